@@ -3,12 +3,20 @@
 //!
 //! Kernels take checked input: finite values, centred and scaled to about unit size.
 
+mod distance;
 mod monitor;
+mod pass;
 mod points;
+mod product;
 mod random;
+pub mod simd;
 mod source;
+mod tile;
 
+pub use distance::{Centres, squared_distance};
 pub use monitor::{Interrupted, Monitor, Progress};
+pub use pass::{Pass, Rule, Sums, Weighting};
 pub use points::{Block, Points};
 pub use random::{Random, random_stream, standard_normal};
 pub use source::{Source, map_in_order};
+pub use tile::{Stripe, TILE_ROWS, Tile};

@@ -1,0 +1,135 @@
+//! Squared Euclidean distances from the rows of a tile to a set of centres.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use crate::{Block, Stripe, TILE_ROWS, Tile, product::combine, with_simd};
+
+/// From this many columns, `|x|² − 2x·v + |v|²` is faster than summing squared differences.
+const PRODUCT_FORM_COLUMNS: usize = 24;
+/// The product form has a fixed cost per tile, which fewer centres do not repay.
+const PRODUCT_FORM_CENTRES: usize = 12;
+/// A distance below this share of `|x|² + |v|²` has lost too many digits to cancellation.
+const CANCELLATION: f32 = 1.0 / 128.0;
+
+/// Points to measure distances to, prepared once for many tiles.
+#[derive(Clone, Debug)]
+pub struct Centres<'a> {
+    points: Block<'a>,
+    /// Present when the product form is used.
+    squared_norms: Option<Vec<f32>>,
+}
+
+impl<'a> Centres<'a> {
+    /// Prepares the rows of `points`.
+    pub fn new(points: Block<'a>) -> Self {
+        let wide =
+            points.columns() >= PRODUCT_FORM_COLUMNS && points.rows() >= PRODUCT_FORM_CENTRES;
+        let squared_norms = wide.then(|| {
+            let origin = vec![0.0; points.columns()];
+            points
+                .iter()
+                .map(|point| squared_distance(point, &origin))
+                .collect()
+        });
+        Self {
+            points,
+            squared_norms,
+        }
+    }
+
+    /// Never uses the product form, so there is nothing to prepare and no digit is lost.
+    pub fn exact(points: Block<'a>) -> Self {
+        Self {
+            points,
+            squared_norms: None,
+        }
+    }
+
+    /// The centres themselves.
+    pub fn points(&self) -> Block<'a> {
+        self.points
+    }
+}
+
+impl Tile {
+    /// Sets `out[centre][row]` to the squared distance; `out` has one column per centre.
+    ///
+    /// Equal points are at distance exactly zero.
+    pub fn squared_distances(&self, centres: &Centres<'_>, out: &mut Tile) {
+        match &centres.squared_norms {
+            None => with_simd!(simd => combine::<_, true>(simd, centres.points, self, out)),
+            Some(norms) => {
+                self.map_into(centres.points, out);
+                with_simd!(simd => products_to_distances(simd, self, centres.points, norms, out));
+            }
+        }
+    }
+}
+
+#[simd]
+fn products_to_distances<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    centres: Block<'_>,
+    centre_norms: &[f32],
+    out: &mut [Stripe],
+) {
+    // Unused rows that got a product are converted too, so that no distance is negative.
+    let rows = if tile.rows() <= S::f32s::LEN {
+        S::f32s::LEN
+    } else {
+        TILE_ROWS
+    };
+    for row in (0..rows).step_by(S::f32s::LEN) {
+        let mut row_norms = S::f32s::splat(simd, 0.0);
+        for stripe in tile.iter() {
+            row_norms = stripe
+                .load(simd, row)
+                .mul_add(stripe.load(simd, row), row_norms);
+        }
+        for (centre, (stripe, &centre_norm)) in out.iter_mut().zip(centre_norms).enumerate() {
+            let norms = row_norms + centre_norm;
+            let mut distances = stripe.load(simd, row).mul_add(-2.0, norms);
+            let inexact = distances.simd_lt(norms * CANCELLATION);
+            if inexact.any_true() {
+                let exact = distances_to_one(simd, tile, row, centres.row(centre));
+                distances = inexact.select(exact, distances);
+            }
+            stripe.store::<S>(row, distances);
+        }
+    }
+}
+
+#[inline(always)]
+fn distances_to_one<S: Simd>(simd: S, tile: &[Stripe], row: usize, centre: &[f32]) -> S::f32s {
+    let mut sums = [S::f32s::splat(simd, 0.0); 4];
+    for (stripes, coordinates) in tile.chunks(4).zip(centre.chunks(4)) {
+        for (index, sum) in sums.iter_mut().enumerate() {
+            if let (Some(stripe), Some(&coordinate)) = (stripes.get(index), coordinates.get(index))
+            {
+                let difference = stripe.load(simd, row) - coordinate;
+                *sum = difference.mul_add(difference, *sum);
+            }
+        }
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
+}
+
+/// The squared distance between two points. For many pairs, [`Tile`] is several times faster.
+#[inline]
+pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..8 {
+            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    }
+    let rest: f32 = a_rest
+        .iter()
+        .zip(b_rest)
+        .map(|(a, b)| (a - b) * (a - b))
+        .sum();
+    sums.iter().sum::<f32>() + rest
+}

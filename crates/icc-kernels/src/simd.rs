@@ -1,0 +1,119 @@
+//! Run-time choice of instruction set, and the vector functions that `fearless_simd` lacks.
+
+use std::sync::LazyLock;
+
+pub use fearless_simd;
+use fearless_simd::{Level, prelude::*};
+
+use crate::{Stripe, TILE_ROWS};
+
+/// Squared distances at or below this count as zero. Points are scaled to about unit size.
+pub const LEAST_DISTANCE: f32 = 1e-36;
+
+/// Runs an expression with the best instruction set of this processor bound to a name.
+#[macro_export]
+macro_rules! with_simd {
+    ($simd:pat => $body:expr) => {
+        $crate::simd::fearless_simd::dispatch!($crate::simd::level(), $simd => $body)
+    };
+}
+
+/// The instruction set in use: the best there is, unless `ICC_KNN_SIMD` names a lesser one.
+#[inline]
+pub fn level() -> Level {
+    chosen().1
+}
+
+/// The name of the instruction set in use.
+pub fn level_name() -> &'static str {
+    chosen().0
+}
+
+/// The instruction sets that this processor has, best first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let levels = [
+        ("avx512", best.as_avx512().map(Level::Avx512)),
+        ("avx2", best.as_avx2().map(Level::Avx2)),
+        ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+        ("portable", Some(Level::baseline())),
+    ];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let levels = [(
+        if cfg!(target_arch = "aarch64") {
+            "neon"
+        } else {
+            "portable"
+        },
+        Some(best),
+    )];
+    levels
+        .into_iter()
+        .filter_map(|(name, level)| Some((name, level?)))
+        .collect()
+}
+
+#[inline]
+fn chosen() -> (&'static str, Level) {
+    static CHOSEN: LazyLock<(&str, Level)> = LazyLock::new(|| {
+        let (levels, wanted) = (levels(), std::env::var("ICC_KNN_SIMD").unwrap_or_default());
+        *levels
+            .iter()
+            .find(|(name, _)| *name == wanted)
+            .unwrap_or(&levels[0])
+    });
+    *CHOSEN
+}
+
+/// The base-2 logarithm of positive, normal numbers, to a relative error of 8e-6.
+#[inline(always)]
+pub fn log2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    // A minimax fit of log2(1 + f) / f. Splitting at √½ keeps results near log2(1) accurate.
+    const SERIES: [f32; 6] = [
+        -0.206_190_72,
+        0.318_199_7,
+        -0.366_491_7,
+        0.479_811_88,
+        -0.721_206_37,
+        1.442_701_6,
+    ];
+    let bits: S::i32s = x.bitcast();
+    let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let fraction = (bits - (exponent << 23)).bitcast::<S::f32s>() - 1.0;
+    polynomial(simd, SERIES, fraction).mul_add(fraction, S::f32s::float_from(exponent))
+}
+
+/// Two to a power below 127, to a relative error of 3e-6. Results stop falling at 2⁻¹²⁵.
+#[inline(always)]
+pub fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    // A minimax fit of 2^f on [−½, ½], exact at zero.
+    const SERIES: [f32; 5] = [0.009_582_853, 0.055_906_422, 0.240_240_99, 0.693_124_2, 1.0];
+    // Adding this rounds to a whole number and leaves it in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = x.max(-125.0);
+    let shifted = x + ROUNDER;
+    let power = polynomial(simd, SERIES, x - (shifted - ROUNDER));
+    (power.bitcast::<S::i32s>() + (shifted.bitcast::<S::i32s>() << 23)).bitcast()
+}
+
+#[inline(always)]
+fn polynomial<S: Simd, const N: usize>(simd: S, series: [f32; N], x: S::f32s) -> S::f32s {
+    let mut sum = S::f32s::splat(simd, series[0]);
+    for &coefficient in &series[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+/// For each row, the least value in any of the stripes.
+#[inline(always)]
+pub fn minima<S: Simd>(simd: S, stripes: &[Stripe]) -> Stripe {
+    let mut least = Stripe([f32::INFINITY; TILE_ROWS]);
+    for stripe in stripes {
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            least.store::<S>(row, least.load(simd, row).min(stripe.load(simd, row)));
+        }
+    }
+    least
+}

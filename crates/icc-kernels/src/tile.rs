@@ -1,0 +1,151 @@
+//! A few rows turned on their side, so that SIMD lanes run across rows whatever the row length.
+
+use std::ops::{Deref, DerefMut};
+
+use fearless_simd::{f32x4, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::{Block, with_simd};
+
+/// The rows that a [`Tile`] holds at most.
+pub const TILE_ROWS: usize = 64;
+
+/// One number for each row of a [`Tile`]. The fixed length spares kernels their bounds checks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(64))]
+pub struct Stripe(pub [f32; TILE_ROWS]);
+
+impl Stripe {
+    /// Zero for every row.
+    pub const ZERO: Self = Self([0.0; TILE_ROWS]);
+
+    /// The vector that starts at `row`.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, row: usize) -> S::f32s {
+        S::f32s::from_slice(simd, &self.0[row..row + S::f32s::LEN])
+    }
+
+    /// Overwrites the vector that starts at `row`.
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, row: usize, values: S::f32s) {
+        values.store_slice(&mut self.0[row..row + S::f32s::LEN]);
+    }
+
+    /// The sum over all rows.
+    #[inline(always)]
+    pub fn sum<S: Simd>(&self, simd: S) -> f32 {
+        let mut total = self.load(simd, 0);
+        for vector in 1..TILE_ROWS / S::f32s::LEN {
+            total += self.load(simd, vector * S::f32s::LEN);
+        }
+        total.reduce_sum()
+    }
+}
+
+impl Deref for Stripe {
+    type Target = [f32; TILE_ROWS];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Stripe {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// Up to [`TILE_ROWS`] rows, held as one [`Stripe`] per column.
+///
+/// Kernels may compute with the unused rows. Those hold finite values that mean nothing.
+#[derive(Clone, Debug)]
+pub struct Tile {
+    stripes: Vec<Stripe>,
+    rows: usize,
+}
+
+impl Tile {
+    /// A full tile of zeros.
+    pub fn new(columns: usize) -> Self {
+        Self {
+            stripes: vec![Stripe::ZERO; columns],
+            rows: TILE_ROWS,
+        }
+    }
+
+    /// The rows in use.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn set_rows(&mut self, rows: usize) {
+        self.rows = rows;
+    }
+
+    /// Replaces the contents by the rows of `block`.
+    pub fn load(&mut self, block: Block<'_>) {
+        assert!(block.rows() <= TILE_ROWS && block.columns() == self.stripes.len());
+        self.rows = block.rows();
+        with_simd!(simd => transpose(simd, block.values(), &mut self.stripes));
+    }
+
+    /// Writes the rows in use to `out`, row after row.
+    pub fn unload(&self, out: &mut [f32]) {
+        assert_eq!(out.len(), self.rows * self.stripes.len());
+        for (row, values) in (0..TILE_ROWS).zip(out.chunks_exact_mut(self.stripes.len())) {
+            for (value, stripe) in values.iter_mut().zip(&self.stripes) {
+                *value = stripe[row];
+            }
+        }
+    }
+}
+
+impl Deref for Tile {
+    type Target = [Stripe];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Stripe] {
+        &self.stripes
+    }
+}
+
+impl DerefMut for Tile {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Stripe] {
+        &mut self.stripes
+    }
+}
+
+#[simd]
+fn transpose<S: Simd>(simd: S, values: &[f32], stripes: &mut [Stripe]) {
+    let columns = stripes.len();
+    let (column_quads, last_columns) = stripes.as_chunks_mut::<4>();
+    let rows_in_quads = values.len() / columns / 4 * 4;
+    for (quad, stripes) in column_quads.iter_mut().enumerate() {
+        for (row_quad, rows) in (0..TILE_ROWS / 4).zip(values.chunks_exact(4 * columns)) {
+            let load = |row: usize| f32x4::from_slice(simd, &rows[row * columns + 4 * quad..][..4]);
+            let (low_even, high_even) = load(0).interleave(load(2));
+            let (low_odd, high_odd) = load(1).interleave(load(3));
+            let (first, second) = low_even.interleave(low_odd);
+            let (third, fourth) = high_even.interleave(high_odd);
+            for (stripe, column) in stripes.iter_mut().zip([first, second, third, fourth]) {
+                column.store_slice(&mut stripe[4 * row_quad..][..4]);
+            }
+        }
+    }
+    let columns_in_quads = columns - last_columns.len();
+    for (column, stripe) in (columns_in_quads..).zip(last_columns) {
+        for (slot, row) in stripe.iter_mut().zip(values.chunks_exact(columns)) {
+            *slot = row[column];
+        }
+    }
+    for (row, values) in (rows_in_quads..).zip(values[rows_in_quads * columns..].chunks(columns)) {
+        for (stripe, &value) in stripes.iter_mut().zip(values) {
+            stripe[row] = value;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+use icc_kernels::{Pass, Points, Rule, Sums, Weighting};
+
+use crate::{normal_points, plain_distance};
+
+fn plain_memberships(distances: &[f64], rule: &Rule) -> Vec<f64> {
+    let nearest = distances.iter().copied().fold(f64::INFINITY, f64::min);
+    let share = |distance: f64| match rule {
+        Rule::Fuzzy { m } => (nearest / distance).powf(1.0 / (m - 1.0)),
+        _ => f64::from(distance == nearest),
+    };
+    let total: f64 = distances.iter().map(|&distance| share(distance)).sum();
+    distances
+        .iter()
+        .map(|&distance| share(distance) / total)
+        .collect()
+}
+
+fn assert_close(found: &[f64], expected: &[f64], scale: f64) {
+    for (found, expected) in found.iter().zip(expected) {
+        assert!(
+            (found - expected).abs() <= 1e-4 * scale,
+            "{found} is not {expected}"
+        );
+    }
+}
+
+#[test]
+fn the_fused_pass_matches_a_plain_one() {
+    let shapes = [
+        (1, 1, 1),
+        (7, 3, 2),
+        (65, 4, 8),
+        (130, 17, 7),
+        (203, 33, 13),
+        (4200, 6, 3),
+    ];
+    for (rows, columns, clusters) in shapes {
+        let (points, centres) = (
+            normal_points(rows, columns, 1),
+            normal_points(clusters, columns, 2),
+        );
+        let weights: Vec<f32> = (0..rows).map(|row| ((row + 1) % 3) as f32).collect();
+        for m in [1.0, 1.02, 1.25, 1.5, 1.7, 2.0, 3.3] {
+            let rule = if m == 1.0 {
+                Rule::Crisp
+            } else {
+                Rule::Fuzzy { m }
+            };
+            let pass = Pass::new(&centres, rule.clone());
+            let memberships = pass.memberships(points.block());
+            for (weighting, power) in [(Weighting::Powered, m), (Weighting::Plain, 1.0)] {
+                let mut expected = Sums::zeros(clusters, columns);
+                for ((point, &weight), found) in points.iter().zip(&weights).zip(memberships.iter())
+                {
+                    let distances: Vec<_> =
+                        centres.iter().map(|v| plain_distance(point, v)).collect();
+                    for (cluster, u) in plain_memberships(&distances, &rule).into_iter().enumerate()
+                    {
+                        assert_close(&[f64::from(found[cluster])], &[u], 1.0);
+                        expected.objective += f64::from(weight) * u.powf(m) * distances[cluster];
+                        let share = f64::from(weight) * u.powf(power);
+                        expected.mass[cluster] += share;
+                        for (sum, &x) in expected.moments[cluster * columns..].iter_mut().zip(point)
+                        {
+                            *sum += share * f64::from(x);
+                        }
+                    }
+                }
+                let found = pass
+                    .run(&points.block().weighted(Some(&weights)), weighting)
+                    .unwrap();
+                let scale = expected.mass.iter().copied().fold(0.0, f64::max);
+                assert_close(&found.mass, &expected.mass, scale);
+                assert_close(&found.moments, &expected.moments, scale);
+                assert_close(
+                    &[found.objective],
+                    &[expected.objective],
+                    expected.objective,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_row_on_several_centres_is_shared_by_those_alone() {
+    let (row, centres) = (
+        Points::new(vec![1.0], 1),
+        Points::new(vec![1.0, 1.001, 1.0], 1),
+    );
+    for m in [1.001, 1.25, 2.0, 7.0] {
+        let pass = Pass::new(&centres, Rule::Fuzzy { m });
+        assert_eq!(pass.memberships(row.block()).values(), [0.5, 0.0, 0.5]);
+        assert_eq!(pass.sums(row.block(), Weighting::Powered).objective, 0.0);
+    }
+    assert_eq!(
+        Pass::new(&centres, Rule::Crisp)
+            .memberships(row.block())
+            .values(),
+        [1.0, 0.0, 0.0]
+    );
+}
+
+#[test]
+fn the_number_of_threads_does_not_change_a_sum() {
+    let (points, centres) = (normal_points(30_000, 5, 1), normal_points(6, 5, 2));
+    let pass = Pass::new(&centres, Rule::Fuzzy { m: 1.6 });
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| pass.run(&points.block(), Weighting::Powered).unwrap())
+    };
+    assert_eq!(on(1), on(3));
+}
