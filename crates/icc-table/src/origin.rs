@@ -1,0 +1,45 @@
+//! Traces the rows of a table to their lines in a file.
+
+use std::sync::Arc;
+
+/// Where rows came from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    /// What goes before a line number, such as "iris.csv, line".
+    prefix: Option<Arc<str>>,
+    /// Rows that do not sit on the line after the row before, each with its line.
+    jumps: Vec<(usize, u64)>,
+}
+
+impl Origin {
+    /// Records the line of `row`, which is past every row recorded so far.
+    #[inline]
+    pub fn mark(&mut self, row: usize, line: u64) {
+        let (start, first_line) = self.jumps.last().copied().unwrap_or((0, 1));
+        if first_line + (row - start) as u64 != line {
+            self.jumps.push((row, line));
+        }
+    }
+
+    /// Records the lines of another table, whose rows now start at `first_row`.
+    pub fn append(&mut self, first_row: usize, other: &Self) {
+        if other.prefix.is_some() {
+            self.prefix.clone_from(&other.prefix);
+            self.mark(first_row, other.line(0));
+            for &(row, line) in &other.jumps {
+                self.mark(first_row + row, line);
+            }
+        }
+    }
+
+    pub fn place(&self, row: usize) -> String {
+        let prefix = self.prefix.as_deref().unwrap_or("row");
+        format!("{prefix} {}", self.line(row))
+    }
+
+    fn line(&self, row: usize) -> u64 {
+        let passed = self.jumps.partition_point(|&(start, _)| start <= row);
+        let (start, line) = passed.checked_sub(1).map_or((0, 1), |at| self.jumps[at]);
+        line + (row - start) as u64
+    }
+}

@@ -1,0 +1,234 @@
+//! Named columns of numbers or text, in memory.
+
+use rayon::prelude::*;
+
+use crate::{Error, Result, Text, origin::Origin};
+
+/// The cells of one column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// Numbers, or dates as days since 1970. NaN marks a missing cell; none is infinite.
+    Numbers(Vec<f64>),
+    /// Categories, labels or other text.
+    Text(Text),
+}
+
+impl Values {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Text(text) => text.len(),
+        }
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether a row has no value.
+    pub fn is_missing(&self, row: usize) -> bool {
+        match self {
+            Self::Numbers(numbers) => numbers[row].is_nan(),
+            Self::Text(text) => text.codes()[row] == Text::MISSING,
+        }
+    }
+
+    /// The numbers, if these are numbers.
+    pub fn as_numbers(&self) -> Option<&[f64]> {
+        match self {
+            Self::Numbers(numbers) => Some(numbers),
+            Self::Text(_) => None,
+        }
+    }
+
+    /// The text, if this is text.
+    pub fn as_text(&self) -> Option<&Text> {
+        match self {
+            Self::Numbers(_) => None,
+            Self::Text(text) => Some(text),
+        }
+    }
+
+    /// A copy of the given rows, in the given order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Numbers(numbers) => Self::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
+            Self::Text(text) => Self::Text(text.select(rows)),
+        }
+    }
+
+    fn append(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Numbers(numbers), Self::Numbers(more)) => numbers.extend_from_slice(more),
+            (Self::Text(text), Self::Text(more)) => text.append(more),
+            _ => panic!("cannot join numbers and text in one column"),
+        }
+    }
+}
+
+/// A name and its cells.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    /// The name in the header.
+    pub name: String,
+    /// One cell per row.
+    pub values: Values,
+}
+
+impl Column {
+    /// A column of numbers, in which NaN marks a missing cell.
+    pub fn numbers(name: impl Into<String>, numbers: impl Into<Vec<f64>>) -> Self {
+        Self {
+            name: name.into(),
+            values: Values::Numbers(numbers.into()),
+        }
+    }
+
+    /// A column of text, in which an empty string marks a missing cell.
+    pub fn text(name: impl Into<String>, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let cells = cells.into_iter();
+        let cells = cells.map(|cell| Some(cell).filter(|cell| !cell.as_ref().is_empty()));
+        Self {
+            name: name.into(),
+            values: Values::Text(cells.collect()),
+        }
+    }
+}
+
+/// The name of a column that has none: `column_1` for index 0.
+pub(crate) fn positional_name(index: usize) -> String {
+    format!("column_{}", index + 1)
+}
+
+/// Columns of equal length. The default has no columns and no rows.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    columns: Vec<Column>,
+    rows: usize,
+    origin: Origin,
+}
+
+impl Table {
+    /// Joins columns into a table.
+    ///
+    /// # Errors
+    /// If their lengths differ or a number is infinite.
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
+        let rows = columns.first().map_or(0, |column| column.values.len());
+        for Column { name, values } in &columns {
+            if values.len() != rows {
+                return Err(Error::Shape(format!(
+                    "column {name:?} has {} rows, but the first column has {rows}",
+                    values.len()
+                )));
+            }
+            let numbers = values.as_numbers().unwrap_or_default();
+            if let Some(row) = numbers.iter().position(|number| number.is_infinite()) {
+                return Err(Error::Shape(format!(
+                    "row {}, column {name:?} holds infinity; use a finite number, or NaN for a \
+                     missing one",
+                    row + 1
+                )));
+            }
+        }
+        Ok(Self::from_checked(columns, rows, Origin::default()))
+    }
+
+    /// A table of numbers given row after row, with columns named `column_1`, `column_2`, ….
+    ///
+    /// # Errors
+    /// If `columns` does not divide the number of values, or a number is infinite.
+    pub fn from_rows<T: Copy + Into<f64> + Sync>(values: &[T], columns: usize) -> Result<Self> {
+        if columns == 0 || !values.len().is_multiple_of(columns) {
+            return Err(Error::Shape(format!(
+                "{} values do not fill rows of {columns} columns",
+                values.len()
+            )));
+        }
+        let rows = values.len() / columns;
+        let mut numbers: Vec<Vec<f64>> = (0..columns).map(|_| Vec::with_capacity(rows)).collect();
+        // A band of rows stays in cache while each column takes its share.
+        for band in values.chunks(columns * 64) {
+            for (index, column) in numbers.iter_mut().enumerate() {
+                column.extend(band.chunks_exact(columns).map(|row| row[index].into()));
+            }
+        }
+        let named = |(index, column)| Column::numbers(positional_name(index), column);
+        Self::new(numbers.into_iter().enumerate().map(named).collect())
+    }
+
+    pub(crate) fn from_checked(columns: Vec<Column>, rows: usize, origin: Origin) -> Self {
+        Self {
+            columns,
+            rows,
+            origin,
+        }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The columns in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column with exactly this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// Gives up the columns.
+    pub fn into_columns(self) -> Vec<Column> {
+        self.columns
+    }
+
+    /// Removes and returns the columns from position `at` on.
+    pub fn split_off(&mut self, at: usize) -> Vec<Column> {
+        self.columns.split_off(at)
+    }
+
+    /// Where a row came from, for messages: "iris.csv, line 12", or "row 11" without a file.
+    pub fn place(&self, row: usize) -> String {
+        self.origin.place(row)
+    }
+
+    /// A copy of the given rows, in the given order. It forgets their [places](Self::place).
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let columns = self.columns.par_iter().map(|column| Column {
+            name: column.name.clone(),
+            values: column.values.select(rows),
+        });
+        Self::from_checked(columns.collect(), rows.len(), Origin::default())
+    }
+
+    /// Adds the rows of `other`. A default table takes on the columns of `other`.
+    ///
+    /// # Panics
+    /// If the tables differ in the number or types of their columns.
+    pub fn append(&mut self, other: &Self) {
+        self.append_all(std::slice::from_ref(other));
+    }
+
+    pub(crate) fn append_all(&mut self, mut others: &[Self]) {
+        if let ([first, rest @ ..], 0, 0) = (others, self.rows, self.columns.len()) {
+            self.clone_from(first);
+            others = rest;
+        }
+        for other in others.iter().filter(|other| other.rows > 0) {
+            assert_eq!(self.columns.len(), other.columns.len());
+            self.origin.append(self.rows, &other.origin);
+            self.rows += other.rows;
+        }
+        let columns = self.columns.par_iter_mut().enumerate();
+        columns.for_each(|(index, column)| {
+            for other in others.iter().filter(|other| other.rows > 0) {
+                column.values.append(&other.columns[index].values);
+            }
+        });
+    }
+}
