@@ -3,6 +3,7 @@
 //!
 //! Kernels take checked input: finite values, centred and scaled to about unit size.
 
+mod coverage;
 mod distance;
 mod monitor;
 mod pass;
@@ -11,12 +12,15 @@ mod product;
 mod random;
 pub mod simd;
 mod source;
+mod spread;
 mod tile;
 
+pub use coverage::{Coverage, Tiles};
 pub use distance::{Centres, squared_distance};
 pub use monitor::{Interrupted, Monitor, Progress};
 pub use pass::{Pass, Rule, Sums, Weighting};
 pub use points::{Block, Points};
 pub use random::{Random, random_stream, standard_normal};
 pub use source::{Source, map_in_order};
+pub use spread::Spread;
 pub use tile::{Stripe, TILE_ROWS, Tile};

@@ -151,7 +151,7 @@ impl<'a> Pass<'a> {
 
 /// The weights of a tile's rows; zero for the rows it does not use.
 #[inline]
-fn row_weights(rows: Block<'_>) -> Stripe {
+pub(crate) fn row_weights(rows: Block<'_>) -> Stripe {
     let mut stripe = Stripe([1.0; TILE_ROWS]);
     if let Some(weights) = rows.weights() {
         stripe[..weights.len()].copy_from_slice(weights);

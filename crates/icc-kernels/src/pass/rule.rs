@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Stripe, TILE_ROWS,
@@ -13,7 +14,7 @@ use crate::{
 const LEAST_SHARE_LOG2: f32 = -80.0;
 
 /// How a row is shared among the centres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rule {
     /// All to the nearest centre; the first of them in a tie.
     Crisp,

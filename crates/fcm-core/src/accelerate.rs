@@ -1,0 +1,161 @@
+//! Longer steps for the alternating loop, by damped L-BFGS (Nocedal and Wright 2006).
+//!
+//! With memberships at their optimum, the objective is a function of the centres alone. Half its
+//! gradient is `mass · centre − moments`, so the plain update is a gradient step scaled by
+//! `1/mass`. That crawls along flat valleys, as when a round cluster is split in two. L-BFGS learns
+//! their curvature from the same sums, and a leap that raises the objective is taken back.
+
+use std::collections::VecDeque;
+
+use icc_kernels::{Points, Sums};
+
+/// Plain steps before the first leap. They are fast while the centres are far from settled.
+const WARM_UP: usize = 4;
+const MEMORY: usize = 8;
+/// Powell's damping: curvature is never taken to fall below this share of its last estimate.
+const DAMPING: f64 = 0.3;
+/// Objectives summed from `f32` terms differ by this share through rounding alone.
+const NOISE: f64 = 1e-7;
+
+pub(crate) struct Accelerator {
+    accepted: usize,
+    last: Option<Accepted>,
+    history: VecDeque<Curvature>,
+}
+
+/// The last centres that lowered the objective.
+struct Accepted {
+    position: Vec<f64>,
+    gradient: Vec<f64>,
+    objective: f64,
+    /// The plain step from here, while a leap in its place awaits its check.
+    plain: Option<Points>,
+}
+
+/// A move, and the change of gradient along it.
+struct Curvature {
+    travel: Vec<f64>,
+    change: Vec<f64>,
+    product: f64,
+}
+
+impl Accelerator {
+    pub(crate) fn new() -> Self {
+        Self {
+            accepted: 0,
+            last: None,
+            history: VecDeque::new(),
+        }
+    }
+
+    /// The centres to go back to, if the leap to `centres` raised the objective.
+    pub(crate) fn retreat(&mut self, centres: &Points, sums: &Sums) -> Option<Points> {
+        let last = self.last.as_mut()?;
+        let plain = last.plain.take()?;
+        if sums.objective <= last.objective * (1.0 + NOISE) {
+            return None;
+        }
+        self.history.clear();
+        if sums.objective.is_finite() {
+            let (position, gradient) = position_and_gradient(centres, sums);
+            self.learn(&position, &gradient);
+        }
+        Some(plain)
+    }
+
+    /// The centres to try next, in place of the `plain` step from `centres`.
+    pub(crate) fn leap(&mut self, centres: &Points, sums: &Sums, plain: Points) -> Points {
+        self.accepted += 1;
+        if self.accepted < WARM_UP {
+            return plain;
+        }
+        let (position, gradient) = position_and_gradient(centres, sums);
+        self.learn(&position, &gradient);
+        let descent = self.descent(&gradient, &sums.mass);
+        let target = position.iter().zip(descent).map(|(x, d)| (x - d) as f32);
+        let leap = Points::new(target.collect(), centres.columns());
+        let leaps = !self.history.is_empty();
+        self.last = Some(Accepted {
+            position,
+            gradient,
+            objective: sums.objective,
+            plain: leaps.then(|| plain.clone()),
+        });
+        if leaps { leap } else { plain }
+    }
+
+    fn learn(&mut self, position: &[f64], gradient: &[f64]) {
+        let Some(last) = &self.last else { return };
+        let travel = difference(position, &last.position);
+        let mut change = difference(gradient, &last.gradient);
+        // The move was expected to bring the gradient to zero.
+        let (expected, found) = (-dot(&travel, &last.gradient), dot(&travel, &change));
+        if expected <= 0.0 {
+            return;
+        }
+        if found < DAMPING * expected {
+            let kept = (1.0 - DAMPING) * expected / (expected - found);
+            change.iter_mut().for_each(|value| *value *= kept);
+            add_multiple(&mut change, kept - 1.0, &last.gradient);
+        }
+        if self.history.len() == MEMORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(Curvature {
+            product: dot(&travel, &change),
+            travel,
+            change,
+        });
+    }
+
+    /// The two-loop recursion, around the plain step's scaling.
+    fn descent(&self, gradient: &[f64], mass: &[f64]) -> Vec<f64> {
+        let mut descent = gradient.to_vec();
+        let mut factors = [0.0; MEMORY];
+        for (pair, factor) in self.history.iter().zip(&mut factors).rev() {
+            *factor = dot(&pair.travel, &descent) / pair.product;
+            add_multiple(&mut descent, -*factor, &pair.change);
+        }
+        for (centre, &mass) in descent.chunks_mut(gradient.len() / mass.len()).zip(mass) {
+            let scale = if mass > 0.0 { 1.0 / mass } else { 0.0 };
+            centre.iter_mut().for_each(|value| *value *= scale);
+        }
+        for (pair, factor) in self.history.iter().zip(factors) {
+            let correction = factor - dot(&pair.change, &descent) / pair.product;
+            add_multiple(&mut descent, correction, &pair.travel);
+        }
+        descent
+    }
+}
+
+fn position_and_gradient(centres: &Points, sums: &Sums) -> (Vec<f64>, Vec<f64>) {
+    let position: Vec<f64> = centres.values().iter().map(|&x| f64::from(x)).collect();
+    let mut gradient: Vec<f64> = sums.moments.iter().map(|moment| -moment).collect();
+    let columns = centres.columns();
+    let clusters = position.chunks(columns).zip(&sums.mass);
+    for (gradient, (centre, &mass)) in gradient.chunks_mut(columns).zip(clusters) {
+        add_multiple(gradient, mass, centre);
+    }
+    (position, gradient)
+}
+
+fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// Four running sums, so that the additions need not wait for each other.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_quads, a_rest), (b_quads, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (a, b) in a_quads.iter().zip(b_quads) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
+    rest.chain(sums).sum()
+}
+
+fn add_multiple(total: &mut [f64], factor: f64, values: &[f64]) {
+    for (total, value) in total.iter_mut().zip(values) {
+        *total += factor * value;
+    }
+}

@@ -1,0 +1,161 @@
+//! A fitted clustering.
+
+use icc_kernels::{Block, Points};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Method, Result, assigner::Assigner, methods::Fit, sample::Rows, task::Task};
+
+/// Memberships count as all equal below this non-fuzziness index.
+const COLLAPSED_NFI: f64 = 0.001;
+/// Rows enough to tell whether they are.
+const COLLAPSE_ROWS: usize = 256;
+/// Memberships held at once while rows are labelled.
+const MEMBERSHIPS_IN_FLIGHT: usize = 1 << 20;
+
+/// Clusters, and the rule that assigns rows to them.
+///
+/// Clusters are numbered in the lexicographic order of their centres, unless a start was given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clustering {
+    method: Method,
+    centres: Points,
+    assigner: Assigner,
+    m: Option<f64>,
+    iterations: usize,
+    converged: bool,
+    objective: f64,
+    collapsed: bool,
+}
+
+impl Clustering {
+    pub(crate) fn new(task: &Task<'_>, Fit { run, assigner }: Fit) -> Result<Self> {
+        let method = task.settings.method;
+        let mut clustering = Self {
+            method,
+            centres: run.centres,
+            assigner,
+            m: method.is_fuzzy().then_some(task.m),
+            iterations: run.iterations,
+            converged: run.converged,
+            objective: run.objective,
+            collapsed: false,
+        };
+        clustering.validate().map_err(|_| Error::OutOfRange)?;
+        if task.settings.start.is_none() {
+            clustering.sort_clusters();
+        }
+        clustering.collapsed = method.is_fuzzy()
+            && clustering.clusters() > 1
+            && clustering.non_fuzziness(task.sample()) < COLLAPSED_NFI;
+        Ok(clustering)
+    }
+
+    /// The method that was fitted.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// The number of clusters.
+    pub fn clusters(&self) -> usize {
+        self.centres.rows()
+    }
+
+    /// One centre per cluster. Density peaks and the hierarchies give their clusters' means.
+    pub fn centres(&self) -> &Points {
+        &self.centres
+    }
+
+    /// The fuzzifier, given or chosen. Crisp methods have none.
+    pub fn m(&self) -> Option<f64> {
+        self.m
+    }
+
+    /// The iterations of the last stage, on all rows.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// Whether the last stage met its tolerance before its iteration limit.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+
+    /// The method's objective at the final centres: `Σ u^m · d` for FCM, and the sum of squared
+    /// errors for crisp methods.
+    pub fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    /// Whether every row belongs about equally to every cluster, so that the clusters mean nothing.
+    /// The usual cause is too large an m: try [`automatic_m`](crate::automatic_m).
+    pub fn collapsed(&self) -> bool {
+        self.collapsed
+    }
+
+    /// The rows × clusters matrix of memberships. A row's are the same in any block.
+    ///
+    /// # Panics
+    /// If the rows are not as long as the centres.
+    pub fn memberships(&self, block: Block<'_>) -> Points {
+        assert_eq!(block.columns(), self.centres.columns());
+        self.assigner.memberships(&self.centres, block)
+    }
+
+    /// The cluster of largest membership, the first in a tie; `None` for noise.
+    pub fn label(&self, memberships: &[f32]) -> Option<usize> {
+        let mut best = 0;
+        for (cluster, &membership) in memberships.iter().enumerate() {
+            if membership > memberships[best] {
+                best = cluster;
+            }
+        }
+        Some(best)
+    }
+
+    /// The [`label`](Self::label) of each row.
+    pub fn labels(&self, block: Block<'_>) -> Vec<Option<usize>> {
+        let mut labels = Vec::with_capacity(block.rows());
+        for rows in block.chunks(MEMBERSHIPS_IN_FLIGHT.div_ceil(self.clusters())) {
+            labels.extend(self.memberships(rows).iter().map(|row| self.label(row)));
+        }
+        labels
+    }
+
+    /// Checks a clustering that was read from outside, so that using it cannot panic.
+    pub fn validate(&self) -> Result<()> {
+        let check = |holds: bool, fault| holds.then_some(()).ok_or(Error::Damaged(fault));
+        let finite = self.centres.values().iter().all(|value| value.is_finite());
+        check(self.clusters() > 0, "it has no clusters")?;
+        check(finite, "a centre is not finite")?;
+        check(self.objective.is_finite(), "its objective is not finite")?;
+        check(self.m.is_none_or(|m| m > 1.0), "its m is not above 1")?;
+        let suits = self.assigner.suits(&self.centres);
+        check(suits, "its membership rule does not suit its centres")
+    }
+
+    fn sort_clusters(&mut self) {
+        let mut order: Vec<usize> = (0..self.clusters()).collect();
+        let centre = |cluster: &usize| self.centres.row(*cluster);
+        order.sort_by(|a, b| centre(a).partial_cmp(centre(b)).expect("finite centres"));
+        self.centres = self.centres.select(&order);
+        self.assigner.reorder(&order);
+    }
+
+    /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.
+    fn non_fuzziness(&self, sample: Block<'_>) -> f64 {
+        let rows = Rows::thinned(sample, COLLAPSE_ROWS);
+        let (mut coefficient, mut weight) = (0.0, 0.0);
+        for (row, shares) in self.memberships(rows.block()).iter().enumerate() {
+            let (total, squares) = shares.iter().fold((0.0, 0.0), |(total, squares), &share| {
+                (total + f64::from(share), squares + f64::from(share).powi(2))
+            });
+            if total > 0.0 {
+                let row_weight = f64::from(rows.block().weight(row));
+                coefficient += row_weight * squares / (total * total);
+                weight += row_weight;
+            }
+        }
+        let clusters = self.clusters() as f64;
+        (clusters * coefficient / weight - 1.0) / (clusters - 1.0)
+    }
+}

@@ -1,0 +1,66 @@
+//! Why a clustering could not be made.
+
+use icc_kernels::Interrupted;
+
+/// The result of anything in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a clustering could not be made. Fields count rows and columns from 0, messages from 1.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the fields")]
+pub enum Error {
+    #[error("there are no rows to cluster; give at least one row with a weight above 0")]
+    NoRows,
+    #[error(
+        "row {}, column {} holds {value}; fill or remove values that are not finite",
+        row + 1, column + 1
+    )]
+    NotFinite {
+        row: usize,
+        column: usize,
+        value: f32,
+    },
+    #[error("row {} has weight {weight}; weights must be finite and not negative", row + 1)]
+    BadWeight { row: usize, weight: f32 },
+    #[error(
+        "the values or weights are too large or too small to square in 32-bit arithmetic; \
+         scale them to about 1"
+    )]
+    OutOfRange,
+    #[error(
+        "{clusters} clusters were asked for, but the number of distinct points is {distinct}; \
+         ask for at most {distinct}"
+    )]
+    TooFewPoints { clusters: usize, distinct: usize },
+    #[error("{name} is {value}, but must be {expected}")]
+    BadSetting {
+        name: &'static str,
+        value: String,
+        expected: String,
+    },
+    #[error("there is no {kind} called {name:?}; choose one of {known}")]
+    UnknownName {
+        kind: &'static str,
+        name: String,
+        known: String,
+    },
+    #[error("the stored clustering is damaged: {0}")]
+    Damaged(&'static str),
+    #[error(transparent)]
+    Interrupted(#[from] Interrupted),
+}
+
+/// Fails with [`Error::BadSetting`] unless the setting `holds`.
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    value: impl ToString,
+    expected: impl ToString,
+) -> Result<()> {
+    holds.then_some(()).ok_or_else(|| Error::BadSetting {
+        name,
+        value: value.to_string(),
+        expected: expected.to_string(),
+    })
+}

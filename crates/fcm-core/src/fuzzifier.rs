@@ -1,0 +1,96 @@
+//! Choosing a fuzzifier that does not collapse the clusters (Yu, Cheng and Huang 2004).
+
+use icc_kernels::{
+    Block, Source, Spread, Stripe, TILE_ROWS, Tile, random_stream, squared_distance,
+    standard_normal,
+};
+
+use crate::{Result, sample::Rows, survey::survey};
+
+/// From this eigenvalue up, m = 2 is at most halfway to collapse.
+const SAFE_EIGENVALUE: f64 = 1.0 / 3.0;
+const MAX_ITERATIONS: usize = 100;
+/// Power iteration stops at this relative gain. It approaches from below, the safe side.
+const TOLERANCE: f64 = 2e-5;
+
+/// A fuzzifier at which FCM's centres stay apart: halfway from 1 to `m* = 1/(1 − 2λ)`, at most 2.
+///
+/// λ is the top eigenvalue of the mean outer product of the unit vectors from the mean to the rows.
+/// Above `m*` the mean attracts every centre. Large inputs are sampled.
+pub fn automatic_m(source: &dyn Source) -> Result<f64> {
+    choose_m(source, &survey(source)?)
+}
+
+pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
+    let columns = source.columns();
+    // The eigenvalues add up to one, so the top one is at least 1/columns.
+    if columns <= 3 || spread.scatter <= 0.0 {
+        return Ok(2.0);
+    }
+    // Few rows per column would overstate the eigenvalue.
+    let size = (16 * columns).clamp(2048, 16_384);
+    let rows = Rows::sample(source, spread, size, 0)?;
+    let eigenvalue = top_eigenvalue(&directions(rows.block(), &spread.mean), columns);
+    let collapse = 1.0 / (1.0 - 2.0 * eigenvalue);
+    Ok(match eigenvalue {
+        ..SAFE_EIGENVALUE => (1.0 + 0.5 * (collapse - 1.0)).max(1.0 + f64::EPSILON),
+        _ => 2.0,
+    })
+}
+
+/// Unit vectors from the mean to the rows, each times the root of its share of the weight.
+fn directions(block: Block<'_>, mean: &[f64]) -> Vec<Tile> {
+    let mean: Vec<f32> = mean.iter().map(|&mean| mean as f32).collect();
+    let squares: Vec<f32> = block
+        .iter()
+        .map(|row| squared_distance(row, &mean))
+        .collect();
+    let weight = |row: usize| f64::from(block.weight(row)) * f64::from(squares[row] > 0.0);
+    let total: f64 = (0..block.rows()).map(weight).sum();
+    let to_directions = |(index, rows): (usize, Block<'_>)| {
+        let mut factors = Stripe::ZERO;
+        for (factor, row) in factors[..rows.rows()].iter_mut().zip(index * TILE_ROWS..) {
+            if weight(row) > 0.0 {
+                *factor = (weight(row) / total / f64::from(squares[row])).sqrt() as f32;
+            }
+        }
+        let mut tile = Tile::new(mean.len());
+        tile.load(rows);
+        for (stripe, mean) in tile.iter_mut().zip(&mean) {
+            for (value, factor) in stripe.iter_mut().zip(factors.iter()) {
+                *value = (*value - mean) * factor;
+            }
+        }
+        tile
+    };
+    block
+        .chunks(TILE_ROWS)
+        .enumerate()
+        .map(to_directions)
+        .collect()
+}
+
+/// The top eigenvalue of `Σ x·xᵀ` by power iteration, which never forms the matrix.
+fn top_eigenvalue(tiles: &[Tile], columns: usize) -> f64 {
+    let mut random = random_stream(0, 0);
+    let mut vector: Vec<f32> = (0..columns)
+        .map(|_| standard_normal(&mut random) as f32)
+        .collect();
+    let norm = |vector: &[f32]| vector.iter().map(|x| x * x).sum::<f32>().sqrt();
+    let (mut projections, mut eigenvalue) = (Tile::new(1), 0.0);
+    for _ in 0..MAX_ITERATIONS {
+        let length = norm(&vector).max(f32::MIN_POSITIVE);
+        vector.iter_mut().for_each(|value| *value /= length);
+        let mut image = vec![0.0; columns];
+        for tile in tiles {
+            tile.map_into(Block::new(&vector, columns), &mut projections);
+            projections.add_products(tile, &mut image);
+        }
+        let previous = std::mem::replace(&mut eigenvalue, f64::from(norm(&image)));
+        if eigenvalue >= SAFE_EIGENVALUE || eigenvalue - previous <= TOLERANCE * eigenvalue {
+            break;
+        }
+        vector = image;
+    }
+    eigenvalue
+}

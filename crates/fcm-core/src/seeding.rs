@@ -1,0 +1,56 @@
+//! Greedy k-means++ (Arthur and Vassilvitskii 2007).
+
+use icc_kernels::{Block, Coverage, Monitor, Points, Random, Tiles};
+
+use crate::Result;
+
+/// Rows made ready for any number of seedings.
+pub(crate) struct Seeder<'a> {
+    pub(crate) rows: Block<'a>,
+    pub(crate) tiles: Tiles,
+    /// The rows tried for each centre after the first.
+    pub(crate) candidates: usize,
+    /// Enough distinct points to stand in if a sample has too few.
+    pub(crate) reserve: &'a Points,
+    pub(crate) monitor: &'a Monitor,
+}
+
+impl Seeder<'_> {
+    /// Draws candidates for each centre in proportion to their weighted squared distance from the
+    /// centres so far, and keeps the one that lowers the total most.
+    pub(crate) fn centres(&self, clusters: usize, random: &mut Random) -> Result<Points> {
+        let mut centres = Points::zeros(0, self.rows.columns());
+        let mut coverage = Coverage::new(&self.tiles);
+        for cluster in 0..clusters {
+            self.monitor.check()?;
+            let draws = if cluster == 0 { 1 } else { self.candidates };
+            let drawn: Vec<usize> = (0..draws).map_while(|_| coverage.draw(random)).collect();
+            let centre = match drawn[..] {
+                [] => self.unused_point(&centres),
+                [only] => self.rows.row(only),
+                _ => {
+                    let costs = coverage.costs_with(self.rows.select(&drawn).block());
+                    self.rows.row(drawn[lowest(costs)])
+                }
+            };
+            centres.push(centre);
+            if cluster + 1 < clusters {
+                coverage.add(centre);
+            }
+        }
+        Ok(centres)
+    }
+
+    fn unused_point(&self, centres: &Points) -> &[f32] {
+        let unused = |point: &&[f32]| centres.iter().all(|centre| centre != *point);
+        let point = self.reserve.iter().find(unused);
+        point.expect("as many distinct points as clusters")
+    }
+}
+
+/// The position of the first lowest score.
+pub(crate) fn lowest(scores: impl IntoIterator<Item = f64>) -> usize {
+    let scores = scores.into_iter().enumerate();
+    let best = scores.min_by(|a, b| a.1.total_cmp(&b.1));
+    best.map_or(0, |(position, _)| position)
+}

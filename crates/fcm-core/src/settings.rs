@@ -1,0 +1,142 @@
+//! What to fit, and how hard to try.
+
+use icc_kernels::{Monitor, Points, Source};
+
+use crate::{Clustering, Method, Result, error::require, methods, task::Task};
+
+/// The most clusters, restarts and seeding candidates that may be asked for.
+const LARGEST_COUNT: usize = 100_000;
+
+/// A method and its settings. Setters take a value, or `None` for the default; fitting checks them.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub(crate) method: Method,
+    pub(crate) m: Option<f64>,
+    pub(crate) max_iterations: Option<usize>,
+    pub(crate) tolerance: Option<f64>,
+    pub(crate) restarts: Option<usize>,
+    pub(crate) candidates: Option<usize>,
+    pub(crate) seed: u64,
+    pub(crate) start: Option<Points>,
+    pub(crate) monitor: Monitor,
+}
+
+impl Settings {
+    /// The defaults of a method.
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            ..Self::default()
+        }
+    }
+
+    /// The fuzzifier, above 1. The default is [`automatic_m`](crate::automatic_m), and 1.25 for
+    /// M-FCM.
+    pub fn m(mut self, m: impl Into<Option<f64>>) -> Self {
+        self.m = m.into();
+        self
+    }
+
+    /// The most iterations of each stage. The default is 300, and 100 for FKCN's schedule.
+    pub fn max_iterations(mut self, iterations: impl Into<Option<usize>>) -> Self {
+        self.max_iterations = iterations.into();
+        self
+    }
+
+    /// Stops once the centres move less than this many σ (default 1e-5), σ being the root mean
+    /// square distance of the rows from their mean. GK, GG (1e-6) and M-FCM (1e-5) stop once no
+    /// membership changes by this much. Zero runs every iteration, without acceleration.
+    pub fn tolerance(mut self, tolerance: impl Into<Option<f64>>) -> Self {
+        self.tolerance = tolerance.into();
+        self
+    }
+
+    /// The number of seeded starts, of which the best is kept. The default is 10.
+    pub fn restarts(mut self, restarts: impl Into<Option<usize>>) -> Self {
+        self.restarts = restarts.into();
+        self
+    }
+
+    /// The rows that greedy k-means++ tries for each centre. The default is 20; 1 is plain
+    /// k-means++.
+    pub fn seeding_candidates(mut self, candidates: impl Into<Option<usize>>) -> Self {
+        self.candidates = candidates.into();
+        self
+    }
+
+    /// The seed of all random choices. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Starts from these centres, one per cluster, and keeps their order. There is then no
+    /// seeding, restart, sampling or acceleration: the iteration is the textbook's.
+    pub fn start(mut self, centres: impl Into<Option<Points>>) -> Self {
+        self.start = centres.into();
+        self
+    }
+
+    /// Hears of progress, and may cancel the fit.
+    pub fn monitor(mut self, monitor: Monitor) -> Self {
+        self.monitor = monitor;
+        self
+    }
+
+    /// Divides the rows into `clusters` clusters.
+    ///
+    /// # Errors
+    /// If a setting is out of range, a value or weight is not finite, there are fewer distinct
+    /// points than clusters, or the input is beyond the method's limits.
+    pub fn fit(&self, source: &dyn Source, clusters: usize) -> Result<Clustering> {
+        Ok(self.fit_each(source, &[clusters])?.swap_remove(0))
+    }
+
+    /// One [`fit`](Self::fit) for each count, sharing the work that does not depend on it: checks,
+    /// sample, fuzzifier, densities and hierarchy.
+    pub fn fit_each(&self, source: &dyn Source, counts: &[usize]) -> Result<Vec<Clustering>> {
+        self.check(source.columns(), counts)?;
+        let Some(&most_clusters) = counts.iter().max() else {
+            return Ok(Vec::new());
+        };
+        let task = Task::new(self, source, most_clusters)?;
+        let fits = methods::clusterer(self.method).fit_each(&task, counts)?;
+        let finish = |fit| Clustering::new(&task, fit);
+        fits.into_iter().map(finish).collect()
+    }
+
+    fn check(&self, columns: usize, counts: &[usize]) -> Result<()> {
+        let count = |name, count: Option<usize>| {
+            let count = count.unwrap_or(1);
+            let expected = format_args!("from 1 to {LARGEST_COUNT}");
+            require((1..=LARGEST_COUNT).contains(&count), name, count, expected)
+        };
+        count("the number of restarts", self.restarts)?;
+        count("the number of seeding candidates", self.candidates)?;
+        if let Some(m) = self.m {
+            require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
+        }
+        if let Some(limit) = self.max_iterations {
+            require(limit > 0, "the iteration limit", limit, "at least 1")?;
+        }
+        if let Some(tolerance) = self.tolerance {
+            let holds = (0.0..f64::INFINITY).contains(&tolerance);
+            require(holds, "the tolerance", tolerance, "finite and not negative")?;
+        }
+        for &clusters in counts {
+            count("the number of clusters", Some(clusters))?;
+            if let Some(start) = &self.start {
+                require(
+                    (start.rows(), start.columns()) == (clusters, columns),
+                    "the shape of the start centres",
+                    format_args!("{} × {}", start.rows(), start.columns()),
+                    format_args!("{clusters} × {columns}, clusters by columns"),
+                )?;
+            }
+        }
+        for value in self.start.iter().flat_map(Points::values) {
+            require(value.is_finite(), "a start coordinate", value, "finite")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Checked rows and settings: all that a clusterer is given.
+
+use icc_kernels::{Block, Points, Source, Spread, Tiles};
+
+use crate::{
+    Error, Result, Settings,
+    alternate::Limits,
+    fuzzifier::choose_m,
+    sample::Rows,
+    seeding::Seeder,
+    survey::{first_distinct, survey},
+};
+
+const DEFAULT_ITERATIONS: usize = 300;
+/// Rounding to `f32` alone moves centres by nearly 1e-6 σ.
+const DEFAULT_TOLERANCE: f64 = 1e-5;
+const DEFAULT_RESTARTS: usize = 10;
+/// With one candidate, starts rarely find all of a few dozen close clusters.
+const DEFAULT_CANDIDATES: usize = 20;
+const LEAST_SAMPLE_ROWS: usize = 16_384;
+const SAMPLE_ROWS_PER_CLUSTER: usize = 64;
+
+pub(crate) struct Task<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) source: &'a dyn Source,
+    pub(crate) spread: Spread,
+    /// The fuzzifier; 1 for a crisp method.
+    pub(crate) m: f64,
+    sample: Rows<'a>,
+    /// As many distinct rows as the most clusters asked for.
+    distinct: Points,
+}
+
+impl<'a> Task<'a> {
+    pub(crate) fn new(
+        settings: &'a Settings,
+        source: &'a dyn Source,
+        clusters: usize,
+    ) -> Result<Self> {
+        settings.monitor.check()?;
+        let spread = survey(source)?;
+        let distinct = first_distinct(source, clusters)?;
+        if distinct.rows() < clusters {
+            let distinct = distinct.rows();
+            return Err(Error::TooFewPoints { clusters, distinct });
+        }
+        let m = match settings.m {
+            _ if !settings.method.is_fuzzy() => 1.0,
+            Some(m) => m,
+            None => choose_m(source, &spread)?,
+        };
+        let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);
+        Ok(Self {
+            sample: Rows::sample(source, &spread, size, settings.seed)?,
+            settings,
+            source,
+            spread,
+            m,
+            distinct,
+        })
+    }
+
+    /// Rows in memory that stand for the source. They are the whole of a small one.
+    pub(crate) fn sample(&self) -> Block<'_> {
+        self.sample.block()
+    }
+
+    /// Whether the sample leaves rows out.
+    pub(crate) fn is_sampled(&self) -> bool {
+        self.sample().rows() < self.source.rows()
+    }
+
+    pub(crate) fn restarts(&self) -> usize {
+        self.settings.restarts.unwrap_or(DEFAULT_RESTARTS)
+    }
+
+    pub(crate) fn seeder(&self) -> Seeder<'_> {
+        Seeder {
+            rows: self.sample(),
+            tiles: Tiles::new(self.sample()),
+            candidates: self.settings.candidates.unwrap_or(DEFAULT_CANDIDATES),
+            reserve: &self.distinct,
+            monitor: &self.settings.monitor,
+        }
+    }
+
+    /// When plain iteration on centres stops.
+    pub(crate) fn limits(&self) -> Limits<'_> {
+        let tolerance = self.settings.tolerance.unwrap_or(DEFAULT_TOLERANCE);
+        // Identical rows have no spread, yet must converge.
+        let sigma = self.spread.variance().sqrt().max(f32::MIN_POSITIVE.into());
+        Limits {
+            max_iterations: self.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS),
+            least_shift: tolerance * sigma,
+            accelerated: false,
+            monitor: &self.settings.monitor,
+        }
+    }
+}
