@@ -5,6 +5,7 @@
 
 mod coverage;
 mod distance;
+mod moments;
 mod monitor;
 mod pass;
 mod points;

@@ -93,7 +93,7 @@ impl<'a> Pass<'a> {
                 let objective = self.rule.apply(&mut shares, &row_weights(rows), weighting);
                 sums.objective += f64::from(objective);
                 with_simd!(simd => add_stripe_sums(simd, &shares, &mut mass));
-                shares.add_products(&tile, &mut moments);
+                shares.add_weighted_rows(rows, &tile, &mut moments);
             }
             add(&mut sums.mass, &mass);
             add(&mut sums.moments, &moments);

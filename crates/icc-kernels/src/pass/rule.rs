@@ -40,6 +40,9 @@ impl Rule {
     pub(super) fn apply(&self, stripes: &mut [Stripe], weights: &Stripe, by: Weighting) -> f32 {
         match *self {
             Self::Crisp => with_simd!(simd => crisp(simd, stripes, weights)),
+            Self::Fuzzy { m: 2.0 } if by == Weighting::Powered => {
+                with_simd!(simd => inverse_square(simd, stripes, weights))
+            }
             Self::Fuzzy { m } => with_simd!(simd => fuzzy(simd, stripes, weights, m, by)),
         }
     }
@@ -63,6 +66,37 @@ fn crisp<S: Simd>(simd: S, stripes: &mut [Stripe], weights: &Stripe) -> f32 {
         objective = nearest
             .load(simd, row)
             .mul_add(weights.load(simd, row), objective);
+    }
+    objective.reduce_sum()
+}
+
+/// `u²` at `m = 2`, the commonest case, where reciprocals cannot overflow and need no rescaling.
+#[simd]
+fn inverse_square<S: Simd>(simd: S, stripes: &mut [Stripe], weights: &Stripe) -> f32 {
+    const FLOOR: f32 = 1e-30;
+    let mut totals = Stripe::ZERO;
+    for stripe in stripes.iter_mut() {
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            let distance = stripe.load(simd, row).max(FLOOR);
+            // One Newton step on the estimate costs less than a division.
+            let estimate = distance.approximate_recip();
+            let inverse = estimate * (-distance).mul_add(estimate, 2.0);
+            totals.store::<S>(row, totals.load(simd, row) + inverse);
+            stripe.store::<S>(row, inverse);
+        }
+    }
+    let zero = S::f32s::splat(simd, 0.0);
+    let mut objective = zero;
+    for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+        let (scale, weight) = (totals.load(simd, row).recip(), weights.load(simd, row));
+        objective += scale.simd_gt(2.0 * FLOOR).select(scale * weight, zero);
+        totals.store::<S>(row, scale * weight.sqrt());
+    }
+    for stripe in stripes {
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            let membership = stripe.load(simd, row) * totals.load(simd, row);
+            stripe.store::<S>(row, membership * membership);
+        }
     }
     objective.reduce_sum()
 }
@@ -99,27 +133,32 @@ fn fuzzy_with<S: Simd, const EXPONENT: u32>(
         .iter_mut()
         .for_each(|distance| *distance = distance.max(LEAST_DISTANCE));
 
+    let powered = S::mask32s::splat(simd, by == Weighting::Powered);
     let mut totals = Stripe::ZERO;
     for stripe in stripes.iter_mut() {
+        // Short loops let the processor overlap the long chains of several vectors.
+        let mut shares = Stripe::ZERO;
         for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
             let ratio = (nearest.load(simd, row) / stripe.load(simd, row)).min(one);
-            let counts = ratio.simd_ge(least_ratio);
-            let kept = counts.select(ratio, zero);
+            stripe.store::<S>(row, ratio.simd_ge(least_ratio).select(ratio, zero));
+        }
+        if EXPONENT == 0 {
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                shares.store::<S>(row, log2(simd, stripe.load(simd, row)) * exponent);
+            }
+        }
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            let ratio = stripe.load(simd, row);
             let share = match EXPONENT {
-                1 => kept,
-                2 => kept * kept,
-                4 => (kept * kept) * (kept * kept),
-                _ => counts.select(exp2(simd, log2(simd, ratio) * exponent), zero),
+                1 => ratio,
+                2 => ratio * ratio,
+                4 => (ratio * ratio) * (ratio * ratio),
+                _ => ratio
+                    .simd_gt(zero)
+                    .select(exp2(simd, shares.load(simd, row)), zero),
             };
             totals.store::<S>(row, totals.load(simd, row) + share);
-            stripe.store::<S>(
-                row,
-                if by == Weighting::Powered {
-                    share * kept
-                } else {
-                    share
-                },
-            );
+            stripe.store::<S>(row, share * powered.select(ratio, one));
         }
     }
 

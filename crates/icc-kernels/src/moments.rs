@@ -1,0 +1,147 @@
+//! Weighted sums of a tile's rows: centre sums in clustering, gradients in refinement.
+
+use fearless_simd::{f32x4, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::{Block, Stripe, TILE_ROWS, Tile, with_simd};
+
+impl Tile {
+    /// Adds to row `i` of the row-major `out` the sum of `rows`, weighted by stripe `i`.
+    ///
+    /// `turned` holds the same rows as a tile. The weights of unused rows must be zero.
+    pub fn add_weighted_rows(&self, rows: Block<'_>, turned: &Tile, out: &mut [f32]) {
+        assert!(rows.columns() == turned.len() && out.len() == self.len() * turned.len());
+        with_simd!(simd => add_weighted_rows(simd, self, rows, turned, out));
+    }
+}
+
+/// Lanes run along the columns while those fill whole vectors, and across the rows for the rest.
+#[simd]
+fn add_weighted_rows<S: Simd>(
+    simd: S,
+    weights: &[Stripe],
+    rows: Block<'_>,
+    turned: &[Stripe],
+    out: &mut [f32],
+) {
+    let mut column = 0;
+    while column < turned.len() {
+        let left = turned.len() - column;
+        column += match left / S::f32s::LEN {
+            4.. => along_columns::<S, 3, 4>(simd, weights, rows, column, out),
+            2.. => along_columns::<S, 4, 2>(simd, weights, rows, column, out),
+            1 => along_columns::<S, 8, 1>(simd, weights, rows, column, out),
+            _ if left >= 4 => across_rows::<S, 2, 4>(simd, weights, rows, turned, column, out),
+            _ if left >= 2 => across_rows::<S, 4, 2>(simd, weights, rows, turned, column, out),
+            _ => across_rows::<S, 8, 1>(simd, weights, rows, turned, column, out),
+        };
+    }
+}
+
+/// `N` stripes; a short last group repeats its last one, and the extra results are dropped.
+#[inline(always)]
+fn padded<const N: usize>(group: &[Stripe]) -> [&Stripe; N] {
+    let mut stripes = [&group[0]; N];
+    for (index, slot) in stripes.iter_mut().enumerate() {
+        *slot = &group[index.min(group.len() - 1)];
+    }
+    stripes
+}
+
+/// Handles `VECTORS` vectors of columns from `first`, and returns how many columns that is.
+#[simd]
+fn along_columns<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
+    simd: S,
+    weights: &[Stripe],
+    rows: Block<'_>,
+    first: usize,
+    out: &mut [f32],
+) -> usize {
+    let (lanes, columns) = (S::f32s::LEN, rows.columns());
+    for (group, out) in weights
+        .chunks(OUTPUTS)
+        .zip(out.chunks_mut(OUTPUTS * columns))
+    {
+        let stripes = padded::<OUTPUTS>(group);
+        let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; OUTPUTS];
+        for (row, values) in (0..TILE_ROWS).zip(rows.iter()) {
+            let values = &values[first..][..VECTORS * lanes];
+            for vector in 0..VECTORS {
+                let values = S::f32s::from_slice(simd, &values[vector * lanes..][..lanes]);
+                for (sums, stripe) in sums.iter_mut().zip(stripes) {
+                    sums[vector] = values.mul_add(stripe[row], sums[vector]);
+                }
+            }
+        }
+        for (output, sums) in sums.iter().enumerate() {
+            if output < group.len() {
+                let out = &mut out[output * columns + first..][..VECTORS * lanes];
+                for (&sum, out) in sums.iter().zip(out.chunks_exact_mut(lanes)) {
+                    (sum + S::f32s::from_slice(simd, out)).store_slice(out);
+                }
+            }
+        }
+    }
+    VECTORS * lanes
+}
+
+/// Handles `COLUMNS` columns from `first` as dot products of stripes, and returns `COLUMNS`.
+#[simd]
+fn across_rows<S: Simd, const OUTPUTS: usize, const COLUMNS: usize>(
+    simd: S,
+    weights: &[Stripe],
+    rows: Block<'_>,
+    turned: &[Stripe],
+    first: usize,
+    out: &mut [f32],
+) -> usize {
+    let (lanes, columns) = (S::f32s::LEN, turned.len());
+    let vectors = rows.rows().div_ceil(lanes).min(TILE_ROWS / lanes);
+    let turned = &turned[first..][..COLUMNS];
+    for (group, out) in weights
+        .chunks(OUTPUTS)
+        .zip(out.chunks_mut(OUTPUTS * columns))
+    {
+        let stripes = padded::<OUTPUTS>(group);
+        let mut sums = [S::f32s::splat(simd, 0.0); 8];
+        for vector in 0..vectors {
+            for (index, sum) in sums.iter_mut().enumerate() {
+                let weights = stripes[index / COLUMNS].load(simd, vector * lanes);
+                *sum = weights.mul_add(turned[index % COLUMNS].load(simd, vector * lanes), *sum);
+            }
+        }
+        let [a, b, c, d, e, f, g, h] = sums;
+        let totals = [
+            sum_each(simd, [a, b, c, d]).to_array(),
+            sum_each(simd, [e, f, g, h]).to_array(),
+        ];
+        for (output, totals) in totals.as_flattened().chunks_exact(COLUMNS).enumerate() {
+            if output < group.len() {
+                let out = &mut out[output * columns + first..][..COLUMNS];
+                out.iter_mut()
+                    .zip(totals)
+                    .for_each(|(out, total)| *out += total);
+            }
+        }
+    }
+    COLUMNS
+}
+
+/// The sums of four vectors, sharing the shuffles.
+#[inline(always)]
+fn sum_each<S: Simd>(simd: S, vectors: [S::f32s; 4]) -> f32x4<S> {
+    let mut folded = [f32x4::splat(simd, 0.0); 4];
+    for (folded, vector) in folded.iter_mut().zip(&vectors) {
+        let parts = vector.as_slice().as_chunks::<4>().0;
+        *folded = f32x4::load_array_ref(simd, &parts[0]);
+        for part in &parts[1..] {
+            *folded += f32x4::load_array_ref(simd, part);
+        }
+    }
+    let [a, b, c, d] = folded;
+    let (front, back) = (
+        a.unzip_low(b) + a.unzip_high(b),
+        c.unzip_low(d) + c.unzip_high(d),
+    );
+    front.unzip_low(back) + front.unzip_high(back)
+}
