@@ -84,6 +84,17 @@ impl Points {
         self.block().select(rows)
     }
 
+    /// The matrix with rows and columns exchanged. There must be at least one row.
+    pub fn transposed(&self) -> Self {
+        let mut transposed = Self::zeros(self.columns, self.rows());
+        for (column, out) in transposed.values.chunks_exact_mut(self.rows()).enumerate() {
+            out.iter_mut()
+                .zip(self.iter())
+                .for_each(|(slot, row)| *slot = row[column]);
+        }
+        transposed
+    }
+
     /// All rows as one block, each with weight one.
     #[inline]
     pub fn block(&self) -> Block<'_> {

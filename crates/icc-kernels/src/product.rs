@@ -6,12 +6,27 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::{Block, Stripe, TILE_ROWS, Tile, with_simd};
+use crate::{Block, Points, Stripe, TILE_ROWS, Tile, with_simd};
 
 impl Tile {
     /// Applies a linear map to each row: `out[i] = Σ_l matrix[i][l] · self[l]`.
     pub fn map_into(&self, matrix: Block<'_>, out: &mut Tile) {
         with_simd!(simd => combine::<_, false>(simd, matrix, self, out));
+    }
+}
+
+impl Block<'_> {
+    /// The rows after a linear map, `matrix · row`, on this thread.
+    pub fn mapped(&self, matrix: Block<'_>) -> Points {
+        let mut mapped = Points::zeros(self.rows(), matrix.rows());
+        let (mut tile, mut out) = (Tile::new(self.columns()), Tile::new(matrix.rows()));
+        let pieces = mapped.values_mut().chunks_mut(TILE_ROWS * matrix.rows());
+        for (rows, values) in self.chunks(TILE_ROWS).zip(pieces) {
+            tile.load(rows);
+            tile.map_into(matrix, &mut out);
+            out.unload(values);
+        }
+        mapped
     }
 }
 

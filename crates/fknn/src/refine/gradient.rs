@@ -1,0 +1,391 @@
+//! The gradient of the vote's log-loss over one batch of rows.
+
+use std::f32::consts::{LN_2, LOG2_E};
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use icc_kernels::{
+    Block, Centres, Points, Stripe, TILE_ROWS, Tile, random_stream,
+    simd::{exp2, log2},
+    with_simd,
+};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::Classifier;
+
+/// Added to the true class's membership inside the logarithm, so that a hopeless row pulls little.
+const MEMBERSHIP_FLOOR: f32 = 1e-4;
+/// Keeps the logarithm of a squared distance, and its slope, finite.
+const DISTANCE_FLOOR: f32 = 1e-6;
+
+/// Everything that refinement moves, or the slope of the loss along each of them.
+#[derive(Clone)]
+pub(super) struct Weights {
+    pub prototypes: Points,
+    pub map: Points,
+    pub log_weights: Vec<f32>,
+    /// `ln(1/(m−1))`.
+    pub log_exponent: f32,
+}
+
+impl Weights {
+    pub fn of(classifier: &Classifier) -> Self {
+        let columns = classifier.prototypes().columns();
+        let identity = || {
+            let mut map = Points::zeros(columns, columns);
+            (0..columns).for_each(|column| map.row_mut(column)[column] = 1.0);
+            map
+        };
+        Self {
+            prototypes: classifier.prototypes().clone(),
+            map: classifier.map().cloned().unwrap_or_else(identity),
+            log_weights: classifier.log_weights().to_vec(),
+            log_exponent: -(classifier.m() - 1.0).ln() as f32,
+        }
+    }
+
+    pub fn groups(&mut self) -> [&mut [f32]; 4] {
+        [
+            self.prototypes.values_mut(),
+            self.map.values_mut(),
+            &mut self.log_weights,
+            std::slice::from_mut(&mut self.log_exponent),
+        ]
+    }
+}
+
+/// Whole tiles of labelled rows.
+pub(super) struct Batch {
+    pub rows: Points,
+    pub classes: Vec<u32>,
+    pub weights: Vec<f32>,
+    pub dropout: f32,
+    /// Decides which prototypes are hidden from which rows.
+    pub seed: u64,
+}
+
+/// Scratch space for gradients.
+pub(super) struct Gradient {
+    tiles: Vec<TileGradient>,
+    slopes: Weights,
+}
+
+/// The mapped prototypes of one step, in the layouts that the products need.
+struct Mapped<'a> {
+    centres: Centres<'a>,
+    transposed: Points,
+    classes: &'a [u32],
+}
+
+impl Gradient {
+    pub fn new(weights: &Weights, tiles: usize) -> Self {
+        Self {
+            tiles: (0..tiles).map(|_| TileGradient::new(weights)).collect(),
+            slopes: weights.clone(),
+        }
+    }
+
+    /// The slopes of the batch's weighted mean loss. `classes` are those of the prototypes.
+    pub fn at(&mut self, weights: &Weights, classes: &[u32], batch: &Batch) -> &mut Weights {
+        let points = weights.prototypes.block().mapped(weights.map.block());
+        let mapped = Mapped {
+            centres: Centres::new(points.block()),
+            transposed: points.transposed(),
+            classes,
+        };
+        self.tiles
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, tile)| tile.compute(weights, &mapped, batch, index));
+
+        let (total, rest) = self.tiles.split_first_mut().expect("a batch has a tile");
+        for tile in rest {
+            for (totals, parts) in total.slopes.groups().into_iter().zip(tile.slopes.groups()) {
+                totals
+                    .iter_mut()
+                    .zip(parts)
+                    .for_each(|(total, part)| *total += *part);
+            }
+        }
+        // Back through `mapped prototype = map · prototype`.
+        let along_mapped = total.slopes.prototypes.block();
+        self.slopes.prototypes = along_mapped.mapped(weights.map.transposed().block());
+        self.slopes.map.clone_from(&total.slopes.map);
+        for (slopes, prototypes) in along_mapped
+            .chunks(TILE_ROWS)
+            .zip(weights.prototypes.block().chunks(TILE_ROWS))
+        {
+            total.mapped.load(slopes);
+            total
+                .mapped
+                .iter_mut()
+                .for_each(|stripe| stripe[slopes.rows()..].fill(0.0));
+            total.rows.load(prototypes);
+            total
+                .mapped
+                .add_weighted_rows(prototypes, &total.rows, self.slopes.map.values_mut());
+        }
+        self.slopes
+            .log_weights
+            .clone_from(&total.slopes.log_weights);
+        self.slopes.log_exponent = total.slopes.log_exponent;
+        &mut self.slopes
+    }
+}
+
+struct TileGradient {
+    rows: Tile,
+    mapped: Tile,
+    mapped_rows: Points,
+    /// Per prototype: squared distances, then twice the slopes along them, negated.
+    pulls: Tile,
+    strengths: Tile,
+    along_rows: Tile,
+    /// Per prototype, the sum of its pulls.
+    pull_totals: Vec<f32>,
+    /// Slopes along the mapped prototypes, and along the map through the rows only.
+    slopes: Weights,
+}
+
+impl TileGradient {
+    fn new(weights: &Weights) -> Self {
+        let (count, outputs) = (weights.prototypes.rows(), weights.map.rows());
+        Self {
+            rows: Tile::new(weights.map.columns()),
+            mapped: Tile::new(outputs),
+            mapped_rows: Points::zeros(TILE_ROWS, outputs),
+            pulls: Tile::new(count),
+            strengths: Tile::new(count),
+            along_rows: Tile::new(outputs),
+            pull_totals: vec![0.0; count],
+            slopes: Weights {
+                prototypes: Points::zeros(count, outputs),
+                ..weights.clone()
+            },
+        }
+    }
+
+    fn compute(&mut self, weights: &Weights, prototypes: &Mapped<'_>, batch: &Batch, index: usize) {
+        let rows: Block<'_> = batch
+            .rows
+            .block()
+            .slice(index * TILE_ROWS..(index + 1) * TILE_ROWS);
+        self.rows.load(rows);
+        self.rows.map_into(weights.map.block(), &mut self.mapped);
+        self.mapped
+            .squared_distances(&prototypes.centres, &mut self.pulls);
+        let row_totals =
+            with_simd!(simd => pull(simd, self, weights, prototypes.classes, batch, index));
+
+        // A pull `g` between row z and prototype y gives the slopes g·(y − z) on z and g·(z − y) on y.
+        self.pulls
+            .map_into(prototypes.transposed.block(), &mut self.along_rows);
+        for (slopes, values) in self.along_rows.iter_mut().zip(self.mapped.iter()) {
+            (0..TILE_ROWS).for_each(|row| slopes[row] -= row_totals[row] * values[row]);
+        }
+        self.slopes.map.values_mut().fill(0.0);
+        self.along_rows
+            .add_weighted_rows(rows, &self.rows, self.slopes.map.values_mut());
+
+        let along_prototypes = self.slopes.prototypes.values_mut();
+        let points = prototypes.centres.points();
+        for ((slopes, point), total) in along_prototypes
+            .chunks_exact_mut(points.columns())
+            .zip(points.iter())
+            .zip(&self.pull_totals)
+        {
+            slopes
+                .iter_mut()
+                .zip(point)
+                .for_each(|(slope, value)| *slope = -total * value);
+        }
+        self.mapped.unload(self.mapped_rows.values_mut());
+        self.pulls
+            .add_weighted_rows(self.mapped_rows.block(), &self.mapped, along_prototypes);
+    }
+}
+
+/// Turns distances into pulls, sets the slopes of the weights and the exponent, and returns each
+/// row's sum of pulls.
+#[simd]
+fn pull<S: Simd>(
+    simd: S,
+    tile: &mut TileGradient,
+    weights: &Weights,
+    classes: &[u32],
+    batch: &Batch,
+    index: usize,
+) -> Stripe {
+    let lanes = S::f32s::LEN;
+    let (zero, hidden) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, -1e30));
+    let exponent = weights.log_exponent.exp();
+    let truths = Stripe(std::array::from_fn(|row| {
+        batch.classes[index * TILE_ROWS + row] as f32
+    }));
+    let row_weights = &batch.weights[index * TILE_ROWS..][..TILE_ROWS];
+
+    // The product of a random odd number per row and one per prototype is a uniform draw per pair.
+    let mut random = random_stream(batch.seed, index as u64);
+    let row_draws = Stripe(std::array::from_fn(|_| {
+        f32::from_bits(random.random::<u32>() | 1)
+    }));
+    let cut = (f64::from(i32::MIN) + f64::from(batch.dropout) * f64::from(u32::MAX)) as i32;
+    let mut strongest = Stripe([-1e29; TILE_ROWS]);
+    for ((distances, strengths), log_weight) in tile
+        .pulls
+        .iter_mut()
+        .zip(tile.strengths.iter_mut())
+        .zip(&weights.log_weights)
+    {
+        let draw = random.random::<i32>() | 1;
+        for row in (0..TILE_ROWS).step_by(lanes) {
+            let strength = log2(simd, distances.load(simd, row) + DISTANCE_FLOOR)
+                .mul_add(-exponent, log_weight * LOG2_E);
+            let draws = row_draws.load(simd, row).bitcast::<S::i32s>() * draw;
+            let strength = draws.simd_lt(cut).select(hidden, strength);
+            strongest.store::<S>(row, strongest.load(simd, row).max(strength));
+            strengths.store::<S>(row, strength);
+        }
+    }
+
+    // Sums of strengths, and of strengths times their log-distance term: of all, and the true class.
+    let [mut all, mut own, mut all_terms, mut own_terms] = [Stripe::ZERO; 4];
+    for ((strengths, &class), log_weight) in tile
+        .strengths
+        .iter_mut()
+        .zip(classes)
+        .zip(&weights.log_weights)
+    {
+        for row in (0..TILE_ROWS).step_by(lanes) {
+            let relative = strengths.load(simd, row) - strongest.load(simd, row);
+            let strength = relative.simd_gt(-40.0).select(exp2(simd, relative), zero);
+            let term = strength * (relative - log_weight * LOG2_E);
+            let is_own = truths.load(simd, row).simd_eq(class as f32);
+            all.store::<S>(row, all.load(simd, row) + strength);
+            own.store::<S>(row, own.load(simd, row) + is_own.select(strength, zero));
+            all_terms.store::<S>(row, all_terms.load(simd, row) + term);
+            own_terms.store::<S>(row, own_terms.load(simd, row) + is_own.select(term, zero));
+            strengths.store::<S>(row, strength);
+        }
+    }
+
+    // The slope along a log-strength is the strength times one of these two factors.
+    let [mut rival_factors, mut own_factors] = [Stripe::ZERO; 2];
+    let mean = 1.0 / batch.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+    tile.slopes.log_exponent = 0.0;
+    for row in 0..TILE_ROWS {
+        let total = all[row].max(1.0);
+        let membership = own[row] / total;
+        let scale = row_weights[row] * mean / (total * (membership + MEMBERSHIP_FLOOR));
+        rival_factors[row] = scale * membership;
+        own_factors[row] = scale * (membership - 1.0);
+        tile.slopes.log_exponent += LN_2 * scale * (membership * all_terms[row] - own_terms[row]);
+    }
+
+    let mut row_totals = Stripe::ZERO;
+    for (prototype, (pulls, strengths)) in
+        tile.pulls.iter_mut().zip(tile.strengths.iter()).enumerate()
+    {
+        let (mut slopes, mut total) = (zero, zero);
+        for row in (0..TILE_ROWS).step_by(lanes) {
+            let is_own = truths.load(simd, row).simd_eq(classes[prototype] as f32);
+            let slope = strengths.load(simd, row)
+                * is_own.select(own_factors.load(simd, row), rival_factors.load(simd, row));
+            let pull = slope * (2.0 * exponent) / (pulls.load(simd, row) + DISTANCE_FLOOR);
+            slopes += slope;
+            total += pull;
+            row_totals.store::<S>(row, row_totals.load(simd, row) + pull);
+            pulls.store::<S>(row, pull);
+        }
+        tile.slopes.log_weights[prototype] = slopes.reduce_sum();
+        tile.pull_totals[prototype] = total.reduce_sum();
+    }
+    row_totals
+}
+
+#[cfg(test)]
+mod tests {
+    use icc_kernels::standard_normal;
+
+    use super::*;
+
+    fn plain_loss(weights: &Weights, classes: &[u32], batch: &Batch) -> f64 {
+        let exponent = f64::from(weights.log_exponent).exp();
+        let mut loss = 0.0;
+        for ((row, class), &weight) in batch.rows.iter().zip(&batch.classes).zip(&batch.weights) {
+            let (mut own, mut all) = (0.0, 0.0);
+            for (index, prototype) in weights.prototypes.iter().enumerate() {
+                let along = |axis: &[f32]| -> f64 {
+                    (0..row.len())
+                        .map(|l| f64::from(axis[l]) * (f64::from(row[l]) - f64::from(prototype[l])))
+                        .sum()
+                };
+                let distance: f64 = weights.map.iter().map(|axis| along(axis).powi(2)).sum();
+                let strength = f64::from(weights.log_weights[index]).exp()
+                    * (distance + f64::from(DISTANCE_FLOOR)).powf(-exponent);
+                all += strength;
+                own += if classes[index] == *class {
+                    strength
+                } else {
+                    0.0
+                };
+            }
+            loss -= f64::from(weight) * (own / all + f64::from(MEMBERSHIP_FLOOR)).ln();
+        }
+        loss / f64::from(batch.weights.iter().sum::<f32>())
+    }
+
+    #[test]
+    fn slopes_match_finite_differences() {
+        let mut random = random_stream(1, 0);
+        let mut normal = |count: usize| -> Vec<f32> {
+            (0..count)
+                .map(|_| standard_normal(&mut random) as f32)
+                .collect()
+        };
+        for (columns, outputs, count) in [(3, 3, 5), (27, 25, 70)] {
+            let weights = Weights {
+                prototypes: Points::new(normal(count * columns), columns),
+                map: Points::new(normal(outputs * columns), columns),
+                log_weights: normal(count),
+                log_exponent: 0.7,
+            };
+            let classes: Vec<u32> = (0..count as u32).map(|index| index % 3).collect();
+            let batch = Batch {
+                rows: Points::new(normal(2 * TILE_ROWS * columns), columns),
+                classes: (0..2 * TILE_ROWS as u32).map(|row| row % 3).collect(),
+                weights: normal(2 * TILE_ROWS)
+                    .iter()
+                    .map(|weight| weight.abs())
+                    .collect(),
+                dropout: 0.0,
+                seed: 0,
+            };
+            let mut gradient = Gradient::new(&weights, 2);
+            for (group, slopes) in gradient
+                .at(&weights, &classes, &batch)
+                .groups()
+                .into_iter()
+                .enumerate()
+            {
+                let largest = slopes
+                    .iter()
+                    .fold(0.0, |largest, slope| slope.abs().max(largest));
+                for index in (0..slopes.len()).step_by(slopes.len().div_ceil(9)) {
+                    let loss_at = |step: f32| {
+                        let mut moved = weights.clone();
+                        moved.groups()[group][index] += step;
+                        plain_loss(&moved, &classes, &batch)
+                    };
+                    let expected = ((loss_at(1e-3) - loss_at(-1e-3)) / 2e-3) as f32;
+                    let found = slopes[index];
+                    assert!(
+                        (found - expected).abs() < 2e-3 * largest,
+                        "group {group}: {found} is not {expected}"
+                    );
+                }
+            }
+        }
+    }
+}
