@@ -1,0 +1,95 @@
+//! Uniform samples of the rows of a source.
+
+use rand::{RngExt, seq::index};
+
+use crate::{Block, Interrupted, Points, Random, Source, random_stream};
+
+/// Rows drawn without replacement, in their original order. None has weight zero.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// Where each row stands in the source.
+    pub rows: Vec<usize>,
+    /// The rows themselves.
+    pub points: Points,
+    /// Their weights, if the source has any.
+    pub weights: Option<Vec<f32>>,
+}
+
+impl Sample {
+    /// Draws `count` rows, or all if there are no more.
+    pub fn draw(
+        source: &dyn Source,
+        count: usize,
+        random: &mut Random,
+    ) -> Result<Self, Interrupted> {
+        let seed = random.random();
+        let (sample, present) = Self::draw_among(source, source.rows(), count, seed)?;
+        if present == source.rows() {
+            return Ok(sample);
+        }
+        // Rows of weight zero are deleted rows, so they must not even shift the draw.
+        Ok(Self::draw_among(source, present, count, seed)?.0)
+    }
+
+    /// The rows with their weights.
+    pub fn block(&self) -> Block<'_> {
+        self.points.block().weighted(self.weights.as_deref())
+    }
+
+    /// Draws as if `expected` rows had a positive weight, and returns how many have.
+    fn draw_among(
+        source: &dyn Source,
+        expected: usize,
+        count: usize,
+        seed: u64,
+    ) -> Result<(Self, usize), Interrupted> {
+        let mut random = random_stream(seed, 0);
+        let mut ranks = index::sample(&mut random, expected, count.min(expected)).into_vec();
+        ranks.sort_unstable();
+        let mut ranks = ranks.into_iter().peekable();
+        let mut sample = Self {
+            rows: Vec::new(),
+            points: Points::zeros(0, source.columns()),
+            weights: None,
+        };
+        let (mut first_row, mut present) = (0, 0);
+        source.scan(&mut |block| {
+            let kept: Option<Vec<usize>> = block.weights().map(|weights| {
+                (0..block.rows())
+                    .filter(|&row| weights[row] > 0.0)
+                    .collect()
+            });
+            let end = present + kept.as_ref().map_or(block.rows(), Vec::len);
+            while let Some(rank) = ranks.next_if(|&rank| rank < end) {
+                let row = kept
+                    .as_ref()
+                    .map_or(rank - present, |kept| kept[rank - present]);
+                sample.rows.push(first_row + row);
+                sample.points.push(block.row(row));
+                if let Some(weights) = block.weights() {
+                    sample.weights.get_or_insert_default().push(weights[row]);
+                }
+            }
+            (first_row, present) = (first_row + block.rows(), end);
+            Ok(())
+        })?;
+        Ok((sample, present))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_of_weight_zero_do_not_change_the_draw() {
+        let all = Points::new((0..100).map(|value| value as f32).collect(), 1);
+        let weights: Vec<f32> = (0..100).map(|row| (row % 2) as f32).collect();
+        let odd = all.select(&(1..100).step_by(2).collect::<Vec<_>>());
+        let draw = |block: Block<'_>| Sample::draw(&block, 10, &mut random_stream(1, 0)).unwrap();
+        let weighted = draw(all.block().weighted(Some(&weights)));
+        assert_eq!(weighted.points, draw(odd.block()).points);
+        assert_eq!(weighted.points, all.select(&weighted.rows));
+        assert_eq!(weighted.weights, Some(vec![1.0; 10]));
+    }
+}

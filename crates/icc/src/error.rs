@@ -1,0 +1,67 @@
+//! What can be wrong with the input.
+
+use crate::Index;
+
+/// The most clusters or classes that labels may name.
+pub const MAX_GROUPS: usize = 5_000;
+
+/// Labels, memberships or weights that do not describe a partition of the rows.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum InvalidPartition {
+    /// Something that needs one entry per row has another length.
+    #[error("there are {rows} rows but {found} {what}; give one for each row")]
+    Length {
+        /// What has the wrong length.
+        what: &'static str,
+        /// Its length.
+        found: usize,
+        /// The number of rows.
+        rows: usize,
+    },
+    /// The labels name more than [`MAX_GROUPS`] groups.
+    #[error("the labels name {0} groups, and the limit is {MAX_GROUPS}; are they identifiers?")]
+    TooManyGroups(usize),
+    /// A membership or weight is negative, infinite or NaN.
+    #[error("row {row} has the {what} {value}; it must be a finite number, zero or more")]
+    Value {
+        /// "membership" or "weight".
+        what: &'static str,
+        /// The row, counted from 1.
+        row: usize,
+        /// The rejected value.
+        value: f32,
+    },
+}
+
+impl InvalidPartition {
+    pub(crate) fn check_length(what: &'static str, found: usize, rows: usize) -> Result<(), Self> {
+        if found == rows {
+            Ok(())
+        } else {
+            Err(Self::Length { what, found, rows })
+        }
+    }
+
+    pub(crate) fn check_values(
+        what: &'static str,
+        values: &[f32],
+        per_row: usize,
+    ) -> Result<(), Self> {
+        match values
+            .iter()
+            .position(|value| !(value.is_finite() && *value >= 0.0))
+        {
+            Some(at) => Err(Self::Value {
+                what,
+                row: at / per_row + 1,
+                value: values[at],
+            }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A name that is not an [`Index`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("there is no index {0:?}; choose from {names}", names = Index::ALL.map(Index::name).join(", "))]
+pub struct UnknownIndex(pub String);

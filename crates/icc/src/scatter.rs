@@ -1,0 +1,177 @@
+//! Indices that weigh the scatter between clusters against that within them.
+
+use icc_kernels::Sums;
+use nalgebra::{DMatrix, DVector};
+
+use crate::{ratio, tally::Moments};
+
+/// A difference of `f64` sums that is below this share of them is rounding, not scatter.
+const ROUNDING: f64 = 1e-13;
+
+/// ICC, the inter-class contrast of Franco, Vidal and Cruz (2002), from a fused pass with
+/// [`Weighting::Plain`](icc_kernels::Weighting): `(sBe / n) · Dmin · √c`.
+pub fn inter_class_contrast(sums: &Sums) -> Option<f64> {
+    Scatter::of(sums).contrast()
+}
+
+/// Cluster means and what follows from them.
+pub(crate) struct Scatter {
+    /// The clusters that have any weight.
+    pub groups: Vec<Group>,
+    pub weight: f64,
+    /// Whether there are two clusters or more, and none is empty.
+    complete: bool,
+    mean: DVector<f64>,
+    /// The weighted `Σ |x|²`.
+    squared_norms: f64,
+}
+
+pub(crate) struct Group {
+    pub cluster: usize,
+    pub mass: f64,
+    pub mean: DVector<f64>,
+}
+
+impl Group {
+    pub fn distance(&self, other: &Self) -> f64 {
+        let pairs = self.mean.as_slice().iter().zip(other.mean.as_slice());
+        pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+    }
+}
+
+impl Scatter {
+    pub fn of(sums: &Moments) -> Self {
+        let columns = sums.moments.len() / sums.mass.len().max(1);
+        let groups: Vec<Group> = (sums.mass.iter().enumerate())
+            .filter(|&(_, &mass)| mass > 0.0)
+            .map(|(cluster, &mass)| {
+                let moments = &sums.moments[cluster * columns..][..columns];
+                Group {
+                    cluster,
+                    mass,
+                    mean: DVector::from_column_slice(moments) / mass,
+                }
+            })
+            .collect();
+        let weight: f64 = groups.iter().map(|group| group.mass).sum();
+        let mut mean = DVector::zeros(columns);
+        for group in &groups {
+            mean.axpy(group.mass / weight, &group.mean, 1.0);
+        }
+        let complete = groups.len() >= 2 && groups.len() == sums.mass.len();
+        Self {
+            groups,
+            weight,
+            complete,
+            mean,
+            squared_norms: sums.objective,
+        }
+    }
+
+    /// ICC, trace form.
+    pub fn contrast(&self) -> Option<f64> {
+        self.complete.then(|| self.contrast_of(self.between()))
+    }
+
+    /// ICC, determinant form.
+    pub fn contrast_determinant(&self) -> Option<f64> {
+        let between = self.between_matrix()?;
+        let determinant = relative_determinant(&between, &between) * between.diagonal().product();
+        Some(self.contrast_of(determinant))
+    }
+
+    /// FLD or EFLD, trace form.
+    pub fn discriminant(&self) -> Option<f64> {
+        ratio(self.between(), self.within()).filter(|_| self.complete)
+    }
+
+    /// FLD or EFLD, determinant form; `products` is `Σ x xᵀ`.
+    pub fn discriminant_determinant(&self, products: &[f64]) -> Option<f64> {
+        let between = self.between_matrix()?;
+        let products = DMatrix::from_column_slice(self.mean.len(), self.mean.len(), products);
+        let mut within = &products - &between;
+        within.ger(-self.weight, &self.mean, &self.mean, 1.0);
+        ratio(
+            relative_determinant(&between, &products),
+            relative_determinant(&within, &products),
+        )
+    }
+
+    /// Empty clusters do not count.
+    pub fn calinski_harabasz(&self) -> Option<f64> {
+        let clusters = self.groups.len() as f64;
+        ratio(
+            ratio(self.between(), clusters - 1.0)?,
+            ratio(self.within(), self.weight - clusters)?,
+        )
+    }
+
+    /// From sums weighted by `u^m`, whose means are FCM's centres and whose scatter is `J_m`.
+    pub fn xie_beni(&self, rows: f64) -> Option<f64> {
+        let separation = self.smallest_gap().powi(2);
+        let apart = separation > ROUNDING * self.squared_norms / self.weight;
+        ratio(self.within(), rows * separation).filter(|_| self.complete && apart)
+    }
+
+    fn contrast_of(&self, between: f64) -> f64 {
+        between / self.weight * self.smallest_gap() * (self.groups.len() as f64).sqrt()
+    }
+
+    pub fn between(&self) -> f64 {
+        self.groups
+            .iter()
+            .map(|group| group.mass * (&group.mean - &self.mean).norm_squared())
+            .sum()
+    }
+
+    pub fn within(&self) -> f64 {
+        let explained: f64 = self
+            .groups
+            .iter()
+            .map(|group| group.mass * group.mean.norm_squared())
+            .sum();
+        let within = self.squared_norms - explained;
+        if within > ROUNDING * self.squared_norms {
+            within
+        } else {
+            0.0
+        }
+    }
+
+    /// Its rank is below the number of clusters, so it is of use only with more of them than columns.
+    fn between_matrix(&self) -> Option<DMatrix<f64>> {
+        let columns = self.mean.len();
+        (self.complete && self.groups.len() > columns).then(|| {
+            let mut matrix = DMatrix::zeros(columns, columns);
+            for group in &self.groups {
+                let offset = &group.mean - &self.mean;
+                matrix.ger(group.mass, &offset, &offset, 1.0);
+            }
+            matrix
+        })
+    }
+
+    fn smallest_gap(&self) -> f64 {
+        let gaps =
+            self.groups.iter().enumerate().flat_map(|(at, group)| {
+                self.groups[..at].iter().map(|other| group.distance(other))
+            });
+        gaps.fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// The determinant of a scatter matrix over the product of `scale`'s diagonal, which keeps it in
+/// range whatever the columns' units. It is exactly zero if the matrix is singular up to rounding.
+fn relative_determinant(matrix: &DMatrix<f64>, scale: &DMatrix<f64>) -> f64 {
+    let sizes = scale.diagonal().map(f64::sqrt);
+    if sizes.min() <= 0.0 {
+        return 0.0;
+    }
+    let scaled = matrix.map_with_location(|row, column, value| value / sizes[row] / sizes[column]);
+    let eigenvalues = scaled.symmetric_eigenvalues();
+    if eigenvalues.min() > ROUNDING {
+        eigenvalues.product()
+    } else {
+        0.0
+    }
+}

@@ -1,0 +1,250 @@
+//! The sums over rows from which the linear-time indices follow.
+//!
+//! Moments are summed in `f64`, because scatter within clusters is found by subtraction.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use icc_kernels::{
+    Block, Interrupted, Stripe, Sums, TILE_ROWS, Tile,
+    simd::{exp2, log2},
+    with_simd,
+};
+
+use crate::{Index, Partition, shares::Shares};
+
+type Wide = [f64; TILE_ROWS];
+
+/// Sums under one weighting of the rows. Their `objective` is the weighted `Σ |x|²`.
+pub(crate) type Moments = Sums;
+
+/// Which of the costlier sums to take.
+#[derive(Clone, Copy)]
+struct Wanted {
+    plain: bool,
+    powered: bool,
+    entropy: bool,
+    products: bool,
+}
+
+pub(crate) struct Tally {
+    /// Weighted by hard labels.
+    pub hard: Moments,
+    /// Weighted by memberships.
+    pub plain: Moments,
+    /// Weighted by memberships to the power m.
+    pub powered: Moments,
+    /// `Σ x xᵀ`, columns × columns; empty unless a determinant needs it.
+    pub products: Vec<f64>,
+    /// `Σ u²`.
+    pub squared_shares: f64,
+    /// `−Σ u log₂ u`.
+    pub entropy_bits: f64,
+    /// Per cluster, the sum over its rows of second-largest over largest membership.
+    pub runner_up_ratios: Vec<f64>,
+    /// Per cluster, the weight of its rows whose largest membership is below `(1 + c) / 2c`.
+    pub undecided: Vec<f64>,
+}
+
+/// Space that a piece of rows reuses from tile to tile.
+struct Scratch {
+    tile: Tile,
+    columns: Vec<Wide>,
+}
+
+impl Tally {
+    /// One pass, which takes only the sums that `indices` need.
+    pub fn take(partition: &Partition<'_>, indices: &[Index]) -> Result<Self, Interrupted> {
+        use Index::*;
+        let (clusters, columns) = (partition.clusters, partition.points.columns());
+        let any = |needing: &[Index]| needing.iter().any(|index| indices.contains(index));
+        let fuzzy = !partition.is_crisp();
+        let wanted = Wanted {
+            plain: fuzzy && any(&[Icc, IccDet, Efld, EfldDet]),
+            powered: fuzzy && any(&[XieBeni]),
+            entropy: any(&[Mpe]),
+            products: clusters > columns && any(&[EfldDet, FldDet]),
+        };
+        let m = partition.fuzzifier as f32;
+        let mut total = Self::zeros(clusters, columns, wanted);
+        partition.fold(
+            || (Self::zeros(clusters, columns, wanted), None),
+            |(tally, scratch), rows, shares| {
+                let scratch = scratch.get_or_insert_with(|| Scratch {
+                    tile: Tile::new(columns),
+                    columns: vec![[0.0; TILE_ROWS]; columns],
+                });
+                scratch.tile.load(rows);
+                with_simd!(simd => add_tile(simd, tally, rows, shares, scratch, wanted, m));
+            },
+            |(tally, _)| total.merge(&tally),
+        )?;
+        if !fuzzy {
+            total.squared_shares = total.hard.mass.iter().sum();
+            (total.plain, total.powered) = (total.hard.clone(), total.hard.clone());
+        }
+        Ok(total)
+    }
+
+    fn zeros(clusters: usize, columns: usize, wanted: Wanted) -> Self {
+        let moments = |wanted| Moments::zeros(if wanted { clusters } else { 0 }, columns);
+        Self {
+            hard: moments(true),
+            plain: moments(wanted.plain),
+            powered: moments(wanted.powered),
+            products: vec![
+                0.0;
+                if wanted.products {
+                    columns * columns
+                } else {
+                    0
+                }
+            ],
+            squared_shares: 0.0,
+            entropy_bits: 0.0,
+            runner_up_ratios: vec![0.0; clusters],
+            undecided: vec![0.0; clusters],
+        }
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.hard.merge(&other.hard);
+        self.plain.merge(&other.plain);
+        self.powered.merge(&other.powered);
+        add_all(&mut self.products, &other.products);
+        self.squared_shares += other.squared_shares;
+        self.entropy_bits += other.entropy_bits;
+        add_all(&mut self.runner_up_ratios, &other.runner_up_ratios);
+        add_all(&mut self.undecided, &other.undecided);
+    }
+}
+
+pub(crate) fn add_all(totals: &mut [f64], parts: &[f64]) {
+    totals
+        .iter_mut()
+        .zip(parts)
+        .for_each(|(total, part)| *total += part);
+}
+
+#[simd]
+fn add_tile<S: Simd>(
+    simd: S,
+    tally: &mut Tally,
+    rows: Block<'_>,
+    shares: &Shares,
+    scratch: &mut Scratch,
+    wanted: Wanted,
+    m: f32,
+) {
+    let mut norms = [0.0; TILE_ROWS];
+    for (wide, stripe) in scratch.columns.iter_mut().zip(scratch.tile.iter()) {
+        for row in 0..TILE_ROWS {
+            wide[row] = f64::from(stripe[row]);
+            norms[row] += wide[row] * wide[row];
+        }
+    }
+    let (columns, weights) = (&scratch.columns, widen(&shares.weights));
+    tally.hard.objective += dot(simd, &weights, &norms);
+    add_hard(tally, rows, shares);
+    for (cluster, stripe) in shares.memberships.iter().enumerate() {
+        let memberships = widen(stripe);
+        let weighted = times(&weights, &memberships);
+        tally.squared_shares += dot(simd, &weighted, &memberships);
+        if wanted.plain {
+            add_moments(simd, &mut tally.plain, cluster, &weighted, columns, &norms);
+        }
+        let mut logs = Stripe::ZERO;
+        if wanted.entropy || wanted.powered {
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                logs.store::<S>(
+                    row,
+                    log2(simd, stripe.load(simd, row).max(f32::MIN_POSITIVE)),
+                );
+            }
+            tally.entropy_bits -= dot(simd, &weighted, &widen(&logs));
+        }
+        if wanted.powered {
+            // u^m as u · u^(m−1), which is exactly zero where u is.
+            let mut rest = *stripe;
+            if m != 2.0 {
+                for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                    rest.store::<S>(row, exp2(simd, logs.load(simd, row) * (m - 1.0)));
+                }
+            }
+            let powered = times(&weighted, &widen(&rest));
+            add_moments(simd, &mut tally.powered, cluster, &powered, columns, &norms);
+        }
+    }
+    for (products, column) in tally.products.chunks_exact_mut(columns.len()).zip(columns) {
+        let weighted = times(&weights, column);
+        for (product, other) in products.iter_mut().zip(columns) {
+            *product += dot(simd, &weighted, other);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_hard(tally: &mut Tally, rows: Block<'_>, shares: &Shares) {
+    let clusters = tally.undecided.len() as f32;
+    let decided = (1.0 + clusters) / (2.0 * clusters);
+    for (row, label, weight) in shares.members() {
+        tally.hard.mass[label] += weight;
+        let moments = &mut tally.hard.moments[label * rows.columns()..];
+        for (moment, &value) in moments.iter_mut().zip(rows.row(row)) {
+            *moment += weight * f64::from(value);
+        }
+        tally.runner_up_ratios[label] += weight * f64::from(shares.second[row] / shares.first[row]);
+        tally.undecided[label] += weight * f64::from(shares.first[row] < decided);
+    }
+}
+
+#[inline(always)]
+fn add_moments<S: Simd>(
+    simd: S,
+    sums: &mut Moments,
+    cluster: usize,
+    weights: &Wide,
+    columns: &[Wide],
+    norms: &Wide,
+) {
+    sums.mass[cluster] += dot(simd, weights, &[1.0; TILE_ROWS]);
+    sums.objective += dot(simd, weights, norms);
+    for (moment, column) in sums.moments[cluster * columns.len()..]
+        .iter_mut()
+        .zip(columns)
+    {
+        *moment += dot(simd, weights, column);
+    }
+}
+
+#[inline(always)]
+fn widen(stripe: &Stripe) -> Wide {
+    let mut wide = [0.0; TILE_ROWS];
+    for row in 0..TILE_ROWS {
+        wide[row] = f64::from(stripe[row]);
+    }
+    wide
+}
+
+#[inline(always)]
+fn times(a: &Wide, b: &Wide) -> Wide {
+    let mut product = *a;
+    for row in 0..TILE_ROWS {
+        product[row] *= b[row];
+    }
+    product
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &Wide, b: &Wide) -> f64 {
+    let lanes = S::f64s::LEN;
+    let mut sums = [S::f64s::splat(simd, 0.0); 4];
+    for vector in 0..TILE_ROWS / lanes {
+        let rows = vector * lanes..(vector + 1) * lanes;
+        let (a, b) = (
+            S::f64s::from_slice(simd, &a[rows.clone()]),
+            S::f64s::from_slice(simd, &b[rows]),
+        );
+        sums[vector % 4] = a.mul_add(b, sums[vector % 4]);
+    }
+    ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum()
+}
