@@ -1,0 +1,8 @@
+//! The indices against published values, plain versions and their own properties.
+
+mod data;
+mod degenerate;
+mod plain;
+mod properties;
+mod published;
+mod structure;
