@@ -1,0 +1,251 @@
+//! Applying a fitted encoding to a table or to rows of numbers.
+
+use std::ops::Range;
+
+use icc_kernels::Points;
+use icc_table::{Table, Text, Values};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{CategoryCode, Code, Encoding, NumberCode};
+use crate::{Error, Result};
+
+/// Coordinates that one thread fills at a time; they stay in cache while each column visits them.
+const PIECE_VALUES: usize = 1 << 15;
+
+/// The cells of one column that were not taken at face value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct CellCounts {
+    /// Blank cells, filled from the training data.
+    pub missing: usize,
+    /// Categories that training never saw, treated as missing.
+    pub unseen: usize,
+    /// Numbers far outside the training range.
+    pub far: usize,
+}
+
+impl CellCounts {
+    /// Adds the counts of other rows, column by column.
+    pub fn add_all(totals: &mut [Self], others: &[Self]) {
+        for (total, other) in totals.iter_mut().zip(others) {
+            total.missing += other.missing;
+            total.unseen += other.unseen;
+            total.far += other.far;
+        }
+    }
+}
+
+/// Encoded rows, and what was noticed on the way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoded {
+    /// One point per row.
+    pub points: Points,
+    /// Per row, the number of cells that were missing or unseen.
+    pub gaps: Vec<u32>,
+    /// Per row, whether a number was far outside the training range.
+    pub far: Vec<bool>,
+    /// Per column of the user's, the same counted by cell.
+    pub columns: Vec<CellCounts>,
+}
+
+/// A table's column beside its code.
+enum Input<'a> {
+    Numbers(&'a NumberCode, &'a [f64]),
+    Categories(&'a CategoryCode, &'a Text, Vec<Option<usize>>),
+}
+
+/// Some consecutive rows of an [`Encoded`] in the making.
+struct Piece<'a> {
+    rows: Range<usize>,
+    width: usize,
+    points: &'a mut [f32],
+    gaps: &'a mut [u32],
+    far: &'a mut [bool],
+}
+
+impl Encoding {
+    /// Encodes every row, finding columns by name.
+    ///
+    /// # Errors
+    /// If a column is absent, or has text in place of numbers or the reverse.
+    pub fn encode(&self, table: &Table) -> Result<Encoded> {
+        let inputs = (0..self.codes.len()).map(|column| self.input(table, column));
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        Ok(self.fill(table.rows(), |piece, column, coordinates| {
+            let rows = piece.rows.clone();
+            match &inputs[column] {
+                Input::Numbers(code, numbers) => {
+                    piece.put_numbers(code, coordinates.start, numbers[rows].iter().copied())
+                }
+                Input::Categories(code, text, places) => {
+                    piece.put_categories(code, coordinates, &text.codes()[rows], places)
+                }
+            }
+        }))
+    }
+
+    /// Encodes numbers given row after row, in the order of [`names`](Self::names). NaN marks a
+    /// missing cell.
+    ///
+    /// # Errors
+    /// If a column is categorical, a value is infinite or the last row is incomplete.
+    pub fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
+        self.encode_rows_from(0, values)
+    }
+
+    /// The same, for rows that messages count from `first_row`.
+    pub(crate) fn encode_rows_from<T: Copy + Into<f64> + Sync>(
+        &self,
+        first_row: usize,
+        values: &[T],
+    ) -> Result<Encoded> {
+        let columns = self.codes.len();
+        if !values.len().is_multiple_of(columns) {
+            let values = first_row * columns + values.len();
+            return Err(Error::RowLength { values, columns });
+        }
+        let is_category = |code: &Code| matches!(code, Code::Category(_));
+        if let Some(column) = self.codes.iter().position(is_category) {
+            return Err(self.wrong_kind(column));
+        }
+        let encoded = self.fill(values.len() / columns, |piece, column, _| {
+            let Code::Number(code) = &self.codes[column] else {
+                unreachable!("categories were refused");
+            };
+            let rows = values[piece.rows.start * columns..].chunks_exact(columns);
+            piece.put_numbers(code, column, rows.map(|row| row[column].into()))
+        });
+        // Infinity is always far, so ordinary rows are not searched for it.
+        let any_far = encoded.columns.iter().any(|counts| counts.far > 0);
+        let infinite = || values.iter().position(|&value| value.into().is_infinite());
+        match any_far.then(infinite).flatten() {
+            None => Ok(encoded),
+            Some(at) => Err(Error::Infinite {
+                row: first_row + at / columns + 1,
+                column: self.names[at % columns].clone(),
+            }),
+        }
+    }
+
+    fn input<'a>(&'a self, table: &'a Table, column: usize) -> Result<Input<'a>> {
+        let name = &self.names[column];
+        let in_place = table
+            .columns()
+            .get(column)
+            .filter(|found| found.name == *name);
+        let found = in_place.or_else(|| table.column(name));
+        let found = found.ok_or_else(|| Error::MissingColumn(name.clone()))?;
+        match (&self.codes[column], &found.values) {
+            (Code::Number(code), Values::Numbers(numbers)) => Ok(Input::Numbers(code, numbers)),
+            (Code::Category(code), Values::Text(text)) => {
+                Ok(Input::Categories(code, text, code.places(text)))
+            }
+            _ => Err(self.wrong_kind(column)),
+        }
+    }
+
+    fn wrong_kind(&self, column: usize) -> Error {
+        Error::ColumnKind {
+            column: self.names[column].clone(),
+            expected: match self.codes[column] {
+                Code::Number(_) => "numbers",
+                Code::Category(_) => "categories, given as text in a table",
+            },
+        }
+    }
+
+    /// Has `put` write each column of each piece, on all threads if there are several pieces.
+    fn fill(
+        &self,
+        rows: usize,
+        put: impl Fn(&mut Piece<'_>, usize, Range<usize>) -> CellCounts + Sync,
+    ) -> Encoded {
+        let width = self.width();
+        let piece_rows = (PIECE_VALUES / width).max(32);
+        let (mut points, mut gaps, mut far) =
+            (Points::zeros(rows, width), vec![0; rows], vec![false; rows]);
+        let fill_piece = |first: usize, points: &mut [f32], gaps: &mut [u32], far: &mut [bool]| {
+            let mut piece = Piece {
+                rows: first..first + gaps.len(),
+                width,
+                points,
+                gaps,
+                far,
+            };
+            let mut counts = Vec::with_capacity(self.codes.len());
+            let columns = self.ranges().enumerate();
+            counts.extend(columns.map(|(column, range)| put(&mut piece, column, range)));
+            counts
+        };
+        let columns = if rows <= piece_rows {
+            fill_piece(0, points.values_mut(), &mut gaps, &mut far)
+        } else {
+            let pieces = (
+                points.values_mut().par_chunks_mut(piece_rows * width),
+                gaps.par_chunks_mut(piece_rows),
+                far.par_chunks_mut(piece_rows),
+            );
+            (pieces.into_par_iter().enumerate())
+                .map(|(piece, (points, gaps, far))| {
+                    fill_piece(piece * piece_rows, points, gaps, far)
+                })
+                .reduce_with(|mut totals, counts| {
+                    CellCounts::add_all(&mut totals, &counts);
+                    totals
+                })
+                .expect("several pieces")
+        };
+        Encoded {
+            points,
+            gaps,
+            far,
+            columns,
+        }
+    }
+}
+
+impl Piece<'_> {
+    fn put_numbers(
+        &mut self,
+        code: &NumberCode,
+        coordinate: usize,
+        numbers: impl Iterator<Item = f64>,
+    ) -> CellCounts {
+        let mut counts = CellCounts::default();
+        let points = self.points.chunks_exact_mut(self.width);
+        for (row, (point, number)) in points.zip(numbers).enumerate() {
+            point[coordinate] = code.encode(number);
+            if number.is_nan() {
+                counts.missing += 1;
+                self.gaps[row] += 1;
+            } else if code.is_far(number) {
+                counts.far += 1;
+                self.far[row] = true;
+            }
+        }
+        counts
+    }
+
+    fn put_categories(
+        &mut self,
+        code: &CategoryCode,
+        coordinates: Range<usize>,
+        levels: &[u32],
+        places: &[Option<usize>],
+    ) -> CellCounts {
+        let mut counts = CellCounts::default();
+        let points = self.points.chunks_exact_mut(self.width);
+        for ((point, &level), gaps) in points.zip(levels).zip(self.gaps.iter_mut()) {
+            match places.get(level as usize) {
+                Some(&Some(place)) => {
+                    code.encode(place, &mut point[coordinates.clone()]);
+                    continue;
+                }
+                Some(None) => counts.unseen += 1,
+                None => counts.missing += 1,
+            }
+            *gaps += 1;
+        }
+        counts
+    }
+}

@@ -1,0 +1,221 @@
+//! From the user's columns to points on which distances make sense, and back.
+
+mod category;
+mod encode;
+mod number;
+mod statistics;
+
+use std::{fmt, ops::Range, str::FromStr};
+
+use icc_table::{Table, Values};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    category::CategoryCode,
+    encode::{CellCounts, Encoded},
+    number::NumberCode,
+};
+use crate::{Error, Result};
+
+/// How numeric columns are brought to comparable sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scaling {
+    /// Pull in heavy tails with `asinh`, then standardise.
+    Robust,
+    /// Subtract the mean and divide by the standard deviation.
+    Standard,
+    /// Keep the user's units, up to one [common factor](Encoding::unit), and subtract the median.
+    #[serde(rename = "none")]
+    Centred,
+    /// Keep the user's units, up to one common factor, and their zero.
+    Raw,
+}
+
+impl fmt::Display for Scaling {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Robust => "robust",
+            Self::Standard => "standard",
+            Self::Centred | Self::Raw => "none",
+        })
+    }
+}
+
+impl FromStr for Scaling {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let named = |scaling: &Self| name.eq_ignore_ascii_case(&scaling.to_string());
+        let found = [Self::Robust, Self::Standard, Self::Centred]
+            .into_iter()
+            .find(named);
+        found.ok_or_else(|| Error::BadSetting {
+            name: "the scaling",
+            value: format!("{name:?}"),
+            expected: "robust, standard or none".into(),
+        })
+    }
+}
+
+/// How one column is encoded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Code {
+    /// As one coordinate.
+    Number(NumberCode),
+    /// As one coordinate per category.
+    Category(CategoryCode),
+}
+
+impl Code {
+    /// The number of coordinates.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Number(_) => 1,
+            // A column that was blank throughout still takes one, which stays zero.
+            Self::Category(code) => code.categories.len().max(1),
+        }
+    }
+}
+
+/// One coordinate or group of coordinates, back in the user's terms.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Cell {
+    /// A number in the file's units.
+    Number(f64),
+    /// A blend of categories, given by the one that it leans to most.
+    Category {
+        /// That category.
+        category: String,
+        /// Its part of the blend, from 0 to 1.
+        share: f64,
+    },
+}
+
+/// The fitted encoding of some named columns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Encoding {
+    names: Vec<String>,
+    codes: Vec<Code>,
+    scaling: Scaling,
+    unit: f64,
+}
+
+impl Encoding {
+    /// Fits on the given `rows` alone. `weights` has one entry per row of the whole table.
+    ///
+    /// # Errors
+    /// If the table has no columns.
+    pub fn fit(
+        features: &Table,
+        rows: &[usize],
+        weights: Option<&[f32]>,
+        scaling: Scaling,
+    ) -> Result<Self> {
+        if features.columns().is_empty() {
+            return Err(Error::NoFeatures);
+        }
+        let fit = |column: &icc_table::Column| match &column.values {
+            Values::Numbers(numbers) => {
+                let sample = statistics::Sample::gather(numbers, rows, weights);
+                let (code, size) = NumberCode::fit(sample, scaling);
+                (Code::Number(code), size)
+            }
+            Values::Text(text) => {
+                let (code, size) = CategoryCode::fit(text, rows, weights);
+                (Code::Category(code), size)
+            }
+        };
+        let (mut codes, sizes): (Vec<_>, Vec<_>) = features.columns().par_iter().map(fit).unzip();
+        let largest = sizes.into_iter().fold(0.0, f64::max);
+        let mut unit = 1.0;
+        if matches!(scaling, Scaling::Centred | Scaling::Raw) && largest.is_normal() {
+            // A power of two changes no digit, so results in the user's units stay exact.
+            unit = largest.log2().round().exp2();
+            for code in &mut codes {
+                match code {
+                    Code::Number(code) => code.factor /= unit,
+                    Code::Category(code) => code.factor /= unit,
+                }
+            }
+        }
+        let names = features.columns().iter().map(|column| column.name.clone());
+        Ok(Self {
+            names: names.collect(),
+            codes,
+            scaling,
+            unit,
+        })
+    }
+
+    /// The names of the user's columns.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// How each of the user's columns is encoded.
+    pub fn codes(&self) -> &[Code] {
+        &self.codes
+    }
+
+    /// The coordinates that each of the user's columns takes in a point.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.codes.iter().scan(0, |end, code| {
+            *end += code.width();
+            Some(*end - code.width()..*end)
+        })
+    }
+
+    /// The length of an encoded point.
+    pub fn width(&self) -> usize {
+        self.codes.iter().map(Code::width).sum()
+    }
+
+    /// The scaling that was fitted.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// The length, in the user's units, of one encoded unit under [`Scaling::Centred`] and
+    /// [`Scaling::Raw`]. It is 1 under the others.
+    pub fn unit(&self) -> f64 {
+        self.unit
+    }
+
+    /// A point in the user's units and category names, one cell per column.
+    ///
+    /// # Panics
+    /// If the point is shorter than [`width`](Self::width).
+    pub fn decode(&self, point: &[f32]) -> Vec<Cell> {
+        let cell = |(code, range): (&Code, Range<usize>)| match code {
+            Code::Number(code) => Cell::Number(code.decode(point[range.start])),
+            Code::Category(code) => code.decode(&point[range]),
+        };
+        self.codes.iter().zip(self.ranges()).map(cell).collect()
+    }
+
+    /// Adds up a value per coordinate into a value per column.
+    pub fn per_column(&self, per_coordinate: &[f32]) -> Vec<f32> {
+        let sum = |range: Range<usize>| per_coordinate[range].iter().sum();
+        self.ranges().map(sum).collect()
+    }
+
+    /// Whether an encoding that was read from outside is safe to use.
+    pub fn is_valid(&self) -> bool {
+        let is_valid = |code: &Code| match code {
+            Code::Number(code) => code.is_valid(),
+            Code::Category(code) => code.is_valid(),
+        };
+        !self.codes.is_empty()
+            && self.names.len() == self.codes.len()
+            && self.codes.iter().all(is_valid)
+            && self.unit.is_finite()
+            && self.unit > 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests;

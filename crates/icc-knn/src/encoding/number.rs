@@ -1,0 +1,137 @@
+//! The transform of one numeric column.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Scaling,
+    statistics::{LARGEST, Moments, Sample},
+};
+
+/// Columns with more excess kurtosis than this have their tails pulled in.
+const HEAVY_TAILED: f64 = 3.0;
+
+/// A value this many standard deviations out, and outside the training range, is far.
+const FAR_DEVIATIONS: f64 = 20.0;
+
+/// Encoded values are clipped here, so that squared distances stay finite in `f32`.
+pub(crate) const ENCODED_LIMIT: f64 = 1e9;
+
+/// Encodes a number as `(t − centre) · factor`, where `t` is the number itself or, if `tail` is
+/// set, `asinh((number − median) / tail)`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NumberCode {
+    /// The training median, which also stands in for a missing cell.
+    pub median: f64,
+    /// How far from the median the transform of a heavy-tailed column starts to bend.
+    pub tail: Option<f64>,
+    /// What is subtracted.
+    pub centre: f64,
+    /// What the difference is multiplied by.
+    pub factor: f64,
+    /// The smallest training value.
+    pub min: f64,
+    /// The largest training value.
+    pub max: f64,
+    /// A value below this makes its row unfamiliar.
+    pub far_below: f64,
+    /// A value above this makes its row unfamiliar.
+    pub far_above: f64,
+}
+
+impl NumberCode {
+    /// Also returns the root mean square of the encoded column.
+    pub(super) fn fit(sample: Option<Sample>, scaling: Scaling) -> (Self, f64) {
+        let sample = sample.unwrap_or_else(|| Sample::gather(&[0.0], &[0], None).expect("a row"));
+        let (raw, thinned) = (sample.moments(), sample.thinned());
+        let median = thinned.quantile(0.5);
+        let tail = (scaling == Scaling::Robust && raw.excess_kurtosis > HEAVY_TAILED)
+            .then(|| tail_width(&thinned, median, &raw));
+        let bent = tail.map(|tail| sample.map(|value| bend(value, median, tail)).moments());
+        let Moments {
+            mean, deviation, ..
+        } = *bent.as_ref().unwrap_or(&raw);
+        let (centre, factor) = match scaling {
+            Scaling::Robust | Scaling::Standard if deviation.is_normal() => (mean, 1.0 / deviation),
+            Scaling::Robust | Scaling::Standard => (mean, 0.0),
+            Scaling::Centred => (median, 1.0),
+            Scaling::Raw => (0.0, 1.0),
+        };
+        let code = Self {
+            median,
+            tail,
+            centre,
+            factor,
+            min: raw.min,
+            max: raw.max,
+            far_below: raw.min.min(raw.mean - FAR_DEVIATIONS * raw.deviation),
+            far_above: raw.max.max(raw.mean + FAR_DEVIATIONS * raw.deviation),
+        };
+        (code, deviation.hypot(mean - centre) * factor)
+    }
+
+    /// The encoded value; NaN stands for a missing cell.
+    #[inline]
+    pub fn encode(&self, value: f64) -> f32 {
+        let value = if value.is_nan() { self.median } else { value };
+        let value = value.clamp(-LARGEST, LARGEST);
+        let bent = self
+            .tail
+            .map_or(value, |tail| bend(value, self.median, tail));
+        ((bent - self.centre) * self.factor).clamp(-ENCODED_LIMIT, ENCODED_LIMIT) as f32
+    }
+
+    /// The value in the user's units that encodes as `encoded`.
+    pub fn decode(&self, encoded: f32) -> f64 {
+        if self.factor == 0.0 {
+            return self.median;
+        }
+        let bent = f64::from(encoded) / self.factor + self.centre;
+        let value = self
+            .tail
+            .map_or(bent, |tail| self.median + tail * bent.sinh());
+        value.clamp(-LARGEST, LARGEST)
+    }
+
+    /// Whether `value` lies far outside anything seen in training.
+    #[inline]
+    pub fn is_far(&self, value: f64) -> bool {
+        value < self.far_below || value > self.far_above
+    }
+
+    pub(super) fn is_valid(&self) -> bool {
+        let places = [self.median, self.centre, self.min, self.max];
+        places.iter().all(|place| place.abs() <= 2.0 * LARGEST)
+            && [self.factor, self.far_below, self.far_above]
+                .iter()
+                .all(|number| number.is_finite())
+            && self.factor >= 0.0
+            && self.min <= self.max
+            && self.tail.is_none_or(|tail| tail.is_finite() && tail > 0.0)
+    }
+}
+
+/// The 75th percentile of the distance from the median. Sparse columns, where that is zero or
+/// nearly so, take a tenth of their standard deviation instead.
+fn tail_width(sample: &Sample, median: f64, raw: &Moments) -> f64 {
+    let (low, high) = (sample.quantile(0.01), sample.quantile(0.99));
+    let clipped = sample
+        .map(|value| value.clamp(low, high))
+        .moments()
+        .deviation;
+    let deviation = if clipped > 0.0 {
+        clipped
+    } else {
+        raw.deviation
+    };
+    let bulk = sample.map(|value| (value - median).abs()).quantile(0.75);
+    bulk.max(0.1 * deviation).max(f64::MIN_POSITIVE)
+}
+
+/// `asinh((value − median) / tail)` in a form several times faster than `f64::asinh`, at the cost
+/// of relative accuracy near zero that `f32` could not hold anyway.
+#[inline]
+fn bend(value: f64, median: f64, tail: f64) -> f64 {
+    let offset = value - median;
+    let size = (offset.abs() / tail).min(1e150);
+    (size + (size * size + 1.0).sqrt()).ln().copysign(offset)
+}
