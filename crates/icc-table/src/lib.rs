@@ -1,10 +1,39 @@
-//! Named, typed columns.
+//! Named, typed columns from files as people have them, and safe output.
+//!
+//! A [`Reader`] opens a file, decides the [`Roles`] of its columns, and reads the [`Field`]s asked
+//! of it into a [`Table`], whole or in batches. A model keeps the [`Schema`] of its training file
+//! and finds the same columns in later files with [`Reader::open_for`].
+//!
+//! ```
+//! use icc_table::{ReadOptions, Reader, RoleOptions};
+//!
+//! let reader = Reader::open("../../fixtures/iris.csv", &ReadOptions::default())?;
+//! let schema = reader.roles(&RoleOptions::default())?.schema;
+//! let features = reader.read(&schema.features)?;
+//! assert_eq!((features.rows(), features.columns().len()), (150, 4));
+//! # Ok::<(), icc_table::Error>(())
+//! ```
 
+mod cells;
 mod error;
+mod formats;
+mod input;
+pub mod limits;
+mod names;
+mod options;
 mod origin;
+mod output;
+mod reader;
+mod roles;
+mod schema;
 mod table;
 mod text;
 
 pub use error::{Error, Result};
+pub use options::{DateOrder, Decimal, Format, FrontEnd, ReadOptions};
+pub use output::{CsvLine, Output, terminal_safe, write_csv};
+pub use reader::{Batches, Reader};
+pub use roles::{LabelChoice, LeftOut, Reason, RoleOptions, Roles, label_warnings};
+pub use schema::{Field, Kind, Schema};
 pub use table::{Column, Table, Values};
 pub use text::Text;

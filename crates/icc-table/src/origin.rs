@@ -21,6 +21,17 @@ impl Origin {
         }
     }
 
+    /// Turns lines counted from 1 in a piece of a file into the lines of that file.
+    pub fn settle(&mut self, prefix: &Arc<str>, first_line: u64) {
+        self.prefix = Some(prefix.clone());
+        if self.jumps.first().is_none_or(|&(row, _)| row > 0) {
+            self.jumps.insert(0, (0, 1));
+        }
+        for (_, line) in &mut self.jumps {
+            *line += first_line - 1;
+        }
+    }
+
     /// Records the lines of another table, whose rows now start at `first_row`.
     pub fn append(&mut self, first_row: usize, other: &Self) {
         if other.prefix.is_some() {

@@ -167,6 +167,10 @@ impl Table {
         }
     }
 
+    pub(crate) fn origin_mut(&mut self) -> &mut Origin {
+        &mut self.origin
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows

@@ -1,0 +1,188 @@
+//! Weka's ARFF and its KEEL dialect: declared columns above comma-separated rows.
+
+use super::{
+    Header, Hints, Opened, batch_rows,
+    delimited::{Cursor, DelimitedRows, Dialect, Flavour},
+    pieces::{Body, lines},
+    without_bom,
+};
+use crate::{Error, Kind, Result, error::Fault, input::Input, limits, names};
+
+const ROW_DIALECT: Dialect = Dialect {
+    separator: b',',
+    flavour: Flavour::Arff,
+};
+
+pub(super) fn recognises(start: &[u8]) -> bool {
+    let mut lines = lines(without_bom(start)).map(<[u8]>::trim_ascii);
+    let first = lines.find(|line| !matches!(line, [] | [b'%', ..]));
+    first.is_some_and(|line| {
+        let (keyword, _) = split_keyword(&String::from_utf8_lossy(line));
+        matches!(&*keyword, "@relation" | "@attribute")
+    })
+}
+
+/// What the lines above `@data` say.
+#[derive(Default)]
+struct Declarations {
+    names: Vec<String>,
+    kinds: Vec<Option<Kind>>,
+    inputs: Option<Vec<usize>>,
+    outputs: Option<Vec<usize>>,
+}
+
+pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
+    let name = input.name.clone();
+    let prefix = format!("{name}, line");
+    let head = input.read_at(0, limits::ROW_BYTES)?;
+    let mut start = head.len() - without_bom(&head).len();
+    let mut declared = Declarations::default();
+    let mut data_line = None;
+    for (line, number) in lines(without_bom(&head)).zip(1..) {
+        start += line.len();
+        let is_data = declared
+            .add(line)
+            .map_err(|fault| fault.at(&prefix, number))?;
+        limits::check_columns(&name, declared.names.len())?;
+        if is_data {
+            data_line = Some(number);
+            break;
+        }
+    }
+    let width = declared.names.len();
+    let (Some(data_line), 1..) = (data_line, width) else {
+        return Err(Error::content(
+            name,
+            "the file needs @attribute lines and then a @data line",
+        ));
+    };
+    let sample: Vec<_> = lines(&head[start..]).take(1000).collect();
+    if sample
+        .iter()
+        .any(|line| line.trim_ascii().starts_with(b"{"))
+    {
+        let problem = "sparse ARFF is not read; save it as ordinary ARFF, LIBSVM or CSV";
+        return Err(Error::content(name, problem));
+    }
+    let row_bytes =
+        (sample.iter().map(|line| line.len()).sum::<usize>() / sample.len().max(1)).max(1);
+
+    let is_keel = declared.outputs.is_some() || declared.inputs.is_some();
+    let mut is_input = vec![declared.inputs.is_none(); width];
+    declared
+        .inputs
+        .iter()
+        .flatten()
+        .for_each(|&column| is_input[column] = true);
+    declared
+        .outputs
+        .iter()
+        .flatten()
+        .for_each(|&column| is_input[column] = false);
+    let header = Header {
+        label: match declared.outputs.as_deref() {
+            None => Some(width - 1),
+            Some(&[only]) => Some(only),
+            Some(_) => None,
+        },
+        unused: (0..width).filter(|&column| !is_input[column]).collect(),
+        kinds: declared.kinds,
+        ..Header::new(&name, declared.names, None)?
+    };
+    let mut spelling = hints.spelling();
+    spelling
+        .missing
+        .extend(["?".to_owned(), "<null>".to_owned()]);
+    let body = Body {
+        bytes: start as u64..input.len,
+        input,
+        prefix: prefix.into(),
+        first_line: data_line + 1,
+        quoted_after: None,
+        batch_bytes: row_bytes.saturating_mul(batch_rows(width)),
+    };
+    Ok(Opened {
+        name,
+        header,
+        spelling,
+        notes: vec![if is_keel { "KEEL" } else { "ARFF" }.to_owned()],
+        estimated_rows: (body.len() / row_bytes as u64) as usize,
+        rows: Box::new(DelimitedRows {
+            body,
+            dialect: ROW_DIALECT,
+            width,
+            row_bytes,
+        }),
+    })
+}
+
+impl Declarations {
+    /// Takes in one line, and returns whether it is `@data`.
+    fn add(&mut self, line: &[u8]) -> Result<bool, Fault> {
+        if matches!(line.trim_ascii(), [] | [b'%', ..]) {
+            return Ok(false);
+        }
+        let line = str::from_utf8(line);
+        let line =
+            line.map_err(|_| Fault::new("this is not UTF-8 text; save the file as UTF-8"))?;
+        let (keyword, rest) = split_keyword(line);
+        match &*keyword {
+            "@relation" => {}
+            "@attribute" => self.add_attribute(rest)?,
+            "@inputs" | "@input" => self.inputs = Some(self.columns(rest)?),
+            "@outputs" | "@output" => self.outputs = Some(self.columns(rest)?),
+            "@data" => return Ok(true),
+            _ => return Err(Fault::new("expected @attribute, or @data before the rows")),
+        }
+        Ok(false)
+    }
+
+    fn add_attribute(&mut self, text: &str) -> Result<(), Fault> {
+        let (name, kind) = if text.starts_with(['"', '\'']) {
+            let separator = b' ';
+            let mut cursor = Cursor::new(
+                text.as_bytes(),
+                Dialect {
+                    separator,
+                    ..ROW_DIALECT
+                },
+            );
+            let name = String::from_utf8_lossy(&cursor.cell()?).into_owned();
+            (name, String::from_utf8_lossy(cursor.rest()))
+        } else {
+            let end = text.find([' ', '\t', '{']).unwrap_or(text.len());
+            (text[..end].to_owned(), text[end..].trim_start().into())
+        };
+        let kind = kind.to_ascii_lowercase();
+        self.names.push(name.trim().to_owned());
+        self.kinds.push(match kind.split(['[', ' ', '\t', '%']).next() {
+            Some("numeric" | "real" | "integer") => Some(Kind::Number),
+            Some("string" | "date") => None,
+            _ if kind.starts_with('{') => Some(Kind::Category),
+            _ => {
+                return Err(Fault::new(
+                    "an attribute's type must be numeric, real, integer, string, date or a list \
+                     in braces",
+                ));
+            }
+        });
+        Ok(())
+    }
+
+    fn columns(&self, list: &str) -> Result<Vec<usize>, Fault> {
+        let wanted = Cursor::new(list.as_bytes(), ROW_DIALECT).cells()?;
+        let find = |name: &String| names::find(&self.names, name, "attribute").map_err(Fault::new);
+        wanted
+            .iter()
+            .filter(|name| !name.is_empty())
+            .map(find)
+            .collect()
+    }
+}
+
+/// The first word of a line in lower case, and the rest.
+fn split_keyword(line: &str) -> (String, &str) {
+    let line = line.trim();
+    let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+    (keyword.to_ascii_lowercase(), rest.trim_start())
+}

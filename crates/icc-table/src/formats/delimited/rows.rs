@@ -1,0 +1,151 @@
+//! Parses the rows of delimited text straight into columns.
+
+use super::cursor::{Cursor, Dialect, Flavour};
+use crate::{
+    Decimal, Field, Result, Table,
+    cells::{Sinks, Spelling},
+    error::Fault,
+    formats::{
+        Position, Rows,
+        pieces::{Body, Parsed},
+    },
+};
+
+pub(in crate::formats) struct DelimitedRows {
+    pub body: Body,
+    pub dialect: Dialect,
+    pub width: usize,
+    pub row_bytes: usize,
+}
+
+/// What to do with one column's cell.
+#[derive(Clone, Copy)]
+enum Step {
+    /// Try it as a plain number for this sink.
+    Number(usize),
+    /// Give it to the sinks from the first to before the second, of which there may be none.
+    Cell(usize, usize),
+}
+
+impl Rows for DelimitedRows {
+    fn extent(&self) -> u64 {
+        self.body.len()
+    }
+
+    fn read(
+        &self,
+        position: &mut Position,
+        fields: &[Field],
+        spelling: &Spelling,
+    ) -> Result<Vec<Table>> {
+        let steps = self.plan(&Sinks::new(fields, spelling, 0), spelling);
+        self.body.read_tables(position, |piece| {
+            let expected_rows = piece.len() / self.row_bytes.max(self.width);
+            let sinks = Sinks::new(fields, spelling, expected_rows + expected_rows / 8 + 1);
+            self.parse(piece, &steps, sinks)
+        })
+    }
+}
+
+impl DelimitedRows {
+    fn plan(&self, sinks: &Sinks, spelling: &Spelling) -> Vec<Step> {
+        let sinks = &sinks.by_column;
+        let has_points = spelling.decimal != Some(Decimal::Comma);
+        let mut end = 0;
+        let step = |column| {
+            let start = end;
+            end += (sinks[start..]
+                .iter()
+                .take_while(|sink| sink.field.index == column))
+            .count();
+            match &sinks[start..end] {
+                [only] if has_points && only.takes_plain_numbers() => Step::Number(start),
+                _ => Step::Cell(start, end),
+            }
+        };
+        (0..self.width).map(step).collect()
+    }
+
+    fn parse(&self, piece: &[u8], steps: &[Step], mut sinks: Sinks) -> Parsed<Table> {
+        let mut cursor = Cursor::new(piece, self.dialect);
+        while cursor.start_row() {
+            let (line, row) = (cursor.line, cursor.rest());
+            if (row[0] == b'#' || row[0] == self.dialect.separator) && self.is_aside(row) {
+                cursor.cells().map_err(|fault| (fault, line))?;
+                continue;
+            }
+            match parse_row(&mut cursor, steps, &mut sinks) {
+                Ok(true) => sinks.end_row(line),
+                outcome => return Err((self.explain(row, outcome.err()), line)),
+            }
+        }
+        Ok((sinks.finish(), cursor.line - 1))
+    }
+
+    /// Whether a row is a comment, or a few stray separators, and not a row of the table.
+    fn is_aside(&self, row: &[u8]) -> bool {
+        if row[0] != b'#' && row.get(1).is_some_and(|byte| byte.is_ascii_graphic()) {
+            return false;
+        }
+        Cursor::new(row, self.dialect).cells().is_ok_and(|cells| {
+            let is_blank = cells.iter().all(String::is_empty);
+            let is_comment = row.starts_with(b"# ") || (row[0] == b'#' && cells.len() == 1);
+            cells.len() != self.width && (is_blank || is_comment)
+        })
+    }
+
+    /// A wrong number of cells shifts the others, so it is the cause to report.
+    #[cold]
+    fn explain(&self, row: &[u8], fault: Option<Fault>) -> Fault {
+        let cells = match Cursor::new(row, self.dialect).cells() {
+            Ok(cells) => cells,
+            Err(fault) => return fault,
+        };
+        let beyond = cells.get(self.width..);
+        let fits = beyond.is_some_and(|beyond| beyond.iter().all(String::is_empty));
+        if let Some(fault) = fault.filter(|_| fits) {
+            return fault;
+        }
+        let remedy = match self.dialect.flavour {
+            Flavour::Sheet => "move whatever is beside the table to another sheet",
+            _ if cells.len() < self.width => "complete the row or remove it",
+            _ => "put quotes around a cell that holds the separator, or set --delimiter",
+        };
+        let noun = if cells.len() == 1 { "cell" } else { "cells" };
+        Fault::new(format!(
+            "the row has {} {noun}, but the table has {} columns; {remedy}",
+            cells.len(),
+            self.width
+        ))
+    }
+}
+
+/// Returns whether the row had the right number of cells. Blank ones at its end do not count.
+#[inline]
+fn parse_row(cursor: &mut Cursor, steps: &[Step], sinks: &mut Sinks) -> Result<bool, Fault> {
+    for &step in steps {
+        if cursor.row_ended {
+            return Ok(false);
+        }
+        let (first, end) = match step {
+            Step::Number(sink) => match cursor.number() {
+                Some(number) => {
+                    sinks.by_column[sink].push_plain(number);
+                    continue;
+                }
+                None => (sink, sink + 1),
+            },
+            Step::Cell(first, end) => (first, end),
+        };
+        let cell = cursor.cell()?;
+        for sink in &mut sinks.by_column[first..end] {
+            sink.push_bytes(&cell)?;
+        }
+    }
+    while !cursor.row_ended {
+        if !cursor.cell()?.trim_ascii().is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,146 @@
+//! The first rows of delimited text, and the separator that explains them best.
+
+use foldhash::HashMap;
+
+use super::cursor::{Cursor, Dialect, Flavour};
+use crate::{cells::could_be_number, limits};
+
+/// Enough rows to tell separators apart.
+const ROWS_PER_TRIAL: usize = 100;
+
+pub(super) struct Record {
+    pub cells: Vec<String>,
+    /// Where it starts in the sampled text.
+    pub start: usize,
+    pub end: usize,
+    pub line: u64,
+    pub next_line: u64,
+}
+
+impl Record {
+    /// The number of cells up to the last one that is not blank.
+    pub fn used_width(&self) -> usize {
+        let last = self.cells.iter().rposition(|cell| !cell.is_empty());
+        last.map_or(0, |last| last + 1)
+    }
+
+    pub fn is_comment(&self) -> bool {
+        let first = self.cells[0].as_str();
+        first.starts_with("# ")
+            || first.starts_with("```")
+            || (first == "#" && self.cells.len() == 1)
+    }
+}
+
+/// Splits up to `most` rows. Unless the text is `whole`, its last row may be cut and is dropped.
+pub(super) fn split(text: &[u8], whole: bool, dialect: Dialect, most: usize) -> Vec<Record> {
+    let mut cursor = Cursor::new(text, dialect);
+    let mut records = Vec::new();
+    while records.len() < most && cursor.start_row() {
+        let (start, line) = (cursor.at, cursor.line);
+        let Ok(cells) = cursor.cells() else { break };
+        let is_too_wide = cells.len() > limits::COLUMNS;
+        if whole || is_too_wide || !cursor.rest().is_empty() {
+            records.push(Record {
+                cells,
+                start,
+                end: cursor.at,
+                line,
+                next_line: cursor.line,
+            });
+        }
+        if is_too_wide {
+            break;
+        }
+    }
+    records
+}
+
+/// The commonest number of cells, and how many rows have it. Later rows win ties.
+pub(super) fn usual_width(records: &[Record]) -> (usize, usize) {
+    let mut counts: HashMap<usize, usize> = HashMap::default();
+    let mut usual = (0, 0);
+    for record in records.iter().filter(|record| !record.is_comment()) {
+        let count = counts.entry(record.cells.len()).or_default();
+        *count += 1;
+        if *count >= usual.1 {
+            usual = (record.cells.len(), *count);
+        }
+    }
+    usual
+}
+
+/// How well one separator splits the first rows.
+struct Trial {
+    separator: u8,
+    records: Vec<Record>,
+    width: usize,
+    /// The share of rows that have the usual width.
+    agreement: f64,
+}
+
+impl Trial {
+    fn new(text: &[u8], whole: bool, separator: u8) -> Self {
+        let flavour = Flavour::Csv;
+        let mut records = split(text, whole, Dialect { separator, flavour }, ROWS_PER_TRIAL);
+        records.retain(|record| !record.is_comment() && record.used_width() > 0);
+        let (width, agreeing) = usual_width(&records);
+        Self {
+            separator,
+            width,
+            agreement: agreeing as f64 / records.len().max(1) as f64,
+            records,
+        }
+    }
+
+    /// Whether `separator` occurs in most rows' cells other than as part of a number.
+    fn leaves_unsplit(&self, separator: u8) -> bool {
+        let is_unsplit = |cell: &String| cell.contains(separator as char) && !could_be_number(cell);
+        let unsplit = self.records.iter();
+        let unsplit = unsplit.filter(|record| record.cells.iter().any(is_unsplit));
+        unsplit.count() * 2 > self.records.len()
+    }
+
+    /// Whether this reading should replace `other`, whose separator is the likelier one.
+    fn beats(&self, other: &Self) -> bool {
+        let agrees_more = self.agreement > other.agreement;
+        match (self.separator, other.separator) {
+            // Tabs that were added to line up columns.
+            (b' ', b'\t') => agrees_more && self.width <= other.width && other.has_wider_rows(),
+            // Decimal commas between spaces.
+            (b' ', b',') => self.agreement >= other.agreement && !self.leaves_unsplit(b','),
+            (b' ', _) => false,
+            // Decimal commas split rows evenly too, but leave the true separator inside cells.
+            _ => agrees_more && (other.leaves_unsplit(self.separator) || other.agreement < 0.5),
+        }
+    }
+
+    fn has_wider_rows(&self) -> bool {
+        let is_padded = |record: &Record| {
+            let filled = record.cells.iter().filter(|cell| !cell.is_empty()).count();
+            record.cells.len() > filled && record.used_width() > self.width
+        };
+        self.records.iter().any(is_padded)
+    }
+}
+
+/// The separator of `text`. A file with one column gets a comma.
+pub(super) fn guess_separator(text: &[u8], whole: bool) -> u8 {
+    let present = b"\t;|, "
+        .iter()
+        .filter(|byte| text.contains(byte) || **byte == b' ');
+    let trials = present.map(|&separator| Trial::new(text, whole, separator));
+    let splitting = trials.filter(|trial| trial.width > 1);
+    let best = splitting.reduce(|best, next| if next.beats(&best) { next } else { best });
+    best.map_or(b',', |best| best.separator)
+}
+
+pub(super) fn describe_separator(separator: u8) -> String {
+    match separator {
+        b',' => "commas".to_owned(),
+        b';' => "semicolons".to_owned(),
+        b'\t' => "tabs".to_owned(),
+        b' ' => "spaces".to_owned(),
+        other => format!("\"{}\"", other.escape_ascii()),
+    }
+}

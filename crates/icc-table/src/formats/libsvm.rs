@@ -1,0 +1,208 @@
+//! LIBSVM's sparse text: a label, then `index:value` for each feature that is not zero.
+
+use super::{
+    Header, Hints, Opened, Position, Rows, batch_rows,
+    pieces::{Body, Parsed, lines},
+    without_bom,
+};
+use crate::{
+    Error, Field, Kind, Result, Table,
+    cells::{Sinks, Spelling},
+    error::{Fault, quoted},
+    input::Input,
+    limits,
+};
+
+struct SparseRows {
+    body: Body,
+    /// The index of the first feature: 1, or 0 as scikit-learn writes by default.
+    base: usize,
+}
+
+pub(super) fn recognises(start: &[u8]) -> bool {
+    let start = without_bom(start);
+    // The sample may end in the middle of a pair.
+    let end = start
+        .iter()
+        .rposition(u8::is_ascii_whitespace)
+        .filter(|_| start.len() > 60_000);
+    let mut lines = lines(&start[..end.unwrap_or(start.len())]).filter_map(split_line);
+    let is_sparse = |(label, pairs): (&[u8], &[u8])| {
+        let mut pairs = parse_pairs(pairs).peekable();
+        pairs.peek()?;
+        let is_number = |text: &[u8]| fast_float2::parse::<f64, _>(text).is_ok();
+        let is_pair =
+            |pair: Result<(usize, &[u8]), Fault>| pair.is_ok_and(|pair| is_number(pair.1));
+        Some(!label.contains(&b';') && is_number(label) && pairs.take(2).all(is_pair))
+    };
+    let is_bare_label = |(label, _): &(&[u8], &[u8])| fast_float2::parse::<f64, _>(label).is_ok();
+    let verdict = |line| is_sparse(line).or_else(|| (!is_bare_label(&line)).then_some(false));
+    lines.find_map(verdict).unwrap_or(false)
+}
+
+/// What a first pass over the file finds.
+#[derive(Default)]
+struct Extent {
+    rows: usize,
+    last_index: usize,
+    has_index_zero: bool,
+}
+
+pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
+    let name = input.name.clone();
+    let start = input.read_at(0, 3)?;
+    let mut body = Body {
+        bytes: (start.len() - without_bom(&start).len()) as u64..input.len,
+        input,
+        prefix: format!("{name}, line").into(),
+        first_line: 1,
+        quoted_after: None,
+        batch_bytes: usize::MAX,
+    };
+    let (mut extent, mut position) = (Extent::default(), Position::default());
+    while position.offset < body.len() {
+        for (piece, _) in body.read(&mut position, measure)? {
+            extent.rows += piece.rows;
+            extent.last_index = extent.last_index.max(piece.last_index);
+            extent.has_index_zero |= piece.has_index_zero;
+        }
+        position.batches += 1;
+    }
+    let first_trained = hints.trained_on.and_then(|schema| schema.names.get(1));
+    let base = match first_trained.map(String::as_str) {
+        Some("feature_0") => 0,
+        Some("feature_1") if extent.has_index_zero => {
+            let problem = "features are numbered from 0, but the model's were numbered from 1";
+            return Err(Error::content(name, problem));
+        }
+        _ => usize::from(!extent.has_index_zero),
+    };
+    let features = (base..=extent.last_index).map(|index| format!("feature_{index}"));
+    let names: Vec<_> = ["label".to_owned()].into_iter().chain(features).collect();
+    let dense_bytes = extent.rows as u64 * names.len() as u64 * 8;
+    limits::check_expansion(&name, body.len(), dense_bytes, "keep fewer features")?;
+    let row_bytes = (body.len() as usize / extent.rows.max(1)).max(1);
+    body.batch_bytes = row_bytes.saturating_mul(batch_rows(names.len()));
+    Ok(Opened {
+        header: Header {
+            label: Some(0),
+            sparse: true,
+            ..Header::new(&name, names, Some(Kind::Number))?
+        },
+        name,
+        spelling: hints.spelling(),
+        notes: vec!["LIBSVM".to_owned()],
+        estimated_rows: extent.rows,
+        rows: Box::new(SparseRows { body, base }),
+    })
+}
+
+/// Calls `visit` with the line number, label and pairs of each row, and counts the lines.
+fn for_each_row(
+    piece: &[u8],
+    mut visit: impl FnMut(u64, &[u8], &[u8]) -> Result<(), Fault>,
+) -> Result<u64, (Fault, u64)> {
+    let mut number = 0;
+    for line in lines(piece) {
+        number += 1;
+        if let Some((label, pairs)) = split_line(line) {
+            visit(number, label, pairs).map_err(|fault| (fault, number))?;
+        }
+    }
+    Ok(number)
+}
+
+fn measure(piece: &[u8]) -> Parsed<Extent> {
+    let mut extent = Extent::default();
+    let lines = for_each_row(piece, |_, _, pairs| {
+        extent.rows += 1;
+        parse_pairs(pairs).try_for_each(|pair| {
+            let (index, _) = pair?;
+            extent.last_index = extent.last_index.max(index);
+            extent.has_index_zero |= index == 0;
+            Ok(())
+        })
+    })?;
+    Ok((extent, lines))
+}
+
+/// The label, which may be absent, and the pairs of a line that is not blank or a comment.
+fn split_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let line = line[..memchr::memchr(b'#', line).unwrap_or(line.len())].trim_ascii();
+    let first = line
+        .split(u8::is_ascii_whitespace)
+        .next()
+        .filter(|first| !first.is_empty())?;
+    Some(line.split_at(if first.contains(&b':') {
+        0
+    } else {
+        first.len()
+    }))
+}
+
+/// Each feature's index and the text of its value.
+fn parse_pairs(text: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8]), Fault>> {
+    let pairs = text.split(u8::is_ascii_whitespace);
+    let pairs = pairs.filter(|pair| !pair.is_empty() && !pair.starts_with(b"qid:"));
+    let mut previous = None;
+    pairs.map(move |pair| {
+        let fault = |problem: &str| {
+            Fault::new(format!(
+                "{} {problem}",
+                quoted(&String::from_utf8_lossy(pair))
+            ))
+        };
+        let split = || {
+            let (index, value) = pair.split_at(pair.iter().position(|&byte| byte == b':')?);
+            Some((
+                str::from_utf8(index).ok()?.parse::<usize>().ok()?,
+                &value[1..],
+            ))
+        };
+        let (index, value) = split().ok_or_else(|| fault("is not of the form index:value"))?;
+        if index >= limits::COLUMNS {
+            return Err(fault(&format!(
+                "is past the limit of {} columns",
+                limits::COLUMNS
+            )));
+        }
+        if previous.replace(index) >= Some(index) {
+            return Err(fault("is out of order; indices must rise along a line"));
+        }
+        Ok((index, value))
+    })
+}
+
+impl Rows for SparseRows {
+    fn extent(&self) -> u64 {
+        self.body.len()
+    }
+
+    fn read(
+        &self,
+        position: &mut Position,
+        fields: &[Field],
+        spelling: &Spelling,
+    ) -> Result<Vec<Table>> {
+        self.body.read_tables(position, |piece| {
+            let mut sinks = Sinks::new(fields, spelling, 0);
+            let lines = for_each_row(piece, |line, label, pairs| {
+                let mut pairs = parse_pairs(pairs);
+                let mut next = Some((0, label));
+                for sink in &mut sinks.by_column {
+                    while next.is_some_and(|(column, _)| column < sink.field.index) {
+                        let pair = pairs.next().transpose()?;
+                        next = pair.map(|(index, value)| (index + 1 - self.base, value));
+                    }
+                    match next.filter(|&(column, _)| column == sink.field.index) {
+                        Some((_, cell)) => sink.push_bytes(cell)?,
+                        None => sink.push_number(0.0)?,
+                    }
+                }
+                sinks.end_row(line);
+                Ok(())
+            })?;
+            Ok((sinks.finish(), lines))
+        })
+    }
+}

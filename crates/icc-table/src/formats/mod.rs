@@ -1,0 +1,200 @@
+//! The file formats, each opened into the same shape.
+
+mod arff;
+mod columnar;
+mod delimited;
+mod libsvm;
+pub(crate) mod memory;
+mod npy;
+mod pieces;
+
+use std::path::Path;
+
+use crate::{
+    Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table,
+    cells::{Spelling, trim},
+    input::Input,
+    limits, names,
+};
+
+/// Cells in a batch, roughly.
+const BATCH_CELLS: usize = 1 << 20;
+/// Rows in a batch, roughly, however few cells they have.
+const BATCH_ROWS: usize = 1 << 16;
+
+/// A file whose layout is known.
+pub(crate) struct Opened {
+    pub name: String,
+    pub header: Header,
+    pub spelling: Spelling,
+    pub notes: Vec<String>,
+    pub estimated_rows: usize,
+    pub rows: Box<dyn Rows>,
+}
+
+/// What a file says about its columns.
+#[derive(Default)]
+pub(crate) struct Header {
+    pub names: Vec<String>,
+    /// Whether the names come from the file.
+    pub named: bool,
+    /// The kind of each column, where the format has types.
+    pub kinds: Vec<Option<Kind>>,
+    pub label: Option<usize>,
+    pub identifier: Option<usize>,
+    /// Columns that the file says are not inputs.
+    pub unused: Vec<usize>,
+    /// Whether columns past the last one hold zeros.
+    pub sparse: bool,
+    pub front_end: Option<FrontEnd>,
+}
+
+impl Header {
+    /// Columns of one kind. Blank and repeated names are made distinct.
+    fn new(file: &str, mut names: Vec<String>, kind: Option<Kind>) -> Result<Self> {
+        limits::check_columns(file, names.len())?;
+        let named = names.iter().any(|name| !name.is_empty());
+        names::make_distinct(&mut names);
+        Ok(Self {
+            kinds: vec![kind; names.len()],
+            names,
+            named,
+            ..Self::default()
+        })
+    }
+
+    pub fn field(&self, index: usize, kind: Kind) -> Field {
+        let name = self.names[index].clone();
+        Field { name, kind, index }
+    }
+}
+
+/// How far a file has been read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Position {
+    /// In the units of [`Rows::extent`].
+    pub offset: u64,
+    /// Lines or rows passed.
+    pub lines: u64,
+    pub batches: u32,
+}
+
+impl Position {
+    /// Batches start small, because the first rows settle most columns' roles, and grow to `full`.
+    fn batch_size(&self, full: usize) -> usize {
+        (full >> 4u32.saturating_sub(2 * self.batches.min(2))).max(1)
+    }
+}
+
+/// The rows of an open file.
+pub(crate) trait Rows: Send + Sync {
+    /// The offset at which the rows end, in bytes, rows or whatever suits the format.
+    fn extent(&self) -> u64;
+
+    /// Reads the batch at `position` as consecutive pieces, and moves past it.
+    fn read(
+        &self,
+        position: &mut Position,
+        fields: &[Field],
+        spelling: &Spelling,
+    ) -> Result<Vec<Table>>;
+}
+
+/// What the user said, and what a model remembers of its training file.
+pub(crate) struct Hints<'a> {
+    options: &'a ReadOptions,
+    trained_on: Option<&'a Schema>,
+}
+
+impl<'a> Hints<'a> {
+    pub fn new(options: &'a ReadOptions, trained_on: Option<&'a Schema>) -> Self {
+        Self {
+            options,
+            trained_on,
+        }
+    }
+
+    /// The spelling that holds without a look at the file.
+    fn spelling(&self) -> Spelling {
+        let remembered = self.trained_on.iter();
+        let remembered = remembered.flat_map(|schema| &schema.spelling.missing);
+        let markers = self.options.missing.iter().chain(remembered);
+        Spelling {
+            decimal: self.options.decimal,
+            date_order: self.options.date_order,
+            missing: markers.map(|marker| trim(marker).to_owned()).collect(),
+        }
+    }
+}
+
+pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
+    let [path] = paths else {
+        return Err(not_built("the input", "images"));
+    };
+    let input = Input::open(path)?;
+    let start = input.read_at(0, 1 << 16)?;
+    let format = match hints.options.format {
+        Some(format) => format,
+        None => detect(&start).map_err(|problem| Error::content(&input.name, problem))?,
+    };
+    match format {
+        Format::Csv => delimited::open(input, hints),
+        Format::Arff | Format::Keel => arff::open(input, hints),
+        Format::Libsvm => libsvm::open(input, hints),
+        Format::Npy => npy::open(input, hints),
+        Format::Xlsx => Err(not_built(&input.name, "xlsx")),
+        Format::Parquet => Err(not_built(&input.name, "parquet")),
+        Format::Image => Err(not_built(&input.name, "images")),
+    }
+}
+
+fn not_built(file: &str, feature: &str) -> Error {
+    let problem = format!("reading this needs the cargo feature \"{feature}\"");
+    Error::content(file, problem)
+}
+
+/// The format of a file that begins with `start`.
+fn detect(start: &[u8]) -> Result<Format, &'static str> {
+    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26);
+    Ok(match start {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
+        [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Format::Parquet,
+        [b'P', b'K', 3, 4, ..] => Format::Xlsx,
+        [0x89, b'P', b'N', b'G', ..] | [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => {
+            Format::Image
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            return Err("this is an old or password-protected workbook; save it as plain xlsx");
+        }
+        [b'{' | b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
+            return Err("this looks like JSON, which is not read; save the table as CSV");
+        }
+        _ if start.iter().filter(is_control).count() > 2 + start.len() / 20 => {
+            return Err(
+                "this is not UTF-8 text or a known binary format (xlsx, Parquet, npy, gzip, \
+                 PNG, TIFF); save the table as CSV in UTF-8",
+            );
+        }
+        _ if arff::recognises(start) => Format::Arff,
+        _ if libsvm::recognises(start) => Format::Libsvm,
+        _ => Format::Csv,
+    })
+}
+
+/// Text without the byte-order mark that it may start with.
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+/// The rows in a full batch of a table with `columns` columns.
+fn batch_rows(columns: usize) -> usize {
+    (BATCH_CELLS / columns.max(1)).clamp(64, BATCH_ROWS)
+}
+
+/// Whether a file in a folder of scans is one of them.
+pub(crate) fn has_image_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["png", "tif", "tiff"]
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}

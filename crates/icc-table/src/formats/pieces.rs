@@ -1,0 +1,172 @@
+//! Cuts the body of a text file into pieces of whole rows, and parses them in parallel.
+
+use std::{ops::Range, sync::Arc};
+
+use memchr::{memchr, memchr2};
+use rayon::prelude::*;
+
+use super::Position;
+use crate::{Result, Table, error::Fault, input::Input, limits};
+
+const BATCH_BYTES: usize = 4 << 20;
+const PIECES_PER_BATCH: usize = 32;
+/// Smaller pieces are not worth handing to another thread.
+const SMALLEST_PIECE: usize = 16 << 10;
+
+/// What a piece held and its number of line ends, or a fault and its line counted from 1.
+pub(super) type Parsed<T> = Result<(T, u64), (Fault, u64)>;
+
+/// The rows of a text file, below any header.
+pub(super) struct Body {
+    pub input: Input,
+    /// What goes before a line number in messages.
+    pub prefix: Arc<str>,
+    pub bytes: Range<u64>,
+    pub first_line: u64,
+    /// The separator after which a quote opens a cell, if cells may hold line ends.
+    pub quoted_after: Option<u8>,
+    /// The bytes in a batch of the usual number of rows.
+    pub batch_bytes: usize,
+}
+
+impl Body {
+    pub fn len(&self) -> u64 {
+        self.bytes.end.saturating_sub(self.bytes.start)
+    }
+
+    /// Parses the batch at `position` into tables that know their lines.
+    pub fn read_tables(
+        &self,
+        position: &mut Position,
+        parse: impl Fn(&[u8]) -> Parsed<Table> + Sync,
+    ) -> Result<Vec<Table>> {
+        let settle = |(mut table, first_line): (Table, u64)| {
+            table.origin_mut().settle(&self.prefix, first_line);
+            table
+        };
+        Ok(self
+            .read(position, parse)?
+            .into_iter()
+            .map(settle)
+            .collect())
+    }
+
+    /// Parses the batch at `position`, and gives each piece's result with its first line.
+    pub fn read<T: Send>(
+        &self,
+        position: &mut Position,
+        parse: impl Fn(&[u8]) -> Parsed<T> + Sync,
+    ) -> Result<Vec<(T, u64)>> {
+        let (bytes, pieces) = self.cut_batch(position)?;
+        position.offset += pieces.last().map_or(0, |piece| piece.end) as u64;
+        let parse = |piece: Range<usize>| parse(&bytes[piece]);
+        let parsed: Vec<_> = pieces.into_par_iter().map(parse).collect();
+        let number = |parsed: Parsed<T>| {
+            let first_line = self.first_line + position.lines;
+            let locate =
+                |(fault, line): (Fault, u64)| fault.at(&self.prefix, first_line + line - 1);
+            let (result, lines) = parsed.map_err(locate)?;
+            position.lines += lines;
+            Ok((result, first_line))
+        };
+        parsed.into_iter().map(number).collect()
+    }
+
+    fn cut_batch(&self, position: &Position) -> Result<(Vec<u8>, Vec<Range<usize>>)> {
+        let left = self.len() - position.offset;
+        let mut size = position.batch_size(self.batch_bytes.min(BATCH_BYTES));
+        let piece_bytes = (size / PIECES_PER_BATCH).max(SMALLEST_PIECE).min(size);
+        // The slack lets the last piece finish its row.
+        size += piece_bytes / 2;
+        loop {
+            let count = left.min(size as u64) as usize;
+            let bytes = (self.input).read_at(self.bytes.start + position.offset, count)?;
+            let (mut pieces, mut start) = (Vec::new(), 0);
+            while let Some(end) = self.row_end(&bytes, start, start + piece_bytes) {
+                pieces.push(start..end);
+                start = end;
+            }
+            if count as u64 == left {
+                pieces.push(start..count);
+            }
+            if !pieces.is_empty() {
+                return Ok((bytes, pieces));
+            }
+            if size > limits::ROW_BYTES + piece_bytes {
+                return Err(row_too_long().at(&self.prefix, self.first_line + position.lines));
+            }
+            size = (size * 4).min(limits::ROW_BYTES + piece_bytes + 1);
+        }
+    }
+
+    /// The first end of a row from `target` on. A row starts at `start`.
+    fn row_end(&self, bytes: &[u8], start: usize, target: usize) -> Option<usize> {
+        let next_line_end = |from: usize| Some(from + memchr2(b'\n', b'\r', bytes.get(from..)?)?);
+        let mut end = next_line_end(target)?;
+        if let Some(separator) = self.quoted_after {
+            let mut at = start;
+            while let Some(offset) = memchr(b'"', &bytes[at..end]) {
+                at += offset + 1;
+                if opens_cell(&bytes[start..at - 1], separator) {
+                    at += closing_quote(&bytes[at..])? + 1;
+                    if at > end {
+                        end = next_line_end(at)?;
+                    }
+                }
+            }
+        }
+        match (bytes[end], bytes.get(end + 1)) {
+            (b'\r', None) => None,
+            (b'\r', Some(b'\n')) => Some(end + 2),
+            _ => Some(end + 1),
+        }
+    }
+}
+
+pub(super) fn row_too_long() -> Fault {
+    Fault::new(format!(
+        "a row here or just below is longer than the limit of {} MiB; look for a quote that is \
+         never closed",
+        limits::ROW_BYTES >> 20
+    ))
+}
+
+/// Whether a byte is a space or tab that only pads a cell.
+#[inline]
+pub(super) fn is_padding(byte: u8, separator: u8) -> bool {
+    byte == b' ' || (byte == b'\t' && separator != b'\t')
+}
+
+/// Whether a quote after `before` is the first thing in its cell.
+fn opens_cell(before: &[u8], separator: u8) -> bool {
+    let mut before = before.iter().rev().copied();
+    let previous = match separator {
+        b' ' => before.next().filter(|&byte| byte != b'\t'),
+        _ => before.find(|&byte| !is_padding(byte, separator)),
+    };
+    previous.is_none_or(|byte| byte == separator || byte == b'\n' || byte == b'\r')
+}
+
+/// The position of the quote that closes a cell, past any doubled ones.
+pub(super) fn closing_quote(bytes: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr(b'"', &bytes[at..])?;
+        if bytes.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// The lines of `bytes`, each with its line end: `\n`, `\r\n` or `\r`.
+pub(super) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = match memchr2(b'\n', b'\r', bytes) {
+            Some(end) if bytes[end..].starts_with(b"\r\n") => end + 2,
+            Some(end) => end + 1,
+            None => bytes.len(),
+        };
+        bytes.split_off(..end).filter(|line| !line.is_empty())
+    })
+}

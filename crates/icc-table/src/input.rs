@@ -1,0 +1,106 @@
+//! The bytes of a file, unpacked and readable at any offset.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
+
+use encoding_rs_io::DecodeReaderBytes;
+use flate2::read::MultiGzDecoder;
+
+use crate::{Error, Result, limits, terminal_safe};
+
+/// A path as messages show it.
+pub(crate) fn display_name(path: &Path) -> String {
+    terminal_safe(&path.to_string_lossy()).into_owned()
+}
+
+/// A regular file. Pipes and packed files are first copied to a temporary one.
+pub(crate) struct Input {
+    pub name: String,
+    pub len: u64,
+    file: Mutex<File>,
+}
+
+impl Input {
+    /// Opens `path`, or standard input for `-`.
+    pub fn open(path: &Path) -> Result<Self> {
+        let input = if path == Path::new("-") {
+            Self::spool("standard input", io::stdin().lock())?
+        } else {
+            let name = display_name(path);
+            let file = File::open(path).map_err(Error::io(&name))?;
+            match file.metadata().map_err(Error::io(&name))?.is_file() {
+                true => Self::new(&name, file)?,
+                false => Self::spool(&name, file)?,
+            }
+        };
+        input.unzipped()?.transcoded()
+    }
+
+    pub fn new(name: &str, file: File) -> Result<Self> {
+        Ok(Self {
+            name: name.to_owned(),
+            len: file.metadata().map_err(Error::io(name))?.len(),
+            file: Mutex::new(file),
+        })
+    }
+
+    /// A nameless file that vanishes when it is closed.
+    pub fn scratch_file(name: &str) -> Result<File> {
+        tempfile::tempfile().map_err(Error::io(&format!("a temporary copy of {name}")))
+    }
+
+    fn spool(name: &str, source: impl Read) -> Result<Self> {
+        let mut file = Self::scratch_file(name)?;
+        let mut source = io::BufReader::with_capacity(1 << 18, source);
+        io::copy(&mut source, &mut file).map_err(Error::io(name))?;
+        Self::new(name, file)
+    }
+
+    fn unzipped(self) -> Result<Self> {
+        if self.read_at(0, 2)? != [0x1f, 0x8b] {
+            return Ok(self);
+        }
+        let (name, packed) = (self.name.clone(), self.len);
+        let most = limits::EXPANDED_BYTES.max(packed.saturating_mul(limits::EXPANSION));
+        let decoder = MultiGzDecoder::new(self.into_file()?);
+        let unzipped = Self::spool(&name, decoder.take(most.saturating_add(1)));
+        let unzipped = unzipped.map_err(|error| match error {
+            Error::Io { cause, .. } if cause.raw_os_error().is_none() => Error::content(
+                &name,
+                format!("the gzip file is cut short or damaged ({cause})"),
+            ),
+            other => other,
+        })?;
+        limits::check_expansion(&name, packed, unzipped.len, "unpack it first")?;
+        Ok(unzipped)
+    }
+
+    fn transcoded(self) -> Result<Self> {
+        if !matches!(self.read_at(0, 2)?[..], [0xff, 0xfe] | [0xfe, 0xff]) {
+            return Ok(self);
+        }
+        let name = self.name.clone();
+        Self::spool(&name, DecodeReaderBytes::new(self.into_file()?))
+    }
+
+    /// Up to `count` bytes from `offset`; fewer only at the end of the file.
+    pub fn read_at(&self, offset: u64, count: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; self.len.saturating_sub(offset).min(count as u64) as usize];
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(&mut bytes))
+            .map_err(Error::io(&self.name))?;
+        Ok(bytes)
+    }
+
+    /// The file, at its start.
+    pub fn into_file(self) -> Result<File> {
+        let mut file = (self.file.into_inner()).unwrap_or_else(PoisonError::into_inner);
+        file.rewind().map_err(Error::io(&self.name))?;
+        Ok(file)
+    }
+}

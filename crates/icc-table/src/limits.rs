@@ -1,0 +1,40 @@
+//! Sizes past which input is refused.
+
+use crate::{Error, Result};
+
+/// Columns in a table.
+pub const COLUMNS: usize = 100_000;
+/// Distinct labels.
+pub const CLASSES: usize = 5_000;
+/// Distinct values in a column of categories.
+pub const CATEGORIES: usize = 10_000;
+/// Bytes in a cell.
+pub const CELL_BYTES: usize = 1 << 20;
+/// Bytes in a row of text.
+pub const ROW_BYTES: usize = 16 << 20;
+/// Pixels in an image.
+pub const IMAGE_PIXELS: u64 = 16_000_000;
+/// A compressed or sparse file may always expand to this many bytes.
+pub const EXPANDED_BYTES: u64 = 512 << 20;
+/// Past [`EXPANDED_BYTES`], a file may expand to this many times its size.
+pub const EXPANSION: u64 = 200;
+
+pub(crate) fn check_columns(file: &str, columns: usize) -> Result<()> {
+    if columns > COLUMNS {
+        let problem = format!("{columns} columns are more than the limit of {COLUMNS}");
+        return Err(Error::content(file, problem));
+    }
+    Ok(())
+}
+
+/// `remedy` says how to bring the same data in another form.
+pub(crate) fn check_expansion(file: &str, packed: u64, expanded: u64, remedy: &str) -> Result<()> {
+    if expanded > EXPANDED_BYTES.max(packed.saturating_mul(EXPANSION)) {
+        let problem = format!(
+            "the file expands past the limit of {} MiB and {EXPANSION} times its size; {remedy}",
+            EXPANDED_BYTES >> 20
+        );
+        return Err(Error::content(file, problem));
+    }
+    Ok(())
+}

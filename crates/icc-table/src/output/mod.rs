@@ -1,0 +1,9 @@
+//! Results that are written whole or not at all, and that keep users' text as text.
+
+mod csv;
+mod file;
+mod terminal;
+
+pub use csv::{CsvLine, write_csv};
+pub use file::Output;
+pub use terminal::terminal_safe;

@@ -1,0 +1,210 @@
+//! One way to read every kind of file.
+
+use std::{fmt, path::Path};
+
+use crate::{
+    Error, Field, Kind, ReadOptions, Result, RoleOptions, Roles, Schema, Table, Values,
+    error::quoted,
+    formats::{self, Hints, Opened, Position},
+    limits, names, roles,
+};
+
+/// An open table that can be read any number of times.
+pub struct Reader {
+    pub(crate) opened: Opened,
+}
+
+impl Reader {
+    /// Opens a file, a folder of images, or standard input for `-`, and works out its layout.
+    pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        let opened = formats::open(&[path.as_ref()], &Hints::new(options, None))?;
+        Ok(Self { opened })
+    }
+
+    /// Opens new rows for a model that was trained on `schema`, and finds its columns there.
+    /// Only images may come as several paths.
+    pub fn open_for(
+        schema: &Schema,
+        paths: &[impl AsRef<Path>],
+        options: &ReadOptions,
+    ) -> Result<(Self, Schema)> {
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        let opened = formats::open(&paths, &Hints::new(options, Some(schema)))?;
+        let mut reader = Self { opened };
+        let located = reader.locate(schema)?;
+        if !(reader.opened.header.named || reader.opened.header.sparse) {
+            let note = "columns matched to the model's by position";
+            reader.opened.notes.push(note.to_owned());
+        }
+        Ok((reader, located))
+    }
+
+    /// Reads from a table in memory, such as a data frame, whose text columns are categories.
+    pub fn from_table(table: Table) -> Self {
+        let opened = formats::memory::open(table);
+        Self { opened }
+    }
+
+    /// The file as messages name it.
+    pub fn name(&self) -> &str {
+        &self.opened.name
+    }
+
+    /// The names of all columns. A column without one is `column_1`, `column_2`, ….
+    pub fn column_names(&self) -> &[String] {
+        &self.opened.header.names
+    }
+
+    /// What the file was taken to be, then anything in it that was skipped or assumed.
+    pub fn notes(&self) -> &[String] {
+        &self.opened.notes
+    }
+
+    /// The number of rows: an estimate for large text files, and exact for other formats.
+    pub fn estimated_rows(&self) -> usize {
+        self.opened.estimated_rows
+    }
+
+    /// Decides which columns are the label, the identifier and the features. It reads as far as it
+    /// must: a column is only called constant, or a candidate for the label, if it is so to the end.
+    pub fn roles(&self, options: &RoleOptions) -> Result<Roles> {
+        roles::decide(self, options)
+    }
+
+    /// Finds the columns of another file's `schema` here. Label and identifier may be absent.
+    pub fn locate(&self, schema: &Schema) -> Result<Schema> {
+        schema.locate(self.name(), &self.opened.header)
+    }
+
+    /// The column that a user gave by name, or by position from 1.
+    pub fn field(&self, column: &str, kind: Kind) -> Result<Field> {
+        let index = names::find(self.column_names(), column, "column");
+        let index = index.map_err(|problem| self.column_error(problem))?;
+        Ok(self.opened.header.field(index, kind))
+    }
+
+    /// The columns that a user gave by name, by position from 1, or as a range such as `3-7`.
+    pub fn fields(&self, columns: &[impl AsRef<str>], kind: Kind) -> Result<Vec<Field>> {
+        let mut fields = Vec::new();
+        for column in columns {
+            let found = names::find_columns(self.column_names(), column.as_ref());
+            let found = found.map_err(|problem| self.column_error(problem))?;
+            let field = |index| self.opened.header.field(index, kind);
+            fields.extend(found.into_iter().map(field));
+        }
+        Ok(fields)
+    }
+
+    /// Reads every row of `fields`, which become the table's columns in that order.
+    pub fn read(&self, fields: &[Field]) -> Result<Table> {
+        let mut table = self.empty_table(fields);
+        let mut position = Position::default();
+        while self.read_batch(&mut position, fields, &mut table)? {
+            self.check_levels(fields, &table)?;
+        }
+        Ok(table)
+    }
+
+    /// Reads `fields` from the start, a few megabytes at a time. The batches are never empty and
+    /// are the same on every call, but each numbers its text levels afresh.
+    pub fn batches<'a>(&'a self, fields: &'a [Field]) -> Batches<'a> {
+        Batches {
+            reader: self,
+            fields,
+            position: Some(Position::default()),
+        }
+    }
+
+    /// Appends the batch at `position` and moves past it. Returns false at the end of the file.
+    pub(crate) fn read_batch(
+        &self,
+        position: &mut Position,
+        fields: &[Field],
+        table: &mut Table,
+    ) -> Result<bool> {
+        let Opened { header, rows, .. } = &self.opened;
+        let is_foreign = |field: &&Field| field.index >= header.names.len() && !header.sparse;
+        if let Some(field) = fields.iter().find(is_foreign) {
+            let name = quoted(&field.name);
+            return Err(self.column_error(format!("column {name} belongs to another file")));
+        }
+        if position.offset >= rows.extent() {
+            return Ok(false);
+        }
+        table.append_all(&rows.read(position, fields, &self.opened.spelling)?);
+        position.batches += 1;
+        Ok(true)
+    }
+
+    pub(crate) fn empty_table(&self, fields: &[Field]) -> Table {
+        crate::cells::Sinks::new(fields, &self.opened.spelling, 0).finish()
+    }
+
+    fn check_levels(&self, fields: &[Field], table: &Table) -> Result<()> {
+        for (field, column) in fields.iter().zip(table.columns()) {
+            if let (Kind::Category, Values::Text(text)) = (field.kind, &column.values) {
+                self.check_categories(&field.name, text.levels().len())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_categories(&self, column: &str, count: usize) -> Result<()> {
+        if count <= limits::CATEGORIES {
+            return Ok(());
+        }
+        let problem = format!(
+            "column {} has more than the limit of {} categories; leave it out with --ignore",
+            quoted(column),
+            limits::CATEGORIES
+        );
+        Err(Error::content(self.name(), problem))
+    }
+
+    fn column_error(&self, problem: String) -> Error {
+        let file = self.name().to_owned();
+        Error::Column { file, problem }
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Reader");
+        fields.field("name", &self.name()).finish_non_exhaustive()
+    }
+}
+
+/// The batches of [`Reader::batches`]. They stop after an error.
+#[derive(Debug)]
+pub struct Batches<'a> {
+    reader: &'a Reader,
+    fields: &'a [Field],
+    position: Option<Position>,
+}
+
+impl Batches<'_> {
+    /// The share of the file that has been read, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        let extent = self.reader.opened.rows.extent().max(1);
+        let share = |position: Position| position.offset as f64 / extent as f64;
+        self.position.map_or(1.0, share)
+    }
+}
+
+impl Iterator for Batches<'_> {
+    type Item = Result<Table>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut position = self.position.take()?;
+        let mut table = self.reader.empty_table(self.fields);
+        while table.rows() == 0 {
+            match (self.reader).read_batch(&mut position, self.fields, &mut table) {
+                Ok(true) => {}
+                Ok(false) => return None,
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        self.position = Some(position);
+        Some(Ok(table))
+    }
+}

@@ -1,0 +1,290 @@
+//! Decides which columns are the label, the identifier and the features.
+
+mod identifier;
+mod label;
+mod profile;
+mod survey;
+
+use std::fmt;
+
+pub use label::label_warnings;
+use profile::Profile;
+
+use crate::{
+    Error, Kind, Reader, Result, Schema,
+    error::{listed, quoted},
+    names::is_label_name,
+};
+
+/// Which column holds the classes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum LabelChoice {
+    /// The first of these that applies: the column that the format declares; a last column named
+    /// `class`, `label` or `target`; without a header, a last column that is a candidate; the only
+    /// candidate. A candidate is text that repeats, or integers with 2 to 20 values.
+    #[default]
+    Guess,
+    /// This column, by name or by position from 1.
+    Named(String),
+    /// None is wanted. A column that is plainly a label is still no feature.
+    None,
+}
+
+/// Overrides for the roles of columns, which are given by name, position from 1 or range.
+#[derive(Clone, Debug, Default)]
+pub struct RoleOptions {
+    /// Which column holds the classes.
+    pub label: LabelChoice,
+    /// The only features, taken even if they look like identifiers. Empty means all that suit.
+    pub features: Vec<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns whose values are categories, whatever they look like.
+    pub categorical: Vec<String>,
+    /// Columns that have another job, such as weights or groups.
+    pub reserved: Vec<String>,
+    /// Whether to leave out text and dates that `features` and `categorical` do not name.
+    pub numbers_only: bool,
+}
+
+/// What was decided about the columns of a file.
+#[derive(Clone, Debug)]
+pub struct Roles {
+    /// The columns to use.
+    pub schema: Schema,
+    /// Every column that is not a feature, the label or reserved, in the file's order.
+    pub left_out: Vec<LeftOut>,
+    /// Decisions that the user should check.
+    pub warnings: Vec<String>,
+}
+
+/// A column that is not used to learn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeftOut {
+    /// Its name.
+    pub name: String,
+    /// Why it is not used.
+    pub reason: Reason,
+}
+
+/// Why a column is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The user or the file said so.
+    Ignored,
+    /// It names rows.
+    Identifier,
+    /// It is text that seldom repeats.
+    FreeText,
+    /// It has one value.
+    Constant,
+    /// It has no values.
+    Empty,
+    /// Only numbers were wanted.
+    NotNumbers,
+    /// It holds classes, and none were wanted.
+    Label,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Ignored => "ignored",
+            Self::Identifier => "identifier",
+            Self::FreeText => "free text",
+            Self::Constant => "constant",
+            Self::Empty => "empty",
+            Self::NotNumbers => "not numeric",
+            Self::Label => "label",
+        })
+    }
+}
+
+/// What is known of a column before its cells are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Open,
+    /// Named as a feature.
+    Chosen,
+    /// Not among the named features, but perhaps the label or the identifier.
+    Passed,
+    Ignored,
+    Reserved,
+    Label,
+}
+
+struct Plan {
+    standings: Vec<Standing>,
+    categorical: Vec<bool>,
+    label: Option<usize>,
+    /// Whether the label must be chosen from the candidates.
+    seeks_label: bool,
+    numbers_only: bool,
+}
+
+impl Plan {
+    fn new(reader: &Reader, options: &RoleOptions) -> Result<Self> {
+        let header = &reader.opened.header;
+        let width = header.names.len();
+        let find = |columns: &[String]| -> Result<Vec<usize>> {
+            let fields = reader.fields(columns, Kind::Verbatim)?;
+            Ok(fields.into_iter().map(|field| field.index).collect())
+        };
+        let unlisted = if options.features.is_empty() {
+            Standing::Open
+        } else {
+            Standing::Passed
+        };
+        let mut standings = vec![unlisted; width];
+        for (columns, standing) in [
+            (header.unused.clone(), Standing::Passed),
+            (find(&options.features)?, Standing::Chosen),
+            (find(&options.ignore)?, Standing::Ignored),
+            (find(&options.reserved)?, Standing::Reserved),
+        ] {
+            columns
+                .into_iter()
+                .for_each(|column| standings[column] = standing);
+        }
+        let mut categorical = vec![false; width];
+        find(&options.categorical)?
+            .into_iter()
+            .for_each(|column| categorical[column] = true);
+
+        let is_free =
+            |&column: &usize| matches!(standings[column], Standing::Open | Standing::Passed);
+        let in_play =
+            |&column: &usize| !matches!(standings[column], Standing::Ignored | Standing::Reserved);
+        let last = (0..width).rev().find(in_play);
+        let plain_label = (header.label.filter(is_free)).or(last
+            .filter(is_free)
+            .filter(|&last| is_label_name(&header.names[last])));
+        let label = match &options.label {
+            LabelChoice::Named(name) => Some(reader.field(name, Kind::Label)?.index),
+            _ => plain_label,
+        };
+        if let Some(label) = label {
+            standings[label] = Standing::Label;
+        }
+        Ok(Self {
+            standings,
+            categorical,
+            label,
+            seeks_label: label.is_none() && options.label == LabelChoice::Guess,
+            numbers_only: options.numbers_only,
+        })
+    }
+
+    /// Why a column that is not the label would be left out, going by what has been read.
+    fn objection(&self, reader: &Reader, column: usize, profile: &Profile) -> Option<Reason> {
+        let header = &reader.opened.header;
+        let standing = self.standings[column];
+        let is_wanted = standing == Standing::Chosen
+            || (self.categorical[column] && standing == Standing::Open);
+        let is_alone =
+            self.standings.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
+        let names_rows = header.identifier == Some(column)
+            || (!is_alone
+                && identifier::is_identifier(&header.names[column], column == 0, profile));
+        if profile.distinct() == 0 && standing != Standing::Passed {
+            Some(Reason::Empty)
+        } else if !is_wanted && names_rows && profile.distinct() > 1 {
+            Some(Reason::Identifier)
+        } else if standing == Standing::Passed {
+            Some(Reason::Ignored)
+        } else if profile.distinct() == 1 {
+            Some(Reason::Constant)
+        } else if !is_wanted && identifier::is_free_text(profile) {
+            Some(Reason::FreeText)
+        } else if !is_wanted && self.numbers_only && profile.kind() != Kind::Number {
+            Some(Reason::NotNumbers)
+        } else {
+            None
+        }
+    }
+}
+
+pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
+    let header = &reader.opened.header;
+    let mut plan = Plan::new(reader, options)?;
+    let profiles = survey::run(reader, &plan)?;
+    if plan.seeks_label {
+        let label = label::choose(reader, &plan, &profiles)?;
+        plan.standings[label] = Standing::Label;
+        plan.label = Some(label);
+    }
+    let label = plan.label.filter(|_| options.label != LabelChoice::None);
+    if let Some(label) = label {
+        label::check(reader, label, &profiles[label], plan.categorical[label])?;
+    }
+
+    let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let mut identifier = None;
+    for (column, profile) in profiles.iter().enumerate() {
+        let name = &header.names[column];
+        let objection = match plan.standings[column] {
+            Standing::Reserved => continue,
+            Standing::Label if label.is_some() => continue,
+            Standing::Label => Some(Reason::Label),
+            Standing::Ignored => Some(Reason::Ignored),
+            _ => plan.objection(reader, column, profile),
+        };
+        if let Some(reason) = objection {
+            if reason == Reason::Identifier {
+                identifier.get_or_insert_with(|| header.field(column, Kind::Verbatim));
+            }
+            let name = name.clone();
+            left_out.push(LeftOut { name, reason });
+            continue;
+        }
+        if profile.kind() == Kind::Category {
+            reader.check_categories(name, profile.distinct())?;
+            let is_guess = header.kinds[column].is_none() && !plan.categorical[column];
+            if let Some(word) = profile.word_among_numbers().filter(|_| is_guess) {
+                warnings.push(format!(
+                    "column {} mixes numbers with {} and is read as categories; if that marks a \
+                     missing number, list it in --missing",
+                    quoted(name),
+                    quoted(word)
+                ));
+            }
+        }
+        features.push(header.field(column, profile.kind()));
+    }
+    if features.is_empty() {
+        return Err(no_features(reader, &left_out));
+    }
+    let schema = Schema {
+        features,
+        label: label.map(|label| header.field(label, Kind::Label)),
+        identifier,
+        front_end: header.front_end,
+        names: header.names.clone(),
+        spelling: reader.opened.spelling.clone(),
+    };
+    Ok(Roles {
+        schema,
+        left_out,
+        warnings,
+    })
+}
+
+fn no_features(reader: &Reader, left_out: &[LeftOut]) -> Error {
+    let mut reasons: Vec<Reason> = left_out.iter().map(|column| column.reason).collect();
+    reasons.sort_by_key(|&reason| reason as u8);
+    reasons.dedup();
+    let describe = |&reason: &Reason| {
+        let columns = left_out.iter().filter(|column| column.reason == reason);
+        let names: Vec<_> = columns.map(|column| &column.name).collect();
+        format!("{reason}: {}", listed(&names))
+    };
+    let problem = match reasons.iter().map(describe).collect::<Vec<_>>().join("; ") {
+        why if why.is_empty() => {
+            "there is no column to learn from; if the file has more columns, set --delimiter"
+                .to_owned()
+        }
+        why => format!("no column is left to learn from ({why})"),
+    };
+    Error::content(reader.name(), problem)
+}

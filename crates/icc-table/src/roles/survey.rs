@@ -1,0 +1,83 @@
+//! Reads each column until its role is certain, which for most is within the first batch.
+
+use rayon::prelude::*;
+
+use super::{
+    Plan, Reason, Standing, label,
+    profile::{AMPLE_CELLS, FEW_VALUES, Profile},
+};
+use crate::{Error, Kind, Reader, Result, formats::Position, limits};
+
+/// This many numbers without a word among them make a column numeric.
+const PLAINLY_NUMERIC: usize = 200;
+
+pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
+    let header = &reader.opened.header;
+    let width = header.names.len();
+    let declared = |column: usize| match plan.categorical[column] {
+        true => Some(Kind::Category),
+        false => header.kinds[column],
+    };
+    let profile = |column| Profile::new(declared(column), reader.opened.spelling.decimal);
+    let mut profiles: Vec<Profile> = (0..width).map(profile).collect();
+    let is_unread = |column: usize| match plan.standings[column] {
+        Standing::Ignored | Standing::Reserved => true,
+        _ => false,
+    };
+    let mut open: Vec<usize> = (0..width).filter(|&column| !is_unread(column)).collect();
+    let (mut position, mut rows) = (Position::default(), 0);
+    while !open.is_empty() || rows == 0 {
+        let kind = |column: usize| match (plan.standings[column], declared(column)) {
+            (Standing::Label, _) => Kind::Label,
+            (_, declared) => declared.unwrap_or(Kind::Category),
+        };
+        let field = |&column: &usize| header.field(column, kind(column));
+        let fields: Vec<_> = open.iter().map(field).collect();
+        let mut batch = reader.empty_table(&fields);
+        if !reader.read_batch(&mut position, &fields, &mut batch)? {
+            break;
+        }
+        rows += batch.rows();
+        let numbered = profiles.par_iter_mut().enumerate();
+        numbered.for_each(|(column, profile)| {
+            if let Ok(at) = open.binary_search(&column) {
+                let is_settled = |profile: &Profile| is_settled(reader, plan, column, profile);
+                profile.add(&batch.columns()[at].values, is_settled);
+            }
+        });
+        open.retain(|&column| !is_settled(reader, plan, column, &profiles[column]));
+    }
+    if rows == 0 {
+        return Err(Error::content(
+            reader.name(),
+            "the table has no rows of data",
+        ));
+    }
+    Ok(profiles)
+}
+
+/// Whether later rows could no longer change a column's role or kind. They can still be errors.
+fn is_settled(reader: &Reader, plan: &Plan, column: usize, profile: &Profile) -> bool {
+    let is_ample = profile.filled >= AMPLE_CELLS;
+    if plan.standings[column] == Standing::Label {
+        return is_ample;
+    }
+    let distinct = profile.distinct();
+    if distinct < 2 || profile.filled < PLAINLY_NUMERIC {
+        return false;
+    }
+    let could_be_label = plan.seeks_label && label::is_candidate(plan, column, profile);
+    if could_be_label && profile.kind() == Kind::Number {
+        return false;
+    }
+    match plan.objection(reader, column, profile) {
+        // Among more rows than there may be categories, repeats would have shown.
+        Some(Reason::Identifier | Reason::FreeText) => is_ample && distinct > limits::CATEGORIES,
+        _ => {
+            is_ample
+                || (profile.is_only_numbers()
+                    && (profile.kind() == Kind::Number || distinct <= FEW_VALUES)
+                    && !could_be_label)
+        }
+    }
+}
