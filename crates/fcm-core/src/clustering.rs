@@ -1,14 +1,21 @@
 //! A fitted clustering.
 
-use icc_kernels::{Block, Points};
+use icc_kernels::{Block, Points, Rule, squared_distance};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Method, Result, assigner::Assigner, methods::Fit, sample::Rows, task::Task};
+use crate::{
+    Error, Merge, Method, Result, assigner::Assigner, findings::Findings, methods::Fit,
+    sample::Rows, task::Task,
+};
 
 /// Memberships count as all equal below this non-fuzziness index.
 const COLLAPSED_NFI: f64 = 0.001;
 /// Rows enough to tell whether they are.
 const COLLAPSE_ROWS: usize = 256;
+/// Centres coincide when their squared distance is below this share of their clusters' scales,
+const COINCIDENT_SCALE: f32 = 1e-2;
+/// or of σ².
+const COINCIDENT_VARIANCE: f64 = 1e-6;
 /// Memberships held at once while rows are labelled.
 const MEMBERSHIPS_IN_FLIGHT: usize = 1 << 20;
 
@@ -20,6 +27,9 @@ pub struct Clustering {
     method: Method,
     centres: Points,
     assigner: Assigner,
+    findings: Findings,
+    /// σ² of the training rows.
+    variance: f64,
     m: Option<f64>,
     iterations: usize,
     converged: bool,
@@ -28,12 +38,21 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    pub(crate) fn new(task: &Task<'_>, Fit { run, assigner }: Fit) -> Result<Self> {
+    pub(crate) fn new(
+        task: &Task<'_>,
+        Fit {
+            run,
+            assigner,
+            findings,
+        }: Fit,
+    ) -> Result<Self> {
         let method = task.settings.method;
         let mut clustering = Self {
             method,
             centres: run.centres,
             assigner,
+            findings,
+            variance: task.spread.variance(),
             m: method.is_fuzzy().then_some(task.m),
             iterations: run.iterations,
             converged: run.converged,
@@ -92,7 +111,78 @@ impl Clustering {
         self.collapsed
     }
 
-    /// The rows × clusters matrix of memberships. A row's are the same in any block.
+    /// Pairs of clusters that have come to be one, as PCM's readily do. Only methods that measure
+    /// by Euclidean distance to the centres have any.
+    pub fn coincident_centres(&self) -> Vec<(usize, usize)> {
+        let Assigner::Euclidean(rule) = &self.assigner else {
+            return Vec::new();
+        };
+        let limit = |a: usize, b: usize| match rule {
+            Rule::Typical { scales, .. } => COINCIDENT_SCALE * scales[a].min(scales[b]),
+            _ => (COINCIDENT_VARIANCE * self.variance) as f32,
+        };
+        let distance = |a, b| squared_distance(self.centres.row(a), self.centres.row(b));
+        let pairs =
+            (0..self.clusters()).flat_map(|a| (a + 1..self.clusters()).map(move |b| (a, b)));
+        pairs
+            .filter(|&(a, b)| distance(a, b) <= limit(a, b))
+            .collect()
+    }
+
+    /// Each cluster's squared scale: η for PCM, GNC and FGNC, and the one δ² for NC.
+    pub fn scales(&self) -> Option<Vec<f32>> {
+        match &self.assigner {
+            Assigner::Euclidean(Rule::Typical { scales, .. }) => Some(scales.clone()),
+            Assigner::Euclidean(Rule::Noise { distance, .. }) => {
+                Some(vec![*distance; self.clusters()])
+            }
+            _ => None,
+        }
+    }
+
+    /// JW-FCM's column weights, which add up to one.
+    pub fn column_weights(&self) -> Option<Vec<f32>> {
+        let Assigner::Jeffreys { columns, .. } = &self.assigner else {
+            return None;
+        };
+        Some(columns.iter().map(|column| column.weight).collect())
+    }
+
+    /// Each cluster's columns × columns fuzzy covariance, for GK and GG; the pooled one for M-FCM.
+    pub fn covariances(&self) -> Option<&[Vec<f64>]> {
+        let Findings::Covariances(covariances) = &self.findings else {
+            return None;
+        };
+        Some(covariances)
+    }
+
+    /// The distance `d_c` over which density peaks measured density.
+    pub fn cutoff(&self) -> Option<f64> {
+        let Findings::Cutoff(cutoff) = self.findings else {
+            return None;
+        };
+        Some(cutoff)
+    }
+
+    /// The tree of a hierarchical method, lowest merge first. Its leaves are the training rows that
+    /// have any weight if it is agglomerative, and the clusters, in any order, if it is divisive.
+    pub fn merges(&self) -> Option<&[Merge]> {
+        let Findings::Hierarchy { merges, .. } = &self.findings else {
+            return None;
+        };
+        Some(merges)
+    }
+
+    /// The cluster of each leaf under the [`merges`](Self::merges).
+    pub fn leaf_clusters(&self) -> Option<&[u32]> {
+        let Findings::Hierarchy { leaf_clusters, .. } = &self.findings else {
+            return None;
+        };
+        Some(leaf_clusters)
+    }
+
+    /// The rows × clusters matrix of memberships of finite rows. A row's are the same in any block.
+    /// They add up to one, except for PCM and the methods that mark noise.
     ///
     /// # Panics
     /// If the rows are not as long as the centres.
@@ -109,7 +199,9 @@ impl Clustering {
                 best = cluster;
             }
         }
-        Some(best)
+        let is_noise =
+            self.method.marks_noise() && 1.0 - memberships.iter().sum::<f32>() > memberships[best];
+        (!is_noise).then_some(best)
     }
 
     /// The [`label`](Self::label) of each row.
@@ -129,6 +221,10 @@ impl Clustering {
         check(finite, "a centre is not finite")?;
         check(self.objective.is_finite(), "its objective is not finite")?;
         check(self.m.is_none_or(|m| m > 1.0), "its m is not above 1")?;
+        check(
+            self.findings.suit(&self.centres),
+            "its findings do not suit its centres",
+        )?;
         let suits = self.assigner.suits(&self.centres);
         check(suits, "its membership rule does not suit its centres")
     }
@@ -139,6 +235,7 @@ impl Clustering {
         order.sort_by(|a, b| centre(a).partial_cmp(centre(b)).expect("finite centres"));
         self.centres = self.centres.select(&order);
         self.assigner.reorder(&order);
+        self.findings.reorder(&order);
     }
 
     /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.

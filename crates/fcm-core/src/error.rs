@@ -2,6 +2,8 @@
 
 use icc_kernels::Interrupted;
 
+use crate::Method;
+
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -33,6 +35,36 @@ pub enum Error {
          ask for at most {distinct}"
     )]
     TooFewPoints { clusters: usize, distinct: usize },
+    #[error(
+        "jwfcm needs values above 0, but column {} goes down to {value}; \
+         leave it out, or shift it to be positive",
+        column + 1
+    )]
+    NotPositive { column: usize, value: f32 },
+    #[error(
+        "every row lies on a centre, so mfcm has no covariance to estimate; ask for fewer clusters"
+    )]
+    NoCovariance,
+    #[error(
+        "{method} compares all pairs of rows, so it takes at most {limit} rows, not {rows}; \
+         cluster a sample, or use a method with centres such as fcm"
+    )]
+    TooManyRows {
+        method: Method,
+        rows: usize,
+        limit: usize,
+    },
+    #[error(
+        "{method} keeps a covariance for each cluster, so it takes at most {limit} columns here, \
+         not {columns}; use fewer columns, such as principal components"
+    )]
+    TooManyColumns {
+        method: Method,
+        columns: usize,
+        limit: usize,
+    },
+    #[error("{name} does not apply to {method}; leave it unset")]
+    ForeignSetting { name: &'static str, method: Method },
     #[error("{name} is {value}, but must be {expected}")]
     BadSetting {
         name: &'static str,

@@ -1,7 +1,7 @@
 //! Choosing a fuzzifier that does not collapse the clusters (Yu, Cheng and Huang 2004).
 
 use icc_kernels::{
-    Block, Source, Spread, Stripe, TILE_ROWS, Tile, random_stream, squared_distance,
+    Block, Points, Source, Spread, TILE_ROWS, Tile, Tiles, random_stream, squared_distance,
     standard_normal,
 };
 
@@ -30,7 +30,7 @@ pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
     // Few rows per column would overstate the eigenvalue.
     let size = (16 * columns).clamp(2048, 16_384);
     let rows = Rows::sample(source, spread, size, 0)?;
-    let eigenvalue = top_eigenvalue(&directions(rows.block(), &spread.mean), columns);
+    let eigenvalue = top_eigenvalue(directions(rows.block(), &spread.mean).block());
     let collapse = 1.0 / (1.0 - 2.0 * eigenvalue);
     Ok(match eigenvalue {
         ..SAFE_EIGENVALUE => (1.0 + 0.5 * (collapse - 1.0)).max(1.0 + f64::EPSILON),
@@ -39,39 +39,29 @@ pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
 }
 
 /// Unit vectors from the mean to the rows, each times the root of its share of the weight.
-fn directions(block: Block<'_>, mean: &[f64]) -> Vec<Tile> {
+fn directions(block: Block<'_>, mean: &[f64]) -> Points {
     let mean: Vec<f32> = mean.iter().map(|&mean| mean as f32).collect();
     let squares: Vec<f32> = block
         .iter()
         .map(|row| squared_distance(row, &mean))
         .collect();
-    let weight = |row: usize| f64::from(block.weight(row)) * f64::from(squares[row] > 0.0);
-    let total: f64 = (0..block.rows()).map(weight).sum();
-    let to_directions = |(index, rows): (usize, Block<'_>)| {
-        let mut factors = Stripe::ZERO;
-        for (factor, row) in factors[..rows.rows()].iter_mut().zip(index * TILE_ROWS..) {
-            if weight(row) > 0.0 {
-                *factor = (weight(row) / total / f64::from(squares[row])).sqrt() as f32;
-            }
-        }
-        let mut tile = Tile::new(mean.len());
-        tile.load(rows);
-        for (stripe, mean) in tile.iter_mut().zip(&mean) {
-            for (value, factor) in stripe.iter_mut().zip(factors.iter()) {
-                *value = (*value - mean) * factor;
-            }
-        }
-        tile
-    };
-    block
-        .chunks(TILE_ROWS)
-        .enumerate()
-        .map(to_directions)
-        .collect()
+    let counted = (0..block.rows()).filter(|&row| block.weight(row) > 0.0 && squares[row] > 0.0);
+    let total: f64 = counted
+        .clone()
+        .map(|row| f64::from(block.weight(row)))
+        .sum();
+    let mut values = Vec::with_capacity(block.values().len());
+    for row in counted {
+        let factor = (f64::from(block.weight(row)) / total / f64::from(squares[row])).sqrt() as f32;
+        let offsets = block.row(row).iter().zip(&mean);
+        values.extend(offsets.map(|(value, mean)| (value - mean) * factor));
+    }
+    Points::new(values, mean.len())
 }
 
 /// The top eigenvalue of `Σ x·xᵀ` by power iteration, which never forms the matrix.
-fn top_eigenvalue(tiles: &[Tile], columns: usize) -> f64 {
+fn top_eigenvalue(rows: Block<'_>) -> f64 {
+    let (tiles, columns) = (Tiles::new(rows), rows.columns());
     let mut random = random_stream(0, 0);
     let mut vector: Vec<f32> = (0..columns)
         .map(|_| standard_normal(&mut random) as f32)
@@ -82,9 +72,9 @@ fn top_eigenvalue(tiles: &[Tile], columns: usize) -> f64 {
         let length = norm(&vector).max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|value| *value /= length);
         let mut image = vec![0.0; columns];
-        for tile in tiles {
+        for (rows, tile) in rows.chunks(TILE_ROWS).zip(tiles.tiles()) {
             tile.map_into(Block::new(&vector, columns), &mut projections);
-            projections.add_products(tile, &mut image);
+            projections.add_weighted_rows(rows, tile, &mut image);
         }
         let previous = std::mem::replace(&mut eigenvalue, f64::from(norm(&image)));
         if eigenvalue >= SAFE_EIGENVALUE || eigenvalue - previous <= TOLERANCE * eigenvalue {

@@ -14,6 +14,30 @@ pub enum Method {
     Fcm,
     /// Lloyd's k-means.
     KMeans,
+    /// The fuzzy Kohonen clustering network: FCM with a falling fuzzifier.
+    Fkcn,
+    /// Gustafson-Kessel: ellipsoids of equal volume.
+    Gk,
+    /// Gath-Geva: ellipsoids of any volume and size.
+    Gg,
+    /// Possibilistic c-means.
+    Pcm,
+    /// Noise clustering.
+    Nc,
+    /// Generalised noise clustering.
+    Gnc,
+    /// Fast generalised noise clustering.
+    Fgnc,
+    /// FCM by Mahalanobis distance, with one covariance for all clusters.
+    MFcm,
+    /// FCM by Jeffreys divergence, with learnt column weights. Values must be positive.
+    JwFcm,
+    /// Density peaks.
+    Dpc,
+    /// Merges clusters, from single rows up.
+    Agglomerative(Linkage),
+    /// Splits clusters by 2-means, from the whole down.
+    Divisive,
 }
 
 /// The distance between two clusters in agglomerative clustering.
@@ -30,21 +54,69 @@ pub enum Linkage {
     Ward,
 }
 
+/// How JW-FCM finds its column weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum WeightSearch {
+    /// The optimum, in closed form.
+    #[default]
+    Exact,
+    /// A genetic algorithm, as published. It approaches the same optimum.
+    Genetic,
+}
+
 impl Method {
     /// Every method, with the default linkage.
-    pub const ALL: [Self; 2] = [Self::Fcm, Self::KMeans];
+    pub const ALL: [Self; 14] = [
+        Self::Fcm,
+        Self::KMeans,
+        Self::Fkcn,
+        Self::Gk,
+        Self::Gg,
+        Self::Pcm,
+        Self::Nc,
+        Self::Gnc,
+        Self::Fgnc,
+        Self::MFcm,
+        Self::JwFcm,
+        Self::Dpc,
+        Self::Agglomerative(Linkage::Ward),
+        Self::Divisive,
+    ];
 
     /// The short lower-case name.
     pub fn name(self) -> &'static str {
         match self {
             Self::Fcm => "fcm",
             Self::KMeans => "kmeans",
+            Self::Fkcn => "fkcn",
+            Self::Gk => "gk",
+            Self::Gg => "gg",
+            Self::Pcm => "pcm",
+            Self::Nc => "nc",
+            Self::Gnc => "gnc",
+            Self::Fgnc => "fgnc",
+            Self::MFcm => "mfcm",
+            Self::JwFcm => "jwfcm",
+            Self::Dpc => "dpc",
+            Self::Agglomerative(_) => "agglomerative",
+            Self::Divisive => "divisive",
         }
     }
 
     /// Whether memberships are graded by a fuzzifier, rather than 0 or 1.
     pub fn is_fuzzy(self) -> bool {
-        !matches!(self, Self::KMeans)
+        self != Self::KMeans && self.has_centres()
+    }
+
+    /// Whether rows are assigned by centres, which may be given as a start. The other methods keep
+    /// their training rows, and give a new row the cluster of the nearest.
+    pub fn has_centres(self) -> bool {
+        !matches!(self, Self::Dpc | Self::Agglomerative(_) | Self::Divisive)
+    }
+
+    /// Whether what a row's memberships lack of one is its membership in noise.
+    pub fn marks_noise(self) -> bool {
+        matches!(self, Self::Nc | Self::Gnc | Self::Fgnc)
     }
 }
 
@@ -64,11 +136,7 @@ impl Linkage {
 }
 
 /// Finds a choice by name, whatever its letter case and hyphens: `K-Means` is `kmeans`.
-pub(crate) fn parse<T: Copy + fmt::Display>(
-    kind: &'static str,
-    name: &str,
-    choices: &[T],
-) -> Result<T> {
+fn parse<T: Copy + fmt::Display>(kind: &'static str, name: &str, choices: &[T]) -> Result<T> {
     let wanted = name.trim().to_lowercase().replace(['-', '_'], "");
     let names: Vec<String> = choices.iter().map(T::to_string).collect();
     let found = names.iter().position(|known| *known == wanted);
@@ -106,5 +174,22 @@ impl fmt::Display for Method {
 impl fmt::Display for Linkage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name())
+    }
+}
+
+impl FromStr for WeightSearch {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        parse("weight search", name, &[Self::Exact, Self::Genetic])
+    }
+}
+
+impl fmt::Display for WeightSearch {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Exact => "exact",
+            Self::Genetic => "genetic",
+        })
     }
 }

@@ -80,9 +80,13 @@ impl<'a> Rows<'a> {
     pub(crate) fn thinned(block: Block<'_>, limit: usize) -> Self {
         let counted = (0..block.rows()).filter(|&row| block.weight(row) > 0.0);
         let stride = counted.clone().count().div_ceil(limit).max(1);
-        let rows: Vec<usize> = counted.step_by(stride).collect();
+        Self::chosen(block, &counted.step_by(stride).collect::<Vec<_>>())
+    }
+
+    /// A copy of some rows, with their weights.
+    pub(crate) fn chosen(block: Block<'_>, rows: &[usize]) -> Self {
         let weights = rows.iter().map(|&row| block.weight(row)).collect();
-        Self::Owned(block.select(&rows), weights)
+        Self::Owned(block.select(rows), weights)
     }
 
     pub(crate) fn block(&self) -> Block<'_> {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::{
     Result,
     alternate::{Limits, Run, alternate, step},
+    methods::Fit,
     seeding::lowest,
     task::Task,
 };
@@ -18,7 +19,7 @@ const CONTENDER_MARGIN: f64 = 0.03;
 const SAME_OBJECTIVE: f64 = 5e-5;
 
 /// The outcome of `run` on the sample from each seeded start, in parallel.
-pub(crate) fn restarts<T: Send>(
+fn restarts<T: Send>(
     task: &Task<'_>,
     clusters: usize,
     run: impl Fn(&dyn Source, Points) -> Result<T> + Sync,
@@ -29,6 +30,27 @@ pub(crate) fn restarts<T: Send>(
         run(&task.sample(), seeder.centres(clusters, &mut random)?)
     };
     (0..task.restarts()).into_par_iter().map(restart).collect()
+}
+
+/// The fit from the start with the lowest `score` on the sample, for methods that minimise nothing
+/// step by step.
+pub(crate) fn best_start(
+    task: &Task<'_>,
+    clusters: usize,
+    fit: impl Fn(&dyn Source, Points) -> Result<Fit> + Sync,
+    score: impl Fn(&Fit) -> Result<f64>,
+) -> Result<Fit> {
+    if let Some(start) = &task.settings.start {
+        return fit(task.source, start.clone());
+    }
+    let mut fits = restarts(task, clusters, &fit)?;
+    let scores: Vec<f64> = fits.iter().map(score).collect::<Result<_>>()?;
+    let best = fits.swap_remove(lowest(scores));
+    if task.is_sampled() {
+        fit(task.source, best.run.centres)
+    } else {
+        Ok(best)
+    }
 }
 
 /// The lowest objective that `pass` leads to. Each plain step must lower it.

@@ -2,7 +2,10 @@
 
 use icc_kernels::{Monitor, Points, Source};
 
-use crate::{Clustering, Method, Result, error::require, methods, task::Task};
+use crate::{
+    Clustering, Error, Method, Result, WeightSearch, error::require, methods,
+    survey::LARGEST_MAGNITUDE, task::Task,
+};
 
 /// The most clusters, restarts and seeding candidates that may be asked for.
 const LARGEST_COUNT: usize = 100_000;
@@ -18,6 +21,10 @@ pub struct Settings {
     pub(crate) candidates: Option<usize>,
     pub(crate) seed: u64,
     pub(crate) start: Option<Points>,
+    pub(crate) noise_distance: Option<f64>,
+    pub(crate) column_weights: Option<Vec<f64>>,
+    pub(crate) weight_search: WeightSearch,
+    pub(crate) shift_to_positive: bool,
     pub(crate) monitor: Monitor,
 }
 
@@ -74,6 +81,32 @@ impl Settings {
     /// seeding, restart, sampling or acceleration: the iteration is the textbook's.
     pub fn start(mut self, centres: impl Into<Option<Points>>) -> Self {
         self.start = centres.into();
+        self
+    }
+
+    /// For NC, the distance δ of the noise cluster from every row. The default is the root mean
+    /// square distance between the rows and FCM's centres.
+    pub fn noise_distance(mut self, distance: impl Into<Option<f64>>) -> Self {
+        self.noise_distance = distance.into();
+        self
+    }
+
+    /// For M-FCM, a positive factor for each column, applied before whitening. The default is 1.
+    pub fn column_weights(mut self, weights: impl Into<Option<Vec<f64>>>) -> Self {
+        self.column_weights = weights.into();
+        self
+    }
+
+    /// For JW-FCM, how the column weights are found.
+    pub fn weight_search(mut self, search: WeightSearch) -> Self {
+        self.weight_search = search;
+        self
+    }
+
+    /// For JW-FCM, measures a column that is not positive from 1% of its range below its minimum,
+    /// instead of refusing it. Centres stay in the rows' own coordinates.
+    pub fn shift_to_positive(mut self, shift: bool) -> Self {
+        self.shift_to_positive = shift;
         self
     }
 
@@ -135,8 +168,52 @@ impl Settings {
             }
         }
         for value in self.start.iter().flat_map(Points::values) {
-            require(value.is_finite(), "a start coordinate", value, "finite")?;
+            let holds = f64::from(value.abs()) <= LARGEST_MAGNITUDE;
+            require(holds, "a start coordinate", value, "between -1e15 and 1e15")?;
         }
-        Ok(())
+        self.check_method(columns)
+    }
+
+    /// Checks the settings that only some methods have.
+    fn check_method(&self, columns: usize) -> Result<()> {
+        let method = self.method;
+        let foreign = [
+            (
+                "a start from centres",
+                self.start.is_some() && !method.has_centres(),
+            ),
+            (
+                "the noise distance",
+                self.noise_distance.is_some() && method != Method::Nc,
+            ),
+            (
+                "weighting the columns",
+                self.column_weights.is_some() && method != Method::MFcm,
+            ),
+        ];
+        if let Some(&(name, _)) = foreign.iter().find(|(_, is_foreign)| *is_foreign) {
+            return Err(Error::ForeignSetting { name, method });
+        }
+        let positive = |name, value: f64| {
+            let holds = value > 0.0 && value <= LARGEST_MAGNITUDE;
+            require(holds, name, value, "above 0 and at most 1e15")
+        };
+        positive("the noise distance", self.noise_distance.unwrap_or(1.0))?;
+        let Some(weights) = &self.column_weights else {
+            return Ok(());
+        };
+        let (given, expected) = (
+            weights.len(),
+            format_args!("{columns}, one for each column"),
+        );
+        require(
+            given == columns,
+            "the number of column weights",
+            given,
+            expected,
+        )?;
+        weights
+            .iter()
+            .try_for_each(|&weight| positive("a column weight", weight))
     }
 }

@@ -7,7 +7,7 @@ use icc_kernels::{Block, Interrupted, Points, Source, Spread};
 use crate::{Error, Result};
 
 /// Beyond this, and below its inverse, sums of squares leave the range of `f32`.
-const LARGEST_MAGNITUDE: f64 = 1e15;
+pub(crate) const LARGEST_MAGNITUDE: f64 = 1e15;
 
 /// Measures the rows, and refuses those that no method can use.
 pub(crate) fn survey(source: &dyn Source) -> Result<Spread> {

@@ -3,7 +3,7 @@
 use icc_kernels::{Block, Points, Source, Spread, Tiles};
 
 use crate::{
-    Error, Result, Settings,
+    Error, Method, Result, Settings,
     alternate::Limits,
     fuzzifier::choose_m,
     sample::Rows,
@@ -17,6 +17,10 @@ const DEFAULT_TOLERANCE: f64 = 1e-5;
 const DEFAULT_RESTARTS: usize = 10;
 /// With one candidate, starts rarely find all of a few dozen close clusters.
 const DEFAULT_CANDIDATES: usize = 20;
+/// Whitening brings collapse nearer, so the automatic m of the raw rows would be too large.
+const WHITENED_M: f64 = 1.25;
+/// No scale or variance is taken to be below this share of σ².
+const LEAST_VARIANCE: f64 = 1e-12;
 const LEAST_SAMPLE_ROWS: usize = 16_384;
 const SAMPLE_ROWS_PER_CLUSTER: usize = 64;
 
@@ -47,6 +51,7 @@ impl<'a> Task<'a> {
         let m = match settings.m {
             _ if !settings.method.is_fuzzy() => 1.0,
             Some(m) => m,
+            None if settings.method == Method::MFcm => WHITENED_M,
             None => choose_m(source, &spread)?,
         };
         let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);
@@ -84,11 +89,29 @@ impl<'a> Task<'a> {
         }
     }
 
+    pub(crate) fn most_clusters(&self) -> usize {
+        self.distinct.rows()
+    }
+
+    pub(crate) fn least_variance(&self) -> f64 {
+        (LEAST_VARIANCE * self.spread.variance()).max(f32::MIN_POSITIVE.into())
+    }
+
+    /// A squared distance that can be divided by.
+    pub(crate) fn scale(&self, squared_distance: f64) -> f32 {
+        squared_distance.max(self.least_variance()) as f32
+    }
+
     /// When plain iteration on centres stops.
     pub(crate) fn limits(&self) -> Limits<'_> {
-        let tolerance = self.settings.tolerance.unwrap_or(DEFAULT_TOLERANCE);
+        self.limits_within(&self.spread, self.settings.tolerance)
+    }
+
+    /// The same, for rows mapped to another space.
+    pub(crate) fn limits_within(&self, spread: &Spread, tolerance: Option<f64>) -> Limits<'_> {
+        let tolerance = tolerance.unwrap_or(DEFAULT_TOLERANCE);
         // Identical rows have no spread, yet must converge.
-        let sigma = self.spread.variance().sqrt().max(f32::MIN_POSITIVE.into());
+        let sigma = spread.variance().sqrt().max(f32::MIN_POSITIVE.into());
         Limits {
             max_iterations: self.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS),
             least_shift: tolerance * sigma,

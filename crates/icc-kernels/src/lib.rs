@@ -5,8 +5,10 @@
 
 mod coverage;
 mod distance;
+mod ellipsoid;
 mod moments;
 mod monitor;
+mod pairs;
 mod pass;
 mod points;
 mod product;
@@ -19,8 +21,10 @@ mod tile;
 
 pub use coverage::{Coverage, Tiles};
 pub use distance::{Centres, squared_distance};
+pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
 pub use monitor::{Interrupted, Monitor, Progress};
-pub use pass::{Pass, Rule, Sums, Weighting};
+pub use pairs::{PairHistogram, Pairs};
+pub use pass::{JeffreysColumn, Pass, Rule, Sums, Weighting};
 pub use points::{Block, Points};
 pub use random::{Random, random_stream, standard_normal};
 pub use sample::Sample;

@@ -18,6 +18,8 @@ pub struct Stripe(pub [f32; TILE_ROWS]);
 impl Stripe {
     /// Zero for every row.
     pub const ZERO: Self = Self([0.0; TILE_ROWS]);
+    /// One for every row.
+    pub const ONE: Self = Self([1.0; TILE_ROWS]);
 
     /// The vector that starts at `row`.
     #[inline(always)]

@@ -3,7 +3,12 @@
 use icc_kernels::{Pass, Points, Rule, Source, Sums, Weighting};
 
 use super::{Clusterer, Fit, separately};
-use crate::{Result, alternate::Run, search::minimise, task::Task};
+use crate::{
+    Result,
+    alternate::{Run, alternate},
+    search::minimise,
+    task::Task,
+};
 
 pub(super) struct Fcm;
 
@@ -17,7 +22,7 @@ impl Clusterer for Fcm {
 }
 
 /// The best FCM run, from which several other methods start.
-pub(super) fn run(task: &Task<'_>, clusters: usize) -> Result<Run> {
+pub(crate) fn run(task: &Task<'_>, clusters: usize) -> Result<Run> {
     let rule = Rule::Fuzzy { m: task.m };
     minimise(task, clusters, |source, centres| {
         sums(source, centres, &rule)
@@ -27,4 +32,23 @@ pub(super) fn run(task: &Task<'_>, clusters: usize) -> Result<Run> {
 /// One pass with Euclidean distances.
 pub(super) fn sums(source: &dyn Source, centres: &Points, rule: &Rule) -> Result<Sums> {
     Ok(Pass::new(centres, rule.clone()).run(source, Weighting::Powered)?)
+}
+
+/// Iterates plainly from `start` under another membership rule.
+pub(super) fn continue_with(
+    task: &Task<'_>,
+    source: &dyn Source,
+    start: Points,
+    rule: Rule,
+) -> Result<Fit> {
+    let run = alternate(start, task.limits(), |centres, _| {
+        sums(source, centres, &rule)
+    })?;
+    Ok(Fit::euclidean(run, rule))
+}
+
+/// FCM's objective on the sample at another method's centres, by which its restarts are ranked.
+pub(super) fn objective(task: &Task<'_>, fit: &Fit) -> Result<f64> {
+    let rule = Rule::Fuzzy { m: task.m };
+    Ok(sums(&task.sample(), &fit.run.centres, &rule)?.objective)
 }

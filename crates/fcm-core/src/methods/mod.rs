@@ -1,25 +1,41 @@
 //! The clusterers, one file each.
 
-mod fcm;
+mod agglomerative;
+mod divisive;
+mod dpc;
+pub(crate) mod fcm;
+mod fgnc;
+mod fkcn;
+mod gg;
+mod gk;
+mod gnc;
+mod jwfcm;
 mod kmeans;
+mod mfcm;
+mod nc;
+mod pcm;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use icc_kernels::Rule;
 use rayon::prelude::*;
 
-use crate::{Method, Result, alternate::Run, assigner::Assigner, task::Task};
+use crate::{Method, Result, alternate::Run, assigner::Assigner, findings::Findings, task::Task};
 
 /// What a clusterer finds.
 pub(crate) struct Fit {
     pub(crate) run: Run,
     pub(crate) assigner: Assigner,
+    pub(crate) findings: Findings,
 }
 
 impl Fit {
     fn euclidean(run: Run, rule: Rule) -> Self {
-        let assigner = Assigner::Euclidean(rule);
-        Self { run, assigner }
+        Self {
+            run,
+            assigner: Assigner::Euclidean(rule),
+            findings: Findings::None,
+        }
     }
 }
 
@@ -32,6 +48,18 @@ pub(crate) fn clusterer(method: Method) -> Box<dyn Clusterer> {
     match method {
         Method::Fcm => Box::new(fcm::Fcm),
         Method::KMeans => Box::new(kmeans::KMeans),
+        Method::Fkcn => Box::new(fkcn::Fkcn),
+        Method::Gk => Box::new(gk::Gk),
+        Method::Gg => Box::new(gg::Gg),
+        Method::Pcm => Box::new(pcm::Pcm),
+        Method::Nc => Box::new(nc::Nc),
+        Method::Gnc => Box::new(gnc::Gnc),
+        Method::Fgnc => Box::new(fgnc::Fgnc),
+        Method::MFcm => Box::new(mfcm::MFcm),
+        Method::JwFcm => Box::new(jwfcm::JwFcm),
+        Method::Dpc => Box::new(dpc::Dpc),
+        Method::Agglomerative(linkage) => Box::new(agglomerative::Agglomerative(linkage)),
+        Method::Divisive => Box::new(divisive::Divisive),
     }
 }
 

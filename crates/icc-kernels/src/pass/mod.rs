@@ -1,13 +1,20 @@
 //! One fused pass over rows: distances, memberships and the sums that give the next centres.
 
+mod distortion;
+mod jeffreys;
 mod rule;
+mod typicality;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use self::rule::{Rule, Weighting};
+use self::jeffreys::Jeffreys;
+pub use self::{
+    jeffreys::JeffreysColumn,
+    rule::{Rule, Weighting},
+};
 use crate::{
     Block, Centres, Interrupted, Points, Source, Stripe, TILE_ROWS, Tile, map_in_order, with_simd,
 };
@@ -46,7 +53,7 @@ impl Sums {
     }
 }
 
-fn add<T: Copy + Into<f64>>(totals: &mut [f64], parts: &[T]) {
+pub(crate) fn add<T: Copy + Into<f64>>(totals: &mut [f64], parts: &[T]) {
     assert_eq!(totals.len(), parts.len());
     totals
         .iter_mut()
@@ -67,6 +74,8 @@ fn add<T: Copy + Into<f64>>(totals: &mut [f64], parts: &[T]) {
 #[derive(Clone, Debug)]
 pub struct Pass<'a> {
     centres: Centres<'a>,
+    /// Takes the place of the squared Euclidean distance.
+    jeffreys: Option<Jeffreys>,
     rule: Rule,
 }
 
@@ -76,7 +85,16 @@ impl<'a> Pass<'a> {
         assert!(centres.rows() > 0);
         Self {
             centres: Centres::new(centres.block()),
+            jeffreys: None,
             rule,
+        }
+    }
+
+    /// Prepares a pass that measures by the weighted Jeffreys divergence.
+    pub fn jeffreys(centres: &'a Points, columns: &[JeffreysColumn], rule: Rule) -> Self {
+        Self {
+            jeffreys: Some(Jeffreys::new(centres.block(), columns)),
+            ..Self::new(centres, rule)
         }
     }
 
@@ -89,7 +107,7 @@ impl<'a> Pass<'a> {
             let (mut mass, mut moments) = (vec![0.0; clusters], vec![0.0; clusters * columns]);
             for rows in piece.chunks(TILE_ROWS) {
                 tile.load(rows);
-                tile.squared_distances(&self.centres, &mut shares);
+                self.distances(&tile, &mut shares);
                 let objective = self.rule.apply(&mut shares, &row_weights(rows), weighting);
                 sums.objective += f64::from(objective);
                 with_simd!(simd => add_stripe_sums(simd, &shares, &mut mass));
@@ -119,7 +137,7 @@ impl<'a> Pass<'a> {
             let tiles = Block::new(values, columns).chunks(TILE_ROWS);
             for (rows, out) in tiles.zip(out.chunks_mut(TILE_ROWS * clusters)) {
                 tile.load(rows);
-                tile.squared_distances(&self.centres, &mut shares);
+                self.distances(&tile, &mut shares);
                 self.rule
                     .apply(&mut shares, &row_weights(rows), Weighting::Plain);
                 shares.unload(out);
@@ -133,6 +151,14 @@ impl<'a> Pass<'a> {
             .zip(out)
             .for_each(fill);
         memberships
+    }
+
+    #[inline]
+    fn distances(&self, tile: &Tile, out: &mut Tile) {
+        match &self.jeffreys {
+            None => tile.squared_distances(&self.centres, out),
+            Some(jeffreys) => jeffreys.distances(tile, out),
+        }
     }
 
     fn shape(&self) -> (usize, usize) {
@@ -152,7 +178,7 @@ impl<'a> Pass<'a> {
 /// The weights of a tile's rows; zero for the rows it does not use.
 #[inline]
 pub(crate) fn row_weights(rows: Block<'_>) -> Stripe {
-    let mut stripe = Stripe([1.0; TILE_ROWS]);
+    let mut stripe = Stripe::ONE;
     if let Some(weights) = rows.weights() {
         stripe[..weights.len()].copy_from_slice(weights);
     }

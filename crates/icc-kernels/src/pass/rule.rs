@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 
+use super::typicality::{noise, typical};
 use crate::{
     Stripe, TILE_ROWS,
     simd::{LEAST_DISTANCE, exp2, log2, minima},
@@ -23,6 +24,22 @@ pub enum Rule {
         /// The fuzzifier, above one.
         m: f64,
     },
+    /// Noise clustering: fuzzy c-means with one more cluster, which is as far from every row.
+    Noise {
+        /// The fuzzifier, above one.
+        m: f64,
+        /// δ², the squared distance of the noise cluster.
+        distance: f32,
+    },
+    /// Typicality: `u = 1 / (1 + (d/η)^(1/(m−1)))`, whatever the other centres.
+    Typical {
+        /// The fuzzifier, above one.
+        m: f64,
+        /// η for each cluster: the squared distance at which typicality is one half.
+        scales: Vec<f32>,
+        /// Multiplies it by the fuzzy c-means membership, as generalised noise clustering does.
+        shared: bool,
+    },
 }
 
 /// Which power of its membership gives a row's weight in a cluster.
@@ -37,13 +54,19 @@ pub enum Weighting {
 impl Rule {
     /// Turns each centre's stripe of squared distances into row weights in that cluster, and
     /// returns the rows' part of the objective.
-    pub(super) fn apply(&self, stripes: &mut [Stripe], weights: &Stripe, by: Weighting) -> f32 {
+    pub(crate) fn apply(&self, stripes: &mut [Stripe], weights: &Stripe, by: Weighting) -> f32 {
         match *self {
             Self::Crisp => with_simd!(simd => crisp(simd, stripes, weights)),
             Self::Fuzzy { m: 2.0 } if by == Weighting::Powered => {
                 with_simd!(simd => inverse_square(simd, stripes, weights))
             }
             Self::Fuzzy { m } => with_simd!(simd => fuzzy(simd, stripes, weights, m, by)),
+            Self::Noise { m, distance } => noise(stripes, weights, m, distance, by),
+            Self::Typical {
+                m,
+                ref scales,
+                shared,
+            } => typical(stripes, weights, (m, scales), shared, by),
         }
     }
 }

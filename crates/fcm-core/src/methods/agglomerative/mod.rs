@@ -1,0 +1,92 @@
+//! Agglomerative clustering: merge the closest two clusters, from single rows up (Müllner 2011).
+//!
+//! Every linkage takes quadratic time. Single and Ward take linear memory; complete and average
+//! hold all distances.
+
+mod matrix;
+mod pool;
+mod single;
+mod ward;
+
+use icc_kernels::Monitor;
+
+use super::{Clusterer, Fit};
+use crate::{
+    Linkage, Result,
+    hierarchy::{Hierarchy, Link},
+    partition::Partitioned,
+    task::Task,
+};
+
+const MOST_ROWS: usize = 200_000;
+/// Their distances take 1.8 GB.
+const MOST_MATRIX_ROWS: usize = 30_000;
+
+pub(super) struct Agglomerative(pub(super) Linkage);
+
+impl Clusterer for Agglomerative {
+    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let limit = match self.0 {
+            Linkage::Single | Linkage::Ward => MOST_ROWS,
+            Linkage::Complete | Linkage::Average => MOST_MATRIX_ROWS,
+        };
+        let partitioned = Partitioned::new(task, limit)?;
+        let (rows, monitor) = (partitioned.rows(), &task.settings.monitor);
+        let mut links = match self.0 {
+            Linkage::Single => single::spanning_tree(rows, monitor)?,
+            Linkage::Ward => chain(ward::Means::new(rows), rows.rows(), monitor)?,
+            linkage => chain(matrix::Matrix::new(rows, linkage), rows.rows(), monitor)?,
+        };
+        links.sort_by(|a, b| a.height.total_cmp(&b.height));
+        let weights: Vec<f64> = (0..rows.rows())
+            .map(|row| rows.weight(row).into())
+            .collect();
+        let hierarchy = Hierarchy::new(links.into_iter(), &weights);
+        let fit = |&clusters: &usize| {
+            let labels = hierarchy.cut(clusters);
+            partitioned.fit(&labels, clusters, hierarchy.findings(labels.clone()))
+        };
+        Ok(counts.iter().map(fit).collect())
+    }
+}
+
+/// The clusters that are left, each named by one of its rows.
+trait Clusters {
+    fn any(&self) -> usize;
+
+    /// The nearest other cluster and its distance. `favourite` wins a tie.
+    fn nearest(&mut self, cluster: usize, favourite: Option<usize>) -> (usize, f64);
+
+    /// Makes `gone` a part of `kept`.
+    fn merge(&mut self, gone: usize, kept: usize);
+}
+
+/// Follows nearest neighbours until two are each other's, and merges those. These linkages never
+/// bring a merged cluster nearer to a third, so the tree is that of merging the closest pair first.
+fn chain(mut clusters: impl Clusters, rows: usize, monitor: &Monitor) -> Result<Vec<Link>> {
+    let (mut links, mut chain) = (Vec::with_capacity(rows), Vec::new());
+    while links.len() + 1 < rows {
+        let last = chain.pop().unwrap_or_else(|| clusters.any());
+        let before = chain.last().copied();
+        let (nearest, height) = clusters.nearest(last, before);
+        if Some(nearest) == before {
+            let leaves = [last.min(nearest), last.max(nearest)];
+            clusters.merge(leaves[0], leaves[1]);
+            links.push(Link { leaves, height });
+            // Rounding can bring a cluster into the chain twice.
+            chain.retain(|cluster| !leaves.contains(cluster));
+            chain.dedup();
+            report(monitor, links.len(), rows)?;
+        } else {
+            chain.extend([last, nearest]);
+        }
+    }
+    Ok(links)
+}
+
+fn report(monitor: &Monitor, merges: usize, rows: usize) -> Result<()> {
+    if merges.is_multiple_of(64) || merges + 1 == rows {
+        monitor.report("clustering", merges as u64, rows as u64 - 1)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Single linkage, whose merges are the edges of the minimum spanning tree.
+
+use icc_kernels::{Block, Monitor};
+
+use super::{
+    pool::{Pool, least},
+    report,
+};
+use crate::{Result, hierarchy::Link};
+
+/// Prim's algorithm.
+pub(super) fn spanning_tree(rows: Block<'_>, monitor: &Monitor) -> Result<Vec<Link>> {
+    let mut outside = Pool::new(rows);
+    // For each row outside the tree, its squared distance to the tree and the row it is measured to.
+    let (mut gaps, mut anchors) = (vec![f32::INFINITY; rows.rows()], vec![0; rows.rows()]);
+    let (mut links, mut distances, mut slot) = (Vec::new(), Vec::new(), 0);
+    while outside.rows.len() > 1 {
+        let joined = outside.rows[slot];
+        outside.swap_remove(slot);
+        gaps.swap_remove(slot);
+        anchors.swap_remove(slot);
+        outside.measure(rows.row(joined), 0, &mut distances);
+        for ((gap, anchor), &distance) in gaps.iter_mut().zip(&mut anchors).zip(&distances) {
+            *anchor = if distance < *gap {
+                joined as u32
+            } else {
+                *anchor
+            };
+            *gap = if distance < *gap { distance } else { *gap };
+        }
+        slot = least(&gaps);
+        links.push(Link {
+            leaves: [anchors[slot] as usize, outside.rows[slot]],
+            height: f64::from(gaps[slot]).sqrt(),
+        });
+        report(monitor, links.len(), rows.rows())?;
+    }
+    Ok(links)
+}

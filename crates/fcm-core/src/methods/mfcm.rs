@@ -1,0 +1,105 @@
+//! Weighted Mahalanobis FCM (after Zhao and Li 2013): whiten the rows by the clusters' pooled
+//! covariance, run FCM on them, and repeat.
+
+use icc_kernels::{Block, Ellipsoid, Points, Rule, Spread};
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::{Clusterer, Fit, fcm, separately};
+use crate::{
+    Error, Result,
+    alternate::alternate,
+    covariance::{Axes, Cluster, triangular},
+    shapes::Shaping,
+    task::Task,
+};
+
+const PIECE_ROWS: usize = 512;
+
+pub(super) struct MFcm;
+
+impl Clusterer for MFcm {
+    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let shaping = Shaping::new(task, 1e-5, false)?;
+        separately(task, counts, |task, clusters| {
+            shaping.fit(clusters, |rows, clusters| round(task, rows, clusters))
+        })
+    }
+}
+
+fn round(task: &Task<'_>, rows: Block<'_>, clusters: &mut [Cluster]) -> Result<Vec<Ellipsoid>> {
+    let columns = rows.columns();
+    let mut pooled = DMatrix::zeros(columns, columns);
+    for cluster in clusters.iter() {
+        pooled += &cluster.covariance * cluster.mass;
+    }
+    pooled /= clusters
+        .iter()
+        .map(|cluster| cluster.mass)
+        .sum::<f64>()
+        .max(f64::MIN_POSITIVE);
+    let axes = Axes::spanned(&pooled, task.least_variance()).ok_or(Error::NoCovariance)?;
+    let (mut map, mut inverse) = (axes.whitening(), axes.colouring());
+    for (column, &weight) in task.settings.column_weights.iter().flatten().enumerate() {
+        map.column_mut(column).scale_mut(weight);
+        inverse.row_mut(column).unscale_mut(weight);
+    }
+
+    let mean = DVector::from_column_slice(&task.spread.mean);
+    let centres = clusters
+        .iter()
+        .flat_map(|cluster| cluster.centre.iter().copied());
+    let start = apply(
+        &map,
+        &mean,
+        DMatrix::from_iterator(columns, clusters.len(), centres),
+    );
+    let mapped = apply_to_rows(&map, &mean, rows);
+    let mapped = mapped.block().weighted(rows.weights());
+    let limits = task.limits_within(&Spread::of(&mapped)?, None);
+    let rule = Rule::Fuzzy { m: task.m };
+    let start = Points::new(start, map.nrows());
+    let run = alternate(start, limits, |centres, _| {
+        fcm::sums(&mapped, centres, &rule)
+    })?;
+
+    let whitening = triangular(map.clone());
+    let to_ellipsoid = |(cluster, found): (&mut Cluster, &[f32])| {
+        // Only the move is mapped back, so the centre keeps its place along dropped axes.
+        let centre = DVector::from_column_slice(&cluster.centre);
+        let found = DVector::from_column_slice(found).cast::<f64>();
+        let moved = &inverse * (found - &map * (&centre - &mean));
+        cluster.covariance.copy_from(&pooled);
+        Ellipsoid {
+            centre: (centre + moved).data.into(),
+            whitening: whitening.clone(),
+            offset: 0.0,
+        }
+    };
+    Ok(clusters
+        .iter_mut()
+        .zip(run.centres.iter())
+        .map(to_ellipsoid)
+        .collect())
+}
+
+fn apply_to_rows(map: &DMatrix<f64>, mean: &DVector<f64>, rows: Block<'_>) -> Points {
+    let mut mapped = Points::zeros(rows.rows(), map.nrows());
+    let pieces = rows.values().par_chunks(PIECE_ROWS * rows.columns());
+    let out = mapped.values_mut().par_chunks_mut(PIECE_ROWS * map.nrows());
+    pieces.zip(out).for_each(|(piece, out)| {
+        let points = DMatrix::from_column_slice(mean.len(), piece.len() / mean.len(), piece);
+        out.copy_from_slice(&apply(map, mean, points.cast()));
+    });
+    mapped
+}
+
+/// `map · (x − mean)` for each column `x` of `points`, one after another.
+fn apply(map: &DMatrix<f64>, mean: &DVector<f64>, mut points: DMatrix<f64>) -> Vec<f32> {
+    points.column_iter_mut().for_each(|mut point| point -= mean);
+    (map * points)
+        .as_slice()
+        .iter()
+        .map(|&value| value as f32)
+        .collect()
+}
