@@ -16,6 +16,9 @@ pub enum Error {
     /// A clusterer refused its rows or settings.
     #[error(transparent)]
     Clustering(#[from] fcm_core::Error),
+    /// A table could not be clustered, or a partition rated.
+    #[error(transparent)]
+    Cluster(#[from] crate::cluster::ClusterError),
     /// The k-NN refused its parameters.
     #[error(transparent)]
     Classifier(#[from] fknn::Error),

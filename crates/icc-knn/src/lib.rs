@@ -1,5 +1,6 @@
 //! A classifier for tables that is small, fast and able to say why.
 
+pub mod cluster;
 pub mod encoding;
 mod error;
 

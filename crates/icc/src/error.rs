@@ -19,8 +19,8 @@ pub enum InvalidPartition {
         rows: usize,
     },
     /// The labels name more than [`MAX_GROUPS`] groups.
-    #[error("the labels name {0} groups, and the limit is {MAX_GROUPS}; are they identifiers?")]
-    TooManyGroups(usize),
+    #[error("the labels name more than the limit of {MAX_GROUPS} groups; are they identifiers?")]
+    TooManyGroups,
     /// A membership or weight is negative, infinite or NaN.
     #[error("row {row} has the {what} {value}; it must be a finite number, zero or more")]
     Value {
@@ -34,7 +34,8 @@ pub enum InvalidPartition {
 }
 
 impl InvalidPartition {
-    pub(crate) fn check_length(what: &'static str, found: usize, rows: usize) -> Result<(), Self> {
+    /// Fails unless `what` has one entry for each of `rows`.
+    pub fn check_length(what: &'static str, found: usize, rows: usize) -> Result<(), Self> {
         if found == rows {
             Ok(())
         } else {
@@ -42,11 +43,8 @@ impl InvalidPartition {
         }
     }
 
-    pub(crate) fn check_values(
-        what: &'static str,
-        values: &[f32],
-        per_row: usize,
-    ) -> Result<(), Self> {
+    /// Fails unless all `values`, `per_row` to a row, are finite and not negative.
+    pub fn check_values(what: &'static str, values: &[f32], per_row: usize) -> Result<(), Self> {
         match values
             .iter()
             .position(|value| !(value.is_finite() && *value >= 0.0))

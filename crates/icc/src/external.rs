@@ -21,7 +21,7 @@ pub struct Contingency {
 pub(crate) fn count_groups(labels: &[u32]) -> Result<usize, InvalidPartition> {
     let largest = labels.iter().filter(|&&label| label != LEFT_OUT).max();
     match largest.map_or(0, |&label| label as usize + 1) {
-        groups if groups > MAX_GROUPS => Err(InvalidPartition::TooManyGroups(groups)),
+        groups if groups > MAX_GROUPS => Err(InvalidPartition::TooManyGroups),
         groups => Ok(groups),
     }
 }

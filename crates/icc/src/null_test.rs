@@ -95,6 +95,17 @@ impl NullTest {
         ratio(defined.clone().sum(), defined.count() as f64)
     }
 
+    /// The test that the same points, of `columns` columns, would get if multiplied by `unit`.
+    pub fn rescaled(mut self, unit: f64, columns: usize) -> Self {
+        let factor = unit.powi(self.index.length_power(columns));
+        self.observed *= factor;
+        self.null_scores
+            .iter_mut()
+            .flatten()
+            .for_each(|score| *score *= factor);
+        self
+    }
+
     fn new(index: Index, observed: f64, null_scores: Vec<Option<f64>>) -> Self {
         let beaten = |score: f64| index.direction().prefers(observed, score);
         let as_good = null_scores

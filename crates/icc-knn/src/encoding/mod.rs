@@ -3,6 +3,7 @@
 mod category;
 mod encode;
 mod number;
+mod running;
 mod statistics;
 
 use std::{fmt, ops::Range, str::FromStr};
@@ -11,6 +12,7 @@ use icc_table::{Table, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::running::RunningFit;
 pub use self::{
     category::CategoryCode,
     encode::{CellCounts, Encoded},

@@ -56,6 +56,7 @@ impl NumberCode {
             Scaling::Centred => (median, 1.0),
             Scaling::Raw => (0.0, 1.0),
         };
+        let (far_below, far_above) = far_bounds(&raw);
         let code = Self {
             median,
             tail,
@@ -63,10 +64,20 @@ impl NumberCode {
             factor,
             min: raw.min,
             max: raw.max,
-            far_below: raw.min.min(raw.mean - FAR_DEVIATIONS * raw.deviation),
-            far_above: raw.max.max(raw.mean + FAR_DEVIATIONS * raw.deviation),
+            far_below,
+            far_above,
         };
         (code, deviation.hypot(mean - centre) * factor)
+    }
+
+    /// Replaces what was estimated on a sample by the moments of the whole column.
+    pub(super) fn correct(&mut self, whole: &Moments, scaling: Scaling) {
+        (self.min, self.max) = (whole.min, whole.max);
+        (self.far_below, self.far_above) = far_bounds(whole);
+        let standardised = matches!(scaling, Scaling::Robust | Scaling::Standard);
+        if standardised && self.tail.is_none() && whole.deviation.is_normal() {
+            (self.centre, self.factor) = (whole.mean, 1.0 / whole.deviation);
+        }
     }
 
     /// The encoded value; NaN stands for a missing cell.
@@ -108,6 +119,11 @@ impl NumberCode {
             && self.min <= self.max
             && self.tail.is_none_or(|tail| tail.is_finite() && tail > 0.0)
     }
+}
+
+fn far_bounds(raw: &Moments) -> (f64, f64) {
+    let reach = FAR_DEVIATIONS * raw.deviation;
+    (raw.min.min(raw.mean - reach), raw.max.max(raw.mean + reach))
 }
 
 /// The 75th percentile of the distance from the median. Sparse columns, where that is zero or

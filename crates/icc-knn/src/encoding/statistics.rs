@@ -81,6 +81,12 @@ impl Sample {
         *reached.unwrap_or(last).0
     }
 
+    /// The total weight.
+    pub fn weight(&self) -> f64 {
+        let weights = self.weights.as_ref();
+        weights.map_or(self.values.len() as f64, |weights| weights.iter().sum())
+    }
+
     pub fn moments(&self) -> Moments {
         let (mut min, mut max) = (LARGEST, -LARGEST);
         for &value in &self.values {

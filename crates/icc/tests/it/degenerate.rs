@@ -132,7 +132,7 @@ fn bad_input_is_refused() {
     let message =
         |result: Result<Partition<'_>, InvalidPartition>| result.err().unwrap().to_string();
     assert!(message(Partition::crisp(&points.block(), &[0])).contains("2 rows but 1 labels"));
-    assert!(message(Partition::crisp(&points.block(), &[0, 9_999])).contains("10000 groups"));
+    assert!(message(Partition::crisp(&points.block(), &[0, 9_999])).contains("5000 groups"));
     let memberships = Points::new(vec![0.5, 0.5, f32::NAN, 1.0], 2);
     assert!(message(Partition::fuzzy(&points.block(), &memberships)).contains("row 2"));
     assert!(Contingency::of(&[0], &[0], Some(&[-1.0])).is_err());

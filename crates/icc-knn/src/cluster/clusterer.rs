@@ -1,0 +1,239 @@
+//! What to fit, over which counts, and how to choose.
+
+use std::ops::RangeInclusive;
+
+use fcm_core::{Settings, WeightSearch};
+use icc::{Index, Kind, MAX_GROUPS};
+use icc_kernels::Monitor;
+
+use super::{
+    Analysis, ClusterError, ClusterModel, Data, Method, analysis, data::Features, rows::Rows,
+    sweep::Sweep,
+};
+use crate::{Error, Result, Scaling};
+
+/// A method, a range of counts and the index that chooses among them.
+///
+/// Setters of optional values take the value, or `None` for the default. Fitting checks them.
+#[derive(Clone, Debug)]
+pub struct Clusterer {
+    pub(super) method: Method,
+    pub(super) settings: Settings,
+    pub(super) counts: RangeInclusive<usize>,
+    pub(super) index: Index,
+    scaling: Option<Scaling>,
+    start: Option<Vec<f64>>,
+    noise_distance: Option<f64>,
+    pub(super) seed: u64,
+    pub(super) exact: bool,
+    pub(super) null_sets: usize,
+    pub(super) monitor: Monitor,
+}
+
+impl Clusterer {
+    /// Standardised columns, automatic m, and 2 to 10 clusters chosen by ICC.
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            settings: Settings::new(method),
+            counts: 2..=10,
+            index: Index::Icc,
+            scaling: None,
+            start: None,
+            noise_distance: None,
+            seed: 0,
+            exact: false,
+            null_sets: 0,
+            monitor: Monitor::default(),
+        }
+    }
+
+    /// The counts to try; `3..=3` for one. The range stops at the number of distinct rows.
+    pub fn clusters(self, counts: RangeInclusive<usize>) -> Self {
+        Self { counts, ..self }
+    }
+
+    /// The index that chooses the count. Ties go to the smaller.
+    pub fn index(self, index: Index) -> Self {
+        Self { index, ..self }
+    }
+
+    /// How columns are scaled. The default is [`Scaling::Standard`], and none for JW-FCM.
+    pub fn scaling(self, scaling: impl Into<Option<Scaling>>) -> Self {
+        Self {
+            scaling: scaling.into(),
+            ..self
+        }
+    }
+
+    /// The fuzzifier, above 1. The default is the largest, up to 2, that is safe from collapse.
+    pub fn m(self, m: impl Into<Option<f64>>) -> Self {
+        self.with(|settings| settings.m(m))
+    }
+
+    /// The most iterations of each stage. The default is 300.
+    pub fn max_iterations(self, iterations: impl Into<Option<usize>>) -> Self {
+        self.with(|settings| settings.max_iterations(iterations))
+    }
+
+    /// When to stop iterating, as in [`Settings::tolerance`]. Zero runs every iteration.
+    pub fn tolerance(self, tolerance: impl Into<Option<f64>>) -> Self {
+        self.with(|settings| settings.tolerance(tolerance))
+    }
+
+    /// The seeded starts for each count, of which the best is kept. The default is 10.
+    pub fn restarts(self, restarts: impl Into<Option<usize>>) -> Self {
+        self.with(|settings| settings.restarts(restarts))
+    }
+
+    /// Starts one count from these centres, given row after row in the user's units, and keeps
+    /// their order. All columns must be numbers.
+    pub fn start(self, centers: impl Into<Option<Vec<f64>>>) -> Self {
+        Self {
+            start: centers.into(),
+            ..self
+        }
+    }
+
+    /// For NC, the distance of the noise cluster from every row, among the scaled columns. The
+    /// default is the root mean square distance between the rows and FCM's centres.
+    pub fn noise_distance(self, distance: impl Into<Option<f64>>) -> Self {
+        Self {
+            noise_distance: distance.into(),
+            ..self
+        }
+    }
+
+    /// For M-FCM, a positive factor for each column. The default is 1.
+    pub fn column_weights(self, weights: impl Into<Option<Vec<f64>>>) -> Self {
+        self.with(|settings| settings.column_weights(weights))
+    }
+
+    /// For JW-FCM, how the column weights are found.
+    pub fn weight_search(self, search: WeightSearch) -> Self {
+        self.with(|settings| settings.weight_search(search))
+    }
+
+    /// For JW-FCM, shifts a column that is not positive instead of refusing it.
+    pub fn shift_to_positive(self, shift: bool) -> Self {
+        self.with(|settings| settings.shift_to_positive(shift))
+    }
+
+    /// The seed of all random choices. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self {
+            seed,
+            ..self.with(|settings| settings.seed(seed))
+        }
+    }
+
+    /// Whether pairwise indices and Hopkins take all rows, in quadratic time, or a
+    /// [sample](super::SAMPLE_ROWS).
+    pub fn exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
+    /// Has [`analyse`](Self::analyse) repeat the whole procedure on this many sets of uniform
+    /// points, usually 99, for a p-value of the index. The default is none.
+    pub fn null_test(self, null_sets: usize) -> Self {
+        Self { null_sets, ..self }
+    }
+
+    /// Hears of progress, and may cancel the work.
+    pub fn monitor(self, monitor: Monitor) -> Self {
+        Self {
+            monitor: monitor.clone(),
+            ..self.with(|settings| settings.monitor(monitor))
+        }
+    }
+
+    /// The best clustering, and nothing that is not needed to find it.
+    ///
+    /// # Errors
+    /// If a setting is out of range, there are fewer distinct rows than the least count, or no count
+    /// of several can win, because all collapse or the index is undefined.
+    pub fn fit(&self, data: &Data<'_>) -> Result<ClusterModel> {
+        let (clusterer, rows) = self.prepare(data)?;
+        let sweep = Sweep::new(&clusterer, &rows, data.truth.as_ref())?;
+        let fits = sweep.fit().map_err(|error| rows.in_user_terms(error))?;
+        let chosen = match fits.len() {
+            1 => 0,
+            _ => sweep.choose(&fits, &sweep.selecting_scores(&fits)?)?,
+        };
+        sweep.model(data, &rows, fits[chosen].clone())
+    }
+
+    /// The same clustering, with every index at every count and what a user should know of it.
+    pub fn analyse(&self, data: &Data<'_>) -> Result<Analysis> {
+        let (clusterer, rows) = self.prepare(data)?;
+        analysis::analyse(&clusterer, data, &rows).map_err(|error| rows.in_user_terms(error))
+    }
+
+    fn with(self, change: impl FnOnce(Settings) -> Settings) -> Self {
+        Self {
+            settings: change(self.settings),
+            ..self
+        }
+    }
+
+    /// Encodes the rows, and the settings that are given in their units.
+    fn prepare(&self, data: &Data<'_>) -> Result<(Self, Rows)> {
+        self.check(data)?;
+        let scaling = match (self.method, self.scaling) {
+            // A divergence depends on where zero is.
+            (Method::JwFcm, None | Some(Scaling::Centred)) => Scaling::Raw,
+            (_, scaling) => scaling.unwrap_or(Scaling::Standard),
+        };
+        let rows = Rows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
+        let start = self
+            .start
+            .as_ref()
+            .map(|centers| rows.encoding.encode_rows(centers));
+        let start = start.transpose()?.map(|encoded| encoded.points);
+        let distance = self
+            .noise_distance
+            .map(|distance| distance / rows.encoding.unit());
+        let prepared = self
+            .clone()
+            .with(|settings| settings.start(start).noise_distance(distance));
+        Ok((prepared, rows))
+    }
+
+    fn check(&self, data: &Data<'_>) -> Result<()> {
+        let (&from, &to, index, method) = (
+            self.counts.start(),
+            self.counts.end(),
+            self.index,
+            self.method,
+        );
+        Error::require(
+            1 <= from && from <= to && to <= MAX_GROUPS,
+            "the number of clusters",
+            if from == to {
+                from.to_string()
+            } else {
+                format!("{from}..{to}")
+            },
+            format_args!("from 1 to {MAX_GROUPS}, the smaller first"),
+        )?;
+        let chooses = from < to;
+        let fault = if index.kind() == Kind::External && data.truth.is_none() {
+            ClusterError::NeedsTruth(index)
+        } else if index.is_diagnostic() && chooses {
+            ClusterError::Diagnostic(index)
+        } else if index.needs_memberships() && !method.is_fuzzy() && chooses {
+            ClusterError::NeedsMemberships { index, method }
+        } else if self.null_sets > 0 && index.kind() == Kind::External {
+            ClusterError::NullTest(
+                "of a clustering needs an internal index, such as icc; `score` tests external ones",
+            )
+        } else if self.null_sets > 0 && matches!(data.features, Features::File(_)) {
+            ClusterError::NullTest(
+                "needs the rows in memory, and this file is too large; run it on a sample",
+            )
+        } else {
+            return Ok(());
+        };
+        Err(fault.into())
+    }
+}

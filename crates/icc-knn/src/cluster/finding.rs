@@ -1,0 +1,227 @@
+//! What a user should know before trusting a clustering.
+
+use std::{collections::BTreeSet, fmt};
+
+use fcm_core::{Clustering, Method};
+use icc::{Index, NO_EVIDENCE_BELOW};
+use serde::Serialize;
+
+use super::{Summary, sweep::Sweep};
+use crate::Result;
+
+/// Below this, Hopkins rests on a single probe and says nothing either way.
+const LEAST_ROWS_FOR_HOPKINS: usize = 20;
+
+/// A caution about a clustering. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Finding {
+    /// The rows are spread as evenly as uniform points.
+    NoEvidence {
+        /// The Hopkins statistic.
+        hopkins: f64,
+    },
+    /// At some counts, every row belongs equally to every cluster.
+    Collapsed {
+        /// Those counts. They are passed over, unless there is no other.
+        counts: Vec<usize>,
+        /// The fuzzifier that caused it.
+        m: f64,
+        /// A fuzzifier that was tried and does not.
+        working_m: Option<f64>,
+    },
+    /// The best count is the first or last of those tried.
+    EdgeOfRange {
+        /// That count.
+        clusters: usize,
+        /// Whether it is the last.
+        upper: bool,
+    },
+    /// Other indices are still at their best at the last count tried.
+    MoreLikely {
+        /// That count.
+        clusters: usize,
+    },
+    /// The sweep stopped at the number of distinct rows.
+    FewDistinctRows {
+        /// That number.
+        distinct: usize,
+    },
+    /// Some clusters have come to be one.
+    Coincident {
+        /// The pairs with one centre.
+        pairs: Vec<(usize, usize)>,
+    },
+    /// The chosen fit reached its iteration limit.
+    NotConverged {
+        /// That limit.
+        iterations: usize,
+    },
+    /// Some clusters are no row's largest membership.
+    EmptyClusters {
+        /// Those clusters.
+        clusters: Vec<usize>,
+    },
+}
+
+/// The findings on a sweep, the gravest first.
+pub(super) fn findings(
+    sweep: &Sweep<'_>,
+    fits: &[Clustering],
+    summary: &Summary,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    let (clusters, range) = (summary.clusters, &sweep.clusterer.counts);
+    let last = fits[fits.len() - 1].clusters();
+    let low = |&hopkins: &f64| {
+        hopkins < NO_EVIDENCE_BELOW && summary.census.rows >= LEAST_ROWS_FOR_HOPKINS
+    };
+    let no_evidence = summary
+        .hopkins
+        .filter(low)
+        .map(|hopkins| Finding::NoEvidence { hopkins });
+    let collapsed: Vec<_> = fits.iter().filter(|fit| fit.collapsed()).collect();
+    if let (Some(fit), Some(m)) = (collapsed.last(), summary.m) {
+        let counts = collapsed.iter().map(|fit| fit.clusters()).collect();
+        findings.push(Finding::Collapsed {
+            counts,
+            m,
+            working_m: sweep.working_m(fit)?,
+        });
+    }
+    if last < *range.end() {
+        findings.push(Finding::FewDistinctRows { distinct: last });
+    }
+    // Without structure, a wider range would only find another meaningless best.
+    if fits.len() > 1 && no_evidence.is_none() {
+        let can_grow = last == *range.end();
+        let peaks_last = |index: Index| {
+            let scores = summary
+                .sweep
+                .iter()
+                .map(|candidate| candidate.indices.get(index));
+            index.direction().best(scores) == Some(fits.len() - 1)
+        };
+        if clusters == last && can_grow {
+            findings.push(Finding::EdgeOfRange {
+                clusters,
+                upper: true,
+            });
+        } else if can_grow
+            && fits.len() > 2
+            && peaks_last(Index::Silhouette)
+            && peaks_last(Index::CalinskiHarabasz)
+        {
+            findings.push(Finding::MoreLikely { clusters: last });
+        } else if clusters == (*range.start()).max(2) {
+            findings.push(Finding::EdgeOfRange {
+                clusters,
+                upper: false,
+            });
+        }
+    }
+    findings.splice(..0, no_evidence);
+    let chosen = &fits[clusters - fits[0].clusters()];
+    let pairs = chosen.coincident_centres();
+    if !pairs.is_empty() && !summary.collapsed {
+        findings.push(Finding::Coincident { pairs });
+    }
+    // FKCN is meant to run to the end of its schedule.
+    if !summary.converged && chosen.method() != Method::Fkcn {
+        findings.push(Finding::NotConverged {
+            iterations: summary.iterations,
+        });
+    }
+    let empty: Vec<usize> = (0..clusters)
+        .filter(|&cluster| summary.sizes[cluster] == 0.0)
+        .collect();
+    if !empty.is_empty() && !summary.collapsed {
+        findings.push(Finding::EmptyClusters { clusters: empty });
+    }
+    Ok(findings)
+}
+
+pub(super) fn fuzzifier_advice(working_m: Option<f64>) -> String {
+    match working_m {
+        Some(m) => format!("m = {m} works"),
+        None => "no smaller m that was tried works, so try another method".to_owned(),
+    }
+}
+
+fn joined(numbers: impl IntoIterator<Item = usize>) -> String {
+    numbers
+        .into_iter()
+        .map(|number| number.to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoEvidence { hopkins } => write!(
+                out,
+                "there is no evidence of clusters: the rows are spread as evenly as random points \
+                 (Hopkins {hopkins:.2}), so any division of them is arbitrary"
+            ),
+            Self::Collapsed {
+                counts,
+                m,
+                working_m,
+            } => write!(
+                out,
+                "with {} clusters the fit collapsed at m = {m}: all centres coincide; {}",
+                joined(counts.iter().copied()),
+                fuzzifier_advice(*working_m)
+            ),
+            Self::EdgeOfRange {
+                clusters,
+                upper: true,
+            } => write!(
+                out,
+                "the best count, {clusters}, is at the upper edge of the range; try larger counts"
+            ),
+            Self::EdgeOfRange { clusters: 2, .. } => write!(
+                out,
+                "the best count, 2, is at the lower edge of the range; no index can tell whether \
+                 one cluster would do"
+            ),
+            Self::EdgeOfRange { clusters, .. } => write!(
+                out,
+                "the best count, {clusters}, is at the lower edge of the range; try smaller counts"
+            ),
+            Self::MoreLikely { clusters } => write!(
+                out,
+                "silhouette and Calinski-Harabasz are best at {clusters}, the upper edge of the \
+                 range; try larger counts"
+            ),
+            Self::FewDistinctRows { distinct } => {
+                write!(
+                    out,
+                    "the sweep stopped at {distinct} clusters, the number of distinct rows"
+                )
+            }
+            Self::Coincident { pairs } => {
+                let clusters: BTreeSet<usize> =
+                    pairs.iter().flat_map(|&(a, b)| [a + 1, b + 1]).collect();
+                write!(
+                    out,
+                    "clusters {} share centres; try fewer clusters, a smaller m or another method",
+                    joined(clusters)
+                )
+            }
+            Self::NotConverged { iterations } => {
+                write!(
+                    out,
+                    "the fit stopped at its limit of {iterations} iterations, before it converged"
+                )
+            }
+            Self::EmptyClusters { clusters } => write!(
+                out,
+                "no row has its largest membership in cluster {}; try fewer clusters",
+                joined(clusters.iter().map(|cluster| cluster + 1))
+            ),
+        }
+    }
+}

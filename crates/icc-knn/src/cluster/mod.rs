@@ -1,0 +1,42 @@
+//! Clustering a table, a slice or a file, and rating partitions made elsewhere.
+//!
+//! A [`Clusterer`] scales the columns of some [`Data`], fits each count of clusters in a range and
+//! keeps the best by a validity [`Index`].
+//!
+//! ```
+//! use icc_knn::cluster::{Clusterer, Data, Method};
+//!
+//! let data = Data::from_rows(&[0.0, 1.0, 2.0, 50.0, 51.0, 52.0, 100.0, 101.0, 102.0], 1)?;
+//! let analysis = Clusterer::new(Method::Fcm).clusters(2..=5).analyse(&data)?;
+//! assert_eq!(analysis.summary.clusters, 3);
+//! assert_eq!(analysis.model.assign_rows(&[49.0])?.labels, [Some(1)]);
+//! # Ok::<(), icc_knn::Error>(())
+//! ```
+//!
+//! Values count clusters from 0. Messages and the command line count them from 1.
+
+mod analysis;
+mod clusterer;
+mod data;
+mod error;
+mod finding;
+mod model;
+mod rating;
+mod rows;
+mod spool;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use analysis::{Analysis, Candidate, Portrait, Summary};
+pub use clusterer::Clusterer;
+pub use data::{Agreement, Census, Data};
+pub use error::ClusterError;
+pub use fcm_core::{Clustering, Linkage, Merge, Method, WeightSearch};
+pub use finding::Finding;
+pub use icc::{Direction, Index, Kind, NullTest, Scores, Silhouette};
+pub use model::{Assignments, ClusterModel};
+pub use rating::{Given, Rater, Rating};
+
+/// Pairwise indices and Hopkins take a sample of this many rows, unless they are to be exact.
+pub const SAMPLE_ROWS: usize = 5_000;

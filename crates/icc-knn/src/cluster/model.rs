@@ -1,0 +1,140 @@
+//! A fitted clustering that takes rows in the user's units.
+
+use fcm_core::{Clustering, Method};
+use icc_kernels::Points;
+use icc_table::{Schema, Table};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result,
+    encoding::{Cell, Encoded, Encoding},
+};
+
+/// Clusters, with the encoding of the columns they were found in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClusterModel {
+    pub(super) schema: Schema,
+    pub(super) encoding: Encoding,
+    pub(super) clustering: Clustering,
+    pub(super) sizes: Vec<f64>,
+    pub(super) noise: f64,
+}
+
+/// The clusters of some rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignments {
+    /// Rows × clusters. They sum to one, except under the possibilistic and noise methods.
+    pub memberships: Points,
+    /// Each row's cluster; `None` for noise and for a row with no values.
+    pub labels: Vec<Option<usize>>,
+    /// Whether each row had no values. Its memberships are then NaN.
+    pub empty: Vec<bool>,
+}
+
+impl ClusterModel {
+    /// The columns that were clustered, by which those of another file are found.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// How rows become points.
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
+    /// The clusters, among encoded points.
+    pub fn clustering(&self) -> &Clustering {
+        &self.clustering
+    }
+
+    /// The fitted rows in each cluster, or their weight.
+    pub fn sizes(&self) -> &[f64] {
+        &self.sizes
+    }
+
+    /// The fitted rows that were marked as noise, or their weight.
+    pub fn noise(&self) -> f64 {
+        self.noise
+    }
+
+    /// Each cluster's centre in the user's units and category names.
+    pub fn centers(&self) -> Vec<Vec<Cell>> {
+        self.clustering
+            .centres()
+            .iter()
+            .map(|centre| self.encoding.decode(centre))
+            .collect()
+    }
+
+    /// The method's objective on the scaled columns, or in the user's units without scaling.
+    pub fn objective(&self) -> f64 {
+        self.objective_of(&self.clustering)
+    }
+
+    /// The same for another fit to the same rows.
+    pub(super) fn objective_of(&self, fit: &Clustering) -> f64 {
+        let (objective, unit) = (fit.objective(), self.encoding.unit());
+        match fit.method() {
+            Method::MFcm => objective,
+            Method::JwFcm => objective * unit,
+            // A sum of the logarithms of volumes.
+            Method::Gg => {
+                let weight: f64 = self.sizes.iter().sum();
+                objective + weight * self.encoding.width() as f64 * unit.ln()
+            }
+            _ => objective * unit * unit,
+        }
+    }
+
+    /// Assigns the rows of a table, finding its columns by name.
+    pub fn assign(&self, table: &Table) -> Result<Assignments> {
+        Ok(self.assign_encoded(&self.encoding.encode(table)?))
+    }
+
+    /// Assigns numbers given row after row. NaN marks a missing cell.
+    pub fn assign_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Assignments> {
+        Ok(self.assign_encoded(&self.encoding.encode_rows(values)?))
+    }
+
+    pub(crate) fn assign_encoded(&self, encoded: &Encoded) -> Assignments {
+        let mut memberships = self.clustering.memberships(encoded.points.block());
+        let columns = self.encoding.names().len();
+        let empty: Vec<bool> = encoded
+            .gaps
+            .iter()
+            .map(|&gaps| gaps as usize == columns)
+            .collect();
+        let label = |(shares, &empty): (&mut [f32], &bool)| {
+            if empty {
+                shares.fill(f32::NAN);
+                return None;
+            }
+            self.clustering.label(shares)
+        };
+        let rows = memberships
+            .values_mut()
+            .par_chunks_mut(self.clustering.clusters());
+        let labels = rows.zip(&empty).with_min_len(4096).map(label).collect();
+        Assignments {
+            memberships,
+            labels,
+            empty,
+        }
+    }
+
+    /// Whether a model that was read from outside is safe to use.
+    pub fn is_valid(&self) -> bool {
+        let features = self.schema.features.iter().map(|field| &field.name);
+        self.encoding.is_valid()
+            && self.clustering.validate().is_ok()
+            && self.clustering.centres().columns() == self.encoding.width()
+            && features.eq(self.encoding.names())
+            && self.sizes.len() == self.clustering.clusters()
+            && self
+                .sizes
+                .iter()
+                .chain([&self.noise])
+                .all(|size| (0.0..f64::INFINITY).contains(size))
+    }
+}

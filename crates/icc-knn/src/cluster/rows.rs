@@ -1,0 +1,228 @@
+//! [`Data`] once it is encoded: the source that clusterers and indices read.
+
+use icc::InvalidPartition;
+use icc_kernels::{Block, Interrupted, Monitor, Points, Source};
+use icc_table::{Reader, Table};
+
+use super::{Census, ClusterError, Data, data::Features, spool::Spool};
+use crate::{
+    Error, Result, Scaling,
+    encoding::{Code, Encoded, Encoding, RunningFit},
+};
+
+enum Store {
+    Memory(Points),
+    File(Spool),
+}
+
+pub(super) struct Rows {
+    pub encoding: Encoding,
+    pub census: Census,
+    store: Store,
+    weights: Option<Vec<f32>>,
+}
+
+/// What encoding noticed, batch after batch.
+struct Gaps {
+    rows: usize,
+    empty_rows: Vec<usize>,
+    filled_cells: Vec<usize>,
+}
+
+impl Gaps {
+    fn add(&mut self, encoded: &Encoded) {
+        let columns = self.filled_cells.len();
+        let empty = (self.rows..)
+            .zip(&encoded.gaps)
+            .filter(|&(_, &gaps)| gaps as usize == columns);
+        self.empty_rows.extend(empty.map(|(row, _)| row));
+        self.rows += encoded.gaps.len();
+        for (filled, counts) in self.filled_cells.iter_mut().zip(&encoded.columns) {
+            *filled += counts.missing + counts.unseen;
+        }
+    }
+}
+
+impl Rows {
+    /// `weights` replace those of `data`.
+    pub fn encode(
+        data: &Data<'_>,
+        mut weights: Option<Vec<f32>>,
+        scaling: Scaling,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let filled_cells = vec![0; data.schema.features.len()];
+        let mut gaps = Gaps {
+            rows: 0,
+            empty_rows: Vec::new(),
+            filled_cells,
+        };
+        let (encoding, store) = match &data.features {
+            Features::Table(table) => encode_table(table, weights.as_deref(), scaling, &mut gaps)?,
+            Features::File(reader) => encode_file(
+                reader,
+                data,
+                weights.as_deref(),
+                scaling,
+                &mut gaps,
+                monitor,
+            )?,
+        };
+        if let Some(truth) = &data.truth {
+            InvalidPartition::check_length("true classes", truth.len(), gaps.rows)?;
+        }
+        for &row in &gaps.empty_rows {
+            weights.get_or_insert_with(|| vec![1.0; gaps.rows])[row] = 0.0;
+        }
+        let skipped_rows = weights
+            .iter()
+            .flatten()
+            .filter(|&&weight| weight == 0.0)
+            .count();
+        if skipped_rows == gaps.rows {
+            return Err(fcm_core::Error::NoRows.into());
+        }
+        let census = Census {
+            rows: gaps.rows - skipped_rows,
+            skipped_rows,
+            features: encoding.names().to_vec(),
+            filled_cells: gaps
+                .filled_cells
+                .iter()
+                .map(|filled| filled - gaps.empty_rows.len())
+                .collect(),
+            scale: scaling.to_string(),
+        };
+        Ok(Self {
+            encoding,
+            census,
+            store,
+            weights,
+        })
+    }
+
+    /// Names the column, where a clusterer's error gives a coordinate.
+    pub fn in_user_terms(&self, error: Error) -> Error {
+        let Error::Clustering(fcm_core::Error::NotPositive { column, .. }) = error else {
+            return error;
+        };
+        let at = self
+            .encoding
+            .ranges()
+            .take_while(|range| range.end <= column)
+            .count();
+        let problem = match (&self.encoding.codes()[at], self.encoding.scaling()) {
+            (Code::Number(code), Scaling::Raw) => format!("goes down to {}", code.min),
+            (Code::Number(_), _) => "goes below 0 once it is scaled".to_owned(),
+            (Code::Category(_), _) => "holds categories".to_owned(),
+        };
+        let column = self.encoding.names()[at].clone();
+        ClusterError::NotPositive { column, problem }.into()
+    }
+
+    pub fn weights(&self) -> Option<&[f32]> {
+        self.weights.as_deref()
+    }
+}
+
+fn check_weights(weights: Option<&[f32]>, rows: usize) -> Result<()> {
+    Ok(InvalidPartition::check_length(
+        "weights or labels",
+        weights.map_or(rows, <[f32]>::len),
+        rows,
+    )?)
+}
+
+fn encode_table(
+    table: &Table,
+    weights: Option<&[f32]>,
+    scaling: Scaling,
+    gaps: &mut Gaps,
+) -> Result<(Encoding, Store)> {
+    check_weights(weights, table.rows())?;
+    let encoding = Encoding::fit(
+        table,
+        &(0..table.rows()).collect::<Vec<_>>(),
+        weights,
+        scaling,
+    )?;
+    let encoded = encoding.encode(table)?;
+    gaps.add(&encoded);
+    Ok((encoding, Store::Memory(encoded.points)))
+}
+
+fn encode_file(
+    reader: &Reader,
+    data: &Data<'_>,
+    weights: Option<&[f32]>,
+    scaling: Scaling,
+    gaps: &mut Gaps,
+    monitor: &Monitor,
+) -> Result<(Encoding, Store)> {
+    const STEPS: u64 = 1000;
+    let each_batch = |stage, visit: &mut dyn FnMut(Table) -> Result<()>| -> Result<()> {
+        let mut batches = reader.batches(&data.schema.features);
+        while let Some(batch) = batches.next() {
+            visit(batch?)?;
+            monitor.report(stage, (batches.progress() * STEPS as f64) as u64, STEPS)?;
+        }
+        Ok(())
+    };
+    let (mut fit, mut rows) = (RunningFit::default(), 0);
+    each_batch("measuring columns", &mut |batch| {
+        let range = rows..rows + batch.rows();
+        rows = range.end;
+        // Too few weights are reported below, once the rows are counted.
+        if weights.is_none_or(|weights| weights.len() >= rows) {
+            fit.add(&batch, weights.map(|weights| &weights[range]));
+        }
+        Ok(())
+    })?;
+    check_weights(weights, rows)?;
+    let encoding = fit.finish(scaling)?;
+    let mut spool = Spool::new(encoding.width(), monitor)?;
+    each_batch("scaling rows", &mut |batch| {
+        let encoded = encoding.encode(&batch)?;
+        gaps.add(&encoded);
+        Ok(spool.append(encoded.points.block())?)
+    })?;
+    check_weights(weights, spool.rows)?;
+    Ok((encoding, Store::File(spool)))
+}
+
+impl Source for Rows {
+    fn rows(&self) -> usize {
+        self.census.rows + self.census.skipped_rows
+    }
+
+    fn columns(&self) -> usize {
+        match &self.store {
+            Store::Memory(points) => points.columns(),
+            Store::File(spool) => spool.columns,
+        }
+    }
+
+    fn scan(
+        &self,
+        visit: &mut dyn FnMut(Block<'_>) -> Result<(), Interrupted>,
+    ) -> Result<(), Interrupted> {
+        match &self.store {
+            Store::Memory(points) => visit(points.block().weighted(self.weights())),
+            Store::File(spool) => spool.scan(|first, block| {
+                visit(
+                    block.weighted(
+                        self.weights()
+                            .map(|weights| &weights[first..][..block.rows()]),
+                    ),
+                )
+            }),
+        }
+    }
+
+    fn in_memory(&self) -> Option<Block<'_>> {
+        match &self.store {
+            Store::Memory(points) => Some(points.block().weighted(self.weights())),
+            Store::File(_) => None,
+        }
+    }
+}

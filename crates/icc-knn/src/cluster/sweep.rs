@@ -1,0 +1,219 @@
+//! Fitting each count, scoring the fits and choosing one.
+
+use std::borrow::Cow;
+
+use fcm_core::{Clustering, Method, automatic_m, distinct_points};
+use icc::{Index, Kind, Partition};
+use icc_kernels::{Block, Points, Sample, Source, map_in_order, random_stream};
+use icc_table::Text;
+
+use super::{ClusterError, ClusterModel, Clusterer, Data, SAMPLE_ROWS, rows::Rows};
+use crate::Result;
+
+/// Keeps the sample's random numbers apart from those of the restarts.
+const SAMPLE_STREAM: u64 = u64::MAX - 1;
+const PIECE_ROWS: usize = 8192;
+
+/// One clusterer on one set of rows.
+pub(super) struct Sweep<'a> {
+    pub clusterer: &'a Clusterer,
+    pub source: &'a dyn Source,
+    truth: Option<&'a Text>,
+    /// At most [`SAMPLE_ROWS`] rows.
+    pub sample: Sample,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(
+        clusterer: &'a Clusterer,
+        source: &'a dyn Source,
+        truth: Option<&'a Text>,
+    ) -> Result<Self> {
+        let sample = Sample::draw(
+            source,
+            SAMPLE_ROWS,
+            &mut random_stream(clusterer.seed, SAMPLE_STREAM),
+        )?;
+        Ok(Self {
+            clusterer,
+            source,
+            truth,
+            sample,
+        })
+    }
+
+    /// One fit for each count that the distinct rows allow, in ascending order.
+    pub fn fit(&self) -> Result<Vec<Clustering>> {
+        let (&from, &to) = (self.clusterer.counts.start(), self.clusterer.counts.end());
+        let counts: Vec<usize> = (from..=distinct_points(self.source, to)?.max(from)).collect();
+        Ok(self.clusterer.settings.fit_each(self.source, &counts)?)
+    }
+
+    /// Shows `score` the partition that a fit makes of the rows.
+    pub fn with_partition<T>(
+        &self,
+        fit: &Clustering,
+        score: impl FnOnce(&Partition<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let memberships = |rows: Block<'_>| memberships_without_noise(fit, rows);
+        let mut partition = match fit.m() {
+            Some(m) if fit.method() == Method::Fcm => {
+                Partition::around(self.source, fit.centres(), m)
+            }
+            m => Partition::computed(self.source, fit.clusters(), &memberships)
+                .fuzzifier(m.unwrap_or(2.0)),
+        };
+        partition = if self.clusterer.exact {
+            partition.monitor(&self.clusterer.monitor)
+        } else {
+            partition
+                .monitor(&self.clusterer.monitor.muted())
+                .pairs_within(&self.sample)
+        };
+        if let Some(truth) = self.truth {
+            partition = partition.truth(truth.codes())?;
+        }
+        score(&partition)
+    }
+
+    /// The indices that are worth reporting, other than the pairwise ones.
+    pub fn streamed_indices(&self) -> Vec<Index> {
+        let applies = |index: &Index| match index.kind() {
+            Kind::Linear => true,
+            Kind::Pairwise => false,
+            Kind::External => self.truth.is_some(),
+        };
+        Index::ALL.into_iter().filter(applies).collect()
+    }
+
+    /// Each fit's value of the index that chooses.
+    pub fn selecting_scores(&self, fits: &[Clustering]) -> Result<Vec<Option<f64>>> {
+        let score =
+            |fit| self.with_partition(fit, |partition| Ok(partition.score(self.clusterer.index)?));
+        fits.iter().map(score).collect()
+    }
+
+    /// The position of the best fit that has not collapsed, leaving out `except`.
+    pub fn best(
+        &self,
+        fits: &[Clustering],
+        scores: &[Option<f64>],
+        except: Option<usize>,
+    ) -> Option<usize> {
+        let eligible =
+            |at: usize| scores[at].filter(|_| !fits[at].collapsed() && Some(at) != except);
+        self.clusterer
+            .index
+            .direction()
+            .best((0..fits.len()).map(eligible))
+    }
+
+    /// The position of the winner. A single fit wins whatever its faults.
+    pub fn choose(&self, fits: &[Clustering], scores: &[Option<f64>]) -> Result<usize> {
+        if let Some(chosen) = self
+            .best(fits, scores, None)
+            .or((fits.len() == 1).then_some(0))
+        {
+            return Ok(chosen);
+        }
+        let last = &fits[fits.len() - 1];
+        let fault = match last.m() {
+            Some(m)
+                if fits
+                    .iter()
+                    .all(|fit| fit.collapsed() || fit.clusters() == 1) =>
+            {
+                ClusterError::Collapsed {
+                    m,
+                    working_m: self.working_m(last)?,
+                }
+            }
+            _ => ClusterError::Undefined {
+                index: self.clusterer.index,
+                from: fits[0].clusters(),
+                to: last.clusters(),
+            },
+        };
+        Err(fault.into())
+    }
+
+    /// A smaller fuzzifier with which this count, tried on the sample, does not collapse.
+    pub fn working_m(&self, collapsed: &Clustering) -> Result<Option<f64>> {
+        const ATTEMPTS: usize = 4;
+        let (rows, failed) = (self.sample.block(), collapsed.m().unwrap_or(2.0));
+        let clusters = distinct_points(&rows, collapsed.clusters())?;
+        let mut excess = (automatic_m(self.source)? - 1.0).min((failed - 1.0) / 2.0);
+        let settings = self
+            .clusterer
+            .settings
+            .clone()
+            .monitor(self.clusterer.monitor.muted());
+        for _ in 0..ATTEMPTS {
+            // Two significant digits, rounded down, are easy to type.
+            let digits = 10_f64.powf(1.0 - excess.log10().floor());
+            let m = (digits + (excess * digits).floor()) / digits;
+            if m > 1.0 && !settings.clone().m(m).fit(&rows, clusters)?.collapsed() {
+                return Ok(Some(m));
+            }
+            excess /= 2.0;
+        }
+        Ok(None)
+    }
+
+    /// The rows on which Hopkins is taken.
+    pub fn hopkins_rows(&self) -> Result<Cow<'_, Sample>> {
+        Ok(match self.clusterer.exact {
+            true => Cow::Owned(Sample::draw(
+                self.source,
+                usize::MAX,
+                &mut random_stream(0, 0),
+            )?),
+            false => Cow::Borrowed(&self.sample),
+        })
+    }
+
+    pub fn model(
+        &self,
+        data: &Data<'_>,
+        rows: &Rows,
+        clustering: Clustering,
+    ) -> Result<ClusterModel> {
+        let clusters = clustering.clusters();
+        let count = |_, piece: Block<'_>| {
+            let mut sizes = vec![0.0; clusters + 1];
+            for (row, label) in clustering.labels(piece).into_iter().enumerate() {
+                sizes[label.unwrap_or(clusters)] += f64::from(piece.weight(row));
+            }
+            sizes
+        };
+        let mut sizes = vec![0.0; clusters + 1];
+        map_in_order(self.source, PIECE_ROWS, count, |part| {
+            sizes
+                .iter_mut()
+                .zip(part)
+                .for_each(|(size, part)| *size += part);
+        })?;
+        let noise = sizes.remove(clusters);
+        Ok(ClusterModel {
+            schema: data.schema.clone(),
+            encoding: rows.encoding.clone(),
+            clustering,
+            sizes,
+            noise,
+        })
+    }
+}
+
+/// Noise rows get no membership at all, which leaves them out of the indices.
+fn memberships_without_noise(fit: &Clustering, rows: Block<'_>) -> Points {
+    let mut memberships = fit.memberships(rows);
+    if !fit.method().marks_noise() {
+        return memberships;
+    }
+    for shares in memberships.values_mut().chunks_exact_mut(fit.clusters()) {
+        if fit.label(shares).is_none() {
+            shares.fill(0.0);
+        }
+    }
+    memberships
+}

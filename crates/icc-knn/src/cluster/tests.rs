@@ -1,0 +1,190 @@
+use icc_kernels::{random_stream, standard_normal};
+use icc_table::{Column, Reader, Schema, Table};
+
+use super::*;
+use crate::{Scaling, encoding::Cell};
+
+/// Three blobs in two columns of unequal units, in turn.
+fn blobs(rows: usize) -> Vec<f64> {
+    let mut random = random_stream(1, 0);
+    let means = [[20.0, 900.0], [40.0, 900.0], [30.0, 2500.0]];
+    let row = |row: usize| {
+        let mut noise = || standard_normal(&mut random);
+        [
+            means[row % 3][0] + noise(),
+            means[row % 3][1] + 70.0 * noise(),
+        ]
+    };
+    (0..rows).flat_map(row).collect()
+}
+
+fn numbers(centers: &[Vec<Cell>]) -> Vec<f64> {
+    let number = |cell: &Cell| match cell {
+        Cell::Number(number) => *number,
+        Cell::Category { share, .. } => *share,
+    };
+    centers.iter().flatten().map(number).collect()
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.iter().zip(expected) {
+        assert!(
+            (found - expected).abs() <= tolerance * expected.abs(),
+            "{found} against {expected}"
+        );
+    }
+}
+
+#[test]
+fn every_method_finds_the_blobs_and_reports_them_in_their_units() {
+    let values = blobs(150);
+    let truth = (0..150).map(|row| Some(["a", "b", "c"][row % 3])).collect();
+    let data = Data::from_rows(&values, 2).unwrap().truth(truth);
+    for method in Method::ALL {
+        let Analysis {
+            model,
+            summary,
+            portrait,
+        } = Clusterer::new(method)
+            .clusters(2..=4)
+            .analyse(&data)
+            .unwrap();
+        assert_eq!(summary.clusters, 3, "{method}");
+        assert_close(
+            &numbers(&summary.centers),
+            &[20.0, 900.0, 30.0, 2500.0, 40.0, 900.0],
+            0.05,
+        );
+        assert_eq!(summary.sizes.iter().sum::<f64>() + summary.noise, 150.0);
+        let agreement = summary.truth.unwrap();
+        assert_eq!(agreement.noise.iter().sum::<f64>(), summary.noise);
+        assert_eq!(agreement.counts[2][1], summary.sizes[1], "{method}");
+        assert_eq!(model.assign_rows(&values).unwrap().labels, portrait.labels);
+        assert_eq!(
+            model,
+            Clusterer::new(method).clusters(2..=4).fit(&data).unwrap()
+        );
+        assert!(model.is_valid());
+    }
+}
+
+#[test]
+fn objectives_are_in_the_users_units_without_scaling() {
+    let values = blobs(90);
+    let points = icc_kernels::Points::new(values.iter().map(|&value| value as f32).collect(), 2);
+    let data = Data::from_rows(&values, 2).unwrap();
+    for method in Method::ALL {
+        let (mut ours, mut plain) = (Clusterer::new(method), fcm_core::Settings::new(method));
+        if method.has_centres() {
+            (ours, plain) = (
+                ours.start(values[..6].to_vec()),
+                plain.start(points.select(&[0, 1, 2])),
+            );
+        }
+        let model = ours
+            .clusters(3..=3)
+            .scaling(Scaling::Centred)
+            .fit(&data)
+            .unwrap();
+        assert_ne!(model.encoding().unit(), 1.0);
+        assert_close(
+            &[model.objective()],
+            &[plain.fit(&points.block(), 3).unwrap().objective()],
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn a_streamed_file_clusters_as_it_does_in_memory() {
+    const ROWS: usize = 400_000;
+    let values = blobs(ROWS);
+    let column = |first: usize| -> Vec<f64> {
+        let cells = values.iter().skip(first).step_by(2).enumerate();
+        cells
+            .map(|(row, &value)| if row % 1001 == 5 { f64::NAN } else { value })
+            .collect()
+    };
+    let kinds = Column::text("kind", (0..ROWS).map(|row| ["p", "p", "q"][row % 3]));
+    let table = Table::new(vec![
+        Column::numbers("x", column(0)),
+        Column::numbers("y", column(1)),
+        kinds,
+    ])
+    .unwrap();
+    let weights: Vec<f32> = (0..ROWS).map(|row| (row % 4) as f32).collect();
+    let (schema, reader) = (Schema::of(&table), Reader::from_table(table.clone()));
+    let [whole, streamed] =
+        [Data::from_table(table), Data::streamed(&reader, schema)].map(|data| {
+            let data = data.weights(weights.clone()).unwrap();
+            Clusterer::new(Method::Fcm)
+                .clusters(3..=3)
+                .restarts(1)
+                .analyse(&data)
+                .unwrap()
+                .summary
+        });
+    assert_eq!(
+        (&streamed.census, &streamed.sizes),
+        (&whole.census, &whole.sizes)
+    );
+    assert_eq!(
+        (streamed.census.rows, streamed.sampled_rows),
+        (300_000, Some(SAMPLE_ROWS))
+    );
+    assert_close(&numbers(&streamed.centers), &numbers(&whole.centers), 1e-4);
+    for index in [Index::Icc, Index::Silhouette, Index::DaviesBouldin] {
+        assert_close(
+            &[streamed.indices.get(index).unwrap()],
+            &[whole.indices.get(index).unwrap()],
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn lists_of_the_wrong_length_are_refused() {
+    let table = Table::from_rows(&blobs(9), 2).unwrap();
+    let (schema, reader) = (Schema::of(&table), Reader::from_table(table.clone()));
+    for length in [8, 10] {
+        for data in [
+            Data::from_table(table.clone()),
+            Data::streamed(&reader, schema.clone()),
+        ] {
+            let error = Clusterer::new(Method::Fcm).fit(&data.weights(vec![1.0; length]).unwrap());
+            assert!(error.unwrap_err().to_string().contains("9 rows"));
+        }
+        let labels = (0..length).map(|row| Some(["a", "b"][row % 2])).collect();
+        let data = Data::from_table(table.clone());
+        assert!(
+            Rater::default()
+                .rate(&data, &Given::labels(&labels))
+                .is_err()
+        );
+        assert!(
+            Clusterer::new(Method::Fcm)
+                .fit(&data.truth(labels))
+                .is_err()
+        );
+    }
+}
+
+#[test]
+fn rating_a_clusterings_own_memberships_gives_its_indices() {
+    let values = blobs(120);
+    let data = Data::from_rows(&values, 2).unwrap();
+    let analysis = Clusterer::new(Method::Fcm)
+        .clusters(4..=4)
+        .analyse(&data)
+        .unwrap();
+    let memberships = Table::from_rows(analysis.portrait.memberships.values(), 4).unwrap();
+    let rating = Rater::default()
+        .rate(&data, &Given::memberships(&memberships).unwrap())
+        .unwrap();
+    assert_eq!(
+        (rating.indices, rating.sizes),
+        (analysis.summary.indices, analysis.summary.sizes)
+    );
+}
