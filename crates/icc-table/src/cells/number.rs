@@ -72,7 +72,7 @@ pub(crate) fn is_quantity(cell: &str) -> bool {
 }
 
 /// The shortest text that reads back as `number`, without `.0` on whole numbers.
-pub(crate) fn format_number(number: f64, buffer: &mut zmij::Buffer) -> &str {
+pub(crate) fn format_number(number: impl zmij::Float, buffer: &mut zmij::Buffer) -> &str {
     let text = buffer.format(number);
     text.strip_suffix(".0").unwrap_or(text)
 }

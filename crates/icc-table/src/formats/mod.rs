@@ -3,10 +3,16 @@
 mod arff;
 mod columnar;
 mod delimited;
+#[cfg(feature = "images")]
+mod images;
 mod libsvm;
 pub(crate) mod memory;
 mod npy;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod pieces;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::path::Path;
 
@@ -128,8 +134,9 @@ impl<'a> Hints<'a> {
 }
 
 pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
-    let [path] = paths else {
-        return Err(not_built("the input", "images"));
+    let path = match paths {
+        [path] if !path.is_dir() => path,
+        _ => return open_images(paths, None, hints),
     };
     let input = Input::open(path)?;
     let start = input.read_at(0, 1 << 16)?;
@@ -142,12 +149,27 @@ pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
         Format::Arff | Format::Keel => arff::open(input, hints),
         Format::Libsvm => libsvm::open(input, hints),
         Format::Npy => npy::open(input, hints),
+        #[cfg(feature = "xlsx")]
+        Format::Xlsx => xlsx::open(input, hints),
+        #[cfg(not(feature = "xlsx"))]
         Format::Xlsx => Err(not_built(&input.name, "xlsx")),
+        #[cfg(feature = "parquet")]
+        Format::Parquet => parquet::open(input, hints),
+        #[cfg(not(feature = "parquet"))]
         Format::Parquet => Err(not_built(&input.name, "parquet")),
-        Format::Image => Err(not_built(&input.name, "images")),
+        Format::Image => open_images(paths, Some(input), hints),
     }
 }
 
+#[cfg(feature = "images")]
+use images::open as open_images;
+
+#[cfg(not(feature = "images"))]
+fn open_images(_: &[&Path], _: Option<Input>, _: &Hints) -> Result<Opened> {
+    Err(not_built("a folder or image", "images"))
+}
+
+#[cfg(not(all(feature = "images", feature = "parquet", feature = "xlsx")))]
 fn not_built(file: &str, feature: &str) -> Error {
     let problem = format!("reading this needs the cargo feature \"{feature}\"");
     Error::content(file, problem)

@@ -33,6 +33,10 @@ pub(super) fn choose(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Resu
     let candidates: Vec<usize> = columns.filter(is_candidate).collect();
     let last = profiles.iter().rposition(|profile| profile.filled > 0);
     match candidates[..] {
+        _ if header.front_end.is_some() => Err(Error::content(
+            reader.name(),
+            "the images have no classes; give a folder with one subfolder of images per class",
+        )),
         [.., column] if !header.named && Some(column) == last => Ok(column),
         [only] => Ok(only),
         _ => Err(Error::LabelNeeded {

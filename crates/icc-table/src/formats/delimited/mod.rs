@@ -49,6 +49,20 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     )
 }
 
+/// Opens a worksheet that was written out as CSV.
+#[cfg(feature = "xlsx")]
+pub(super) fn open_sheet(input: Input, description: String, hints: &Hints) -> Result<Opened> {
+    let head = Head::read(&input, hints)?;
+    let (separator, flavour) = (b',', Flavour::Sheet);
+    open_from(
+        input,
+        &head,
+        Dialect { separator, flavour },
+        description,
+        hints,
+    )
+}
+
 /// The start of a file, below any lines that are to be skipped.
 struct Head {
     bytes: Vec<u8>,
