@@ -25,5 +25,5 @@ pub use classifier::{Classifier, Error};
 pub use explain::{Explanation, Neighbour};
 pub use familiarity::Reach;
 pub use grid::GridScore;
-pub use refine::Refinement;
+pub use refine::{Refinement, by_class};
 pub use vote::{Votes, winner};

@@ -139,6 +139,19 @@ impl<'a> Search<'a> {
 }
 
 impl Classifier {
+    /// For each row in turn, its `k` nearest prototypes from near to far. `k` must be between one
+    /// and the number of prototypes.
+    pub fn nearest(&self, rows: Block<'_>, k: usize) -> Vec<usize> {
+        assert!((1..=self.classes().len()).contains(&k));
+        let pieces = self.search(rows, k, Vec::new, |nearest, _, _, found| {
+            found.sort();
+            nearest.extend(
+                (0..found.rows).flat_map(|row| found.of(row).map(|(prototype, _)| prototype)),
+            );
+        });
+        pieces.concat()
+    }
+
     /// Folds tiles of `rows` and their `k` nearest prototypes into one result per piece of rows,
     /// in row order. `visit` also gets the number of the tile's first row.
     pub(crate) fn search<T: Send>(

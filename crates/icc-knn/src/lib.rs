@@ -3,6 +3,7 @@
 pub mod cluster;
 pub mod encoding;
 mod error;
+pub mod learn;
 
 pub use encoding::Scaling;
 pub use error::{Error, Result};

@@ -5,7 +5,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use icc_kernels::{
-    Block, Centres, Points, Stripe, TILE_ROWS, Tile, random_stream,
+    Centres, Points, Random, Stripe, TILE_ROWS, Tile,
     simd::{exp2, log2},
     with_simd,
 };
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::Classifier;
 
 /// Added to the true class's membership inside the logarithm, so that a hopeless row pulls little.
-const MEMBERSHIP_FLOOR: f32 = 1e-4;
+const MEMBERSHIP_FLOOR: f32 = 0.05;
 /// Keeps the logarithm of a squared distance, and its slope, finite.
 const DISTANCE_FLOOR: f32 = 1e-6;
 
@@ -55,14 +55,13 @@ impl Weights {
     }
 }
 
-/// Whole tiles of labelled rows.
+/// A full tile of labelled rows.
 pub(super) struct Batch {
     pub rows: Points,
-    pub classes: Vec<u32>,
-    pub weights: Vec<f32>,
+    pub classes: [u32; TILE_ROWS],
+    /// Draws the rows, and the prototypes hidden from them.
+    pub random: Random,
     pub dropout: f32,
-    /// Decides which prototypes are hidden from which rows.
-    pub seed: u64,
 }
 
 /// Scratch space for gradients.
@@ -86,18 +85,26 @@ impl Gradient {
         }
     }
 
-    /// The slopes of the batch's weighted mean loss. `classes` are those of the prototypes.
-    pub fn at(&mut self, weights: &Weights, classes: &[u32], batch: &Batch) -> &mut Weights {
+    /// The slopes of the summed loss of the `batches`, after `draw` has filled each one.
+    /// `classes` are those of the prototypes.
+    pub fn at(
+        &mut self,
+        weights: &Weights,
+        classes: &[u32],
+        batches: &mut [Batch],
+        draw: impl Fn(usize, &mut Batch) + Sync,
+    ) -> &mut Weights {
         let points = weights.prototypes.block().mapped(weights.map.block());
         let mapped = Mapped {
             centres: Centres::new(points.block()),
             transposed: points.transposed(),
             classes,
         };
-        self.tiles
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(index, tile)| tile.compute(weights, &mapped, batch, index));
+        let work = self.tiles.par_iter_mut().zip(batches).enumerate();
+        work.for_each(|(index, (tile, batch))| {
+            draw(index, batch);
+            tile.compute(weights, &mapped, batch);
+        });
 
         let (total, rest) = self.tiles.split_first_mut().expect("a batch has a tile");
         for tile in rest {
@@ -166,17 +173,13 @@ impl TileGradient {
         }
     }
 
-    fn compute(&mut self, weights: &Weights, prototypes: &Mapped<'_>, batch: &Batch, index: usize) {
-        let rows: Block<'_> = batch
-            .rows
-            .block()
-            .slice(index * TILE_ROWS..(index + 1) * TILE_ROWS);
-        self.rows.load(rows);
+    fn compute(&mut self, weights: &Weights, prototypes: &Mapped<'_>, batch: &mut Batch) {
+        self.rows.load(batch.rows.block());
         self.rows.map_into(weights.map.block(), &mut self.mapped);
         self.mapped
             .squared_distances(&prototypes.centres, &mut self.pulls);
-        let row_totals =
-            with_simd!(simd => pull(simd, self, weights, prototypes.classes, batch, index));
+        let row_totals = with_simd!(simd => pull(simd, self, weights, prototypes.classes, batch));
+        let rows = batch.rows.block();
 
         // A pull `g` between row z and prototype y gives the slopes g·(y − z) on z and g·(z − y) on y.
         self.pulls
@@ -214,19 +217,15 @@ fn pull<S: Simd>(
     tile: &mut TileGradient,
     weights: &Weights,
     classes: &[u32],
-    batch: &Batch,
-    index: usize,
+    batch: &mut Batch,
 ) -> Stripe {
     let lanes = S::f32s::LEN;
     let (zero, hidden) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, -1e30));
     let exponent = weights.log_exponent.exp();
-    let truths = Stripe(std::array::from_fn(|row| {
-        batch.classes[index * TILE_ROWS + row] as f32
-    }));
-    let row_weights = &batch.weights[index * TILE_ROWS..][..TILE_ROWS];
+    let truths = Stripe(batch.classes.map(|class| class as f32));
 
     // The product of a random odd number per row and one per prototype is a uniform draw per pair.
-    let mut random = random_stream(batch.seed, index as u64);
+    let random = &mut batch.random;
     let row_draws = Stripe(std::array::from_fn(|_| {
         f32::from_bits(random.random::<u32>() | 1)
     }));
@@ -272,12 +271,11 @@ fn pull<S: Simd>(
 
     // The slope along a log-strength is the strength times one of these two factors.
     let [mut rival_factors, mut own_factors] = [Stripe::ZERO; 2];
-    let mean = 1.0 / batch.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
     tile.slopes.log_exponent = 0.0;
     for row in 0..TILE_ROWS {
         let total = all[row].max(1.0);
         let membership = own[row] / total;
-        let scale = row_weights[row] * mean / (total * (membership + MEMBERSHIP_FLOOR));
+        let scale = 1.0 / (total * (membership + MEMBERSHIP_FLOOR));
         rival_factors[row] = scale * membership;
         own_factors[row] = scale * (membership - 1.0);
         tile.slopes.log_exponent += LN_2 * scale * (membership * all_terms[row] - own_terms[row]);
@@ -306,14 +304,17 @@ fn pull<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use icc_kernels::standard_normal;
+    use icc_kernels::{random_stream, standard_normal};
 
     use super::*;
 
-    fn plain_loss(weights: &Weights, classes: &[u32], batch: &Batch) -> f64 {
+    fn plain_loss(weights: &Weights, classes: &[u32], batches: &[Batch]) -> f64 {
         let exponent = f64::from(weights.log_exponent).exp();
         let mut loss = 0.0;
-        for ((row, class), &weight) in batch.rows.iter().zip(&batch.classes).zip(&batch.weights) {
+        for (row, class) in batches
+            .iter()
+            .flat_map(|batch| batch.rows.iter().zip(&batch.classes))
+        {
             let (mut own, mut all) = (0.0, 0.0);
             for (index, prototype) in weights.prototypes.iter().enumerate() {
                 let along = |axis: &[f32]| -> f64 {
@@ -331,9 +332,9 @@ mod tests {
                     0.0
                 };
             }
-            loss -= f64::from(weight) * (own / all + f64::from(MEMBERSHIP_FLOOR)).ln();
+            loss -= (own / all + f64::from(MEMBERSHIP_FLOOR)).ln();
         }
-        loss / f64::from(batch.weights.iter().sum::<f32>())
+        loss
     }
 
     #[test]
@@ -352,19 +353,15 @@ mod tests {
                 log_exponent: 0.7,
             };
             let classes: Vec<u32> = (0..count as u32).map(|index| index % 3).collect();
-            let batch = Batch {
-                rows: Points::new(normal(2 * TILE_ROWS * columns), columns),
-                classes: (0..2 * TILE_ROWS as u32).map(|row| row % 3).collect(),
-                weights: normal(2 * TILE_ROWS)
-                    .iter()
-                    .map(|weight| weight.abs())
-                    .collect(),
+            let mut batches = [0, 1].map(|_| Batch {
+                rows: Points::new(normal(TILE_ROWS * columns), columns),
+                classes: std::array::from_fn(|row| row as u32 % 3),
+                random: random_stream(0, 0),
                 dropout: 0.0,
-                seed: 0,
-            };
+            });
             let mut gradient = Gradient::new(&weights, 2);
             for (group, slopes) in gradient
-                .at(&weights, &classes, &batch)
+                .at(&weights, &classes, &mut batches, |_, _| {})
                 .groups()
                 .into_iter()
                 .enumerate()
@@ -376,7 +373,7 @@ mod tests {
                     let loss_at = |step: f32| {
                         let mut moved = weights.clone();
                         moved.groups()[group][index] += step;
-                        plain_loss(&moved, &classes, &batch)
+                        plain_loss(&moved, &classes, &batches)
                     };
                     let expected = ((loss_at(1e-3) - loss_at(-1e-3)) / 2e-3) as f32;
                     let found = slopes[index];

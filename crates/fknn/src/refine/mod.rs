@@ -3,17 +3,25 @@
 
 mod adam;
 mod gradient;
+mod jitter;
 
-use icc_kernels::{Block, Interrupted, Monitor, Points, Random, TILE_ROWS, standard_normal};
+use icc_kernels::{Block, Interrupted, Monitor, Points, Random, TILE_ROWS, random_stream};
 use rand::{RngExt, seq::SliceRandom};
 
+pub use self::jitter::by_class;
 use self::{
     adam::Adam,
     gradient::{Batch, Gradient, Weights},
+    jitter::Jitter,
 };
 use crate::{Classifier, classifier::Parameters};
 
-const NOISE_POOL: usize = 1 << 13;
+// Adam's rates, for columns of about unit variance.
+const PROTOTYPE_RATE: f32 = 0.012;
+const MAP_RATE: f32 = 0.003;
+const COLUMN_SCALE_RATE: f32 = 0.01;
+const WEIGHT_RATE: f32 = 0.02;
+const EXPONENT_RATE: f32 = 0.02;
 
 /// Settings for stochastic gradient descent on a classifier.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,10 +30,16 @@ pub struct Refinement {
     pub steps: usize,
     /// The rows behind each update, in tiles of 64.
     pub tiles: usize,
+    /// A factor on all learning rates, which then decay along a cosine.
+    pub pace: f32,
     /// The chance that a prototype is hidden from a row.
     pub dropout: f32,
-    /// The standard deviation of the noise added to each value of each row.
+    /// Normal noise on each value, relative to the rows' deviation from their nearest prototype.
     pub noise: f32,
+    /// How much of a classmate's offset from its own nearest prototype is added to each row.
+    pub borrowed: f32,
+    /// The share of each row's values that are replaced by those of a classmate.
+    pub swapped: f32,
 }
 
 impl Refinement {
@@ -38,60 +52,49 @@ impl Refinement {
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Classifier, Interrupted> {
-        let columns = rows.columns();
+        self.resume(start, start, rows, classes, random, monitor)
+    }
+
+    /// Carries on from `start`, a refinement of `centres`. Noise is still measured from those,
+    /// because refined prototypes need not lie among their rows.
+    pub fn resume(
+        &self,
+        centres: &Classifier,
+        start: &Classifier,
+        rows: Block<'_>,
+        classes: &[u32],
+        random: &mut Random,
+        monitor: &Monitor,
+    ) -> Result<Classifier, Interrupted> {
+        let jitter = Jitter::new(self, centres, rows, classes, random);
+        let mut batches: Vec<_> = (0..self.tiles)
+            .map(|_| Batch {
+                rows: Points::zeros(TILE_ROWS, rows.columns()),
+                classes: [0; TILE_ROWS],
+                random: random_stream(random.random(), 0),
+                dropout: self.dropout,
+            })
+            .collect();
         let mut weights = Weights::of(start);
         let mut gradient = Gradient::new(&weights, self.tiles);
-        let rates = [
-            0.03,
-            0.01 * (10.0 / columns as f32).sqrt().min(1.0),
-            0.02,
-            0.02,
-        ];
-        let mut optimisers = weights.groups().map(|group| Adam::new(group.len()));
-        let noise: Vec<f32> = (0..NOISE_POOL + columns)
-            .map(|_| self.noise * standard_normal(random) as f32)
-            .collect();
-        let mut order: Vec<usize> = (0..rows.rows()).collect();
-        let mut next = order.len();
-        let mut batch = Batch {
-            rows: Points::zeros(self.tiles * TILE_ROWS, columns),
-            classes: vec![0; self.tiles * TILE_ROWS],
-            weights: vec![0.0; self.tiles * TILE_ROWS],
-            dropout: self.dropout,
-            seed: 0,
-        };
+        let mut descent = Descent::new(&mut weights);
+        let mut queue = Vec::new();
         for step in 0..self.steps {
             if step % 16 == 0 {
                 monitor.report("refining", step as u64, self.steps as u64)?;
             }
-            for place in 0..batch.classes.len() {
-                if next == order.len() {
-                    order.shuffle(random);
-                    next = 0;
-                }
-                let (row, noise) = (order[next], &noise[random.random_range(..NOISE_POOL)..]);
-                next += 1;
-                for (slot, (value, noise)) in batch
-                    .rows
-                    .row_mut(place)
-                    .iter_mut()
-                    .zip(rows.row(row).iter().zip(noise))
-                {
-                    *slot = value + noise;
-                }
-                (batch.classes[place], batch.weights[place]) = (classes[row], rows.weight(row));
+            while queue.len() < self.tiles * TILE_ROWS {
+                queue.extend(epoch(rows, random));
             }
-            batch.seed = random.random();
-            let slopes = gradient.at(&weights, start.classes(), &batch);
+            let drawn = queue.split_off(queue.len() - self.tiles * TILE_ROWS);
+            let slopes = gradient.at(&weights, start.classes(), &mut batches, |tile, batch| {
+                for (place, &row) in drawn[tile * TILE_ROWS..][..TILE_ROWS].iter().enumerate() {
+                    jitter.copy(row, &mut batch.random, batch.rows.row_mut(place));
+                    batch.classes[place] = classes[row];
+                }
+            });
             let decay = 0.5 + 0.5 * (std::f32::consts::PI * step as f32 / self.steps as f32).cos();
-            for (((optimiser, values), slopes), rate) in optimisers
-                .iter_mut()
-                .zip(weights.groups())
-                .zip(slopes.groups())
-                .zip(rates)
-            {
-                optimiser.step(values, slopes, rate * decay);
-            }
+            descent.step(&mut weights, slopes, self.pace * decay);
         }
         let Weights {
             prototypes,
@@ -109,5 +112,60 @@ impl Refinement {
         };
         // A descent that diverged has nothing to offer.
         Ok(refined.try_into().unwrap_or_else(|_| start.clone()))
+    }
+}
+
+/// About as many draws as there are rows, shuffled, each row in proportion to its weight.
+fn epoch(rows: Block<'_>, random: &mut Random) -> Vec<usize> {
+    let weights = || (0..rows.rows()).map(|row| f64::from(rows.weight(row)));
+    let mean = weights().sum::<f64>() / rows.rows() as f64;
+    let mut owed: f64 = random.random();
+    let mut order = Vec::with_capacity(rows.rows());
+    for (row, weight) in weights().enumerate() {
+        owed += weight / mean;
+        order.extend(std::iter::repeat_n(row, owed as usize));
+        owed -= f64::from(owed as u32);
+    }
+    order.shuffle(random);
+    order
+}
+
+/// One optimiser for each group of weights, and one for the length of each column of the map,
+/// which lets a column's relevance change faster than the map may turn.
+struct Descent {
+    groups: [Adam; 4],
+    column_scales: Adam,
+}
+
+impl Descent {
+    fn new(weights: &mut Weights) -> Self {
+        Self {
+            column_scales: Adam::new(weights.map.columns()),
+            groups: weights.groups().map(|group| Adam::new(group.len())),
+        }
+    }
+
+    fn step(&mut self, weights: &mut Weights, slopes: &mut Weights, pace: f32) {
+        let columns = weights.map.columns();
+        let (mut scales, mut scale_slopes) = (vec![1.0; columns], vec![0.0; columns]);
+        for (values, slopes) in weights.map.iter().zip(slopes.map.iter()) {
+            for (total, (value, slope)) in scale_slopes.iter_mut().zip(values.iter().zip(slopes)) {
+                *total += value * slope;
+            }
+        }
+        self.column_scales
+            .step(&mut scales, &scale_slopes, pace * COLUMN_SCALE_RATE);
+        let map_rate = MAP_RATE * (10.0 / columns as f32).sqrt().min(1.0);
+        let rates = [PROTOTYPE_RATE, map_rate, WEIGHT_RATE, EXPONENT_RATE];
+        let groups = weights.groups().into_iter().zip(slopes.groups());
+        for ((optimiser, rate), (values, slopes)) in self.groups.iter_mut().zip(rates).zip(groups) {
+            optimiser.step(values, slopes, pace * rate);
+        }
+        for values in weights.map.values_mut().chunks_exact_mut(columns) {
+            values
+                .iter_mut()
+                .zip(&scales)
+                .for_each(|(value, scale)| *value *= scale);
+        }
     }
 }

@@ -92,6 +92,9 @@ fn refined() -> (Classifier, Classifier, Points, Vec<u32>) {
         tiles: 2,
         dropout: 0.2,
         noise: 0.1,
+        pace: 2.0,
+        borrowed: 0.2,
+        swapped: 0.05,
     };
     let refined = refinement.run(
         &start,

@@ -153,6 +153,18 @@ impl Encoding {
         })
     }
 
+    /// Widens the training ranges to all rows of the table that this was fitted on part of.
+    pub(crate) fn admit(&mut self, features: &Table) {
+        self.codes
+            .par_iter_mut()
+            .zip(features.columns())
+            .for_each(|(code, column)| {
+                if let (Code::Number(code), Values::Numbers(numbers)) = (code, &column.values) {
+                    code.admit(numbers);
+                }
+            });
+    }
+
     /// The names of the user's columns.
     pub fn names(&self) -> &[String] {
         &self.names

@@ -1,0 +1,84 @@
+//! Phase 2: picks k and m from the scores of a grid, and decides whether refinement is kept.
+
+use fknn::GridScore;
+
+/// A place in the grid of the refined or the unrefined classifier.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    pub refined: bool,
+    pub place: usize,
+}
+
+/// The grids of both classifiers on the same held-out rows.
+#[derive(Clone)]
+pub(super) struct Grids {
+    pub start: Vec<GridScore>,
+    pub refined: Option<Vec<GridScore>>,
+}
+
+impl Grids {
+    /// Adds up the scores at each place; `None` if there are no parts.
+    pub fn pooled<'a>(mut parts: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        let mut total = parts.next()?.clone();
+        for part in parts {
+            let totals = total
+                .start
+                .iter_mut()
+                .chain(total.refined.iter_mut().flatten());
+            let scores = part.start.iter().chain(part.refined.iter().flatten());
+            totals
+                .zip(scores)
+                .for_each(|(total, score)| total.merge(score));
+        }
+        Some(total)
+    }
+
+    pub fn of(&self, refined: bool) -> &[GridScore] {
+        self.refined
+            .as_ref()
+            .filter(|_| refined)
+            .unwrap_or(&self.start)
+    }
+
+    /// Refinement is dropped if it has fewer hits and also more loss than its start.
+    pub fn choose(&self) -> Choice {
+        let start = Choice {
+            refined: false,
+            place: calibrated(&self.start),
+        };
+        let Some(grid) = &self.refined else {
+            return start;
+        };
+        let place = calibrated(grid);
+        let (before, after) = (self.start[start.place], grid[place]);
+        if after.hits < before.hits && after.loss > before.loss {
+            start
+        } else {
+            Choice {
+                refined: true,
+                place,
+            }
+        }
+    }
+}
+
+/// The published rule: most hits, then the smallest k, then the smallest m.
+pub(super) fn most_hits(grid: &[GridScore]) -> usize {
+    (0..grid.len()).fold(0, |best, place| {
+        if grid[place].hits > grid[best].hits {
+            place
+        } else {
+            best
+        }
+    })
+}
+
+/// The lowest log-loss among the places whose hits are within sampling error of the most.
+fn calibrated(grid: &[GridScore]) -> usize {
+    let best = most_hits(grid);
+    let slack = (grid[best].rows - grid[best].hits + 1.0).max(1.0).sqrt();
+    let close = (0..grid.len()).filter(|&place| grid[place].hits >= grid[best].hits - slack);
+    close
+        .min_by(|&a, &b| grid[a].loss.total_cmp(&grid[b].loss))
+        .unwrap_or(best)
+}

@@ -1,0 +1,171 @@
+//! Principal axes by subspace iteration, which never forms a columns × columns matrix.
+
+use icc_kernels::{Block, Points, Random, Sample, TILE_ROWS, Tile, map_in_order, standard_normal};
+use nalgebra::DMatrix;
+
+use super::Pca;
+use crate::Result;
+
+/// The axes of a larger table come from this many of its rows.
+const SAMPLE_ROWS: usize = 20_000;
+/// Spare axes, which speed the convergence of the wanted ones.
+const SPARE_AXES: usize = 24;
+const ITERATIONS: usize = 3;
+
+/// Orthonormal axes, one per row, by falling variance; the largest entry of each is positive.
+pub(super) fn principal_axes(rows: Block<'_>, size: Pca, random: &mut Random) -> Result<Points> {
+    let mut sample = Sample::draw(&rows, SAMPLE_ROWS, random)?;
+    let mean = super::mean(sample.block());
+    for row in 0..sample.points.rows() {
+        let root_weight = sample.block().weight(row).sqrt();
+        let values = sample.points.row_mut(row).iter_mut().zip(&mean);
+        values.for_each(|(value, mean)| *value = (*value - mean) * root_weight);
+    }
+    let centred = sample.points.block();
+    let rank = centred.columns().min(centred.rows());
+    let total: f64 = centred
+        .values()
+        .iter()
+        .map(|&value| f64::from(value).powi(2))
+        .sum();
+    let mut count = match size {
+        Pca::Components(count) => count.min(rank),
+        Pca::Variance(_) => rank.min(64),
+    };
+    loop {
+        let (scatters, axes) = leading(centred, rank.min(count.max(64) + SPARE_AXES), random)?;
+        if let Pca::Variance(share) = size {
+            let mut kept = 0.0;
+            let last = scatters[..count].iter().position(|scatter| {
+                kept += scatter;
+                kept >= share * total
+            });
+            match last {
+                Some(last) => count = last + 1,
+                None if count == rank => {}
+                None => {
+                    count = rank.min(2 * count);
+                    continue;
+                }
+            }
+        }
+        return Ok(axes.select(&Vec::from_iter(0..count)));
+    }
+}
+
+/// The `count` leading eigenvalues and eigenvectors of the scatter matrix of `centred`.
+fn leading(centred: Block<'_>, count: usize, random: &mut Random) -> Result<(Vec<f64>, Points)> {
+    let mut basis = DMatrix::from_fn(centred.columns(), count, |_, _| standard_normal(random));
+    // A basis of the whole space needs no iteration.
+    for _ in 0..if count < centred.columns() {
+        ITERATIONS
+    } else {
+        0
+    } {
+        basis = scatter_times(centred, &basis.qr().q())?;
+    }
+    let basis = basis.qr().q();
+    let eigen = (basis.transpose() * scatter_times(centred, &basis)?).symmetric_eigen();
+    let vectors = basis * eigen.eigenvectors;
+    let mut order = Vec::from_iter(0..count);
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let mut axes = Points::zeros(0, centred.columns());
+    for axis in order.iter().map(|&index| vectors.column(index)) {
+        let sign = axis[axis.iamax()].signum();
+        axes.push(&Vec::from_iter(
+            axis.iter().map(|value| (sign * value) as f32),
+        ));
+    }
+    Ok((
+        order
+            .iter()
+            .map(|&index| eigen.eigenvalues[index])
+            .collect(),
+        axes,
+    ))
+}
+
+/// `Xᵀ X · basis`.
+fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64>> {
+    let (columns, count) = basis.shape();
+    let axes = Points::new(basis.iter().map(|&value| value as f32).collect(), columns);
+    let piece = |_, piece: Block<'_>| {
+        let (mut tile, mut scores) = (Tile::new(columns), Tile::new(count));
+        let mut sums = vec![0.0; count * columns];
+        for rows in piece.chunks(TILE_ROWS) {
+            tile.load(rows);
+            tile.map_into(axes.block(), &mut scores);
+            scores
+                .iter_mut()
+                .for_each(|stripe| stripe[rows.rows()..].fill(0.0));
+            scores.add_weighted_rows(rows, &tile, &mut sums);
+        }
+        sums
+    };
+    let mut product = DMatrix::zeros(columns, count);
+    map_in_order(&centred, 1024, piece, |sums| {
+        product
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(total, sum)| *total += f64::from(sum));
+    })?;
+    Ok(product)
+}
+
+#[cfg(test)]
+mod tests {
+    use icc_kernels::random_stream;
+
+    use super::*;
+
+    fn variances(rows: &Points, size: Pca) -> Vec<f32> {
+        let axes = principal_axes(rows.block(), size, &mut random_stream(0, 0)).unwrap();
+        let scores = rows.block().mapped(axes.block());
+        let variance = |(column, mean): (&[f32], f32)| {
+            column
+                .iter()
+                .map(|value| (value - mean).powi(2))
+                .sum::<f32>()
+                / (column.len() - 1) as f32
+        };
+        scores
+            .transposed()
+            .iter()
+            .zip(crate::learn::mean(scores.block()))
+            .map(variance)
+            .collect()
+    }
+
+    #[test]
+    fn iris_has_its_known_eigenvalues() {
+        let lines = include_str!("../../../../fixtures/iris.csv")
+            .lines()
+            .skip(1);
+        let values = lines
+            .flat_map(|line| line.split(',').take(4))
+            .map(|cell| cell.parse().unwrap());
+        let iris = Points::new(values.collect(), 4);
+        for (found, expected) in variances(&iris, Pca::Components(9))
+            .iter()
+            .zip([4.2282, 0.2427, 0.0782, 0.0238])
+        {
+            assert!((found - expected).abs() < 1e-4);
+        }
+        assert_eq!(variances(&iris, Pca::Variance(0.95)).len(), 2);
+    }
+
+    #[test]
+    fn the_few_strong_directions_of_a_wide_table_are_found() {
+        let mut random = random_stream(1, 0);
+        let deviation = |column| if column % 100 == 7 { 10.0 } else { 0.1 };
+        let values =
+            (0..500 * 300).map(|at| deviation(at % 300) * standard_normal(&mut random) as f32);
+        let found = variances(&Points::new(values.collect(), 300), Pca::Variance(0.95));
+        assert!(
+            found.len() == 3
+                && found
+                    .iter()
+                    .all(|variance| (75.0..125.0).contains(variance))
+        );
+    }
+}

@@ -1,0 +1,187 @@
+//! What a user may decide about training. Whatever is left open, the preset decides.
+
+use std::{fmt, ops::RangeInclusive, str::FromStr};
+
+use fcm_core::Method;
+use icc::{Index, Kind};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, Scaling};
+
+/// The most pairs of k and m, and the most counts per class, that may be tried.
+const LARGEST_GRID: usize = 1000;
+
+/// A complete set of training choices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// Scaled columns, prototypes in proportion to the root of the class size, refinement by
+    /// gradient descent, and k and m chosen on held-out rows.
+    #[default]
+    Default,
+    /// The algorithm as Franco, Vidal and Cruz (2002) published it.
+    Paper,
+}
+
+impl fmt::Display for Preset {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Default => "default",
+            Self::Paper => "paper",
+        })
+    }
+}
+
+impl FromStr for Preset {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let named = |preset: &Self| name.eq_ignore_ascii_case(&preset.to_string());
+        [Self::Default, Self::Paper]
+            .into_iter()
+            .find(named)
+            .ok_or_else(|| Error::BadSetting {
+                name: "the preset",
+                value: format!("{name:?}"),
+                expected: "default or paper".into(),
+            })
+    }
+}
+
+/// How many principal components to keep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pca {
+    /// This many, or all there are.
+    Components(usize),
+    /// Enough for this share of the variance, between 0 and 1.
+    Variance(f64),
+}
+
+impl FromStr for Pca {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let pca = text
+            .parse()
+            .map(Self::Components)
+            .or(text.parse().map(Self::Variance));
+        pca.ok()
+            .filter(|pca| pca.is_valid())
+            .ok_or_else(|| Self::refusal(text))
+    }
+}
+
+impl Pca {
+    fn is_valid(self) -> bool {
+        match self {
+            Self::Components(count) => count > 0,
+            Self::Variance(share) => share > 0.0 && share < 1.0,
+        }
+    }
+
+    fn refusal(value: impl fmt::Debug) -> Error {
+        Error::BadSetting {
+            name: "the PCA size",
+            value: format!("{value:?}"),
+            expected: "a count from 1, or a share of the variance between 0 and 1".into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub preset: Preset,
+    /// The clusterer that finds each class's prototypes.
+    pub method: Method,
+    /// The index that picks their number.
+    pub index: Index,
+    /// The numbers of prototypes to try for each class.
+    pub clusters: Option<RangeInclusive<usize>>,
+    /// The clusterer's fuzzifier.
+    pub cluster_m: Option<f64>,
+    pub restarts: Option<usize>,
+    pub scaling: Option<Scaling>,
+    pub pca: Option<Pca>,
+    pub k_grid: Option<Vec<usize>>,
+    pub m_grid: Option<Vec<f64>>,
+    pub max_prototypes: Option<usize>,
+    /// Replaces each class's centres by as many of its rows, drawn at random, as a baseline.
+    pub random_prototypes: bool,
+    /// Whether to do work that serves only the held-out estimate.
+    pub estimate: bool,
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            preset: Preset::Default,
+            method: Method::Fcm,
+            index: Index::Icc,
+            clusters: None,
+            cluster_m: None,
+            restarts: None,
+            scaling: None,
+            pca: None,
+            k_grid: None,
+            m_grid: None,
+            max_prototypes: None,
+            random_prototypes: false,
+            estimate: true,
+            seed: 0,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn scaling(&self) -> Scaling {
+        match (self.scaling, self.preset) {
+            (None | Some(Scaling::Centred), _) if self.method == Method::JwFcm => Scaling::Raw,
+            (Some(scaling), _) => scaling,
+            (None, Preset::Default) => Scaling::Robust,
+            (None, Preset::Paper) => Scaling::Centred,
+        }
+    }
+
+    pub(super) fn check(&self, class_count: usize) -> Result<()> {
+        let selects = self.index.kind() != Kind::External && !self.index.is_diagnostic();
+        Error::require(
+            selects,
+            "the index",
+            self.index,
+            "one that can choose a number of clusters, such as icc",
+        )?;
+        if let Some(counts) = &self.clusters {
+            let (low, high) = (*counts.start(), *counts.end());
+            Error::require(
+                (1..=high).contains(&low) && high - low < LARGEST_GRID,
+                "the number of prototypes per class",
+                format!("{low}..{high}"),
+                format!("a rising range of at most {LARGEST_GRID} counts, from 1 or more"),
+            )?;
+        }
+        if let Some(most) = self.max_prototypes {
+            let expected = format!("at least the number of classes, {class_count}");
+            Error::require(most >= class_count, "the most prototypes", most, expected)?;
+        }
+        if let Some(pca) = self.pca.filter(|pca| !pca.is_valid()) {
+            return Err(Pca::refusal(pca));
+        }
+        let pairs =
+            self.k_grid.as_ref().map_or(1, Vec::len) * self.m_grid.as_ref().map_or(1, Vec::len);
+        let expected = format!("from 1 to {LARGEST_GRID}");
+        Error::require(
+            (1..=LARGEST_GRID).contains(&pairs),
+            "the number of pairs of k and m",
+            pairs,
+            expected,
+        )?;
+        for &k in self.k_grid.iter().flatten() {
+            Error::require(k > 0, "k", k, "at least 1")?;
+        }
+        for &m in self.m_grid.iter().flatten().chain(&self.cluster_m) {
+            Error::require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
+        }
+        Ok(())
+    }
+}
