@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::Classifier;
 
 /// Added to the true class's membership inside the logarithm, so that a hopeless row pulls little.
-const MEMBERSHIP_FLOOR: f32 = 0.05;
+const MEMBERSHIP_FLOOR: f32 = 0.01;
 /// Keeps the logarithm of a squared distance, and its slope, finite.
 const DISTANCE_FLOOR: f32 = 1e-6;
 

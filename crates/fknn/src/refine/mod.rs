@@ -18,9 +18,9 @@ use crate::{Classifier, classifier::Parameters};
 
 // Adam's rates, for columns of about unit variance.
 const PROTOTYPE_RATE: f32 = 0.012;
-const MAP_RATE: f32 = 0.003;
-const COLUMN_SCALE_RATE: f32 = 0.01;
-const WEIGHT_RATE: f32 = 0.02;
+const MAP_RATE: f32 = 0.002;
+const COLUMN_SCALE_RATE: f32 = 0.015;
+const WEIGHT_RATE: f32 = 0.04;
 const EXPONENT_RATE: f32 = 0.02;
 
 /// Settings for stochastic gradient descent on a classifier.

@@ -58,7 +58,7 @@ impl Recipe {
         let tiles = knob("tiles", 2.0) as usize;
         let blend = |knots: &[(f64, f64)]| blend(self.detail, knots) as f32;
         Refinement {
-            steps: (knob("ep", 20.0) as usize * rows / (tiles * TILE_ROWS))
+            steps: (knob("ep", 10.0) as usize * rows / (tiles * TILE_ROWS))
                 .clamp(300, knob("smax", 3000.0) as usize),
             tiles,
             pace: knob("pace", 1.0) as f32,
