@@ -1,6 +1,9 @@
 //! What can go wrong. Every message names the cause and, where there is one, the remedy.
 
 use icc_kernels::Interrupted;
+use icc_table::limits;
+
+use crate::FileFault;
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -35,6 +38,41 @@ pub enum Error {
     /// There is nothing to learn from.
     #[error("there are no feature columns; give at least one")]
     NoFeatures,
+    /// Every feature has a single value.
+    #[error("every feature column is constant, so nothing tells the classes apart")]
+    AllConstant,
+    /// No row is usable.
+    #[error("{0}: no row has a label, a feature value and a weight above 0")]
+    NoRows(String),
+    /// A file for evaluation lacks the model's label.
+    #[error("{0}: the label column is not here; name it with --label")]
+    NoLabel(String),
+    /// All rows have the same label.
+    #[error("{label:?} holds only one class, {class:?}; a classifier needs at least two")]
+    OneClass { label: String, class: String },
+    /// The labels pass [`limits::CLASSES`].
+    #[error(
+        "there are more than the limit of {} classes; is the label an identifier or a measurement?",
+        limits::CLASSES
+    )]
+    TooManyClasses,
+    /// A column passes [`limits::CATEGORIES`].
+    #[error("column {0:?} has more than the limit of {limit} categories; leave it out with --ignore", limit = limits::CATEGORIES)]
+    TooManyCategories(String),
+    /// Two columns have the same name.
+    #[error("two columns are called {0:?}; give each its own name")]
+    RepeatedColumn(String),
+    /// A row's weight is negative, missing or absurdly large.
+    #[error("{place}: the weight is {}, but must be a number from 0 to 1e200", if weight.is_nan() { "missing".to_owned() } else { format!("{weight:?}") })]
+    BadWeight { place: String, weight: f64 },
+    /// Training ended with numbers that are not finite.
+    #[error(
+        "training gave no usable model; check for extreme values or weights, or try --scale robust"
+    )]
+    Unusable,
+    /// A model file could not be loaded.
+    #[error("{file}: {fault}")]
+    ModelFile { file: String, fault: FileFault },
     /// A table lacks a column that the model needs.
     #[error("the table has no column {0:?}, which the model needs")]
     MissingColumn(String),
@@ -55,6 +93,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a setting is at fault, rather than the data.
+    pub fn is_bad_setting(&self) -> bool {
+        matches!(
+            self,
+            Self::BadSetting { .. }
+                | Self::Clustering(fcm_core::Error::BadSetting { .. })
+                | Self::Classifier(fknn::Error::NoNeighbours | fknn::Error::Fuzzifier(_))
+        )
+    }
+
     /// Fails with [`Error::BadSetting`] unless the setting `holds`.
     pub(crate) fn require(
         holds: bool,
@@ -67,5 +115,20 @@ impl Error {
             value: value.to_string(),
             expected: expected.to_string(),
         })
+    }
+}
+
+/// The first few `names` in quotes, for a message.
+pub(crate) fn listed(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+    const SHOWN: usize = 8;
+    let mut names = names.into_iter();
+    let shown = names
+        .by_ref()
+        .take(SHOWN)
+        .map(|name| format!("{:?}", name.as_ref()));
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }

@@ -1,12 +1,57 @@
 //! A classifier for tables that is small, fast and able to say why.
+//!
+//! ICC-KNN (Franco, Vidal and Cruz 2002) sums up each class in a few prototypes, found by fuzzy
+//! c-means and counted by the ICC index, and classifies by a fuzzy k-NN vote among them.
+//!
+//! ```
+//! use icc_knn::{DataOptions, Dataset, Model, Trainer};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("iris.model");
+//! let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
+//! Trainer::new().train(&iris)?.model.save(&path)?;
+//!
+//! let model = Model::load(&path)?;
+//! let answers = model.predict_rows(&[5.0, 3.4, 1.5, 0.2])?;
+//! assert_eq!(answers.get(0).class, Some("setosa"));
+//! assert!(answers.get(0).confidence > 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Take rows from a file, a [`Table`], a slice or a matrix | [`Dataset`] |
+//! | Train | [`Trainer`] |
+//! | Classify, explain, inspect, save and load | [`Model`] |
+//! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] |
+//! | Cluster, and rate partitions | [`cluster`] |
+//!
+//! Work runs on the current rayon pool, and the same seed gives the same bytes at any number of
+//! threads. The features `xlsx`, `parquet` and `images` add those kinds of file.
 
 pub mod cluster;
+mod dataset;
 pub mod encoding;
 mod error;
-pub mod learn;
+mod evaluate;
+mod learn;
+mod model;
+mod trainer;
 
+pub use dataset::{DataOptions, DataSummary, Dataset, Skipped, carried_fields};
 pub use encoding::Scaling;
 pub use error::{Error, Result};
-pub use icc_kernels::{Monitor, Progress};
+pub use evaluate::{Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores};
+pub use fcm_core::Method;
+pub use icc::Index;
+pub use icc_kernels::{Monitor, Points, Progress};
 pub use icc_table as table;
 pub use icc_table::{Column, Table};
+pub use learn::{Pca, Preset};
+pub use model::{
+    ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,
+    Inspection, Model, Prediction, Predictions, Prototype, Saved, Vote,
+};
+pub use trainer::{
+    ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
+};

@@ -44,8 +44,16 @@ fn every_method_finds_the_blobs_and_reports_them_in_their_units() {
     let data = Data::from_rows(&values, 2).unwrap().truth(truth);
     for method in Method::ALL {
         // Without scaling, ICC sees the second column alone.
- let clusterer = Clusterer::new(method).clusters(if method == Method::JwFcm { 3..=4 } else { 2..=4 });
- let Analysis { model, summary, portrait } = clusterer.analyse(&data).unwrap();
+        let clusterer = Clusterer::new(method).clusters(if method == Method::JwFcm {
+            3..=4
+        } else {
+            2..=4
+        });
+        let Analysis {
+            model,
+            summary,
+            portrait,
+        } = clusterer.analyse(&data).unwrap();
         assert_eq!(summary.clusters, 3, "{method}");
         assert_close(
             &numbers(&summary.centers),
@@ -57,10 +65,7 @@ fn every_method_finds_the_blobs_and_reports_them_in_their_units() {
         assert_eq!(agreement.noise.iter().sum::<f64>(), summary.noise);
         assert_eq!(agreement.counts[2][1], summary.sizes[1], "{method}");
         assert_eq!(model.assign_rows(&values).unwrap().labels, portrait.labels);
-        assert_eq!(
-            model,
-            clusterer.fit(&data).unwrap()
-        );
+        assert_eq!(model, clusterer.fit(&data).unwrap());
         assert!(model.is_valid());
     }
 }
@@ -99,7 +104,13 @@ fn a_streamed_file_clusters_as_it_does_in_memory() {
     let column = |first: usize| -> Vec<f64> {
         let cells = values.iter().skip(first).step_by(2).enumerate();
         cells
-            .map(|(row, &value)| if (row % 1001, first) == (5, 0) { f64::NAN } else { value })
+            .map(|(row, &value)| {
+                if (row % 1001, first) == (5, 0) {
+                    f64::NAN
+                } else {
+                    value
+                }
+            })
             .collect()
     };
     let kinds = Column::text("kind", (0..ROWS).map(|row| ["p", "p", "q"][row % 3]));

@@ -90,41 +90,52 @@ impl Encoding {
     /// # Errors
     /// If a column is categorical, a value is infinite or the last row is incomplete.
     pub fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
-        self.encode_rows_from(0, values)
+        let slots: Vec<usize> = (0..self.codes.len()).collect();
+        self.encode_slots(values, slots.len(), &slots, 0)
     }
 
-    /// The same, for rows that messages count from `first_row`.
-    pub(crate) fn encode_rows_from<T: Copy + Into<f64> + Sync>(
+    /// The same for rows of `length` values, of which each column takes the one at its slot.
+    /// Messages count rows from `first_row`.
+    pub(crate) fn encode_slots<T: Copy + Into<f64> + Sync>(
         &self,
-        first_row: usize,
         values: &[T],
+        length: usize,
+        slots: &[usize],
+        first_row: usize,
     ) -> Result<Encoded> {
-        let columns = self.codes.len();
-        if !values.len().is_multiple_of(columns) {
-            let values = first_row * columns + values.len();
-            return Err(Error::RowLength { values, columns });
+        if !values.len().is_multiple_of(length) {
+            return Err(Error::RowLength {
+                values: first_row * length + values.len(),
+                columns: length,
+            });
         }
         let is_category = |code: &Code| matches!(code, Code::Category(_));
         if let Some(column) = self.codes.iter().position(is_category) {
             return Err(self.wrong_kind(column));
         }
-        let encoded = self.fill(values.len() / columns, |piece, column, _| {
+        let numbers = |column: usize, from_row: usize| {
+            let (rows, slot) = (
+                values[from_row * length..].chunks_exact(length),
+                slots[column],
+            );
+            rows.map(move |row| row[slot].into())
+        };
+        let encoded = self.fill(values.len() / length, |piece, column, _| {
             let Code::Number(code) = &self.codes[column] else {
                 unreachable!("categories were refused");
             };
-            let rows = values[piece.rows.start * columns..].chunks_exact(columns);
-            piece.put_numbers(code, column, rows.map(|row| row[column].into()))
+            piece.put_numbers(code, column, numbers(column, piece.rows.start))
         });
-        // Infinity is always far, so ordinary rows are not searched for it.
-        let any_far = encoded.columns.iter().any(|counts| counts.far > 0);
-        let infinite = || values.iter().position(|&value| value.into().is_infinite());
-        match any_far.then(infinite).flatten() {
-            None => Ok(encoded),
-            Some(at) => Err(Error::Infinite {
-                row: first_row + at / columns + 1,
-                column: self.names[at % columns].clone(),
-            }),
+        // Infinity is always far, so ordinary columns are not searched for it.
+        for column in (0..slots.len()).filter(|&column| encoded.columns[column].far > 0) {
+            if let Some(row) = numbers(column, 0).position(f64::is_infinite) {
+                return Err(Error::Infinite {
+                    row: first_row + row + 1,
+                    column: self.names[column].clone(),
+                });
+            }
         }
+        Ok(encoded)
     }
 
     fn input<'a>(&'a self, table: &'a Table, column: usize) -> Result<Input<'a>> {

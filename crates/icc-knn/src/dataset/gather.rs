@@ -1,0 +1,262 @@
+//! Collects the usable rows of a stream of batches, or a seeded sample of each class.
+
+use std::collections::HashMap;
+
+use icc_kernels::{Random, random_stream};
+use icc_table::{Table, Text, limits};
+use rand::RngExt;
+
+use super::Skipped;
+use crate::{Error, Result};
+
+/// Keeps the sample's random numbers apart from those of training.
+const SAMPLE_STREAM: u64 = u64::from_be_bytes(*b"sampling");
+
+/// What is known of a row beside its cells.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub position: usize,
+    pub class: u32,
+    pub weight: f64,
+    /// A class's sample is its rows of lowest lot.
+    lot: u64,
+}
+
+/// All usable rows of one class, held or not.
+#[derive(Clone)]
+pub(super) struct Class {
+    pub name: String,
+    pub rows: usize,
+    weight: f64,
+    highest_lot: u64,
+}
+
+/// The rows held so far. Past `budget` rows, the largest classes are cut to one common size, so
+/// that rare ones stay whole.
+pub(super) struct Gatherer {
+    pub cells: Table,
+    pub rows: Vec<Row>,
+    pub classes: Vec<Class>,
+    pub skipped: Skipped,
+    class_numbers: HashMap<String, u32>,
+    seen: usize,
+    budget: usize,
+    random: Random,
+}
+
+impl Gatherer {
+    pub fn new(budget: usize, seed: u64) -> Self {
+        Self {
+            cells: Table::default(),
+            rows: Vec::new(),
+            classes: Vec::new(),
+            skipped: Skipped::default(),
+            class_numbers: HashMap::new(),
+            seen: 0,
+            budget,
+            random: random_stream(seed, SAMPLE_STREAM),
+        }
+    }
+
+    /// Takes a batch whose first `features` columns are the features.
+    pub fn add(
+        &mut self,
+        batch: Table,
+        features: usize,
+        labels: &Text,
+        weights: Option<&[f64]>,
+    ) -> Result<()> {
+        let features = &batch.columns()[..features];
+        let mut numbers = vec![None; labels.levels().len()];
+        let mut taken = Vec::with_capacity(batch.rows());
+        for (row, &code) in labels.codes().iter().enumerate() {
+            let weight = weights.map_or(1.0, |weights| weights[row]);
+            if code == Text::MISSING {
+                self.skipped.unlabelled += 1;
+            } else if !(0.0..=1e200).contains(&weight) {
+                let place = batch.place(row);
+                return Err(Error::BadWeight { place, weight });
+            } else if weight == 0.0 {
+                self.skipped.weightless += 1;
+            } else if features.iter().all(|column| column.values.is_missing(row)) {
+                self.skipped.empty += 1;
+            } else {
+                let number = match &mut numbers[code as usize] {
+                    Some(number) => *number,
+                    unknown => *unknown.insert(self.number(&labels.levels()[code as usize])?),
+                };
+                let (class, lot) = (&mut self.classes[number as usize], self.random.random());
+                class.rows += 1;
+                class.weight += weight;
+                if lot <= class.highest_lot {
+                    taken.push(row);
+                    self.rows.push(Row {
+                        position: self.seen + row,
+                        class: number,
+                        weight,
+                        lot,
+                    });
+                }
+            }
+        }
+        self.seen += batch.rows();
+        let batch = if taken.len() < batch.rows() {
+            batch.select(&taken)
+        } else {
+            batch
+        };
+        if self.cells.rows() == 0 {
+            self.cells = batch;
+        } else {
+            self.cells.append(&batch);
+        }
+        // Some slack makes thinning rare.
+        if self.rows.len() > self.budget.saturating_add(self.budget / 4) {
+            self.thin();
+        }
+        Ok(())
+    }
+
+    /// Cuts the sample to its budget, gives each class its full weight back, and orders the classes.
+    pub fn finish(&mut self) {
+        if self.rows.len() > self.budget {
+            self.thin();
+        }
+        let mut held = vec![0.0; self.classes.len()];
+        self.rows
+            .iter()
+            .for_each(|row| held[row.class as usize] += row.weight);
+        let order = class_order(&self.classes);
+        let mut places = vec![0; order.len()];
+        order
+            .iter()
+            .zip(0..)
+            .for_each(|(&class, place)| places[class] = place);
+        for row in &mut self.rows {
+            let class = row.class as usize;
+            row.weight *= self.classes[class].weight / held[class];
+            row.class = places[class];
+        }
+        self.classes = order
+            .iter()
+            .map(|&class| self.classes[class].clone())
+            .collect();
+    }
+
+    fn number(&mut self, name: &str) -> Result<u32> {
+        if let Some(&number) = self.class_numbers.get(name) {
+            return Ok(number);
+        }
+        if self.classes.len() == limits::CLASSES {
+            return Err(Error::TooManyClasses);
+        }
+        let number = self.classes.len() as u32;
+        self.class_numbers.insert(name.to_owned(), number);
+        self.classes.push(Class {
+            name: name.to_owned(),
+            rows: 0,
+            weight: 0.0,
+            highest_lot: u64::MAX,
+        });
+        Ok(number)
+    }
+
+    fn thin(&mut self) {
+        let mut lots = vec![Vec::new(); self.classes.len()];
+        self.rows
+            .iter()
+            .for_each(|row| lots[row.class as usize].push(row.lot));
+        let most = common_size(
+            self.classes.iter().map(|class| class.rows).collect(),
+            self.budget,
+        );
+        for (class, mut lots) in self.classes.iter_mut().zip(lots) {
+            if lots.len() > most {
+                class.highest_lot = *lots.select_nth_unstable(most - 1).1;
+            }
+        }
+        let stays = |row: &Row| row.lot <= self.classes[row.class as usize].highest_lot;
+        let staying: Vec<_> = (0..self.rows.len())
+            .filter(|&row| stays(&self.rows[row]))
+            .collect();
+        self.cells = self.cells.select(&staying);
+        self.rows.retain(stays);
+    }
+}
+
+/// The largest size, at least one, to which classes can be cut so that all fit in `budget`.
+fn common_size(mut sizes: Vec<usize>, mut budget: usize) -> usize {
+    sizes.sort_unstable();
+    for (done, &size) in sizes.iter().enumerate() {
+        let share = (budget / (sizes.len() - done)).max(1);
+        if size > share {
+            return share;
+        }
+        budget = budget.saturating_sub(size);
+    }
+    usize::MAX
+}
+
+fn class_order(classes: &[Class]) -> Vec<usize> {
+    let values = classes.iter().map(|class| class.name.parse::<f64>().ok());
+    let values = values
+        .collect::<Option<Vec<_>>>()
+        .unwrap_or_else(|| vec![0.0; classes.len()]);
+    let mut order: Vec<usize> = (0..classes.len()).collect();
+    order.sort_by(|&a, &b| {
+        values[a]
+            .total_cmp(&values[b])
+            .then_with(|| classes[a].name.cmp(&classes[b].name))
+    });
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use icc_table::Column;
+
+    use super::*;
+
+    fn sample(batch_rows: usize) -> Gatherer {
+        let class = |row: usize| match row {
+            _ if row % 1000 == 7 => "rare",
+            ..15_000 => "10",
+            _ => "late",
+        };
+        let mut gatherer = Gatherer::new(1000, 3);
+        for start in (0..20_000).step_by(batch_rows) {
+            let rows = start..start + batch_rows;
+            let numbers: Vec<f64> = rows.clone().map(|row| row as f64).collect();
+            let batch = Table::new(vec![Column::numbers("x", numbers)]).unwrap();
+            let labels: Text = rows.map(|row| Some(class(row))).collect();
+            gatherer.add(batch, 1, &labels, None).unwrap();
+        }
+        gatherer.finish();
+        gatherer
+    }
+
+    #[test]
+    fn a_sample_keeps_rare_classes_whole_and_restores_the_priors() {
+        let gatherer = sample(500);
+        let of = |class| gatherer.rows.iter().filter(move |row| row.class == class);
+        assert_eq!([0, 1, 2].map(|class| of(class).count()), [490, 490, 20]);
+        let weight = |class| of(class).map(|row| row.weight).sum::<f64>().round();
+        assert_eq!([0, 1, 2].map(weight), [14_985.0, 4995.0, 20.0]);
+
+        let early = of(0).filter(|row| row.position < 7500).count();
+        assert!(
+            (200..290).contains(&early),
+            "{early} of 490 in the first half"
+        );
+        let positions: Vec<f64> = gatherer
+            .rows
+            .iter()
+            .map(|row| row.position as f64)
+            .collect();
+        assert_eq!(
+            gatherer.cells.columns()[0].values.as_numbers().unwrap(),
+            positions
+        );
+        assert_eq!(sample(20_000).cells.columns(), gatherer.cells.columns());
+    }
+}

@@ -1,0 +1,95 @@
+//! Datasets from features and labels that are already apart.
+
+use std::{collections::HashSet, fmt::Display};
+
+use icc_table::{Schema, Table, Text};
+use nalgebra::{Dim, Matrix, RawStorage};
+
+use super::{Dataset, gather::Gatherer};
+use crate::{Error, Result};
+
+impl Dataset {
+    /// Takes every column of `features` as a feature, with one label and perhaps one weight per
+    /// row. An empty label is a missing one.
+    ///
+    /// # Errors
+    /// If the lengths differ, two columns share a name, a weight is negative or not finite, or
+    /// there are fewer than two classes.
+    pub fn new(
+        features: Table,
+        labels: impl IntoIterator<Item: Display>,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        let names = labels.into_iter().map(|label| label.to_string());
+        let labels: Text = names
+            .map(|name| Some(name).filter(|name| !name.is_empty()))
+            .collect();
+        let (rows, columns) = (features.rows(), features.columns().len());
+        if columns == 0 {
+            return Err(Error::NoFeatures);
+        }
+        let per_row = format!("the number of rows, {rows}");
+        let weighed = weights.map_or(rows, <[f64]>::len);
+        Error::require(
+            labels.len() == rows,
+            "the number of labels",
+            labels.len(),
+            &per_row,
+        )?;
+        Error::require(weighed == rows, "the number of weights", weighed, &per_row)?;
+        let mut names = HashSet::new();
+        if let Some(twin) = features
+            .columns()
+            .iter()
+            .find(|column| !names.insert(&column.name))
+        {
+            return Err(Error::RepeatedColumn(twin.name.clone()));
+        }
+
+        let schema = Schema::of(&features);
+        let mut gatherer = Gatherer::new(usize::MAX, 0);
+        gatherer.add(features, columns, &labels, weights)?;
+        Self::gathered(gatherer, schema, "the table")?.fit_for_training()
+    }
+
+    /// Takes numbers given row after row. NaN marks a missing cell.
+    ///
+    /// ```
+    /// use icc_knn::{Dataset, Trainer};
+    ///
+    /// let rows = [0.0, 0.1, 0.2, 0.0, 5.0, 5.1, 5.2, 4.9];
+    /// let data = Dataset::from_rows(&rows, 2, ["low", "low", "high", "high"])?;
+    /// let model = Trainer::new().train(&data)?.model;
+    /// assert_eq!(model.predict_rows(&[4.8, 5.0])?.get(0).class, Some("high"));
+    /// # Ok::<(), icc_knn::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), or if a number is infinite or the last row is incomplete.
+    pub fn from_rows<T: Copy + Into<f64> + Sync>(
+        values: &[T],
+        columns: usize,
+        labels: impl IntoIterator<Item: Display>,
+    ) -> Result<Self> {
+        Self::new(Table::from_rows(values, columns)?, labels, None)
+    }
+
+    /// Takes a matrix with one row per label. NaN marks a missing cell.
+    ///
+    /// # Errors
+    /// As for [`from_rows`](Self::from_rows).
+    pub fn from_matrix<T: Copy + Into<f64>, R: Dim, C: Dim>(
+        matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
+        labels: impl IntoIterator<Item: Display>,
+    ) -> Result<Self> {
+        Self::from_rows(&row_after_row(matrix), matrix.ncols(), labels)
+    }
+}
+
+pub(crate) fn row_after_row<T: Copy + Into<f64>, R: Dim, C: Dim>(
+    matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
+) -> Vec<f64> {
+    let (rows, columns) = matrix.shape();
+    let row = |row| (0..columns).map(move |column| matrix[(row, column)].into());
+    (0..rows).flat_map(row).collect()
+}

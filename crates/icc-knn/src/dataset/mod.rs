@@ -1,0 +1,135 @@
+//! Labelled rows, checked and ready to learn from.
+
+mod gather;
+mod memory;
+mod read;
+mod summary;
+
+use icc_table::{Column, Schema, Table, Values};
+use rayon::prelude::*;
+
+pub(crate) use self::memory::row_after_row;
+pub use self::{
+    read::{DataOptions, carried_fields},
+    summary::{DataSummary, Skipped},
+};
+use crate::{Error, Result};
+
+/// Rows of features, each with a class.
+///
+/// Rows without a label, without any feature or with weight 0 are skipped, and constant columns
+/// are left out; the [summary](Self::summary) counts both.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(crate) schema: Schema,
+    /// The features and the constant columns among them, as a slice of values would hold them.
+    pub(crate) inputs: Vec<String>,
+    features: Table,
+    labels: Vec<u32>,
+    weights: Option<Vec<f64>>,
+    groups: Option<Vec<u32>>,
+    carried: Vec<Column>,
+    positions: Vec<usize>,
+    summary: DataSummary,
+}
+
+impl Dataset {
+    /// The number of rows held.
+    pub fn rows(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// The feature columns.
+    pub fn features(&self) -> &Table {
+        &self.features
+    }
+
+    /// The class names: by value if all are numbers, otherwise by their characters.
+    pub fn classes(&self) -> &[String] {
+        &self.summary.classes
+    }
+
+    /// Each row's place in [`classes`](Self::classes).
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// Each row's weight, if any were given or the rows are a sample. All are positive.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// Each row's group, numbered from 0, if a group column was named.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// The identifier column, if there is one, and the [kept](DataOptions::keep) columns.
+    pub fn carried(&self) -> &[Column] {
+        &self.carried
+    }
+
+    /// Each row's place, from 0, among all rows that were given.
+    pub fn positions(&self) -> &[usize] {
+        &self.positions
+    }
+
+    /// What was read and decided.
+    pub fn summary(&self) -> &DataSummary {
+        &self.summary
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// The summed weight of the given rows in each class.
+    pub(crate) fn class_weights(&self, rows: &[usize]) -> Vec<f64> {
+        let mut totals = vec![0.0; self.classes().len()];
+        for &row in rows {
+            totals[self.labels[row] as usize] += self.weight(row);
+        }
+        totals
+    }
+
+    /// Refuses rows that cannot be learnt from, and drops the columns that cannot help.
+    fn fit_for_training(mut self) -> Result<Self> {
+        if let [only] = self.classes() {
+            return Err(Error::OneClass {
+                label: self.summary.label.clone(),
+                class: only.clone(),
+            });
+        }
+        let columns = std::mem::take(&mut self.features).into_columns();
+        let (varied, constant): (Vec<_>, Vec<_>) =
+            (columns.into_par_iter()).partition(|column| varies(&column.values));
+        if varied.is_empty() {
+            return Err(Error::AllConstant);
+        }
+        let names: std::collections::HashSet<_> =
+            constant.iter().map(|column| &column.name).collect();
+        self.schema
+            .features
+            .retain(|field| !names.contains(&field.name));
+        for column in &constant {
+            self.summary
+                .leave_out(&column.name, icc_table::Reason::Constant);
+        }
+        self.features = Table::new(varied)?;
+        self.summary.describe(&self.features);
+        self.summary.warn_of_rare_classes();
+        Ok(self)
+    }
+}
+
+fn varies(values: &Values) -> bool {
+    match values {
+        Values::Numbers(numbers) => {
+            let mut present = numbers.iter().filter(|number| !number.is_nan());
+            present
+                .next()
+                .is_some_and(|first| present.any(|other| other != first))
+        }
+        Values::Text(text) => text.levels().len() > 1,
+    }
+}

@@ -1,0 +1,233 @@
+//! Datasets from files, and from tables whose columns have yet to be given roles.
+
+use std::{collections::HashSet, path::Path};
+
+use icc_kernels::Monitor;
+use icc_table::{
+    Column, Field, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table,
+    Text, Values, label_warnings, limits,
+};
+
+use super::{DataSummary, Dataset, gather::Gatherer};
+use crate::{Error, Model, Result};
+
+/// A sample holds about this many cells, within the two bounds on its rows.
+const SAMPLE_CELLS: usize = 30_000_000;
+const SAMPLE_ROWS: (usize, usize) = (100_000, 1_000_000);
+
+/// Overrides for how a file becomes a [`Dataset`]. Columns go by name or by position from 1.
+#[derive(Clone, Debug, Default)]
+pub struct DataOptions {
+    /// The file's layout.
+    pub read: ReadOptions,
+    /// The column of classes. By default it is [guessed](LabelChoice::Guess).
+    pub label: Option<String>,
+    /// The only features. By default, all columns but identifiers, free text and constants.
+    pub features: Vec<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns that hold categories, whatever they look like.
+    pub categorical: Vec<String>,
+    /// A column of row weights: 0 deletes a row and 2 repeats it.
+    pub weight: Option<String>,
+    /// A column, such as a patient's number, whose equal rows share a fold in evaluation.
+    pub group: Option<String>,
+    /// Columns to [carry](Dataset::carried) along as text.
+    pub keep: Vec<String>,
+    /// The most rows to hold; a longer file is sampled class by class, and weights restore the
+    /// classes' shares. By default, 30 million cells, but from 100,000 to 1,000,000 rows.
+    pub max_rows: Option<usize>,
+    /// The seed of that sample.
+    pub seed: u64,
+    /// Hears of progress in reading.
+    pub monitor: Monitor,
+}
+
+impl Dataset {
+    /// Reads a file, a folder of images with one subfolder per class, or standard input for `-`.
+    ///
+    /// # Errors
+    /// If the file cannot be read, has no clear label, or holds fewer than two classes.
+    pub fn open(path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
+        Self::from_reader(&Reader::open(path, &options.read)?, options)
+    }
+
+    /// Takes a table that includes its label, and decides its columns' roles as for a file.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn from_table(table: Table, options: &DataOptions) -> Result<Self> {
+        Self::from_reader(&Reader::from_table(table), options)
+    }
+
+    /// Reads a labelled file by the columns of `model`, to [evaluate](Model::evaluate) it. The
+    /// options that choose features do not apply.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or lacks the label or a feature.
+    pub fn open_for(model: &Model, path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
+        let (reader, mut schema) = Reader::open_for(model.schema(), &[path], &options.read)?;
+        if let Some(label) = &options.label {
+            schema.label = Some(reader.field(label, Kind::Label)?);
+        }
+        let mut dataset = Self::read(&reader, schema, options)?;
+        dataset.summary.describe(&dataset.features);
+        Ok(dataset)
+    }
+
+    fn from_reader(reader: &Reader, options: &DataOptions) -> Result<Self> {
+        let roles = reader.roles(&RoleOptions {
+            label: (options.label.clone()).map_or(LabelChoice::Guess, LabelChoice::Named),
+            features: options.features.clone(),
+            ignore: options.ignore.clone(),
+            categorical: options.categorical.clone(),
+            reserved: options
+                .weight
+                .iter()
+                .chain(&options.group)
+                .cloned()
+                .collect(),
+            numbers_only: false,
+        })?;
+        let mut dataset = Self::read(reader, roles.schema, options)?;
+        let mut inputs: HashSet<&String> = dataset.inputs.iter().collect();
+        for column in &roles.left_out {
+            dataset.summary.leave_out(&column.name, column.reason);
+            if matches!(column.reason, Reason::Constant | Reason::Empty) {
+                inputs.insert(&column.name);
+            }
+        }
+        let names = reader.column_names().iter();
+        dataset.inputs = names
+            .filter(|name| inputs.contains(name))
+            .cloned()
+            .collect();
+        dataset.summary.warnings = roles.warnings;
+
+        let mut dataset = dataset.fit_for_training()?;
+        let classes = dataset
+            .labels
+            .iter()
+            .map(|&class| &dataset.classes()[class as usize]);
+        let labels = Column::text(&dataset.summary.label, classes);
+        let warnings = label_warnings(&dataset.features, &labels);
+        dataset.summary.warnings.extend(warnings);
+        Ok(dataset)
+    }
+
+    fn read(reader: &Reader, schema: Schema, options: &DataOptions) -> Result<Self> {
+        let field =
+            |name: &Option<String>, kind| name.as_ref().map(|name| reader.field(name, kind));
+        let group = field(&options.group, Kind::Label).transpose()?;
+        let weight = field(&options.weight, Kind::Number).transpose()?;
+        let label = schema
+            .label
+            .clone()
+            .ok_or_else(|| Error::NoLabel(reader.name().to_owned()))?;
+        let features = schema.features.len();
+
+        let mut fields = schema.features.clone();
+        fields.extend(carried_fields(reader, &schema, &options.keep)?);
+        fields.extend(group);
+        let held = fields.len();
+        fields.push(label);
+        fields.extend(weight);
+
+        let budget = (SAMPLE_CELLS / features).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1);
+        let budget = options.max_rows.unwrap_or(budget);
+        Error::require(budget >= 2, "the most rows to hold", budget, "at least 2")?;
+        let mut gatherer = Gatherer::new(budget, options.seed);
+        let mut batches = reader.batches(&fields);
+        while let Some(batch) = batches.next() {
+            let mut batch = batch?;
+            let rest = batch.split_off(held);
+            let labels = rest[0].values.as_text().expect("a label is text");
+            let weights = rest.get(1).and_then(|column| column.values.as_numbers());
+            gatherer.add(batch, features, labels, weights)?;
+            check_categories(&gatherer.cells.columns()[..features])?;
+            options
+                .monitor
+                .report("reading", (batches.progress() * 100.0) as u64, 100)?;
+        }
+
+        let mut dataset = Self::gathered(gatherer, schema, reader.name())?;
+        dataset.summary.notes = reader.notes().to_vec();
+        if options.group.is_some() {
+            let column = dataset.carried.pop().expect("the last column held");
+            dataset.groups = column.values.as_text().map(number_groups);
+        }
+        Ok(dataset)
+    }
+
+    /// Columns after the schema's features are carried.
+    pub(super) fn gathered(mut gatherer: Gatherer, schema: Schema, source: &str) -> Result<Self> {
+        gatherer.finish();
+        let Gatherer {
+            mut cells,
+            rows,
+            classes,
+            skipped,
+            ..
+        } = gatherer;
+        if rows.is_empty() {
+            return Err(Error::NoRows(source.to_owned()));
+        }
+        let usable = classes.iter().map(|class| class.rows).sum();
+        let label = schema.label.as_ref().map_or("class", |label| &label.name);
+        let is_weighted = rows.iter().any(|row| row.weight != 1.0);
+        Ok(Self {
+            inputs: schema
+                .features
+                .iter()
+                .map(|field| field.name.clone())
+                .collect(),
+            carried: cells.split_off(schema.features.len()),
+            features: cells,
+            labels: rows.iter().map(|row| row.class).collect(),
+            weights: is_weighted.then(|| rows.iter().map(|row| row.weight).collect()),
+            groups: None,
+            positions: rows.iter().map(|row| row.position).collect(),
+            summary: DataSummary {
+                source: source.to_owned(),
+                rows: usable,
+                sampled_rows: (rows.len() < usable).then_some(rows.len()),
+                skipped,
+                label: label.to_owned(),
+                class_rows: classes.iter().map(|class| class.rows).collect(),
+                classes: classes.into_iter().map(|class| class.name).collect(),
+                ..DataSummary::default()
+            },
+            schema,
+        })
+    }
+}
+
+/// The columns that go from input to output as they are: the identifier, then those in `keep`.
+///
+/// # Errors
+/// If the file lacks a column in `keep`.
+pub fn carried_fields(reader: &Reader, schema: &Schema, keep: &[String]) -> Result<Vec<Field>> {
+    let mut fields: Vec<Field> = schema.identifier.iter().cloned().collect();
+    fields.extend(reader.fields(keep, Kind::Verbatim)?);
+    let mut names = HashSet::new();
+    fields.retain(|field| names.insert(field.name.clone()));
+    Ok(fields)
+}
+
+fn check_categories(features: &[Column]) -> Result<()> {
+    let is_crowded = |column: &&Column| matches!(&column.values, Values::Text(text) if text.levels().len() > limits::CATEGORIES);
+    let crowded = features.iter().find(is_crowded);
+    crowded.map_or(Ok(()), |column| {
+        Err(Error::TooManyCategories(column.name.clone()))
+    })
+}
+
+/// A row without a group is a group of its own.
+fn number_groups(groups: &Text) -> Vec<u32> {
+    let mut spare = groups.levels().len() as u32..;
+    let number = |&code: &u32| match code {
+        Text::MISSING => spare.next().expect("an endless range"),
+        code => code,
+    };
+    groups.codes().iter().map(number).collect()
+}

@@ -1,0 +1,90 @@
+//! What was read and decided on the way to a dataset.
+
+use icc_table::{Reason, Table, Values};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::error::listed;
+
+/// A class with fewer rows than this cannot be both learnt and checked.
+const RARE_CLASS_ROWS: usize = 3;
+
+/// What a [`Dataset`](crate::Dataset) was made from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DataSummary {
+    /// The file, or "the table".
+    pub source: String,
+    /// What the file was taken to be, and anything in it that was skipped or assumed.
+    pub notes: Vec<String>,
+    /// The number of usable rows.
+    pub rows: usize,
+    /// How many of those are held, if they were too many to hold all.
+    pub sampled_rows: Option<usize>,
+    /// The rows that were not usable.
+    pub skipped: Skipped,
+    /// The column that holds the classes.
+    pub label: String,
+    /// The class names.
+    pub classes: Vec<String>,
+    /// The number of usable rows in each class.
+    pub class_rows: Vec<usize>,
+    /// The columns used.
+    pub features: Vec<String>,
+    /// Those of them that hold categories.
+    pub categorical: Vec<String>,
+    /// Per feature, the missing cells in the rows held.
+    pub missing_cells: Vec<usize>,
+    /// The columns left out.
+    pub ignored: Vec<String>,
+    /// Why each was left out.
+    pub ignored_because: Vec<String>,
+    /// What the user should check.
+    pub warnings: Vec<String>,
+}
+
+/// Counts of rows that were skipped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Skipped {
+    /// Rows with a blank label.
+    pub unlabelled: usize,
+    /// Rows with weight 0.
+    pub weightless: usize,
+    /// Rows in which every feature is missing.
+    pub empty: usize,
+}
+
+impl DataSummary {
+    pub(super) fn leave_out(&mut self, column: &str, reason: Reason) {
+        self.ignored.push(column.to_owned());
+        self.ignored_because.push(reason.to_string());
+    }
+
+    pub(super) fn describe(&mut self, features: &Table) {
+        let columns = features.columns();
+        let text = columns
+            .iter()
+            .filter(|column| column.values.as_text().is_some());
+        self.features = columns.iter().map(|column| column.name.clone()).collect();
+        self.categorical = text.map(|column| column.name.clone()).collect();
+        let missing = columns.par_iter().map(|column| match &column.values {
+            Values::Numbers(numbers) => numbers.iter().filter(|number| number.is_nan()).count(),
+            Values::Text(text) => text.iter().filter(Option::is_none).count(),
+        });
+        self.missing_cells = missing.collect();
+    }
+
+    pub(super) fn warn_of_rare_classes(&mut self) {
+        let classes = self.classes.iter().zip(&self.class_rows);
+        let rare = classes.filter_map(|(class, &rows)| (rows < RARE_CLASS_ROWS).then_some(class));
+        let rare: Vec<_> = rare.collect();
+        if !rare.is_empty() {
+            self.warnings.push(format!(
+                "fewer than {RARE_CLASS_ROWS} rows of {} {}: too few to learn well, and a model \
+                 keeps them nearly as they are",
+                if rare.len() == 1 { "class" } else { "classes" },
+                listed(rare)
+            ));
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The ways to learn from one part of a dataset and answer another.
+
+use std::sync::Arc;
+
+use fcm_core::Method;
+use fknn::{Classifier, Votes};
+use icc_kernels::{Block, Points};
+use icc_table::Table;
+
+use super::{clusterer::LabelledClusters, folds::Split};
+use crate::{
+    Dataset, Predictions, Preset, Result, Scaling, Trainer,
+    encoding::Encoding,
+    learn::{Examples, Settings, learn},
+    model::Voter,
+};
+
+/// The neighbours of the k-NN baseline, which vote by inverse squared distance.
+const PLAIN_NEIGHBOURS: usize = 5;
+
+/// A classifier to be judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Contender {
+    /// The trainer as it was set up.
+    Trainer,
+    /// The same, with training rows drawn at random as its prototypes.
+    RandomPrototypes,
+    /// The published algorithm.
+    Paper,
+    /// A k-NN over every training row.
+    Knn,
+    /// Clusters of the unlabelled rows, each given to a class.
+    Clusterer(Method),
+}
+
+/// The training part of a split, in which some classes may have no row.
+pub(super) struct Lesson<'a> {
+    trainer: &'a Trainer,
+    all_classes: Arc<[String]>,
+    features: Table,
+    /// The classes that have a row. `labels` are places in this list.
+    present: Vec<u32>,
+    labels: Vec<u32>,
+    weights: Option<Vec<f32>>,
+}
+
+/// Answers over all of the dataset's classes.
+pub(super) struct Answers {
+    pub predictions: Predictions,
+    /// The number of prototypes or clusters behind them.
+    pub prototypes: usize,
+    /// A fuzzy hit is a membership in the true class above one over this.
+    pub voters: usize,
+}
+
+impl<'a> Lesson<'a> {
+    pub fn new(trainer: &'a Trainer, data: &Dataset, split: &Split) -> Result<Self> {
+        let own = || split.train.iter().map(|&row| data.labels()[row]);
+        let mut present: Vec<u32> = own().collect();
+        present.sort_unstable();
+        present.dedup();
+        Ok(Self {
+            trainer,
+            all_classes: data.classes().into(),
+            features: data.features().select(&split.train),
+            labels: own()
+                .map(|class| present.partition_point(|&other| other < class) as u32)
+                .collect(),
+            present,
+            weights: trainer.weights(data, &split.train)?,
+        })
+    }
+
+    /// Teaches `contender`, and has it answer the rows of `test`.
+    pub fn answers(&self, contender: Contender, test: &Table) -> Result<Answers> {
+        let own = Settings {
+            estimate: false,
+            ..self.trainer.settings.clone()
+        };
+        match contender {
+            // Nothing can be learnt from one class, and any k-NN answers with it.
+            _ if self.present.len() == 1 => self.by_knn(test),
+            Contender::Knn => self.by_knn(test),
+            Contender::Clusterer(method) => self.by_clusters(method, test),
+            Contender::Trainer => self.by_prototypes(&own, test),
+            Contender::RandomPrototypes => self.by_prototypes(
+                &Settings {
+                    random_prototypes: true,
+                    ..own
+                },
+                test,
+            ),
+            Contender::Paper => {
+                let paper = Settings {
+                    preset: Preset::Paper,
+                    seed: own.seed,
+                    estimate: false,
+                    ..Settings::default()
+                };
+                self.by_prototypes(&paper, test)
+            }
+        }
+    }
+
+    fn by_prototypes(&self, settings: &Settings, test: &Table) -> Result<Answers> {
+        let examples = Examples {
+            features: &self.features,
+            labels: &self.labels,
+            class_count: self.present.len(),
+            weights: self.weights.as_deref(),
+        };
+        let learnt = learn(&examples, settings, &self.trainer.monitor.muted())?;
+        let vote = |rows: Block<'_>| learnt.classifier.votes(rows, Some(&learnt.reach));
+        Ok(Answers {
+            predictions: self.predict(&learnt.encoding, test, &vote)?,
+            prototypes: learnt.classifier.classes().len(),
+            voters: learnt.classifier.k(),
+        })
+    }
+
+    fn by_knn(&self, test: &Table) -> Result<Answers> {
+        let (encoding, points) = self.encode(Scaling::Standard)?;
+        let classifier = Classifier::new(points, self.labels.clone(), self.present.len())?;
+        let classifier = classifier.with_vote(PLAIN_NEIGHBOURS, 2.0)?;
+        Ok(Answers {
+            predictions: self.predict(&encoding, test, &|rows| classifier.votes(rows, None))?,
+            prototypes: self.labels.len(),
+            voters: classifier.k(),
+        })
+    }
+
+    fn by_clusters(&self, method: Method, test: &Table) -> Result<Answers> {
+        let settings = &self.trainer.settings;
+        let (encoding, points) = self.encode(super::clusterer::scaling(method, settings))?;
+        let rows = points.block().weighted(self.weights.as_deref());
+        let (classes, monitor) = (self.present.len(), self.trainer.monitor.muted());
+        let clusters =
+            LabelledClusters::fit(method, rows, &self.labels, classes, settings, &monitor)?;
+        let vote = |rows: Block<'_>| Votes {
+            memberships: clusters.memberships(rows),
+            unfamiliar: vec![false; rows.rows()],
+        };
+        Ok(Answers {
+            predictions: self.predict(&encoding, test, &vote)?,
+            prototypes: classes,
+            voters: classes,
+        })
+    }
+
+    fn encode(&self, scaling: Scaling) -> Result<(Encoding, Points)> {
+        let rows: Vec<usize> = (0..self.labels.len()).collect();
+        let encoding = Encoding::fit(&self.features, &rows, self.weights.as_deref(), scaling)?;
+        let points = encoding.encode(&self.features)?.points;
+        Ok((encoding, points))
+    }
+
+    fn predict(&self, encoding: &Encoding, test: &Table, vote: Voter<'_>) -> Result<Predictions> {
+        let widened = |rows: Block<'_>| widen(vote(rows), &self.present, self.all_classes.len());
+        Ok(Predictions::of_encoded(
+            &self.all_classes,
+            &encoding.encode(test)?,
+            &widened,
+        ))
+    }
+}
+
+/// Moves the membership in each class to its place among more classes.
+pub(super) fn widen(votes: Votes, places: &[u32], classes: usize) -> Votes {
+    let mut memberships = Points::zeros(votes.memberships.rows(), classes);
+    for (row, narrow) in votes.memberships.iter().enumerate() {
+        for (&place, &membership) in places.iter().zip(narrow) {
+            memberships.row_mut(row)[place as usize] = membership;
+        }
+    }
+    Votes {
+        memberships,
+        ..votes
+    }
+}

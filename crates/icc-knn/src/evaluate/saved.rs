@@ -1,0 +1,92 @@
+//! Judging a trained model on labelled rows.
+
+use std::sync::Arc;
+
+use super::{Baselines, Evaluation, Fold, Scores, contender::widen, scores::Share};
+use crate::{Dataset, Model, Predictions, Preset, Result, error::listed, model::encode_table};
+
+impl Model {
+    /// Judges the model on labelled rows, which [`Dataset::open_for`] reads from a file. Rows of a
+    /// class that the model does not know count as wrong.
+    ///
+    /// # Errors
+    /// If the rows lack one of the model's features.
+    pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
+        let known = self.classes().len();
+        let mut classes = self.classes().to_vec();
+        let places: Vec<usize> = (data.classes().iter())
+            .map(|name| {
+                self.classes()
+                    .iter()
+                    .position(|class| class == name)
+                    .unwrap_or_else(|| {
+                        classes.push(name.clone());
+                        classes.len() - 1
+                    })
+            })
+            .collect();
+        let truth: Vec<u32> = data
+            .labels()
+            .iter()
+            .map(|&class| places[class as usize] as u32)
+            .collect();
+
+        let (names, own): (Arc<[String]>, Vec<u32>) =
+            (classes.as_slice().into(), (0..known as u32).collect());
+        let encoded = encode_table(self.schema(), self.encoding(), data.features())?;
+        let predictions = Predictions::of_encoded(&names, &encoded, &|rows| {
+            widen(self.vote(rows), &own, names.len())
+        });
+        let fold = Fold {
+            repeat: 0,
+            fold: 0,
+            rows: (0..data.rows()).collect(),
+            predictions,
+        };
+
+        let mut summary = data.summary().clone();
+        if classes.len() > known {
+            summary.warnings.push(format!(
+                "the model does not know {}, so those rows count as wrong; its classes are {}",
+                listed(&classes[known..]),
+                listed(self.classes())
+            ));
+        }
+        summary.class_rows = vec![0; classes.len()];
+        for (&place, &rows) in places.iter().zip(&data.summary().class_rows) {
+            summary.class_rows[place] = rows;
+        }
+        summary.classes = classes;
+
+        let (mut majority, largest) = (Share::default(), self.largest_class());
+        for (row, &class) in truth.iter().enumerate() {
+            majority.add(class as usize == largest, data.weight(row));
+        }
+        let fuzzy_hits = fold.fuzzy_hits(data, &truth, self.classifier().k()).value();
+        let out_of_fold = vec![fold];
+        Ok(Evaluation {
+            data: summary,
+            subject: "saved model".to_owned(),
+            folds: 1,
+            repeats: 1,
+            scores: Scores::of(data, &truth, &out_of_fold),
+            fuzzy_hits: fuzzy_hits.filter(|_| self.parts.preset == Preset::Paper),
+            prototypes: self.parts.shares.len() as f64,
+            baselines: Baselines {
+                majority: majority.value(),
+                ..Baselines::default()
+            },
+            duplicates: None,
+            out_of_fold,
+            truth,
+        })
+    }
+
+    fn largest_class(&self) -> usize {
+        let mut totals = vec![0.0; self.classes().len()];
+        for (&class, share) in self.classifier().classes().iter().zip(&self.parts.shares) {
+            totals[class as usize] += share;
+        }
+        fknn::winner(&totals)
+    }
+}

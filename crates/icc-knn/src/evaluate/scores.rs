@@ -1,0 +1,203 @@
+//! Figures of merit from held-out answers. Every figure honours the rows' weights.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use super::Fold;
+use crate::Dataset;
+
+/// A vote can give the true class nothing at all; this keeps the log-loss finite.
+const LEAST_MEMBERSHIP: f32 = 1e-4;
+const CALIBRATION_BINS: usize = 10;
+/// The normal quantile of a 95% interval.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// How well some answers agree with the true classes. Shares run from 0 to 1.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scores {
+    /// The share of right answers.
+    pub accuracy: f64,
+    /// Wilson's 95% interval around it. Repeats do not narrow it; weights and groups widen it.
+    pub accuracy_interval: [f64; 2],
+    /// The mean recall of the classes that have rows.
+    pub balanced_accuracy: f64,
+    /// The mean of `−ln(membership of the true class)`, memberships counting as at least 1e-4.
+    pub log_loss: f64,
+    /// The mean gap between confidence and accuracy over the `calibration` bins.
+    pub calibration_error: f64,
+    /// The answers in ten equal bins of confidence, leaving out the empty ones.
+    pub calibration: Vec<CalibrationBin>,
+    /// One entry per class.
+    pub per_class: Vec<ClassScore>,
+    /// Rows by true class, then by predicted class, added up over the repeats.
+    #[serde(serialize_with = "whole_where_possible")]
+    pub confusion: Vec<Vec<f64>>,
+}
+
+/// How one class fared.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassScore {
+    /// Its name.
+    pub class: String,
+    /// The number of its rows that were judged.
+    pub rows: usize,
+    /// The share of right answers among those that named it, if any did.
+    pub precision: Option<f64>,
+    /// The share of its rows that were answered correctly, if it has any.
+    pub recall: Option<f64>,
+}
+
+/// The answers whose confidence fell in one tenth of the range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct CalibrationBin {
+    /// Their share of all answers.
+    pub share: f64,
+    /// Their mean confidence.
+    pub confidence: f64,
+    /// The share of them that were right.
+    pub accuracy: f64,
+}
+
+/// A weighted share in the making.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Share {
+    pub part: f64,
+    pub whole: f64,
+}
+
+impl Share {
+    pub fn add(&mut self, counts: bool, weight: f64) {
+        self.part += if counts { weight } else { 0.0 };
+        self.whole += weight;
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.part += other.part;
+        self.whole += other.whole;
+    }
+
+    pub fn value(self) -> Option<f64> {
+        (self.whole > 0.0).then(|| self.part / self.whole)
+    }
+}
+
+impl Scores {
+    /// `truth` gives each row of `data` its place among the classes of the predictions.
+    pub(super) fn of(data: &Dataset, truth: &[u32], folds: &[Fold]) -> Self {
+        let classes = folds[0].predictions.classes();
+        let mut confusion = vec![vec![0.0; classes.len()]; classes.len()];
+        let mut rows = vec![0; classes.len()];
+        let mut bins = [(Share::default(), 0.0); CALIBRATION_BINS];
+        let mut by_row = vec![Share::default(); data.rows()];
+        let (mut hits, mut loss) = (Share::default(), 0.0);
+        for (row, answer) in folds.iter().flat_map(Fold::answers) {
+            let (class, weight) = (truth[row] as usize, data.weight(row));
+            let is_right = answer.index == class;
+            confusion[class][answer.index] += weight;
+            rows[class] += usize::from(by_row[row].whole == 0.0);
+            hits.add(is_right, weight);
+            by_row[row].add(is_right, weight);
+            loss -= weight * f64::from(answer.memberships[class].max(LEAST_MEMBERSHIP)).ln();
+            let bin = (answer.confidence * CALIBRATION_BINS as f32) as usize;
+            let (bin_hits, confidence) = &mut bins[bin.min(CALIBRATION_BINS - 1)];
+            bin_hits.add(is_right, weight);
+            *confidence += weight * f64::from(answer.confidence);
+        }
+
+        let per_class: Vec<_> = (classes.iter().enumerate())
+            .map(|(class, name)| {
+                let of = |whole| {
+                    Share {
+                        part: confusion[class][class],
+                        whole,
+                    }
+                    .value()
+                };
+                ClassScore {
+                    class: name.clone(),
+                    rows: rows[class],
+                    precision: of(confusion.iter().map(|row| row[class]).sum()),
+                    recall: of(confusion[class].iter().sum()),
+                }
+            })
+            .collect();
+        let recalls = || per_class.iter().filter_map(|class| class.recall);
+        let bin = |(own, confidence): (Share, f64)| {
+            Some(CalibrationBin {
+                share: own.whole / hits.whole,
+                confidence: confidence / own.whole,
+                accuracy: own.value()?,
+            })
+        };
+        let calibration: Vec<_> = bins.into_iter().filter_map(bin).collect();
+        let gap = |bin: &CalibrationBin| bin.share * (bin.confidence - bin.accuracy).abs();
+        let accuracy = hits.part / hits.whole;
+        Self {
+            accuracy,
+            accuracy_interval: wilson(accuracy, effective_rows(&by_row, data.groups(), hits)),
+            balanced_accuracy: recalls().sum::<f64>() / recalls().count() as f64,
+            log_loss: loss / hits.whole,
+            calibration_error: calibration.iter().map(gap).sum(),
+            calibration,
+            per_class,
+            confusion,
+        }
+    }
+}
+
+/// The number of independent, equal rows that would give as precise an accuracy: Kish's count for
+/// the weights, and fewer if the rows of a group tend to be right or wrong together.
+fn effective_rows(by_row: &[Share], groups: Option<&[u32]>, all: Share) -> f64 {
+    let kish = by_row
+        .iter()
+        .map(|row| (row.whole / all.whole).powi(2))
+        .sum::<f64>()
+        .recip();
+    let Some(groups) = groups else { return kish };
+    let mut by_group = BTreeMap::<u32, Share>::new();
+    for (&group, &row) in groups.iter().zip(by_row) {
+        by_group.entry(group).or_default().merge(row);
+    }
+    let accuracy = all.part / all.whole;
+    let residual = |group: &Share| ((group.part - accuracy * group.whole) / all.whole).powi(2);
+    match by_group.values().map(residual).sum::<f64>() {
+        // With no spread to go by, assume the worst.
+        0.0 => kish.min(by_group.len() as f64),
+        variance => kish.min(accuracy * (1.0 - accuracy) / variance).max(1.0),
+    }
+}
+
+fn wilson(share: f64, rows: f64) -> [f64; 2] {
+    let pull = Z * Z / rows;
+    let reach = (pull * (share * (1.0 - share) + pull / 4.0)).sqrt();
+    [-reach, reach].map(|side| ((share + pull / 2.0 + side) / (1.0 + pull)).clamp(0.0, 1.0))
+}
+
+/// Unweighted counts serialise as integers.
+fn whole_where_possible<S: Serializer>(
+    matrix: &[Vec<f64>],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if !matrix
+        .iter()
+        .flatten()
+        .all(|&count| count == count as u64 as f64)
+    {
+        return matrix.serialize(serializer);
+    }
+    let whole = |row: &Vec<f64>| row.iter().map(|&count| count as u64).collect::<Vec<_>>();
+    serializer.collect_seq(matrix.iter().map(whole))
+}
+
+#[cfg(test)]
+mod tests {
+    /// SciPy: `binomtest(81, 263).proportion_ci(method="wilson")`.
+    #[test]
+    fn the_interval_is_wilsons() {
+        let [low, high] = super::wilson(81.0 / 263.0, 263.0);
+        assert!((low - 0.255_288_5).abs() < 1e-6 && (high - 0.366_209_6).abs() < 1e-6);
+    }
+}

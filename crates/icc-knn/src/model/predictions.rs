@@ -1,0 +1,253 @@
+//! The answers for some rows, and the flags that say when not to trust one.
+
+use std::{fmt, ops::Range, sync::Arc};
+
+use fknn::{Votes, winner};
+use icc_kernels::{Block, Points};
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+
+use crate::{
+    Result,
+    encoding::{CellCounts, Encoded},
+};
+
+/// A row is ambiguous when its two largest memberships are closer than this.
+const CLOSE_CALL: f32 = 0.2;
+
+/// Rows that one thread takes from values to answers.
+const PIECE_ROWS: usize = 2048;
+
+/// Reasons to doubt an answer. They print and serialise as their names joined by `;`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    /// The two largest memberships are less than 0.2 apart.
+    pub ambiguous: bool,
+    /// The row is far from every prototype, or one of its values is far outside the training range.
+    pub unfamiliar: bool,
+    /// A cell was missing or held a new category, and was filled from the training data.
+    pub incomplete: bool,
+}
+
+impl Flags {
+    /// The names of the flags that are set, joined by `;`.
+    pub fn as_str(self) -> &'static str {
+        match (self.ambiguous, self.unfamiliar, self.incomplete) {
+            (false, false, false) => "",
+            (true, false, false) => "ambiguous",
+            (false, true, false) => "unfamiliar",
+            (false, false, true) => "incomplete",
+            (true, true, false) => "ambiguous;unfamiliar",
+            (true, false, true) => "ambiguous;incomplete",
+            (false, true, true) => "unfamiliar;incomplete",
+            (true, true, true) => "ambiguous;unfamiliar;incomplete",
+        }
+    }
+}
+
+impl fmt::Display for Flags {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+impl Serialize for Flags {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// The answer for one row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Prediction<'a> {
+    /// The class of largest membership, or `None` for a row with no values at all. A clustering
+    /// answers with a cluster's number from 1, or with `noise`.
+    pub class: Option<&'a str>,
+    /// The place of the largest membership, even for noise and for a row with no values.
+    pub index: usize,
+    /// The membership in `class`.
+    pub confidence: f32,
+    /// Reasons for doubt.
+    pub flags: Flags,
+    /// The membership in each class. A row with no values has those of a typical row.
+    pub memberships: &'a [f32],
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Outcome {
+    class: u32,
+    is_blank: bool,
+    is_noise: bool,
+    flags: Flags,
+}
+
+/// The answers for some rows, in their order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Predictions {
+    classes: Arc<[String]>,
+    memberships: Points,
+    outcomes: Vec<Outcome>,
+    cells: Vec<CellCounts>,
+}
+
+impl Predictions {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.outcomes.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.outcomes.is_empty()
+    }
+
+    /// The names of the classes.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The answer for one row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline]
+    pub fn get(&self, row: usize) -> Prediction<'_> {
+        let Outcome {
+            class,
+            is_blank,
+            is_noise,
+            flags,
+        } = self.outcomes[row];
+        let (index, memberships) = (class as usize, self.memberships.row(row));
+        let (class, confidence) = match is_noise {
+            true => ("noise", 1.0 - memberships.iter().sum::<f32>()),
+            false => (self.classes[index].as_str(), memberships[index]),
+        };
+        Prediction {
+            class: (!is_blank).then_some(class),
+            index,
+            confidence,
+            flags,
+            memberships,
+        }
+    }
+
+    /// The answers in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Prediction<'_>> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// The rows × classes matrix of memberships.
+    pub fn memberships(&self) -> &Points {
+        &self.memberships
+    }
+
+    /// Gives up the rows × classes matrix of memberships.
+    pub fn into_memberships(self) -> Points {
+        self.memberships
+    }
+
+    /// Per feature of the model, the cells that were missing, unseen or far out.
+    pub fn cells(&self) -> &[CellCounts] {
+        &self.cells
+    }
+
+    /// Sets aside the rows whose memberships make them noise.
+    pub(super) fn mark_noise(&mut self, is_noise: impl Fn(&[f32]) -> bool) {
+        for (outcome, memberships) in self.outcomes.iter_mut().zip(self.memberships.iter()) {
+            outcome.is_noise = is_noise(memberships);
+            outcome.flags.ambiguous &= !outcome.is_noise;
+        }
+    }
+
+    /// Has `vote` answer rows that are already encoded.
+    pub(crate) fn of_encoded(classes: &Arc<[String]>, encoded: &Encoded, vote: Voter<'_>) -> Self {
+        let predictions = Self::in_pieces(classes, encoded.gaps.len(), &|rows, piece| {
+            piece.fill(encoded, rows.start, vote);
+            Ok(Vec::new())
+        });
+        Self {
+            cells: encoded.columns.clone(),
+            ..predictions.expect("voting cannot fail")
+        }
+    }
+
+    /// Has `answer` fill a piece for each range of rows, on all threads if there are several.
+    pub(super) fn in_pieces(
+        classes: &Arc<[String]>,
+        rows: usize,
+        answer: &(dyn Fn(Range<usize>, Piece<'_>) -> Result<Vec<CellCounts>> + Sync),
+    ) -> Result<Self> {
+        let mut memberships = Points::zeros(rows, classes.len());
+        let mut outcomes = vec![Outcome::default(); rows];
+        let answer_piece = |(piece, (memberships, outcomes)): (usize, (_, &mut [Outcome]))| {
+            let first = piece * PIECE_ROWS;
+            answer(
+                first..first + outcomes.len(),
+                Piece {
+                    memberships,
+                    outcomes,
+                },
+            )
+        };
+        let cells = if rows <= PIECE_ROWS {
+            answer_piece((0, (memberships.values_mut(), &mut outcomes)))?
+        } else {
+            let pieces = memberships
+                .values_mut()
+                .par_chunks_mut(PIECE_ROWS * classes.len());
+            let pieces = pieces.zip(outcomes.par_chunks_mut(PIECE_ROWS)).enumerate();
+            let merged = pieces.map(answer_piece).reduce_with(|earlier, later| {
+                let mut totals = earlier?;
+                CellCounts::add_all(&mut totals, &later?);
+                Ok(totals)
+            });
+            merged.expect("several pieces")?
+        };
+        Ok(Self {
+            classes: Arc::clone(classes),
+            memberships,
+            outcomes,
+            cells,
+        })
+    }
+}
+
+/// Gives encoded rows their memberships.
+pub(crate) type Voter<'a> = &'a (dyn Fn(Block<'_>) -> Votes + Sync);
+
+/// Some consecutive rows of [`Predictions`] in the making.
+pub(super) struct Piece<'a> {
+    memberships: &'a mut [f32],
+    outcomes: &'a mut [Outcome],
+}
+
+impl Piece<'_> {
+    /// Answers the rows of `encoded` from `first` on.
+    pub fn fill(self, encoded: &Encoded, first: usize, vote: Voter<'_>) {
+        let votes = vote(
+            encoded
+                .points
+                .block()
+                .slice(first..first + self.outcomes.len()),
+        );
+        self.memberships.copy_from_slice(votes.memberships.values());
+        let rows = votes.memberships.iter().zip(votes.unfamiliar).zip(first..);
+        for (outcome, ((memberships, is_remote), row)) in self.outcomes.iter_mut().zip(rows) {
+            let best = winner(memberships);
+            let close = memberships[best] - CLOSE_CALL;
+            let contenders = memberships.iter().filter(|&&other| other > close).count();
+            let is_blank = encoded.gaps[row] as usize == encoded.columns.len();
+            *outcome = Outcome {
+                class: best as u32,
+                is_blank,
+                is_noise: false,
+                flags: Flags {
+                    ambiguous: !is_blank && contenders > 1,
+                    unfamiliar: !is_blank && (is_remote || encoded.far[row]),
+                    incomplete: encoded.gaps[row] > 0,
+                },
+            };
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Saving and loading the kinds of model that a file can hold.
+
+use std::path::Path;
+
+use icc_table::{Schema, Table};
+
+use super::{
+    FileFault, Model, Predictions, describes,
+    file::{self, Envelope},
+};
+use crate::{Result, cluster::ClusterModel, encoding::Encoding};
+
+const CLASSIFIER: u32 = 1;
+const CLUSTERING: u32 = 2;
+const MISFIT: FileFault = FileFault::Damaged("its parts do not fit together");
+
+/// Whatever a model file holds.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a program holds one or two")]
+pub enum Saved {
+    /// What `icc-knn train` writes.
+    Classifier(Model),
+    /// What `icc-knn cluster --save` writes.
+    Clustering(ClusterModel),
+}
+
+impl Saved {
+    /// Reads a file, or standard input for `-`.
+    ///
+    /// # Errors
+    /// If it is unreadable, foreign, cut short, damaged or in a newer format.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let saved = Envelope::open(path).and_then(Self::unpack);
+        saved.map_err(|fault| fault.at(Some(path)))
+    }
+
+    /// Reads the bytes of a file.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
+        let saved = Envelope::read(&mut bytes).and_then(Self::unpack);
+        saved.map_err(|fault| fault.at(None))
+    }
+
+    /// What [`Reader::open_for`](icc_table::Reader::open_for) needs to find the model's columns.
+    pub fn schema(&self) -> &Schema {
+        match self {
+            Self::Classifier(model) => model.schema(),
+            Self::Clustering(model) => model.schema(),
+        }
+    }
+
+    /// The names of the classes or clusters.
+    pub fn classes(&self) -> Vec<String> {
+        match self {
+            Self::Classifier(model) => model.classes().to_vec(),
+            Self::Clustering(model) => model.cluster_names(),
+        }
+    }
+
+    /// How rows become points.
+    pub fn encoding(&self) -> &Encoding {
+        match self {
+            Self::Classifier(model) => model.encoding(),
+            Self::Clustering(model) => model.encoding(),
+        }
+    }
+
+    /// Classifies a table, as [`Model::predict`] does.
+    ///
+    /// # Errors
+    /// If a feature is absent, or a numeric one holds other text.
+    pub fn predict(&self, table: &Table) -> Result<Predictions> {
+        match self {
+            Self::Classifier(model) => model.predict(table),
+            Self::Clustering(model) => model.predict(table),
+        }
+    }
+
+    fn unpack(envelope: Envelope) -> Result<Self, FileFault> {
+        match envelope.kind {
+            CLASSIFIER => Model::new(envelope.decode()?)
+                .map(Self::Classifier)
+                .ok_or(MISFIT),
+            CLUSTERING => {
+                let model: ClusterModel = envelope.decode()?;
+                let fits = model.is_valid() && describes(model.schema(), model.encoding());
+                fits.then_some(Self::Clustering(model)).ok_or(MISFIT)
+            }
+            _ => Err(FileFault::Damaged("it holds an unknown kind of model")),
+        }
+    }
+
+    fn into_classifier(self, path: Option<&Path>) -> Result<Model> {
+        match self {
+            Self::Classifier(model) => Ok(model),
+            Self::Clustering(_) => Err(FileFault::NotAClassifier.at(path)),
+        }
+    }
+
+    fn into_clustering(self, path: Option<&Path>) -> Result<ClusterModel> {
+        match self {
+            Self::Classifier(_) => Err(FileFault::NotAClustering.at(path)),
+            Self::Clustering(model) => Ok(model),
+        }
+    }
+}
+
+impl Model {
+    /// Writes a model file. An older file at `path` is replaced in one step, or left whole.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        file::write(path.as_ref(), &self.to_bytes()?)
+    }
+
+    /// Reads a model file.
+    ///
+    /// # Errors
+    /// As for [`Saved::load`], or if the file holds a clustering.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Saved::load(&path)?.into_classifier(Some(path.as_ref()))
+    }
+
+    /// The bytes of a model file.
+    ///
+    /// # Errors
+    /// If they would pass 2 GiB.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Envelope::seal(CLASSIFIER, &self.parts).map_err(|fault| fault.at(None))
+    }
+
+    /// Reads the bytes of a model file.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Saved::from_bytes(bytes)?.into_classifier(None)
+    }
+}
+
+/// These work, and fail, as their namesakes on [`Model`] do.
+impl ClusterModel {
+    /// Writes a model file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        file::write(path.as_ref(), &self.to_bytes()?)
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Saved::load(&path)?.into_clustering(Some(path.as_ref()))
+    }
+
+    /// The bytes of a model file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Envelope::seal(CLUSTERING, self).map_err(|fault| fault.at(None))
+    }
+
+    /// Reads the bytes of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Saved::from_bytes(bytes)?.into_clustering(None)
+    }
+}

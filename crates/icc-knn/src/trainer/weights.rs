@@ -1,0 +1,87 @@
+//! Row weights and class weights, folded into one weight per row.
+
+use std::str::FromStr;
+
+use super::Trainer;
+use crate::{Dataset, Error, Result, error::listed};
+
+/// No row counts for less than this against an average one, which keeps it from vanishing in `f32`.
+const LEAST_WEIGHT: f64 = 1e-12;
+
+/// A factor for the weight of each class. It parses from `balanced`, or a list such as `a=2,b=0.5`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ClassWeight {
+    /// Every class gets the same total weight, however few its rows.
+    Balanced,
+    /// Factors above zero by class name. Other classes have the factor 1.
+    Given(Vec<(String, f64)>),
+}
+
+impl FromStr for ClassWeight {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.eq_ignore_ascii_case("balanced") {
+            return Ok(Self::Balanced);
+        }
+        let pair = |pair: &str| {
+            let (class, factor) = pair.rsplit_once('=')?;
+            Some((class.trim().to_owned(), factor.trim().parse().ok()?))
+        };
+        let pairs = text.split(',').map(pair).collect::<Option<_>>();
+        pairs.map(Self::Given).ok_or_else(|| Error::BadSetting {
+            name: "the class weight",
+            value: format!("{text:?}"),
+            expected: "balanced, or a list such as sick=5,well=1".into(),
+        })
+    }
+}
+
+impl ClassWeight {
+    fn factors(&self, data: &Dataset, rows: &[usize]) -> Result<Vec<f64>> {
+        let Self::Given(given) = self else {
+            return Ok(data
+                .class_weights(rows)
+                .into_iter()
+                .map(f64::recip)
+                .collect());
+        };
+        let mut factors = vec![1.0; data.classes().len()];
+        for (name, factor) in given {
+            let class = data.classes().iter().position(|class| class == name);
+            let class = class.ok_or_else(|| Error::BadSetting {
+                name: "a class in the class weights",
+                value: format!("{name:?}"),
+                expected: format!("one of {}", listed(data.classes())),
+            })?;
+            let is_usable = (1e-9..=1e9).contains(factor);
+            Error::require(
+                is_usable,
+                "a class weight",
+                factor,
+                "a number from 1e-9 to 1e9",
+            )?;
+            factors[class] = *factor;
+        }
+        Ok(factors)
+    }
+}
+
+impl Trainer {
+    /// The weight of each of `rows`, about 1 on average, unless they are all the same.
+    pub(crate) fn weights(&self, data: &Dataset, rows: &[usize]) -> Result<Option<Vec<f32>>> {
+        let factors = match &self.class_weight {
+            Some(class_weight) => class_weight.factors(data, rows)?,
+            None => vec![1.0; data.classes().len()],
+        };
+        let weight = |&row: &usize| data.weight(row) * factors[data.labels()[row] as usize];
+        if rows.iter().all(|row| weight(row) == weight(&rows[0])) {
+            return Ok(None);
+        }
+        // A power of two keeps whole weights exact.
+        let mean = rows.iter().map(weight).sum::<f64>() / rows.len() as f64;
+        let unit = mean.log2().round().exp2();
+        let scaled = |row| (weight(row) / unit).max(LEAST_WEIGHT) as f32;
+        Ok(Some(rows.iter().map(scaled).collect()))
+    }
+}
