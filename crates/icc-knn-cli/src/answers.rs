@@ -1,0 +1,159 @@
+//! Predictions as CSV and as JSON Lines, under the same names.
+
+use std::io::{self, Write};
+
+use icc_knn::{Column, Explanation, Prediction, Predictions};
+use icc_table::{CsvLine, write_csv};
+use rayon::prelude::*;
+use serde::{Serializer, ser::SerializeMap};
+
+const ANSWER: [&str; 3] = ["prediction", "confidence", "flag"];
+const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
+
+/// In CSV, the weakest voters are left out as long as they hold less than this together.
+const NEGLIGIBLE_VOTE: f32 = 5e-5;
+
+const JSON_PIECE_ROWS: usize = 256;
+
+/// The names of the output's columns.
+pub struct Layout {
+    carried: Vec<String>,
+    memberships: Vec<String>,
+    header: Vec<String>,
+}
+
+/// Some consecutive rows of output.
+pub struct Rows<'a> {
+    pub carried: &'a [Column],
+    pub predictions: &'a Predictions,
+    pub explanations: Option<&'a [Explanation<'a>]>,
+}
+
+impl Layout {
+    /// `leading` columns come between the carried ones and the answer. A carried column whose name
+    /// is one of ours becomes `input_<name>`.
+    pub fn new<'a>(
+        carried: impl Iterator<Item = &'a String>,
+        leading: &[&str],
+        classes: &[String],
+        explain: bool,
+    ) -> Self {
+        let memberships: Vec<_> = classes
+            .iter()
+            .map(|class| format!("membership_{class}"))
+            .collect();
+        let mut ours: Vec<String> = leading
+            .iter()
+            .chain(&ANSWER)
+            .map(|&name| name.into())
+            .collect();
+        ours.extend(memberships.iter().cloned());
+        ours.extend(
+            EXPLANATION
+                .iter()
+                .filter(|_| explain)
+                .map(|&name| name.into()),
+        );
+        let renamed = |name: &String| {
+            if ours.contains(name) {
+                format!("input_{name}")
+            } else {
+                name.clone()
+            }
+        };
+        let carried: Vec<_> = carried.map(renamed).collect();
+        Self {
+            header: carried.iter().cloned().chain(ours).collect(),
+            carried,
+            memberships,
+        }
+    }
+
+    pub fn write_header(&self, output: &mut dyn Write) -> io::Result<()> {
+        write_csv(output, 1, |_, line| {
+            self.header.iter().for_each(|name| line.text(name))
+        })
+    }
+
+    pub fn write_json(&self, output: &mut dyn Write, rows: &Rows<'_>) -> io::Result<()> {
+        let all = (0..rows.predictions.len()).into_par_iter();
+        let pieces = all.fold_chunks(JSON_PIECE_ROWS, Vec::new, |mut lines, row| {
+            self.put_json(&mut lines, rows, row)
+                .expect("JSON in memory");
+            lines.push(b'\n');
+            lines
+        });
+        pieces
+            .collect::<Vec<_>>()
+            .iter()
+            .try_for_each(|piece| output.write_all(piece))
+    }
+
+    fn put_json(&self, lines: &mut Vec<u8>, rows: &Rows<'_>, row: usize) -> serde_json::Result<()> {
+        let mut serializer = serde_json::Serializer::new(lines);
+        let mut object = serializer.serialize_map(None)?;
+        for (name, column) in self.carried.iter().zip(rows.carried) {
+            object.serialize_entry(name, &carried_cell(column, row))?;
+        }
+        let answer = rows.predictions.get(row);
+        let if_answered = |fraction: f32| answer.class.map(|_| fraction);
+        object.serialize_entry(ANSWER[0], &answer.class)?;
+        object.serialize_entry(ANSWER[1], &if_answered(answer.confidence))?;
+        object.serialize_entry(ANSWER[2], &answer.flags)?;
+        for (name, &membership) in self.memberships.iter().zip(answer.memberships) {
+            object.serialize_entry(name, &if_answered(membership))?;
+        }
+        if let Some(explanations) = rows.explanations {
+            object.serialize_entry(EXPLANATION[0], &explanations[row].runner_up)?;
+            object.serialize_entry(EXPLANATION[1], &explanations[row].prototypes)?;
+            object.serialize_entry(EXPLANATION[2], &explanations[row].columns)?;
+        }
+        object.end()
+    }
+}
+
+impl Rows<'_> {
+    pub fn write_csv(&self, output: &mut dyn Write) -> io::Result<()> {
+        write_csv(output, self.predictions.len(), |row, line| {
+            put_carried(line, self.carried, row);
+            put_answer(line, self.predictions.get(row));
+            if let Some(explanations) = self.explanations {
+                put_explanation(line, &explanations[row]);
+            }
+        })
+    }
+}
+
+fn carried_cell(column: &Column, row: usize) -> Option<&str> {
+    column.values.as_text()?.get(row)
+}
+
+pub fn put_carried(line: &mut CsvLine, carried: &[Column], row: usize) {
+    for column in carried {
+        line.text(carried_cell(column, row).unwrap_or_default());
+    }
+}
+
+pub fn put_answer(line: &mut CsvLine, answer: Prediction<'_>) {
+    let if_answered = |fraction: f32| answer.class.map_or(f32::NAN, |_| fraction);
+    line.text(answer.class.unwrap_or_default());
+    line.fraction(if_answered(answer.confidence));
+    line.text(answer.flags.as_str());
+    for &membership in answer.memberships {
+        line.fraction(if_answered(membership));
+    }
+}
+
+fn put_explanation(line: &mut CsvLine, explanation: &Explanation<'_>) {
+    let mut left: f32 = explanation.prototypes.iter().map(|vote| vote.share).sum();
+    let votes = explanation.prototypes.iter().take_while(|vote| {
+        left -= vote.share;
+        left + vote.share >= NEGLIGIBLE_VOTE
+    });
+    let votes = votes.map(|vote| format!("#{} {} {:.5}", vote.id, vote.class, vote.share));
+    let columns = explanation.columns.iter();
+    let columns = columns.map(|part| format!("{} {:.2}", part.column, part.share));
+    line.text(explanation.runner_up.unwrap_or_default());
+    line.text(&votes.collect::<Vec<_>>().join("; "));
+    line.text(&columns.collect::<Vec<_>>().join("; "));
+}

@@ -1,0 +1,59 @@
+//! Arguments that several commands share.
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use icc_table::{LabelChoice, RoleOptions};
+
+/// Overrides for the roles of columns.
+#[derive(clap::Args)]
+#[command(about = None, next_help_heading = "Columns (by name, position from 1, or range such as 3-7)")]
+pub struct ColumnArgs {
+    /// Use only these columns
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    pub features: Vec<String>,
+
+    /// Leave these columns out
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+
+    /// Treat these columns as categories, whatever they look like
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    pub categorical: Vec<String>,
+}
+
+impl ColumnArgs {
+    /// The roles for a file without a label, whose `reserved` columns have other jobs.
+    pub fn unlabelled(&self, reserved: Vec<String>) -> RoleOptions {
+        RoleOptions {
+            label: LabelChoice::None,
+            features: self.features.clone(),
+            ignore: self.ignore.clone(),
+            categorical: self.categorical.clone(),
+            reserved,
+            numbers_only: true,
+        }
+    }
+}
+
+/// Parses `N`, or `A..B` with both ends included.
+pub fn parse_counts(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (
+        first.trim().parse(),
+        last.trim_start_matches('=').trim().parse(),
+    ) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("give a count such as 3, or a rising range such as 2..10"),
+    }
+}
+
+/// A parser for a library's enum that shows its choices in help, errors and completions.
+pub fn one_of<T: Display + Clone + Send + Sync>(
+    choices: &'static [T],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(T::to_string)).map(|name| {
+        let named = |choice: &&T| choice.to_string().eq_ignore_ascii_case(&name);
+        choices.iter().find(named).expect("a listed choice").clone()
+    })
+}

@@ -1,0 +1,37 @@
+//! The commands, one file each.
+
+mod classify;
+mod completions;
+mod evaluate;
+mod inspect;
+mod train;
+
+use anyhow::Result;
+
+use crate::session::Session;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Learn a classifier from labelled rows and save it
+    Train(train::Args),
+    /// Label new rows with a saved model
+    Classify(classify::Args),
+    /// Measure accuracy on unseen rows, beside simpler classifiers
+    Evaluate(evaluate::Args),
+    /// Show a saved model's columns and prototypes
+    Inspect(inspect::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self, session: &Session) -> Result<()> {
+        match self {
+            Self::Train(args) => train::run(args, session),
+            Self::Classify(args) => classify::run(args, session),
+            Self::Evaluate(args) => evaluate::run(args, session),
+            Self::Inspect(args) => inspect::run(args, session),
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}

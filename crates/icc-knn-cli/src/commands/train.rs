@@ -1,0 +1,94 @@
+//! `icc-knn train`.
+
+use std::{io::Write, path::PathBuf};
+
+use anyhow::Result;
+use icc_knn::{Dataset, Trained, TrainingSummary};
+
+use crate::{
+    print::{Summary, count, number, percent},
+    session::Session,
+    training::{DataArgs, TrainerArgs, describe_data},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  icc-knn train iris.csv -o iris.model
+  icc-knn train patients.xlsx -o risk.model --label outcome --ignore notes --class-weight balanced
+  icc-knn train scans/ -o digits.model")]
+pub struct Args {
+    /// A table, a folder with one subfolder of images per class, or - for standard input
+    data: PathBuf,
+
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    reading: DataArgs,
+
+    #[command(flatten)]
+    training: TrainerArgs,
+}
+
+pub fn run(args: Args, session: &Session) -> Result<()> {
+    let mut output = session.output(&args.output, &[&args.data])?;
+    let data = Dataset::open(&args.data, &args.reading.options(session))?;
+    let Trained { model, summary } = args.training.trainer(session).train(&data)?;
+    let bytes = model.to_bytes()?;
+    output.write_all(&bytes)?;
+    output.commit()?;
+
+    if session.json {
+        session.print_json(&summary)?;
+    } else {
+        let size = indicatif::DecimalBytes(bytes.len() as u64);
+        session.summary(
+            describe(&summary).line("Saved", format!("{} ({size})", args.output.display())),
+        );
+    }
+    summary
+        .data
+        .warnings
+        .iter()
+        .for_each(|warning| session.warn(warning));
+    Ok(())
+}
+
+fn describe(training: &TrainingSummary) -> Summary {
+    let TrainingSummary {
+        preset,
+        prototypes,
+        k,
+        m,
+        ..
+    } = training;
+    let mut summary = describe_data(&training.data);
+    let prototypes = count(*prototypes, "prototype");
+    summary.line(
+        "Model",
+        format!(
+            "{prototypes}, k = {k}, m = {} ({preset} preset)",
+            number(*m)
+        ),
+    );
+    let Some(held_out) = training.held_out else {
+        summary.line(
+            "Accuracy",
+            "unknown: there are too few rows to hold any out",
+        );
+        return summary;
+    };
+    let rows = count(held_out.rows, "held-out row");
+    let basis = match held_out.folds {
+        1 => rows,
+        folds => format!("{rows} in {folds} folds"),
+    };
+    let (accuracy, log_loss) = (percent(held_out.accuracy), held_out.log_loss);
+    summary.line(
+        "Accuracy",
+        format!("{accuracy} on {basis}, log-loss {log_loss:.3}"),
+    );
+    summary
+}

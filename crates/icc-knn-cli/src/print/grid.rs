@@ -1,0 +1,111 @@
+//! Aligned tables.
+
+use std::fmt::{self, Display};
+
+use icc_table::terminal_safe;
+use unicode_width::UnicodeWidthStr;
+
+use super::{WIDTH, count, values::shortened};
+
+const GAP: usize = 2;
+
+/// A table whose columns of numbers align right and whose columns of text align left.
+///
+/// Columns that would pass the screen's [`WIDTH`] are left off, and a last line says so.
+pub struct Grid {
+    /// The header first.
+    rows: Vec<Vec<String>>,
+    most_rows: usize,
+    width: usize,
+    rest_in: &'static str,
+}
+
+impl Grid {
+    pub fn new(header: impl IntoIterator<Item: Display>) -> Self {
+        let mut grid = Self {
+            rows: Vec::new(),
+            most_rows: usize::MAX,
+            width: WIDTH,
+            rest_in: "--json",
+        };
+        grid.row(header);
+        grid
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
+        let cells = cells
+            .into_iter()
+            .map(|cell| shortened(&terminal_safe(&cell.to_string())));
+        self.rows.push(cells.collect());
+        self
+    }
+
+    /// Shows only the first rows.
+    pub fn most_rows(self, most_rows: usize) -> Self {
+        Self { most_rows, ..self }
+    }
+
+    /// Names the option that shows what was left off. The default is `--json`.
+    pub fn rest_in(self, rest_in: &'static str) -> Self {
+        Self { rest_in, ..self }
+    }
+
+    /// Shows every column, however wide that makes the table.
+    pub fn uncut(self) -> Self {
+        Self {
+            width: usize::MAX,
+            ..self
+        }
+    }
+}
+
+impl Display for Grid {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = &self.rows[..self.rows.len().min(self.most_rows.saturating_add(1))];
+        let cells = |column: usize| shown.iter().filter_map(move |row| row.get(column));
+        let mut used = 0;
+        let columns: Vec<(usize, bool)> = (0..shown[0].len())
+            .map(|column| {
+                let width = cells(column).map(|cell| cell.width()).max().unwrap_or(0);
+                (width, cells(column).skip(1).all(|cell| is_figure(cell)))
+            })
+            .take_while(|(width, _)| {
+                used += width + GAP;
+                used - GAP <= self.width
+            })
+            .collect();
+        for row in shown {
+            let mut line = String::new();
+            for (cell, &(width, is_figures)) in row.iter().zip(&columns) {
+                let padding = width - cell.width();
+                let (before, after) = if is_figures {
+                    (padding, GAP)
+                } else {
+                    (0, padding + GAP)
+                };
+                line += &format!("{:before$}{cell}{:after$}", "", "");
+            }
+            writeln!(formatter, "{}", line.trim_end())?;
+        }
+        let hidden = [
+            (self.rows.len() - shown.len(), "more row"),
+            (shown[0].len() - columns.len(), "more column"),
+        ];
+        let hidden = hidden.iter().filter(|(hidden, _)| *hidden > 0);
+        let hidden: Vec<_> = hidden.map(|&(hidden, noun)| count(hidden, noun)).collect();
+        if !hidden.is_empty() {
+            writeln!(
+                formatter,
+                "… {} with {}",
+                hidden.join(" and "),
+                self.rest_in
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn is_figure(cell: &str) -> bool {
+    cell.chars()
+        .all(|letter| letter.is_ascii_digit() || "+-.,%e *".contains(letter))
+}

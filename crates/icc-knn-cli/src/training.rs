@@ -1,0 +1,213 @@
+//! What `train` and `evaluate` share: their arguments, and the account of what was read.
+
+use std::ops::RangeInclusive;
+
+use icc_knn::{
+    ClassWeight, DataOptions, DataSummary, Index, Method, Pca, Preset, Scaling, Trainer,
+};
+use icc_table::ReadOptions;
+
+use crate::{
+    args::{ColumnArgs, one_of, parse_counts},
+    print::{Summary, count, list},
+    session::Session,
+};
+
+/// How a labelled file is read.
+#[derive(clap::Args)]
+#[command(about = None)]
+pub struct DataArgs {
+    /// The column of classes [default: the one the file declares, or the only likely one]
+    #[arg(long, value_name = "COL")]
+    label: Option<String>,
+
+    /// A column of row weights: 0 deletes a row and 2 repeats it
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
+
+    /// Hold a per-class sample of at most this many rows [default: 30 million cells, from 100000
+    /// to 1000000 rows]
+    #[arg(long, value_name = "N")]
+    max_rows: Option<usize>,
+
+    #[command(flatten)]
+    columns: ColumnArgs,
+
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+impl DataArgs {
+    pub fn options(self, session: &Session) -> DataOptions {
+        DataOptions {
+            read: self.read,
+            label: self.label,
+            features: self.columns.features,
+            ignore: self.columns.ignore,
+            categorical: self.columns.categorical,
+            weight: self.weight,
+            max_rows: self.max_rows,
+            seed: session.seed,
+            monitor: session.monitor(),
+            ..DataOptions::default()
+        }
+    }
+}
+
+/// How a model is trained.
+#[derive(clap::Args)]
+#[command(about = None, next_help_heading = "Training (the preset decides what is left open)")]
+pub struct TrainerArgs {
+    /// The refined algorithm, or the one published in 2002
+    #[arg(long, value_name = "NAME", value_parser = one_of(&[Preset::Default, Preset::Paper]))]
+    preset: Option<Preset>,
+
+    /// The most prototypes in all
+    #[arg(long, value_name = "N")]
+    max_prototypes: Option<usize>,
+
+    /// "balanced" to give every class the same weight, or factors such as sick=5,well=1
+    #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
+    class_weight: Option<ClassWeight>,
+
+    /// How numbers are scaled; robust also pulls in heavy tails
+    #[arg(long, value_name = "NAME", value_parser = one_of(&[Scaling::Robust, Scaling::Standard, Scaling::Centred]))]
+    scale: Option<Scaling>,
+
+    /// Keep this many principal components, or this share of the variance, such as 0.95
+    #[arg(long, value_name = "N|SHARE")]
+    pca: Option<Pca>,
+
+    /// The clusterer that finds each class's prototypes
+    #[arg(long, value_name = "NAME", value_parser = one_of(&Method::ALL))]
+    method: Option<Method>,
+
+    /// The numbers of prototypes to try for each class
+    #[arg(long, value_name = "N|A..B", value_parser = parse_counts)]
+    clusters: Option<RangeInclusive<usize>>,
+
+    /// The validity index that picks among them, such as icc, xie_beni or silhouette
+    #[arg(long, value_name = "NAME")]
+    index: Option<Index>,
+
+    /// The clusterer's fuzzifier, above 1
+    #[arg(long, value_name = "M")]
+    cluster_m: Option<f64>,
+
+    /// The clusterer's starts for each number of prototypes
+    #[arg(long, value_name = "N")]
+    restarts: Option<usize>,
+
+    /// The numbers of voting neighbours to try, such as 3,5,7
+    #[arg(
+        short,
+        long,
+        visible_alias = "k",
+        value_name = "LIST",
+        value_delimiter = ','
+    )]
+    k_grid: Option<Vec<usize>>,
+
+    /// The vote's fuzzifiers to try, such as 1.25,1.5,2
+    #[arg(
+        short,
+        long,
+        visible_alias = "m",
+        value_name = "LIST",
+        value_delimiter = ','
+    )]
+    m_grid: Option<Vec<f64>>,
+}
+
+impl TrainerArgs {
+    pub fn trainer(self, session: &Session) -> Trainer {
+        Trainer::new()
+            .preset(self.preset.unwrap_or_default())
+            .max_prototypes(self.max_prototypes)
+            .class_weight(self.class_weight)
+            .scaling(self.scale)
+            .pca(self.pca)
+            .method(self.method.unwrap_or_default())
+            .clusters(self.clusters)
+            .index(self.index.unwrap_or(Index::Icc))
+            .cluster_m(self.cluster_m)
+            .restarts(self.restarts)
+            .k_grid(self.k_grid)
+            .m_grid(self.m_grid)
+            .seed(session.seed)
+            .monitor(session.monitor())
+    }
+}
+
+/// What was read, taken, skipped and left out.
+pub fn describe_data(data: &DataSummary) -> Summary {
+    let mut summary = Summary::new();
+    summary.line(
+        "Read",
+        format!("{}: {}", data.source, data.notes.join("; ")),
+    );
+
+    let skipped = [
+        (data.skipped.unlabelled, "with a blank label"),
+        (data.skipped.weightless, "with weight 0"),
+        (data.skipped.empty, "with no values"),
+    ];
+    let skipped = skipped.iter().filter(|(rows, _)| *rows > 0);
+    summary.line("Rows", count(data.rows, "row"));
+    summary.line(
+        "Skipped",
+        list(skipped.map(|&(rows, why)| format!("{} {why}", count(rows, "row")))),
+    );
+    if let Some(rows) = data.sampled_rows {
+        let how = "drawn class by class; small classes are whole, and weights restore the shares";
+        summary.line(
+            "Sample",
+            format!("{}, {how} (see --max-rows)", count(rows, "row")),
+        );
+    }
+
+    let classes = data.classes.iter().zip(&data.class_rows);
+    let classes = list(classes.map(|(class, rows)| format!("{class} ({rows})")));
+    summary.line(
+        "Label",
+        format!(
+            "{}, with {}: {classes}",
+            data.label,
+            count(data.classes.len(), "class")
+        ),
+    );
+    summary.line(
+        "Features",
+        format!("{}: {}", data.features.len(), list(&data.features)),
+    );
+    summary.line("Categorical", list(&data.categorical));
+    let ignored = data.ignored.iter().zip(&data.ignored_because);
+    summary.line(
+        "Left out",
+        list(ignored.map(|(column, why)| format!("{column} ({why})"))),
+    );
+    let missing: usize = data.missing_cells.iter().sum();
+    if missing > 0 {
+        let columns = tally(&data.features, data.missing_cells.iter().copied());
+        summary.line(
+            "Filled",
+            format!("{}: {columns}", count(missing, "missing cell")),
+        );
+    }
+    summary
+}
+
+/// The names whose count is not zero, each with its count, the largest first.
+pub fn tally(names: &[String], counts: impl IntoIterator<Item = usize>) -> String {
+    let mut counted: Vec<_> = names
+        .iter()
+        .zip(counts)
+        .filter(|(_, count)| *count > 0)
+        .collect();
+    counted.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    list(
+        counted
+            .iter()
+            .map(|(name, count)| format!("{name} ({count})")),
+    )
+}

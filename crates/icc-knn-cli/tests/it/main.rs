@@ -1,0 +1,4 @@
+//! Tests that run the real `icc-knn` binary.
+
+mod support;
+mod usage;
