@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{TILE_ROWS, Tile};
+
 /// Points of equal length, one per row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "(Vec<f32>, usize)", into = "(Vec<f32>, usize)")]
@@ -87,10 +89,13 @@ impl Points {
     /// The matrix with rows and columns exchanged. There must be at least one row.
     pub fn transposed(&self) -> Self {
         let mut transposed = Self::zeros(self.columns, self.rows());
-        for (column, out) in transposed.values.chunks_exact_mut(self.rows()).enumerate() {
-            out.iter_mut()
-                .zip(self.iter())
-                .for_each(|(slot, row)| *slot = row[column]);
+        let mut tile = Tile::new(self.columns);
+        for (index, rows) in self.block().chunks(TILE_ROWS).enumerate() {
+            tile.load(rows);
+            for (column, stripe) in tile.iter().enumerate() {
+                transposed.row_mut(column)[index * TILE_ROWS..][..rows.rows()]
+                    .copy_from_slice(&stripe[..rows.rows()]);
+            }
         }
         transposed
     }

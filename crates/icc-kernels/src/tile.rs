@@ -95,14 +95,17 @@ impl Tile {
         with_simd!(simd => transpose(simd, block.values(), &mut self.stripes));
     }
 
+    /// Zeroes the unused rows, so that they add nothing to sums over the tile.
+    pub fn clear_unused(&mut self) {
+        self.stripes
+            .iter_mut()
+            .for_each(|stripe| stripe[self.rows..].fill(0.0));
+    }
+
     /// Writes the rows in use to `out`, row after row.
     pub fn unload(&self, out: &mut [f32]) {
         assert_eq!(out.len(), self.rows * self.stripes.len());
-        for (row, values) in (0..TILE_ROWS).zip(out.chunks_exact_mut(self.stripes.len())) {
-            for (value, stripe) in values.iter_mut().zip(&self.stripes) {
-                *value = stripe[row];
-            }
-        }
+        with_simd!(simd => transpose_back(simd, &self.stripes, out));
     }
 }
 
@@ -130,11 +133,11 @@ fn transpose<S: Simd>(simd: S, values: &[f32], stripes: &mut [Stripe]) {
     for (quad, stripes) in column_quads.iter_mut().enumerate() {
         for (row_quad, rows) in (0..TILE_ROWS / 4).zip(values.chunks_exact(4 * columns)) {
             let load = |row: usize| f32x4::from_slice(simd, &rows[row * columns + 4 * quad..][..4]);
-            let (low_even, high_even) = load(0).interleave(load(2));
-            let (low_odd, high_odd) = load(1).interleave(load(3));
-            let (first, second) = low_even.interleave(low_odd);
-            let (third, fourth) = high_even.interleave(high_odd);
-            for (stripe, column) in stripes.iter_mut().zip([first, second, third, fourth]) {
+            for (stripe, column) in
+                stripes
+                    .iter_mut()
+                    .zip(turned([load(0), load(1), load(2), load(3)]))
+            {
                 column.store_slice(&mut stripe[4 * row_quad..][..4]);
             }
         }
@@ -150,4 +153,44 @@ fn transpose<S: Simd>(simd: S, values: &[f32], stripes: &mut [Stripe]) {
             stripe[row] = value;
         }
     }
+}
+
+#[simd]
+fn transpose_back<S: Simd>(simd: S, stripes: &[Stripe], values: &mut [f32]) {
+    let columns = stripes.len();
+    let (column_quads, last_columns) = stripes.as_chunks::<4>();
+    let rows_in_quads = values.len() / columns / 4 * 4;
+    for (quad, stripes) in column_quads.iter().enumerate() {
+        for (row_quad, rows) in (0..TILE_ROWS / 4).zip(values.chunks_exact_mut(4 * columns)) {
+            let load =
+                |column: usize| f32x4::from_slice(simd, &stripes[column][4 * row_quad..][..4]);
+            for (row, values) in turned([load(0), load(1), load(2), load(3)])
+                .iter()
+                .enumerate()
+            {
+                values.store_slice(&mut rows[row * columns + 4 * quad..][..4]);
+            }
+        }
+    }
+    for (column, stripe) in (columns - last_columns.len()..).zip(last_columns) {
+        for (&value, row) in stripe.iter().zip(values.chunks_exact_mut(columns)) {
+            row[column] = value;
+        }
+    }
+    for (row, values) in
+        (rows_in_quads..).zip(values[rows_in_quads * columns..].chunks_mut(columns))
+    {
+        for (value, stripe) in values.iter_mut().zip(stripes) {
+            *value = stripe[row];
+        }
+    }
+}
+
+/// The transpose of a 4 × 4 matrix.
+#[inline(always)]
+fn turned<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let ((low_even, high_even), (low_odd, high_odd)) = (a.interleave(c), b.interleave(d));
+    let (first, second) = low_even.interleave(low_odd);
+    let (third, fourth) = high_even.interleave(high_odd);
+    [first, second, third, fourth]
 }

@@ -1,86 +1,54 @@
-//! The gradient of the vote's log-loss over one batch of rows.
+//! The gradient of the vote's log-loss over the tiles of one step.
 
-use std::f32::consts::{LN_2, LOG2_E};
-
-use fearless_simd::prelude::*;
-use fearless_simd_macros::simd;
-use icc_kernels::{
-    Centres, Points, Random, Stripe, TILE_ROWS, Tile,
-    simd::{exp2, log2},
-    with_simd,
-};
-use rand::RngExt;
+use icc_kernels::{Block, Centres, Points, TILE_ROWS, Tile};
 use rayon::prelude::*;
 
-use crate::Classifier;
+use super::{
+    pull::{Batch, Mapped, TileGradient},
+    weights::Weights,
+};
 
-/// Added to the true class's membership inside the logarithm, so that a hopeless row pulls little.
-const MEMBERSHIP_FLOOR: f32 = 0.01;
-/// Keeps the logarithm of a squared distance, and its slope, finite.
-const DISTANCE_FLOOR: f32 = 1e-6;
-
-/// Everything that refinement moves, or the slope of the loss along each of them.
-#[derive(Clone)]
-pub(super) struct Weights {
-    pub prototypes: Points,
-    pub map: Points,
-    pub log_weights: Vec<f32>,
-    /// `ln(1/(m−1))`.
-    pub log_exponent: f32,
-}
-
-impl Weights {
-    pub fn of(classifier: &Classifier) -> Self {
-        let columns = classifier.prototypes().columns();
-        let identity = || {
-            let mut map = Points::zeros(columns, columns);
-            (0..columns).for_each(|column| map.row_mut(column)[column] = 1.0);
-            map
-        };
-        Self {
-            prototypes: classifier.prototypes().clone(),
-            map: classifier.map().cloned().unwrap_or_else(identity),
-            log_weights: classifier.log_weights().to_vec(),
-            log_exponent: -(classifier.m() - 1.0).ln() as f32,
-        }
-    }
-
-    pub fn groups(&mut self) -> [&mut [f32]; 4] {
-        [
-            self.prototypes.values_mut(),
-            self.map.values_mut(),
-            &mut self.log_weights,
-            std::slice::from_mut(&mut self.log_exponent),
-        ]
-    }
-}
-
-/// A full tile of labelled rows.
-pub(super) struct Batch {
-    pub rows: Points,
-    pub classes: [u32; TILE_ROWS],
-    /// Draws the rows, and the prototypes hidden from them.
-    pub random: Random,
-    pub dropout: f32,
-}
+/// A task of fewer multiplications is done sooner than another thread could take it.
+const WORTH_A_THREAD: usize = 1 << 18;
 
 /// Scratch space for gradients.
 pub(super) struct Gradient {
     tiles: Vec<TileGradient>,
+    groups: Vec<Group>,
+    mapped: Points,
+    transposed: Points,
     slopes: Weights,
 }
 
-/// The mapped prototypes of one step, in the layouts that the products need.
-struct Mapped<'a> {
-    centres: Centres<'a>,
-    transposed: Points,
-    classes: &'a [u32],
+/// Scratch space for a tile of prototypes.
+struct Group {
+    prototypes: Tile,
+    mapped: Tile,
+    along_prototypes: Tile,
+    along_mapped: Vec<f32>,
+    along_map: Vec<f32>,
 }
 
 impl Gradient {
     pub fn new(weights: &Weights, tiles: usize) -> Self {
+        let (outputs, columns) = (weights.map.rows(), weights.map.columns());
+        let group = |prototypes: Block<'_>| Group {
+            prototypes: Tile::new(columns),
+            mapped: Tile::new(outputs),
+            along_prototypes: Tile::new(columns),
+            along_mapped: vec![0.0; prototypes.rows() * outputs],
+            along_map: vec![0.0; outputs * columns],
+        };
         Self {
             tiles: (0..tiles).map(|_| TileGradient::new(weights)).collect(),
+            groups: weights
+                .prototypes
+                .block()
+                .chunks(TILE_ROWS)
+                .map(group)
+                .collect(),
+            mapped: Points::zeros(weights.prototypes.rows(), outputs),
+            transposed: Points::zeros(outputs, weights.prototypes.rows()),
             slopes: weights.clone(),
         }
     }
@@ -94,219 +62,127 @@ impl Gradient {
         batches: &mut [Batch],
         draw: impl Fn(usize, &mut Batch) + Sync,
     ) -> &mut Weights {
-        let points = weights.prototypes.block().mapped(weights.map.block());
+        self.map_prototypes(weights);
         let mapped = Mapped {
-            centres: Centres::new(points.block()),
-            transposed: points.transposed(),
+            centres: Centres::new(self.mapped.block()),
+            transposed: &self.transposed,
             classes,
         };
-        let work = self.tiles.par_iter_mut().zip(batches).enumerate();
-        work.for_each(|(index, (tile, batch))| {
-            draw(index, batch);
-            tile.compute(weights, &mapped, batch);
-        });
+        let tile_work = TILE_ROWS * classes.len() * (3 * weights.map.rows() + 32);
+        let tiles = self.tiles.par_iter_mut().zip(batches).enumerate();
+        tiles
+            .with_min_len(WORTH_A_THREAD.div_ceil(tile_work))
+            .for_each(|(index, (tile, batch))| {
+                draw(index, batch);
+                tile.compute(weights, &mapped, batch);
+            });
+        self.back_through_map(weights);
 
-        let (total, rest) = self.tiles.split_first_mut().expect("a batch has a tile");
-        for tile in rest {
-            for (totals, parts) in total.slopes.groups().into_iter().zip(tile.slopes.groups()) {
-                totals
-                    .iter_mut()
-                    .zip(parts)
-                    .for_each(|(total, part)| *total += *part);
-            }
-        }
-        // Back through `mapped prototype = map · prototype`.
-        let along_mapped = total.slopes.prototypes.block();
-        self.slopes.prototypes = along_mapped.mapped(weights.map.transposed().block());
-        self.slopes.map.clone_from(&total.slopes.map);
-        for (slopes, prototypes) in along_mapped
-            .chunks(TILE_ROWS)
-            .zip(weights.prototypes.block().chunks(TILE_ROWS))
-        {
-            total.mapped.load(slopes);
-            total
-                .mapped
-                .iter_mut()
-                .for_each(|stripe| stripe[slopes.rows()..].fill(0.0));
-            total.rows.load(prototypes);
-            total
-                .mapped
-                .add_weighted_rows(prototypes, &total.rows, self.slopes.map.values_mut());
-        }
-        self.slopes
-            .log_weights
-            .clone_from(&total.slopes.log_weights);
-        self.slopes.log_exponent = total.slopes.log_exponent;
+        let tiles = || self.tiles.iter().map(|tile| &tile.slopes);
+        let through_prototypes = self.groups.iter().map(|group| &group.along_map[..]);
+        sum(
+            self.slopes.map.values_mut(),
+            tiles()
+                .map(|slopes| slopes.map.values())
+                .chain(through_prototypes),
+        );
+        sum(
+            &mut self.slopes.log_weights,
+            tiles().map(|slopes| &slopes.log_weights[..]),
+        );
+        self.slopes.log_exponent = tiles().map(|slopes| slopes.log_exponent).sum();
         &mut self.slopes
     }
-}
 
-struct TileGradient {
-    rows: Tile,
-    mapped: Tile,
-    mapped_rows: Points,
-    /// Per prototype: squared distances, then twice the slopes along them, negated.
-    pulls: Tile,
-    strengths: Tile,
-    along_rows: Tile,
-    /// Per prototype, the sum of its pulls.
-    pull_totals: Vec<f32>,
-    /// Slopes along the mapped prototypes, and along the map through the rows only.
-    slopes: Weights,
-}
+    fn map_prototypes(&mut self, weights: &Weights) {
+        let (outputs, columns) = (weights.map.rows(), weights.map.columns());
+        let prototypes = weights.prototypes.values().par_chunks(TILE_ROWS * columns);
+        let mapped = self.mapped.values_mut().par_chunks_mut(TILE_ROWS * outputs);
+        let groups = self.groups.par_iter_mut().zip(prototypes.zip(mapped));
+        groups
+            .with_min_len(groups_per_task(weights))
+            .for_each(|(group, (prototypes, mapped))| {
+                group.prototypes.load(Block::new(prototypes, columns));
+                group
+                    .prototypes
+                    .map_into(weights.map.block(), &mut group.mapped);
+                group.mapped.unload(mapped);
+            });
+        for output in 0..outputs {
+            for (values, group) in self
+                .transposed
+                .row_mut(output)
+                .chunks_mut(TILE_ROWS)
+                .zip(&self.groups)
+            {
+                values.copy_from_slice(&group.mapped[output][..values.len()]);
+            }
+        }
+    }
 
-impl TileGradient {
-    fn new(weights: &Weights) -> Self {
-        let (count, outputs) = (weights.prototypes.rows(), weights.map.rows());
-        Self {
-            rows: Tile::new(weights.map.columns()),
-            mapped: Tile::new(outputs),
-            mapped_rows: Points::zeros(TILE_ROWS, outputs),
-            pulls: Tile::new(count),
-            strengths: Tile::new(count),
-            along_rows: Tile::new(outputs),
-            pull_totals: vec![0.0; count],
-            slopes: Weights {
-                prototypes: Points::zeros(count, outputs),
-                ..weights.clone()
+    /// The chain rule for `mapped prototype = map · prototype`.
+    fn back_through_map(&mut self, weights: &Weights) {
+        let (outputs, columns) = (weights.map.rows(), weights.map.columns());
+        let transposed_map = weights.map.transposed();
+        let prototypes = weights.prototypes.values().par_chunks(TILE_ROWS * columns);
+        let slopes = self
+            .slopes
+            .prototypes
+            .values_mut()
+            .par_chunks_mut(TILE_ROWS * columns);
+        let groups = self
+            .groups
+            .par_iter_mut()
+            .zip(prototypes.zip(slopes))
+            .enumerate();
+        groups.with_min_len(groups_per_task(weights)).for_each(
+            |(index, (group, (prototypes, slopes)))| {
+                let first = index * TILE_ROWS * outputs;
+                sum(
+                    &mut group.along_mapped,
+                    self.tiles
+                        .iter()
+                        .map(|tile| &tile.slopes.prototypes.values()[first..]),
+                );
+                group.mapped.load(Block::new(&group.along_mapped, outputs));
+                group.mapped.clear_unused();
+                group
+                    .mapped
+                    .map_into(transposed_map.block(), &mut group.along_prototypes);
+                group.along_prototypes.unload(slopes);
+                group.along_map.fill(0.0);
+                group.mapped.add_weighted_rows(
+                    Block::new(prototypes, columns),
+                    &group.prototypes,
+                    &mut group.along_map,
+                );
             },
-        }
-    }
-
-    fn compute(&mut self, weights: &Weights, prototypes: &Mapped<'_>, batch: &mut Batch) {
-        self.rows.load(batch.rows.block());
-        self.rows.map_into(weights.map.block(), &mut self.mapped);
-        self.mapped
-            .squared_distances(&prototypes.centres, &mut self.pulls);
-        let row_totals = with_simd!(simd => pull(simd, self, weights, prototypes.classes, batch));
-        let rows = batch.rows.block();
-
-        // A pull `g` between row z and prototype y gives the slopes g·(y − z) on z and g·(z − y) on y.
-        self.pulls
-            .map_into(prototypes.transposed.block(), &mut self.along_rows);
-        for (slopes, values) in self.along_rows.iter_mut().zip(self.mapped.iter()) {
-            (0..TILE_ROWS).for_each(|row| slopes[row] -= row_totals[row] * values[row]);
-        }
-        self.slopes.map.values_mut().fill(0.0);
-        self.along_rows
-            .add_weighted_rows(rows, &self.rows, self.slopes.map.values_mut());
-
-        let along_prototypes = self.slopes.prototypes.values_mut();
-        let points = prototypes.centres.points();
-        for ((slopes, point), total) in along_prototypes
-            .chunks_exact_mut(points.columns())
-            .zip(points.iter())
-            .zip(&self.pull_totals)
-        {
-            slopes
-                .iter_mut()
-                .zip(point)
-                .for_each(|(slope, value)| *slope = -total * value);
-        }
-        self.mapped.unload(self.mapped_rows.values_mut());
-        self.pulls
-            .add_weighted_rows(self.mapped_rows.block(), &self.mapped, along_prototypes);
+        );
     }
 }
 
-/// Turns distances into pulls, sets the slopes of the weights and the exponent, and returns each
-/// row's sum of pulls.
-#[simd]
-fn pull<S: Simd>(
-    simd: S,
-    tile: &mut TileGradient,
-    weights: &Weights,
-    classes: &[u32],
-    batch: &mut Batch,
-) -> Stripe {
-    let lanes = S::f32s::LEN;
-    let (zero, hidden) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, -1e30));
-    let exponent = weights.log_exponent.exp();
-    let truths = Stripe(batch.classes.map(|class| class as f32));
+fn groups_per_task(weights: &Weights) -> usize {
+    WORTH_A_THREAD.div_ceil(TILE_ROWS * (weights.map.rows() + 32) * weights.map.columns())
+}
 
-    // The product of a random odd number per row and one per prototype is a uniform draw per pair.
-    let random = &mut batch.random;
-    let row_draws = Stripe(std::array::from_fn(|_| {
-        f32::from_bits(random.random::<u32>() | 1)
-    }));
-    let cut = (f64::from(i32::MIN) + f64::from(batch.dropout) * f64::from(u32::MAX)) as i32;
-    let mut strongest = Stripe([-1e29; TILE_ROWS]);
-    for ((distances, strengths), log_weight) in tile
-        .pulls
-        .iter_mut()
-        .zip(tile.strengths.iter_mut())
-        .zip(&weights.log_weights)
-    {
-        let draw = random.random::<i32>() | 1;
-        for row in (0..TILE_ROWS).step_by(lanes) {
-            let strength = log2(simd, distances.load(simd, row) + DISTANCE_FLOOR)
-                .mul_add(-exponent, log_weight * LOG2_E);
-            let draws = row_draws.load(simd, row).bitcast::<S::i32s>() * draw;
-            let strength = draws.simd_lt(cut).select(hidden, strength);
-            strongest.store::<S>(row, strongest.load(simd, row).max(strength));
-            strengths.store::<S>(row, strength);
-        }
+fn sum<'a>(totals: &mut [f32], parts: impl Iterator<Item = &'a [f32]>) {
+    totals.fill(0.0);
+    for parts in parts {
+        totals
+            .iter_mut()
+            .zip(parts)
+            .for_each(|(total, part)| *total += part);
     }
-
-    // Sums of strengths, and of strengths times their log-distance term: of all, and the true class.
-    let [mut all, mut own, mut all_terms, mut own_terms] = [Stripe::ZERO; 4];
-    for ((strengths, &class), log_weight) in tile
-        .strengths
-        .iter_mut()
-        .zip(classes)
-        .zip(&weights.log_weights)
-    {
-        for row in (0..TILE_ROWS).step_by(lanes) {
-            let relative = strengths.load(simd, row) - strongest.load(simd, row);
-            let strength = relative.simd_gt(-40.0).select(exp2(simd, relative), zero);
-            let term = strength * (relative - log_weight * LOG2_E);
-            let is_own = truths.load(simd, row).simd_eq(class as f32);
-            all.store::<S>(row, all.load(simd, row) + strength);
-            own.store::<S>(row, own.load(simd, row) + is_own.select(strength, zero));
-            all_terms.store::<S>(row, all_terms.load(simd, row) + term);
-            own_terms.store::<S>(row, own_terms.load(simd, row) + is_own.select(term, zero));
-            strengths.store::<S>(row, strength);
-        }
-    }
-
-    // The slope along a log-strength is the strength times one of these two factors.
-    let [mut rival_factors, mut own_factors] = [Stripe::ZERO; 2];
-    tile.slopes.log_exponent = 0.0;
-    for row in 0..TILE_ROWS {
-        let total = all[row].max(1.0);
-        let membership = own[row] / total;
-        let scale = 1.0 / (total * (membership + MEMBERSHIP_FLOOR));
-        rival_factors[row] = scale * membership;
-        own_factors[row] = scale * (membership - 1.0);
-        tile.slopes.log_exponent += LN_2 * scale * (membership * all_terms[row] - own_terms[row]);
-    }
-
-    let mut row_totals = Stripe::ZERO;
-    for (prototype, (pulls, strengths)) in
-        tile.pulls.iter_mut().zip(tile.strengths.iter()).enumerate()
-    {
-        let (mut slopes, mut total) = (zero, zero);
-        for row in (0..TILE_ROWS).step_by(lanes) {
-            let is_own = truths.load(simd, row).simd_eq(classes[prototype] as f32);
-            let slope = strengths.load(simd, row)
-                * is_own.select(own_factors.load(simd, row), rival_factors.load(simd, row));
-            let pull = slope * (2.0 * exponent) / (pulls.load(simd, row) + DISTANCE_FLOOR);
-            slopes += slope;
-            total += pull;
-            row_totals.store::<S>(row, row_totals.load(simd, row) + pull);
-            pulls.store::<S>(row, pull);
-        }
-        tile.slopes.log_weights[prototype] = slopes.reduce_sum();
-        tile.pull_totals[prototype] = total.reduce_sum();
-    }
-    row_totals
 }
 
 #[cfg(test)]
 mod tests {
     use icc_kernels::{random_stream, standard_normal};
 
-    use super::*;
+    use super::{
+        super::pull::{DISTANCE_FLOOR, MEMBERSHIP_FLOOR},
+        *,
+    };
 
     fn plain_loss(weights: &Weights, classes: &[u32], batches: &[Batch]) -> f64 {
         let exponent = f64::from(weights.log_exponent).exp();

@@ -4,16 +4,14 @@
 mod adam;
 mod gradient;
 mod jitter;
+mod pull;
+mod weights;
 
 use icc_kernels::{Block, Interrupted, Monitor, Points, Random, TILE_ROWS, random_stream};
 use rand::{RngExt, seq::SliceRandom};
 
 pub use self::jitter::by_class;
-use self::{
-    adam::Adam,
-    gradient::{Batch, Gradient, Weights},
-    jitter::Jitter,
-};
+use self::{adam::Adam, gradient::Gradient, jitter::Jitter, pull::Batch, weights::Weights};
 use crate::{Classifier, classifier::Parameters};
 
 // Adam's rates, for columns of about unit variance.

@@ -95,9 +95,7 @@ fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64
         for rows in piece.chunks(TILE_ROWS) {
             tile.load(rows);
             tile.map_into(axes.block(), &mut scores);
-            scores
-                .iter_mut()
-                .for_each(|stripe| stripe[rows.rows()..].fill(0.0));
+            scores.clear_unused();
             scores.add_weighted_rows(rows, &tile, &mut sums);
         }
         sums
