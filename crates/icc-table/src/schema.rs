@@ -9,6 +9,7 @@ use crate::{
     error::quoted,
     formats::Header,
     names::{fold, near_match},
+    roles::says_identifier,
     table::positional_name,
 };
 
@@ -95,11 +96,22 @@ impl Schema {
             })
         };
         let features = self.features.iter().map(relocate).collect::<Option<_>>();
-        let features = features.ok_or_else(|| self.missing_columns(file, header, &positions))?;
-        let own_identifier = header.identifier.map(|at| header.field(at, Kind::Verbatim));
+        let features: Vec<_> =
+            features.ok_or_else(|| self.missing_columns(file, header, &positions))?;
+        let label = self.label.as_ref().and_then(relocate);
+        let taken: HashSet<usize> = (features.iter().chain(&label))
+            .map(|field| field.index)
+            .collect();
+        let is_identifier = |&column: &usize| {
+            let says_so =
+                header.identifier == Some(column) || says_identifier(&header.names[column]);
+            says_so && !taken.contains(&column)
+        };
+        let own_identifier = (0..header.names.len()).find(is_identifier);
+        let own_identifier = own_identifier.map(|column| header.field(column, Kind::Verbatim));
         Ok(Self {
             features,
-            label: self.label.as_ref().and_then(relocate),
+            label,
             identifier: (self.identifier.as_ref().and_then(relocate)).or(own_identifier),
             names: header.names.clone(),
             ..self.clone()

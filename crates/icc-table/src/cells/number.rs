@@ -55,6 +55,7 @@ pub(crate) fn could_be_number(cell: &str) -> bool {
 
 /// The decimal mark that a cell proves: 12.5 and 12,5 do, but 1,234 could be either.
 pub(crate) fn proven_decimal(cell: &str) -> Option<Decimal> {
+    cell.bytes().find(|byte| matches!(byte, b'.' | b','))?;
     let parses = |decimal| parse_number(cell, Some(decimal)).is_some();
     match (parses(Decimal::Point), parses(Decimal::Comma)) {
         (true, false) => Some(Decimal::Point),

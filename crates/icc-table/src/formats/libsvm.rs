@@ -27,17 +27,16 @@ pub(super) fn recognises(start: &[u8]) -> bool {
         .rposition(u8::is_ascii_whitespace)
         .filter(|_| start.len() > 60_000);
     let mut lines = lines(&start[..end.unwrap_or(start.len())]).filter_map(split_line);
-    let is_sparse = |(label, pairs): (&[u8], &[u8])| {
-        let mut pairs = parse_pairs(pairs).peekable();
-        pairs.peek()?;
-        let is_number = |text: &[u8]| fast_float2::parse::<f64, _>(text).is_ok();
-        let is_pair =
-            |pair: Result<(usize, &[u8]), Fault>| pair.is_ok_and(|pair| is_number(pair.1));
-        Some(!label.contains(&b';') && is_number(label) && pairs.take(2).all(is_pair))
-    };
-    let is_bare_label = |(label, _): &(&[u8], &[u8])| fast_float2::parse::<f64, _>(label).is_ok();
-    let verdict = |line| is_sparse(line).or_else(|| (!is_bare_label(&line)).then_some(false));
-    lines.find_map(verdict).unwrap_or(false)
+    let is_number = |text: &[u8]| fast_float2::parse::<f64, _>(text).is_ok();
+    // A label alone is a row of zeros, or the first row of any one-column file.
+    let telling = lines.find(|(label, pairs)| !(is_number(label) && pairs.is_empty()));
+    telling.is_some_and(|(label, pairs)| {
+        let first = parse_pairs(pairs).next();
+        let mut words = pairs.split(u8::is_ascii_whitespace);
+        is_number(label)
+            && first.is_some_and(|pair| pair.is_ok_and(|(_, value)| is_number(value)))
+            && words.all(|word| word.is_empty() || word.contains(&b':'))
+    })
 }
 
 /// What a first pass over the file finds.

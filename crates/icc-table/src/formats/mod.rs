@@ -88,7 +88,7 @@ pub(crate) struct Position {
 impl Position {
     /// Batches start small, because the first rows settle most columns' roles, and grow to `full`.
     fn batch_size(&self, full: usize) -> usize {
-        (full >> 4u32.saturating_sub(2 * self.batches.min(2))).max(1)
+        (full >> (6 - 2 * self.batches.min(3))).max(1)
     }
 }
 

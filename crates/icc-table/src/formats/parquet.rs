@@ -65,10 +65,11 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let as_numbers = (rows as u64).saturating_mul(8 * columns.len().max(1) as u64);
     limits::check_expansion(&name, len, unpacked.max(as_numbers), "save it as CSV")?;
 
-    let names: Vec<_> = columns
-        .iter()
-        .map(|column| column.path().string())
-        .collect();
+    let name_of = |column: &ColumnDescriptor| match column.max_rep_level() {
+        0 => column.path().string(),
+        _ => column.path().parts().first().cloned().unwrap_or_default(),
+    };
+    let names: Vec<_> = columns.iter().map(|column| name_of(column)).collect();
     let meanings = columns.iter().map(|column| meaning(column));
     let kinds = meanings.clone().map(|meaning| match meaning {
         Meaning::Number | Meaning::Unsigned | Meaning::Scaled(_) => Some(Kind::Number),

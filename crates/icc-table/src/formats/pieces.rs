@@ -93,6 +93,14 @@ impl Body {
                 return Ok((bytes, pieces));
             }
             if size > limits::ROW_BYTES + piece_bytes {
+                // The rows above the endless one go first, so that its line is known.
+                while let Some(end) = self.row_end(&bytes, start, start) {
+                    start = end;
+                }
+                if start > 0 {
+                    pieces.push(0..start);
+                    return Ok((bytes, pieces));
+                }
                 return Err(row_too_long().at(&self.prefix, self.first_line + position.lines));
             }
             size = (size * 4).min(limits::ROW_BYTES + piece_bytes + 1);
@@ -125,7 +133,7 @@ impl Body {
 
 pub(super) fn row_too_long() -> Fault {
     Fault::new(format!(
-        "a row here or just below is longer than the limit of {} MiB; look for a quote that is \
+        "the row is longer than the limit of {} MiB; look for a quote that is \
          never closed",
         limits::ROW_BYTES >> 20
     ))

@@ -50,7 +50,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         let text = book.write_csv(&sheet, extent, decimal)?;
         delimited::open_sheet(
             text,
-            format!("sheet {} of a workbook", quoted(&sheet)),
+            &format!("sheet {} of a workbook", quoted(&sheet)),
             hints,
         )
     };

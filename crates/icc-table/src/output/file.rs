@@ -33,7 +33,10 @@ impl Output {
     /// # Errors
     /// If `path` cannot be written, or is one of `inputs` under any name or an image inside one.
     pub fn create(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
-        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+        // `/dev/stdout` may lead to a file that the shell opened for appending.
+        let Some(path) =
+            path.filter(|&path| path != Path::new("-") && path != Path::new("/dev/stdout"))
+        else {
             let stdout = io::stdout();
             return Ok(Self {
                 name: "standard output".to_owned(),

@@ -14,7 +14,7 @@ pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bo
     let is_mostly_distinct = profile.distinct() * 2 > profile.filled;
     match profile.kind() {
         Kind::Number if !profile.is_only_integers() => false,
-        Kind::Number if says_identifier(name) => is_mostly_distinct,
+        Kind::Number if says_identifier(name) => is_mostly_distinct || profile.has_lost_digits(),
         Kind::Number if says_row_number(name) => {
             profile.distinct() == profile.filled && (is_first || profile.rises)
         }
@@ -37,7 +37,7 @@ pub(super) fn is_free_text(profile: &Profile) -> bool {
 }
 
 /// `id`, `patient_id`, `ID number` and `PassengerId` do; `acid` and `humid` do not.
-fn says_identifier(name: &str) -> bool {
+pub(crate) fn says_identifier(name: &str) -> bool {
     let is_id = |word: &str| {
         ["id", "uid", "uuid", "identifier"]
             .iter()

@@ -7,6 +7,7 @@ mod survey;
 
 use std::fmt;
 
+pub(crate) use identifier::says_identifier;
 pub use label::label_warnings;
 use profile::Profile;
 
@@ -189,7 +190,7 @@ impl Plan {
                 && identifier::is_identifier(&header.names[column], column == 0, profile));
         if profile.distinct() == 0 && standing != Standing::Passed {
             Some(Reason::Empty)
-        } else if !is_wanted && names_rows && profile.distinct() > 1 {
+        } else if !is_wanted && names_rows {
             Some(Reason::Identifier)
         } else if standing == Standing::Passed {
             Some(Reason::Ignored)

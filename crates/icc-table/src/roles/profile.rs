@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::{
     Decimal, Kind, Values,
-    cells::{could_be_date, could_be_number, is_missing_number, is_quantity, parse_number},
+    cells::{could_be_date, is_missing_number, is_quantity, parse_number},
 };
 
 /// An integer column with more distinct values is no candidate for the label.
@@ -98,7 +98,7 @@ impl Profile {
             Look::Gap
         } else if could_be_date(cell) {
             Look::Date
-        } else if is_quantity(cell) && !could_be_number(cell) {
+        } else if is_quantity(cell) {
             Look::Quantity
         } else {
             Look::Word
@@ -141,37 +141,38 @@ impl Profile {
             return kind;
         }
         let cells = self.filled - self.gap_cells;
-        let other_cells = cells - self.number_cells;
-        let is_varied = |distinct: usize| distinct > FEW_VALUES;
-        let are_measures = self.has_fractions || is_varied(self.numbers.len());
-        let words_are_peers = other_cells * 10 >= cells
-            && other_cells >= 5
-            && if are_measures {
-                is_varied(self.words.len()) && !self.has_fractions
-            } else {
-                true
-            };
-        let are_quantities = (self.quantity_cells + self.number_cells) * 10 >= cells * 9
-            && self.quantity_cells * 2 > other_cells
-            && (is_varied(self.words.len()) && !self.is_all_distinct()
-                || self.has_fractional_quantities);
         if self.date_cells * 2 > cells {
             Kind::Date
-        } else if cells == 0 {
-            if self.gap_cells > 0 {
-                Kind::Category
-            } else {
-                Kind::Number
-            }
-        } else if are_quantities
-            || (!words_are_peers
-                && (self.number_cells * 2 >= cells
-                    || (are_measures && self.numbers.len() > self.words.len())))
+        } else if self.filled == 0
+            || (cells > 0 && (self.holds_quantities() || self.holds_numbers()))
         {
             Kind::Number
         } else {
             Kind::Category
         }
+    }
+
+    /// Cells that are neither numbers nor missing.
+    fn word_cells(&self) -> usize {
+        self.filled - self.gap_cells - self.number_cells
+    }
+
+    fn holds_numbers(&self) -> bool {
+        let words = self.word_cells();
+        let are_measures = self.has_fractions || self.numbers.len() > FEW_VALUES;
+        let are_codes = !self.has_fractions && self.words.len() > FEW_VALUES;
+        let words_are_common = words >= 5 && words * 9 >= self.number_cells;
+        if words_are_common && (are_codes || !are_measures) {
+            return false;
+        }
+        self.number_cells >= words || (are_measures && self.numbers.len() > self.words.len())
+    }
+
+    /// Whether the cells are measurements with their unit typed beside them.
+    fn holds_quantities(&self) -> bool {
+        let are_varied = self.words.len() > FEW_VALUES && !self.is_all_distinct();
+        self.quantity_cells * 10 > self.word_cells() * 9
+            && (are_varied || self.has_fractional_quantities)
     }
 
     /// The number of different values, as the column's [kind](Self::kind) will read them.
@@ -199,6 +200,11 @@ impl Profile {
 
     pub fn is_only_integers(&self) -> bool {
         self.is_only_numbers() && !self.has_fractions
+    }
+
+    /// Whether the numbers are too long for an `f64` to tell them apart.
+    pub fn has_lost_digits(&self) -> bool {
+        self.last.is_some_and(|last| last + 1.0 == last)
     }
 
     /// Whether the cells count 0, 1, 2, … or 1, 2, 3, ….

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::{
     Plan, Reason, Standing, label,
-    profile::{AMPLE_CELLS, FEW_VALUES, Profile},
+    profile::{AMPLE_CELLS, Profile},
 };
 use crate::{Error, Kind, Reader, Result, formats::Position, limits};
 
 /// This many numbers without a word among them make a column numeric.
-const PLAINLY_NUMERIC: usize = 200;
+const PLAINLY_NUMERIC: usize = 100;
 
 pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
     let header = &reader.opened.header;
@@ -20,9 +20,11 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
     };
     let profile = |column| Profile::new(declared(column), reader.opened.spelling.decimal);
     let mut profiles: Vec<Profile> = (0..width).map(profile).collect();
-    let is_unread = |column: usize| match plan.standings[column] {
-        Standing::Ignored | Standing::Reserved => true,
-        _ => false,
+    let is_unread = |column: usize| {
+        matches!(
+            plan.standings[column],
+            Standing::Ignored | Standing::Reserved
+        )
     };
     let mut open: Vec<usize> = (0..width).filter(|&column| !is_unread(column)).collect();
     let (mut position, mut rows) = (Position::default(), 0);
@@ -66,18 +68,13 @@ fn is_settled(reader: &Reader, plan: &Plan, column: usize, profile: &Profile) ->
     if distinct < 2 || profile.filled < PLAINLY_NUMERIC {
         return false;
     }
-    let could_be_label = plan.seeks_label && label::is_candidate(plan, column, profile);
-    if could_be_label && profile.kind() == Kind::Number {
+    let is_numeric = profile.kind() == Kind::Number;
+    if is_numeric && plan.seeks_label && label::is_candidate(plan, column, profile) {
         return false;
     }
     match plan.objection(reader, column, profile) {
-        // Among more rows than there may be categories, repeats would have shown.
+        // Repeats may yet show, until there are more values than there may be categories.
         Some(Reason::Identifier | Reason::FreeText) => is_ample && distinct > limits::CATEGORIES,
-        _ => {
-            is_ample
-                || (profile.is_only_numbers()
-                    && (profile.kind() == Kind::Number || distinct <= FEW_VALUES)
-                    && !could_be_label)
-        }
+        _ => is_ample || (is_numeric && profile.is_only_numbers()),
     }
 }

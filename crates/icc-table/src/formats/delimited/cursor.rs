@@ -20,6 +20,16 @@ pub(in crate::formats) struct Dialect {
     pub flavour: Flavour,
 }
 
+impl Dialect {
+    /// What messages call the place of a row.
+    pub fn unit(self) -> &'static str {
+        match self.flavour {
+            Flavour::Sheet => "row",
+            Flavour::Csv | Flavour::Arff => "line",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::formats) enum Flavour {
     Csv,
@@ -81,6 +91,14 @@ impl<'a> Cursor<'a> {
     pub fn number(&mut self) -> Option<f64> {
         let (number, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
         let end = self.at + length;
+        // Most numbers are followed by a separator and the next cell.
+        if let Some(&[separator, b'!'..=u8::MAX]) = self.bytes.get(end..end + 2)
+            && separator == self.dialect.separator
+            && number.is_finite()
+        {
+            self.at = end + 1;
+            return Some(number);
+        }
         if !(number.is_finite() && self.is_cell_end(end)) {
             return None;
         }

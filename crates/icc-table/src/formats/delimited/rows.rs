@@ -84,13 +84,16 @@ impl DelimitedRows {
 
     /// Whether a row is a comment, or a few stray separators, and not a row of the table.
     fn is_aside(&self, row: &[u8]) -> bool {
-        if row[0] != b'#' && row.get(1).is_some_and(|byte| byte.is_ascii_graphic()) {
+        let is_text = |byte: &u8| byte.is_ascii_graphic() && *byte != self.dialect.separator;
+        if row[0] != b'#' && row.get(1).is_some_and(is_text) {
             return false;
         }
         Cursor::new(row, self.dialect).cells().is_ok_and(|cells| {
-            let is_blank = cells.iter().all(String::is_empty);
             let is_comment = row.starts_with(b"# ") || (row[0] == b'#' && cells.len() == 1);
-            cells.len() != self.width && (is_blank || is_comment)
+            match is_comment {
+                true => cells.len() != self.width,
+                false => cells.len() < self.width && cells.iter().all(String::is_empty),
+            }
         })
     }
 

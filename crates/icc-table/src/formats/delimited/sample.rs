@@ -1,18 +1,21 @@
 //! The first rows of delimited text, and the separator that explains them best.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::cursor::{Cursor, Dialect, Flavour};
-use crate::{cells::could_be_number, limits};
+use crate::{cells::could_be_number, formats::pieces::lines, limits};
 
-/// Enough rows to tell separators apart.
-const ROWS_PER_TRIAL: usize = 100;
+/// A sample has this many rows if the file does, and more while they hold few cells.
+const FEWEST_ROWS: usize = 40;
+const MOST_ROWS: usize = 400;
+const MOST_CELLS: usize = 4000;
 
 pub(super) struct Record {
     pub cells: Vec<String>,
-    /// Where it starts in the sampled text.
-    pub start: usize,
-    pub end: usize,
+    /// Its place in the sampled text.
+    pub bytes: Range<usize>,
     pub line: u64,
     pub next_line: u64,
 }
@@ -24,6 +27,18 @@ impl Record {
         last.map_or(0, |last| last + 1)
     }
 
+    /// The cells as a header, without the `#` that `numpy.savetxt` puts before them.
+    pub fn names(&self, is_spaced: bool) -> Vec<String> {
+        let mut names = self.cells.clone();
+        let unmarked = self.cells[0].strip_prefix("# ");
+        if is_spaced && names[0] == "#" {
+            names.remove(0);
+        } else if let Some(name) = unmarked.filter(|name| !name.contains(' ')) {
+            names[0] = name.to_owned();
+        }
+        names
+    }
+
     pub fn is_comment(&self) -> bool {
         let first = self.cells[0].as_str();
         first.starts_with("# ")
@@ -32,28 +47,40 @@ impl Record {
     }
 }
 
-/// Splits up to `most` rows. Unless the text is `whole`, its last row may be cut and is dropped.
-pub(super) fn split(text: &[u8], whole: bool, dialect: Dialect, most: usize) -> Vec<Record> {
+/// Splits the first rows. Unless the text is `whole`, its last row may be cut and is dropped.
+pub(super) fn split(text: &[u8], whole: bool, dialect: Dialect) -> Vec<Record> {
     let mut cursor = Cursor::new(text, dialect);
-    let mut records = Vec::new();
-    while records.len() < most && cursor.start_row() {
+    let (mut records, mut rows, mut all_cells) = (Vec::new(), 0, 0);
+    while (rows < FEWEST_ROWS || all_cells < MOST_CELLS)
+        && records.len() < MOST_ROWS
+        && cursor.start_row()
+    {
         let (start, line) = (cursor.at, cursor.line);
         let Ok(cells) = cursor.cells() else { break };
         let is_too_wide = cells.len() > limits::COLUMNS;
+        let record = Record {
+            cells,
+            bytes: start..cursor.at,
+            line,
+            next_line: cursor.line,
+        };
+        rows += usize::from(!record.is_comment());
+        all_cells += record.cells.len();
         if whole || is_too_wide || !cursor.rest().is_empty() {
-            records.push(Record {
-                cells,
-                start,
-                end: cursor.at,
-                line,
-                next_line: cursor.line,
-            });
+            records.push(record);
         }
         if is_too_wide {
             break;
         }
     }
     records
+}
+
+/// Splits about the last [`FEWEST_ROWS`] rows, which show what a sorted file's first rows do not.
+pub(super) fn last_rows(tail: &[u8], dialect: Dialect, row_bytes: usize) -> Vec<Record> {
+    let near_end = &tail[tail.len().saturating_sub(FEWEST_ROWS * row_bytes)..];
+    let cut = lines(near_end).next().map_or(0, <[u8]>::len);
+    split(&near_end[cut..], true, dialect)
 }
 
 /// The commonest number of cells, and how many rows have it. Later rows win ties.
@@ -82,7 +109,7 @@ struct Trial {
 impl Trial {
     fn new(text: &[u8], whole: bool, separator: u8) -> Self {
         let flavour = Flavour::Csv;
-        let mut records = split(text, whole, Dialect { separator, flavour }, ROWS_PER_TRIAL);
+        let mut records = split(text, whole, Dialect { separator, flavour });
         records.retain(|record| !record.is_comment() && record.used_width() > 0);
         let (width, agreeing) = usual_width(&records);
         Self {
@@ -128,7 +155,7 @@ impl Trial {
 pub(super) fn guess_separator(text: &[u8], whole: bool) -> u8 {
     let present = b"\t;|, "
         .iter()
-        .filter(|byte| text.contains(byte) || **byte == b' ');
+        .filter(|&&byte| text.contains(&byte) || (byte == b' ' && text.contains(&b'\t')));
     let trials = present.map(|&separator| Trial::new(text, whole, separator));
     let splitting = trials.filter(|trial| trial.width > 1);
     let best = splitting.reduce(|best, next| if next.beats(&best) { next } else { best });
