@@ -10,15 +10,20 @@ use std::collections::VecDeque;
 use icc_kernels::{Points, Sums};
 
 /// Plain steps before the first leap. They are fast while the centres are far from settled.
-const WARM_UP: usize = 4;
+const WARM_UP: usize = 3;
 const MEMORY: usize = 8;
 /// Powell's damping: curvature is never taken to fall below this share of its last estimate.
 const DAMPING: f64 = 0.3;
 /// Objectives summed from `f32` terms differ by this share through rounding alone.
 const NOISE: f64 = 1e-7;
 
+/// The objective has stalled when this many steps have lowered it by less than this share.
+const STALL_STEPS: usize = 8;
+const STALL_GAIN: f64 = 5e-5;
+
 pub(crate) struct Accelerator {
-    accepted: usize,
+    /// At all accepted centres, in order.
+    objectives: Vec<f64>,
     last: Option<Accepted>,
     history: VecDeque<Curvature>,
 }
@@ -42,10 +47,16 @@ struct Curvature {
 impl Accelerator {
     pub(crate) fn new() -> Self {
         Self {
-            accepted: 0,
+            objectives: Vec::new(),
             last: None,
             history: VecDeque::new(),
         }
+    }
+
+    /// Whether the last few steps have gained next to nothing.
+    pub(crate) fn has_stalled(&self) -> bool {
+        let recent = self.objectives.last_chunk::<{ STALL_STEPS + 1 }>();
+        recent.is_some_and(|[first, .., last]| first - last < STALL_GAIN * last)
     }
 
     /// The centres to go back to, if the leap to `centres` raised the objective.
@@ -65,8 +76,8 @@ impl Accelerator {
 
     /// The centres to try next, in place of the `plain` step from `centres`.
     pub(crate) fn leap(&mut self, centres: &Points, sums: &Sums, plain: Points) -> Points {
-        self.accepted += 1;
-        if self.accepted < WARM_UP {
+        self.objectives.push(sums.objective);
+        if self.objectives.len() < WARM_UP {
             return plain;
         }
         let (position, gradient) = position_and_gradient(centres, sums);

@@ -15,6 +15,8 @@ pub(crate) struct Limits<'a> {
     pub(crate) least_shift: f64,
     /// Only for sums whose objective each plain step lowers.
     pub(crate) accelerated: bool,
+    /// Whether an accelerated run has also converged once its objective stalls.
+    pub(crate) may_stall: bool,
     pub(crate) monitor: &'a Monitor,
 }
 
@@ -84,7 +86,9 @@ pub(crate) fn alternate(
             continue;
         }
         let next = step(&centres, &sums);
-        converged = next.shift < limits.least_shift;
+        let stalled =
+            limits.may_stall && accelerator.as_ref().is_some_and(Accelerator::has_stalled);
+        converged = next.shift < limits.least_shift || stalled;
         objective = (converged && next.centres == centres).then_some(sums.objective);
         centres = match &mut accelerator {
             // No leap is made that could not be checked.

@@ -1,6 +1,6 @@
 //! Restarts: seed and iterate on the sample, then finish the best on all rows.
 
-use icc_kernels::{Points, Source, Sums, random_stream};
+use icc_kernels::{Points, Source, Sums, random_stream, squared_distance};
 use rayon::prelude::*;
 
 use crate::{
@@ -12,11 +12,19 @@ use crate::{
 };
 
 /// A sample's optimum is only near the source's, so it need not be found as exactly.
-const SAMPLE_LOOSENESS: f64 = 10.0;
+const SAMPLE_LOOSENESS: f64 = 50.0;
 /// Sampling error can misrank optima whose objectives are within this share of each other.
-const CONTENDER_MARGIN: f64 = 0.03;
-/// Optima whose objectives are within this share of each other are as good as the same.
-const SAME_OBJECTIVE: f64 = 5e-5;
+const CONTENDER_MARGIN: f64 = 0.02;
+const MOST_CONTENDERS: usize = 8;
+/// Centres whose squared distance is below this share of σ² are the same.
+const SAME_CENTRE: f64 = 1e-3;
+/// Moving single centres goes on while it gains this share of the objective.
+const RELOCATION_GAIN: f64 = 1e-3;
+const RELOCATION_ROUNDS: usize = 3;
+/// Few, so that the tries differ.
+const RELOCATION_CANDIDATES: usize = 2;
+/// Of the centres, this many are tried: those nearest to another.
+const RELOCATED_CENTRES: usize = 4;
 
 /// The outcome of `run` on the sample from each seeded start, in parallel.
 fn restarts<T: Send>(
@@ -27,7 +35,11 @@ fn restarts<T: Send>(
     let seeder = task.seeder();
     let restart = |restart: usize| {
         let mut random = random_stream(task.settings.seed, restart as u64);
-        run(&task.sample(), seeder.centres(clusters, &mut random)?)
+        let none = Points::zeros(0, task.source.columns());
+        run(
+            &task.sample(),
+            seeder.complete(none, clusters, task.candidates(), &mut random)?,
+        )
     };
     (0..task.restarts()).into_par_iter().map(restart).collect()
 }
@@ -68,6 +80,8 @@ pub(crate) fn minimise(
     let limits = Limits {
         // Among few rows, a crisp objective has too many corners to leap over.
         accelerated: task.settings.method.is_fuzzy() || task.is_sampled(),
+        // A flat valley is long, and where in it the centres rest is only sampling noise.
+        may_stall: task.is_sampled() && task.settings.tolerance.is_none(),
         ..task.limits()
     };
     if !task.is_sampled() {
@@ -81,10 +95,81 @@ pub(crate) fn minimise(
             least_shift: limits.least_shift * SAMPLE_LOOSENESS,
             ..limits
         };
-        let runs = restarts(task, clusters, |sample, start| run(sample, start, loose))?;
-        best_on_all_rows(task, runs, &pass)?
+        let on_sample = |sample: &dyn Source, start| run(sample, start, loose);
+        let mut runs = restarts(task, clusters, on_sample)?;
+        if clusters > 1 && task.restarts() > 1 {
+            relocate(task, &mut runs, on_sample)?;
+        }
+        best_on_all_rows(task, contenders(task, runs), &pass)?
     };
     run(task.source, start, limits)
+}
+
+/// Adds runs from the best one with a single centre moved elsewhere. Greedy starts resemble each
+/// other, and this finds the optima next door to theirs.
+fn relocate(
+    task: &Task<'_>,
+    runs: &mut Vec<Run>,
+    run: impl Fn(&dyn Source, Points) -> Result<Run> + Sync,
+) -> Result<()> {
+    let (seeder, mut last_objective) = (task.seeder(), f64::INFINITY);
+    for _ in 0..RELOCATION_ROUNDS {
+        let best = &runs[lowest(runs.iter().map(|run| run.objective))];
+        if best.objective >= last_objective * (1.0 - RELOCATION_GAIN) {
+            break;
+        }
+        last_objective = best.objective;
+        let (centres, clusters) = (&best.centres, best.centres.rows());
+        let others = |moved: usize| {
+            centres.select(&(0..clusters).filter(|&it| it != moved).collect::<Vec<_>>())
+        };
+        let mut crowded: Vec<usize> = (0..clusters).collect();
+        crowded.sort_by_cached_key(|&it| gap(centres.row(it), &others(it)).to_bits());
+        crowded.truncate(RELOCATED_CENTRES);
+        let attempt = |number: usize| {
+            let mut random = random_stream(task.settings.seed, number as u64);
+            let kept = others(crowded[number % crowded.len()]);
+            run(
+                &task.sample(),
+                seeder.complete(kept, clusters, RELOCATION_CANDIDATES, &mut random)?,
+            )
+        };
+        let attempts = (runs.len()..runs.len() + task.restarts())
+            .into_par_iter()
+            .map(attempt);
+        runs.extend(attempts.collect::<Result<Vec<_>>>()?);
+    }
+    Ok(())
+}
+
+/// The squared distance from `point` to the nearest of `centres`.
+fn gap(point: &[f32], centres: &Points) -> f32 {
+    centres
+        .iter()
+        .map(|centre| squared_distance(point, centre))
+        .fold(f32::INFINITY, f32::min)
+}
+
+/// The best few runs that differ from each other.
+fn contenders(task: &Task<'_>, mut runs: Vec<Run>) -> Vec<Run> {
+    runs.sort_by(|a, b| a.objective.total_cmp(&b.objective));
+    let bar = runs[0].objective * (1.0 + CONTENDER_MARGIN);
+    runs.truncate(runs.partition_point(|run| run.objective <= bar).max(1));
+    let limit = (SAME_CENTRE * task.spread.variance()) as f32;
+    let covers = |a: &Run, b: &Run| {
+        b.centres
+            .iter()
+            .all(|centre| gap(centre, &a.centres) <= limit)
+    };
+    let mut kept: Vec<Run> = Vec::new();
+    for run in runs {
+        if kept.len() < MOST_CONTENDERS
+            && !kept.iter().any(|it| covers(it, &run) && covers(&run, it))
+        {
+            kept.push(run);
+        }
+    }
+    kept
 }
 
 /// Ranks the sample's best optima by one pass each over the source.
@@ -93,10 +178,6 @@ fn best_on_all_rows(
     mut runs: Vec<Run>,
     pass: impl Fn(&dyn Source, &Points) -> Result<Sums>,
 ) -> Result<Points> {
-    runs.sort_by(|a, b| a.objective.total_cmp(&b.objective));
-    let bar = runs[0].objective * (1.0 + CONTENDER_MARGIN);
-    runs.truncate(runs.partition_point(|run| run.objective <= bar).max(1));
-    runs.dedup_by(|worse, better| worse.objective <= better.objective * (1.0 + SAME_OBJECTIVE));
     if runs.len() == 1 {
         return Ok(runs.swap_remove(0).centres);
     }
@@ -107,7 +188,7 @@ fn best_on_all_rows(
         let next = step(&run.centres, &sums).centres;
         // Moving a centre to its mean gains its mass times the squared distance moved.
         let moves = next.iter().zip(run.centres.iter());
-        let moves = moves.map(|(to, from)| f64::from(icc_kernels::squared_distance(to, from)));
+        let moves = moves.map(|(to, from)| f64::from(squared_distance(to, from)));
         let gain: f64 = moves
             .zip(&sums.mass)
             .map(|(moved, mass)| moved * mass)

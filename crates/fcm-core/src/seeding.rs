@@ -8,22 +8,28 @@ use crate::Result;
 pub(crate) struct Seeder<'a> {
     pub(crate) rows: Block<'a>,
     pub(crate) tiles: Tiles,
-    /// The rows tried for each centre after the first.
-    pub(crate) candidates: usize,
+
     /// Enough distinct points to stand in if a sample has too few.
     pub(crate) reserve: &'a Points,
     pub(crate) monitor: &'a Monitor,
 }
 
 impl Seeder<'_> {
-    /// Draws candidates for each centre in proportion to their weighted squared distance from the
-    /// centres so far, and keeps the one that lowers the total most.
-    pub(crate) fn centres(&self, clusters: usize, random: &mut Random) -> Result<Points> {
-        let mut centres = Points::zeros(0, self.rows.columns());
+    /// Adds to `centres` until there are `clusters`. Draws `candidates` for each in proportion to
+    /// their weighted squared distance from the centres so far, and keeps the one that lowers the
+    /// total most.
+    pub(crate) fn complete(
+        &self,
+        mut centres: Points,
+        clusters: usize,
+        candidates: usize,
+        random: &mut Random,
+    ) -> Result<Points> {
         let mut coverage = Coverage::new(&self.tiles);
-        for cluster in 0..clusters {
+        centres.iter().for_each(|centre| coverage.add(centre));
+        for cluster in centres.rows()..clusters {
             self.monitor.check()?;
-            let draws = if cluster == 0 { 1 } else { self.candidates };
+            let draws = if cluster == 0 { 1 } else { candidates };
             let drawn: Vec<usize> = (0..draws).map_while(|_| coverage.draw(random)).collect();
             let centre = match drawn[..] {
                 [] => self.unused_point(&centres),

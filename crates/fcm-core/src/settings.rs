@@ -53,6 +53,8 @@ impl Settings {
     /// Stops once the centres move less than this many σ (default 1e-5), σ being the root mean
     /// square distance of the rows from their mean. GK, GG (1e-6) and M-FCM (1e-5) stop once no
     /// membership changes by this much. Zero runs every iteration, without acceleration.
+    ///
+    /// Under the default, FCM and k-means on sampled inputs also stop once their objective stalls.
     pub fn tolerance(mut self, tolerance: impl Into<Option<f64>>) -> Self {
         self.tolerance = tolerance.into();
         self

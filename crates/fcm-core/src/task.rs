@@ -79,11 +79,15 @@ impl<'a> Task<'a> {
         self.settings.restarts.unwrap_or(DEFAULT_RESTARTS)
     }
 
+    pub(crate) fn candidates(&self) -> usize {
+        self.settings.candidates.unwrap_or(DEFAULT_CANDIDATES)
+    }
+
     pub(crate) fn seeder(&self) -> Seeder<'_> {
         Seeder {
             rows: self.sample(),
             tiles: Tiles::new(self.sample()),
-            candidates: self.settings.candidates.unwrap_or(DEFAULT_CANDIDATES),
+
             reserve: &self.distinct,
             monitor: &self.settings.monitor,
         }
@@ -116,6 +120,7 @@ impl<'a> Task<'a> {
             max_iterations: self.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS),
             least_shift: tolerance * sigma,
             accelerated: false,
+            may_stall: false,
             monitor: &self.settings.monitor,
         }
     }

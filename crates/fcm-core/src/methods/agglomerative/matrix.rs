@@ -1,78 +1,131 @@
-//! Complete and average linkage, by updating all distances (Lance and Williams 1967).
+//! Complete and average linkage, by the updates of Lance and Williams (1967).
+//!
+//! Updating a column of the distance matrix would miss the cache at every entry. So each row
+//! catches up with the merges only when it is needed, and single rows' distances are not kept.
+
+use std::collections::VecDeque;
 
 use icc_kernels::Block;
-use rayon::prelude::*;
 
-use super::{Clusters, pool::Pool};
+use super::{
+    Clusters,
+    pool::{Pool, least},
+};
 use crate::Linkage;
 
-pub(super) struct Matrix {
-    /// For each cluster, its distances to those with higher numbers.
-    distances: Vec<Vec<f32>>,
-    weights: Vec<f64>,
-    /// In rising order.
-    left: Vec<usize>,
+/// Single rows whose distances are kept, since the chain is likely to come back to them.
+const RECENT_ROWS: usize = 16;
+
+pub(super) struct Matrix<'a> {
+    points: Block<'a>,
+    pool: Pool,
     linkage: Linkage,
+    rows: Vec<Row>,
+    merges: Vec<Join>,
+    recent: VecDeque<usize>,
 }
 
-impl Matrix {
-    pub(super) fn new(rows: Block<'_>, linkage: Linkage) -> Self {
-        let pool = Pool::new(rows);
-        let to_later_rows = |squares: &mut Vec<f32>, row: usize| {
-            pool.measure(rows.row(row), row + 1, squares);
-            squares.iter().map(|square| square.sqrt()).collect()
-        };
-        let distances = (0..rows.rows())
-            .into_par_iter()
-            .map_init(Vec::new, to_later_rows);
-        Self {
-            distances: distances.collect(),
-            weights: (0..rows.rows())
-                .map(|row| rows.weight(row).into())
-                .collect(),
-            left: (0..rows.rows()).collect(),
-            linkage,
+struct Row {
+    /// To every cluster: infinite to itself and to those that are gone. Empty if not measured.
+    distances: Vec<f32>,
+    /// How many merges the distances reflect.
+    merges_seen: usize,
+    weight: f64,
+    is_single: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Join {
+    gone: usize,
+    kept: usize,
+    /// Their shares of the joint weight, both above zero.
+    shares: [f32; 2],
+}
+
+impl Join {
+    #[inline]
+    fn distance(&self, linkage: Linkage, to_gone: f32, to_kept: f32) -> f32 {
+        match linkage {
+            Linkage::Complete => to_gone.max(to_kept),
+            _ => self.shares[0] * to_gone + self.shares[1] * to_kept,
         }
     }
 }
 
-#[inline]
-fn between(distances: &mut [Vec<f32>], a: usize, b: usize) -> &mut f32 {
-    &mut distances[a.min(b)][a.abs_diff(b) - 1]
+impl<'a> Matrix<'a> {
+    pub(super) fn new(points: Block<'a>, linkage: Linkage) -> Self {
+        let single = |row| Row {
+            distances: Vec::new(),
+            merges_seen: 0,
+            weight: points.weight(row).into(),
+            is_single: true,
+        };
+        Self {
+            points,
+            pool: Pool::new(points),
+            linkage,
+            rows: (0..points.rows()).map(single).collect(),
+            merges: Vec::new(),
+            recent: VecDeque::new(),
+        }
+    }
+
+    /// A cluster's present distances.
+    fn distances(&mut self, cluster: usize) -> &mut Vec<f32> {
+        if self.rows[cluster].distances.is_empty() {
+            self.measure(cluster);
+        }
+        let row = &mut self.rows[cluster];
+        for join in &self.merges[row.merges_seen..] {
+            let to_gone = std::mem::replace(&mut row.distances[join.gone], f32::INFINITY);
+            row.distances[join.kept] =
+                join.distance(self.linkage, to_gone, row.distances[join.kept]);
+        }
+        row.merges_seen = self.merges.len();
+        &mut row.distances
+    }
+
+    fn measure(&mut self, single: usize) {
+        if self.recent.len() == RECENT_ROWS
+            && let Some(oldest) = self.recent.pop_front()
+            && self.rows[oldest].is_single
+        {
+            self.rows[oldest].distances = Vec::new();
+        }
+        self.recent.push_back(single);
+        let row = &mut self.rows[single];
+        self.pool
+            .measure(self.points.row(single), &mut row.distances);
+        row.distances
+            .iter_mut()
+            .for_each(|square| *square = square.sqrt());
+        (row.distances[single], row.merges_seen) = (f32::INFINITY, 0);
+    }
 }
 
-impl Clusters for Matrix {
+impl Clusters for Matrix<'_> {
     fn any(&self) -> usize {
-        self.left[0]
+        self.merges.last().map_or(0, |join| join.kept)
     }
 
     fn nearest(&mut self, cluster: usize, favourite: Option<usize>) -> (usize, f64) {
-        let mut best = (cluster, f32::INFINITY);
-        for &other in favourite
-            .iter()
-            .chain(&self.left)
-            .filter(|&&other| other != cluster)
-        {
-            let distance = *between(&mut self.distances, cluster, other);
-            if distance < best.1 {
-                best = (other, distance);
-            }
-        }
-        (best.0, best.1.into())
+        let distances = self.distances(cluster);
+        let best = least(distances);
+        let favourite = favourite.filter(|&it| distances[it] <= distances[best]);
+        (favourite.unwrap_or(best), distances[best].into())
     }
 
     fn merge(&mut self, gone: usize, kept: usize) {
-        self.weights[kept] += self.weights[gone];
-        let share = (self.weights[gone] / self.weights[kept]) as f32;
-        self.left.retain(|&cluster| cluster != gone);
-        for &other in self.left.iter().filter(|&&other| other != kept) {
-            let from_gone = *between(&mut self.distances, gone, other);
-            let distance = between(&mut self.distances, kept, other);
-            *distance = match self.linkage {
-                Linkage::Complete => distance.max(from_gone),
-                _ => *distance + share * (from_gone - *distance),
-            };
+        let weights = [gone, kept].map(|cluster| self.rows[cluster].weight);
+        let weight = weights[0] + weights[1];
+        let shares = weights.map(|part| ((part / weight) as f32).max(f32::MIN_POSITIVE));
+        let (join, linkage) = (Join { gone, kept, shares }, self.linkage);
+        let from_gone = std::mem::take(self.distances(gone));
+        for (distance, from_gone) in self.distances(kept).iter_mut().zip(from_gone) {
+            *distance = join.distance(linkage, from_gone, *distance);
         }
-        self.distances[gone] = Vec::new();
+        self.merges.push(join);
+        let row = &mut self.rows[kept];
+        (row.weight, row.merges_seen, row.is_single) = (weight, self.merges.len(), false);
     }
 }

@@ -1,7 +1,7 @@
 //! Agglomerative clustering: merge the closest two clusters, from single rows up (Müllner 2011).
 //!
 //! Every linkage takes quadratic time. Single and Ward take linear memory; complete and average
-//! hold all distances.
+//! hold each merged cluster's distances to all rows.
 
 mod matrix;
 mod pool;
@@ -19,7 +19,7 @@ use crate::{
 };
 
 const MOST_ROWS: usize = 200_000;
-/// Their distances take 1.8 GB.
+/// Their distances take up to 1.8 GB.
 const MOST_MATRIX_ROWS: usize = 30_000;
 
 pub(super) struct Agglomerative(pub(super) Linkage);
@@ -65,19 +65,21 @@ trait Clusters {
 /// bring a merged cluster nearer to a third, so the tree is that of merging the closest pair first.
 fn chain(mut clusters: impl Clusters, rows: usize, monitor: &Monitor) -> Result<Vec<Link>> {
     let (mut links, mut chain) = (Vec::with_capacity(rows), Vec::new());
+    let mut is_chained = vec![false; rows];
     while links.len() + 1 < rows {
         let last = chain.pop().unwrap_or_else(|| clusters.any());
-        let before = chain.last().copied();
-        let (nearest, height) = clusters.nearest(last, before);
-        if Some(nearest) == before {
-            let leaves = [last.min(nearest), last.max(nearest)];
+        let (nearest, height) = clusters.nearest(last, chain.last().copied());
+        // It can be further back in the chain only if rounding has upset a tie.
+        if is_chained[nearest]
+            && let Some(before) = chain.pop()
+        {
+            let leaves = [last.min(before), last.max(before)];
+            (is_chained[last], is_chained[before]) = (false, false);
             clusters.merge(leaves[0], leaves[1]);
             links.push(Link { leaves, height });
-            // Rounding can bring a cluster into the chain twice.
-            chain.retain(|cluster| !leaves.contains(cluster));
-            chain.dedup();
             report(monitor, links.len(), rows)?;
         } else {
+            is_chained[last] = true;
             chain.extend([last, nearest]);
         }
     }

@@ -33,16 +33,17 @@ impl Pool {
         self.rows.swap_remove(slot);
     }
 
-    /// Sets `out` to the squared distances from `point` to each slot from `first` on.
-    pub(super) fn measure(&self, point: &[f32], first: usize, out: &mut Vec<f32>) {
+    /// Sets `out` to the squared distances from `point` to each slot.
+    pub(super) fn measure(&self, point: &[f32], out: &mut Vec<f32>) {
         let centre = Centres::exact(Block::new(point, point.len()));
-        let mut distances = Tile::new(1);
+        let (tiles, mut distances) = (self.rows.len().div_ceil(TILE_ROWS), Tile::new(1));
         out.clear();
-        for index in first / TILE_ROWS..self.rows.len().div_ceil(TILE_ROWS) {
-            self.tiles[index].squared_distances(&centre, &mut distances);
-            out.extend_from_slice(&distances[0][first.saturating_sub(index * TILE_ROWS)..]);
+        out.reserve_exact(tiles * TILE_ROWS);
+        for tile in &self.tiles[..tiles] {
+            tile.squared_distances(&centre, &mut distances);
+            out.extend_from_slice(&distances[0].0);
         }
-        out.truncate(self.rows.len() - first);
+        out.truncate(self.rows.len());
     }
 }
 

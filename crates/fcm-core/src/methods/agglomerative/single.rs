@@ -19,7 +19,7 @@ pub(super) fn spanning_tree(rows: Block<'_>, monitor: &Monitor) -> Result<Vec<Li
         outside.swap_remove(slot);
         gaps.swap_remove(slot);
         anchors.swap_remove(slot);
-        outside.measure(rows.row(joined), 0, &mut distances);
+        outside.measure(rows.row(joined), &mut distances);
         for ((gap, anchor), &distance) in gaps.iter_mut().zip(&mut anchors).zip(&distances) {
             *anchor = if distance < *gap {
                 joined as u32

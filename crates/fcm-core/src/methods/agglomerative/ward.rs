@@ -37,8 +37,7 @@ impl Clusters for Means {
 
     fn nearest(&mut self, cluster: usize, favourite: Option<usize>) -> (usize, f64) {
         let slot = self.slots[cluster];
-        self.pool
-            .measure(&self.pool.point(slot), 0, &mut self.costs);
+        self.pool.measure(&self.pool.point(slot), &mut self.costs);
         let own = self.inverse_weights[slot];
         for (cost, other) in self.costs.iter_mut().zip(&self.inverse_weights) {
             *cost = (*cost / (own + other)).min(f32::MAX);
