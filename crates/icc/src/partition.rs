@@ -253,29 +253,32 @@ impl<'a> Partition<'a> {
         number: impl Fn(usize) -> usize,
         mut visit: impl FnMut(Block<'_>, &Shares),
     ) {
-        let numbers = (0..piece.rows()).map(number);
-        let memberships = match &self.assignment {
-            Assignment::Labels(labels) => {
-                let labels: Vec<u32> = numbers.map(|row| labels[row]).collect();
-                for (rows, labels) in piece.chunks(TILE_ROWS).zip(labels.chunks(TILE_ROWS)) {
-                    visit(rows, &Shares::of_labels(rows, labels));
-                }
-                return;
-            }
-            Assignment::Stored(memberships) => memberships.select(&numbers.collect::<Vec<_>>()),
+        let computed = match &self.assignment {
             Assignment::Computed(memberships) => memberships(piece),
-            Assignment::Centres(pass) => pass.memberships(piece),
+            _ => Points::zeros(0, 1),
         };
-        assert_eq!(
-            (memberships.rows(), memberships.columns()),
-            (piece.rows(), self.clusters)
+        let mut shares = Shares::new(
+            piece.columns(),
+            if self.is_crisp() { 0 } else { self.clusters },
         );
-        let mut shares = Shares::new(self.clusters);
-        for (rows, memberships) in piece
-            .chunks(TILE_ROWS)
-            .zip(memberships.block().chunks(TILE_ROWS))
-        {
-            shares.load(rows, memberships);
+        for (first, rows) in (0..).step_by(TILE_ROWS).zip(piece.chunks(TILE_ROWS)) {
+            let range = first..first + rows.rows();
+            let numbers = range.clone().map(&number);
+            match &self.assignment {
+                Assignment::Labels(labels) => {
+                    shares.load_labels(rows, numbers.map(|row| labels[row]))
+                }
+                Assignment::Stored(stored) => {
+                    let stored = stored.select(&numbers.collect::<Vec<_>>());
+                    shares.load(rows, |_, out| out.load(stored.block()));
+                }
+                Assignment::Computed(_) => {
+                    shares.load(rows, |_, out| out.load(computed.block().slice(range)))
+                }
+                Assignment::Centres(pass) => {
+                    shares.load(rows, |tile, out| pass.tile_memberships(tile, out))
+                }
+            }
             visit(rows, &shares);
         }
     }

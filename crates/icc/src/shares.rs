@@ -7,6 +7,8 @@ use icc_kernels::{Block, Stripe, TILE_ROWS, Tile, with_simd};
 use crate::LEFT_OUT;
 
 pub(crate) struct Shares {
+    /// The rows themselves.
+    pub points: Tile,
     /// One stripe per cluster; none for a crisp partition.
     pub memberships: Tile,
     /// Zero for rows that are left out, and for those past the end.
@@ -17,25 +19,30 @@ pub(crate) struct Shares {
 }
 
 impl Shares {
-    pub fn new(clusters: usize) -> Self {
+    pub fn new(columns: usize, clusters: usize) -> Self {
         Self {
+            points: Tile::new(columns),
             memberships: Tile::new(clusters),
             weights: Stripe::ZERO,
-            first: Stripe([1.0; TILE_ROWS]),
+            first: Stripe::ONE,
             second: Stripe::ZERO,
             labels: [LEFT_OUT; TILE_ROWS],
         }
     }
 
-    pub fn of_labels(rows: Block<'_>, labels: &[u32]) -> Self {
-        let mut shares = Self::new(0);
-        shares.labels[..labels.len()].copy_from_slice(labels);
-        shares.set_weights(rows);
-        shares
+    pub fn load_labels(&mut self, rows: Block<'_>, labels: impl Iterator<Item = u32>) {
+        self.points.load(rows);
+        self.labels
+            .iter_mut()
+            .zip(labels)
+            .for_each(|(slot, label)| *slot = label);
+        self.set_weights(rows);
     }
 
-    pub fn load(&mut self, rows: Block<'_>, memberships: Block<'_>) {
-        self.memberships.load(memberships);
+    /// `fill` is given the rows, and sets the memberships.
+    pub fn load(&mut self, rows: Block<'_>, fill: impl FnOnce(&Tile, &mut Tile)) {
+        self.points.load(rows);
+        fill(&self.points, &mut self.memberships);
         with_simd!(simd => rank(simd, self));
         self.set_weights(rows);
     }

@@ -2,10 +2,10 @@
 //!
 //! Moments are summed in `f64`, because scatter within clusters is found by subtraction.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, prelude::*};
 use fearless_simd_macros::simd;
 use icc_kernels::{
-    Block, Interrupted, Stripe, Sums, TILE_ROWS, Tile,
+    Block, Interrupted, Stripe, Sums, TILE_ROWS,
     simd::{exp2, log2},
     with_simd,
 };
@@ -45,12 +45,6 @@ pub(crate) struct Tally {
     pub undecided: Vec<f64>,
 }
 
-/// Space that a piece of rows reuses from tile to tile.
-struct Scratch {
-    tile: Tile,
-    columns: Vec<Wide>,
-}
-
 impl Tally {
     /// One pass, which takes only the sums that `indices` need.
     pub fn take(partition: &Partition<'_>, indices: &[Index]) -> Result<Self, Interrupted> {
@@ -67,14 +61,14 @@ impl Tally {
         let m = partition.fuzzifier as f32;
         let mut total = Self::zeros(clusters, columns, wanted);
         partition.fold(
-            || (Self::zeros(clusters, columns, wanted), None),
-            |(tally, scratch), rows, shares| {
-                let scratch = scratch.get_or_insert_with(|| Scratch {
-                    tile: Tile::new(columns),
-                    columns: vec![[0.0; TILE_ROWS]; columns],
-                });
-                scratch.tile.load(rows);
-                with_simd!(simd => add_tile(simd, tally, rows, shares, scratch, wanted, m));
+            || {
+                (
+                    Self::zeros(clusters, columns, wanted),
+                    vec![[0.0; TILE_ROWS]; columns],
+                )
+            },
+            |(tally, wide), rows, shares| {
+                with_simd!(simd => add_tile(simd, tally, rows, shares, wide, wanted, m));
             },
             |(tally, _)| total.merge(&tally),
         )?;
@@ -131,20 +125,20 @@ fn add_tile<S: Simd>(
     tally: &mut Tally,
     rows: Block<'_>,
     shares: &Shares,
-    scratch: &mut Scratch,
+    columns: &mut [Wide],
     wanted: Wanted,
     m: f32,
 ) {
     let mut norms = [0.0; TILE_ROWS];
-    for (wide, stripe) in scratch.columns.iter_mut().zip(scratch.tile.iter()) {
+    for (wide, stripe) in columns.iter_mut().zip(shares.points.iter()) {
         for row in 0..TILE_ROWS {
             wide[row] = f64::from(stripe[row]);
             norms[row] += wide[row] * wide[row];
         }
     }
-    let (columns, weights) = (&scratch.columns, widen(&shares.weights));
+    let (columns, weights) = (&*columns, widen(&shares.weights));
     tally.hard.objective += dot(simd, &weights, &norms);
-    add_hard(tally, rows, shares);
+    add_hard(simd, tally, rows, shares);
     for (cluster, stripe) in shares.memberships.iter().enumerate() {
         let memberships = widen(stripe);
         let weighted = times(&weights, &memberships);
@@ -183,17 +177,31 @@ fn add_tile<S: Simd>(
 }
 
 #[inline(always)]
-fn add_hard(tally: &mut Tally, rows: Block<'_>, shares: &Shares) {
+fn add_hard<S: Simd>(simd: S, tally: &mut Tally, rows: Block<'_>, shares: &Shares) {
     let clusters = tally.undecided.len() as f32;
     let decided = (1.0 + clusters) / (2.0 * clusters);
+    let (mut ratios, mut undecided) = (Stripe::ZERO, Stripe::ZERO);
+    for row in 0..TILE_ROWS {
+        ratios[row] = shares.second[row] / shares.first[row];
+        undecided[row] = f32::from(shares.first[row] < decided);
+    }
     for (row, label, weight) in shares.members() {
         tally.hard.mass[label] += weight;
-        let moments = &mut tally.hard.moments[label * rows.columns()..];
-        for (moment, &value) in moments.iter_mut().zip(rows.row(row)) {
+        tally.runner_up_ratios[label] += weight * f64::from(ratios[row]);
+        tally.undecided[label] += weight * f64::from(undecided[row]);
+        // Left to itself, the compiler vectorises only rows much longer than is common.
+        let moments = &mut tally.hard.moments[label * rows.columns()..][..rows.columns()];
+        let ((quads, rest), (value_quads, last_values)) =
+            (moments.as_chunks_mut::<4>(), rows.row(row).as_chunks::<4>());
+        for (quad, values) in quads.iter_mut().zip(value_quads) {
+            let values = f64x4::load_array(simd, values.map(f64::from));
+            values
+                .mul_add(weight, f64x4::load_array(simd, *quad))
+                .store_array(quad);
+        }
+        for (moment, &value) in rest.iter_mut().zip(last_values) {
             *moment += weight * f64::from(value);
         }
-        tally.runner_up_ratios[label] += weight * f64::from(shares.second[row] / shares.first[row]);
-        tally.undecided[label] += weight * f64::from(shares.first[row] < decided);
     }
 }
 

@@ -137,9 +137,7 @@ impl<'a> Pass<'a> {
             let tiles = Block::new(values, columns).chunks(TILE_ROWS);
             for (rows, out) in tiles.zip(out.chunks_mut(TILE_ROWS * clusters)) {
                 tile.load(rows);
-                self.distances(&tile, &mut shares);
-                self.rule
-                    .apply(&mut shares, &row_weights(rows), Weighting::Plain);
+                self.tile_memberships(&tile, &mut shares);
                 shares.unload(out);
             }
         };
@@ -151,6 +149,12 @@ impl<'a> Pass<'a> {
             .zip(out)
             .for_each(fill);
         memberships
+    }
+
+    /// Sets `out[cluster][row]` to the membership; `out` has one column per cluster.
+    pub fn tile_memberships(&self, tile: &Tile, out: &mut Tile) {
+        self.distances(tile, out);
+        self.rule.apply(out, &Stripe::ONE, Weighting::Plain);
     }
 
     #[inline]

@@ -43,10 +43,10 @@ pub enum Finding {
         /// That count.
         clusters: usize,
     },
-    /// The sweep stopped at the number of distinct rows.
+    /// The sweep stopped early, for want of distinct rows.
     FewDistinctRows {
-        /// That number.
-        distinct: usize,
+        /// The last count tried.
+        clusters: usize,
     },
     /// Some clusters have come to be one.
     Coincident {
@@ -91,7 +91,7 @@ pub(super) fn findings(
         });
     }
     if last < *range.end() {
-        findings.push(Finding::FewDistinctRows { distinct: last });
+        findings.push(Finding::FewDistinctRows { clusters: last });
     }
     // Without structure, a wider range would only find another meaningless best.
     if fits.len() > 1 && no_evidence.is_none() {
@@ -196,10 +196,10 @@ impl fmt::Display for Finding {
                 "silhouette and Calinski-Harabasz are best at {clusters}, the upper edge of the \
                  range; try larger counts"
             ),
-            Self::FewDistinctRows { distinct } => {
+            Self::FewDistinctRows { clusters } => {
                 write!(
                     out,
-                    "the sweep stopped at {distinct} clusters, the number of distinct rows"
+                    "the sweep stopped at {clusters} clusters, as there are too few distinct rows for more"
                 )
             }
             Self::Coincident { pairs } => {

@@ -45,7 +45,10 @@ impl<'a> Sweep<'a> {
     /// One fit for each count that the distinct rows allow, in ascending order.
     pub fn fit(&self) -> Result<Vec<Clustering>> {
         let (&from, &to) = (self.clusterer.counts.start(), self.clusterer.counts.end());
-        let counts: Vec<usize> = (from..=distinct_points(self.source, to)?.max(from)).collect();
+        // M-FCM needs a row that is not a centre, to estimate a covariance.
+        let spare = usize::from(self.clusterer.method == Method::MFcm);
+        let last = distinct_points(self.source, to + spare)?.saturating_sub(spare);
+        let counts: Vec<usize> = (from..=last.max(from)).collect();
         Ok(self.clusterer.settings.fit_each(self.source, &counts)?)
     }
 
