@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use icc_knn::{Column, Explanation, Prediction, Predictions};
+use icc_knn::{Column, Explanation, Prediction, Predictions, Table};
 use icc_table::{CsvLine, write_csv};
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};
@@ -12,6 +12,9 @@ const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
 
 /// In CSV, the weakest voters are left out as long as they hold less than this together.
 const NEGLIGIBLE_VOTE: f32 = 5e-5;
+
+/// Memberships and coordinates held at once. A batch of short rows is cut down to this.
+pub const VALUES_IN_FLIGHT: usize = 1 << 20;
 
 const JSON_PIECE_ROWS: usize = 256;
 
@@ -30,8 +33,7 @@ pub struct Rows<'a> {
 }
 
 impl Layout {
-    /// `leading` columns come between the carried ones and the answer. A carried column whose name
-    /// is one of ours becomes `input_<name>`.
+    /// `leading` columns come between the carried ones and the answer.
     pub fn new<'a>(
         carried: impl Iterator<Item = &'a String>,
         leading: &[&str],
@@ -54,14 +56,7 @@ impl Layout {
                 .filter(|_| explain)
                 .map(|&name| name.into()),
         );
-        let renamed = |name: &String| {
-            if ours.contains(name) {
-                format!("input_{name}")
-            } else {
-                name.clone()
-            }
-        };
-        let carried: Vec<_> = carried.map(renamed).collect();
+        let carried: Vec<_> = carried.map(|name| carried_name(name, &ours)).collect();
         Self {
             header: carried.iter().cloned().chain(ours).collect(),
             carried,
@@ -121,6 +116,26 @@ impl Rows<'_> {
                 put_explanation(line, &explanations[row]);
             }
         })
+    }
+}
+
+/// The table itself, or its consecutive parts of about equal length.
+pub fn parts(table: Table, most_rows: usize) -> Box<dyn Iterator<Item = Table>> {
+    let rows = table.rows();
+    if rows <= most_rows {
+        return Box::new(std::iter::once(table));
+    }
+    let length = rows.div_ceil(rows.div_ceil(most_rows));
+    let part = move |start| table.select(&Vec::from_iter(start..rows.min(start + length)));
+    Box::new((0..rows).step_by(length).map(part))
+}
+
+/// A carried column whose name is one of `ours` becomes `input_<name>`.
+pub fn carried_name(name: &String, ours: &[String]) -> String {
+    if ours.contains(name) {
+        format!("input_{name}")
+    } else {
+        name.clone()
     }
 }
 

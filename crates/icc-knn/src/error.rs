@@ -5,6 +5,8 @@ use icc_table::limits;
 
 use crate::FileFault;
 
+use crate::cluster::ClusterError;
+
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -21,7 +23,7 @@ pub enum Error {
     Clustering(#[from] fcm_core::Error),
     /// A table could not be clustered, or a partition rated.
     #[error(transparent)]
-    Cluster(#[from] crate::cluster::ClusterError),
+    Cluster(#[from] ClusterError),
     /// The k-NN refused its parameters.
     #[error(transparent)]
     Classifier(#[from] fknn::Error),
@@ -98,7 +100,14 @@ impl Error {
         matches!(
             self,
             Self::BadSetting { .. }
-                | Self::Clustering(fcm_core::Error::BadSetting { .. })
+                | Self::Clustering(
+                    fcm_core::Error::BadSetting { .. } | fcm_core::Error::ForeignSetting { .. }
+                )
+                | Self::Cluster(
+                    ClusterError::Diagnostic(_)
+                        | ClusterError::NeedsTruth(_)
+                        | ClusterError::NeedsMemberships { .. }
+                )
                 | Self::Classifier(fknn::Error::NoNeighbours | fknn::Error::Fuzzifier(_))
         )
     }

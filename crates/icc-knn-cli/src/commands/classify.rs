@@ -3,19 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use icc_knn::{Predictions, Saved, Table, carried_fields, encoding::CellCounts};
+use icc_knn::{Predictions, Saved, carried_fields, encoding::CellCounts};
 use icc_table::{Output, ReadOptions, Reader};
 
 use crate::{
-    answers::{Layout, Rows},
+    answers::{Layout, Rows, VALUES_IN_FLIGHT, parts},
     failure::Usage,
     print::{Summary, count},
     session::Session,
     training::tally,
 };
-
-/// Memberships and coordinates held at once. A batch of short rows is cut down to this.
-const VALUES_IN_FLIGHT: usize = 1 << 20;
 
 /// What a row's explanation or line of JSON takes in memory, per class or voter, counted in values.
 const TEXT_COST: usize = 10;
@@ -115,17 +112,6 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     output.commit()?;
     session.summary(&totals.describe(&reader, &classes, saved.encoding().names()));
     Ok(())
-}
-
-/// The table itself, or its consecutive parts of about equal length.
-fn parts(table: Table, most_rows: usize) -> Box<dyn Iterator<Item = Table>> {
-    let rows = table.rows();
-    if rows <= most_rows {
-        return Box::new(std::iter::once(table));
-    }
-    let length = rows.div_ceil(rows.div_ceil(most_rows));
-    let part = move |start| table.select(&Vec::from_iter(start..rows.min(start + length)));
-    Box::new((0..rows).step_by(length).map(part))
 }
 
 #[derive(Default)]

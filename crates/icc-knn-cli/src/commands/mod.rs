@@ -1,9 +1,11 @@
 //! The commands, one file each.
 
 mod classify;
+mod cluster;
 mod completions;
 mod evaluate;
 mod inspect;
+mod score;
 mod train;
 
 use anyhow::Result;
@@ -20,6 +22,10 @@ pub enum Command {
     Evaluate(evaluate::Args),
     /// Show a saved model's columns and prototypes
     Inspect(inspect::Args),
+    /// Divide unlabelled rows into clusters, and choose how many
+    Cluster(cluster::Args),
+    /// Rate a partition made elsewhere by every validity index
+    Score(score::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -31,6 +37,8 @@ impl Command {
             Self::Classify(args) => classify::run(args, session),
             Self::Evaluate(args) => evaluate::run(args, session),
             Self::Inspect(args) => inspect::run(args, session),
+            Self::Cluster(args) => cluster::run(args, session),
+            Self::Score(args) => score::run(args, session),
             Self::Completions(args) => completions::run(args),
         }
     }

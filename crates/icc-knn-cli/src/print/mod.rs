@@ -1,6 +1,7 @@
 //! Text for a terminal. Whatever passes through here has its control characters spelled out.
 
 mod grid;
+pub mod indices;
 mod values;
 
 use std::fmt::{self, Display};

@@ -1,0 +1,131 @@
+//! What `cluster` found, for people.
+
+use icc_knn::cluster::{Analysis, Candidate, Index, Summary as Found};
+use icc_table::Kind;
+
+use crate::print::{
+    Grid, Summary, cell, count,
+    indices::{agreement_grid, agreement_line, null_line, value},
+    number,
+};
+
+const MOST_CENTRES: usize = 40;
+
+pub fn describe(summary: &mut Summary, found: &Found) {
+    let mut method = found.method.clone();
+    if let Some(m) = found.m {
+        method += &format!(", m = {}", number(m));
+    }
+    if found.iterations > 0 {
+        let outcome = if found.converged {
+            "converged in"
+        } else {
+            "stopped after"
+        };
+        method += &format!(", {outcome} {}", count(found.iterations, "iteration"));
+    }
+    method += &format!(", objective {}", number(found.objective));
+    let mut clusters = found.clusters.to_string();
+    if let [first, .., last] = found.sweep.as_slice() {
+        clusters += &format!(
+            ", the best of {}..{} by {}",
+            first.clusters, last.clusters, found.index
+        );
+    }
+    if let Some(runner_up) = found.runner_up {
+        clusters += &format!("; runner-up {runner_up}");
+    }
+    summary.line("Method", method).line("Clusters", clusters);
+    if found.noise > 0.0 {
+        summary.line(
+            "Noise",
+            format!(
+                "{} of the rows, which the indices leave out",
+                number(found.noise)
+            ),
+        );
+    }
+    if let Some(hopkins) = found.hopkins {
+        summary.line(
+            "Hopkins",
+            format!("{hopkins:.2} (uniform points give 0.5; a high value is no proof of clusters)"),
+        );
+    }
+    if let Some(rows) = found.sampled_rows {
+        let rows = count(rows, "row");
+        summary.line("Sample", format!("silhouette, Dunn, Hubert Γ and Hopkins are of a sample of {rows}; --exact takes all"));
+    }
+    summary.line("Truth", agreement_line(&found.indices));
+    if let Some(test) = &found.null_test {
+        summary.line("Null test", null_line(test, "uniform set"));
+    }
+}
+
+pub fn tables<'a>(summary: &'a mut Summary, analysis: &Analysis) -> &'a Summary {
+    let found = &analysis.summary;
+    summary.table(sweep(found)).table(centres(analysis));
+    if let Some(truth) = &found.truth {
+        summary.table(agreement_grid(truth, 1..=found.clusters));
+    }
+    summary
+}
+
+/// The index that chose and a few others, with a star on the best count of each.
+fn sweep(found: &Found) -> Grid {
+    let others = [
+        Some(Index::Icc),
+        Some(Index::Silhouette),
+        Some(Index::XieBeni),
+        Some(Index::CalinskiHarabasz),
+        Some(Index::DaviesBouldin),
+        found.truth.as_ref().map(|_| Index::Ari),
+    ];
+    let others = others
+        .into_iter()
+        .flatten()
+        .filter(|&index| index != found.index);
+    let indices: Vec<Index> = [found.index].into_iter().chain(others).collect();
+    let best = |index: &Index| {
+        let eligible = |count: &Candidate| count.indices.get(*index).filter(|_| !count.collapsed);
+        index
+            .direction()
+            .best(found.sweep.iter().map(eligible))
+            .filter(|_| found.sweep.len() > 1)
+    };
+    let best: Vec<_> = indices.iter().map(best).collect();
+    let mut grid = Grid::new(
+        ["clusters"]
+            .into_iter()
+            .chain(indices.iter().map(|index| index.name())),
+    );
+    for (at, count) in found.sweep.iter().enumerate() {
+        let cells = indices.iter().zip(&best).map(|(&index, &best)| {
+            let star = if best == Some(at) { "* " } else { "" };
+            format!(
+                "{star}{}",
+                value(count.indices.get(index).filter(|_| !count.collapsed))
+            )
+        });
+        grid.row([count.clusters.to_string()].into_iter().chain(cells));
+    }
+    grid
+}
+
+fn centres(analysis: &Analysis) -> Grid {
+    let (found, features) = (&analysis.summary, &analysis.model.schema().features);
+    let names = features.iter().map(|field| field.name.as_str());
+    let mut grid = Grid::new(["cluster", "rows", "silhouette"].into_iter().chain(names));
+    for (cluster, centre) in found.centers.iter().enumerate() {
+        let facts = [
+            (cluster + 1).to_string(),
+            number(found.sizes[cluster]),
+            value(found.silhouettes[cluster]),
+        ];
+        let cells = centre
+            .iter()
+            .zip(features)
+            .map(|(value, field)| cell(value, field.kind == Kind::Date));
+        grid.row(facts.into_iter().chain(cells));
+    }
+    grid.most_rows(MOST_CENTRES)
+}
