@@ -1,6 +1,9 @@
 //! Predictions as CSV and as JSON Lines, under the same names.
 
-use std::io::{self, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
 
 use icc_knn::{Column, Explanation, Prediction, Predictions, Table};
 use icc_table::{CsvLine, write_csv};
@@ -10,7 +13,9 @@ use serde::{Serializer, ser::SerializeMap};
 const ANSWER: [&str; 3] = ["prediction", "confidence", "flag"];
 const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
 
-/// In CSV, the weakest voters are left out as long as they hold less than this together.
+/// CSV names this many voters, and adds the others up by class.
+const VOTERS_NAMED: usize = 3;
+/// A share that would print as zero.
 const NEGLIGIBLE_VOTE: f32 = 5e-5;
 
 /// Memberships and coordinates held at once. A batch of short rows is cut down to this.
@@ -160,15 +165,25 @@ pub fn put_answer(line: &mut CsvLine, answer: Prediction<'_>) {
 }
 
 fn put_explanation(line: &mut CsvLine, explanation: &Explanation<'_>) {
-    let mut left: f32 = explanation.prototypes.iter().map(|vote| vote.share).sum();
-    let votes = explanation.prototypes.iter().take_while(|vote| {
-        left -= vote.share;
-        left + vote.share >= NEGLIGIBLE_VOTE
-    });
-    let votes = votes.map(|vote| format!("#{} {} {:.5}", vote.id, vote.class, vote.share));
+    let votes = &explanation.prototypes;
+    let (named, others) = votes.split_at(votes.len().min(VOTERS_NAMED));
+    let named = named.iter().filter(|vote| vote.share >= NEGLIGIBLE_VOTE);
+    let mut parts: Vec<_> = named
+        .map(|vote| format!("#{} {} {:.4}", vote.id, vote.class, vote.share))
+        .collect();
+    let mut by_class = BTreeMap::<&str, f32>::new();
+    for vote in others {
+        *by_class.entry(vote.class).or_default() += vote.share;
+    }
+    by_class.retain(|_, share| *share >= NEGLIGIBLE_VOTE);
+    parts.extend(
+        by_class
+            .iter()
+            .map(|(class, share)| format!("other {class} {share:.4}")),
+    );
     let columns = explanation.columns.iter();
     let columns = columns.map(|part| format!("{} {:.2}", part.column, part.share));
     line.text(explanation.runner_up.unwrap_or_default());
-    line.text(&votes.collect::<Vec<_>>().join("; "));
+    line.text(&parts.join("; "));
     line.text(&columns.collect::<Vec<_>>().join("; "));
 }

@@ -19,7 +19,7 @@ use crate::{
 
 /// A small, fast classifier for tables that can say why, with fuzzy clustering and validity indices
 #[derive(Parser)]
-#[command(name = "icc-knn", bin_name = "icc-knn", version, after_help = AFTER_HELP)]
+#[command(name = "icc-knn", bin_name = "icc-knn", version, after_help = AFTER_HELP, disable_help_flag = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -40,6 +40,10 @@ pub struct SessionArgs {
     /// Print the summary to standard output as one JSON object (classify: one per row)
     #[arg(long, global = true)]
     json: bool,
+
+    /// Print help
+    #[arg(short, long, global = true, action = clap::ArgAction::HelpShort)]
+    help: (),
 }
 
 pub struct Session {

@@ -153,7 +153,7 @@ pub fn describe_data(data: &DataSummary) -> Summary {
         (data.skipped.empty, "with no values"),
     ];
     let skipped = skipped.iter().filter(|(rows, _)| *rows > 0);
-    summary.line("Rows", count(data.rows, "row"));
+    summary.line("Rows", indicatif::HumanCount(data.rows as u64));
     summary.line(
         "Skipped",
         list(skipped.map(|&(rows, why)| format!("{} {why}", count(rows, "row")))),

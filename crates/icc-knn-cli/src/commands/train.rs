@@ -80,7 +80,12 @@ fn describe(training: &TrainingSummary) -> Summary {
         );
         return summary;
     };
-    let rows = count(held_out.rows, "held-out row");
+    let kind = if held_out.weighted {
+        "weighted held-out row"
+    } else {
+        "held-out row"
+    };
+    let rows = count(held_out.rows, kind);
     let basis = match held_out.folds {
         1 => rows,
         folds => format!("{rows} in {folds} folds"),

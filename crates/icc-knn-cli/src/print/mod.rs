@@ -55,17 +55,18 @@ impl Display for Summary {
     }
 }
 
-/// `text` after `start`, in lines with a hanging indent.
+/// `text` after `start`, in lines with a hanging indent. A short item of a list stays in one piece.
 pub fn wrapped(start: &str, text: &str) -> String {
-    let indent = start.width();
+    let (text, indent) = (terminal_safe(text), start.width());
+    let words = text.split_inclusive(", ").flat_map(|item| {
+        let is_long = item.width() > WIDTH / 3;
+        item.split_inclusive(move |letter| is_long && letter == ' ')
+    });
     let (mut lines, mut column) = (start.to_owned(), indent);
-    for (place, word) in terminal_safe(text).split(' ').enumerate() {
-        if place > 0 && column + 1 + word.width() > WIDTH {
-            lines += &format!("\n{:indent$}", "");
+    for word in words {
+        if column > indent && column + word.trim_end().width() > WIDTH {
+            lines = format!("{}\n{:indent$}", lines.trim_end(), "");
             column = indent;
-        } else if place > 0 {
-            lines.push(' ');
-            column += 1;
         }
         lines += word;
         column += word.width();

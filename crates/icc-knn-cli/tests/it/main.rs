@@ -1,8 +1,14 @@
 //! Tests that run the real `icc-knn` binary.
 
+mod classifying;
 mod cluster;
 mod cluster_hard;
+mod evaluating;
+mod explaining;
+mod library;
 mod points;
 mod score;
+mod streams;
 mod support;
+mod training;
 mod usage;

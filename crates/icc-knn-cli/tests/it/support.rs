@@ -106,6 +106,13 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap()
     }
 
+    pub fn json_lines(&self) -> Vec<Value> {
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
     /// One column of the CSV on standard output.
     pub fn column(&self, name: &str) -> Vec<String> {
         column(&self.stdout, name)

@@ -63,7 +63,7 @@ struct Round {
     prototypes: usize,
     fuzzy_hits: Share,
     majority: Share,
-    baselines: [Share; BASELINES.len()],
+    baselines: [Option<Share>; BASELINES.len()],
     copied: Vec<bool>,
 }
 
@@ -211,7 +211,7 @@ impl Evaluator {
         let own = answer(self.subject, &split.test)?;
         tick()?;
 
-        let mut baselines = [Share::default(); BASELINES.len()];
+        let mut baselines = [None; BASELINES.len()];
         for (hits, contender) in baselines
             .iter_mut()
             .zip(BASELINES)
@@ -222,8 +222,10 @@ impl Evaluator {
                 _ => 1,
             };
             let rows: Vec<usize> = split.test.iter().copied().step_by(step).collect();
-            let predictions = answer(contender, &rows)?.predictions;
-            *hits = accuracy(data, &rows, |place| predictions.get(place).index);
+            // A baseline that cannot take these rows is left out, and costs the subject nothing.
+            let answers = answer(contender, &rows).ok();
+            *hits = answers
+                .map(|answers| accuracy(data, &rows, |at| answers.predictions.get(at).index));
             tick()?;
         }
         let sizes = data.class_weights(&split.train);
@@ -253,20 +255,22 @@ impl Evaluator {
         rounds: Vec<Round>,
         duplicates: &Duplicates,
     ) -> Evaluation {
-        let total = |share: &dyn Fn(&Round) -> Share| {
+        let total = |share: &dyn Fn(&Round) -> Option<Share>| {
             let mut total = Share::default();
-            rounds.iter().for_each(|round| total.merge(share(round)));
+            for round in &rounds {
+                total.merge(share(round)?);
+            }
             total.value()
         };
         let [knn, random_prototypes, paper] =
             std::array::from_fn(|at| total(&|round| round.baselines[at]));
-        let majority = total(&|round| round.majority);
+        let majority = total(&|round| Some(round.majority));
         let preset = self.trainer.settings.preset;
         let (subject, is_published) = match self.subject {
             Contender::Clusterer(method) => (format!("{method} as a classifier"), true),
             _ => (format!("{preset} preset"), preset == Preset::Paper),
         };
-        let fuzzy_hits = total(&|round| round.fuzzy_hits).filter(|_| is_published);
+        let fuzzy_hits = total(&|round| Some(round.fuzzy_hits)).filter(|_| is_published);
         let prototypes = rounds
             .iter()
             .map(|round| round.prototypes as f64)

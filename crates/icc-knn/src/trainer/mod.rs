@@ -181,6 +181,7 @@ impl Trainer {
             grid,
             refined,
             held_out,
+            weighted: weights.is_some(),
         };
         let summary = TrainingSummary::new(data, &settings, &model, findings)?;
         Ok(Trained { model, summary })

@@ -59,6 +59,8 @@ pub struct HeldOutScore {
     pub rows: usize,
     /// The number of cross-validation folds, or 1 for a single split.
     pub folds: usize,
+    /// Whether the rows had weights: their own, their classes' or a sample's.
+    pub weighted: bool,
 }
 
 /// How one class was learnt.
@@ -98,6 +100,7 @@ pub(super) struct Findings {
     pub grid: Vec<GridScore>,
     pub refined: bool,
     pub held_out: Option<HeldOut>,
+    pub weighted: bool,
 }
 
 impl TrainingSummary {
@@ -112,6 +115,7 @@ impl TrainingSummary {
             grid,
             refined,
             held_out,
+            weighted,
         } = findings;
         let classifier = model.classifier();
         let recalls = match &held_out {
@@ -168,6 +172,7 @@ impl TrainingSummary {
                 log_loss: held_out.log_loss,
                 rows: held_out.rows.len(),
                 folds: held_out.folds,
+                weighted,
             }),
             never_right,
             grid: grid.collect(),
