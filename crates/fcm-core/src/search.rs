@@ -1,6 +1,7 @@
 //! Restarts: seed and iterate on the sample, then finish the best on all rows.
 
 use icc_kernels::{Points, Source, Sums, random_stream, squared_distance};
+use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::{
@@ -16,15 +17,16 @@ const SAMPLE_LOOSENESS: f64 = 50.0;
 /// Sampling error can misrank optima whose objectives are within this share of each other.
 const CONTENDER_MARGIN: f64 = 0.02;
 const MOST_CONTENDERS: usize = 8;
-/// Centres whose squared distance is below this share of σ² are the same.
+/// Two runs found the same optimum if their objectives are within this share of each other,
+const SAME_OBJECTIVE: f64 = 1e-4;
+/// and the squared distances between their centres within this share of σ².
 const SAME_CENTRE: f64 = 1e-3;
 /// Moving single centres goes on while it gains this share of the objective.
-const RELOCATION_GAIN: f64 = 1e-3;
+const RELOCATION_GAIN: f64 = 5e-4;
 const RELOCATION_ROUNDS: usize = 3;
 /// Few, so that the tries differ.
 const RELOCATION_CANDIDATES: usize = 2;
-/// Of the centres, this many are tried: those nearest to another.
-const RELOCATED_CENTRES: usize = 4;
+const RELOCATION_PARENTS: usize = 3;
 
 /// The outcome of `run` on the sample from each seeded start, in parallel.
 fn restarts<T: Send>(
@@ -100,46 +102,52 @@ pub(crate) fn minimise(
         if clusters > 1 && task.restarts() > 1 {
             relocate(task, &mut runs, on_sample)?;
         }
-        best_on_all_rows(task, contenders(task, runs), &pass)?
+        best_on_all_rows(task, contenders(task, &runs), &pass)?
     };
     run(task.source, start, limits)
 }
 
-/// Adds runs from the best one with a single centre moved elsewhere. Greedy starts resemble each
+/// Adds runs from the best few with a single centre moved elsewhere. Greedy starts resemble each
 /// other, and this finds the optima next door to theirs.
 fn relocate(
     task: &Task<'_>,
     runs: &mut Vec<Run>,
     run: impl Fn(&dyn Source, Points) -> Result<Run> + Sync,
 ) -> Result<()> {
-    let (seeder, mut last_objective) = (task.seeder(), f64::INFINITY);
+    let seeder = task.seeder();
+    // If all starts did equally well, there is little to search for.
+    let mut bar = runs.iter().map(|run| run.objective).fold(0.0, f64::max);
     for _ in 0..RELOCATION_ROUNDS {
-        let best = &runs[lowest(runs.iter().map(|run| run.objective))];
-        if best.objective >= last_objective * (1.0 - RELOCATION_GAIN) {
+        let mut parents = contenders(task, runs);
+        if parents[0].objective >= bar * (1.0 - RELOCATION_GAIN) {
             break;
         }
-        last_objective = best.objective;
-        let (centres, clusters) = (&best.centres, best.centres.rows());
-        let others = |moved: usize| {
-            centres.select(&(0..clusters).filter(|&it| it != moved).collect::<Vec<_>>())
-        };
-        let mut crowded: Vec<usize> = (0..clusters).collect();
-        crowded.sort_by_cached_key(|&it| gap(centres.row(it), &others(it)).to_bits());
-        crowded.truncate(RELOCATED_CENTRES);
+        bar = parents[0].objective;
+        parents.truncate(RELOCATION_PARENTS);
         let attempt = |number: usize| {
-            let mut random = random_stream(task.settings.seed, number as u64);
-            let kept = others(crowded[number % crowded.len()]);
-            run(
-                &task.sample(),
-                seeder.complete(kept, clusters, RELOCATION_CANDIDATES, &mut random)?,
-            )
+            let mut random = random_stream(task.settings.seed, (runs.len() + number) as u64);
+            let centres = &parents[number % parents.len()].centres;
+            // Of two centres, the one nearer to another is the less needed.
+            let [moved, _] = {
+                let mut pair = [(); 2].map(|()| random.random_range(0..centres.rows()));
+                pair.sort_by_key(|&it| gap(centres.row(it), &without(centres, it)).to_bits());
+                pair
+            };
+            let kept = without(centres, moved);
+            let start =
+                seeder.complete(kept, centres.rows(), RELOCATION_CANDIDATES, &mut random)?;
+            run(&task.sample(), start)
         };
-        let attempts = (runs.len()..runs.len() + task.restarts())
-            .into_par_iter()
-            .map(attempt);
-        runs.extend(attempts.collect::<Result<Vec<_>>>()?);
+        let attempts = (0..2 * task.restarts()).into_par_iter().map(attempt);
+        let found: Vec<Run> = attempts.collect::<Result<_>>()?;
+        runs.extend(found);
     }
     Ok(())
+}
+
+fn without(centres: &Points, removed: usize) -> Points {
+    let kept: Vec<usize> = (0..centres.rows()).filter(|&it| it != removed).collect();
+    centres.select(&kept)
 }
 
 /// The squared distance from `point` to the nearest of `centres`.
@@ -151,7 +159,8 @@ fn gap(point: &[f32], centres: &Points) -> f32 {
 }
 
 /// The best few runs that differ from each other.
-fn contenders(task: &Task<'_>, mut runs: Vec<Run>) -> Vec<Run> {
+fn contenders(task: &Task<'_>, runs: &[Run]) -> Vec<Run> {
+    let mut runs = runs.to_vec();
     runs.sort_by(|a, b| a.objective.total_cmp(&b.objective));
     let bar = runs[0].objective * (1.0 + CONTENDER_MARGIN);
     runs.truncate(runs.partition_point(|run| run.objective <= bar).max(1));
@@ -163,9 +172,12 @@ fn contenders(task: &Task<'_>, mut runs: Vec<Run>) -> Vec<Run> {
     };
     let mut kept: Vec<Run> = Vec::new();
     for run in runs {
-        if kept.len() < MOST_CONTENDERS
-            && !kept.iter().any(|it| covers(it, &run) && covers(&run, it))
-        {
+        let is_same = |it: &Run| {
+            run.objective <= it.objective * (1.0 + SAME_OBJECTIVE)
+                && covers(it, &run)
+                && covers(&run, it)
+        };
+        if kept.len() < MOST_CONTENDERS && !kept.iter().any(is_same) {
             kept.push(run);
         }
     }
