@@ -1,7 +1,7 @@
 //! `cluster`: its options, outputs and messages.
 
 use crate::{
-    points::{blobs, centers, close, csv},
+    points::{blobs, centers, close, csv, uniform},
     support::{Folder, column},
 };
 
@@ -80,6 +80,9 @@ fn a_sweep_finds_many_clusters_and_says_when_its_range_is_too_short() {
         );
     }
     folder
+        .ok("cluster a.csv --clusters 10..17")
+        .says(&["next to 17, the upper edge"]);
+    folder
         .ok("cluster a.csv --clusters 13..16")
         .says(&["16, is at the upper edge"]);
     folder
@@ -145,6 +148,31 @@ fn the_null_test_sets_iris_apart_from_uniform_points() {
     let run =
         Folder::new().ok("cluster iris.csv --clusters 3 --scale none --restarts 1 --null-test");
     run.says(&["p = 0.01: icc is 7.718, against a mean of 2."]);
+}
+
+#[test]
+fn the_null_sets_are_scaled_as_the_rows_were() {
+    let folder = Folder::new();
+    let p_value = |file: &str| {
+        let run = folder.ok(&format!(
+            "cluster {file} --clusters 2..3 --restarts 1 --null-test 19 --json"
+        ));
+        run.json()["null_test"]["p_value"].as_f64().unwrap()
+    };
+    assert_eq!(p_value("wine.csv"), 0.05);
+    folder.write("a.csv", csv(uniform(178, 13)));
+    assert!(p_value("a.csv") > 0.05);
+}
+
+#[test]
+fn methods_say_when_clusters_merge_or_most_rows_are_noise() {
+    let folder = Folder::new();
+    folder
+        .ok("cluster iris.csv --method pcm --clusters 3")
+        .says(&["clusters 2, 3 share centres"]);
+    folder
+        .ok("cluster iris.csv --method nc --clusters 3 --noise-distance 0.3")
+        .says(&["of the rows are marked as noise"]);
 }
 
 #[test]

@@ -31,6 +31,18 @@ fn the_species_of_iris_score_as_in_scikit_learn() {
 }
 
 #[test]
+fn standardised_wine_scores_as_in_scikit_learn() {
+    let found = Folder::new()
+        .ok("score wine.csv --partition class --json")
+        .json();
+    let names = ["silhouette", "davies_bouldin", "calinski_harabasz"];
+    close(
+        &names.map(|index| found["indices"][index].as_f64().unwrap()),
+        &[0.279_780, 1.406_587, 68.251_927],
+    );
+}
+
+#[test]
 fn known_classes_give_external_indices_and_p_values() {
     let folder = Folder::new();
     folder.write(

@@ -2,14 +2,14 @@
 
 use fcm_core::Clustering;
 use icc::{Index, NullTest, Scores, Silhouette, hopkins};
-use icc_kernels::{Block, Points, Source};
+use icc_kernels::{Block, Monitor, Points, Source};
 use serde::Serialize;
 
 use super::{
     Agreement, Census, ClusterError, ClusterModel, Clusterer, Data, Finding, finding::findings,
     rows::Rows, sweep::Sweep,
 };
-use crate::{Result, encoding::Cell};
+use crate::{Result, Scaling, encoding::Cell};
 
 /// The outcome of [`Clusterer::analyse`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -198,19 +198,25 @@ fn score_all(
     fits.iter().enumerate().map(score).collect()
 }
 
-/// Repeats the sweep and its choice on uniform points.
+/// Repeats the scaling, the sweep and its choice on uniform points.
 fn null_test(clusterer: &Clusterer, rows: &Rows, observed: Option<f64>) -> Result<NullTest> {
     let (index, sets) = (clusterer.index, clusterer.null_sets);
     let observed = observed.ok_or(ClusterError::NullTest(
         "needs an index that is defined for the chosen count",
     ))?;
     let quiet = clusterer.clone().monitor(clusterer.monitor.muted());
+    let standardises = matches!(rows.encoding.scaling(), Scaling::Standard | Scaling::Robust);
     let mut done = 0..;
     let procedure = |uniform: Block<'_>| -> Result<Option<f64>> {
         clusterer
             .monitor
             .report("null test", done.next().unwrap_or(0), sets as u64)?;
-        let sweep = Sweep::new(&quiet, &uniform, None)?;
+        // Uniform points spread wider than the rows in the same box, which would inflate ICC.
+        let rescaled = standardises.then(|| standardised(uniform)).transpose()?;
+        let source = rescaled
+            .as_ref()
+            .map_or(&uniform as &dyn Source, |rows| rows);
+        let sweep = Sweep::new(&quiet, source, None)?;
         let fits = sweep.fit()?;
         let scores = sweep.selecting_scores(&fits)?;
         // Points on which every count collapses have no structure; they are not undefined.
@@ -221,4 +227,10 @@ fn null_test(clusterer: &Clusterer, rows: &Rows, observed: Option<f64>) -> Resul
     };
     let test = NullTest::against_uniform(index, observed, rows, sets, clusterer.seed, procedure)?;
     Ok(test.rescaled(rows.encoding.unit(), rows.columns()))
+}
+
+fn standardised(points: Block<'_>) -> Result<Rows> {
+    let data = Data::from_rows(points.values(), points.columns())?;
+    let weights = points.weights().map(<[f32]>::to_vec);
+    Rows::encode(&data, weights, Scaling::Standard, &Monitor::default())
 }

@@ -1,6 +1,6 @@
 //! What a user should know before trusting a clustering.
 
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, ops::RangeInclusive};
 
 use fcm_core::{Clustering, Method};
 use icc::{Index, NO_EVIDENCE_BELOW};
@@ -11,6 +11,8 @@ use crate::Result;
 
 /// Below this, Hopkins rests on a single probe and says nothing either way.
 const LEAST_ROWS_FOR_HOPKINS: usize = 20;
+
+const LEAST_COUNTS_FOR_TREND: usize = 6;
 
 /// A caution about a clustering. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,15 +40,20 @@ pub enum Finding {
         /// Whether it is the last.
         upper: bool,
     },
-    /// Other indices are still at their best at the last count tried.
+    /// Silhouette and Calinski-Harabasz are best at one of the last two counts tried.
     MoreLikely {
-        /// That count.
+        /// The last count.
         clusters: usize,
     },
     /// The sweep stopped early, for want of distinct rows.
     FewDistinctRows {
         /// The last count tried.
         clusters: usize,
+    },
+    /// Most rows were marked as noise, so the indices describe the few others.
+    MostlyNoise {
+        /// Their share of all rows.
+        share: f64,
     },
     /// Some clusters have come to be one.
     Coincident {
@@ -95,33 +102,13 @@ pub(super) fn findings(
     }
     // Without structure, a wider range would only find another meaningless best.
     if fits.len() > 1 && no_evidence.is_none() {
-        let can_grow = last == *range.end();
-        let peaks_last = |index: Index| {
-            let scores = summary
-                .sweep
-                .iter()
-                .map(|candidate| candidate.indices.get(index));
-            index.direction().best(scores) == Some(fits.len() - 1)
-        };
-        if clusters == last && can_grow {
-            findings.push(Finding::EdgeOfRange {
-                clusters,
-                upper: true,
-            });
-        } else if can_grow
-            && fits.len() > 2
-            && peaks_last(Index::Silhouette)
-            && peaks_last(Index::CalinskiHarabasz)
-        {
-            findings.push(Finding::MoreLikely { clusters: last });
-        } else if clusters == (*range.start()).max(2) {
-            findings.push(Finding::EdgeOfRange {
-                clusters,
-                upper: false,
-            });
-        }
+        findings.extend(range_finding(range, summary));
     }
     findings.splice(..0, no_evidence);
+    let share = summary.noise / (summary.noise + summary.sizes.iter().sum::<f64>());
+    if share > 0.5 {
+        findings.push(Finding::MostlyNoise { share });
+    }
     let chosen = &fits[clusters - fits[0].clusters()];
     let pairs = chosen.coincident_centres();
     if !pairs.is_empty() && !summary.collapsed {
@@ -140,6 +127,40 @@ pub(super) fn findings(
         findings.push(Finding::EmptyClusters { clusters: empty });
     }
     Ok(findings)
+}
+
+/// A sign that the best count lies outside `range`.
+fn range_finding(range: &RangeInclusive<usize>, summary: &Summary) -> Option<Finding> {
+    let (clusters, tried, last) = (
+        summary.clusters,
+        summary.sweep.len(),
+        summary.sweep.last()?.clusters,
+    );
+    // One count often dips below its neighbour on a curve that is still rising.
+    let peaks_late = |index: Index| {
+        let scores = summary.sweep.iter().map(|count| count.indices.get(index));
+        index
+            .direction()
+            .best(scores)
+            .is_some_and(|best| best + 2 >= tried)
+    };
+    let still_rising = tried >= LEAST_COUNTS_FOR_TREND
+        && peaks_late(Index::Silhouette)
+        && peaks_late(Index::CalinskiHarabasz);
+    let can_grow = last == *range.end();
+    if can_grow && clusters == last {
+        Some(Finding::EdgeOfRange {
+            clusters,
+            upper: true,
+        })
+    } else if can_grow && still_rising {
+        Some(Finding::MoreLikely { clusters: last })
+    } else {
+        (clusters == (*range.start()).max(2)).then_some(Finding::EdgeOfRange {
+            clusters,
+            upper: false,
+        })
+    }
 }
 
 pub(super) fn fuzzifier_advice(working_m: Option<f64>) -> String {
@@ -193,8 +214,8 @@ impl fmt::Display for Finding {
             ),
             Self::MoreLikely { clusters } => write!(
                 out,
-                "silhouette and Calinski-Harabasz are best at {clusters}, the upper edge of the \
-                 range; try larger counts"
+                "silhouette and Calinski-Harabasz peak at or next to {clusters}, the upper edge of \
+                 the range; try larger counts"
             ),
             Self::FewDistinctRows { clusters } => {
                 write!(
@@ -202,6 +223,11 @@ impl fmt::Display for Finding {
                     "the sweep stopped at {clusters} clusters, as there are too few distinct rows for more"
                 )
             }
+            Self::MostlyNoise { share } => write!(
+                out,
+                "{:.0}% of the rows are marked as noise, and the indices describe only the rest",
+                100.0 * share
+            ),
             Self::Coincident { pairs } => {
                 let clusters: BTreeSet<usize> =
                     pairs.iter().flat_map(|&(a, b)| [a + 1, b + 1]).collect();

@@ -5,7 +5,7 @@ use icc_knn::{
     Scaling,
     cluster::{Census, Data},
 };
-use icc_table::{Kind, LeftOut, ReadOptions, Reader};
+use icc_table::{Kind, LeftOut, ReadOptions, Reader, Reason};
 use serde::Serialize;
 
 use crate::{
@@ -13,6 +13,8 @@ use crate::{
     print::{Summary, count, list},
     session::Session,
 };
+
+const NUMBERS_ONLY: &str = "only numeric columns are used, unless --features names others";
 
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Rows")]
@@ -104,6 +106,10 @@ impl Reading {
             .iter()
             .zip(&census.filled_cells)
             .filter(|&(_, &cells)| cells > 0);
+        let has_text = self
+            .left_out
+            .iter()
+            .any(|column| column.reason == Reason::NotNumbers);
         let mut summary = Summary::new();
         summary
             .line("Read", &self.source)
@@ -113,20 +119,11 @@ impl Reading {
                 format!("{columns}, {scaled}: {}", list(&census.features)),
             )
             .line("Left out", list(left_out))
+            .line("", if has_text { NUMBERS_ONLY } else { "" })
             .line(
                 "Filled",
                 list(filled.map(|(name, &cells)| format!("{} in {name}", count(cells, "cell")))),
             );
-        if self
-            .left_out
-            .iter()
-            .any(|column| column.reason == icc_table::Reason::NotNumbers)
-        {
-            summary.line(
-                "",
-                "only numeric columns are used, unless --features names others",
-            );
-        }
         summary
     }
 
