@@ -57,7 +57,7 @@ pub struct Session {
 impl Session {
     /// Runs `command` on a thread pool of its own, so that a host program's pool is left alone.
     pub fn run(args: &SessionArgs, command: impl FnOnce(&Self) -> Result<()> + Send) -> Result<()> {
-        let style = ProgressStyle::with_template("{msg:12} {bar:40} {percent:>3}%  {elapsed}")?;
+        let style = ProgressStyle::with_template("{msg:18} {bar:40} {percent:>3}%  {elapsed}")?;
         let session = Self {
             seed: args.seed,
             json: args.json,
