@@ -140,7 +140,7 @@ impl Settings {
         fits.into_iter().map(finish).collect()
     }
 
-    fn check(&self, columns: usize, counts: &[usize]) -> Result<()> {
+    pub(crate) fn check(&self, columns: usize, counts: &[usize]) -> Result<()> {
         let count = |name, count: Option<usize>| {
             let count = count.unwrap_or(1);
             let expected = format_args!("from 1 to {LARGEST_COUNT}");

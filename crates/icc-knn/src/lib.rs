@@ -36,6 +36,7 @@ mod error;
 mod evaluate;
 mod learn;
 mod model;
+pub mod remote;
 mod trainer;
 
 pub use dataset::{DataOptions, DataSummary, Dataset, Skipped, carried_fields};

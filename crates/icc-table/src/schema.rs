@@ -76,6 +76,15 @@ impl Schema {
         }
     }
 
+    /// Declares that these features, which hold days since 1970, are dates in a file.
+    pub fn mark_dates(&mut self, names: &[String]) {
+        for field in &mut self.features {
+            if field.kind == Kind::Number && names.contains(&field.name) {
+                field.kind = Kind::Date;
+            }
+        }
+    }
+
     /// The same columns in the file that `header` describes.
     pub(crate) fn locate(&self, file: &str, header: &Header) -> Result<Self> {
         let by_name = self.positions_by_name(&header.names);

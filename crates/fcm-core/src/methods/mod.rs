@@ -30,7 +30,7 @@ pub(crate) struct Fit {
 }
 
 impl Fit {
-    fn euclidean(run: Run, rule: Rule) -> Self {
+    pub(crate) fn euclidean(run: Run, rule: Rule) -> Self {
         Self {
             run,
             assigner: Assigner::Euclidean(rule),

@@ -10,7 +10,7 @@ use super::{
     Analysis, ClusterError, ClusterModel, Data, Method, analysis, data::Features, rows::Rows,
     sweep::Sweep,
 };
-use crate::{Error, Result, Scaling};
+use crate::{Error, Result, Scaling, encoding::ColumnTotals};
 
 /// A method, a range of counts and the index that chooses among them.
 ///
@@ -178,13 +178,25 @@ impl Clusterer {
 
     /// Encodes the rows, and the settings that are given in their units.
     fn prepare(&self, data: &Data<'_>) -> Result<(Self, Rows)> {
+        self.prepare_with(data, None)
+    }
+
+    /// The same, where `data` may be a sample of rows that have these `totals`.
+    pub(super) fn prepare_with(
+        &self,
+        data: &Data<'_>,
+        totals: Option<&ColumnTotals>,
+    ) -> Result<(Self, Rows)> {
         self.check(data)?;
         let scaling = match (self.method, self.scaling) {
             // A divergence depends on where zero is.
             (Method::JwFcm, None | Some(Scaling::Centred)) => Scaling::Raw,
             (_, scaling) => scaling.unwrap_or(Scaling::Standard),
         };
-        let rows = Rows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
+        let mut rows = Rows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
+        if let (Some(totals), Features::Table(sample)) = (totals, &data.features) {
+            rows.correct(sample, totals)?;
+        }
         let start = self
             .start
             .as_ref()

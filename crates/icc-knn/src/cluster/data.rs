@@ -92,6 +92,12 @@ impl<'a> Data<'a> {
         }
     }
 
+    /// Declares that these columns hold days since 1970, so that a model reads dates from files.
+    pub fn dates(mut self, columns: &[String]) -> Self {
+        self.schema.mark_dates(columns);
+        self
+    }
+
     /// One weight per row: 0 deletes it and 2 repeats it, in scaling and indices too.
     pub fn weights(self, weights: Vec<f32>) -> Result<Self> {
         InvalidPartition::check_values("weight", &weights, 1)?;

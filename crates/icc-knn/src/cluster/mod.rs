@@ -22,6 +22,7 @@ mod error;
 mod finding;
 mod model;
 mod rating;
+mod remote;
 mod rows;
 mod spool;
 mod sweep;

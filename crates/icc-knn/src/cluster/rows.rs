@@ -7,7 +7,7 @@ use icc_table::{Reader, Table};
 use super::{Census, ClusterError, Data, data::Features, spool::Spool};
 use crate::{
     Error, Result, Scaling,
-    encoding::{Code, Encoded, Encoding, RunningFit},
+    encoding::{Code, ColumnTotals, Encoded, Encoding, RunningFit},
 };
 
 enum Store {
@@ -99,6 +99,13 @@ impl Rows {
             store,
             weights,
         })
+    }
+
+    /// Encodes `sample` afresh, by the `totals` of all the rows that it was drawn from.
+    pub fn correct(&mut self, sample: &Table, totals: &ColumnTotals) -> Result<()> {
+        totals.correct(&mut self.encoding);
+        self.store = Store::Memory(self.encoding.encode(sample)?.points);
+        Ok(())
     }
 
     /// Names the column, where a clusterer's error gives a coordinate.

@@ -52,6 +52,12 @@ impl Dataset {
         Self::gathered(gatherer, schema, "the table")?.fit_for_training()
     }
 
+    /// Declares that these columns hold days since 1970, so that a model reads dates from files.
+    pub fn dates(mut self, columns: &[String]) -> Self {
+        self.schema.mark_dates(columns);
+        self
+    }
+
     /// Takes numbers given row after row. NaN marks a missing cell.
     ///
     /// ```

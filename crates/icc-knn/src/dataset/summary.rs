@@ -2,7 +2,7 @@
 
 use icc_table::{Reason, Table, Values};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::listed;
 
@@ -10,7 +10,7 @@ use crate::error::listed;
 const RARE_CLASS_ROWS: usize = 3;
 
 /// What a [`Dataset`](crate::Dataset) was made from.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DataSummary {
     /// The file, or "the table".
@@ -44,7 +44,7 @@ pub struct DataSummary {
 }
 
 /// Counts of rows that were skipped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skipped {
     /// Rows with a blank label.
     pub unlabelled: usize,

@@ -17,6 +17,7 @@ pub use self::{
     category::CategoryCode,
     encode::{CellCounts, Encoded},
     number::NumberCode,
+    running::ColumnTotals,
 };
 use crate::{Error, Result};
 

@@ -1,7 +1,8 @@
 //! Fitting an encoding to a file that is read a batch at a time.
 
-use icc_table::Table;
+use icc_table::{Column, Table};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Code, Encoding, Scaling,
@@ -22,8 +23,43 @@ pub(crate) struct RunningFit {
     numbers: Vec<u64>,
     seen: u64,
     halvings: u32,
-    /// Per column of numbers, the weight and moments so far.
-    totals: Vec<Option<(f64, Moments)>>,
+    totals: ColumnTotals,
+}
+
+/// The weight, mean, deviation and range of each column of numbers, over any number of tables.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ColumnTotals(Vec<Option<(f64, Moments)>>);
+
+impl ColumnTotals {
+    /// Measures one table.
+    ///
+    /// # Panics
+    /// If there are fewer `weights` than rows.
+    pub fn of(table: &Table, weights: Option<&[f32]>) -> Self {
+        let rows = Vec::from_iter(0..table.rows());
+        let measure = |column: &Column| {
+            let sample = Sample::gather(column.values.as_numbers()?, &rows, weights)?;
+            Some((sample.weight(), sample.moments()))
+        };
+        Self(table.columns().par_iter().map(measure).collect())
+    }
+
+    /// Adds the totals of other rows with the same columns.
+    pub fn merge(&mut self, other: Self) {
+        self.0.resize(self.0.len().max(other.0.len()), None);
+        for (total, part) in self.0.iter_mut().zip(other.0) {
+            *total = part.into_iter().chain(total.take()).reduce(pool);
+        }
+    }
+
+    /// Replaces what `encoding` estimated on a sample of these rows.
+    pub(crate) fn correct(&self, encoding: &mut Encoding) {
+        for (code, total) in encoding.codes.iter_mut().zip(&self.0) {
+            if let (Code::Number(code), Some((_, moments))) = (code, total) {
+                code.correct(moments, encoding.scaling);
+            }
+        }
+    }
 }
 
 impl RunningFit {
@@ -31,19 +67,7 @@ impl RunningFit {
     pub fn add(&mut self, batch: &Table, weights: Option<&[f32]>) {
         let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
         let rows: Vec<usize> = (0..batch.rows()).filter(|&row| weight(row) > 0.0).collect();
-        self.totals.resize_with(batch.columns().len(), || None);
-        self.totals
-            .par_iter_mut()
-            .zip(batch.columns())
-            .for_each(|(total, column)| {
-                let numbers = column.values.as_numbers();
-                if let Some(part) =
-                    numbers.and_then(|numbers| Sample::gather(numbers, &rows, weights))
-                {
-                    let part = (part.weight(), part.moments());
-                    *total = Some(total.take().into_iter().fold(part, pool));
-                }
-            });
+        self.totals.merge(ColumnTotals::of(batch, weights));
         let numbered = rows.iter().copied().zip(self.seen..);
         let (drawn, numbers): (Vec<usize>, Vec<u64>) =
             numbered.filter(|&(_, number)| self.draws(number)).unzip();
@@ -51,7 +75,7 @@ impl RunningFit {
         self.sample.append(&batch.select(&drawn));
         self.weights.extend(drawn.into_iter().map(weight));
         self.numbers.extend(numbers);
-        while self.sample.rows() > SAMPLE_ROWS.max(SAMPLE_CELLS / self.totals.len().max(1)) {
+        while self.sample.rows() > SAMPLE_ROWS.max(SAMPLE_CELLS / batch.columns().len().max(1)) {
             self.halvings += 1;
             let kept: Vec<usize> = (0..self.numbers.len())
                 .filter(|&row| self.draws(self.numbers[row]))
@@ -65,11 +89,7 @@ impl RunningFit {
     pub fn finish(self, scaling: Scaling) -> Result<Encoding> {
         let rows: Vec<usize> = (0..self.sample.rows()).collect();
         let mut encoding = Encoding::fit(&self.sample, &rows, Some(&self.weights), scaling)?;
-        for (code, total) in encoding.codes.iter_mut().zip(self.totals) {
-            if let (Code::Number(code), Some((_, moments))) = (code, total) {
-                code.correct(&moments, scaling);
-            }
-        }
+        self.totals.correct(&mut encoding);
         Ok(encoding)
     }
 

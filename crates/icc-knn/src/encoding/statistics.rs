@@ -13,11 +13,13 @@ pub(super) struct Sample {
 }
 
 /// The size and shape of a [`Sample`].
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Moments {
     pub min: f64,
     pub max: f64,
     pub mean: f64,
     pub deviation: f64,
+    #[serde(skip)]
     pub excess_kurtosis: f64,
 }
 

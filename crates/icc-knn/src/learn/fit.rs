@@ -6,6 +6,7 @@ use icc_kernels::{Monitor, Random};
 use super::{
     Curve, Examples, Preset, Settings, prototypes,
     recipe::{Recipe, knob},
+    remote,
     space::{Rows, Space},
 };
 use crate::Result;
@@ -44,6 +45,13 @@ impl Fit {
         };
         let (start, mut curves) =
             prototypes::find(&rows, settings, recipe.as_ref(), random, monitor)?;
+        let start = match &settings.remote {
+            Some(others) => {
+                let others = others.encode(&space.encoder())?;
+                remote::settle(&start, &rows, &*others, settings, monitor)?
+            }
+            None => start,
+        };
         let start = start.with_vote(1, STARTING_M)?;
         let in_users_units = space
             .encoding

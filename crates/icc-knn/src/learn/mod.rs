@@ -6,6 +6,7 @@ mod pca;
 mod prototypes;
 mod reach;
 mod recipe;
+mod remote;
 mod settings;
 mod space;
 mod validation;

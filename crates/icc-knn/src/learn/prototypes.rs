@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Preset, Settings, mean, recipe::Recipe, space::Rows};
 use crate::Result;
 
-const PUBLISHED_M: f64 = 1.25;
+pub(super) const PUBLISHED_M: f64 = 1.25;
 const PUBLISHED_COUNTS: std::ops::RangeInclusive<usize> = 3..=7;
 /// Refinement moves the centres anyway, so the default preset finds them roughly.
 const ROWS_PER_CENTRE: usize = 20;

@@ -1,12 +1,12 @@
 //! What a user may decide about training. Whatever is left open, the preset decides.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr, sync::Arc};
 
 use fcm_core::Method;
 use icc::{Index, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Scaling};
+use crate::{Error, Result, Scaling, remote::Remote};
 
 /// The most pairs of k and m, and the most counts per class, that may be tried.
 const LARGEST_GRID: usize = 1000;
@@ -109,6 +109,8 @@ pub struct Settings {
     pub random_prototypes: bool,
     /// Whether to do work that serves only the held-out estimate.
     pub estimate: bool,
+    /// More rows of the same classes, which only phase 1 sees.
+    pub remote: Option<Arc<dyn Remote>>,
     pub seed: u64,
 }
 
@@ -128,6 +130,7 @@ impl Default for Settings {
             max_prototypes: None,
             random_prototypes: false,
             estimate: true,
+            remote: None,
             seed: 0,
         }
     }

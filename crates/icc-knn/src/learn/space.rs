@@ -5,7 +5,7 @@ use icc_kernels::{Block, Points, Random};
 use rayon::prelude::*;
 
 use super::{Examples, Pca, Preset, Settings, mean, pca::principal_axes};
-use crate::{Result, encoding::Encoding};
+use crate::{Result, encoding::Encoding, remote::Encoder};
 
 /// Wider tables are projected, since the learnt map has a weight for each pair of columns.
 const WIDEST_UNPROJECTED: usize = 192;
@@ -120,6 +120,14 @@ impl Space {
         self.projection
             .as_ref()
             .map_or(&self.encoded, |projection| &projection.rows)
+    }
+
+    /// What brings other rows there.
+    pub fn encoder(&self) -> Encoder {
+        Encoder {
+            encoding: self.encoding.clone(),
+            axes: (self.projection.as_ref()).map(|projection| projection.axes.clone()),
+        }
     }
 
     /// Restates a classifier of [`rows`](Self::rows) as one of encoded rows, whose prototypes can

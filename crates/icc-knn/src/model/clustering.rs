@@ -7,7 +7,11 @@ use icc_table::Table;
 use serde::Serialize;
 
 use super::{ColumnView, Predictions, encode_table, inspect::column_views};
-use crate::{Result, Scaling, cluster::ClusterModel, encoding::Cell};
+use crate::{
+    Result, Scaling,
+    cluster::ClusterModel,
+    encoding::{Cell, Encoded},
+};
 
 /// The whole of a clustering.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,16 +45,27 @@ impl ClusterModel {
     /// If a feature is absent, or a numeric one holds other text.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
         let encoded = encode_table(self.schema(), self.encoding(), table)?;
+        Ok(self.predict_encoded(&encoded))
+    }
+
+    /// The same for numbers given row after row. NaN marks a missing cell.
+    ///
+    /// # Errors
+    /// If a feature is categorical, a value is infinite or the last row is incomplete.
+    pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
+        Ok(self.predict_encoded(&self.encoding().encode_rows(values)?))
+    }
+
+    fn predict_encoded(&self, encoded: &Encoded) -> Predictions {
         let vote = |rows: Block<'_>| Votes {
             memberships: self.clustering().memberships(rows),
             unfamiliar: vec![false; rows.rows()],
         };
-        let mut predictions =
-            Predictions::of_encoded(&self.cluster_names().into(), &encoded, &vote);
+        let mut predictions = Predictions::of_encoded(&self.cluster_names().into(), encoded, &vote);
         if self.clustering().method().marks_noise() {
             predictions.mark_noise(|memberships| self.clustering().label(memberships).is_none());
         }
-        Ok(predictions)
+        predictions
     }
 
     /// Lays the clustering out, with its centres in the user's units.

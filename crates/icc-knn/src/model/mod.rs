@@ -4,6 +4,7 @@ mod clustering;
 mod explain;
 mod file;
 mod inspect;
+mod neighbours;
 mod predictions;
 mod saved;
 

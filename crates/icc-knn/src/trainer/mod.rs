@@ -3,7 +3,7 @@
 mod summary;
 mod weights;
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use fcm_core::Method;
 use icc::Index;
@@ -17,6 +17,7 @@ use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Examples, Learnt, Settings, learn},
     model::Parts,
+    remote::Remote,
 };
 
 /// Settings for training. Each has a default that suits most tables, and takes a value or `None`.
@@ -121,6 +122,13 @@ impl Trainer {
     /// Multiplies each row's weight by a factor for its class.
     pub fn class_weight(mut self, class_weight: impl Into<Option<ClassWeight>>) -> Self {
         self.class_weight = class_weight.into();
+        self
+    }
+
+    /// More rows, with classes numbered as in the dataset, which is then a sample. Each class's
+    /// fuzzy c-means runs over both; all else sees the sample alone.
+    pub fn remote(mut self, others: Arc<dyn Remote>) -> Self {
+        self.settings.remote = Some(others);
         self
     }
 

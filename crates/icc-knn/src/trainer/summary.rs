@@ -2,7 +2,7 @@
 
 use fknn::GridScore;
 use icc::Index;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     DataSummary, Dataset, Model, Preset, Result, Scaling,
@@ -14,7 +14,7 @@ use crate::{
 const ROWS_CHECKED: usize = 200;
 
 /// The record of one training run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TrainingSummary {
     /// What was read, and all warnings.
@@ -49,7 +49,7 @@ pub struct TrainingSummary {
 }
 
 /// An estimate of how a model will do on new rows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeldOutScore {
     /// The weighted share of right answers.
     pub accuracy: f64,
@@ -64,7 +64,7 @@ pub struct HeldOutScore {
 }
 
 /// How one class was learnt.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClassTraining {
     /// Its name.
@@ -82,7 +82,7 @@ pub struct ClassTraining {
 }
 
 /// How one pair of k and m did: on held-out rows, or on the training rows in the paper preset.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GridCell {
     /// The number of neighbours.
     pub k: usize,

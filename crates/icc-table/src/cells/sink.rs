@@ -102,7 +102,6 @@ impl<'a> Sink<'a> {
     }
 
     /// Adds a cell that its file stores as a date, given in days since 1970.
-
     pub fn push_date(&mut self, days: f64) -> Result<(), Fault> {
         if self.field.kind == Kind::Date {
             self.numbers.push(days);

@@ -45,6 +45,9 @@ impl Rows for Table {
                 Values::Numbers(days) if sink.field.kind == Kind::Date => {
                     rows.try_for_each(|row| sink.push_date(days[row]))
                 }
+                Values::Numbers(days) if sink.field.kind == Kind::Date => {
+                    rows.try_for_each(|row| sink.push_date(days[row]))
+                }
                 Values::Numbers(numbers) => rows.try_for_each(|row| sink.push_number(numbers[row])),
                 Values::Text(text) => {
                     rows.try_for_each(|row| sink.push_text(text.get(row).unwrap_or_default()))

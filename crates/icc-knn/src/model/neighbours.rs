@@ -1,0 +1,36 @@
+//! Plain fuzzy k-NN as a model: every training row is a prototype.
+
+use fknn::{Classifier, Reach};
+
+use super::{Model, Parts};
+use crate::{Dataset, Error, Preset, Result, Scaling, encoding::Encoding};
+
+impl Model {
+    /// The fuzzy k-NN of Keller, Gray and Givens (1985) over all rows of `data`, which it keeps.
+    /// Their weights play no part, and only a far-out value makes a row unfamiliar.
+    ///
+    /// # Errors
+    /// If `k` is zero or `m` is not above 1.
+    pub fn of_all_rows(data: &Dataset, k: usize, m: f64, scaling: Scaling) -> Result<Self> {
+        let (features, rows) = (data.features(), data.rows());
+        let encoding = Encoding::fit(features, &Vec::from_iter(0..rows), None, scaling)?;
+        let points = encoding.encode(features)?.points;
+        let classifier = Classifier::new(points, data.labels().to_vec(), data.classes().len())?;
+        let model = Self::new(Parts {
+            schema: data.schema.clone(),
+            inputs: data.inputs.clone(),
+            classes: data.classes().to_vec(),
+            encoding,
+            classifier: classifier.with_vote(k, m)?,
+            reach: Reach {
+                mapped: f32::MAX,
+                plain: f32::MAX,
+            },
+            shares: vec![1.0 / rows as f32; rows],
+            preset: Preset::Paper,
+            rows,
+            held_out_accuracy: None,
+        });
+        model.ok_or(Error::Unusable)
+    }
+}
