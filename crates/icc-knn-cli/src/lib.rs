@@ -5,6 +5,7 @@ mod args;
 mod commands;
 mod failure;
 mod print;
+mod report;
 mod session;
 mod training;
 

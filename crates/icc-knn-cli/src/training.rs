@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use icc_knn::{
     ClassWeight, DataOptions, DataSummary, Index, Method, Pca, Preset, Scaling, Trainer,
 };
+use icc_knn_report::words::data_facts;
 use icc_table::ReadOptions;
 
 use crate::{
     args::{ColumnArgs, one_of, parse_counts},
-    print::{Summary, count, list},
+    print::Summary,
     session::Session,
 };
 
@@ -146,68 +147,8 @@ pub fn describe_data(data: &DataSummary) -> Summary {
         "Read",
         format!("{}: {}", data.source, data.notes.join("; ")),
     );
-
-    let skipped = [
-        (data.skipped.unlabelled, "with a blank label"),
-        (data.skipped.weightless, "with weight 0"),
-        (data.skipped.empty, "with no values"),
-    ];
-    let skipped = skipped.iter().filter(|(rows, _)| *rows > 0);
-    summary.line("Rows", indicatif::HumanCount(data.rows as u64));
-    summary.line(
-        "Skipped",
-        list(skipped.map(|&(rows, why)| format!("{} {why}", count(rows, "row")))),
-    );
-    if let Some(rows) = data.sampled_rows {
-        let how = "drawn class by class; small classes are whole, and weights restore the shares";
-        summary.line(
-            "Sample",
-            format!("{}, {how} (see --max-rows)", count(rows, "row")),
-        );
-    }
-
-    let classes = data.classes.iter().zip(&data.class_rows);
-    let classes = list(classes.map(|(class, rows)| format!("{class} ({rows})")));
-    summary.line(
-        "Label",
-        format!(
-            "{}, with {}: {classes}",
-            data.label,
-            count(data.classes.len(), "class")
-        ),
-    );
-    summary.line(
-        "Features",
-        format!("{}: {}", data.features.len(), list(&data.features)),
-    );
-    summary.line("Categorical", list(&data.categorical));
-    let ignored = data.ignored.iter().zip(&data.ignored_because);
-    summary.line(
-        "Left out",
-        list(ignored.map(|(column, why)| format!("{column} ({why})"))),
-    );
-    let missing: usize = data.missing_cells.iter().sum();
-    if missing > 0 {
-        let columns = tally(&data.features, data.missing_cells.iter().copied());
-        summary.line(
-            "Filled",
-            format!("{}: {columns}", count(missing, "missing cell")),
-        );
+    for (key, text) in data_facts(data) {
+        summary.line(key, text);
     }
     summary
-}
-
-/// The names whose count is not zero, each with its count, the largest first.
-pub fn tally(names: &[String], counts: impl IntoIterator<Item = usize>) -> String {
-    let mut counted: Vec<_> = names
-        .iter()
-        .zip(counts)
-        .filter(|(_, count)| *count > 0)
-        .collect();
-    counted.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    list(
-        counted
-            .iter()
-            .map(|(name, count)| format!("{name} ({count})")),
-    )
 }

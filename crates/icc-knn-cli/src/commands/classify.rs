@@ -9,9 +9,8 @@ use icc_table::{Output, ReadOptions, Reader};
 use crate::{
     answers::{Layout, Rows, VALUES_IN_FLIGHT, parts},
     failure::Usage,
-    print::{Summary, count},
+    print::{Summary, count, tally},
     session::Session,
-    training::tally,
 };
 
 /// What a row's explanation or line of JSON takes in memory, per class or voter, counted in values.

@@ -13,6 +13,7 @@ use crate::{
     answers::{Layout, put_answer, put_carried},
     args::one_of,
     print::{Grid, Summary, count, list, number, percent},
+    report::ReportArgs,
     session::Session,
     training::{DataArgs, TrainerArgs, describe_data},
 };
@@ -23,7 +24,7 @@ const CLASSES_SHOWN: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  icc-knn evaluate iris.csv
+  icc-knn evaluate iris.csv --report iris.html
   icc-knn evaluate visits.csv --label outcome --group patient --repeats 3 -o answers.csv
   icc-knn evaluate test.csv --model trained.model
   icc-knn evaluate iris.csv --clusterer gk")]
@@ -72,6 +73,9 @@ pub struct Args {
     keep: Vec<String>,
 
     #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
     reading: DataArgs,
 
     #[command(flatten)]
@@ -90,6 +94,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .as_ref()
         .map(|path| session.output(path, &inputs))
         .transpose()?;
+    let report = args.report.open(session, &inputs, &args.output)?;
     let options = DataOptions {
         group: args.group,
         keep: args.keep,
@@ -112,11 +117,12 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         write_answers(&mut output, &evaluation, &data)?;
         output.commit()?;
     }
+    report.write(|| Ok(icc_knn_report::evaluation(&evaluation, &data)))?;
 
     if session.json {
         session.print_json(&evaluation)?;
     } else {
-        session.summary(&describe_data(&evaluation.data));
+        session.summary(describe_data(&evaluation.data).line("Report", args.report.name()));
         match args.output {
             Some(path) if path == Path::new("-") => session.summary(&describe(&evaluation)),
             _ => session.print(&describe(&evaluation))?,

@@ -7,6 +7,7 @@ use icc_knn::{Dataset, Trained, TrainingSummary};
 
 use crate::{
     print::{Summary, count, number, percent},
+    report::ReportArgs,
     session::Session,
     training::{DataArgs, TrainerArgs, describe_data},
 };
@@ -14,7 +15,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  icc-knn train iris.csv -o iris.model
+  icc-knn train iris.csv -o iris.model --report iris.html
   icc-knn train patients.xlsx -o risk.model --label outcome --ignore notes --class-weight balanced
   icc-knn train scans/ -o digits.model")]
 pub struct Args {
@@ -26,6 +27,9 @@ pub struct Args {
     output: PathBuf,
 
     #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
     reading: DataArgs,
 
     #[command(flatten)]
@@ -34,18 +38,22 @@ pub struct Args {
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut output = session.output(&args.output, &[&args.data])?;
+    let report = args.report.open(session, &[&args.data], [&args.output])?;
     let data = Dataset::open(&args.data, &args.reading.options(session))?;
     let Trained { model, summary } = args.training.trainer(session).train(&data)?;
     let bytes = model.to_bytes()?;
     output.write_all(&bytes)?;
     output.commit()?;
+    report.write(|| icc_knn_report::training(&model, Some(&summary), Some(&data)))?;
 
     if session.json {
         session.print_json(&summary)?;
     } else {
         let size = indicatif::DecimalBytes(bytes.len() as u64);
         session.summary(
-            describe(&summary).line("Saved", format!("{} ({size})", args.output.display())),
+            describe(&summary)
+                .line("Saved", format!("{} ({size})", args.output.display()))
+                .line("Report", args.report.name()),
         );
     }
     summary

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display};
 
+use icc_knn_report::words::shortened;
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
 
-use super::{WIDTH, count, values::shortened};
+use super::{WIDTH, count};
 
 const GAP: usize = 2;
 

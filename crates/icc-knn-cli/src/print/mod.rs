@@ -2,17 +2,14 @@
 
 mod grid;
 pub mod indices;
-mod values;
 
 use std::fmt::{self, Display};
 
+pub use icc_knn_report::words::{cell, count, list, number, percent, tally};
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
 
-pub use self::{
-    grid::Grid,
-    values::{cell, count, list, number, percent},
-};
+pub use self::grid::Grid;
 
 /// The width that text is wrapped to, and that wide tables are cut to.
 pub const WIDTH: usize = 100;

@@ -7,6 +7,7 @@ mod evaluating;
 mod explaining;
 mod library;
 mod points;
+mod reports;
 mod score;
 mod streams;
 mod support;

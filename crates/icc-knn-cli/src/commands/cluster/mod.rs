@@ -18,6 +18,7 @@ use crate::{
     args::{one_of, parse_counts},
     failure::Usage,
     print::Summary,
+    report::{ReportArgs, place},
     session::Session,
 };
 
@@ -25,7 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   icc-knn cluster flowers.csv                       try 2 to 10 clusters and keep the best
   icc-knn cluster flowers.csv --clusters 3 -o rows.csv --keep species
-  icc-knn cluster points.csv --clusters 2..40 --index silhouette
+  icc-knn cluster points.csv --clusters 2..40 --index silhouette --report points.html
   icc-knn cluster flowers.csv --method gk --clusters 3 --truth species
   icc-knn cluster flowers.csv --save flowers.clusters && icc-knn classify flowers.clusters new.csv";
 
@@ -66,6 +67,9 @@ pub struct Args {
     /// Repeat everything on N sets of uniform points, for a p-value of the index [N: 99]
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "99")]
     null_test: Option<u16>,
+
+    #[command(flatten)]
+    report: ReportArgs,
 
     #[command(flatten)]
     fitting: FittingArgs,
@@ -143,7 +147,7 @@ impl Args {
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
     let clusterer = args.clusterer(session)?;
-    let place = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
+    let place = |path: &Option<PathBuf>| path.as_deref().map(place);
     let apart = args.output.is_none() || place(&args.output) != place(&args.save);
     ensure!(apart, Usage("-o and --save must name different files"));
     let create = |path: &Option<PathBuf>| {
@@ -154,6 +158,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         create(&args.output).transpose()?,
         create(&args.save).transpose()?,
     );
+    let report = args
+        .report
+        .open(session, &[&args.data], args.output.iter().chain(&args.save))?;
 
     let reader = Reader::open(&args.data, &args.input.read)?;
     let (data, reading) = args.input.load(&reader, Vec::new())?;
@@ -176,11 +183,13 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         save.write_all(&analysis.model.to_bytes()?)?;
         save.commit()?;
     }
+    report.write(|| Ok(icc_knn_report::clustering(&analysis, reader.name())))?;
 
     let found = &analysis.summary;
     if !session.json {
         let mut lines = reading.describe(&found.census);
         summary::describe(&mut lines, found);
+        lines.line("Report", args.report.name());
         if has_other_result {
             session.summary(summary::tables(&mut lines, &analysis));
         } else {

@@ -1,0 +1,286 @@
+//! A chart that stretches to the page's width while its text and symbols keep their size.
+
+mod axis;
+pub mod panel;
+pub mod room;
+pub mod symbol;
+
+pub use self::axis::{Axis, Ticks, extent};
+use self::room::{Claim, LINE, Shown, fitted, grant, text_width};
+use crate::html::Html;
+
+/// The margins around the plot, in pixels. The left one depends on the ticks.
+const TOP: f64 = 26.0;
+const RIGHT: f64 = 18.0;
+const BOTTOM: f64 = 40.0;
+const LEAST_LEFT: f64 = 34.0;
+const WIDEST_TICK: f64 = 116.0;
+/// The width from which `chart.css` shows the labels that only wide charts have room for.
+const WIDE: f64 = 560.0;
+
+/// The least width of a chart, and the height of its plot when narrow and when wide.
+#[derive(Clone, Copy)]
+pub struct Size {
+    width: f64,
+    heights: [f64; 2],
+}
+
+impl Size {
+    /// One of many small charts.
+    pub const PANEL: Self = Self {
+        width: 136.0,
+        heights: [70.0; 2],
+    };
+    pub const MAP: Self = Self::tall(270.0, 500.0);
+    pub const PLAIN: Self = Self::tall(230.0, 250.0);
+
+    pub const fn tall(narrow: f64, wide: f64) -> Self {
+        Self {
+            width: 272.0,
+            heights: [narrow, wide],
+        }
+    }
+}
+
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    size: Size,
+    left: f64,
+    y_ticks: Vec<(f64, String)>,
+    marks: Html,
+    labels: Vec<(Claim, String)>,
+}
+
+impl Chart {
+    pub fn new(size: Size, x: Axis, y: Axis) -> Self {
+        let mut y_ticks = y.ticks(size.heights[0], false);
+        for (_, label) in &mut y_ticks {
+            *label = fitted(label, WIDEST_TICK);
+        }
+        let widths = y_ticks.iter().map(|(_, label)| text_width(label) + 8.0);
+        Self {
+            left: widths.fold(LEAST_LEFT, f64::max).ceil(),
+            x,
+            y,
+            size,
+            y_ticks,
+            marks: Html::default(),
+            labels: Vec::new(),
+        }
+    }
+
+    /// A point in percent of the plot, from its top left corner.
+    fn place(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [100.0 * self.x.share(x), 100.0 - 100.0 * self.y.share(y)]
+    }
+
+    pub fn holds(&self, [x, y]: [f64; 2]) -> bool {
+        self.x.holds(x) && self.y.holds(y)
+    }
+
+    pub fn draw(&mut self, marks: Html) {
+        self.marks += marks;
+    }
+
+    /// A series' shape, for a group to give its colour and size.
+    pub fn symbol(&self, series: Option<usize>, at: [f64; 2]) -> Html {
+        let [x, y] = self.place(at);
+        html!(
+            "<use href=\"#s{}\" x=\"{:.1}%\" y=\"{:.1}%\"/>",
+            symbol::shape(series),
+            x,
+            y
+        )
+    }
+
+    /// One symbol with its own radius, and a tip for the pointer.
+    pub fn point(&self, class: &str, series: usize, at: [f64; 2], radius: f64, tip: &str) -> Html {
+        html!(
+            "<g class=\"{}\" style=\"--r:{:.1}\"><title>{}</title>{}</g>",
+            class,
+            radius,
+            tip,
+            self.symbol(Some(series), at)
+        )
+    }
+
+    /// Draws a line through the points, or with the class `area` the shape that they bound.
+    pub fn path(&mut self, class: &str, points: impl IntoIterator<Item = [f64; 2]>) {
+        let corner = |at| {
+            let [x, y] = self.place(at);
+            html!("{:.1},{:.1} ", x, y)
+        };
+        let corners: Html = points.into_iter().map(corner).collect();
+        let path = html!("<polyline class=\"{}\" points=\"{}\"/>", class, corners);
+        self.draw(stretched([100, 100], path));
+    }
+
+    pub fn vertical(&mut self, class: &str, x: f64) {
+        self.path(class, [[x, self.y.low], [x, self.y.high]]);
+    }
+
+    pub fn horizontal(&mut self, class: &str, y: f64) {
+        self.path(class, [[self.x.low, y], [self.x.high, y]]);
+    }
+
+    /// Writes just above a point, on the screens where earlier labels leave room.
+    pub fn label(&mut self, [x, y]: [f64; 2], text: &str) {
+        let text = fitted(text, 110.0);
+        // Labels are bold.
+        let width = 1.15 * text_width(&text);
+        let [room, height] = self.plot(false);
+        let margin = (width / 2.0 / room).min(0.5);
+        let at = [
+            self.x.share(x).clamp(margin, 1.0 - margin),
+            self.y.share(y).clamp(0.0, 1.0 - (LINE + 6.0) / height),
+        ];
+        self.labels.push((Claim { at, width }, text));
+    }
+
+    /// The plot's least size in pixels.
+    fn plot(&self, is_wide: bool) -> [f64; 2] {
+        let width = if is_wide { WIDE } else { self.size.width };
+        [
+            width - self.left - RIGHT,
+            self.size.heights[usize::from(is_wide)],
+        ]
+    }
+
+    /// The labels that have room, each as `write` gives it from its place in percent.
+    fn lettering(
+        &self,
+        labels: &[(Claim, String)],
+        write: impl Fn([f64; 2], &str) -> Html,
+    ) -> Html {
+        let claims: Vec<_> = labels.iter().map(|&(claim, _)| claim).collect();
+        let shown = grant(&claims, self.plot(false), self.plot(true));
+        let written = labels.iter().zip(shown).map(|((claim, text), shown)| {
+            let label = || write([100.0 * claim.at[0], 100.0 - 100.0 * claim.at[1]], text);
+            match shown {
+                Shown::Always => label(),
+                Shown::IfWide if self.size.width > Size::PANEL.width => {
+                    html!("<g class=\"wide\">{}</g>", label())
+                }
+                _ => Html::default(),
+            }
+        });
+        written.collect()
+    }
+
+    fn axes(&self) -> Html {
+        let room = self.plot(false)[0];
+        let claim = |at, text: String| {
+            let width = text_width(&text);
+            (Claim { at, width }, text)
+        };
+        let is_inside = |(Claim { at, width }, _): &(Claim, String)| {
+            at[0] * room + self.left >= width / 2.0 && (1.0 - at[0]) * room + RIGHT >= width / 2.0
+        };
+        let x_ticks = self.x.ticks(room, true).into_iter();
+        let x_ticks = x_ticks.map(|(x, text)| claim([self.x.share(x), 0.0], text));
+        let x_ticks: Vec<_> = x_ticks.filter(is_inside).collect();
+        let y_ticks = self.y_ticks.iter();
+        let y_ticks = y_ticks.map(|(y, text)| claim([0.0, self.y.share(*y)], text.clone()));
+        let across = self.lettering(&x_ticks, |[x, _], text| {
+            html!(
+                "<line x1=\"{0:.1}%\" x2=\"{0:.1}%\" y2=\"100%\"/>\
+                 <text x=\"{0:.1}%\" y=\"100%\" dy=\"18\">{1}</text>",
+                x,
+                text
+            )
+        });
+        let up = self.lettering(&y_ticks.collect::<Vec<_>>(), |[_, y], text| {
+            html!(
+                "<line y1=\"{0:.1}%\" y2=\"{0:.1}%\" x2=\"100%\"/>\
+                 <text x=\"-6\" y=\"{0:.1}%\" dy=\"4\">{1}</text>",
+                y,
+                text
+            )
+        });
+        let title = |axis: &Axis| fitted(&axis.title, self.size.width - RIGHT);
+        html!(
+            "<g class=\"ticks across\">{}</g><g class=\"ticks up\">{}</g>\
+             <line class=\"base\" y1=\"100%\" y2=\"100%\" x2=\"100%\"/>\
+             <text class=\"title\" x=\"{}\" y=\"-13\">{}</text>\
+             <text class=\"title up\" x=\"100%\" y=\"100%\" dy=\"35\">{}</text>",
+            across,
+            up,
+            1.0 - self.left,
+            title(&self.y),
+            title(&self.x)
+        )
+    }
+
+    fn content(&self) -> Html {
+        let labels = self.lettering(&self.labels, |[x, y], text| {
+            html!(
+                "<text x=\"{:.1}%\" y=\"{:.1}%\" dy=\"-8\">{}</text>",
+                x,
+                y,
+                text
+            )
+        });
+        html!(
+            "{}{}<g class=\"labels\">{}</g>",
+            self.axes(),
+            self.marks,
+            labels
+        )
+    }
+
+    pub fn finish(self) -> Html {
+        let [narrow, wide] = self.size.heights;
+        html!(
+            "<div class=\"chart\"><svg role=\"img\" aria-label=\"{} against {}\" \
+             style=\"margin:{}px {}px {}px {}px;width:calc(100% - {}px);--narrow:{}px;--wide:{}px\">\
+             {}</svg></div>",
+            fitted(&self.y.title, WIDE),
+            fitted(&self.x.title, WIDE),
+            TOP,
+            RIGHT,
+            BOTTOM,
+            self.left,
+            self.left + RIGHT,
+            narrow,
+            wide,
+            self.content()
+        )
+    }
+
+    /// The chart as part of a larger picture, in a box of this size that is at least wide.
+    pub fn boxed(self, [width, height]: [f64; 2]) -> Html {
+        html!(
+            "<svg x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\">{}</svg>",
+            self.left,
+            TOP,
+            width - self.left - RIGHT,
+            height - TOP - BOTTOM,
+            self.content()
+        )
+    }
+
+    /// The height of a box that holds the plot at its wide size.
+    pub fn full_height(&self) -> f64 {
+        TOP + self.size.heights[1] + BOTTOM
+    }
+}
+
+/// Shapes on a grid of this many units, which is stretched over the plot.
+pub fn stretched([columns, rows]: [usize; 2], shapes: Html) -> Html {
+    html!(
+        "<svg viewBox=\"0 0 {} {}\" preserveAspectRatio=\"none\">{}</svg>",
+        columns,
+        rows,
+        shapes
+    )
+}
+
+/// Each series' symbol and name.
+pub fn legend<'a>(entries: impl IntoIterator<Item = (Option<usize>, &'a str)>) -> Html {
+    let entry = |(series, name)| html!("<li>{}{}</li>", symbol::key(series), name);
+    html!(
+        "<ul class=\"legend\">{}</ul>",
+        entries.into_iter().map(entry).collect::<Html>()
+    )
+}

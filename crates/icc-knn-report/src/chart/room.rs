@@ -1,0 +1,75 @@
+//! Keeping labels apart without knowing the reader's font or screen.
+//!
+//! Charts give positions in percent and text in pixels, so labels that are apart on the narrowest
+//! screen are apart on all. Widths are those of a broad font.
+
+/// The height of a line of chart text, in pixels.
+pub const LINE: f64 = 15.0;
+const FONT_SIZE: f64 = 12.0;
+
+fn letter_width(letter: char) -> f64 {
+    FONT_SIZE
+        * match letter {
+            'i' | 'j' | 'l' | '.' | ',' | ':' | ';' | '\'' | ' ' => 0.34,
+            'f' | 'r' | 't' | '(' | ')' | '-' | 'I' => 0.42,
+            'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 1.0,
+            'a'..='z' | '0'..='9' | '_' => 0.64,
+            // These are spelled out as escapes.
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => 5.2,
+            _ if letter.is_control() => 4.0,
+            ..'\u{400}' | '−' => 0.84,
+            ..'\u{2000}' => 1.05,
+            _ => 1.3,
+        }
+}
+
+pub fn text_width(text: &str) -> f64 {
+    text.chars().map(letter_width).sum()
+}
+
+/// As much of `text` as fits in `width` pixels.
+pub fn fitted(text: &str, width: f64) -> String {
+    if text_width(text) <= width {
+        return text.to_owned();
+    }
+    let mut used = letter_width('…');
+    let fits = |&letter: &char| {
+        used += letter_width(letter);
+        used <= width
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// A label's middle, as shares of the plot's width and height, and its width in pixels.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub at: [f64; 2],
+    pub width: f64,
+}
+
+/// The screens on which a label is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    Always,
+    IfWide,
+    Never,
+}
+
+/// Grants claims in their order, given the plot's size in pixels when narrow and when wide.
+pub fn grant(claims: &[Claim], narrow: [f64; 2], wide: [f64; 2]) -> Vec<Shown> {
+    let mut shown = vec![Shown::Never; claims.len()];
+    let mut granted: Vec<Claim> = Vec::new();
+    for (screens, [width, height]) in [(Shown::Always, narrow), (Shown::IfWide, wide)] {
+        for (claim, shown) in claims.iter().zip(&mut shown) {
+            let is_apart = |other: &Claim| {
+                (claim.at[0] - other.at[0]).abs() * width >= (claim.width + other.width) / 2.0 + 5.0
+                    || (claim.at[1] - other.at[1]).abs() * height >= LINE
+            };
+            if *shown == Shown::Never && granted.iter().all(is_apart) {
+                *shown = screens;
+                granted.push(*claim);
+            }
+        }
+    }
+    shown
+}

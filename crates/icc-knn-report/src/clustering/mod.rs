@@ -1,0 +1,268 @@
+//! The page on a clustering.
+
+mod dendrogram;
+mod profiles;
+mod silhouette;
+mod sweep;
+
+use icc_knn::{
+    ClusterInspection,
+    cluster::{Agreement, Analysis, Finding, Index, Method, Summary},
+};
+
+use crate::{
+    html::Html,
+    map::{Cloud, Map, View, rows_shown, sample},
+    page::{Page, facts, pair, section},
+    tables::matrix,
+    typical::{self, Limits},
+    words::{count, grouped, list, number, percent},
+};
+
+/// The side of the largest table of classes against clusters.
+const MOST_IN_AGREEMENT: usize = 40;
+
+/// A page on a clustering: the map shaded by membership, each index against the count, centre
+/// profiles, the silhouette plot and, for a hierarchy, its dendrogram.
+///
+/// `source` names the data in the title, and may be empty.
+pub fn clustering(analysis: &Analysis, source: &str) -> String {
+    let (found, view) = (&analysis.summary, analysis.model.inspect());
+    let mut body = map(analysis, &view);
+    body += section(
+        "Centres",
+        "Each cluster's centre in the file's units. Orange is high for the column and blue is low.",
+        typical::centres(&view, Limits::PAGE),
+    );
+    body += pair(
+        profiles::profiles(&view)
+            .into_iter()
+            .chain(silhouette::plot(analysis)),
+    );
+    body += Html::from_iter(dendrogram::dendrogram(analysis.model.clustering()));
+    body += sweep::indices(found);
+    body += Html::from_iter(
+        found
+            .truth
+            .as_ref()
+            .and_then(|truth| agreement(truth, found)),
+    );
+    body += facts(settings(found));
+
+    let two_places = |value: f64| format!("{value:.2}");
+    let noise = found.noise / (found.noise + found.sizes.iter().sum::<f64>());
+    let figures = [
+        ("clusters", Some(grouped(found.clusters))),
+        ("rows", Some(grouped(found.census.rows))),
+        ("columns", Some(grouped(found.census.features.len()))),
+        ("noise", (noise > 0.0).then(|| percent(noise))),
+        (
+            "mean silhouette",
+            found.indices.get(Index::Silhouette).map(two_places),
+        ),
+        ("Hopkins", found.hopkins.map(two_places)),
+        (
+            "adjusted Rand index",
+            found.indices.get(Index::Ari).map(two_places),
+        ),
+    ];
+    let page = Page {
+        kind: "Clustering report",
+        source: source.to_owned(),
+        headline: headline(found, analysis.model.clustering().method()),
+        detail: detail(found),
+        figures: figures
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect(),
+        cautions: found.findings.iter().map(ToString::to_string).collect(),
+        body,
+    };
+    page.finish()
+}
+
+pub(crate) fn method_title(method: Method) -> String {
+    let title = match method {
+        Method::Fcm => "fuzzy c-means",
+        Method::KMeans => "k-means",
+        Method::Fkcn => "a fuzzy Kohonen network",
+        Method::Gk => "Gustafson-Kessel",
+        Method::Gg => "Gath-Geva",
+        Method::Pcm => "possibilistic c-means",
+        Method::Nc => "noise clustering",
+        Method::Gnc => "generalised noise clustering",
+        Method::Fgnc => "fast generalised noise clustering",
+        Method::MFcm => "M-FCM",
+        Method::JwFcm => "JW-FCM",
+        Method::Dpc => "density peaks",
+        Method::Agglomerative(linkage) => {
+            return format!("agglomerative clustering ({} linkage)", linkage.name());
+        }
+        Method::Divisive => "divisive clustering",
+    };
+    title.to_owned()
+}
+
+fn headline(found: &Summary, method: Method) -> String {
+    let (rows, clusters) = (
+        count(found.census.rows, "row"),
+        count(found.clusters, "cluster"),
+    );
+    let method = method_title(method);
+    if found
+        .findings
+        .iter()
+        .any(|finding| matches!(finding, Finding::NoEvidence { .. }))
+    {
+        format!("There is no evidence of clusters in these {rows}.")
+    } else if found.collapsed {
+        format!("No clusters were found in these {rows}: {method} collapsed.")
+    } else if found.sweep.len() > 1 {
+        format!("The {rows} fall best into {clusters}, by {method}.")
+    } else {
+        format!("The {rows} were divided into {clusters} by {method}.")
+    }
+}
+
+fn detail(found: &Summary) -> String {
+    let mut sentences = Vec::new();
+    if let [first, .., last] = found.sweep.as_slice() {
+        let (index, chosen) = (found.index.title(), found.clusters);
+        let runner_up = found.runner_up.map(|count| format!(", ahead of {count}"));
+        sentences.push(format!(
+            "{index} chose {chosen} among {} to {}{}.",
+            first.clusters,
+            last.clusters,
+            runner_up.unwrap_or_default()
+        ));
+    }
+    if let Some(silhouette) = found.indices.get(Index::Silhouette) {
+        // Kaufman and Rousseeuw's bands.
+        let verdict = match silhouette {
+            0.7.. => "well apart",
+            0.5.. => "fairly well apart",
+            0.25.. => "only weakly apart",
+            _ => "hardly apart",
+        };
+        sentences.push(format!(
+            "By their mean silhouette, the clusters are {verdict}."
+        ));
+    }
+    if let Some(accuracy) = found.indices.get(Index::Accuracy) {
+        sentences.push(format!(
+            "They match the known classes on {} of rows.",
+            percent(accuracy)
+        ));
+    }
+    sentences.join(" ")
+}
+
+fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
+    let (portrait, clusters) = (&analysis.portrait, view.clusters);
+    let shown = sample(&portrait.labels);
+    // A row between two clusters has half of each, and is the palest.
+    let strength = |&row: &usize| match portrait.labels[row] {
+        Some(cluster) => (portrait.memberships.row(row)[cluster] - 0.4).max(0.0) / 0.6,
+        None => 0.7,
+    };
+    let rows = Cloud {
+        points: portrait.points.select(&shown),
+        series: shown.iter().map(|&row| portrait.labels[row]).collect(),
+        strengths: shown.iter().map(strength).collect(),
+    };
+    let all = view.sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let centres = Cloud {
+        points: view.clustering.centres().clone(),
+        series: (0..clusters).map(Some).collect(),
+        strengths: view.sizes.iter().map(|size| (size / all) as f32).collect(),
+    };
+    let names: Vec<_> = (1..=clusters).map(|cluster| cluster.to_string()).collect();
+    let tip = |at: usize| format!("cluster {}: {} rows", at + 1, number(view.sizes[at]));
+
+    let map = Map::new(
+        &view.columns,
+        &names,
+        [&rows, &centres],
+        View::Variance,
+        &tip,
+    );
+    let caption = format!(
+        "Outlined symbols are centres. Small ones are {}{}. {}",
+        rows_shown(shown.len(), analysis.summary.census.rows),
+        if view.m.is_some() {
+            ", paler where their largest membership is lower"
+        } else {
+            ""
+        },
+        map.caption.trim()
+    );
+    section("Map of the clusters", &caption, map.finish())
+}
+
+fn agreement(truth: &Agreement, found: &Summary) -> Option<Html> {
+    if truth.classes.len().max(found.clusters) > MOST_IN_AGREEMENT {
+        return None;
+    }
+    let noise = (found.noise > 0.0).then(|| "noise".to_owned());
+    let names: Vec<_> = (1..=found.clusters)
+        .map(|at| at.to_string())
+        .chain(noise)
+        .collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let rows = truth.classes.iter().enumerate().map(|(class, name)| {
+        let counts = truth.counts[class].iter().chain([&truth.noise[class]]);
+        (name.as_str(), counts.copied().take(names.len()).collect())
+    });
+    Some(section(
+        "Against the known classes",
+        "The rows of each class in each cluster. The classes took no part in the clustering.",
+        matrix(["class", "cluster"], &names, rows, |_, _| true),
+    ))
+}
+
+fn settings(found: &Summary) -> [(&'static str, String); 6] {
+    let census = &found.census;
+    let mut rows = count(census.rows, "row");
+    if census.skipped_rows > 0 {
+        rows += &format!(
+            "; {} more were blank or had weight 0",
+            grouped(census.skipped_rows)
+        );
+    }
+    let filled = crate::words::tally(&census.features, census.filled_cells.iter().copied());
+    let mut method = format!("{}, scaling {}", found.method, census.scale);
+    method.extend(found.m.map(|m| format!(", m = {}", number(m))));
+    if found.iterations > 0 {
+        let outcome = if found.converged {
+            "converged in"
+        } else {
+            "stopped after"
+        };
+        method += &format!("; {outcome} {}", count(found.iterations, "iteration"));
+    }
+    let sample = found.sampled_rows.map(|rows| {
+        format!(
+            "silhouette, Dunn, Hubert Γ and Hopkins are those of {}",
+            count(rows, "row")
+        )
+    });
+    let null_test = found.null_test.as_ref().map(|test| {
+        let sets = count(test.null_scores.len(), "uniform set");
+        format!(
+            "p = {} for {} against {sets}",
+            number(test.p_value),
+            test.index.title()
+        )
+    });
+    [
+        ("Rows", rows),
+        ("Features", list(&census.features)),
+        ("Filled", filled),
+        (
+            "Method",
+            format!("{method}; objective {}", number(found.objective)),
+        ),
+        ("Sample", sample.unwrap_or_default()),
+        ("Null test", null_test.unwrap_or_default()),
+    ]
+}

@@ -1,0 +1,83 @@
+//! The centres as lines across the columns.
+
+use icc_knn::{ClusterInspection, ColumnView, Scaling, encoding::Code};
+
+use crate::{
+    chart::{Axis, Chart, Size, Ticks, extent, legend, symbol},
+    html::Html,
+    page::section,
+    typical::{deviation, shown_columns},
+    words::cell,
+};
+
+/// More lines than this are a tangle, and the tinted table of centres serves instead.
+const MOST_CLUSTERS: usize = 12;
+const MOST_COLUMNS: usize = 12;
+
+pub fn profiles(view: &ClusterInspection) -> Option<Html> {
+    let is_number = |column: &ColumnView| matches!(column.code, Code::Number(_));
+    let mut shown = shown_columns(&view.columns, MOST_COLUMNS);
+    shown.retain(|&at| is_number(&view.columns[at]));
+    if view.clusters > MOST_CLUSTERS || shown.len() < 2 {
+        return None;
+    }
+    let profile = |cluster: usize| {
+        shown.iter().enumerate().map(move |(line, &at)| {
+            let deviation = deviation(&view.centers[cluster][at], &view.columns[at], view.scaling);
+            [deviation.unwrap_or(0.0), -(line as f64)]
+        })
+    };
+    let range = extent(
+        (0..view.clusters)
+            .flat_map(profile)
+            .map(|[x, _]| x)
+            .chain([-1.0, 1.0]),
+    );
+    let title = match view.scaling {
+        Scaling::Robust | Scaling::Standard => "standard deviations from the mean",
+        _ => "fifths of the range from the median",
+    };
+    let names = shown.iter().enumerate();
+    let names = names.map(|(line, &at)| (-(line as f64), view.columns[at].name.clone()));
+    let height = (25.0 * shown.len() as f64).max(200.0);
+    let mut chart = Chart::new(
+        Size::tall(height, height),
+        Axis::new(title, range, Ticks::Numbers).padded(0.06),
+        Axis::new(
+            "column",
+            [0.5 - shown.len() as f64, 0.5],
+            Ticks::Named(names.collect()),
+        ),
+    );
+    chart.vertical("guide", 0.0);
+    for cluster in 0..view.clusters {
+        let colour = symbol::colour(Some(cluster));
+        chart.path(&format!("line thin {colour}"), profile(cluster));
+        for (place, &at) in profile(cluster).zip(&shown) {
+            let value = cell(&view.centers[cluster][at], view.columns[at].is_date);
+            let tip = format!("cluster {}: {value}", cluster + 1);
+            chart.draw(chart.point(&format!("dot {colour}"), cluster, place, 4.5, &tip));
+        }
+    }
+    let names: Vec<_> = (1..=view.clusters)
+        .map(|cluster| cluster.to_string())
+        .collect();
+    let legend = legend(
+        names
+            .iter()
+            .enumerate()
+            .map(|(at, name)| (Some(at), name.as_str())),
+    );
+    let mut caption =
+        "Each line is a cluster's centre. Columns in which the lines spread out are those that set \
+         the clusters apart."
+            .to_owned();
+    if view.columns.len() > MOST_COLUMNS {
+        caption += &format!(" Shown: the {} that do so most.", shown.len());
+    }
+    Some(section(
+        "Centre profiles",
+        &caption,
+        html!("{}{}", chart.finish(), legend),
+    ))
+}

@@ -1,0 +1,125 @@
+//! The validity indices, against the count of clusters.
+
+use icc_knn::cluster::{Direction, Index, Kind, Summary};
+
+use crate::{
+    chart::{
+        Size,
+        panel::{Curve, panels},
+    },
+    html::Html,
+    page::{folded, section},
+    tables::{headings, table},
+    words::number,
+};
+
+/// The indices that most readers know, which are shown before the rest.
+const FAMILIAR: [Index; 8] = [
+    Index::Ari,
+    Index::Icc,
+    Index::Silhouette,
+    Index::CalinskiHarabasz,
+    Index::DaviesBouldin,
+    Index::XieBeni,
+    Index::Dunn,
+    Index::PartitionCoefficient,
+];
+const OPEN_PANELS: usize = 6;
+
+fn better(index: Index) -> &'static str {
+    match index.direction() {
+        Direction::Max => "higher",
+        Direction::Min => "lower",
+    }
+}
+
+pub fn indices(found: &Summary) -> Html {
+    let is_defined = |&index: &Index| {
+        found
+            .sweep
+            .iter()
+            .any(|count| count.indices.get(index).is_some())
+    };
+    let mut indices: Vec<_> = Index::ALL.into_iter().filter(is_defined).collect();
+    indices.retain(|index| found.m.is_some() || !index.needs_memberships());
+    indices.sort_by_key(|index| {
+        FAMILIAR
+            .iter()
+            .position(|known| known == index)
+            .unwrap_or(usize::MAX)
+    });
+    let value = |index: Index| found.indices.get(index).map_or("–".to_owned(), number);
+    let rows = indices.iter().map(|&index| {
+        html!(
+            "<th>{}<td>{}<td>{}",
+            index.title(),
+            value(index),
+            better(index)
+        )
+    });
+    let values = table("pairs", headings(["index", "value", "better"]), rows);
+    if found.sweep.len() < 2 {
+        return section(
+            "Validity indices",
+            "One count was tried, so there is none to compare.",
+            values,
+        );
+    }
+
+    let drawn = |index: Index, draw: &dyn Fn(Curve<'_>) -> Html| {
+        let scores = found.sweep.iter();
+        let scores: Vec<_> = scores
+            .map(|count| {
+                (
+                    count.clusters,
+                    count.indices.get(index).filter(|_| !count.collapsed),
+                )
+            })
+            .collect();
+        let best = index
+            .direction()
+            .best(scores.iter().map(|&(_, score)| score));
+        let is_chooser = index == found.index;
+        draw(Curve {
+            counted: "clusters",
+            index: &match is_chooser {
+                true => format!("{} ({} is better)", index.title(), better(index)),
+                false => format!("{} is better", better(index)),
+            },
+            scores: &scores,
+            chosen: found.clusters,
+            best: best
+                .filter(|_| !index.is_diagnostic())
+                .map(|at| scores[at].0),
+            series: if index.kind() == Kind::External { 2 } else { 0 },
+        })
+    };
+    let panel = |&index: &Index| {
+        drawn(index, &|curve| {
+            let best = curve
+                .best
+                .map(|best| html!("<small>best at {}</small>", best));
+            curve.panel(html!("{} {}", index.title(), best))
+        })
+    };
+    let others = indices
+        .iter()
+        .filter(|&&index| index != found.index)
+        .map(panel)
+        .collect();
+    let content = html!(
+        "{}{}{}",
+        drawn(found.index, &|curve| curve.chart(Size::tall(160.0, 200.0))),
+        panels(others, OPEN_PANELS, "more indices"),
+        folded(
+            &format!("Every index at {} clusters", found.clusters),
+            values
+        )
+    );
+    let caption = format!(
+        "{} chose the count, which the dashed lines mark. An outlined symbol is an index's own \
+         best. Indices often disagree, and a count that several favour is the safer one.",
+        found.index.title()
+    );
+    section("How many clusters", &caption, content)
+}

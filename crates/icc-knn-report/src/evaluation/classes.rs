@@ -1,0 +1,125 @@
+//! How each class fared, and what it was taken for.
+
+use icc_knn::Evaluation;
+
+use crate::{
+    html::Html,
+    page::{pair, section},
+    tables::{gauge, heading, headings, matrix, table},
+    words::{count, grouped, number},
+};
+
+const MOST_CLASSES: usize = 500;
+/// The side of the largest confusion matrix.
+const MOST_IN_MATRIX: usize = 30;
+/// Up to this many classes, the matrix leaves room for the mistakes beside it.
+const SMALL_MATRIX: usize = 8;
+const MISTAKES_SHOWN: usize = 8;
+
+pub struct Mistake {
+    pub actual: usize,
+    pub answer: usize,
+    rows: f64,
+}
+
+/// Every kind of wrong answer, the commonest first.
+pub fn mistakes(evaluation: &Evaluation) -> Vec<Mistake> {
+    let mut mistakes = Vec::new();
+    for (actual, answers) in evaluation.scores.confusion.iter().enumerate() {
+        let wrong = answers.iter().enumerate();
+        let wrong = wrong.filter(|&(answer, &rows)| answer != actual && rows > 0.0);
+        mistakes.extend(wrong.map(|(answer, &rows)| Mistake {
+            actual,
+            answer,
+            rows,
+        }));
+    }
+    mistakes.sort_by(|a, b| b.rows.total_cmp(&a.rows));
+    mistakes
+}
+
+pub fn figures(evaluation: &Evaluation) -> Html {
+    let mut classes: Vec<_> = evaluation.scores.per_class.iter().collect();
+    classes.sort_by(|a, b| a.recall.unwrap_or(1.0).total_cmp(&b.recall.unwrap_or(1.0)));
+    let mut caption = "Recall is the share of a class's rows that were found, and precision the \
+                       share of right answers among those that named it. The weakest come first."
+        .to_owned();
+    if classes.len() > MOST_CLASSES {
+        caption += &format!(
+            " Shown: {MOST_CLASSES} of {}.",
+            count(classes.len(), "class")
+        );
+    }
+    let rows = classes.iter().take(MOST_CLASSES).map(|class| {
+        let name = heading(Html::default(), &class.class);
+        html!(
+            "{}<td>{}{}{}",
+            name,
+            grouped(class.rows),
+            gauge(class.recall),
+            gauge(class.precision)
+        )
+    });
+    let header = headings(["class", "rows", "recall", "precision"]);
+    section("Class by class", &caption, table("short", header, rows))
+}
+
+pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake]) -> Html {
+    let (names, counts) = (&evaluation.data.classes, &evaluation.scores.confusion);
+    let mut caption = "Each row is a true class and each column an answer. Blue is right and \
+                       orange is wrong; deeper is a larger share of the class."
+        .to_owned();
+    if evaluation.repeats > 1 {
+        caption += &format!(" Counts add up the {} rounds.", evaluation.repeats);
+    }
+    let mut shown = Vec::from_iter(0..names.len());
+    if names.len() > MOST_IN_MATRIX {
+        let involved = mistakes
+            .iter()
+            .flat_map(|mistake| [mistake.actual, mistake.answer]);
+        shown.clear();
+        for class in involved.chain(0..MOST_IN_MATRIX) {
+            if shown.len() < MOST_IN_MATRIX && !shown.contains(&class) {
+                shown.push(class);
+            }
+        }
+        shown.sort_unstable();
+        let all = count(names.len(), "class");
+        caption += &format!(" Shown: the {MOST_IN_MATRIX} most confused of {all}.");
+    }
+    let has_others = shown.len() < names.len();
+    let mut columns: Vec<&str> = shown.iter().map(|&class| names[class].as_str()).collect();
+    columns.extend(has_others.then_some("(others)"));
+    let rows = shown.iter().map(|&actual| {
+        let mut cells: Vec<f64> = shown.iter().map(|&answer| counts[actual][answer]).collect();
+        let others = (0..names.len()).filter(|answer| !shown.contains(answer));
+        cells.extend(has_others.then(|| others.map(|answer| counts[actual][answer]).sum::<f64>()));
+        (names[actual].as_str(), cells)
+    });
+    let matrix = matrix(["true", "answer"], &columns, rows, |row, column| {
+        row == column
+    });
+    let matrix = section("Confusion matrix", &caption, matrix);
+    match commonest(evaluation, mistakes) {
+        Some(commonest) if names.len() <= SMALL_MATRIX => pair([matrix, commonest]),
+        commonest => html!("{}{}", matrix, commonest),
+    }
+}
+
+fn commonest(evaluation: &Evaluation, mistakes: &[Mistake]) -> Option<Html> {
+    let all: f64 = mistakes.iter().map(|mistake| mistake.rows).sum();
+    let name = |class: usize| heading(Html::default(), &evaluation.data.classes[class]);
+    let rows = mistakes.iter().take(MISTAKES_SHOWN).map(|mistake| {
+        let (rows, share) = (number(mistake.rows), gauge(Some(mistake.rows / all)));
+        html!(
+            "{}{}<td>{}{}",
+            name(mistake.actual),
+            name(mistake.answer),
+            rows,
+            share
+        )
+    });
+    let table = table("pairs", headings(["true", "answer", "rows", "share"]), rows);
+    let caption = "The largest cells off the diagonal, with their share of all wrong answers.";
+    (!mistakes.is_empty()).then(|| section("Commonest mistakes", caption, table))
+}

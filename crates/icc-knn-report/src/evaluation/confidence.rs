@@ -1,0 +1,150 @@
+//! Whether confidence and flags can be trusted, and what is gained by heeding them.
+
+use icc_knn::{Evaluation, Fold, Prediction};
+
+use crate::{
+    chart::{Axis, Chart, Size, Ticks, extent},
+    html::Html,
+    page::section,
+    tables::{gauge, headings, table},
+    words::percent,
+};
+
+/// The curve of accuracy has a point for about each this much of the rows.
+const CURVE_STEP: f64 = 0.005;
+/// The share of rows answered that the curve's caption quotes.
+const QUOTED_SHARE: f64 = 0.9;
+
+/// Each answer, whether it was right, and its row's weight.
+fn answers<'a>(
+    evaluation: &'a Evaluation,
+    weights: Option<&'a [f64]>,
+) -> impl Iterator<Item = (Prediction<'a>, bool, f64)> {
+    evaluation
+        .out_of_fold
+        .iter()
+        .flat_map(Fold::answers)
+        .map(move |(row, answer)| {
+            let is_right = answer.index == evaluation.truth[row] as usize;
+            (
+                answer,
+                is_right,
+                weights.map_or(1.0, |weights| weights[row]),
+            )
+        })
+}
+
+pub fn calibration(evaluation: &Evaluation) -> Html {
+    let bins = &evaluation.scores.calibration;
+    let axis = |title| Axis::new(title, [0.0, 1.0], Ticks::Percent).padded(0.04);
+    let mut chart = Chart::new(
+        Size::PLAIN,
+        axis("confidence"),
+        axis("share of answers right"),
+    );
+    chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
+    chart.path(
+        "line thin c0",
+        bins.iter().map(|bin| [bin.confidence, bin.accuracy]),
+    );
+    for bin in bins {
+        let [share, confidence, accuracy] = [bin.share, bin.confidence, bin.accuracy].map(percent);
+        let tip = format!("{share} of answers: {confidence} confident, {accuracy} right");
+        let radius = 2.5 + 7.5 * bin.share.sqrt();
+        chart.draw(chart.point("dot c0", 0, [bin.confidence, bin.accuracy], radius, &tip));
+    }
+    let confidence: f64 = bins.iter().map(|bin| bin.share * bin.confidence).sum();
+    let caption = format!(
+        "On the dashed line, confidence is the chance of being right; below it, it is too high. \
+         Larger dots hold more answers. Mean confidence is {}, and accuracy {}.",
+        percent(confidence.min(1.0)),
+        percent(evaluation.scores.accuracy)
+    );
+    section("Calibration", &caption, chart.finish())
+}
+
+/// Accuracy against the share of rows answered, the most confident first.
+pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
+    let answers = answers(evaluation, weights);
+    let mut answers: Vec<_> = answers
+        .map(|(answer, is_right, weight)| (answer.confidence, is_right, weight))
+        .collect();
+    answers.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let all: f64 = answers.iter().map(|answer| answer.2).sum();
+    let (mut curve, mut answered, mut right) = (Vec::<[f64; 2]>::new(), 0.0, 0.0);
+    // No threshold can part answers of equal confidence.
+    for tied in answers.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, is_right, weight) in tied {
+            answered += weight;
+            right += if is_right { weight } else { 0.0 };
+        }
+        if answered / all >= curve.last().map_or(0.0, |last| last[0]) + CURVE_STEP
+            || answered == all
+        {
+            curve.push([answered / all, right / answered]);
+        }
+    }
+    let [least, _] = extent(curve.iter().map(|point| point[1]));
+    let mut chart = Chart::new(
+        Size::PLAIN,
+        Axis::new("share of rows answered", [0.0, 1.0], Ticks::Percent).padded(0.04),
+        Axis::new("accuracy", [least.min(0.99), 1.0], Ticks::Percent).padded(0.06),
+    );
+    chart.path("line c0", curve.iter().copied());
+    let mut caption =
+        "Accuracy if only the most confident rows are answered, and the rest are set aside."
+            .to_owned();
+    let quoted = curve.iter().find(|point| point[0] >= QUOTED_SHARE);
+    if let Some(&[share, accuracy]) = quoted.filter(|point| point[0] < 1.0) {
+        caption += &format!(
+            " Answering {} of rows gives {}.",
+            percent(share),
+            percent(accuracy)
+        );
+    }
+    for &at in quoted.into_iter().chain(curve.last()) {
+        let tip = format!("{} answered, {} right", percent(at[0]), percent(at[1]));
+        chart.draw(chart.point("dot c0", 0, at, 4.0, &tip));
+    }
+    section("Accuracy against rows answered", &caption, chart.finish())
+}
+
+/// How often answers were right, by their confidence and their flags.
+pub fn thresholds(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
+    type Holds = fn(&Prediction<'_>) -> bool;
+    let kinds: [(&str, Holds); 8] = [
+        ("confidence ≥ 99%", |answer| answer.confidence >= 0.99),
+        ("confidence ≥ 90%", |answer| answer.confidence >= 0.9),
+        ("confidence ≥ 70%", |answer| answer.confidence >= 0.7),
+        ("no flag", |answer| answer.flags.as_str().is_empty()),
+        ("ambiguous", |answer| answer.flags.ambiguous),
+        ("unfamiliar", |answer| answer.flags.unfamiliar),
+        ("incomplete", |answer| answer.flags.incomplete),
+        ("all", |_| true),
+    ];
+    let mut sums = kinds.map(|_| (0.0, 0.0));
+    for (answer, is_right, weight) in answers(evaluation, weights) {
+        for ((_, holds), (rows, right)) in kinds.iter().zip(&mut sums) {
+            if holds(&answer) {
+                *rows += weight;
+                *right += if is_right { weight } else { 0.0 };
+            }
+        }
+    }
+    let (all, _) = sums[sums.len() - 1];
+    let rows = kinds.iter().zip(sums).filter(|(_, (rows, _))| *rows > 0.0);
+    let rows = rows.map(|((name, _), (rows, right))| {
+        html!(
+            "<th>{}{}{}",
+            name,
+            gauge(Some(rows / all)),
+            gauge(Some(right / rows))
+        )
+    });
+    section(
+        "When to trust an answer",
+        "Ambiguous marks a close call between two classes, unfamiliar a row far from every \
+         prototype, and incomplete a row with a cell filled in.",
+        table("pairs", headings(["answers", "of rows", "right"]), rows),
+    )
+}

@@ -1,0 +1,63 @@
+//! Compact pieces of HTML for a notebook to show. They take on its colours and font.
+
+use icc_knn::{ColumnView, Model, cluster::ClusterModel};
+
+use crate::{
+    clustering::method_title,
+    html::Html,
+    page::TABLE_STYLE,
+    tables::importance,
+    training::headline,
+    typical::{self, Limits},
+    words::{count, number},
+};
+
+const LIMITS: Limits = Limits {
+    rows: 12,
+    columns: 8,
+};
+
+/// A model in brief: its size and accuracy, its largest prototypes and its main columns.
+pub fn model_fragment(model: &Model) -> String {
+    let view = model.inspect();
+    let settings = format!(
+        "k = {}, m = {}, {} preset",
+        view.k,
+        number(view.m),
+        view.preset
+    );
+    let table = typical::prototypes(&view, model.classifier().classes(), LIMITS);
+    fragment(&headline(&view), &settings, table, &view.columns)
+}
+
+/// A clustering in brief: its largest clusters' centres, and the columns that set them apart.
+pub fn clustering_fragment(model: &ClusterModel) -> String {
+    let view = model.inspect();
+    let method = method_title(model.clustering().method());
+    let headline = format!("{} by {method}.", count(view.clusters, "cluster"));
+    let mut settings = format!(
+        "{}, scaling {}",
+        count(view.columns.len(), "column"),
+        view.scaling
+    );
+    settings.extend(view.m.map(|m| format!(", m = {}", number(m))));
+    fragment(
+        &headline,
+        &settings,
+        typical::centres(&view, LIMITS),
+        &view.columns,
+    )
+}
+
+fn fragment(headline: &str, settings: &str, table: Html, columns: &[ColumnView]) -> String {
+    let fragment = html!(
+        "<div class=\"icc-knn brief\"><style>{}</style><p><b>{}</b></p><p class=\"note\">{}</p>{}\
+         <details><summary>Column importance</summary>{}</details></div>",
+        Html::trusted(TABLE_STYLE),
+        headline,
+        settings,
+        table,
+        importance(columns, LIMITS.columns)
+    );
+    fragment.into_string()
+}

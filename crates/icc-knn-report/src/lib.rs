@@ -1,0 +1,35 @@
+//! Reports on what [`icc_knn`] trains, evaluates and clusters.
+//!
+//! Each is one HTML page with inline SVG. It has no script, opens offline, follows the reader's
+//! light or dark theme, and stays under 2 MB whatever the size of the data.
+//!
+//! ```
+//! use icc_knn::{DataOptions, Dataset, Trainer};
+//!
+//! let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
+//! let trained = Trainer::new().train(&iris)?;
+//! let page = icc_knn_report::training(&trained.model, Some(&trained.summary), Some(&iris))?;
+//! assert!(page.contains("versicolor"));
+//! # Ok::<(), icc_knn::Error>(())
+//! ```
+//!
+//! The maps of [`training`] and [`clustering`] plot a sample of the rows themselves.
+
+#[macro_use]
+mod html;
+
+mod chart;
+mod clustering;
+mod evaluation;
+mod fragment;
+mod map;
+mod page;
+mod tables;
+mod training;
+mod typical;
+pub mod words;
+
+pub use clustering::clustering;
+pub use evaluation::evaluation;
+pub use fragment::{clustering_fragment, model_fragment};
+pub use training::{map_svg, training};

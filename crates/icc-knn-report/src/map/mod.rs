@@ -1,0 +1,256 @@
+//! Rows and prototypes or centres on a plane.
+
+mod axes;
+mod plane;
+
+use std::collections::BTreeMap;
+
+use icc_kernels::Points;
+use icc_knn::ColumnView;
+
+use self::plane::Plane;
+pub use self::plane::View;
+use crate::{
+    chart::{Chart, Size, symbol},
+    html::Html,
+    words::{count, cut},
+};
+
+/// The most rows on a map, before each series is made up to its least.
+const MOST_ROWS: usize = 3_000;
+const LEAST_ROWS_OF_A_SERIES: usize = 12;
+const MOST_CENTRES: usize = 2_500;
+/// Symbols repeat after this many series, and a legend stops being of use.
+const MOST_IN_LEGEND: usize = 42;
+/// The steps of membership that rows are shaded by.
+const SHADES: f32 = 8.0;
+
+/// Encoded points, each in a class or cluster, or in none if it is noise.
+pub struct Cloud {
+    pub points: Points,
+    pub series: Vec<Option<usize>>,
+    /// From 0 to 1: a row's depth of colour, or a centre's share of the rows.
+    pub strengths: Vec<f32>,
+}
+
+pub struct Map {
+    pub chart: Chart,
+    /// Whether the axes are the table's only two columns.
+    pub is_whole: bool,
+    /// What the axes mean, and what is not shown.
+    pub caption: String,
+    /// What goes over anything drawn on the chart.
+    symbols: Html,
+    names: Vec<String>,
+    has_noise: bool,
+}
+
+impl Map {
+    /// `names` are those of the series, and `tip` describes a centre.
+    pub fn new(
+        columns: &[ColumnView],
+        names: &[String],
+        [rows, centres]: [&Cloud; 2],
+        view: View<'_>,
+        tip: &dyn Fn(usize) -> String,
+    ) -> Self {
+        let plane = Plane::new(columns, rows, centres, view);
+        let mut chart = Chart::new(Size::MAP, plane.x, plane.y);
+        let mut caption = plane.caption;
+        let beyond = plane
+            .rows
+            .iter()
+            .chain(&plane.centres)
+            .filter(|&&at| !chart.holds(at));
+        match beyond.count() {
+            0 => {}
+            beyond => caption += &format!(" Beyond the edges: {}.", count(beyond, "far point")),
+        }
+        let mut largest = Vec::from_iter(0..plane.centres.len());
+        largest.retain(|&centre| chart.holds(plane.centres[centre]));
+        largest.sort_by(|&a, &b| centres.strengths[b].total_cmp(&centres.strengths[a]));
+        if largest.len() > MOST_CENTRES {
+            largest.truncate(MOST_CENTRES);
+            caption += &format!(
+                " Only the {} are drawn.",
+                count(MOST_CENTRES, "largest outlined symbol")
+            );
+        }
+
+        let mut symbols = row_symbols(&chart, rows, &plane.rows);
+        let radius = (22.0 / (largest.len() as f64).powf(0.25)).clamp(4.0, 8.0);
+        for &centre in largest.iter().rev() {
+            let series = centres.series[centre].unwrap_or_default();
+            let share = centres.strengths[centre] / centres.strengths[largest[0]].max(1e-9);
+            let radius = radius * (0.5 + 0.5 * f64::from(share).sqrt());
+            let class = format!("large {}", classes(Some(series)));
+            symbols += chart.point(&class, series, plane.centres[centre], radius, &tip(centre));
+        }
+        if names.len() > symbol::COLOURS {
+            for (series, at) in anchors(centres, &plane.centres, &largest) {
+                chart.label(at, &names[series]);
+            }
+        }
+        Self {
+            chart,
+            is_whole: plane.is_whole,
+            caption,
+            symbols,
+            names: names.iter().map(|name| cut(name, 24)).collect(),
+            has_noise: rows.series.contains(&None),
+        }
+    }
+
+    /// The chart and its legend, in which pointing at a name singles out its series.
+    pub fn finish(mut self) -> Html {
+        self.chart.draw(self.symbols);
+        if self.names.len() > MOST_IN_LEGEND {
+            return self.chart.finish();
+        }
+        let (mut entries, mut rules) = (Html::default(), Html::default());
+        for (series, name) in self.names.iter().enumerate() {
+            let key = symbol::key(Some(series));
+            entries += html!(
+                "<li tabindex=\"0\" class=\"k{}\">{}{}</li>",
+                series,
+                key,
+                name
+            );
+            rules += html!(".map:has(.k{0}:is(:hover,:focus)) .g{0},", series);
+        }
+        if self.has_noise {
+            entries += html!("<li>{}noise</li>", symbol::key(None));
+        }
+        html!(
+            "<div class=\"map\"><style>{}.none{{opacity:1!important}}</style>{}\
+             <ul class=\"legend\">{}</ul></div>",
+            rules,
+            self.chart.finish(),
+            entries
+        )
+    }
+
+    /// The same as an SVG file's content, with the legend at the right. Returns its size too.
+    pub fn picture(mut self) -> (Html, [f64; 2]) {
+        const CHART_WIDTH: f64 = 640.0;
+        const LEGEND_LINE: f64 = 20.0;
+        self.chart.draw(self.symbols);
+        let height = self.chart.full_height();
+        let fits = self.names.len() as f64 * LEGEND_LINE < height - 2.0 * LEGEND_LINE;
+        let entry = |(series, name): (usize, &String)| {
+            html!(
+                "<g transform=\"translate({} {})\"><use href=\"#s{}\" class=\"dot {}\" \
+                 style=\"--r:5\"/><text x=\"12\" y=\"4\">{}</text></g>",
+                CHART_WIDTH + 8.0,
+                (series + 2) as f64 * LEGEND_LINE,
+                symbol::shape(Some(series)),
+                symbol::colour(Some(series)),
+                name
+            )
+        };
+        let names = if fits { self.names.as_slice() } else { &[] };
+        let legend: Html = names.iter().enumerate().map(entry).collect();
+        let widths = names
+            .iter()
+            .map(|name| crate::chart::room::text_width(name) + 24.0);
+        let width = CHART_WIDTH + widths.fold(0.0, f64::max).ceil();
+        (
+            html!("{}{}", self.chart.boxed([CHART_WIDTH, height]), legend),
+            [width, height],
+        )
+    }
+}
+
+/// The CSS classes of a series' symbols: its colour, and what the legend singles it out by.
+fn classes(series: Option<usize>) -> String {
+    let own = series
+        .map(|series| format!(" g{series}"))
+        .unwrap_or_default();
+    format!("series {}{own}", symbol::colour(series))
+}
+
+fn row_symbols(chart: &Chart, rows: &Cloud, places: &[[f64; 2]]) -> Html {
+    let mut groups = BTreeMap::<_, Html>::new();
+    for (row, &at) in places
+        .iter()
+        .enumerate()
+        .filter(|&(_, &at)| chart.holds(at))
+    {
+        let (series, shade) = (
+            rows.series[row],
+            (rows.strengths[row] * SHADES).round() as u8,
+        );
+        *groups.entry((series, shade)).or_default() += chart.symbol(series, at);
+    }
+    let group = |((series, shade), symbols): ((Option<usize>, u8), Html)| {
+        let opacity = 0.14 + 0.76 * f64::from(f32::from(shade) / SHADES);
+        html!(
+            "<g class=\"{}\" fill-opacity=\"{:.2}\">{}</g>",
+            classes(series),
+            opacity,
+            symbols
+        )
+    };
+    html!(
+        "<g class=\"rows\" style=\"--r:{:.1}\">{}</g>",
+        (12.0 / (places.len() as f64).powf(0.22)).clamp(2.0, 3.6),
+        groups.into_iter().map(group).collect::<Html>()
+    )
+}
+
+/// Where to name each series, the largest first: at the one of its centres nearest their middle.
+fn anchors(centres: &Cloud, places: &[[f64; 2]], drawn: &[usize]) -> Vec<(usize, [f64; 2])> {
+    let series: Vec<_> = drawn.iter().map(|&centre| centres.series[centre]).collect();
+    let anchor = |(series, members): (Option<usize>, Vec<usize>)| {
+        let own = || members.iter().map(|&member| drawn[member]);
+        let weight = |centre: usize| f64::from(centres.strengths[centre]) + 1e-9;
+        let total: f64 = own().map(weight).sum();
+        let mean = |axis: usize| own().map(|at| weight(at) * places[at][axis]).sum::<f64>() / total;
+        let middle = [mean(0), mean(1)];
+        let distance = |&at: &usize| (places[at][0] - middle[0]).hypot(places[at][1] - middle[1]);
+        let nearest = own().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        Some((total, series?, places[nearest]))
+    };
+    let mut anchors: Vec<_> = members(&series).into_iter().filter_map(anchor).collect();
+    anchors.sort_by(|a, b| b.0.total_cmp(&a.0));
+    anchors
+        .into_iter()
+        .map(|(_, series, at)| (series, at))
+        .collect()
+}
+
+/// The places at which each series occurs.
+fn members(series: &[Option<usize>]) -> BTreeMap<Option<usize>, Vec<usize>> {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for (place, &series) in series.iter().enumerate() {
+        members.entry(series).or_default().push(place);
+    }
+    members
+}
+
+/// The rows to plot, ascending: evenly spaced within each series, and a few of even the rarest.
+pub fn sample(series: &[Option<usize>]) -> Vec<usize> {
+    let members = members(series);
+    let least = LEAST_ROWS_OF_A_SERIES.min(MOST_ROWS / 3 / members.len().max(1));
+    let mut rows = Vec::new();
+    for own in members.values() {
+        let wanted = (own.len() * MOST_ROWS / series.len())
+            .max(least)
+            .min(own.len());
+        rows.extend((0..wanted).map(|at| own[at * own.len() / wanted]));
+    }
+    rows.sort_unstable();
+    rows
+}
+
+/// "all 150 rows" or "3,000 of the 20,000 rows".
+pub fn rows_shown(shown: usize, all: usize) -> String {
+    match shown < all {
+        true => format!(
+            "{} of the {}",
+            crate::words::grouped(shown),
+            count(all, "row")
+        ),
+        false => format!("the {}", count(all, "row")),
+    }
+}

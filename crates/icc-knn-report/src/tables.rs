@@ -1,0 +1,137 @@
+//! Tables, with bars and shaded cells.
+
+use icc_knn::ColumnView;
+
+use crate::{
+    html::Html,
+    words::{count, cut, number, percent, shortened},
+};
+
+/// A table that scrolls within the page if it is wide or long.
+pub fn table(class: &str, header: Html, rows: impl IntoIterator<Item = Html>) -> Html {
+    let rows = rows.into_iter().map(|cells| html!("<tr>{}", cells));
+    html!(
+        "<div class=\"scroll\" tabindex=\"0\"><table class=\"{}\"><thead><tr>{}<tbody>{}</table></div>",
+        class,
+        header,
+        rows.collect::<Html>()
+    )
+}
+
+/// Heading cells. One that is cut short has more of its name as a tip.
+pub fn headings(names: impl IntoIterator<Item: AsRef<str>>) -> Html {
+    names
+        .into_iter()
+        .map(|name| heading(Html::default(), name.as_ref()))
+        .collect()
+}
+
+/// A heading cell with a symbol before its name.
+pub fn heading(key: Html, name: &str) -> Html {
+    let short = cut(name, 24);
+    let tip = (short != name).then(|| html!(" title=\"{}\"", cut(name, 80)));
+    html!("<th{}>{}<span>{}</span>", tip, key, short)
+}
+
+/// A cell tinted orange for a `depth` up to 1, and blue for one down to −1.
+pub fn shaded(text: &str, depth: f64) -> Html {
+    let step = (depth.abs().min(1.0) * 5.0).round();
+    match (step, depth > 0.0) {
+        (0.0, _) => html!("<td>{}", text),
+        (_, true) => html!("<td class=o{}>{}", step, text),
+        (_, false) => html!("<td class=b{}>{}", step, text),
+    }
+}
+
+/// A share from 0 to 1 as a cell with a bar behind it.
+pub fn gauge(share: Option<f64>) -> Html {
+    match share {
+        Some(share) => {
+            html!(
+                "<td class=gauge style=\"--w:{:.0}%\">{}",
+                100.0 * share,
+                percent(share)
+            )
+        }
+        None => html!("<td>–"),
+    }
+}
+
+/// Named shares as bars, of which `full` fills the width. Those marked `true` are coloured.
+pub fn bars(shares: impl IntoIterator<Item = (String, f64, bool)>, full: f64) -> Html {
+    let bar = |(name, share, is_coloured): (String, f64, bool)| {
+        html!(
+            "<dt>{}<dd><i class=\"{}\" style=\"width:{:.1}%\"></i><dd>{}",
+            name,
+            if is_coloured { "c0" } else { "grey" },
+            100.0 * share / full.max(1e-9),
+            percent(share)
+        )
+    };
+    html!(
+        "<dl class=\"bars\">{}</dl>",
+        shares.into_iter().map(bar).collect::<Html>()
+    )
+}
+
+/// The places of the columns, the most important first.
+pub fn by_importance(columns: &[ColumnView]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..columns.len());
+    order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
+    order
+}
+
+/// Bars for the `most` important columns, and the sum of the rest.
+pub fn importance(columns: &[ColumnView], most: usize) -> Html {
+    let order = by_importance(columns);
+    let (shown, rest) = order.split_at(most.min(order.len()));
+    let share = |&column: &usize| f64::from(columns[column].importance);
+    let named = shown
+        .iter()
+        .map(|at| (shortened(&columns[*at].name), share(at), true));
+    let rest = (!rest.is_empty()).then(|| {
+        let together = percent(rest.iter().map(share).sum());
+        let others = count(rest.len(), "other column");
+        html!("<p class=\"note\">{}: {} in all.</p>", others, together)
+    });
+    html!("{}{}", bars(named, share(&shown[0])), rest)
+}
+
+/// Counts of `rows` against `columns`, tinted by their share of the row: blue where `is_expected`
+/// and orange elsewhere. `titles` say what the rows and the columns are.
+pub fn matrix<'a>(
+    titles: [&str; 2],
+    columns: &[&str],
+    rows: impl Iterator<Item = (&'a str, Vec<f64>)>,
+    is_expected: impl Fn(usize, usize) -> bool,
+) -> Html {
+    let row = |(row, (name, counts)): (usize, (&str, Vec<f64>))| {
+        let all: f64 = counts.iter().sum();
+        let cell = |(column, &count): (usize, &f64)| match (count / all, is_expected(row, column)) {
+            _ if count == 0.0 => html!("<td class=nil>·"),
+            (share, true) => shaded(&number(count), -share.max(0.1)),
+            // A few mistakes must stand out too.
+            (share, false) => shaded(&number(count), (2.0 * share.sqrt()).max(0.1)),
+        };
+        let cells: Html = counts.iter().enumerate().map(cell).collect();
+        html!("{}{}", heading(Html::default(), name), cells)
+    };
+    let letters = |name: &&str| name.chars().count();
+    let is_crowded = columns.iter().any(|name| letters(name) > 4)
+        && columns.iter().map(letters).sum::<usize>() > 24;
+    let header = html!(
+        "<th class=corner>{} →<br>{} ↓{}",
+        titles[1],
+        titles[0],
+        headings(columns)
+    );
+    table(
+        if is_crowded {
+            "matrix turned"
+        } else {
+            "matrix"
+        },
+        header,
+        rows.enumerate().map(row),
+    )
+}

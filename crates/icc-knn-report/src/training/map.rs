@@ -1,0 +1,169 @@
+//! A classifier's map: rows, prototypes and, for two columns, decision regions.
+
+use std::collections::{BTreeMap, HashMap};
+
+use icc_kernels::Points;
+use icc_knn::{Column, Dataset, Inspection, Model, Result, Table};
+
+use crate::{
+    chart::{Chart, stretched, symbol},
+    html::Html,
+    map::{Cloud, Map, View, rows_shown, sample},
+    page::{CHART_STYLE, TABLE_STYLE},
+    words::{cut, percent},
+};
+
+/// The columns and rows of the grid on which decision regions are found.
+const GRID: [usize; 2] = [280, 220];
+/// Regions too ragged to draw in this many bytes are left out.
+const REGION_BYTES: usize = 400_000;
+/// Rows are paler than the prototypes on top of them.
+const ROW_STRENGTH: f32 = 0.5;
+
+/// The map of a [`training`](crate::training) page alone, as an SVG file.
+///
+/// # Errors
+/// If `data` lacks one of the model's columns.
+pub fn map_svg(model: &Model, data: Option<&Dataset>) -> Result<String> {
+    const MARGIN: f64 = 16.0;
+    let (map, caption) = draw(model, &model.inspect(), data)?;
+    let (content, size) = map.picture();
+    let [width, height] = size.map(|length| length + 2.0 * MARGIN);
+    let is_colour = |rule: &&str| rule.contains("{--c:");
+    let colours: String = TABLE_STYLE.lines().filter(is_colour).collect();
+    let svg = html!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"icc-knn chart picture\" width=\"{0}\" \
+         height=\"{1}\" viewBox=\"0 0 {0} {1}\">\n<desc>{2}</desc>\n<style>{3}</style>\n{4}\n\
+         <rect class=\"paper\" width=\"100%\" height=\"100%\" rx=\"8\"/>\n\
+         <g transform=\"translate({5} {5})\">{6}</g></svg>\n",
+        width,
+        height,
+        caption,
+        Html::trusted(colours + CHART_STYLE),
+        symbol::definitions(),
+        MARGIN,
+        content
+    );
+    Ok(svg.into_string())
+}
+
+/// The map and its caption.
+pub(super) fn draw(
+    model: &Model,
+    view: &Inspection,
+    data: Option<&Dataset>,
+) -> Result<(Map, String)> {
+    let classifier = model.classifier();
+    let prototypes = Cloud {
+        points: classifier.prototypes().clone(),
+        series: classifier
+            .classes()
+            .iter()
+            .map(|&class| Some(class as usize))
+            .collect(),
+        strengths: view
+            .prototypes
+            .iter()
+            .map(|prototype| prototype.share)
+            .collect(),
+    };
+    let rows = rows(model, data)?;
+    let tip = |at: usize| {
+        let prototype = &view.prototypes[at];
+        let share = percent(prototype.share.into());
+        format!("{} #{}: {share}", cut(&prototype.class, 12), prototype.id)
+    };
+    let seen = View::Classes(classifier.map());
+    let mut map = Map::new(
+        &view.columns,
+        &view.classes,
+        [&rows, &prototypes],
+        seen,
+        &tip,
+    );
+
+    let mut caption =
+        "Outlined symbols are prototypes, sized by the rows they stand for.".to_owned();
+    if let Some(data) = data {
+        let rows = rows_shown(rows.series.len(), data.summary().rows);
+        caption += &format!(" Small ones are {rows}.");
+    }
+    if map.is_whole {
+        let regions = regions(model, &map.chart)?;
+        if regions.len() <= REGION_BYTES {
+            map.chart.draw(regions);
+            caption += " The background is the model's answer at each point, paler where it \
+                        would flag the answer as ambiguous or unfamiliar.";
+        }
+    }
+    let caption = format!("{caption} {}", map.caption.trim());
+    Ok((map, caption))
+}
+
+fn rows(model: &Model, data: Option<&Dataset>) -> Result<Cloud> {
+    let (mut points, mut series) = (Points::zeros(0, model.encoding().width()), Vec::new());
+    if let Some(data) = data {
+        let places: HashMap<_, _> = model.classes().iter().zip(0..).collect();
+        let known: Vec<_> = data
+            .classes()
+            .iter()
+            .map(|class| places.get(class).copied())
+            .collect();
+        let all: Vec<_> = data
+            .labels()
+            .iter()
+            .map(|&class| known[class as usize])
+            .collect();
+        let mut rows = sample(&all);
+        rows.retain(|&row| all[row].is_some());
+        points = model
+            .encoding()
+            .encode(&data.features().select(&rows))?
+            .points;
+        series = rows.iter().map(|&row| all[row]).collect();
+    }
+    Ok(Cloud {
+        strengths: vec![ROW_STRENGTH; series.len()],
+        points,
+        series,
+    })
+}
+
+/// The answers over the plot, as one outline per class and tint.
+fn regions(model: &Model, chart: &Chart) -> Result<Html> {
+    let [columns, rows] = GRID;
+    let middle = |cell: usize, cells: usize| (cell as f64 + 0.5) / cells as f64;
+    let xs = Vec::from_iter((0..columns).map(|column| chart.x.value(middle(column, columns))));
+    let mut outlines = BTreeMap::<_, Html>::new();
+    for row in 0..rows {
+        let ys = vec![chart.y.value(1.0 - middle(row, rows)); columns];
+        let line = model.features().iter().zip([xs.clone(), ys]);
+        let line = Table::new(
+            line.map(|(name, values)| Column::numbers(name, values))
+                .collect(),
+        )?;
+        let answers = model.predict(&line)?;
+        let tints = answers.iter().map(|answer| {
+            (
+                answer.index,
+                answer.flags.ambiguous || answer.flags.unfamiliar,
+            )
+        });
+        let mut start = 0;
+        for run in tints.collect::<Vec<_>>().chunk_by(|a, b| a == b) {
+            *outlines.entry(run[0]).or_default() +=
+                html!("M{0} {1}h{2}v1H{0}", start, row, run.len());
+            start += run.len();
+        }
+    }
+    let region = |((class, is_flagged), outline): ((usize, bool), Html)| {
+        let tint = if is_flagged { "doubt" } else { "region" };
+        html!(
+            "<path class=\"{} {}\" d=\"{}\"/>",
+            tint,
+            symbol::colour(Some(class)),
+            outline
+        )
+    };
+    Ok(stretched(GRID, outlines.into_iter().map(region).collect()))
+}

@@ -1,0 +1,179 @@
+//! What training tried and chose: the classes, their counts of prototypes, and k and m.
+
+use icc_knn::{GridCell, Preset, TrainingSummary, cluster::Direction};
+
+use crate::{
+    chart::{
+        extent,
+        panel::{Curve, panels},
+        symbol,
+    },
+    html::Html,
+    page::{pair, section},
+    tables::{gauge, heading, headings, shaded, table},
+    words::{count, cut, grouped, number, percent},
+};
+
+const MOST_CLASSES: usize = 300;
+const MOST_PANELS: usize = 48;
+const OPEN_PANELS: usize = 12;
+/// The most values of k, and of m, in a table.
+const GRID_SIDE: usize = 24;
+
+pub fn classes(summary: &TrainingSummary) -> Html {
+    let classes = &summary.per_class;
+    let recall = |class: usize| classes[class].held_out_recall.unwrap_or(1.0);
+    let mut order = Vec::from_iter(0..classes.len());
+    order.sort_by(|&a, &b| recall(a).total_cmp(&recall(b)));
+    let row = |at: usize| {
+        let class = &classes[at];
+        let name = heading(symbol::key(Some(at)), &class.class);
+        let recall = gauge(class.held_out_recall);
+        html!(
+            "{}<td>{}<td>{}{}",
+            name,
+            grouped(class.rows),
+            class.prototypes,
+            recall
+        )
+    };
+    let mut caption = "Recall is the share of a class's held-out rows that got the right answer. \
+                       The weakest come first."
+        .to_owned();
+    if classes.len() > MOST_CLASSES {
+        caption += &format!(
+            " Shown: {MOST_CLASSES} of {}.",
+            count(classes.len(), "class")
+        );
+    }
+    let header = headings(["class", "rows", "prototypes", "recall"]);
+    section(
+        "Classes",
+        &caption,
+        table("", header, order.into_iter().take(MOST_CLASSES).map(row)),
+    )
+}
+
+/// The index against the number of prototypes, for the classes that had a choice.
+pub fn counts(summary: &TrainingSummary) -> Option<Html> {
+    let mut classes: Vec<_> = summary.per_class.iter().enumerate().collect();
+    classes.retain(|(_, class)| {
+        class
+            .curve
+            .iter()
+            .filter(|(_, score)| score.is_some())
+            .count()
+            > 1
+    });
+    let index = summary.index.title();
+    let better = match summary.index.direction() {
+        Direction::Max => "higher",
+        Direction::Min => "lower",
+    };
+    let mut caption = format!(
+        "Each class was clustered on its own at several counts, and {index} chose among them \
+         ({better} is better). The dashed line marks the count that was kept."
+    );
+    if classes.len() > MOST_PANELS {
+        classes.sort_by_key(|(_, class)| std::cmp::Reverse(class.rows));
+        classes.truncate(MOST_PANELS);
+        caption += &format!(" Shown: the {MOST_PANELS} largest classes.");
+    }
+    let panel = |&(series, class): &(usize, &icc_knn::ClassTraining)| {
+        let curve = Curve {
+            counted: "prototypes",
+            index,
+            scores: &class.curve,
+            chosen: class.chosen,
+            best: Some(class.chosen),
+            series,
+        };
+        curve.panel(html!(
+            "{}{}",
+            symbol::key(Some(series)),
+            cut(&class.class, 24)
+        ))
+    };
+    let panels = panels(
+        classes.iter().map(panel).collect(),
+        OPEN_PANELS,
+        "more classes",
+    );
+    (!classes.is_empty()).then(|| section("How many prototypes", &caption, panels))
+}
+
+/// Accuracy and log-loss for each pair of k and m.
+pub fn grid(summary: &TrainingSummary) -> Option<Html> {
+    if summary.grid.len() < 2 {
+        return None;
+    }
+    let rows = match (summary.preset, summary.held_out) {
+        (Preset::Default, Some(_)) => "held-out rows",
+        _ => "the training rows, which flatters it",
+    };
+    let accuracy =
+        format!("Accuracy on {rows}. Deeper is better, and the chosen pair is outlined.");
+    let loss = "Log-loss on the same rows. It is lower when the memberships are nearer the truth.";
+    Some(pair([
+        section(
+            "Choosing k and m",
+            &accuracy,
+            scores(summary, |cell| cell.accuracy, percent),
+        ),
+        section(
+            "The same by log-loss",
+            loss,
+            scores(
+                summary,
+                |cell| -cell.log_loss,
+                |merit| format!("{:.3}", merit.abs()),
+            ),
+        ),
+    ]))
+}
+
+fn scores(summary: &TrainingSummary, merit: fn(&GridCell) -> f64, text: fn(f64) -> String) -> Html {
+    let ks = around(
+        summary.grid.iter().map(|cell| cell.k as f64),
+        summary.k as f64,
+    );
+    let ms = around(summary.grid.iter().map(|cell| cell.m), summary.m);
+    // The model's k is capped at its prototypes, so it may be below the grid's.
+    let chosen_k = ks.iter().copied().find(|&k| k >= summary.k as f64);
+    let [worst, best] = extent(summary.grid.iter().map(merit));
+    let cell = |k: f64, m: f64| {
+        let Some(cell) = summary
+            .grid
+            .iter()
+            .find(|cell| (cell.k as f64, cell.m) == (k, m))
+        else {
+            return html!("<td>");
+        };
+        if Some(k) == chosen_k && m == summary.m {
+            return html!("<td class=\"b5 chosen\">{}", text(merit(cell)));
+        }
+        let depth = (merit(cell) - worst) / (best - worst).max(1e-9);
+        shaded(&text(merit(cell)), -depth * depth)
+    };
+    let row = |&m: &f64| {
+        html!(
+            "<th>m = {}{}",
+            number(m),
+            ks.iter().map(|&k| cell(k, m)).collect::<Html>()
+        )
+    };
+    let header = html!("<th>{}", headings(ks.iter().map(|k| format!("k = {k}"))));
+    table("grid", header, ms.iter().map(row))
+}
+
+/// The distinct values, ascending; of very many, those around the chosen one.
+fn around(values: impl Iterator<Item = f64>, chosen: f64) -> Vec<f64> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.dedup();
+    let first = values
+        .partition_point(|&value| value < chosen)
+        .saturating_sub(GRID_SIDE / 2);
+    let first = first.min(values.len().saturating_sub(GRID_SIDE));
+    values.into_iter().skip(first).take(GRID_SIDE).collect()
+}

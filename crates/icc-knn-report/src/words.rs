@@ -1,0 +1,155 @@
+//! Numbers, lists and cells as people like to read them, on a page or in a terminal. All is plain
+//! text, yet to be escaped.
+
+use std::fmt::Display;
+
+use icc_knn::{DataSummary, encoding::Cell};
+
+const LONGEST_NAME: usize = 32;
+
+/// About four significant digits, and all whole digits up to a trillion.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        size @ 1e-4..1e12 => {
+            let decimals = (3.0 - size.log10().floor()).max(0.0) as usize;
+            let text = format!("{value:.decimals$}");
+            match decimals {
+                0 => text,
+                _ => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+            }
+        }
+        _ => format!("{value:.3e}"),
+    }
+}
+
+/// A share from 0 to 1 as a percentage. Only all and nothing show as 100.0% and 0.0%.
+pub fn percent(share: f64) -> String {
+    let decimals = match share.min(1.0 - share) {
+        1e-7..5e-5 => 4,
+        5e-5..5e-4 => 2,
+        _ => 1,
+    };
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
+/// "1 row", "2 classes", "12,000 cells".
+pub fn count(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+/// "12,000".
+pub fn grouped(count: usize) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// As many items as fill about two lines, and the number of the rest.
+pub fn list(items: impl IntoIterator<Item: Display>) -> String {
+    let (mut items, mut shown, mut length) = (items.into_iter(), Vec::new(), 0);
+    while length < 120
+        && let Some(item) = items.next()
+    {
+        let item = item.to_string();
+        length += item.chars().count() + 2;
+        shown.push(cut(&item, 2 * LONGEST_NAME));
+    }
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// A cell of a prototype or a centre. A blend of categories shows the share of its largest.
+pub fn cell(cell: &Cell, is_date: bool) -> String {
+    match cell {
+        Cell::Number(days) if is_date => date(*days),
+        Cell::Number(value) => number(*value),
+        Cell::Category { category, share } if *share > 0.95 => category.clone(),
+        Cell::Category { category, share } => format!("{category} ({:.0}%)", 100.0 * share),
+    }
+}
+
+/// The date that is this many days after the start of 1970.
+pub(crate) fn date(days: f64) -> String {
+    chrono::DateTime::from_timestamp((days * 86_400.0) as i64, 0)
+        .map_or_else(|| number(days), |time| time.date_naive().to_string())
+}
+
+/// A name cut to a length that suits a table.
+pub fn shortened(text: &str) -> String {
+    cut(text, LONGEST_NAME)
+}
+
+pub(crate) fn cut(text: &str, letters: usize) -> String {
+    match text.char_indices().nth(letters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The names whose count is not zero, each with its count, the largest first.
+pub fn tally(names: &[String], counts: impl IntoIterator<Item = usize>) -> String {
+    let mut counted: Vec<_> = names
+        .iter()
+        .zip(counts)
+        .filter(|(_, count)| *count > 0)
+        .collect();
+    counted.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    list(
+        counted
+            .iter()
+            .map(|(name, count)| format!("{} ({count})", shortened(name))),
+    )
+}
+
+/// What was taken, skipped and left out, each under a key. What does not apply has no text.
+pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
+    let skipped = [
+        (data.skipped.unlabelled, "with a blank label"),
+        (data.skipped.weightless, "with weight 0"),
+        (data.skipped.empty, "with no values"),
+    ];
+    let skipped = skipped.iter().filter(|(rows, _)| *rows > 0);
+    let skipped = skipped.map(|&(rows, why)| format!("{} {why}", count(rows, "row")));
+    let sample = data.sampled_rows.map(|rows| {
+        let how = "drawn class by class; small classes are whole, and weights restore the shares";
+        format!("{}, {how} (see --max-rows)", count(rows, "row"))
+    });
+    let classes = data.classes.iter().zip(&data.class_rows);
+    let classes = list(classes.map(|(class, rows)| format!("{class} ({rows})")));
+    let label = format!(
+        "{}, with {}: {classes}",
+        data.label,
+        count(data.classes.len(), "class")
+    );
+    let ignored = data.ignored.iter().zip(&data.ignored_because);
+    let missing: usize = data.missing_cells.iter().sum();
+    let filled = (missing > 0).then(|| {
+        let columns = tally(&data.features, data.missing_cells.iter().copied());
+        format!("{}: {columns}", count(missing, "missing cell"))
+    });
+    vec![
+        ("Rows", grouped(data.rows)),
+        ("Skipped", list(skipped)),
+        ("Sample", sample.unwrap_or_default()),
+        ("Label", label),
+        (
+            "Features",
+            format!("{}: {}", data.features.len(), list(&data.features)),
+        ),
+        ("Categorical", list(&data.categorical)),
+        (
+            "Left out",
+            list(ignored.map(|(column, why)| format!("{column} ({why})"))),
+        ),
+        ("Filled", filled.unwrap_or_default()),
+    ]
+}

@@ -1,0 +1,6 @@
+//! Tests of the pages' content, size and layout.
+
+mod browser;
+mod content;
+mod data;
+mod extremes;
