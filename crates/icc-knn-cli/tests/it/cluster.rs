@@ -151,11 +151,11 @@ fn the_null_test_sets_iris_apart_from_uniform_points() {
 }
 
 #[test]
-fn the_null_sets_are_scaled_as_the_rows_were() {
+fn the_null_sets_share_the_scaling_and_fuzzifier_of_the_rows() {
     let folder = Folder::new();
     let p_value = |file: &str| {
         let run = folder.ok(&format!(
-            "cluster {file} --clusters 2..3 --restarts 1 --null-test 19 --json"
+            "cluster {file} --restarts 1 --null-test 19 --json"
         ));
         run.json()["null_test"]["p_value"].as_f64().unwrap()
     };

@@ -159,7 +159,7 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
         sweep: candidates,
         truth: data.agreement(contingency.as_ref()),
         null_test: (clusterer.null_sets > 0)
-            .then(|| null_test(clusterer, rows, selecting[chosen]))
+            .then(|| null_test(&clusterer.clone().m(fit.m()), rows, selecting[chosen]))
             .transpose()?,
         findings: Vec::new(),
     };
@@ -198,7 +198,8 @@ fn score_all(
     fits.iter().enumerate().map(score).collect()
 }
 
-/// Repeats the scaling, the sweep and its choice on uniform points.
+/// Repeats the scaling, the sweep and its choice on uniform points. `clusterer` must fix m: the
+/// automatic one is lower on uniform points, and indices are not comparable across fuzzifiers.
 fn null_test(clusterer: &Clusterer, rows: &Rows, observed: Option<f64>) -> Result<NullTest> {
     let (index, sets) = (clusterer.index, clusterer.null_sets);
     let observed = observed.ok_or(ClusterError::NullTest(

@@ -86,10 +86,7 @@ impl Reading {
     pub fn describe(&self, census: &Census) -> Summary {
         let mut rows = count(census.rows, "row");
         if census.skipped_rows > 0 {
-            rows += &format!(
-                "; skipped {} that are blank or have weight 0",
-                census.skipped_rows
-            );
+            rows += &format!("; skipped {} (blank, or of weight 0)", census.skipped_rows);
         }
         let scaled = match census.scale.as_str() {
             "none" => "unscaled",
