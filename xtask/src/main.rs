@@ -1,5 +1,6 @@
 //! The project's chores, run as `cargo xtask TASK`.
 
+mod bench;
 mod shell;
 mod venv;
 
@@ -7,8 +8,13 @@ use clap::Parser;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
-enum Task {}
+enum Task {
+    /// Measure speed, memory and accuracy beside other libraries
+    Bench(bench::Args),
+}
 
 fn main() -> anyhow::Result<()> {
-    match Task::parse() {}
+    match Task::parse() {
+        Task::Bench(args) => bench::run(args),
+    }
 }
