@@ -107,7 +107,12 @@ impl Schema {
         let features = self.features.iter().map(relocate).collect::<Option<_>>();
         let features: Vec<_> =
             features.ok_or_else(|| self.missing_columns(file, header, &positions))?;
-        let label = self.label.as_ref().and_then(relocate);
+        let label = match &self.label {
+            Some(label) => relocate(label),
+            None => (header.plain_label())
+                .filter(|&column| features.iter().all(|field| field.index != column))
+                .map(|column| header.field(column, Kind::Label)),
+        };
         let taken: HashSet<usize> = (features.iter().chain(&label))
             .map(|field| field.index)
             .collect();
@@ -158,7 +163,8 @@ impl Schema {
         let mut features: Vec<usize> = self.features.iter().map(|field| field.index).collect();
         features.sort_unstable();
         let layouts = [features, unlabelled.collect(), all];
-        let width = header.names.len();
+        let has_own_label = label.is_none() && header.plain_label() == Some(self.names.len());
+        let width = header.names.len() - usize::from(has_own_label);
         if let Some(layout) = layouts.iter().find(|layout| layout.len() == width) {
             return Ok(layout.iter().copied().zip(0..).collect());
         }

@@ -2,7 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Result, Text, origin::Origin};
+use crate::{
+    Error, Result, Text,
+    cells::{category, trim},
+    origin::Origin,
+};
 
 /// The cells of one column.
 #[derive(Clone, Debug, PartialEq)]
@@ -189,6 +193,26 @@ impl Table {
     /// Gives up the columns.
     pub fn into_columns(self) -> Vec<Column> {
         self.columns
+    }
+
+    /// Respells its text as a file's [categories](crate::Kind::Category) are, so that a model
+    /// trained in memory answers files in the same way.
+    pub fn with_tidy_categories(mut self) -> Self {
+        for column in &mut self.columns {
+            if let Values::Text(text) = &mut column.values {
+                let tidy: Vec<_> = text
+                    .levels()
+                    .iter()
+                    .map(|level| category(trim(level)))
+                    .collect();
+                let cells = text
+                    .codes()
+                    .iter()
+                    .map(|&code| tidy.get(code as usize)?.as_ref());
+                *text = cells.collect();
+            }
+        }
+        self
     }
 
     /// Removes and returns the columns from position `at` on.

@@ -5,6 +5,7 @@ mod cluster;
 mod cluster_hard;
 mod evaluating;
 mod explaining;
+mod files;
 mod library;
 mod points;
 mod reports;

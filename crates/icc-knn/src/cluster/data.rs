@@ -55,7 +55,10 @@ pub struct Agreement {
 impl<'a> Data<'a> {
     /// Every column of a table. Text columns are categories.
     pub fn from_table(table: Table) -> Self {
-        Self::new(Schema::of(&table), Features::Table(table))
+        Self::new(
+            Schema::of(&table),
+            Features::Table(table.with_tidy_categories()),
+        )
     }
 
     /// Numbers given row after row. NaN marks a missing cell.

@@ -48,7 +48,7 @@ impl Dataset {
 
         let schema = Schema::of(&features);
         let mut gatherer = Gatherer::new(usize::MAX, 0);
-        gatherer.add(features, columns, &labels, weights)?;
+        gatherer.add(features.with_tidy_categories(), columns, &labels, weights)?;
         Self::gathered(gatherer, schema, "the table")?.fit_for_training()
     }
 

@@ -4,7 +4,10 @@ mod date;
 mod number;
 mod sink;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use date::{could_be_date, format_date, parse_date, proven_order};
 pub(crate) use number::{
@@ -24,7 +27,7 @@ pub(crate) struct Spelling {
 }
 
 /// Whether a cell is missing in any feature column.
-pub(crate) fn is_missing_marker(cell: &str) -> bool {
+fn is_missing_marker(cell: &str) -> bool {
     matches!(
         cell,
         "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "\\N"
@@ -42,4 +45,23 @@ pub(crate) fn is_missing_number(cell: &str) -> bool {
 /// A cell without surrounding spaces, or the NULs that fixed-width exports leave.
 pub(crate) fn trim(cell: &str) -> &str {
     cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0')
+}
+
+/// The category in a trimmed cell, with one spelling for what programs write in several ways.
+pub(crate) fn category(cell: &str) -> Option<Cow<'_, str>> {
+    let truth = ["true", "false"]
+        .into_iter()
+        .find(|truth| cell.eq_ignore_ascii_case(truth));
+    let whole = cell
+        .strip_suffix(".0")
+        .filter(|whole| whole.parse::<i64>().is_ok());
+    (!is_missing_marker(cell)).then(|| composed(truth.or(whole).unwrap_or(cell)))
+}
+
+/// The same text whether its accents were stored with their letters or apart.
+fn composed(cell: &str) -> Cow<'_, str> {
+    match cell.is_ascii() {
+        true => Cow::Borrowed(cell),
+        false => Cow::Owned(cell.nfc().collect()),
+    }
 }

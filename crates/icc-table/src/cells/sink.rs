@@ -1,11 +1,7 @@
 //! Collects cells into columns of the kinds that were asked for.
 
-use std::borrow::Cow;
-
-use unicode_normalization::UnicodeNormalization;
-
 use super::{
-    Spelling, could_be_date, could_be_number, format_date, format_number, is_missing_marker,
+    Spelling, category, composed, could_be_date, could_be_number, format_date, format_number,
     is_missing_number, is_quantity, parse_date, parse_number, trim,
 };
 use crate::{
@@ -74,8 +70,7 @@ impl<'a> Sink<'a> {
             Kind::Number | Kind::Date if is_marked => self.numbers.push(f64::NAN),
             Kind::Number | Kind::Date => self.numbers.push(self.parse(cell)?),
             _ if is_marked => self.text.push(None),
-            Kind::Category if is_missing_marker(cell) => self.text.push(None),
-            Kind::Category => self.text.push(Some(&composed(canonical(cell)))),
+            Kind::Category => self.text.push(category(cell).as_deref()),
             Kind::Label => self.text.push(Some(&composed(cell))),
         }
         Ok(())
@@ -187,23 +182,6 @@ impl<'a> Sink<'a> {
                 _ => Values::Text(self.text),
             },
         }
-    }
-}
-
-/// One spelling for categories that programs write in several ways.
-fn canonical(cell: &str) -> &str {
-    let truth = ["true", "false"].into_iter();
-    let mut truth = truth.filter(|truth| cell.eq_ignore_ascii_case(truth));
-    let whole = cell.strip_suffix(".0");
-    let whole = whole.filter(|whole| whole.parse::<i64>().is_ok());
-    truth.next().or(whole).unwrap_or(cell)
-}
-
-/// The same text whether its accents were stored with their letters or apart.
-fn composed(cell: &str) -> Cow<'_, str> {
-    match cell.is_ascii() {
-        true => Cow::Borrowed(cell),
-        false => Cow::Owned(cell.nfc().collect()),
     }
 }
 

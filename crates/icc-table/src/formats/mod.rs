@@ -69,6 +69,16 @@ impl Header {
         })
     }
 
+    /// The column that the format declares to be the label, or a last one that is named like it.
+    pub fn plain_label(&self) -> Option<usize> {
+        let is_last_label = self
+            .names
+            .last()
+            .is_some_and(|name| names::is_label_name(name));
+        self.label
+            .or_else(|| is_last_label.then(|| self.names.len() - 1))
+    }
+
     pub fn field(&self, index: usize, kind: Kind) -> Field {
         let name = self.names[index].clone();
         Field { name, kind, index }

@@ -106,5 +106,15 @@ fn tables_in_memory_match_in_the_same_way() {
     assert_eq!(shown(&reader.read(&found.features).unwrap()), "1.5 7 / _ _");
     let matrix = Table::from_rows(&[1.0f32, 2.0, 3.0, 4.0], 2).unwrap();
     assert_eq!(new_rows(&Schema::of(&matrix), "p,q\n7,8\n"), "7 8");
+    assert_eq!(new_rows(&Schema::of(&matrix), "p,q,class\n7,8,a\n"), "7 8");
+    assert_mentions(
+        &new_rows(&Schema::of(&matrix), "p,q,r\n7,8,9\n"),
+        &["by position"],
+    );
+    let words = Table::new(vec![Column::text("x", ["True", " true", "2.0", "NA", ""])]).unwrap();
+    assert_eq!(
+        shown(&words.with_tidy_categories()),
+        "true / true / 2 / _ / _"
+    );
     assert!(Table::from_rows(&[1.0, f64::INFINITY], 2).is_err());
 }
