@@ -1,7 +1,11 @@
 //! The classifier's parameters, checked on construction and on loading.
 
+use std::sync::OnceLock;
+
 use icc_kernels::{Block, Points};
 use serde::{Deserialize, Serialize};
+
+use crate::single::Turned;
 
 /// Larger parameters could overflow a squared distance.
 const LARGEST_PARAMETER: f32 = 1e18;
@@ -36,12 +40,20 @@ pub(crate) struct Parameters {
 /// Each of the `k` prototypes `v` nearest to a row `x` votes for its class with strength
 /// `exp(log_weight) · |map · (x − v)|^(−2/(m−1))`. Ties in distance go to the earlier prototype.
 /// Prototypes at distance zero share the whole vote.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Parameters", into = "Parameters")]
 pub struct Classifier {
     pub(crate) parameters: Parameters,
     /// The prototypes after the map, if there is one.
     mapped: Option<Points>,
+    /// Made when the first lone row arrives.
+    pub(crate) turned: OnceLock<Turned>,
+}
+
+impl PartialEq for Classifier {
+    fn eq(&self, other: &Self) -> bool {
+        self.parameters == other.parameters
+    }
 }
 
 impl Classifier {
@@ -173,7 +185,11 @@ impl TryFrom<Parameters> for Classifier {
         let mapped = map
             .as_ref()
             .map(|map| prototypes.block().mapped(map.block()));
-        Ok(Self { parameters, mapped })
+        Ok(Self {
+            parameters,
+            mapped,
+            turned: OnceLock::new(),
+        })
     }
 }
 

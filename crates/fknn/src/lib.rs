@@ -19,6 +19,7 @@ mod familiarity;
 mod grid;
 mod neighbours;
 mod refine;
+mod single;
 mod vote;
 
 pub use classifier::{Classifier, Error};

@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use crate::Classifier;
 
 /// Overflowed distances are brought back to this, so that infinity can mean an empty slot.
-const FARTHEST: f32 = 1e37;
-const EMPTY: Stripe = Stripe([f32::INFINITY; TILE_ROWS]);
+pub(crate) const FARTHEST: f32 = 1e37;
+pub(crate) const EMPTY: Stripe = Stripe([f32::INFINITY; TILE_ROWS]);
 /// Rows that one thread takes at a time.
 const PIECE_ROWS: usize = 8 * TILE_ROWS;
+/// So few rows are quicker one by one than in a tile.
+const LONE_ROWS: usize = 4;
 
 /// For each row of a tile, a list of prototypes with their squared distances.
 #[derive(Default)]
@@ -32,6 +34,10 @@ impl Neighbours {
 
     /// Orders each list from near to far, so that its start is the list for a smaller k.
     pub fn sort(&mut self) {
+        self.sort_by(|distance, prototype| (distance, prototype));
+    }
+
+    fn sort_by(&mut self, key: impl Fn(u32, usize) -> (u32, usize)) {
         let mut list = Vec::new();
         for row in 0..self.rows {
             list.clear();
@@ -39,7 +45,7 @@ impl Neighbours {
                 self.of(row)
                     .map(|(prototype, distance)| (distance.to_bits(), prototype)),
             );
-            list.sort_unstable();
+            list.sort_unstable_by_key(|&(distance, prototype)| key(distance, prototype));
             for (place, &(distance, prototype)) in list.iter().enumerate() {
                 self.distances[place][row] = f32::from_bits(distance);
                 self.prototypes[place][row] = prototype as u32;
@@ -90,6 +96,8 @@ impl Neighbours {
             self.sort();
             self.distances.truncate(k);
             self.prototypes.truncate(k);
+            // The order decides how shares round, and must not depend on other rows' ties.
+            self.sort_by(|_, prototype| (0, prototype));
         }
     }
 }
@@ -118,7 +126,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The `k` nearest prototypes, in no set order, of one to [`TILE_ROWS`] rows.
+    /// The `k` nearest prototypes, in their own order, of one to [`TILE_ROWS`] rows.
     pub fn nearest(&mut self, rows: Block<'_>, k: usize) -> &mut Neighbours {
         self.tile.load(rows);
         let tile = match self.classifier.map() {
@@ -169,6 +177,13 @@ impl Classifier {
             }
             result
         };
+        if rows.rows() <= LONE_ROWS {
+            let mut result = start();
+            for (first, row) in rows.chunks(1).enumerate() {
+                visit(&mut result, first, row, &mut self.nearest_to_one(row, k));
+            }
+            return vec![result];
+        }
         if rows.rows() <= PIECE_ROWS {
             return vec![piece(&mut Search::new(self), (0, rows))];
         }

@@ -176,13 +176,30 @@ fn votes_and_grids_match_a_plain_version_with_and_without_ties() {
 
 #[test]
 fn a_row_gets_the_same_answer_alone() {
-    let (_, classifier, rows, _) = refined();
-    let together = classifier.memberships(rows.block());
-    for row in (0..rows.rows()).step_by(37) {
-        assert_eq!(
-            classifier.memberships(rows.select(&[row]).block()).values(),
-            together.row(row)
-        );
+    // A coarse step makes ties; past 64, prototypes, neighbours and axes fill more than one tile.
+    for (count, columns, k, step) in [
+        (3, 1, 5, 0.01),
+        (70, 3, 9, 1.0),
+        (300, 70, 32, 0.01),
+        (130, 5, 70, 0.5),
+    ] {
+        let prototypes = normal_points(count, columns, step, 1);
+        let classes = (0..count as u32).map(|prototype| prototype % 3).collect();
+        let plain = Classifier::new(prototypes.clone(), classes, 3)
+            .unwrap()
+            .with_vote(k, 1.7)
+            .unwrap();
+        let mapped = plain
+            .clone()
+            .through(&normal_points(columns, columns, 0.01, 2), prototypes)
+            .unwrap();
+        let rows = normal_points(200, columns, step, 3);
+        for classifier in [plain, mapped] {
+            let together = classifier.memberships(rows.block());
+            for (row, expected) in rows.block().chunks(1).zip(together.iter()) {
+                assert_eq!(classifier.memberships(row).values(), expected);
+            }
+        }
     }
 }
 
