@@ -7,6 +7,8 @@ mod jitter;
 mod pull;
 mod weights;
 
+use std::ops::Range;
+
 use icc_kernels::{Block, Interrupted, Monitor, Points, Random, TILE_ROWS, random_stream};
 use rand::{RngExt, seq::SliceRandom};
 
@@ -28,8 +30,8 @@ pub struct Refinement {
     pub steps: usize,
     /// The rows behind each update, in tiles of 64.
     pub tiles: usize,
-    /// A factor on all learning rates, which then decay along a cosine.
-    pub pace: f32,
+    /// The part of those steps to take now, as shares of all. Rates decay along a cosine from 0 to 1.
+    pub part: Range<f32>,
     /// The chance that a prototype is hidden from a row.
     pub dropout: f32,
     /// Normal noise on each value, relative to the rows' deviation from their nearest prototype.
@@ -77,7 +79,8 @@ impl Refinement {
         let mut gradient = Gradient::new(&weights, self.tiles);
         let mut descent = Descent::new(&mut weights);
         let mut queue = Vec::new();
-        for step in 0..self.steps {
+        let step_at = |share: f32| (share * self.steps as f32) as usize;
+        for step in step_at(self.part.start)..step_at(self.part.end) {
             if step % 16 == 0 {
                 monitor.report("refining", step as u64, self.steps as u64)?;
             }
@@ -92,7 +95,11 @@ impl Refinement {
                 }
             });
             let decay = 0.5 + 0.5 * (std::f32::consts::PI * step as f32 / self.steps as f32).cos();
-            descent.step(&mut weights, slopes, self.pace * decay);
+            descent.step(
+                &mut weights,
+                slopes,
+                decay * std::env::var("pace").map_or(1.0, |v| v.parse().unwrap()),
+            );
         }
         let Weights {
             prototypes,

@@ -88,11 +88,11 @@ fn refined() -> (Classifier, Classifier, Points, Vec<u32>) {
         .with_vote(7, 1.25)
         .unwrap();
     let refinement = Refinement {
-        steps: 300,
+        steps: 500,
         tiles: 2,
         dropout: 0.2,
         noise: 0.1,
-        pace: 2.0,
+        part: 0.0..1.0,
         borrowed: 0.2,
         swapped: 0.05,
     };

@@ -40,7 +40,7 @@ impl Grids {
             .unwrap_or(&self.start)
     }
 
-    /// Refinement is dropped if it has fewer hits and also more loss than its start.
+    /// Refinement is dropped if it has more loss than its start, and fewer hits beyond chance.
     pub fn choose(&self) -> Choice {
         let start = Choice {
             refined: false,
@@ -51,7 +51,7 @@ impl Grids {
         };
         let place = calibrated(grid);
         let (before, after) = (self.start[start.place], grid[place]);
-        if after.hits < before.hits && after.loss > before.loss {
+        if after.hits < before.hits - slack(&before) && after.loss > before.loss {
             start
         } else {
             Choice {
@@ -76,9 +76,14 @@ pub(super) fn most_hits(grid: &[GridScore]) -> usize {
 /// The lowest log-loss among the places whose hits are within sampling error of the most.
 fn calibrated(grid: &[GridScore]) -> usize {
     let best = most_hits(grid);
-    let slack = (grid[best].rows - grid[best].hits + 1.0).max(1.0).sqrt();
-    let close = (0..grid.len()).filter(|&place| grid[place].hits >= grid[best].hits - slack);
+    let close =
+        (0..grid.len()).filter(|&place| grid[place].hits >= grid[best].hits - slack(&grid[best]));
     close
         .min_by(|&a, &b| grid[a].loss.total_cmp(&grid[b].loss))
         .unwrap_or(best)
+}
+
+/// The sampling error of a number of hits.
+fn slack(score: &GridScore) -> f64 {
+    (score.rows - score.hits + 1.0).max(1.0).sqrt()
 }

@@ -29,10 +29,11 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    /// Learns from the `known` examples alone.
+    /// Learns from the `known` examples alone. If it is `to_continue`, refinement pauses early.
     pub fn new(
         examples: &Examples<'_>,
         known: &[usize],
+        to_continue: bool,
         settings: &Settings,
         random: &mut Random,
         monitor: &Monitor,
@@ -64,7 +65,10 @@ impl Fit {
         }
         let mut refined = None;
         if let Some(recipe) = recipe.filter(|_| !settings.random_prototypes) {
-            let refinement = recipe.refinement(known.len());
+            let mut refinement = recipe.refinement(known.len());
+            if to_continue {
+                refinement.part.end = knob("pause", 0.7) as f32;
+            }
             refined = Some((
                 refinement.run(&start, rows.block(), &rows.labels, random, monitor)?,
                 refinement,
@@ -78,16 +82,12 @@ impl Fit {
         })
     }
 
-    /// Carries refinement on briefly with all the examples, so that none is spared for good.
+    /// Finishes refinement with all the examples, so that none is spared for good.
     pub fn take_in_all(&mut self, random: &mut Random, monitor: &Monitor) -> Result<()> {
         if let Some((classifier, refinement)) = &mut self.refined {
             let rows = self.space.rows();
-            let brief = Refinement {
-                steps: (refinement.steps as f64 * knob("polish", 0.2)) as usize,
-                pace: refinement.pace * knob("ppace", 0.4) as f32,
-                ..*refinement
-            };
-            *classifier = brief.resume(
+            refinement.part = refinement.part.end..1.0;
+            *classifier = refinement.resume(
                 &self.start,
                 classifier,
                 rows.block(),

@@ -75,13 +75,14 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
         Trial::run(
             examples,
             rows,
+            !afresh,
             settings,
             &mut stream(2 + index),
             &trial_monitor,
         )
     };
     let (fresh, trials) = rayon::join(
-        || afresh.then(|| Fit::new(examples, &all, settings, &mut stream(0), monitor)),
+        || afresh.then(|| Fit::new(examples, &all, false, settings, &mut stream(0), monitor)),
         || {
             held_out
                 .par_iter()

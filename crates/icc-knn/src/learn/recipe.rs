@@ -2,7 +2,7 @@
 //! fine detail the table has.
 
 use fknn::{Classifier, Refinement, winner};
-use icc_kernels::{Random, TILE_ROWS};
+use icc_kernels::Random;
 use rand::seq::index;
 
 use super::{SMALL_TABLE, space::Rows};
@@ -13,7 +13,7 @@ const PROBES: usize = 1000;
 const REFERENCES: usize = 8000;
 const SMOOTH_NEIGHBOURS: usize = 9;
 /// A class has no more use for prototypes once it has this many rows.
-const LARGEST_CLASS: usize = 40_000;
+const LARGEST_CLASS: usize = 10_000;
 
 pub(super) struct Recipe {
     /// Prototypes per root of the class size.
@@ -30,8 +30,9 @@ pub fn knob(name: &str, default: f64) -> f64 {
 impl Recipe {
     pub fn for_rows(rows: &Rows, table_rows: usize, random: &mut Random) -> Result<Self> {
         let detail = detail(rows, random)?;
+        let detail = knob("detail", detail + knob("dd", 0.0));
         Ok(Self {
-            density: knob("pm", 1.2) * blend(detail, &[(-0.2, 1.5), (0.0, 2.5), (0.4, 5.0)]),
+            density: knob("pm", 0.9) * blend(detail, &[(-0.2, 1.5), (0.0, 2.5), (0.4, 5.0)]),
             budget: if table_rows > SMALL_TABLE {
                 table_rows / 10
             } else {
@@ -58,14 +59,14 @@ impl Recipe {
         let tiles = knob("tiles", 2.0) as usize;
         let blend = |knots: &[(f64, f64)]| blend(self.detail, knots) as f32;
         Refinement {
-            steps: (knob("ep", 10.0) as usize * rows / (tiles * TILE_ROWS))
-                .clamp(300, knob("smax", 3000.0) as usize),
+            steps: ((knob("sq", 11.0) * (rows as f64).sqrt()) as usize)
+                .clamp(300, knob("smax", 6000.0) as usize),
             tiles,
-            pace: knob("pace", 1.0) as f32,
-            dropout: blend(&[(0.05, 0.6), (0.4, 0.25)]),
-            noise: 0.35,
-            borrowed: blend(&[(0.0, 0.5), (0.4, 0.3)]),
-            swapped: blend(&[(-0.2, 0.1), (0.0, 0.0)]),
+            part: 0.0..1.0,
+            dropout: knob("drop", 1.0) as f32 * blend(&[(0.05, 0.6), (0.4, 0.25)]),
+            noise: knob("noise", 0.35) as f32,
+            borrowed: knob("res", 1.0) as f32 * blend(&[(0.0, 0.5), (0.4, 0.3)]),
+            swapped: knob("swap", 1.0) as f32 * blend(&[(-0.2, 0.1), (0.0, 0.0)]),
         }
     }
 }

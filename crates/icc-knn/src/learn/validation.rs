@@ -64,6 +64,7 @@ impl Trial {
     pub fn run(
         examples: &Examples<'_>,
         held_out: &[usize],
+        to_continue: bool,
         settings: &Settings,
         random: &mut Random,
         monitor: &Monitor,
@@ -71,7 +72,7 @@ impl Trial {
         let mut is_known = vec![true; examples.labels.len()];
         held_out.iter().for_each(|&row| is_known[row] = false);
         let known: Vec<usize> = (0..is_known.len()).filter(|&row| is_known[row]).collect();
-        let fit = Fit::new(examples, &known, settings, random, monitor)?;
+        let fit = Fit::new(examples, &known, to_continue, settings, random, monitor)?;
         let half = |first| {
             let half: Vec<usize> = held_out.iter().copied().skip(first).step_by(2).collect();
             let rows = fit.space.rows().select(&half);
