@@ -4,7 +4,7 @@ use icc_knn::ColumnView;
 
 use crate::{
     html::Html,
-    words::{count, cut, number, percent, shortened},
+    words::{abridged, count, number, percent},
 };
 
 /// A table that scrolls within the page if it is wide or long.
@@ -28,8 +28,8 @@ pub fn headings(names: impl IntoIterator<Item: AsRef<str>>) -> Html {
 
 /// A heading cell with a symbol before its name.
 pub fn heading(key: Html, name: &str) -> Html {
-    let short = cut(name, 24);
-    let tip = (short != name).then(|| html!(" title=\"{}\"", cut(name, 80)));
+    let short = abridged(name, 24);
+    let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 80)));
     html!("<th{}>{}<span>{}</span>", tip, key, short)
 }
 
@@ -88,7 +88,7 @@ pub fn importance(columns: &[ColumnView], most: usize) -> Html {
     let share = |&column: &usize| f64::from(columns[column].importance);
     let named = shown
         .iter()
-        .map(|at| (shortened(&columns[*at].name), share(at), true));
+        .map(|at| (abridged(&columns[*at].name, 32), share(at), true));
     let rest = (!rest.is_empty()).then(|| {
         let together = percent(rest.iter().map(share).sum());
         let others = count(rest.len(), "other column");
@@ -118,7 +118,7 @@ pub fn matrix<'a>(
     };
     let letters = |name: &&str| name.chars().count();
     let is_crowded = columns.iter().any(|name| letters(name) > 4)
-        && columns.iter().map(letters).sum::<usize>() > 24;
+        && columns.iter().map(letters).sum::<usize>() > 28;
     let header = html!(
         "<th class=corner>{} →<br>{} ↓{}",
         titles[1],

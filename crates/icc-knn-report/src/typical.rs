@@ -8,8 +8,9 @@ use icc_knn::{
 use crate::{
     chart::symbol,
     html::Html,
+    map::largest_in_turn,
     tables::{by_importance, heading, headings, shaded, table},
-    words::{cell, count, cut, grouped, number, percent},
+    words::{abridged, cell, count, grouped, number, percent},
 };
 
 /// A cell this many standard deviations from the middle has the deepest tint.
@@ -28,7 +29,7 @@ impl Limits {
         columns: 16,
     };
     /// Long names reach this before the table reaches its rows.
-    const BYTES: usize = 500_000;
+    const BYTES: usize = 400_000;
 }
 
 /// A value's distance from its column's middle, in about standard deviations.
@@ -60,20 +61,25 @@ struct Typical<'a> {
     leading: &'a [&'a str],
     columns: &'a [ColumnView],
     scaling: Scaling,
-    /// The rows' places in the table, the most wanted first.
-    wanted: Vec<usize>,
+    /// Each row's class or cluster, by which the table is ordered.
+    series: Vec<Option<usize>>,
+    sizes: Vec<f32>,
 }
 
 impl Typical<'_> {
-    /// `row` gives the leading cells and the values at a place in the table.
+    /// `row` gives a row's leading cells and its values. A table that is cut short keeps the
+    /// largest rows of each series.
     fn table<'a>(self, limits: Limits, row: impl Fn(usize) -> (Html, &'a [Cell])) -> Html {
         let shown = shown_columns(self.columns, limits.columns);
         let (mut rows, mut bytes) = (Vec::new(), 0);
-        for &place in self.wanted.iter().take(limits.rows) {
+        for place in largest_in_turn(&self.series, &self.sizes)
+            .into_iter()
+            .take(limits.rows)
+        {
             let (mut cells, values) = row(place);
             for (value, column) in shown.iter().map(|&at| (&values[at], &self.columns[at])) {
                 let depth = deviation(value, column, self.scaling).unwrap_or(0.0) / DEEPEST;
-                cells += shaded(&cut(&cell(value, column.is_date), 32), depth);
+                cells += shaded(&text(value, column), depth);
             }
             bytes += cells.len();
             if bytes > Limits::BYTES {
@@ -81,15 +87,12 @@ impl Typical<'_> {
             }
             rows.push((place, cells));
         }
-        rows.sort_by_key(|&(place, _)| place);
+        rows.sort_by_key(|&(place, _)| self.series[place]);
 
         let mut parts = Vec::new();
-        if rows.len() < self.wanted.len() {
-            parts.push(format!(
-                "{} of {}",
-                grouped(rows.len()),
-                count(self.wanted.len(), self.noun)
-            ));
+        if rows.len() < self.series.len() {
+            let all = count(self.series.len(), self.noun);
+            parts.push(format!("{} of {all}, the largest", grouped(rows.len())));
         }
         if shown.len() < self.columns.len() {
             let all = count(self.columns.len(), "column");
@@ -99,58 +102,68 @@ impl Typical<'_> {
             .then(|| html!("<p class=\"note\">Shown: {}.</p>", parts.join("; ")));
         let names = shown.iter().map(|&at| self.columns[at].name.as_str());
         let header = headings(self.leading.iter().copied().chain(names));
+        let class = if shown.len() <= 2 { "narrow" } else { "" };
         html!(
             "{}{}",
-            table("", header, rows.into_iter().map(|(_, cells)| cells)),
+            table(class, header, rows.into_iter().map(|(_, cells)| cells)),
             note
         )
     }
 }
 
-/// Class by class, the largest first. A table that is cut short keeps each class's largest.
+/// A column's numbers share their decimals, about three digits of its range, so that they line up.
+fn text(value: &Cell, column: &ColumnView) -> String {
+    if let (&Cell::Number(value), Code::Number(code), false) = (value, &column.code, column.is_date)
+    {
+        let range = (code.max - code.min).min(code.tail.map_or(f64::INFINITY, |tail| 10.0 * tail));
+        if range >= 1e-3 && value.abs() < 1e12 {
+            let decimals = (3.0 - range.log10().ceil()).max(0.0);
+            let unit = 10f64.powf(decimals);
+            // Adding zero turns −0 into 0.
+            return format!(
+                "{:.*}",
+                decimals as usize,
+                (value * unit).round() / unit + 0.0
+            );
+        }
+    }
+    abridged(&cell(value, column.is_date), 32)
+}
+
+/// `classes` are those of the prototypes.
 pub fn prototypes(model: &Inspection, classes: &[u32], limits: Limits) -> Html {
-    let share = |at: usize| model.prototypes[at].share;
-    let mut order = Vec::from_iter(0..classes.len());
-    order.sort_by(|&a, &b| {
-        classes[a]
-            .cmp(&classes[b])
-            .then(share(b).total_cmp(&share(a)))
-    });
-    let of_a_class = order.chunk_by(|&a, &b| classes[a] == classes[b]);
-    let ranks: Vec<usize> = of_a_class.flat_map(|own| 0..own.len()).collect();
-    let mut wanted = Vec::from_iter(0..order.len());
-    wanted.sort_by_key(|&place| ranks[place]);
     let typical = Typical {
         noun: "prototype",
         leading: &["class", "id", "share"],
         columns: &model.columns,
         scaling: model.scaling,
-        wanted,
+        series: classes.iter().map(|&class| Some(class as usize)).collect(),
+        sizes: model
+            .prototypes
+            .iter()
+            .map(|prototype| prototype.share)
+            .collect(),
     };
-    typical.table(limits, |place| {
-        let prototype = &model.prototypes[order[place]];
-        let key = symbol::key(Some(classes[order[place]] as usize));
+    typical.table(limits, |at| {
+        let prototype = &model.prototypes[at];
+        let name = heading(symbol::key(Some(classes[at] as usize)), &prototype.class);
         let share = percent(prototype.share.into());
-        let leading = html!(
-            "{}<td>{}<td>{}",
-            heading(key, &prototype.class),
-            prototype.id,
-            share
-        );
-        (leading, prototype.values.as_slice())
+        (
+            html!("{}<td>{}<td>{}", name, prototype.id, share),
+            prototype.values.as_slice(),
+        )
     })
 }
 
 pub fn centres(clusters: &ClusterInspection, limits: Limits) -> Html {
-    let mut wanted = Vec::from_iter(0..clusters.clusters);
-    wanted.sort_by(|&a, &b| clusters.sizes[b].total_cmp(&clusters.sizes[a]));
     let all = clusters.sizes.iter().sum::<f64>() + clusters.noise;
     let typical = Typical {
         noun: "cluster",
         leading: &["cluster", "rows", "share"],
         columns: &clusters.columns,
         scaling: clusters.scaling,
-        wanted,
+        series: (0..clusters.clusters).map(Some).collect(),
+        sizes: clusters.sizes.iter().map(|&size| size as f32).collect(),
     };
     typical.table(limits, |cluster| {
         let name = heading(symbol::key(Some(cluster)), &(cluster + 1).to_string());

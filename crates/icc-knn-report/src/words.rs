@@ -88,6 +88,21 @@ pub fn shortened(text: &str) -> String {
     cut(text, LONGEST_NAME)
 }
 
+/// A name cut in the middle, since long names often differ only at their ends.
+pub(crate) fn abridged(name: &str, letters: usize) -> String {
+    let tail = letters / 3;
+    match name.char_indices().nth(letters) {
+        Some(_) if tail > 0 => {
+            let end = name
+                .char_indices()
+                .nth_back(tail - 1)
+                .map_or(0, |(end, _)| end);
+            cut(name, letters - tail - 1) + &name[end..]
+        }
+        _ => cut(name, letters),
+    }
+}
+
 pub(crate) fn cut(text: &str, letters: usize) -> String {
     match text.char_indices().nth(letters) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -48,6 +48,8 @@ pub use icc::Index;
 pub use icc_kernels::{Monitor, Points, Progress};
 pub use icc_table as table;
 pub use icc_table::{Column, Table};
+#[doc(hidden)]
+pub use learn::principal_axes;
 pub use learn::{Pca, Preset};
 pub use model::{
     ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,

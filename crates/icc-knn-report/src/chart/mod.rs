@@ -14,6 +14,7 @@ const TOP: f64 = 26.0;
 const RIGHT: f64 = 18.0;
 const BOTTOM: f64 = 40.0;
 const LEAST_LEFT: f64 = 34.0;
+const HALO: f64 = 5.0;
 const WIDEST_TICK: f64 = 116.0;
 /// The width from which `chart.css` shows the labels that only wide charts have room for.
 const WIDE: f64 = 560.0;
@@ -127,15 +128,15 @@ impl Chart {
     /// Writes just above a point, on the screens where earlier labels leave room.
     pub fn label(&mut self, [x, y]: [f64; 2], text: &str) {
         let text = fitted(text, 110.0);
-        // Labels are bold.
-        let width = 1.15 * text_width(&text);
-        let [room, height] = self.plot(false);
+        // Labels are bold, and have a halo.
+        let (width, height) = (1.15 * text_width(&text) + HALO, LINE + HALO);
+        let [room, tall] = self.plot(false);
         let margin = (width / 2.0 / room).min(0.5);
         let at = [
             self.x.share(x).clamp(margin, 1.0 - margin),
-            self.y.share(y).clamp(0.0, 1.0 - (LINE + 6.0) / height),
+            self.y.share(y).clamp(0.0, 1.0 - (height + 4.0) / tall),
         ];
-        self.labels.push((Claim { at, width }, text));
+        self.labels.push((Claim { at, width, height }, text));
     }
 
     /// The plot's least size in pixels.
@@ -172,9 +173,16 @@ impl Chart {
         let room = self.plot(false)[0];
         let claim = |at, text: String| {
             let width = text_width(&text);
-            (Claim { at, width }, text)
+            (
+                Claim {
+                    at,
+                    width,
+                    height: LINE,
+                },
+                text,
+            )
         };
-        let is_inside = |(Claim { at, width }, _): &(Claim, String)| {
+        let is_inside = |(Claim { at, width, .. }, _): &(Claim, String)| {
             at[0] * room + self.left >= width / 2.0 && (1.0 - at[0]) * room + RIGHT >= width / 2.0
         };
         let x_ticks = self.x.ticks(room, true).into_iter();
@@ -183,9 +191,12 @@ impl Chart {
         let y_ticks = self.y_ticks.iter();
         let y_ticks = y_ticks.map(|(y, text)| claim([0.0, self.y.share(*y)], text.clone()));
         let across = self.lettering(&x_ticks, |[x, _], text| {
+            let is_scale = !matches!(self.x.ticks, Ticks::Named(_));
+            let rule =
+                is_scale.then(|| html!("<line x1=\"{0:.1}%\" x2=\"{0:.1}%\" y2=\"100%\"/>", x));
             html!(
-                "<line x1=\"{0:.1}%\" x2=\"{0:.1}%\" y2=\"100%\"/>\
-                 <text x=\"{0:.1}%\" y=\"100%\" dy=\"18\">{1}</text>",
+                "{}<text x=\"{:.1}%\" y=\"100%\" dy=\"18\">{}</text>",
+                rule,
                 x,
                 text
             )

@@ -1,5 +1,7 @@
 //! Small charts of an index against a count, laid side by side.
 
+use icc_knn::cluster::{Direction, Index};
+
 use super::{Axis, Chart, Size, Ticks, extent};
 use crate::{html::Html, page::folded, words::number};
 
@@ -67,6 +69,14 @@ impl Curve<'_> {
 
     pub fn panel(&self, heading: Html) -> Html {
         html!("<div><h3>{}</h3>{}</div>", heading, self.chart(Size::PANEL))
+    }
+}
+
+/// Which of an index's values are the better.
+pub fn better(index: Index) -> &'static str {
+    match index.direction() {
+        Direction::Max => "higher",
+        Direction::Min => "lower",
     }
 }
 

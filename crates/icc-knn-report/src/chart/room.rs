@@ -3,6 +3,8 @@
 //! Charts give positions in percent and text in pixels, so labels that are apart on the narrowest
 //! screen are apart on all. Widths are those of a broad font.
 
+use crate::words::abridged;
+
 /// The height of a line of chart text, in pixels.
 pub const LINE: f64 = 15.0;
 const FONT_SIZE: f64 = 12.0;
@@ -29,22 +31,19 @@ pub fn text_width(text: &str) -> f64 {
 
 /// As much of `text` as fits in `width` pixels.
 pub fn fitted(text: &str, width: f64) -> String {
-    if text_width(text) <= width {
-        return text.to_owned();
-    }
-    let mut used = letter_width('…');
-    let fits = |&letter: &char| {
-        used += letter_width(letter);
-        used <= width
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
+    let most = (width / letter_width('i')) as usize;
+    let mut shorter = (0..=most).rev().map(|letters| abridged(text, letters));
+    shorter
+        .find(|text| text_width(text) <= width)
+        .unwrap_or_default()
 }
 
-/// A label's middle, as shares of the plot's width and height, and its width in pixels.
+/// A label's middle, as shares of the plot's width and height, and its size in pixels.
 #[derive(Clone, Copy)]
 pub struct Claim {
     pub at: [f64; 2],
     pub width: f64,
+    pub height: f64,
 }
 
 /// The screens on which a label is shown.
@@ -63,7 +62,7 @@ pub fn grant(claims: &[Claim], narrow: [f64; 2], wide: [f64; 2]) -> Vec<Shown> {
         for (claim, shown) in claims.iter().zip(&mut shown) {
             let is_apart = |other: &Claim| {
                 (claim.at[0] - other.at[0]).abs() * width >= (claim.width + other.width) / 2.0 + 5.0
-                    || (claim.at[1] - other.at[1]).abs() * height >= LINE
+                    || (claim.at[1] - other.at[1]).abs() * height >= claim.height
             };
             if *shown == Shown::Never && granted.iter().all(is_apart) {
                 *shown = screens;

@@ -7,7 +7,7 @@ mod sweep;
 
 use icc_knn::{
     ClusterInspection,
-    cluster::{Agreement, Analysis, Finding, Index, Method, Summary},
+    cluster::{Agreement, Analysis, Finding, Index, Linkage, Method, Summary},
 };
 
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     page::{Page, facts, pair, section},
     tables::matrix,
     typical::{self, Limits},
-    words::{count, grouped, list, number, percent},
+    words::{count, grouped, list, number, percent, tally},
 };
 
 /// The side of the largest table of classes against clusters.
@@ -62,7 +62,7 @@ pub fn clustering(analysis: &Analysis, source: &str) -> String {
         ),
         ("Hopkins", found.hopkins.map(two_places)),
         (
-            "adjusted Rand index",
+            "adjusted Rand",
             found.indices.get(Index::Ari).map(two_places),
         ),
     ];
@@ -95,6 +95,7 @@ pub(crate) fn method_title(method: Method) -> String {
         Method::MFcm => "M-FCM",
         Method::JwFcm => "JW-FCM",
         Method::Dpc => "density peaks",
+        Method::Agglomerative(Linkage::Ward) => "Ward's method",
         Method::Agglomerative(linkage) => {
             return format!("agglomerative clustering ({} linkage)", linkage.name());
         }
@@ -135,6 +136,8 @@ fn detail(found: &Summary) -> String {
             last.clusters,
             runner_up.unwrap_or_default()
         ));
+        let rival = sweep::favourite(found, Index::Silhouette).filter(|&rival| rival != chosen);
+        sentences.extend(rival.map(|rival| format!("The silhouette would choose {rival}.")));
     }
     if let Some(silhouette) = found.indices.get(Index::Silhouette) {
         // Kaufman and Rousseeuw's bands.
@@ -229,7 +232,7 @@ fn settings(found: &Summary) -> [(&'static str, String); 6] {
             grouped(census.skipped_rows)
         );
     }
-    let filled = crate::words::tally(&census.features, census.filled_cells.iter().copied());
+    let filled = tally(&census.features, census.filled_cells.iter().copied());
     let mut method = format!("{}, scaling {}", found.method, census.scale);
     method.extend(found.m.map(|m| format!(", m = {}", number(m))));
     if found.iterations > 0 {

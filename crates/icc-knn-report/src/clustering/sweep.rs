@@ -1,11 +1,11 @@
 //! The validity indices, against the count of clusters.
 
-use icc_knn::cluster::{Direction, Index, Kind, Summary};
+use icc_knn::cluster::{Candidate, Index, Kind, Summary};
 
 use crate::{
     chart::{
         Size,
-        panel::{Curve, panels},
+        panel::{Curve, better, panels},
     },
     html::Html,
     page::{folded, section},
@@ -26,11 +26,23 @@ const FAMILIAR: [Index; 8] = [
 ];
 const OPEN_PANELS: usize = 6;
 
-fn better(index: Index) -> &'static str {
-    match index.direction() {
-        Direction::Max => "higher",
-        Direction::Min => "lower",
-    }
+/// The index's score at each count, except those that collapsed.
+fn scores(found: &Summary, index: Index) -> Vec<(usize, Option<f64>)> {
+    let score = |count: &Candidate| count.indices.get(index).filter(|_| !count.collapsed);
+    found
+        .sweep
+        .iter()
+        .map(|count| (count.clusters, score(count)))
+        .collect()
+}
+
+/// The count that an index would choose.
+pub fn favourite(found: &Summary, index: Index) -> Option<usize> {
+    let scores = scores(found, index);
+    let best = index
+        .direction()
+        .best(scores.iter().map(|&(_, score)| score))?;
+    (!index.is_diagnostic()).then_some(scores[best].0)
 }
 
 pub fn indices(found: &Summary) -> Html {
@@ -67,18 +79,6 @@ pub fn indices(found: &Summary) -> Html {
     }
 
     let drawn = |index: Index, draw: &dyn Fn(Curve<'_>) -> Html| {
-        let scores = found.sweep.iter();
-        let scores: Vec<_> = scores
-            .map(|count| {
-                (
-                    count.clusters,
-                    count.indices.get(index).filter(|_| !count.collapsed),
-                )
-            })
-            .collect();
-        let best = index
-            .direction()
-            .best(scores.iter().map(|&(_, score)| score));
         let is_chooser = index == found.index;
         draw(Curve {
             counted: "clusters",
@@ -86,11 +86,9 @@ pub fn indices(found: &Summary) -> Html {
                 true => format!("{} ({} is better)", index.title(), better(index)),
                 false => format!("{} is better", better(index)),
             },
-            scores: &scores,
+            scores: &scores(found, index),
             chosen: found.clusters,
-            best: best
-                .filter(|_| !index.is_diagnostic())
-                .map(|at| scores[at].0),
+            best: favourite(found, index),
             series: if index.kind() == Kind::External { 2 } else { 0 },
         })
     };

@@ -7,13 +7,16 @@ use crate::{
     html::Html,
     page::section,
     tables::{gauge, headings, table},
-    words::percent,
+    words::{number, percent},
 };
 
 /// The curve of accuracy has a point for about each this much of the rows.
 const CURVE_STEP: f64 = 0.005;
 /// The share of rows answered that the curve's caption quotes.
 const QUOTED_SHARE: f64 = 0.9;
+
+/// A bin of fewer answers than this is too noisy for the calibration line to pass through.
+const LEAST_JOINED: f64 = 10.0;
 
 /// Each answer, whether it was right, and its row's weight.
 fn answers<'a>(
@@ -43,9 +46,18 @@ pub fn calibration(evaluation: &Evaluation) -> Html {
         axis("share of answers right"),
     );
     chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
+    let rows: usize = evaluation
+        .scores
+        .per_class
+        .iter()
+        .map(|class| class.rows)
+        .sum();
+    let sizeable = bins
+        .iter()
+        .filter(|bin| bin.share * rows as f64 >= LEAST_JOINED);
     chart.path(
         "line thin c0",
-        bins.iter().map(|bin| [bin.confidence, bin.accuracy]),
+        sizeable.map(|bin| [bin.confidence, bin.accuracy]),
     );
     for bin in bins {
         let [share, confidence, accuracy] = [bin.share, bin.confidence, bin.accuracy].map(percent);
@@ -135,8 +147,9 @@ pub fn thresholds(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     let rows = kinds.iter().zip(sums).filter(|(_, (rows, _))| *rows > 0.0);
     let rows = rows.map(|((name, _), (rows, right))| {
         html!(
-            "<th>{}{}{}",
+            "<th>{}<td>{}{}{}",
             name,
+            number(rows / evaluation.repeats as f64),
             gauge(Some(rows / all)),
             gauge(Some(right / rows))
         )
@@ -145,6 +158,10 @@ pub fn thresholds(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
         "When to trust an answer",
         "Ambiguous marks a close call between two classes, unfamiliar a row far from every \
          prototype, and incomplete a row with a cell filled in.",
-        table("pairs", headings(["answers", "of rows", "right"]), rows),
+        table(
+            "pairs",
+            headings(["answers", "rows", "share", "right"]),
+            rows,
+        ),
     )
 }

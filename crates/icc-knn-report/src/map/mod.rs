@@ -1,6 +1,5 @@
 //! Rows and prototypes or centres on a plane.
 
-mod axes;
 mod plane;
 
 use std::collections::BTreeMap;
@@ -11,14 +10,16 @@ use icc_knn::ColumnView;
 use self::plane::Plane;
 pub use self::plane::View;
 use crate::{
-    chart::{Chart, Size, symbol},
+    chart::{Chart, Size, extent, room::text_width, symbol},
     html::Html,
-    words::{count, cut},
+    words::{abridged, count, grouped},
 };
 
 /// The most rows on a map, before each series is made up to its least.
-const MOST_ROWS: usize = 3_000;
+const MOST_ROWS: usize = 4_000;
 const LEAST_ROWS_OF_A_SERIES: usize = 12;
+/// More centres than this hide the rows, so the lesser ones show only when their series is singled out.
+const PLAIN_CENTRES: usize = 320;
 const MOST_CENTRES: usize = 2_500;
 /// Symbols repeat after this many series, and a legend stops being of use.
 const MOST_IN_LEGEND: usize = 42;
@@ -66,24 +67,34 @@ impl Map {
             0 => {}
             beyond => caption += &format!(" Beyond the edges: {}.", count(beyond, "far point")),
         }
-        let mut largest = Vec::from_iter(0..plane.centres.len());
+        let mut largest = largest_in_turn(&centres.series, &centres.strengths);
         largest.retain(|&centre| chart.holds(plane.centres[centre]));
-        largest.sort_by(|&a, &b| centres.strengths[b].total_cmp(&centres.strengths[a]));
-        if largest.len() > MOST_CENTRES {
-            largest.truncate(MOST_CENTRES);
+
+        let has_legend = names.len() <= MOST_IN_LEGEND;
+        let plain = largest
+            .len()
+            .min(names.len().clamp(PLAIN_CENTRES, MOST_CENTRES));
+        if plain < largest.len() {
             caption += &format!(
-                " Only the {} are drawn.",
-                count(MOST_CENTRES, "largest outlined symbol")
+                " Only the {} largest outlined symbols are drawn at once.",
+                grouped(plain)
             );
+            largest.truncate(if has_legend { MOST_CENTRES } else { plain });
         }
 
         let mut symbols = row_symbols(&chart, rows, &plane.rows);
-        let radius = (22.0 / (largest.len() as f64).powf(0.25)).clamp(4.0, 8.0);
-        for &centre in largest.iter().rev() {
+        let radius = (22.0 / (plain as f64).powf(0.25)).clamp(4.0, 8.0);
+        let [_, greatest] = extent(centres.strengths.iter().map(|&share| share.into()));
+        for (rank, &centre) in largest.iter().enumerate().rev() {
             let series = centres.series[centre].unwrap_or_default();
-            let share = centres.strengths[centre] / centres.strengths[largest[0]].max(1e-9);
-            let radius = radius * (0.5 + 0.5 * f64::from(share).sqrt());
-            let class = format!("large {}", classes(Some(series)));
+            let share = f64::from(centres.strengths[centre]) / greatest.max(1e-9);
+            let radius = radius * (0.5 + 0.5 * share.sqrt());
+            let kind = if rank < plain {
+                "large"
+            } else {
+                "large lesser"
+            };
+            let class = format!("{kind} {}", classes(Some(series)));
             symbols += chart.point(&class, series, plane.centres[centre], radius, &tip(centre));
         }
         if names.len() > symbol::COLOURS {
@@ -96,7 +107,7 @@ impl Map {
             is_whole: plane.is_whole,
             caption,
             symbols,
-            names: names.iter().map(|name| cut(name, 24)).collect(),
+            names: names.iter().map(|name| abridged(name, 24)).collect(),
             has_noise: rows.series.contains(&None),
         }
     }
@@ -116,14 +127,17 @@ impl Map {
                 key,
                 name
             );
-            rules += html!(".map:has(.k{0}:is(:hover,:focus)) .g{0},", series);
+            rules += html!(
+                ".map:has(.k{0}:is(:hover,:focus)) .g{0}{{opacity:1!important}}",
+                series
+            );
         }
         if self.has_noise {
             entries += html!("<li>{}noise</li>", symbol::key(None));
         }
         html!(
-            "<div class=\"map\"><style>{}.none{{opacity:1!important}}</style>{}\
-             <ul class=\"legend\">{}</ul></div>",
+            "<div class=\"map\"><style>{}</style>{}<ul class=\"legend\">{}\
+             <li class=\"note\">Point at a name to single it out.</ul></div>",
             rules,
             self.chart.finish(),
             entries
@@ -150,9 +164,7 @@ impl Map {
         };
         let names = if fits { self.names.as_slice() } else { &[] };
         let legend: Html = names.iter().enumerate().map(entry).collect();
-        let widths = names
-            .iter()
-            .map(|name| crate::chart::room::text_width(name) + 24.0);
+        let widths = names.iter().map(|name| text_width(name) + 24.0);
         let width = CHART_WIDTH + widths.fold(0.0, f64::max).ceil();
         (
             html!("{}{}", self.chart.boxed([CHART_WIDTH, height]), legend),
@@ -228,6 +240,17 @@ fn members(series: &[Option<usize>]) -> BTreeMap<Option<usize>, Vec<usize>> {
     members
 }
 
+/// Places in order: each series' largest, then each series' second largest, and so on.
+pub fn largest_in_turn(series: &[Option<usize>], sizes: &[f32]) -> Vec<usize> {
+    let mut ranked = Vec::new();
+    for mut own in members(series).into_values() {
+        own.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        ranked.extend(own.into_iter().enumerate());
+    }
+    ranked.sort_by(|a, b| a.0.cmp(&b.0).then(sizes[b.1].total_cmp(&sizes[a.1])));
+    ranked.into_iter().map(|(_, place)| place).collect()
+}
+
 /// The rows to plot, ascending: evenly spaced within each series, and a few of even the rarest.
 pub fn sample(series: &[Option<usize>]) -> Vec<usize> {
     let members = members(series);
@@ -243,14 +266,10 @@ pub fn sample(series: &[Option<usize>]) -> Vec<usize> {
     rows
 }
 
-/// "all 150 rows" or "3,000 of the 20,000 rows".
+/// "the 150 rows" or "3,000 of the 20,000 rows".
 pub fn rows_shown(shown: usize, all: usize) -> String {
     match shown < all {
-        true => format!(
-            "{} of the {}",
-            crate::words::grouped(shown),
-            count(all, "row")
-        ),
+        true => format!("{} of the {}", grouped(shown), count(all, "row")),
         false => format!("the {}", count(all, "row")),
     }
 }

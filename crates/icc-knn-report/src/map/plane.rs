@@ -1,9 +1,9 @@
 //! From encoded points to two coordinates.
 
-use icc_kernels::Points;
-use icc_knn::{ColumnView, encoding::Code};
+use icc_kernels::{Points, random_stream};
+use icc_knn::{ColumnView, Pca, encoding::Code, principal_axes};
 
-use super::{Cloud, axes::leading_axes};
+use super::Cloud;
 use crate::{
     chart::{Axis, Ticks, extent},
     words::{percent, shortened},
@@ -149,7 +149,9 @@ fn projected(
         weights.resize(spread.rows(), 1.0 / means.len() as f32);
     }
 
-    let axes = leading_axes(spread, &weights);
+    let spread = spread.block().weighted(Some(&weights));
+    let axes = principal_axes(spread, Pca::Components(2), &mut random_stream(0, 0))
+        .expect("nothing interrupts a pass over rows in memory");
     let scores = mapped.block().mapped(axes.block()).transposed();
     let by_coordinate = basis.points.transposed();
     let total: f64 = by_coordinate

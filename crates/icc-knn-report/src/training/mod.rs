@@ -8,13 +8,15 @@ use icc_knn::{Dataset, Inspection, Model, Result, TrainingSummary};
 pub use self::map::map_svg;
 use crate::{
     html::Html,
-    page::{Page, facts, pair, read_facts, section},
+    page::{Page, facts, folded, pair, read_facts, section},
     tables::{by_importance, importance},
     typical::{self, Limits},
     words::{count, grouped, list, number, percent, shortened},
 };
 
 const IMPORTANT_COLUMNS: usize = 12;
+/// About this many prototypes are listed before the rest are folded away.
+const OPEN_PROTOTYPES: usize = 12;
 
 /// A page on a model: its map, its prototypes and how much each column matters.
 ///
@@ -34,12 +36,12 @@ pub fn training(
         "Prototypes",
         "Each is a typical row of its class, in the file's units. Its share is that of the \
          training rows nearest to it. Orange is high for the column and blue is low.",
-        typical::prototypes(&view, model.classifier().classes(), Limits::PAGE),
+        prototypes(&view, model.classifier().classes()),
     );
     let columns = section(
         "Column importance",
-        "Each column's part in the distances between the classes' prototypes. Columns that say \
-         the same thing share their part.",
+        "Each column's part in the distance from a prototype to the nearest of another class. \
+         It describes the model, and is no sign of cause.",
         importance(&view.columns, IMPORTANT_COLUMNS),
     );
     body += pair([columns].into_iter().chain(summary.map(tuning::classes)));
@@ -96,6 +98,24 @@ pub(crate) fn headline(model: &Inspection) -> String {
         ),
         None => format!("{prototypes} stand for {classes}. Their accuracy on new rows is unknown."),
     }
+}
+
+/// The largest few of each class, and then all.
+fn prototypes(model: &Inspection, classes: &[u32]) -> Html {
+    let all = typical::prototypes(model, classes, Limits::PAGE);
+    let rows = OPEN_PROTOTYPES.next_multiple_of(model.classes.len());
+    if classes.len() <= rows.max(2 * OPEN_PROTOTYPES) || rows > 100 {
+        return all;
+    }
+    let largest = typical::prototypes(
+        model,
+        classes,
+        Limits {
+            rows,
+            ..Limits::PAGE
+        },
+    );
+    html!("{}{}", largest, folded("More prototypes", all))
 }
 
 fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {

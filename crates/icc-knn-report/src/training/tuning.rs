@@ -1,17 +1,17 @@
 //! What training tried and chose: the classes, their counts of prototypes, and k and m.
 
-use icc_knn::{GridCell, Preset, TrainingSummary, cluster::Direction};
+use icc_knn::{GridCell, Preset, TrainingSummary};
 
 use crate::{
     chart::{
         extent,
-        panel::{Curve, panels},
+        panel::{Curve, better, panels},
         symbol,
     },
     html::Html,
     page::{pair, section},
     tables::{gauge, heading, headings, shaded, table},
-    words::{count, cut, grouped, number, percent},
+    words::{abridged, count, grouped, number, percent},
 };
 
 const MOST_CLASSES: usize = 300;
@@ -19,6 +19,8 @@ const MOST_PANELS: usize = 48;
 const OPEN_PANELS: usize = 12;
 /// The most values of k, and of m, in a table.
 const GRID_SIDE: usize = 24;
+/// Scores that differ by much less than this get the same tint.
+const LEAST_CONTRAST: f64 = 0.03;
 
 pub fn classes(summary: &TrainingSummary) -> Html {
     let classes = &summary.per_class;
@@ -66,10 +68,7 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
             > 1
     });
     let index = summary.index.title();
-    let better = match summary.index.direction() {
-        Direction::Max => "higher",
-        Direction::Min => "lower",
-    };
+    let better = better(summary.index);
     let mut caption = format!(
         "Each class was clustered on its own at several counts, and {index} chose among them \
          ({better} is better). The dashed line marks the count that was kept."
@@ -91,7 +90,7 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
         curve.panel(html!(
             "{}{}",
             symbol::key(Some(series)),
-            cut(&class.class, 24)
+            abridged(&class.class, 24)
         ))
     };
     let panels = panels(
@@ -113,7 +112,8 @@ pub fn grid(summary: &TrainingSummary) -> Option<Html> {
     };
     let accuracy =
         format!("Accuracy on {rows}. Deeper is better, and the chosen pair is outlined.");
-    let loss = "Log-loss on the same rows. It is lower when the memberships are nearer the truth.";
+    let loss = "Log-loss on the same rows. It is lower when the memberships are nearer the truth, which \
+                the default preset heeds as well as accuracy.";
     Some(pair([
         section(
             "Choosing k and m",
@@ -150,19 +150,22 @@ fn scores(summary: &TrainingSummary, merit: fn(&GridCell) -> f64, text: fn(f64) 
             return html!("<td>");
         };
         if Some(k) == chosen_k && m == summary.m {
-            return html!("<td class=\"b5 chosen\">{}", text(merit(cell)));
+            return html!("<td class=chosen>{}", text(merit(cell)));
         }
-        let depth = (merit(cell) - worst) / (best - worst).max(1e-9);
-        shaded(&text(merit(cell)), -depth * depth)
+        let depth = 1.0 - (best - merit(cell)) / (best - worst).max(LEAST_CONTRAST);
+        shaded(&text(merit(cell)), -0.8 * depth * depth)
     };
     let row = |&m: &f64| {
         html!(
-            "<th>m = {}{}",
+            "<th>{}{}",
             number(m),
             ks.iter().map(|&k| cell(k, m)).collect::<Html>()
         )
     };
-    let header = html!("<th>{}", headings(ks.iter().map(|k| format!("k = {k}"))));
+    let header = html!(
+        "<th class=corner>k →<br>m ↓{}",
+        headings(ks.iter().map(f64::to_string))
+    );
     table("grid", header, ms.iter().map(row))
 }
 

@@ -4,6 +4,7 @@ use icc_kernels::random_stream;
 use icc_knn::{
     Column, Dataset, Evaluator, Table, Trainer,
     cluster::{Clusterer, Data, Linkage, Method},
+    encoding::Cell,
 };
 use icc_knn_report::words::{grouped, number, percent};
 
@@ -20,6 +21,13 @@ fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
 
 fn section<'a>(page: &'a str, title: &str) -> &'a str {
     between(page, &format!("<h2>{title}</h2>"), "</section>")
+}
+
+fn two_decimals(value: &Cell) -> String {
+    let Cell::Number(value) = value else {
+        panic!("{value:?}")
+    };
+    format!("{value:.2}")
 }
 
 /// The text of each data cell.
@@ -47,12 +55,7 @@ fn a_training_page_shows_the_finding_every_row_and_every_prototype() {
     let table = cells(section(&page, "Prototypes"));
     for prototype in &view.prototypes {
         let mut expected = vec![prototype.id.to_string(), percent(prototype.share.into())];
-        expected.extend(
-            prototype
-                .values
-                .iter()
-                .map(|value| icc_knn_report::words::cell(value, false)),
-        );
+        expected.extend(prototype.values.iter().map(two_decimals));
         assert!(table.chunks(6).any(|row| row == expected), "{expected:?}");
     }
     assert_eq!(
@@ -63,7 +66,7 @@ fn a_training_page_shows_the_finding_every_row_and_every_prototype() {
     );
     assert_eq!(
         section(&page, "Choosing k and m")
-            .matches("chosen\"")
+            .matches("=chosen")
             .count(),
         1
     );

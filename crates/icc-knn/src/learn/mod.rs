@@ -22,6 +22,7 @@ use self::{
     validation::Trial,
 };
 pub use self::{
+    pca::principal_axes,
     prototypes::Curve,
     settings::{Pca, Preset, Settings},
     validation::HeldOut,

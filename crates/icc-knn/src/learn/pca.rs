@@ -13,7 +13,7 @@ const SPARE_AXES: usize = 24;
 const ITERATIONS: usize = 3;
 
 /// Orthonormal axes, one per row, by falling variance; the largest entry of each is positive.
-pub(super) fn principal_axes(rows: Block<'_>, size: Pca, random: &mut Random) -> Result<Points> {
+pub fn principal_axes(rows: Block<'_>, size: Pca, random: &mut Random) -> Result<Points> {
     let mut sample = Sample::draw(&rows, SAMPLE_ROWS, random)?;
     let mean = super::mean(sample.block());
     for row in 0..sample.points.rows() {
