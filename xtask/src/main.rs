@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask TASK`.
 
 mod bench;
+mod reproduce;
 mod shell;
 mod venv;
 
@@ -11,10 +12,13 @@ use clap::Parser;
 enum Task {
     /// Measure speed, memory and accuracy beside other libraries
     Bench(bench::Args),
+    /// Rerun the published experiments, and print their figures beside ours
+    Reproduce(reproduce::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(args),
+        Task::Reproduce(args) => reproduce::run(args),
     }
 }
