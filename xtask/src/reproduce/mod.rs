@@ -21,7 +21,7 @@ pub struct Args {
     /// each with its label in a last column named class. Those that are missing are skipped
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// Writes fixtures/four-classes.csv anew instead
+    /// Write fixtures/four-classes.csv anew instead
     #[arg(long, conflicts_with = "data")]
     write_fixture: bool,
 }

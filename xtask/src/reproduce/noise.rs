@@ -128,7 +128,8 @@ fn noise_methods_keep_their_centres_in_noise() {
     ] {
         table.assert_near(label, 2, &[error], 1e-3_f64.max(1e-4 / error));
     }
-    noisy_sets()
-        .unwrap()
-        .assert_near("X500, centre error E", 0, &[0.15, 0.006, 0.008], 0.35);
+    let table = noisy_sets().unwrap();
+    table.assert_near("X500, centre error E", 0, &[0.15], 0.2);
+    let errors = table.measured("X500, centre error E");
+    assert!(errors[1..].iter().all(|&error| error < 0.1 * errors[0]));
 }
