@@ -15,8 +15,11 @@ use crate::{
 /// A sample's optimum is only near the source's, so it need not be found as exactly.
 const SAMPLE_LOOSENESS: f64 = 50.0;
 /// Sampling error can misrank optima whose objectives are within this share of each other.
-const CONTENDER_MARGIN: f64 = 0.02;
+const CONTENDER_MARGIN: f64 = 0.06;
 const MOST_CONTENDERS: usize = 8;
+/// A source of up to this many samples has noise enough of its own to rerank the contenders as they
+/// settle, and is small enough to finish them all.
+const FINISH_ALL_SAMPLES: usize = 8;
 /// Two runs found the same optimum if their objectives are within this share of each other,
 const SAME_OBJECTIVE: f64 = 1e-4;
 /// and the squared distances between their centres within this share of σ².
@@ -87,8 +90,7 @@ pub(crate) fn minimise(
         ..task.limits()
     };
     if !task.is_sampled() {
-        let mut runs = restarts(task, clusters, |sample, start| run(sample, start, limits))?;
-        return Ok(runs.swap_remove(lowest(runs.iter().map(|run| run.objective))));
+        return restarts(task, clusters, |sample, start| run(sample, start, limits)).map(best);
     }
     let start = if limits.least_shift == 0.0 && task.restarts() == 1 {
         restarts(task, clusters, |_, start| Ok(start))?.swap_remove(0)
@@ -102,9 +104,20 @@ pub(crate) fn minimise(
         if clusters > 1 && task.restarts() > 1 {
             relocate(task, &mut runs, on_sample)?;
         }
-        best_on_all_rows(task, contenders(task, &runs), &pass)?
+        let contenders = contenders(task, &runs);
+        if task.source.rows() <= FINISH_ALL_SAMPLES * task.sample().rows() {
+            let finish = |contender: Run| run(task.source, contender.centres, limits);
+            return Ok(best(
+                contenders.into_iter().map(finish).collect::<Result<_>>()?,
+            ));
+        }
+        best_on_all_rows(task, contenders, &pass)?
     };
     run(task.source, start, limits)
+}
+
+fn best(mut runs: Vec<Run>) -> Run {
+    runs.swap_remove(lowest(runs.iter().map(|run| run.objective)))
 }
 
 /// Adds runs from the best few with a single centre moved elsewhere. Greedy starts resemble each

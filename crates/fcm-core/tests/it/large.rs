@@ -45,9 +45,24 @@ fn sampled_starts_do_as_well_as_plain_runs_whether_or_not_the_count_fits() {
             let best = (0..4).map(plain).fold(f64::MAX, f64::min);
             assert!(
                 found.converged() && found.objective() < 1.001 * best,
-                "{method} {clusters}"
+                "{method} {clusters}: {} against {best}",
+                found.objective()
             );
         }
+    }
+}
+
+#[test]
+fn the_whole_source_decides_between_optima_that_a_sample_cannot_tell_apart() {
+    // Three centres for four corners: merging the pair across the shortest side is best, by 0.6%.
+    let corners = Points::new(vec![0.0, 0.0, 0.0, 20.0, 20.1, -0.03, 20.1, 20.03], 2);
+    let rows = Data::blobs(&corners, 4 * ROWS, 0).points;
+    for seed in 0..6 {
+        let found = Settings::new(Method::KMeans)
+            .seed(seed)
+            .fit(&rows.block(), 3)
+            .unwrap();
+        assert_close(found.centres().row(0), &[0.0, 10.0], 0.1, seed);
     }
 }
 
