@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     group: Option<String>,
 
-    /// Judge this saved model on every row, and train nothing
+    /// Judge this saved model on the rows, and train nothing
     #[arg(
         long,
         conflicts_with_all = ["folds", "repeats", "clusterer", "no_baselines", "TrainerArgs", "ColumnArgs"]
@@ -179,7 +179,7 @@ fn describe(evaluation: &Evaluation) -> Summary {
         ..
     } = evaluation;
     let how = match (folds, repeats) {
-        (1, _) => "on every row".to_owned(),
+        (1, _) => format!("on {}", count(evaluation.truth.len(), "row")),
         (_, 1) => format!("{folds}-fold cross-validation"),
         _ => format!("{folds}-fold cross-validation, {repeats} times"),
     };

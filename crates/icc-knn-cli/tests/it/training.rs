@@ -1,5 +1,6 @@
 //! `train`: its summary, its weights, its sample and its repeatability.
 
+use icc_knn::{Column, DataOptions, Dataset, Table};
 use serde_json::json;
 
 use crate::support::Folder;
@@ -153,6 +154,23 @@ fn a_sample_keeps_the_rare_class_and_the_priors() {
     assert!(mean_membership(&folder, "big") > 0.75);
     let answers = folder.ok("evaluate data.csv --max-rows 203 --no-baselines -o -");
     assert_eq!(answers.column("row")[200..], ["1001", "1002", "1003"]);
+}
+
+#[test]
+fn many_categories_make_the_sample_shorter() {
+    let wide = |name: usize| {
+        Column::text(
+            format!("c{name}"),
+            (0..110_000).map(|row| format!("v{}", row % (64 + name))),
+        )
+    };
+    let mut columns: Vec<_> = (0..5).map(wide).collect();
+    columns.push(Column::text(
+        "class",
+        (0..110_000).map(|row| ["a", "b", "c"][row / 7 % 3]),
+    ));
+    let data = Dataset::from_table(Table::new(columns).unwrap(), &DataOptions::default()).unwrap();
+    assert_eq!((data.summary().rows, data.rows()), (110_000, 99_999));
 }
 
 #[test]

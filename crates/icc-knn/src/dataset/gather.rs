@@ -117,6 +117,11 @@ impl Gatherer {
         Ok(())
     }
 
+    /// Lowers the budget. It cannot rise, since rows that were let go are gone.
+    pub fn hold_at_most(&mut self, rows: usize) {
+        self.budget = self.budget.min(rows);
+    }
+
     /// Cuts the sample to its budget, gives each class its full weight back, and orders the classes.
     pub fn finish(&mut self) {
         if self.rows.len() > self.budget {

@@ -9,9 +9,9 @@ use icc_table::{
 };
 
 use super::{DataSummary, Dataset, gather::Gatherer};
-use crate::{Error, Model, Result};
+use crate::{Error, Model, Result, encoding::width_of};
 
-/// A sample holds about this many cells, within the two bounds on its rows.
+/// A sample holds about this many encoded cells, within the two bounds on its rows.
 const SAMPLE_CELLS: usize = 30_000_000;
 const SAMPLE_ROWS: (usize, usize) = (100_000, 1_000_000);
 
@@ -133,8 +133,7 @@ impl Dataset {
         fields.push(label);
         fields.extend(weight);
 
-        let budget = (SAMPLE_CELLS / features).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1);
-        let budget = options.max_rows.unwrap_or(budget);
+        let budget = options.max_rows.unwrap_or(SAMPLE_ROWS.1);
         Error::require(budget >= 2, "the most rows to hold", budget, "at least 2")?;
         let mut gatherer = Gatherer::new(budget, options.seed);
         let mut batches = reader.batches(&fields);
@@ -144,7 +143,12 @@ impl Dataset {
             let labels = rest[0].values.as_text().expect("a label is text");
             let weights = rest.get(1).and_then(|column| column.values.as_numbers());
             gatherer.add(batch, features, labels, weights)?;
-            check_categories(&gatherer.cells.columns()[..features])?;
+            let features = &gatherer.cells.columns()[..features];
+            check_categories(features)?;
+            if options.max_rows.is_none() {
+                let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
+                gatherer.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
+            }
             options
                 .monitor
                 .report("reading", (batches.progress() * 100.0) as u64, 100)?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cell, number::ENCODED_LIMIT};
 
 /// Only this many of a column's commonest categories get an indicator.
-const INDICATORS: usize = 64;
+pub(super) const INDICATORS: usize = 64;
 
 /// What [`Cell::Category`] calls the categories without an indicator.
 const OTHER: &str = "(other)";

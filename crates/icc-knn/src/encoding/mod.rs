@@ -83,6 +83,12 @@ impl Code {
     }
 }
 
+/// The number of coordinates that a column would be encoded as.
+pub(crate) fn width_of(values: &Values) -> usize {
+    let indicators = |text: &icc_table::Text| text.levels().len().clamp(1, category::INDICATORS);
+    values.as_text().map_or(1, indicators)
+}
+
 /// One coordinate or group of coordinates, back in the user's terms.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
