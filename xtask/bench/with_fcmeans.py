@@ -14,7 +14,7 @@ def iteration(path: str, clusters: int, m: float, method: str) -> float:
         start = start_memberships(points, clusters)
 
         # Its own start would force double precision, and for GG run another method first.
-        class Started(base):  # type: ignore[misc]
+        class Started(base):
             def _init_u(self, _: Array) -> None:
                 self.u, self.iterations = start, 0
 

@@ -20,12 +20,14 @@ use crate::{
     venv::Venv,
 };
 
+/// scikit-fuzzy imports packaging without requiring it.
 const PEERS: &[&str] = &[
     "scikit-learn",
     "scikit-fuzzy",
     "pandas",
     "pyarrow",
     "maturin",
+    "packaging",
 ];
 /// It requires NumPy 1, which the other peers have left behind.
 const FUZZY_C_MEANS: &[&str] = &["fuzzy-c-means==2.3.1", "threadpoolctl"];
@@ -65,7 +67,7 @@ impl Programs {
     /// Our command line, with the `{}` among its `words` standing for `paths`.
     pub fn cli(&self, words: &str, paths: &[&Path]) -> Result<Command> {
         let mut cli = command(once(&self.cli, || {
-            run(command(env!("CARGO")).args(["build", "--release", "--package", "icc-knn-cli"]))?;
+            run(command("cargo").args(["build", "--release", "--package", "icc-knn-cli"]))?;
             Ok(target().join("release/icc-knn"))
         })?);
         let mut paths = paths.iter();

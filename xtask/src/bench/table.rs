@@ -55,7 +55,11 @@ pub fn figure(value: impl Into<Option<f64>>, unit: &str, target: impl RangeBound
         100.0.. => count(value.round() as usize),
         size => format!("{value:.*}", (2.0 - size.log10().floor()).min(4.0) as usize),
     };
-    judged(value.into(), digits, unit, target)
+    match value.into() {
+        // Other work on the machine can make the difference of two times negative.
+        Some(..0.0) => "**too noisy**".into(),
+        value => judged(value, digits, unit, target),
+    }
 }
 
 /// A share from 0 to 1 in per cent, beside its target in per cent.
@@ -106,6 +110,7 @@ mod tests {
         let peers = [Some(9.0), None, Some(3.0)];
         assert_eq!(speedup(0.002, &peers, 100.0..), "1,500× (≥ 100)");
         assert_eq!(speedup(2.0, &peers, 2.0..), "**1.50×** (missed ≥ 2)");
+        assert_eq!(speedup(2.0, &[Some(-1.0), Some(9.0)], ..), "**too noisy**");
         assert_eq!(speedup(2.0, &[None], 2.0..), ABSENT);
         assert_eq!(percent(0.04, 0.5..=3.0), "**4.00%** (missed 0.5 to 3)");
         assert_eq!(time(0.012_34), "12.3 ms");
