@@ -1,0 +1,47 @@
+"""The public names."""
+
+from . import metrics
+from ._classifiers import FuzzyKNeighborsClassifier, ICCKNNClassifier, evaluate
+from ._clusterers import (
+    AgglomerativeClustering,
+    DensityPeaks,
+    DivisiveClustering,
+    FastGeneralizedNoiseClustering,
+    FuzzyCMeans,
+    FuzzyKohonen,
+    GathGeva,
+    GeneralizedNoiseClustering,
+    GustafsonKessel,
+    JeffreysFuzzyCMeans,
+    KMeans,
+    MahalanobisFuzzyCMeans,
+    NoiseClustering,
+    PossibilisticCMeans,
+)
+from ._load import load
+from ._report import Report
+from ._sweep import ClusterSweep
+
+__all__ = [
+    "AgglomerativeClustering",
+    "ClusterSweep",
+    "DensityPeaks",
+    "DivisiveClustering",
+    "FastGeneralizedNoiseClustering",
+    "FuzzyCMeans",
+    "FuzzyKNeighborsClassifier",
+    "FuzzyKohonen",
+    "GathGeva",
+    "GeneralizedNoiseClustering",
+    "GustafsonKessel",
+    "ICCKNNClassifier",
+    "JeffreysFuzzyCMeans",
+    "KMeans",
+    "MahalanobisFuzzyCMeans",
+    "NoiseClustering",
+    "PossibilisticCMeans",
+    "Report",
+    "evaluate",
+    "load",
+    "metrics",
+]

@@ -1,0 +1,26 @@
+"""Arrays that the core can read where they lie: aligned, and in C order."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def packed(values: Any, dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Copies only if it must."""
+    return np.require(values, dtype, ("C", "A", "E"))
+
+
+def floats(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Keeps `float32`, and makes all else `float64`."""
+    return packed(numbers, np.float32 if numbers.dtype == np.float32 else np.float64)
+
+
+def is_matrix_of_floats(X: Any) -> bool:
+    """Whether `X` needs no conversion."""
+    is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS
+    return is_matrix and X.flags.c_contiguous and X.flags.aligned

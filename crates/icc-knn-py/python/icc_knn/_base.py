@@ -1,0 +1,112 @@
+"""What every estimator with a model of its own does."""
+
+import json
+import warnings
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, estimator_html_repr
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core, _inputs
+from ._arrays import is_matrix_of_floats
+
+
+class Estimator(BaseEstimator):
+    """Holds a model from the core, and brings rows to it."""
+
+    n_jobs: int | None
+    n_features_in_: int
+    feature_names_in_: NDArray[np.object_]
+    _model: _core.Model
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the model file that `icc_knn.load` and the command line read."""
+        self._fitted().save(path)
+
+    def inspect(self) -> dict[str, Any]:
+        """The whole model, with the keys of `icc-knn inspect --json`."""
+        return dict(json.loads(self._fitted().inspect()))
+
+    def _settings(self) -> dict[str, Any]:
+        """The parameters, as the core reads them."""
+        settings: dict[str, Any] = self.get_params(deep=False)
+        settings["seed"] = _inputs.seed(settings.get("random_state", 0))
+        return settings
+
+    def _adopt(self, model: _core.Model, names: list[str] | None) -> None:
+        """Becomes fitted. `names` are the columns' own, if they had any."""
+        self._model = model
+        self.n_features_in_ = len(model.inputs())
+        if names:
+            self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _fitted(self) -> _core.Model:
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
+        return self._model
+
+    def _rows(self, X: Any) -> _inputs.Features:
+        """Frames are matched to the model by name, and all else by position."""
+        has_names = hasattr(self, "feature_names_in_")
+        if is_matrix_of_floats(X):
+            rows: _inputs.Features = X
+        elif has_names and _inputs.column_names(X):
+            return _inputs.features(self._without_extras(X))
+        else:
+            rows = self._by_position(_inputs.features(X))
+        if _inputs.width(rows) != self.n_features_in_:
+            raise ValueError(
+                f"X has {_inputs.width(rows)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        if has_names:
+            message = "X does not have valid feature names, so its columns are taken in the order "
+            warnings.warn(message + "of feature_names_in_", stacklevel=3)
+        return rows
+
+    def _without_extras(self, X: Any) -> Any:
+        """Spares the conversion of other columns, unless one may be a near match."""
+        needed = self._model.features()
+        columns = list(X.columns)
+        return X[needed] if columns != needed and set(needed) <= set(columns) else X
+
+    def _by_position(self, rows: _inputs.Features) -> _inputs.Features:
+        names = self._model.inputs()
+        if isinstance(rows, list) and len(rows) == len(names):
+            return [(name, *column[1:]) for name, column in zip(names, rows, strict=True)]
+        return rows
+
+    def _per_input(self, per_feature: list[Any], absent: Any) -> list[Any]:
+        """Spreads values for the columns that the model uses over all that it was given."""
+        known = dict(zip(self._model.features(), per_feature, strict=True))
+        return [known.get(name, absent) for name in self._model.inputs()]
+
+    def _centres(self) -> NDArray[Any]:
+        """Prototypes or centres in the user's units; an object array if there are categories."""
+        columns = self._model.centres()
+        has_text = any(isinstance(column, list) for column in columns)
+        dtype = object if has_text else np.float64
+        centres = np.empty((len(columns[0]), self.n_features_in_), dtype)
+        for place, column in enumerate(self._per_input(columns, np.nan)):
+            centres[:, place] = column
+        return centres
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _repr_html_(self) -> str:
+        return self._model.html() if hasattr(self, "_model") else str(estimator_html_repr(self))
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}

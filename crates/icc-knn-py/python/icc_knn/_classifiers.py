@@ -1,0 +1,229 @@
+"""ICC-KNN, and plain fuzzy k-NN."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _inputs, _labels
+from ._classifier import Classifier
+from ._report import Report
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class ICCKNNClassifier(Classifier):
+    """Sums each class up in a few prototypes, and classifies by a fuzzy k-NN vote among them.
+
+    It scales its own columns and takes categories and missing values, so it needs no
+    preprocessing. A parameter that is `None` is left to the preset.
+
+    Parameters
+    ----------
+    preset : {"default", "paper"}
+        Refined prototypes with k and m tuned on held-out rows, or the published algorithm.
+    max_prototypes : int, optional
+        The most prototypes in all.
+    class_weight : "balanced" or dict, optional
+        A factor for the weight of each class's rows.
+    scale : {"robust", "standard", "none"}, optional
+        How numeric columns are scaled.
+    pca : int or float, optional
+        Measure distances among this many principal components, or enough for this share of the
+        variance.
+    method : str
+        The clusterer that finds each class's prototypes, such as "fcm", "kmeans" or "gk".
+    index : str
+        The validity index that picks their number; see `metrics.HIGHER_IS_BETTER`.
+    n_clusters : int or (int, int), optional
+        The number of prototypes per class, or the least and most to try.
+    cluster_m : float, optional
+        The clusterer's fuzzifier, above 1.
+    n_init : int, optional
+        The clusterer's starts for each number of prototypes.
+    k_grid : sequence of int, optional
+        The numbers of voting prototypes to try.
+    m_grid : sequence of float, optional
+        The vote's fuzzifiers to try.
+    random_state : int, RandomState or None
+        A number is the command line's `--seed`.
+    n_jobs : int, optional
+        Threads; by default one per core. It never changes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    prototypes_ : ndarray of shape (n_prototypes, n_features)
+        In the units and category names of `X`. A column that was left out as constant is NaN.
+    prototype_classes_ : ndarray of shape (n_prototypes,)
+    prototype_shares_ : ndarray of shape (n_prototypes,)
+        The part of the training rows that each stands for.
+    feature_importances_ : ndarray of shape (n_features,)
+        Each column's part in separating the classes.
+    k_, m_ : int, float
+        The number of prototypes that vote, and the vote's fuzzifier.
+    held_out_accuracy_ : float or None
+        Estimated during training, on rows that the prototypes were not fitted to.
+    summary_ : dict or None
+        What `icc-knn train --json` prints. A model file does not keep it.
+    n_features_in_, feature_names_in_
+    """
+
+    def __init__(
+        self,
+        preset: str = "default",
+        *,
+        max_prototypes: int | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        scale: str | None = None,
+        pca: int | float | None = None,
+        method: str = "fcm",
+        index: str = "icc",
+        n_clusters: int | tuple[int, int] | None = None,
+        cluster_m: float | None = None,
+        n_init: int | None = None,
+        k_grid: Sequence[int] | None = None,
+        m_grid: Sequence[float] | None = None,
+        random_state: _inputs.RandomState = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.preset = preset
+        self.max_prototypes = max_prototypes
+        self.class_weight = class_weight
+        self.scale = scale
+        self.pca = pca
+        self.method = method
+        self.index = index
+        self.n_clusters = n_clusters
+        self.cluster_m = cluster_m
+        self.n_init = n_init
+        self.k_grid = k_grid
+        self.m_grid = m_grid
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Trains on an array or a frame, every column of which is a feature."""
+        return self._train(X, y, sample_weight, None)
+
+    def report(self, X: Any = None, y: Any = None) -> Report:
+        """A page about the model. Given labelled rows, its map shows a sample of them."""
+        model, data = self._fitted(), None
+        if X is not None:
+            data = self._rows(X), _labels.encode(y)[1], None
+        settings = {"n_jobs": self.n_jobs}
+        page = _core.training_report(model, json.dumps(self.summary_), data, settings)
+        return Report(page, self.summary_ or self.inspect())
+
+    def _train(self, X: Any, y: Any, sample_weight: Any, others: _core._Remote | None) -> Self:
+        rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
+        data = rows, coded, _inputs.weights(sample_weight, np.float64)
+        model, summary = _core.train(data, self._training_settings(coded[1]), others)
+        self._adopt_classifier(model, _inputs.column_names(X), classes)
+        self.summary_: dict[str, Any] | None = json.loads(summary)
+        for warning in json.loads(summary)["warnings"]:
+            warnings.warn(warning, stacklevel=3)
+        return self
+
+    def _training_settings(self, class_names: list[str]) -> dict[str, Any]:
+        settings = self._settings()
+        if self.pca is not None:
+            settings["pca"] = str(self.pca)
+        if isinstance(self.class_weight, Mapping):
+            names = _labels.names(self.class_weight)
+            factors = dict(zip(names, self.class_weight.values(), strict=True))
+            # A fold may lack a class. Only beside a class without a weight is that a mistake.
+            if factors.keys() >= set(class_names):
+                factors = {name: factors[name] for name in class_names}
+            settings["class_factors"] = list(factors.items())
+        return settings
+
+    def _adopt_classifier(
+        self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]
+    ) -> None:
+        super()._adopt_classifier(model, names, classes)
+        facts = json.loads(model.facts())
+        self.prototypes_ = self._centres()
+        self.prototype_classes_ = self._labels.take(facts["prototype_classes"])
+        self.prototype_shares_ = np.array(facts["prototype_shares"])
+        self.feature_importances_ = np.array(self._per_input(facts["importance"], 0.0))
+        self.k_: int = facts["k"]
+        self.m_: float = facts["m"]
+        self.held_out_accuracy_: float | None = facts["held_out_accuracy"]
+        self.summary_ = None
+
+
+class FuzzyKNeighborsClassifier(Classifier):
+    """The fuzzy k-NN of Keller, Gray and Givens (1985), over all training rows.
+
+    Each of a row's nearest neighbours votes with strength `distance ** (-2 / (m - 1))`.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The number of neighbours, capped at the number of training rows.
+    m : float
+        The fuzzifier, above 1. At 3, the vote is scikit-learn's `weights="distance"`.
+    scale : {"standard", "robust", "none"}
+        How numeric columns are scaled.
+    n_jobs : int, optional
+        Threads; by default one per core.
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int = 5,
+        *,
+        m: float = 2.0,
+        scale: str = "standard",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.m = m
+        self.scale = scale
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Keeps the rows of an array or a frame."""
+        rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
+        model = _core.keep_all_rows((rows, coded, None), self._settings())
+        self._adopt_classifier(model, _inputs.column_names(X), classes)
+        return self
+
+
+def evaluate(
+    classifier: ICCKNNClassifier,
+    X: Any,
+    y: Any,
+    *,
+    sample_weight: Any = None,
+    folds: int | None = None,
+    repeats: int = 1,
+    baselines: bool = True,
+) -> Report:
+    """Cross-validates a classifier's settings, as `icc-knn evaluate` does.
+
+    The report has the accuracy with an interval, the confusion matrix, the calibration and, on the
+    same stratified folds (five by default), simpler `baselines`.
+    """
+    if not isinstance(classifier, ICCKNNClassifier):
+        raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
+    rows, (_, coded) = _inputs.features(X), _labels.encode(y)
+    settings = classifier._training_settings(coded[1])
+    settings.update(folds=folds, repeats=repeats, baselines=baselines)
+    data = rows, coded, _inputs.weights(sample_weight, np.float64)
+    page, summary = _core.evaluate(data, settings)
+    report = Report(page, json.loads(summary))
+    for warning in report.summary["warnings"]:
+        warnings.warn(warning, stacklevel=2)
+    return report

@@ -1,0 +1,85 @@
+"""Rows, weights and seeds, as the core takes them."""
+
+import operator
+from numbers import Integral
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_array, check_random_state
+
+from . import _columns
+from ._arrays import floats, is_matrix_of_floats, packed
+from ._labels import Coded
+
+Features: TypeAlias = NDArray[Any] | list[tuple[str, str, NDArray[np.float64] | Coded]]
+RandomState: TypeAlias = int | np.random.RandomState | None
+Float = TypeVar("Float", np.float32, np.float64)
+
+
+def features(X: Any) -> Features:
+    """A matrix of numbers, or named columns."""
+    if is_matrix_of_floats(X) and X.size:
+        return X  # type: ignore[no-any-return]
+    if _columns.frame_library(X):
+        columns = _columns.of_frame(X)
+    else:
+        array = _array(X)
+        if array.dtype != object:
+            return array
+        columns = [_columns.of_objects(cells) for cells in array.T]
+    names = column_names(X) or positional_names(len(columns))
+    return [(name, kind, cells) for name, (kind, cells) in zip(names, columns, strict=True)]
+
+
+def _array(X: Any) -> NDArray[Any]:
+    """Floats in C order, or objects if there is any text."""
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    array: NDArray[Any] = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    if array.dtype.kind in "UT":
+        return np.array(X, object)
+    if array.dtype == object:
+        return array
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"X has the type {array.dtype}; give numbers, or a pandas or Polars frame")
+    return floats(array)
+
+
+def column_names(X: Any) -> list[str] | None:
+    """A frame's column names, if all are text."""
+    if not _columns.frame_library(X):
+        return None
+    names = list(X.columns)
+    if not all(isinstance(name, str) for name in names):
+        return None
+    if len(set(names)) < len(names):
+        twin = next(name for name in names if names.count(name) > 1)
+        raise ValueError(f"two columns are called {twin!r}; give each its own name")
+    return names
+
+
+def positional_names(count: int) -> list[str]:
+    return [f"column_{number + 1}" for number in range(count)]
+
+
+def width(rows: Features) -> int:
+    return len(rows) if isinstance(rows, list) else int(rows.shape[1])
+
+
+def weights(sample_weight: Any, dtype: type[Float]) -> NDArray[Float] | None:
+    if sample_weight is None:
+        return None
+    array = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
+    if array.ndim != 1:
+        raise ValueError(f"sample_weight has the shape {array.shape}; give one weight per row")
+    if not array.any():
+        raise ValueError("all sample weights are zero; give at least one row a weight above 0")
+    return packed(array, dtype)
+
+
+def seed(random_state: RandomState) -> int:
+    """A whole number is the command line's `--seed`. Anything else is drawn from."""
+    if isinstance(random_state, Integral):
+        return operator.index(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,60 @@
+"""Labels of any type, and the names that they have in a model."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.preprocessing import LabelEncoder
+from sklearn.utils import assert_all_finite, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._arrays import packed
+
+# Each row's place among some names; a negative one marks a missing cell.
+Coded: TypeAlias = tuple[NDArray[np.int64], list[str]]
+
+
+def encode(y: Any) -> tuple[NDArray[Any], Coded]:
+    """The sorted classes, and each row's place among them."""
+    if y is None:
+        raise ValueError("this requires y to be passed, but the target y is None")
+    y = column_or_1d(y, warn=True)
+    if y.dtype == object and any(isinstance(label, str) for label in y):
+        if others := [label for label in set(y) if not isinstance(label, str)]:
+            raise ValueError(f"y holds {others[0]!r} among text labels; drop or relabel those rows")
+    else:
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+    encoder = LabelEncoder()
+    codes = packed(encoder.fit_transform(y), np.int64)
+    return encoder.classes_, (codes, names(encoder.classes_))
+
+
+def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
+    """Clusters or known classes. `None` and NaN are in no group, nor is −1 if it means `noise`."""
+    encoder = LabelEncoder()
+    codes = packed(encoder.fit_transform(column_or_1d(labels)), np.int64)
+    is_absent = [
+        label is None or label != label or (noise and label == -1) for label in encoder.classes_
+    ]
+    codes[np.array(is_absent, bool)[codes]] = -1
+    return codes, names(encoder.classes_)
+
+
+def names(classes: Any) -> list[str]:
+    """Labels as a CSV file would spell them."""
+    return [
+        str(int(label) if isinstance(label, float | np.floating) and label.is_integer() else label)
+        for label in classes
+    ]
+
+
+def parse(spelt: list[str]) -> NDArray[Any]:
+    """The labels behind a model's names: whole numbers or truth values if all are, else text."""
+    if set(spelt) == {"False", "True"}:
+        return np.array([name == "True" for name in spelt])
+    try:
+        numbers = np.array([int(name) for name in spelt], np.int64)
+    except (ValueError, OverflowError):
+        return np.array(spelt, object)
+    return numbers if names(numbers) == spelt else np.array(spelt, object)

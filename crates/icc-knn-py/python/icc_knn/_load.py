@@ -1,0 +1,37 @@
+"""From a model file to a fitted estimator."""
+
+import json
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from . import _clusterers, _core, _inputs, _labels
+from ._classifiers import ICCKNNClassifier
+from ._clusterer import Clusterer
+
+_CLUSTERERS = {
+    member._method: member
+    for member in vars(_clusterers).values()
+    if isinstance(member, type) and hasattr(member, "_method")
+}
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Reads a file from `save`, `icc-knn train` or `icc-knn cluster --save`.
+
+    The result is a fitted `ICCKNNClassifier` or clusterer. Unlike a pickle, the file holds no code
+    and outlasts upgrades. It keeps labels as text: they come back as integers or truth values if
+    all are. Parameters that only steered the fit come back as their defaults.
+    """
+    model = _core.Model.load(path)
+    facts, inputs = json.loads(model.facts()), model.inputs()
+    names = None if inputs == _inputs.positional_names(len(inputs)) else inputs
+    if "method" not in facts:
+        classifier = ICCKNNClassifier(facts["preset"])
+        classifier._adopt_classifier(model, names, np.sort(_labels.parse(model.classes())))
+        return classifier
+    clusterer: Clusterer = _CLUSTERERS[facts["method"]](len(model.classes()))
+    clusterer.set_params(**{name: facts[name] for name in ("scale", "m", "linkage") if facts[name]})
+    clusterer._adopt(model, names)
+    return clusterer

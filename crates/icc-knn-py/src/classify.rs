@@ -1,0 +1,137 @@
+//! Training and evaluating classifiers.
+
+use std::sync::Arc;
+
+use icc_knn::{
+    ClassWeight, Dataset, Evaluator, Index, Result, Saved, Scaling, Trained, Trainer,
+    TrainingSummary,
+};
+use icc_table::Text;
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+use crate::{
+    convert::{json, optional_values, value_error},
+    features::{Coded, Features},
+    model::Model,
+    remote::Callback,
+    settings::Settings,
+};
+
+/// Features, labels and perhaps weights.
+#[derive(FromPyObject)]
+pub struct Labelled<'py>(
+    Features<'py>,
+    Coded<'py>,
+    Option<PyReadonlyArray1<'py, f64>>,
+);
+
+impl Labelled<'_> {
+    /// The rest of the conversion, which needs no interpreter lock.
+    fn dataset(&self) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
+        let (features, labels): (_, Text) = (self.0.for_fitting()?, self.1.text()?);
+        let weights = optional_values(&self.2)?;
+        Ok(move || {
+            let (table, dates) = features.table()?;
+            let labels = labels.iter().map(Option::unwrap_or_default);
+            Ok(Dataset::new(table, labels, weights)?.dates(&dates))
+        })
+    }
+}
+
+fn trainer(settings: &Settings<'_>) -> PyResult<Trainer> {
+    let class_weight = match settings.get("class_factors")? {
+        Some(factors) => Some(ClassWeight::Given(factors)),
+        None => settings.named("class_weight")?,
+    };
+    Ok(Trainer::new()
+        .preset(settings.named("preset")?.unwrap_or_default())
+        .method(settings.named("method")?.unwrap_or_default())
+        .index(settings.named("index")?.unwrap_or(Index::Icc))
+        .clusters(settings.counts("n_clusters")?)
+        .cluster_m(settings.get("cluster_m")?)
+        .restarts(settings.get("n_init")?)
+        .scaling(settings.named("scale")?)
+        .pca(settings.named("pca")?)
+        .k_grid(settings.get("k_grid")?)
+        .m_grid(settings.get("m_grid")?)
+        .max_prototypes(settings.get("max_prototypes")?)
+        .class_weight(class_weight)
+        .seed(settings.or_default("seed")?))
+}
+
+/// The model and its summary.
+#[pyfunction]
+pub fn train(
+    py: Python<'_>,
+    data: Labelled<'_>,
+    settings: Settings<'_>,
+    others: Option<Py<PyAny>>,
+) -> PyResult<(Model, String)> {
+    let (dataset, mut trainer) = (data.dataset()?, trainer(&settings)?);
+    settings.threads()?.run(py, |monitor| {
+        let dataset = dataset()?;
+        if let Some(others) = others {
+            trainer = trainer.remote(Arc::new(Callback::new(others, dataset.classes())));
+        }
+        let Trained { model, summary } = trainer.monitor(monitor).train(&dataset)?;
+        Ok((Model::new(Saved::Classifier(model)), json(&summary)))
+    })
+}
+
+#[pyfunction]
+pub fn keep_all_rows(
+    py: Python<'_>,
+    data: Labelled<'_>,
+    settings: Settings<'_>,
+) -> PyResult<Model> {
+    let dataset = data.dataset()?;
+    let (k, m) = (
+        settings.or_default("n_neighbors")?,
+        settings.or_default("m")?,
+    );
+    let scaling = settings.named("scale")?.unwrap_or(Scaling::Standard);
+    settings.threads()?.run(py, |_| {
+        let model = icc_knn::Model::of_all_rows(&dataset()?, k, m, scaling)?;
+        Ok(Model::new(Saved::Classifier(model)))
+    })
+}
+
+/// The page and the summary of a cross-validation.
+#[pyfunction]
+pub fn evaluate(
+    py: Python<'_>,
+    data: Labelled<'_>,
+    settings: Settings<'_>,
+) -> PyResult<(String, String)> {
+    let (dataset, trainer) = (data.dataset()?, trainer(&settings)?);
+    let (folds, repeats) = (settings.get("folds")?, settings.or_default("repeats")?);
+    let baselines = settings.or_default("baselines")?;
+    settings.threads()?.run(py, |monitor| {
+        let dataset = dataset()?;
+        let evaluation = Evaluator::new(trainer.monitor(monitor))
+            .folds(folds)
+            .repeats(repeats)
+            .baselines(baselines)
+            .evaluate(&dataset)?;
+        let page = icc_knn_report::evaluation(&evaluation, &dataset);
+        Ok((page, json(&evaluation)))
+    })
+}
+
+#[pyfunction]
+pub fn training_report(
+    py: Python<'_>,
+    model: &Model,
+    summary: &str,
+    data: Option<Labelled<'_>>,
+    settings: Settings<'_>,
+) -> PyResult<String> {
+    let summary: Option<TrainingSummary> = serde_json::from_str(summary).map_err(value_error)?;
+    let dataset = data.as_ref().map(Labelled::dataset).transpose()?;
+    let model = model.classifier()?;
+    settings.threads()?.run(py, |_| {
+        let dataset = dataset.map(|dataset| dataset()).transpose()?;
+        icc_knn_report::training(model, summary.as_ref(), dataset.as_ref())
+    })
+}

@@ -1,0 +1,40 @@
+//! `icc_knn._core`: converts arguments, calls the library and converts results.
+//!
+//! The estimators that users see are in `python/icc_knn`, and `_core.pyi` there describes this
+//! module.
+
+mod classify;
+mod cluster;
+mod convert;
+mod features;
+mod metrics;
+mod model;
+mod remote;
+mod settings;
+mod threads;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        classify::{evaluate, keep_all_rows, train, training_report},
+        cluster::{cluster, cluster_remote, sweep},
+        metrics::{agreement, higher_is_better, hopkins, rate},
+        model::Model,
+        remote::{column_totals, encode, partial_sums},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn run_command(py: Python<'_>, args: Vec<OsString>) -> u8 {
+        py.detach(|| icc_knn_cli::run(args))
+    }
+}

@@ -1,0 +1,101 @@
+//! Validity indices of partitions that are given.
+
+use icc::{Contingency, Direction, Index, Kind, Scores};
+use icc_kernels::{Sample, random_stream};
+use icc_knn::{
+    Scaling,
+    cluster::{Given, Rater, SAMPLE_ROWS},
+    encoding::Encoding,
+};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::{
+    cluster::Unlabelled,
+    convert::{exception, json, optional_values, value_error},
+    features::{Coded, Features},
+    settings::Settings,
+};
+
+#[derive(FromPyObject)]
+pub enum Partition<'py> {
+    Labels(Coded<'py>),
+    Memberships(Features<'py>),
+}
+
+/// The rows that have a silhouette, and its values.
+type Silhouettes<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<f32>>);
+
+#[pyfunction]
+pub fn higher_is_better() -> Vec<(&'static str, bool)> {
+    let entry = |index: Index| (index.name(), index.direction() == Direction::Max);
+    Index::ALL.map(entry).to_vec()
+}
+
+#[pyfunction]
+pub fn rate<'py>(
+    py: Python<'py>,
+    data: Unlabelled<'py>,
+    partition: Partition<'py>,
+    settings: Settings<'py>,
+) -> PyResult<(String, Silhouettes<'py>)> {
+    let data = data.data()?;
+    let given = match &partition {
+        Partition::Labels(labels) => Given::labels(&labels.text()?),
+        Partition::Memberships(memberships) => {
+            let table = memberships.rows()?.table().map_err(exception)?;
+            Given::memberships(&table).map_err(exception)?
+        }
+    };
+    let names: Vec<String> = settings.or_default("indices")?;
+    let indices = names.iter().map(|name| name.parse().map_err(value_error));
+    let rater = Rater {
+        scaling: settings.named("scale")?,
+        indices: indices.collect::<PyResult<_>>()?,
+        m: settings.get("m")?,
+        ..Rater::default()
+    };
+    let rating = (settings.threads()?).run(py, |monitor| {
+        Rater { monitor, ..rater }.rate(&data()?, &given)
+    })?;
+    let silhouette = rating.silhouette.map(|all| (all.rows, all.values));
+    let (rows, values) = silhouette.unwrap_or_default();
+    let silhouettes = (rows.into_pyarray(py), values.into_pyarray(py));
+    Ok((json(&rating.indices), silhouettes))
+}
+
+/// The external indices.
+#[pyfunction]
+pub fn agreement(
+    py: Python<'_>,
+    classes: Coded<'_>,
+    clusters: Coded<'_>,
+    weights: Option<PyReadonlyArray1<'_, f32>>,
+) -> PyResult<String> {
+    let (classes, clusters) = (classes.text()?, clusters.text()?);
+    let weights = optional_values(&weights)?;
+    py.detach(|| {
+        let table = Contingency::of(classes.codes(), clusters.codes(), weights);
+        let table = table.map_err(exception)?;
+        let external = (Index::ALL.into_iter()).filter(|index| index.kind() == Kind::External);
+        let scores: Scores = external.map(|index| (index, table.score(index))).collect();
+        Ok(json(&scores))
+    })
+}
+
+#[pyfunction]
+pub fn hopkins(
+    py: Python<'_>,
+    features: Features<'_>,
+    settings: Settings<'_>,
+) -> PyResult<Option<f64>> {
+    let (features, seed) = (features.for_fitting()?, settings.or_default("seed")?);
+    let scaling = settings.named("scale")?.unwrap_or(Scaling::Centred);
+    settings.threads()?.run(py, |monitor| {
+        let (table, _) = features.table()?;
+        let encoding = Encoding::fit(&table, &Vec::from_iter(0..table.rows()), None, scaling)?;
+        let points = encoding.encode(&table)?.points;
+        let sample = Sample::draw(&points.block(), SAMPLE_ROWS, &mut random_stream(seed, 1))?;
+        Ok(icc::hopkins(sample.block(), seed, &monitor)?)
+    })
+}

@@ -1,0 +1,121 @@
+//! Both ends of a fit on Dask: the driver's callbacks, and the tasks that workers run.
+//!
+//! Sums travel as one array: the masses, the moments and then the objective.
+
+use icc_kernels::Block;
+use icc_knn::{
+    Points,
+    remote::{
+        ColumnTotals, Encoder, Interrupted, Pass, Remote, RemotePoints, Rule, Sums, Weighting,
+    },
+};
+use numpy::{
+    IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+};
+use pyo3::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    convert::{matrix, optional_values, value_error, values},
+    features::Features,
+    threads::Threads,
+};
+
+/// A Python function of an encoder and the class names, which returns a [`SumsCallback`].
+#[derive(Debug)]
+pub struct Callback {
+    function: Py<PyAny>,
+    classes: Vec<String>,
+}
+
+/// A Python function of a class, centres and m, which returns the sums of all rows.
+struct SumsCallback(Py<PyAny>);
+
+impl Callback {
+    pub fn new(function: Py<PyAny>, classes: &[String]) -> Self {
+        let classes = classes.to_vec();
+        Self { function, classes }
+    }
+}
+
+impl Remote for Callback {
+    fn encode(&self, encoder: &Encoder) -> Result<Box<dyn RemotePoints>, Interrupted> {
+        let sums = call(|py| self.function.call1(py, (pack(encoder), &self.classes)))?;
+        Ok(Box::new(SumsCallback(sums)))
+    }
+}
+
+impl RemotePoints for SumsCallback {
+    fn sums(&self, class: usize, centres: &Points, rule: &Rule) -> Result<Sums, Interrupted> {
+        let m = match rule {
+            Rule::Fuzzy { m } => Some(*m),
+            _ => None,
+        };
+        call(|py| {
+            let sums = self.0.call1(py, (class, matrix(py, centres.clone())?, m))?;
+            let sums: PyReadonlyArray1<'_, f64> = sums.extract(py)?;
+            let (mass, rest) = values(&sums)?.split_at(centres.rows());
+            let (moments, objective) = rest.split_at(centres.values().len());
+            Ok(Sums {
+                mass: mass.to_vec(),
+                moments: moments.to_vec(),
+                objective: objective[0],
+            })
+        })
+    }
+}
+
+/// An exception travels through the library as the failure of a source.
+fn call<T>(python: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Interrupted> {
+    Python::attach(python).map_err(|raised| Interrupted::Source(Box::new(raised)))
+}
+
+fn pack(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("plain data")
+}
+
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> PyResult<T> {
+    serde_json::from_slice(bytes).map_err(value_error)
+}
+
+#[pyfunction]
+pub fn column_totals(
+    py: Python<'_>,
+    features: Features<'_>,
+    weights: Option<PyReadonlyArray1<'_, f32>>,
+) -> PyResult<Vec<u8>> {
+    let (rows, weights) = (features.rows()?, optional_values(&weights)?);
+    Threads::ONE.run(py, |_| Ok(pack(&ColumnTotals::of(&rows.table()?, weights))))
+}
+
+/// Points, and whether each row has any value.
+type Encoded<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray1<bool>>);
+
+#[pyfunction]
+pub fn encode<'py>(
+    py: Python<'py>,
+    encoder: &[u8],
+    features: Features<'py>,
+) -> PyResult<Encoded<'py>> {
+    let (encoder, rows): (Encoder, _) = (unpack(encoder)?, features.rows()?);
+    let (points, has_value) = Threads::ONE.run(py, |_| encoder.encode(&rows.table()?))?;
+    Ok((matrix(py, points)?, has_value.into_pyarray(py)))
+}
+
+/// One pass of FCM, or of k-means without `m`, on the calling thread.
+#[pyfunction]
+pub fn partial_sums<'py>(
+    py: Python<'py>,
+    points: PyReadonlyArray2<'py, f32>,
+    weights: Option<PyReadonlyArray1<'py, f32>>,
+    centres: PyReadonlyArray2<'py, f32>,
+    m: Option<f64>,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let columns = centres.shape()[1];
+    let centres = Points::new(values(&centres)?.to_vec(), columns);
+    let rows = Block::new(values(&points)?, columns).weighted(optional_values(&weights)?);
+    let rule = m.map_or(Rule::Crisp, |m| Rule::Fuzzy { m });
+    let sums = py.detach(|| Pass::new(&centres, rule).sums(rows, Weighting::Powered));
+    let flat = [sums.mass, sums.moments, vec![sums.objective]].concat();
+    Ok(flat.into_pyarray(py))
+}
