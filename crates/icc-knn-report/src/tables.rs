@@ -29,7 +29,7 @@ pub fn headings(names: impl IntoIterator<Item: AsRef<str>>) -> Html {
 /// A heading cell with a symbol before its name.
 pub fn heading(key: Html, name: &str) -> Html {
     let short = abridged(name, 24);
-    let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 80)));
+    let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 60)));
     html!("<th{}>{}<span>{}</span>", tip, key, short)
 }
 
@@ -105,13 +105,22 @@ pub fn matrix<'a>(
     rows: impl Iterator<Item = (&'a str, Vec<f64>)>,
     is_expected: impl Fn(usize, usize) -> bool,
 ) -> Html {
+    let rows: Vec<_> = rows.collect();
+    let mut worst: f64 = 0.0;
+    for (row, (_, counts)) in rows.iter().enumerate() {
+        let all: f64 = counts.iter().sum();
+        let unexpected = (0..counts.len()).filter(|&column| !is_expected(row, column));
+        worst = unexpected
+            .map(|column| counts[column] / all)
+            .fold(worst, f64::max);
+    }
     let row = |(row, (name, counts)): (usize, (&str, Vec<f64>))| {
         let all: f64 = counts.iter().sum();
         let cell = |(column, &count): (usize, &f64)| match (count / all, is_expected(row, column)) {
             _ if count == 0.0 => html!("<td class=nil>·"),
             (share, true) => shaded(&number(count), -share.max(0.1)),
-            // A few mistakes must stand out too.
-            (share, false) => shaded(&number(count), (2.0 * share.sqrt()).max(0.1)),
+            // Mistakes have a scale of their own, so that the worst stand out however few they are.
+            (share, false) => shaded(&number(count), 0.1 + 0.7 * share / worst),
         };
         let cells: Html = counts.iter().enumerate().map(cell).collect();
         html!("{}{}", heading(Html::default(), name), cells)
@@ -132,6 +141,6 @@ pub fn matrix<'a>(
             "matrix"
         },
         header,
-        rows.enumerate().map(row),
+        rows.into_iter().enumerate().map(row),
     )
 }

@@ -1,7 +1,10 @@
 //! An axis: its range, its title and the ticks that it would like.
 
 use super::room::text_width;
-use crate::words::date;
+use crate::words::{date, grouped};
+
+/// The mean year, in days.
+const YEAR: f64 = 365.2425;
 
 pub enum Ticks {
     Numbers,
@@ -60,6 +63,18 @@ impl Axis {
             return ticks.clone();
         }
         let span = self.high - self.low;
+        if matches!(self.ticks, Ticks::Dates) && span > 3.0 * YEAR {
+            let years = Self::new(
+                "",
+                [self.low, self.high].map(|days| 1970.0 + days / YEAR),
+                Ticks::Numbers,
+            );
+            let ticks = years.ticks(length, is_horizontal).into_iter();
+            let whole = ticks.filter(|(year, _)| year.fract() == 0.0);
+            return whole
+                .map(|(year, _)| ((year - 1970.0) * YEAR, year.to_string()))
+                .collect();
+        }
         let finest = 10f64.powf((span / 10.0).log10().floor());
         let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0].map(|times| times * finest);
         let with_room = steps.into_iter().find_map(|step| {
@@ -86,7 +101,11 @@ impl Axis {
             Ticks::Percent => format!("{:.*}%", decimals(100.0 * step), 100.0 * value),
             Ticks::Dates => return date(value),
             _ if value == 0.0 => "0".to_owned(),
-            _ if (1e-3..1e6).contains(&largest) => format!("{value:.*}", decimals(step)),
+            _ if (1e4..1e7).contains(&largest) && step >= 1.0 => {
+                let sign = if value < 0.0 { "-" } else { "" };
+                format!("{sign}{}", grouped(value.abs().round() as usize))
+            }
+            _ if (1e-3..1e7).contains(&largest) => format!("{value:.*}", decimals(step)),
             _ => {
                 let digits = decimals(step / 10f64.powf((value.abs() * 1.001).log10().floor()));
                 format!("{value:.digits$e}")

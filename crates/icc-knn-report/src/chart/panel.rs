@@ -7,6 +7,8 @@ use crate::{html::Html, page::folded, words::number};
 
 /// A longer curve is drawn without a dot for each count.
 const MOST_DOTS: usize = 12;
+/// A longer one is thinned to about this many counts, among them the best.
+const MOST_CORNERS: usize = 400;
 
 pub struct Curve<'a> {
     /// What is counted.
@@ -47,7 +49,10 @@ impl Curve<'_> {
         );
         let colour = super::symbol::colour(Some(self.series));
         chart.vertical("guide", self.chosen as f64);
-        for stretch in self.scores.split(|score| point(score).is_none()) {
+        let stride = self.scores.len().div_ceil(MOST_CORNERS);
+        let mut corners = self.scores.to_vec();
+        corners.retain(|&(count, _)| count % stride == 0 || Some(count) == self.best);
+        for stretch in corners.split(|score| point(score).is_none()) {
             if stretch.len() > 1 {
                 chart.path(&format!("line {colour}"), stretch.iter().filter_map(point));
             }

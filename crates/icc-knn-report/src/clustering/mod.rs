@@ -11,8 +11,9 @@ use icc_knn::{
 };
 
 use crate::{
+    chart::extent,
     html::Html,
-    map::{Cloud, Map, View, rows_shown, sample},
+    map::{Cloud, MOST_ROWS, Map, View, rows_shown, sample},
     page::{Page, facts, pair, section},
     tables::matrix,
     typical::{self, Limits},
@@ -162,12 +163,17 @@ fn detail(found: &Summary) -> String {
 
 fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
     let (portrait, clusters) = (&analysis.portrait, view.clusters);
-    let shown = sample(&portrait.labels);
-    // A row between two clusters has half of each, and is the palest.
-    let strength = |&row: &usize| match portrait.labels[row] {
-        Some(cluster) => (portrait.memberships.row(row)[cluster] - 0.4).max(0.0) / 0.6,
-        None => 0.7,
+    let shown = sample(&portrait.labels, MOST_ROWS);
+    let membership = |&row: &usize| {
+        Some(f64::from(
+            portrait.memberships.row(row)[portrait.labels[row]?],
+        ))
     };
+    // With many clusters all memberships are low, so the shades span only those that occur.
+    let [least, most] = extent(shown.iter().filter_map(membership));
+    let span = (most - least).max(0.3);
+    let strength =
+        |row: &usize| membership(row).map_or(0.7, |own| 1.0 - (most - own) / span) as f32;
     let rows = Cloud {
         points: portrait.points.select(&shown),
         series: shown.iter().map(|&row| portrait.labels[row]).collect(),
@@ -189,15 +195,13 @@ fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
         View::Variance,
         &tip,
     );
+    let shading = view.m.map(|_| {
+        format!(", shaded by their largest membership from {least:.2} (pale) to {most:.2}")
+    });
     let caption = format!(
-        "Outlined symbols are centres. Small ones are {}{}. {}",
+        "Outlined symbols are centres. Small ones are {}{}.",
         rows_shown(shown.len(), analysis.summary.census.rows),
-        if view.m.is_some() {
-            ", paler where their largest membership is lower"
-        } else {
-            ""
-        },
-        map.caption.trim()
+        shading.unwrap_or_default()
     );
     section("Map of the clusters", &caption, map.finish())
 }

@@ -106,6 +106,12 @@ pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     let mut caption =
         "Accuracy if only the most confident rows are answered, and the rest are set aside."
             .to_owned();
+    if let Some(&[tied, _]) = curve.first().filter(|first| first[0] > 0.1) {
+        caption += &format!(
+            " The line starts at {}, which tie for the most confident.",
+            percent(tied)
+        );
+    }
     let quoted = curve.iter().find(|point| point[0] >= QUOTED_SHARE);
     if let Some(&[share, accuracy]) = quoted.filter(|point| point[0] < 1.0) {
         caption += &format!(

@@ -58,7 +58,7 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
     if let Some(mistake) = mistakes.first() {
         let [actual, answer] = [mistake.actual, mistake.answer]
             .map(|class| shortened(&evaluation.data.classes[class]));
-        detail += &format!(" The commonest mistake is to take {actual} for {answer}.");
+        detail += &format!(" The commonest mistake is to take “{actual}” for “{answer}”.");
     }
     let rows: usize = scores.per_class.iter().map(|class| class.rows).sum();
     let mut figures = vec![

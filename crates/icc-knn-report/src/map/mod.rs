@@ -16,11 +16,11 @@ use crate::{
 };
 
 /// The most rows on a map, before each series is made up to its least.
-const MOST_ROWS: usize = 4_000;
+pub const MOST_ROWS: usize = 4_000;
 const LEAST_ROWS_OF_A_SERIES: usize = 12;
 /// More centres than this hide the rows, so the lesser ones show only when their series is singled out.
 const PLAIN_CENTRES: usize = 320;
-const MOST_CENTRES: usize = 2_500;
+const MOST_CENTRES: usize = 2_000;
 /// Symbols repeat after this many series, and a legend stops being of use.
 const MOST_IN_LEGEND: usize = 42;
 /// The steps of membership that rows are shaded by.
@@ -39,7 +39,7 @@ pub struct Map {
     /// Whether the axes are the table's only two columns.
     pub is_whole: bool,
     /// What the axes mean, and what is not shown.
-    pub caption: String,
+    caption: String,
     /// What goes over anything drawn on the chart.
     symbols: Html,
     names: Vec<String>,
@@ -112,11 +112,12 @@ impl Map {
         }
     }
 
-    /// The chart and its legend, in which pointing at a name singles out its series.
+    /// The chart, its caption and its legend, in which pointing at a name singles out its series.
     pub fn finish(mut self) -> Html {
         self.chart.draw(self.symbols);
+        let note = html!("<p class=\"note\">{}</p>", self.caption.trim());
         if self.names.len() > MOST_IN_LEGEND {
-            return self.chart.finish();
+            return html!("{}{}", self.chart.finish(), note);
         }
         let (mut entries, mut rules) = (Html::default(), Html::default());
         for (series, name) in self.names.iter().enumerate() {
@@ -137,10 +138,11 @@ impl Map {
         }
         html!(
             "<div class=\"map\"><style>{}</style>{}<ul class=\"legend\">{}\
-             <li class=\"note\">Point at a name to single it out.</ul></div>",
+             <li class=\"note\">Point at a name to see it alone.</ul></div>{}",
             rules,
             self.chart.finish(),
-            entries
+            entries,
+            note
         )
     }
 
@@ -150,21 +152,30 @@ impl Map {
         const LEGEND_LINE: f64 = 20.0;
         self.chart.draw(self.symbols);
         let height = self.chart.full_height();
-        let fits = self.names.len() as f64 * LEGEND_LINE < height - 2.0 * LEGEND_LINE;
-        let entry = |(series, name): (usize, &String)| {
+        let mut entries = vec![
+            ("large grey".to_owned(), 0, 6.0, "prototype"),
+            ("dot grey".to_owned(), 0, 2.5, "row"),
+        ];
+        if (self.names.len() + 5) as f64 * LEGEND_LINE < height {
+            entries.extend(self.names.iter().enumerate().map(|(series, name)| {
+                let class = format!("dot {}", symbol::colour(Some(series)));
+                (class, symbol::shape(Some(series)), 5.0, name.as_str())
+            }));
+        }
+        let entry = |(line, (class, shape, radius, name)): (usize, &(String, usize, f64, &str))| {
             html!(
-                "<g transform=\"translate({} {})\"><use href=\"#s{}\" class=\"dot {}\" \
-                 style=\"--r:5\"/><text x=\"12\" y=\"4\">{}</text></g>",
+                "<g transform=\"translate({} {})\"><use href=\"#s{}\" class=\"{}\" \
+                 style=\"--r:{}\"/><text x=\"12\" y=\"4\">{}</text></g>",
                 CHART_WIDTH + 8.0,
-                (series + 2) as f64 * LEGEND_LINE,
-                symbol::shape(Some(series)),
-                symbol::colour(Some(series)),
+                (line + 2 + usize::from(line >= 2)) as f64 * LEGEND_LINE,
+                shape,
+                class,
+                radius,
                 name
             )
         };
-        let names = if fits { self.names.as_slice() } else { &[] };
-        let legend: Html = names.iter().enumerate().map(entry).collect();
-        let widths = names.iter().map(|name| text_width(name) + 24.0);
+        let legend: Html = entries.iter().enumerate().map(entry).collect();
+        let widths = entries.iter().map(|(.., name)| text_width(name) + 24.0);
         let width = CHART_WIDTH + widths.fold(0.0, f64::max).ceil();
         (
             html!("{}{}", self.chart.boxed([CHART_WIDTH, height]), legend),
@@ -252,14 +263,12 @@ pub fn largest_in_turn(series: &[Option<usize>], sizes: &[f32]) -> Vec<usize> {
 }
 
 /// The rows to plot, ascending: evenly spaced within each series, and a few of even the rarest.
-pub fn sample(series: &[Option<usize>]) -> Vec<usize> {
+pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
     let members = members(series);
-    let least = LEAST_ROWS_OF_A_SERIES.min(MOST_ROWS / 3 / members.len().max(1));
+    let least = LEAST_ROWS_OF_A_SERIES.min(most / 3 / members.len().max(1));
     let mut rows = Vec::new();
     for own in members.values() {
-        let wanted = (own.len() * MOST_ROWS / series.len())
-            .max(least)
-            .min(own.len());
+        let wanted = (own.len() * most / series.len()).max(least).min(own.len());
         rows.extend((0..wanted).map(|at| own[at * own.len() / wanted]));
     }
     rows.sort_unstable();

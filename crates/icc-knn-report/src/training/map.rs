@@ -16,9 +16,12 @@ use crate::{
 /// The columns and rows of the grid on which decision regions are found.
 const GRID: [usize; 2] = [280, 220];
 /// Regions too ragged to draw in this many bytes are left out.
-const REGION_BYTES: usize = 400_000;
+const REGION_BYTES: usize = 250_000;
 /// Rows are paler than the prototypes on top of them.
 const ROW_STRENGTH: f32 = 0.5;
+
+/// A picture has fewer rows than a page, to stay small.
+const PICTURE_ROWS: usize = 800;
 
 /// The map of a [`training`](crate::training) page alone, as an SVG file.
 ///
@@ -26,7 +29,7 @@ const ROW_STRENGTH: f32 = 0.5;
 /// If `data` lacks one of the model's columns.
 pub fn map_svg(model: &Model, data: Option<&Dataset>) -> Result<String> {
     const MARGIN: f64 = 16.0;
-    let (map, caption) = draw(model, &model.inspect(), data)?;
+    let (map, caption) = draw(model, &model.inspect(), data, PICTURE_ROWS)?;
     let (content, size) = map.picture();
     let [width, height] = size.map(|length| length + 2.0 * MARGIN);
     let is_colour = |rule: &&str| rule.contains("{--c:");
@@ -52,6 +55,7 @@ pub(super) fn draw(
     model: &Model,
     view: &Inspection,
     data: Option<&Dataset>,
+    most_rows: usize,
 ) -> Result<(Map, String)> {
     let classifier = model.classifier();
     let prototypes = Cloud {
@@ -67,7 +71,7 @@ pub(super) fn draw(
             .map(|prototype| prototype.share)
             .collect(),
     };
-    let rows = rows(model, data)?;
+    let rows = rows(model, data, most_rows)?;
     let tip = |at: usize| {
         let prototype = &view.prototypes[at];
         let share = percent(prototype.share.into());
@@ -94,13 +98,15 @@ pub(super) fn draw(
             map.chart.draw(regions);
             caption += " The background is the model's answer at each point, paler where it \
                         would flag the answer as ambiguous or unfamiliar.";
+        } else {
+            caption += " The decision regions are too intricate to draw.";
         }
     }
-    let caption = format!("{caption} {}", map.caption.trim());
+
     Ok((map, caption))
 }
 
-fn rows(model: &Model, data: Option<&Dataset>) -> Result<Cloud> {
+fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<Cloud> {
     let (mut points, mut series) = (Points::zeros(0, model.encoding().width()), Vec::new());
     if let Some(data) = data {
         let places: HashMap<_, _> = model.classes().iter().zip(0..).collect();
@@ -114,7 +120,7 @@ fn rows(model: &Model, data: Option<&Dataset>) -> Result<Cloud> {
             .iter()
             .map(|&class| known[class as usize])
             .collect();
-        let mut rows = sample(&all);
+        let mut rows = sample(&all, most);
         rows.retain(|&row| all[row].is_some());
         points = model
             .encoding()

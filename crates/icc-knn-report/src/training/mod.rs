@@ -3,11 +3,12 @@
 mod map;
 mod tuning;
 
-use icc_knn::{Dataset, Inspection, Model, Result, TrainingSummary};
+use icc_knn::{Dataset, Inspection, Model, Preset, Result, TrainingSummary};
 
 pub use self::map::map_svg;
 use crate::{
     html::Html,
+    map::MOST_ROWS,
     page::{Page, facts, folded, pair, read_facts, section},
     tables::{by_importance, importance},
     typical::{self, Limits},
@@ -30,12 +31,16 @@ pub fn training(
     data: Option<&Dataset>,
 ) -> Result<String> {
     let view = model.inspect();
-    let (map, caption) = map::draw(model, &view, data)?;
+    let (map, caption) = map::draw(model, &view, data, MOST_ROWS)?;
     let mut body = section("Map of the model", &caption, map.finish());
+    let mut caption = "Each is a typical row of its class, in the file's units. Its share is that of \
+                       the training rows nearest to it. Orange is high for the column and blue is low.".to_owned();
+    if view.preset == Preset::Default {
+        caption += " Refinement moves prototypes to where they classify best, which can be beyond the data.";
+    }
     body += section(
         "Prototypes",
-        "Each is a typical row of its class, in the file's units. Its share is that of the \
-         training rows nearest to it. Orange is high for the column and blue is low.",
+        &caption,
         prototypes(&view, model.classifier().classes()),
     );
     let columns = section(
@@ -93,7 +98,7 @@ pub(crate) fn headline(model: &Inspection) -> String {
     let classes = count(model.classes.len(), "class");
     match model.held_out_accuracy {
         Some(accuracy) => format!(
-            "{prototypes} tell {classes} apart, and are right on {} of held-out rows.",
+            "{prototypes} for {classes} are right on {} of held-out rows.",
             percent(accuracy)
         ),
         None => format!("{prototypes} stand for {classes}. Their accuracy on new rows is unknown."),
@@ -120,6 +125,15 @@ fn prototypes(model: &Inspection, classes: &[u32]) -> Html {
 
 fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {
     let mut sentences = Vec::new();
+    let is_plain =
+        |summary: &&TrainingSummary| summary.held_out.is_some_and(|score| !score.weighted);
+    if let Some(data) = summary.filter(is_plain).map(|summary| &summary.data) {
+        let largest = data.class_rows.iter().max().copied().unwrap_or_default();
+        let share = percent(largest as f64 / data.rows as f64);
+        sentences.push(format!(
+            "Always naming the largest class would get {share}."
+        ));
+    }
     if let [first, second, _, ..] = by_importance(&model.columns)[..] {
         let [first, second] = [first, second].map(|at| shortened(&model.columns[at].name));
         sentences.push(format!(
@@ -131,9 +145,7 @@ fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {
     let weakest = recalls.min_by(|a, b| a.1.total_cmp(&b.1));
     if let Some((class, recall)) = weakest.filter(|&(_, recall)| recall < 1.0) {
         let (class, recall) = (shortened(class), percent(recall));
-        sentences.push(format!(
-            "The hardest class is {class}, with {recall} of its rows right."
-        ));
+        sentences.push(format!("The hardest class is “{class}”, at {recall}."));
     }
     sentences.join(" ")
 }

@@ -1,5 +1,10 @@
 // Lays each of `pages` out at each of `widths`, and lists its faults in the body, one a line.
 
+/** Chromium gives boxes to SVG text even inside a hidden group. */
+function isHidden(element) {
+  return element && (getComputedStyle(element).display === "none" || isHidden(element.parentElement?.closest("g")));
+}
+
 /** Each visible run of text, with its box and the scrolling table that it is in, if any. */
 function textBoxes(page) {
   const boxes = [];
@@ -10,7 +15,7 @@ function textBoxes(page) {
     range.selectNodeContents(node);
     for (const box of node.data.trim() ? range.getClientRects() : []) {
       const element = node.parentElement;
-      if (box.width) boxes.push({ box, element, text: node.data, pane: element.closest(".scroll") });
+      if (box.width && !isHidden(element)) boxes.push({ box, element, text: node.data, pane: element.closest(".scroll") });
     }
   }
   return boxes.sort((a, b) => a.box.top - b.box.top);
