@@ -28,7 +28,7 @@ class Fitted:
 def untrained(name: str) -> Any:
     """Make a classifier."""
     if name == OURS:
-        # The peers' process may start before the package is built.
+        # The package is built only once a section needs it.
         from icc_knn import ICCKNNClassifier
 
         return ICCKNNClassifier()

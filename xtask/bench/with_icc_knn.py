@@ -31,7 +31,7 @@ def prototypes(path: str) -> tuple[int, float]:
 
 def unfamiliar(model: ICCKNNClassifier, rows: Array) -> Array:
     """Tell which rows are flagged."""
-    return np.asarray(model.flags(rows)["unfamiliar"])
+    return np.asarray(model.predict_flags(rows)["unfamiliar"])
 
 
 def withheld_caught(split: Split) -> float | None:

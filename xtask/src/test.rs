@@ -12,6 +12,7 @@ use crate::{
     venv::Venv,
 };
 
+pub const PYTHON_SOURCE: &str = "crates/icc-knn-py/python";
 const TEST_REQUIREMENTS: &[&str] = &[
     "dask[array,distributed]",
     "pandas",
@@ -39,7 +40,7 @@ pub fn test(args: Args) -> Result<()> {
     if !args.python {
         run(&mut cargo("test"))?;
     }
-    place_extension()?;
+    place_extension("debug")?;
     let venv = Venv::with("test", TEST_REQUIREMENTS)?;
     run(venv.command("pytest").args(args.pytest))
 }
@@ -60,14 +61,14 @@ fn cargo(task: &str) -> std::process::Command {
 }
 
 /// Puts the extension module beside the Python source, as `maturin develop` would.
-fn place_extension() -> Result<()> {
-    let built = target().join(format!("debug/{DLL_PREFIX}icc_knn_py{DLL_SUFFIX}"));
+pub fn place_extension(profile: &str) -> Result<()> {
+    let built = target().join(format!("{profile}/{DLL_PREFIX}icc_knn_py{DLL_SUFFIX}"));
     let name = if cfg!(windows) {
         "_core.pyd"
     } else {
         "_core.abi3.so"
     };
-    let placed = root().join("crates/icc-knn-py/python/icc_knn").join(name);
+    let placed = root().join(PYTHON_SOURCE).join("icc_knn").join(name);
     // Writing over a library would crash an interpreter that has it loaded.
     if placed.exists() {
         fs::remove_file(&placed)?;

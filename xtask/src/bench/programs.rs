@@ -1,10 +1,6 @@
 //! Our release builds and the peers, each built or installed when it is first needed.
 
-use std::{
-    cell::OnceCell,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{cell::OnceCell, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -16,7 +12,8 @@ use super::{
     worker::Worker,
 };
 use crate::{
-    shell::{command, read, run, target},
+    shell::{command, read, root, run, target},
+    test::{PYTHON_SOURCE, place_extension},
     venv::Venv,
 };
 
@@ -26,7 +23,6 @@ const PEERS: &[&str] = &[
     "scikit-fuzzy",
     "pandas",
     "pyarrow",
-    "maturin",
     "packaging",
 ];
 /// It requires NumPy 1, which the other peers have left behind.
@@ -44,9 +40,8 @@ pub struct Usage {
 pub struct Programs {
     pub with_peers: bool,
     timer: Timer,
-    cli: OnceCell<PathBuf>,
-    package: OnceCell<Worker>,
-    peers: OnceCell<Worker>,
+    built: OnceCell<()>,
+    python: OnceCell<Worker>,
     fuzzy_c_means: OnceCell<Worker>,
     has_e1071: OnceCell<bool>,
 }
@@ -56,9 +51,8 @@ impl Programs {
         Self {
             with_peers,
             timer,
-            cli: OnceCell::new(),
-            package: OnceCell::new(),
-            peers: OnceCell::new(),
+            built: OnceCell::new(),
+            python: OnceCell::new(),
             fuzzy_c_means: OnceCell::new(),
             has_e1071: OnceCell::new(),
         }
@@ -66,10 +60,8 @@ impl Programs {
 
     /// Our command line, with the `{}` among its `words` standing for `paths`.
     pub fn cli(&self, words: &str, paths: &[&Path]) -> Result<Command> {
-        let mut cli = command(once(&self.cli, || {
-            run(command("cargo").args(["build", "--release", "--package", "icc-knn-cli"]))?;
-            Ok(target().join("release/icc-knn"))
-        })?);
+        self.build()?;
+        let mut cli = command(target().join("release/icc-knn"));
         let mut paths = paths.iter();
         for word in words.split_whitespace() {
             match word {
@@ -108,23 +100,13 @@ impl Programs {
 
     /// Calls a function that needs our Python package.
     pub fn package<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
-        let start = || {
-            let venv = Venv::with("bench", PEERS)?;
-            run(venv.pip_install().args([
-                "--no-build-isolation",
-                "--no-deps",
-                "--force-reinstall",
-                ".",
-            ]))?;
-            self.start(&venv)
-        };
-        once(&self.package, start)?.call(function, arguments)
+        self.build()?;
+        self.python()?.call(function, arguments)
     }
 
     /// Calls a function of scikit-learn, scikit-fuzzy or pandas, unless the peers are skipped.
     pub fn peer<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<Option<T>> {
-        let start = || self.start(&Venv::with("bench", PEERS)?);
-        let call = || once(&self.peers, start)?.call(function, arguments);
+        let call = || self.python()?.call(function, arguments);
         self.with_peers.then(call).transpose()
     }
 
@@ -162,13 +144,22 @@ impl Programs {
         Ok(seconds.map(|it| it.parse()).transpose()?)
     }
 
-    /// Overrides that protect an old OpenBLAS on a new processor would slow a current one.
-    fn start(&self, venv: &Venv) -> Result<Worker> {
-        let mut python = venv.command("python");
-        python
-            .env_remove("OPENBLAS_CORETYPE")
-            .env_remove("OPENBLAS_L2_SIZE");
-        Worker::start(&mut python, self.timer)
+    fn build(&self) -> Result<&()> {
+        once(&self.built, || {
+            let words = "build --release --package icc-knn-cli --package icc-knn-py";
+            run(command("cargo").args(words.split(' ')))?;
+            place_extension("release")
+        })
+    }
+
+    fn python(&self) -> Result<&Worker> {
+        once(&self.python, || {
+            let mut python = Venv::with("bench", PEERS)?.command("python");
+            python.env("PYTHONPATH", root().join(PYTHON_SOURCE));
+            // Overrides that protect an old OpenBLAS on a new processor would slow a current one.
+            python.env_remove("OPENBLAS_CORETYPE");
+            Worker::start(python.env_remove("OPENBLAS_L2_SIZE"), self.timer)
+        })
     }
 }
 
