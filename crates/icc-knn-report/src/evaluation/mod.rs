@@ -76,9 +76,12 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
             .fuzzy_hits
             .map(|hits| ("fuzzy hits", percent(hits))),
     );
+    let subject = match evaluation.subject.strip_suffix(" as a classifier") {
+        Some(method) => format!("As a classifier, {method}"),
+        None => format!("The {}", evaluation.subject),
+    };
     let headline = format!(
-        "The {} is right on {} of rows {}.",
-        evaluation.subject,
+        "{subject} is right on {} of rows {}.",
         percent(scores.accuracy),
         if evaluation.folds == 1 {
             "in this test"
