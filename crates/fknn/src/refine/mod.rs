@@ -23,6 +23,9 @@ const COLUMN_SCALE_RATE: f32 = 0.015;
 const WEIGHT_RATE: f32 = 0.04;
 const EXPONENT_RATE: f32 = 0.02;
 
+/// The least share of the draws that a class gets, unless there are very many classes.
+const LEAST_CLASS_SHARE: f64 = 0.003;
+
 /// Settings for stochastic gradient descent on a classifier.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refinement {
@@ -32,6 +35,8 @@ pub struct Refinement {
     pub tiles: usize,
     /// The part of those steps to take now, as shares of all. Rates decay along a cosine from 0 to 1.
     pub part: Range<f32>,
+    /// A factor on all learning rates.
+    pub pace: f32,
     /// The chance that a prototype is hidden from a row.
     pub dropout: f32,
     /// Normal noise on each value, relative to the rows' deviation from their nearest prototype.
@@ -78,6 +83,7 @@ impl Refinement {
         let mut weights = Weights::of(start);
         let mut gradient = Gradient::new(&weights, self.tiles);
         let mut descent = Descent::new(&mut weights);
+        let frequencies = frequencies(rows, classes, start.class_count());
         let mut queue = Vec::new();
         let step_at = |share: f32| (share * self.steps as f32) as usize;
         for step in step_at(self.part.start)..step_at(self.part.end) {
@@ -85,7 +91,7 @@ impl Refinement {
                 monitor.report("refining", step as u64, self.steps as u64)?;
             }
             while queue.len() < self.tiles * TILE_ROWS {
-                queue.extend(epoch(rows, random));
+                queue.extend(epoch(&frequencies, random));
             }
             let drawn = queue.split_off(queue.len() - self.tiles * TILE_ROWS);
             let slopes = gradient.at(&weights, start.classes(), &mut batches, |tile, batch| {
@@ -95,11 +101,7 @@ impl Refinement {
                 }
             });
             let decay = 0.5 + 0.5 * (std::f32::consts::PI * step as f32 / self.steps as f32).cos();
-            descent.step(
-                &mut weights,
-                slopes,
-                decay * std::env::var("pace").map_or(1.0, |v| v.parse().unwrap()),
-            );
+            descent.step(&mut weights, slopes, self.pace * decay);
         }
         let Weights {
             prototypes,
@@ -120,14 +122,30 @@ impl Refinement {
     }
 }
 
-/// About as many draws as there are rows, shuffled, each row in proportion to its weight.
-fn epoch(rows: Block<'_>, random: &mut Random) -> Vec<usize> {
-    let weights = || (0..rows.rows()).map(|row| f64::from(rows.weight(row)));
-    let mean = weights().sum::<f64>() / rows.rows() as f64;
+/// How often each row is drawn in an epoch, on average once. That follows its weight, except that
+/// a very rare class is drawn more often: the loss would otherwise gain by silencing it.
+fn frequencies(rows: Block<'_>, classes: &[u32], class_count: usize) -> Vec<f64> {
+    let weighted = || {
+        classes
+            .iter()
+            .enumerate()
+            .map(|(row, &class)| (class as usize, f64::from(rows.weight(row))))
+    };
+    let mut totals = vec![0.0; class_count];
+    weighted().for_each(|(class, weight)| totals[class] += weight);
+    let least = LEAST_CLASS_SHARE.min(0.1 / class_count as f64) * totals.iter().sum::<f64>();
+    let mean = totals.iter().map(|total| total.max(least)).sum::<f64>() / classes.len() as f64;
+    weighted()
+        .map(|(class, weight)| weight * (least / totals[class]).max(1.0) / mean)
+        .collect()
+}
+
+/// Each row as often as its frequency says, give or take one, shuffled.
+fn epoch(frequencies: &[f64], random: &mut Random) -> Vec<usize> {
     let mut owed: f64 = random.random();
-    let mut order = Vec::with_capacity(rows.rows());
-    for (row, weight) in weights().enumerate() {
-        owed += weight / mean;
+    let mut order = Vec::with_capacity(frequencies.len());
+    for (row, frequency) in frequencies.iter().enumerate() {
+        owed += frequency;
         order.extend(std::iter::repeat_n(row, owed as usize));
         owed -= f64::from(owed as u32);
     }
@@ -166,6 +184,8 @@ impl Descent {
         for ((optimiser, rate), (values, slopes)) in self.groups.iter_mut().zip(rates).zip(groups) {
             optimiser.step(values, slopes, pace * rate);
         }
+        // Above m = 2 the vote is so flat that many far prototypes outvote a few near ones.
+        weights.log_exponent = weights.log_exponent.max(0.0);
         for values in weights.map.values_mut().chunks_exact_mut(columns) {
             values
                 .iter_mut()

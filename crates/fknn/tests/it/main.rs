@@ -93,6 +93,7 @@ fn refined() -> (Classifier, Classifier, Points, Vec<u32>) {
         dropout: 0.2,
         noise: 0.1,
         part: 0.0..1.0,
+        pace: 2.0,
         borrowed: 0.2,
         swapped: 0.05,
     };

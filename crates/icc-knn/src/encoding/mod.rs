@@ -4,6 +4,7 @@ mod category;
 mod encode;
 mod number;
 mod running;
+mod shared_scale;
 mod statistics;
 
 use std::{fmt, ops::Range, str::FromStr};
@@ -25,7 +26,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scaling {
-    /// Pull in heavy tails with `asinh`, then standardise.
+    /// Pull in heavy tails with `asinh`, then standardise. Columns that plainly share one scale,
+    /// such as pixels, are instead all divided by one deviation.
     Robust,
     /// Subtract the mean and divide by the standard deviation.
     Standard,
@@ -127,7 +129,7 @@ impl Encoding {
         if features.columns().is_empty() {
             return Err(Error::NoFeatures);
         }
-        let fit = |column: &icc_table::Column| match &column.values {
+        let fit = |column: &icc_table::Column, scaling| match &column.values {
             Values::Numbers(numbers) => {
                 let sample = statistics::Sample::gather(numbers, rows, weights);
                 let (code, size) = NumberCode::fit(sample, scaling);
@@ -138,7 +140,22 @@ impl Encoding {
                 (Code::Category(code), size)
             }
         };
-        let (mut codes, sizes): (Vec<_>, Vec<_>) = features.columns().par_iter().map(fit).unzip();
+        let fit_all = |scaling| -> (Vec<_>, Vec<_>) {
+            features
+                .columns()
+                .par_iter()
+                .map(|column| fit(column, scaling))
+                .unzip()
+        };
+        let shared = (scaling == Scaling::Robust)
+            .then(|| shared_scale::deviation(features, rows, weights))
+            .flatten();
+        let (mut codes, sizes) = fit_all(shared.map_or(scaling, |_| Scaling::Standard));
+        for code in &mut codes {
+            if let (Code::Number(code), Some(deviation)) = (code, shared) {
+                code.factor = 1.0 / deviation;
+            }
+        }
         let largest = sizes.into_iter().fold(0.0, f64::max);
         let mut unit = 1.0;
         if matches!(scaling, Scaling::Centred | Scaling::Raw) && largest.is_normal() {

@@ -74,8 +74,7 @@ impl NumberCode {
     pub(super) fn correct(&mut self, whole: &Moments, scaling: Scaling) {
         (self.min, self.max) = (whole.min, whole.max);
         (self.far_below, self.far_above) = far_bounds(whole);
-        let standardised = matches!(scaling, Scaling::Robust | Scaling::Standard);
-        if standardised && self.tail.is_none() && whole.deviation.is_normal() {
+        if scaling == Scaling::Standard && whole.deviation.is_normal() {
             (self.centre, self.factor) = (whole.mean, 1.0 / whole.deviation);
         }
     }

@@ -2,6 +2,9 @@
 
 use fknn::GridScore;
 
+/// The share of the log-loss that each further neighbour must save.
+const COST_PER_VOTER: f64 = 0.001;
+
 /// A place in the grid of the refined or the unrefined classifier.
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
@@ -73,13 +76,15 @@ pub(super) fn most_hits(grid: &[GridScore]) -> usize {
     })
 }
 
-/// The lowest log-loss among the places whose hits are within sampling error of the most.
+/// The lowest log-loss among the places whose hits are within sampling error of the most. More
+/// voters must earn their time, and their length in an explanation.
 fn calibrated(grid: &[GridScore]) -> usize {
     let best = most_hits(grid);
+    let cost = |place: usize| grid[place].loss * (1.0 + COST_PER_VOTER * grid[place].k as f64);
     let close =
         (0..grid.len()).filter(|&place| grid[place].hits >= grid[best].hits - slack(&grid[best]));
     close
-        .min_by(|&a, &b| grid[a].loss.total_cmp(&grid[b].loss))
+        .min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
         .unwrap_or(best)
 }
 

@@ -5,7 +5,7 @@ use icc_kernels::{Monitor, Random};
 
 use super::{
     Curve, Examples, Preset, Settings, prototypes,
-    recipe::{Recipe, knob},
+    recipe::Recipe,
     remote,
     space::{Rows, Space},
 };
@@ -13,10 +13,14 @@ use crate::Result;
 
 const PUBLISHED_KS: [usize; 5] = [3, 4, 5, 6, 7];
 const PUBLISHED_MS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
-const DEFAULT_KS: [usize; 5] = [3, 5, 7, 16, 32];
+const DEFAULT_KS: [usize; 6] = [3, 5, 7, 16, 32, 64];
 /// The default preset tries these multiples of the learnt `m − 1`.
 const SOFTENINGS: [f64; 7] = [0.6, 0.8, 1.0, 1.25, 1.6, 2.0, 2.8];
+/// The grid is centred on at most this `m − 1`, or far prototypes would outvote a small class.
+const LOOSEST_CENTRE: f64 = 0.5;
 const STARTING_M: f64 = 1.25;
+/// The share of its steps after which a refinement that is to continue pauses.
+const JUDGED_AT: f32 = 0.7;
 
 /// Classifiers of the rows of `space`, whose k and m are still to be chosen.
 pub(super) struct Fit {
@@ -65,9 +69,9 @@ impl Fit {
         }
         let mut refined = None;
         if let Some(recipe) = recipe.filter(|_| !settings.random_prototypes) {
-            let mut refinement = recipe.refinement(known.len());
+            let mut refinement = recipe.refinement;
             if to_continue {
-                refinement.part.end = knob("pause", 0.7) as f32;
+                refinement.part.end = JUDGED_AT;
             }
             refined = Some((
                 refinement.run(&start, rows.block(), &rows.labels, random, monitor)?,
@@ -110,11 +114,11 @@ impl Fit {
 /// The values of k and of m to try on a classifier, each rising.
 pub(super) fn grid_axes(classifier: &Classifier, settings: &Settings) -> (Vec<usize>, Vec<f64>) {
     let (ks, ms) = match settings.preset {
-        Preset::Paper => (PUBLISHED_KS, PUBLISHED_MS.to_vec()),
+        Preset::Paper => (&PUBLISHED_KS[..], PUBLISHED_MS.to_vec()),
         Preset::Default => (
-            DEFAULT_KS,
+            &DEFAULT_KS[..],
             SOFTENINGS
-                .map(|factor| 1.0 + factor * (classifier.m() - 1.0))
+                .map(|factor| 1.0 + factor * (classifier.m() - 1.0).min(LOOSEST_CENTRE))
                 .to_vec(),
         ),
     };

@@ -39,7 +39,7 @@ pub(super) fn find(
     let members = rows.members();
     let sizes: Vec<usize> = members.iter().map(Vec::len).collect();
     let mut candidates = match (&settings.clusters, recipe) {
-        (None, Some(recipe)) => recipe.counts(&sizes, rows.points.columns()),
+        (None, Some(recipe)) => recipe.counts(&sizes),
         (counts, _) => {
             vec![Vec::from_iter(counts.clone().unwrap_or(PUBLISHED_COUNTS)); sizes.len()]
         }

@@ -1,5 +1,5 @@
 //! How many prototypes the default preset uses and how hard it regularises them, by how much
-//! fine detail the table has.
+//! fine detail and how many rows the table has.
 
 use fknn::{Classifier, Refinement, winner};
 use icc_kernels::Random;
@@ -14,13 +14,15 @@ const REFERENCES: usize = 8000;
 const SMOOTH_NEIGHBOURS: usize = 9;
 /// A class has no more use for prototypes once it has this many rows.
 const LARGEST_CLASS: usize = 10_000;
+/// The most prototypes of a small table; a larger one has at most one for ten rows.
+const SMALL_BUDGET: usize = 600;
 
 pub(super) struct Recipe {
     /// Prototypes per root of the class size.
     density: f64,
     /// The most prototypes in all.
     pub budget: usize,
-    detail: f64,
+    pub refinement: Refinement,
 }
 
 pub fn knob(name: &str, default: f64) -> f64 {
@@ -28,23 +30,45 @@ pub fn knob(name: &str, default: f64) -> f64 {
 }
 
 impl Recipe {
+    /// `rows` may be only part of the table's `table_rows`.
     pub fn for_rows(rows: &Rows, table_rows: usize, random: &mut Random) -> Result<Self> {
-        let detail = detail(rows, random)?;
-        let detail = knob("detail", detail + knob("dd", 0.0));
+        let (detail, count) = (
+            detail(rows, random)? + knob("dd", 0.0),
+            rows.labels.len() as f64,
+        );
+        // Plenty of rows regularise by themselves, and bear larger steps.
+        let plenty = blend(
+            count.ln(),
+            &[(f64::ln(1500.0), 0.0), (f64::ln(50_000.0), 1.0)],
+        );
+        let fading =
+            |by: f64, knots: &[(f64, f64)]| blend(detail, knots) * (1.0 - by * plenty).max(0.0);
+        let steps = (knob("sq", 11.0) * count.sqrt())
+            .max(count / knob("per", 10.0))
+            .clamp(knob("smin", 300.0), knob("smax", 8000.0));
+        let budget = if table_rows > SMALL_TABLE {
+            table_rows / 10
+        } else {
+            SMALL_BUDGET
+        };
         Ok(Self {
-            density: knob("pm", 0.9) * blend(detail, &[(-0.2, 1.5), (0.0, 2.5), (0.4, 5.0)]),
-            budget: if table_rows > SMALL_TABLE {
-                table_rows / 10
-            } else {
-                600
-            }
-            .max(3 * rows.class_count),
-            detail,
+            density: knob("pm", 1.0) * fading(0.45, &[(-0.2, 1.35), (0.0, 2.25), (0.4, 4.5)]),
+            budget: budget.max(3 * rows.class_count),
+            refinement: Refinement {
+                steps: steps as usize,
+                tiles: knob("tiles", 2.0) as usize,
+                part: 0.0..1.0,
+                pace: (knob("pace", 1.0) * (1.0 + 0.8 * plenty)) as f32,
+                dropout: (knob("drop", 1.0) * fading(0.75, &[(0.05, 0.6), (0.4, 0.25)])) as f32,
+                noise: knob("noise", 0.35) as f32,
+                borrowed: (knob("res", 1.0) * fading(0.7, &[(0.0, 0.5), (0.4, 0.3)])) as f32,
+                swapped: (knob("swap", 1.0) * fading(1.5, &[(-0.2, 0.1), (0.0, 0.0)])) as f32,
+            },
         })
     }
 
     /// For each class, the numbers of prototypes among which the index picks.
-    pub fn counts(&self, sizes: &[usize], _columns: usize) -> Vec<Vec<usize>> {
+    pub fn counts(&self, sizes: &[usize]) -> Vec<Vec<usize>> {
         let of_class = |&size: &usize| {
             let middle = self.density * (size.min(LARGEST_CLASS) as f64).sqrt();
             let count = |factor: f64| ((factor * middle).round() as usize).min(size).max(1);
@@ -53,21 +77,6 @@ impl Recipe {
             counts
         };
         sizes.iter().map(of_class).collect()
-    }
-
-    pub fn refinement(&self, rows: usize) -> Refinement {
-        let tiles = knob("tiles", 2.0) as usize;
-        let blend = |knots: &[(f64, f64)]| blend(self.detail, knots) as f32;
-        Refinement {
-            steps: ((knob("sq", 11.0) * (rows as f64).sqrt()) as usize)
-                .clamp(300, knob("smax", 6000.0) as usize),
-            tiles,
-            part: 0.0..1.0,
-            dropout: knob("drop", 1.0) as f32 * blend(&[(0.05, 0.6), (0.4, 0.25)]),
-            noise: knob("noise", 0.35) as f32,
-            borrowed: knob("res", 1.0) as f32 * blend(&[(0.0, 0.5), (0.4, 0.3)]),
-            swapped: knob("swap", 1.0) as f32 * blend(&[(-0.2, 0.1), (0.0, 0.0)]),
-        }
     }
 }
 

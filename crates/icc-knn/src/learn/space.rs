@@ -76,9 +76,11 @@ impl Space {
         let encoded = labelled(encoding.encode(examples.features)?.points);
         let too_wide = settings.preset == Preset::Default && encoding.width() > WIDEST_UNPROJECTED;
         let mut projection = None;
-        if let Some(size) = settings
-            .pca
-            .or(too_wide.then_some(Pca::Components(DEFAULT_COMPONENTS)))
+        if let Some(size) =
+            settings.pca.or(too_wide
+                .then_some(Pca::Components(
+                    super::recipe::knob("q", DEFAULT_COMPONENTS as f64) as usize,
+                )))
         {
             let known = encoded.select(known);
             let axes = principal_axes(known.block(), size, random)?;

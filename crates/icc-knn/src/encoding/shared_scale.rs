@@ -1,0 +1,46 @@
+//! Recognises many columns on one bounded scale, such as pixels, ratings or indicators.
+//!
+//! Standardising those one by one would blow up the nearly constant ones, which are mostly noise.
+
+use icc_table::Table;
+use rayon::prelude::*;
+
+use super::statistics::{Moments, Sample};
+
+/// Fewer columns could agree by chance.
+const LEAST_COLUMNS: usize = 16;
+/// The rows that are looked at.
+const ROWS: usize = 4096;
+/// The typical deviation, as a share of the range, below which the ends are only outliers.
+const LEAST_SPREAD: f64 = 0.1;
+
+/// The root mean square deviation of the numeric columns, if all lie within one range, and at
+/// least half reach both its ends and spread well across it.
+pub(super) fn deviation(features: &Table, rows: &[usize], weights: Option<&[f32]>) -> Option<f64> {
+    let columns: Vec<_> = features
+        .columns()
+        .iter()
+        .filter_map(|column| column.values.as_numbers())
+        .collect();
+    if columns.len() < LEAST_COLUMNS || rows.is_empty() {
+        return None;
+    }
+    let rows: Vec<usize> = rows
+        .iter()
+        .copied()
+        .step_by(rows.len().div_ceil(ROWS))
+        .collect();
+    let moments = |numbers: &&[f64]| Some(Sample::gather(numbers, &rows, weights)?.moments());
+    let columns: Vec<Moments> = columns.par_iter().filter_map(moments).collect();
+    let low = columns.iter().map(|column| column.min).reduce(f64::min)?;
+    let high = columns.iter().map(|column| column.max).reduce(f64::max)?;
+    let spread = |column: &Moments| column.deviation / (high - low);
+    let spans = |column: &&Moments| {
+        (column.min, column.max) == (low, high) && spread(column) >= LEAST_SPREAD
+    };
+    let squares: f64 = columns.iter().map(|column| spread(column).powi(2)).sum();
+    let deviation = (squares / columns.len() as f64).sqrt() * (high - low);
+    Some(deviation).filter(|deviation| {
+        deviation.is_normal() && 2 * columns.iter().filter(spans).count() >= columns.len()
+    })
+}
