@@ -38,7 +38,7 @@ pub fn describe(Bench { programs, .. }: &Bench) -> Result<()> {
     );
     peers.iter().flatten().for_each(|peer| println!("- {peer}"));
     println!(
-        "\nA time is the best of several runs, or a single run if that takes over a second. Peers \
+        "\nA time is the best of several runs, or a single run if that takes over 0.6 s. Peers \
          may use every thread, and get the array layout and precision that they are fastest on. \
          Shapes are rows × columns × clusters. Targets stand in brackets."
     );

@@ -16,7 +16,7 @@ pub struct Timer {
 
 impl Timer {
     pub fn new(quick: bool) -> Self {
-        let budget = if quick { 0.01 } else { 0.25 };
+        let budget = if quick { 0.01 } else { 0.15 };
         Self { budget }
     }
 
