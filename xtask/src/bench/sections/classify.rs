@@ -31,11 +31,8 @@ fn train(bench: &Bench, table: &Path) -> Result<NamedTempFile> {
     Ok(model)
 }
 
-pub fn run(
-    bench @ Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let (six, output) = (model(bench)?, inputs.scratch()?);
     let hundred = train(bench, &inputs.labelled(20_000, 100, false)?)?;
     heading(

@@ -34,13 +34,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     whole_fits(bench)
 }
 
-fn k_means(
-    Bench {
-        inputs,
-        programs,
-        timer,
-    }: &Bench,
-) -> Result<()> {
+fn k_means(bench: &Bench) -> Result<()> {
+    let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     heading(
         "One k-means iteration",
         "Beside scikit-learn's two algorithms, from the same start.",
@@ -71,13 +66,8 @@ fn k_means(
     Ok(())
 }
 
-fn ellipsoids(
-    Bench {
-        inputs,
-        programs,
-        timer,
-    }: &Bench,
-) -> Result<()> {
+fn ellipsoids(bench: &Bench) -> Result<()> {
+    let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     heading(
         "One Gustafson-Kessel or Gath-Geva iteration",
         "At m = 2. Our figure includes one iteration of the FCM stage that comes first.",
@@ -107,13 +97,8 @@ fn ellipsoids(
     Ok(())
 }
 
-fn whole_fits(
-    Bench {
-        inputs,
-        programs,
-        timer,
-    }: &Bench,
-) -> Result<()> {
+fn whole_fits(bench: &Bench) -> Result<()> {
+    let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     heading(
         "Whole fits of every clusterer",
         "Default settings, 8 columns and 8 clusters. The peer is fuzzy-c-means, from one start, \

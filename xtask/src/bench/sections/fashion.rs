@@ -13,11 +13,8 @@ use crate::bench::{
 
 const FOLDER: &str = "/usr/share/datasets/fashion-mnist";
 
-pub fn run(
-    Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     if !debian("dataset-fashion-mnist", || Path::new(FOLDER).exists()) {
         return Ok(());
     }

@@ -14,13 +14,8 @@ use crate::{
     shell::read,
 };
 
-pub fn run(
-    Bench {
-        inputs,
-        programs,
-        timer,
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     heading(
         "Whole FCM fits",
         "At m = 2, each to its own default tolerance: ten starts for us, one for the peers. The \

@@ -14,11 +14,8 @@ use crate::bench::{
     table::{count, figure, heading, row, time},
 };
 
-pub fn run(
-    bench @ Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let (model, output) = (classify::model(bench)?, inputs.scratch()?);
     heading(
         "From n to 10n rows",

@@ -12,13 +12,8 @@ use crate::bench::{
     table::{figure, heading, row, speedup, time},
 };
 
-pub fn run(
-    Bench {
-        inputs,
-        programs,
-        timer,
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     let blobs = inputs.blobs(Shape(20_000, 16, 8))?;
     let (points, clusters) = (blobs.points()?, blobs.clusters());
     let rows = points.block();

@@ -21,11 +21,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     cluster(bench)
 }
 
-fn train(
-    Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+fn train(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let (table, test) = (inputs.long_table(ROWS)?, inputs.long_table(TEST_ROWS)?);
     let model = inputs.scratch()?;
     let attempt = |options: &str| -> Result<_> {
@@ -78,11 +75,8 @@ fn train(
     Ok(())
 }
 
-fn cluster(
-    Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+fn cluster(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let blobs = inputs.blobs(Shape(ROWS, 16, 8))?;
     let cli = programs.cli("cluster {} --clusters 8", &[&blobs.path])?;
     let mut limited = command("prlimit");

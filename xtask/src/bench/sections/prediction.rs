@@ -7,14 +7,11 @@ use super::{LARGE_TABLE, PEER_CLASSIFIERS, for_classifiers};
 use crate::bench::{
     Bench,
     inputs::{Shape, name},
-    table::{cells, count, fastest, figure, geometric_mean, heading, row, speedup, time},
+    table::{cells, count, fastest, figure, geometric_mean_row, heading, row, speedup, time},
 };
 
-pub fn run(
-    bench @ Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let mut tables = Vec::new();
     for path in inputs.tables()? {
         let Shape(rows, ..) = programs.package("tables.shape", json!([path]))?;
@@ -45,15 +42,7 @@ pub fn run(
         leads.push(fastest(&peers).map(|peer| peer / ours));
     }
     leads.pop();
-    row!(
-        "geometric mean",
-        "",
-        "",
-        "",
-        "",
-        "",
-        figure(geometric_mean(&leads), "×", 10.0..)
-    );
+    geometric_mean_row(&leads, 10.0);
 
     heading("One row", "`predict` on an array of one row.", &columns);
     for path in &tables {

@@ -51,11 +51,8 @@ fn accuracy(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn trust(
-    Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+fn trust(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     heading(
         "Knowing when not to trust an answer",
         "On the same test rows, for tables above 1,000 rows. Calibration error is the expected one \

@@ -28,11 +28,8 @@ struct Candidate {
     objective: f64,
 }
 
-pub fn run(
-    Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let blobs = inputs.blobs(SHAPE)?;
     let ours = programs.measure_cli("cluster {} --json", &[&blobs.path])?;
     let peer = programs.peer("with_sklearn.sweep", json!([blobs.path]))?;

@@ -14,13 +14,8 @@ use crate::bench::{
     table::{figure, heading, row, time},
 };
 
-pub fn run(
-    bench @ Bench {
-        inputs,
-        programs,
-        timer,
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     let (model, output) = (classify::model(bench)?, inputs.scratch()?);
     heading(
         "One thread against two",

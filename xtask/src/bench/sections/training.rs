@@ -7,14 +7,11 @@ use super::LARGE_TABLE;
 use crate::bench::{
     Bench,
     inputs::{Shape, name},
-    table::{count, figure, geometric_mean, heading, percent, row, time},
+    table::{count, figure, geometric_mean_row, heading, percent, row, time},
 };
 
-pub fn run(
-    Bench {
-        inputs, programs, ..
-    }: &Bench,
-) -> Result<()> {
+pub fn run(bench: &Bench) -> Result<()> {
+    let (inputs, programs) = (&bench.inputs, &bench.programs);
     let mut tables = inputs.tables()?;
     tables.push(inputs.labelled(20_000, 100, false)?);
     heading(
@@ -51,14 +48,6 @@ pub fn run(
         );
     }
     leads.pop();
-    row!(
-        "geometric mean",
-        "",
-        "",
-        "",
-        "",
-        "",
-        figure(geometric_mean(&leads), "×", 2.0..)
-    );
+    geometric_mean_row(&leads, 2.0);
     Ok(())
 }
