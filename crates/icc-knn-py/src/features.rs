@@ -1,13 +1,16 @@
 //! Rows as Python hands them over: a matrix of numbers, or a frame's named columns.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
-use icc_knn::{Error, Predictions, Result, Saved};
+use icc_knn::{Error, Predictions, Result, Saved, encoding::Code};
 use icc_table::{Column, Kind, Reader, Schema, Table, Text, Values};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::convert::values;
+use crate::{
+    convert::{exception, values},
+    model::Model,
+};
 
 /// Text with more distinct numbers than this, and more numbers than words, is a column of numbers.
 const MOST_NUMERIC_CATEGORIES: usize = 20;
@@ -62,7 +65,7 @@ impl Features<'_> {
             Self::Singles(matrix) => Rows::Singles(values(matrix)?, matrix.shape()[1]),
             Self::Frame(columns) => {
                 let columns = columns.iter().map(column).collect::<PyResult<_>>()?;
-                Rows::Frame(Table::new(columns).map_err(crate::convert::exception)?)
+                Rows::Frame(Table::new(columns).map_err(exception)?)
             }
         })
     }
@@ -132,13 +135,29 @@ impl Rows<'_> {
         })
     }
 
-    /// Finds a model's columns in a frame and reads them as the model's kinds.
-    pub fn read_by(self, schema: &Schema) -> Result<Self> {
-        let Self::Frame(table) = self else {
-            return Ok(self);
+    /// Finds a model's columns in a frame and reads them as the model's kinds. A matrix stays as
+    /// it is, unless some of its numbers stand for categories.
+    pub fn read_by(self, model: &Model) -> Result<Self> {
+        let columns = match self {
+            Self::Frame(table) => table.into_columns(),
+            matrix if !model.has_categories => return Ok(matrix),
+            matrix => (matrix.table()?.into_columns().into_iter())
+                .zip(model.inputs().to_vec())
+                .map(|(Column { values, .. }, name)| Column { name, values })
+                .collect(),
         };
-        let reader = Reader::from_table(table);
-        Ok(Self::Frame(reader.read(&reader.locate(schema)?.features)?))
+        let encoding = model.saved.encoding();
+        let codes: HashMap<_, _> = encoding.names().iter().zip(encoding.codes()).collect();
+        let recode = |mut column: Column| {
+            let code = codes.get(&column.name);
+            if let Some(values) = code.and_then(|code| recode_truths(&column.values, code)) {
+                column.values = values;
+            }
+            column
+        };
+        let reader = Reader::from_table(Table::new(columns.into_iter().map(recode).collect())?);
+        let fields = reader.locate(model.saved.schema())?.features;
+        Ok(Self::Frame(reader.read(&fields)?))
     }
 
     pub fn predict(&self, model: &Saved, rows: Range<usize>) -> Result<Predictions> {
@@ -165,5 +184,26 @@ fn predict_rows<T: Copy + Into<f64> + Sync>(
     match model {
         Saved::Classifier(model) => model.predict_rows(values),
         Saved::Clustering(model) => model.predict_rows(values),
+    }
+}
+
+/// In Python, truth values and the numbers 0 and 1 stand for each other.
+fn recode_truths(values: &Values, code: &Code) -> Option<Values> {
+    const TRUTHS: [&str; 2] = ["false", "true"];
+    let truth = |name: &str| TRUTHS.iter().position(|it| name.eq_ignore_ascii_case(it));
+    let are_truths = |names: &[String]| names.iter().all(|name| truth(name).is_some());
+    match (values, code) {
+        (Values::Numbers(numbers), Code::Category(code)) if are_truths(&code.categories) => {
+            let name = |&number: &f64| match number {
+                0.0 | 1.0 => Some(TRUTHS[number as usize]),
+                _ => (!number.is_nan()).then_some("neither"),
+            };
+            Some(Values::Text(numbers.iter().map(name).collect()))
+        }
+        (Values::Text(text), Code::Number(_)) if are_truths(text.levels()) => {
+            let number = |cell: Option<&str>| cell.and_then(truth).map_or(f64::NAN, |it| it as f64);
+            Some(Values::Numbers(text.iter().map(number).collect()))
+        }
+        _ => None,
     }
 }

@@ -4,7 +4,7 @@ use std::{ffi::CString, path::PathBuf};
 
 use icc_knn::{
     Predictions, Result, Saved,
-    encoding::{Cell, CellCounts},
+    encoding::{Cell, CellCounts, Code},
 };
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{
@@ -27,7 +27,8 @@ const PIECE_ROWS: usize = 1024;
 
 #[pyclass(frozen, module = "icc_knn._core")]
 pub struct Model {
-    saved: Saved,
+    pub saved: Saved,
+    pub has_categories: bool,
     /// The number of classes or clusters.
     width: usize,
 }
@@ -76,7 +77,7 @@ impl Model {
         self.saved.encoding().names()
     }
 
-    fn inputs(&self) -> &[String] {
+    pub fn inputs(&self) -> &[String] {
         match &self.saved {
             Saved::Classifier(model) => model.inputs(),
             Saved::Clustering(_) => self.features(),
@@ -213,7 +214,7 @@ impl Model {
     ) -> PyResult<String> {
         let (model, rows) = (self.classifier()?, features.rows()?);
         Threads::new(n_jobs)?.run(py, |_| {
-            Ok(json(&match rows.read_by(model.schema())? {
+            Ok(json(&match rows.read_by(self)? {
                 Rows::Doubles(values, _) => model.explain_rows(values),
                 Rows::Singles(values, _) => model.explain_rows(values),
                 Rows::Frame(table) => model.explain(&table),
@@ -224,8 +225,12 @@ impl Model {
 
 impl Model {
     pub fn new(saved: Saved) -> Self {
-        let width = saved.classes().len();
-        Self { saved, width }
+        let mut codes = saved.encoding().codes().iter();
+        Self {
+            has_categories: codes.any(|code| matches!(code, Code::Category(_))),
+            width: saved.classes().len(),
+            saved,
+        }
     }
 
     pub fn classifier(&self) -> PyResult<&icc_knn::Model> {
@@ -246,14 +251,14 @@ impl Model {
     ) -> PyResult<Vec<T>> {
         let rows = features.rows()?;
         let mut out = vec![T::default(); rows.len() * width];
-        let is_quick = rows.len() <= FEW_ROWS && !matches!(rows, Rows::Frame(_));
-        if is_quick && matches!(self.saved, Saved::Classifier(_)) {
+        let is_plain = !self.has_categories && !matches!(rows, Rows::Frame(_));
+        if is_plain && rows.len() <= FEW_ROWS && matches!(self.saved, Saved::Classifier(_)) {
             let answers = py.detach(|| rows.predict(&self.saved, 0..rows.len()));
             write(&answers.map_err(exception)?, &mut out);
             return Ok(out);
         }
         let cells = Threads::new(n_jobs)?.run(py, |monitor| {
-            let rows = rows.read_by(self.saved.schema())?;
+            let rows = rows.read_by(self)?;
             let piece = |(piece, out): (usize, &mut [T])| {
                 monitor.check()?;
                 let first = piece * PIECE_ROWS;

@@ -2,7 +2,10 @@
 
 use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
-use pyo3::{prelude::*, types::PyDict};
+use pyo3::{
+    prelude::*,
+    types::{PyDict, PyRange, PyRangeMethods},
+};
 
 use crate::{convert::value_error, threads::Threads};
 
@@ -33,8 +36,15 @@ impl<'py> Settings<'py> {
         choice.map_err(value_error)
     }
 
-    /// One count, or the least and the most.
+    /// One count, a range, or the least and the most.
     pub fn counts(&self, name: &str) -> PyResult<Option<RangeInclusive<usize>>> {
+        if let Ok(Some(range)) = self.get::<Bound<'py, PyRange>>(name) {
+            let (least, end) = (range.start()?, range.stop()?);
+            if least < 0 || end <= least || range.step()? != 1 {
+                return Err(value_error(format_args!("{name} cannot be {range:?}")));
+            }
+            return Ok(Some(least.unsigned_abs()..=end.unsigned_abs() - 1));
+        }
         if let Ok(Some([least, most])) = self.get::<[usize; 2]>(name) {
             return Ok(Some(least..=most));
         }

@@ -57,7 +57,7 @@ def test_the_iteration_limit_warns_unless_it_was_asked_for(iris, recwarn):
 
 def test_the_sweep_finds_the_count(blobs):
     X, y = blobs(3, columns=10, clusters=5)
-    sweep = ClusterSweep(icc_knn.KMeans(), (2, 8), index="silhouette").fit(X, truth=y)
+    sweep = ClusterSweep(icc_knn.KMeans(), range(2, 9), index="silhouette").fit(X, truth=y)
     assert sweep.n_clusters_ == 5
     assert sweep.results_["n_clusters"].tolist() == list(range(2, 9))
     assert sweep.results_["ari"].argmax() == 3

@@ -59,6 +59,7 @@ def test_frames_with_categories_and_gaps_agree(penguins, root):
         X.convert_dtypes(),
         X.astype({"island": "category", "sex": object}),
         X.to_numpy(),
+        X.convert_dtypes().to_numpy(),
         polars,
         polars.cast({"island": pl.Categorical, "sex": pl.Enum(["male", "female", "unused"])}),
     ):
@@ -103,6 +104,19 @@ def test_a_new_category_counts_as_missing(penguins):
     with pytest.warns(UserWarning, match="never saw.*island"):
         new = model.predict_proba(X[:3].assign(island="Atlantis"))
     assert_array_equal(new, model.predict_proba(X[:3].assign(island=None)))
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.filterwarnings("error:categories")
+@pytest.mark.parametrize("trained_as", [bool, int])
+def test_indicators_may_be_truth_values_or_numbers(penguins, trained_as):
+    def indicators(dtype):
+        return pd.get_dummies(penguins[0], dtype=dtype)
+
+    model = ICCKNNClassifier("paper", scale="standard").fit(indicators(trained_as), penguins[1])
+    expected = model.predict_proba(indicators(bool))
+    assert_array_equal(model.predict_proba(indicators(float)), expected)
+    assert_array_equal(model.predict_proba(indicators(float).to_numpy()[:5]), expected[:5])
 
 
 def test_flags(iris):

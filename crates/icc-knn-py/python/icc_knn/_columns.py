@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import packed
-from ._labels import Coded
+from ._labels import Coded, is_missing
 
 # A category is declared to be one. Text may turn out to hold numbers.
 Kind: TypeAlias = Literal["number", "date", "category", "text"]
@@ -32,14 +32,11 @@ def of_frame(X: Any) -> list[Column]:
 
 
 def of_objects(cells: NDArray[Any]) -> Column:
-    """A column of an object array, in which `None` and NaN are missing."""
+    """A column of an object array."""
     if not any(isinstance(cell, str | bool) for cell in cells):
-        return "number", _numbers(cells)
+        return "number", _numbers([np.nan if is_missing(cell) else cell for cell in cells])
     places: dict[str, int] = {}
-    codes = [
-        -1 if cell is None or cell != cell else places.setdefault(str(cell), len(places))
-        for cell in cells
-    ]
+    codes = [-1 if is_missing(it) else places.setdefault(str(it), len(places)) for it in cells]
     return "text", _coded(codes, places)
 
 

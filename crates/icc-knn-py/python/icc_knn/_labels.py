@@ -34,11 +34,14 @@ def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
     """Clusters or known classes. `None` and NaN are in no group, nor is −1 if it means `noise`."""
     encoder = LabelEncoder()
     codes = packed(encoder.fit_transform(column_or_1d(labels)), np.int64)
-    is_absent = [
-        label is None or label != label or (noise and label == -1) for label in encoder.classes_
-    ]
+    is_absent = [is_missing(label) or (noise and label == -1) for label in encoder.classes_]
     codes[np.array(is_absent, bool)[codes]] = -1
     return codes, names(encoder.classes_)
+
+
+def is_missing(cell: Any) -> bool:
+    """Whether a cell is `None`, NaN or pandas' `NA`."""
+    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
 
 
 def names(classes: Any) -> list[str]:

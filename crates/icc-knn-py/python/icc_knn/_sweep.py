@@ -30,7 +30,7 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     ----------
     estimator : clusterer of this package, optional
         Its settings apply, but for `n_clusters`. The default is `FuzzyCMeans()`.
-    n_clusters : (int, int)
+    n_clusters : (int, int) or range
         The least and the most to try.
     index : str
         The index that chooses; see `metrics.HIGHER_IS_BETTER`.
@@ -58,7 +58,7 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     def __init__(
         self,
         estimator: Clusterer | None = None,
-        n_clusters: int | tuple[int, int] = (2, 10),
+        n_clusters: int | tuple[int, int] | range = (2, 10),
         *,
         index: str = "icc",
         exact: bool = False,
