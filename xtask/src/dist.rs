@@ -19,15 +19,6 @@ pub fn dist() -> Result<()> {
     }
     fs::create_dir_all(&dist)?;
 
-    // Cargo builds each package from its own archive, against the others' archives.
-    let unpublished = ["--exclude", "xtask", "--exclude", "icc-knn-py"];
-    run(command("cargo")
-        .args(["package", "--workspace", "--allow-dirty"])
-        .args(unpublished))?;
-    for archive in files(&packaged, "crate")? {
-        fs::copy(&archive, dist.join(archive.strip_prefix(&packaged)?))?;
-    }
-
     // With --sdist, maturin builds the wheel from the source distribution, which tests that too.
     let venv = Venv::with("dist", &["maturin>=1.9.4,<2"])?;
     run(venv
@@ -36,6 +27,19 @@ pub fn dist() -> Result<()> {
         .args(["build", "--release", "--sdist", "--out"])
         .arg(&dist))?;
     try_wheel(&venv, &dist)?;
+
+    // Cargo builds each package from its own archive, against the others' archives. Dependencies
+    // get the workspace's dev profile, so that their builds are reused.
+    let unpublished = ["--exclude", "xtask", "--exclude", "icc-knn-py"];
+    run(command("cargo")
+        .args(["package", "--workspace", "--allow-dirty"])
+        .args(["--config", "profile.dev.debug=false"])
+        .args(["--config", "profile.dev.package.\"*\".opt-level=1"])
+        .args(unpublished))?;
+    for archive in files(&packaged, "crate")? {
+        fs::copy(&archive, dist.join(archive.strip_prefix(&packaged)?))?;
+    }
+
     println!("The packages are in {}", dist.display());
     Ok(())
 }
