@@ -21,7 +21,7 @@ pub const EXPANSION: u64 = 200;
 
 pub(crate) fn check_columns(file: &str, columns: usize) -> Result<()> {
     if columns > COLUMNS {
-        let problem = format!("{columns} columns are more than the limit of {COLUMNS}");
+        let problem = format!("the table has more than the limit of {COLUMNS} columns");
         return Err(Error::content(file, problem));
     }
     Ok(())

@@ -138,6 +138,9 @@ impl<'a> Sink<'a> {
         if is_date && could_be_date(cell) {
             "may have the day or the month first; say which with --dates day-first or \
              --dates month-first"
+        } else if is_date && could_be_number(cell) {
+            "is a number where dates are expected; if it is a spreadsheet's day number, format \
+             the column as dates"
         } else if is_date {
             "is not a date; spell it like 2024-01-31, or list it in --missing"
         } else if could_be_number(cell) {
@@ -157,6 +160,10 @@ impl<'a> Sink<'a> {
             }
         } else if cell.parse::<f64>().is_ok() {
             "is not a finite number; correct it, or list it in --missing"
+        } else if cell.starts_with('#') && cell.ends_with(['!', '?']) {
+            "is a spreadsheet's error; correct the formula, or list it in --missing"
+        } else if cell.contains(|letter: char| letter.is_numeric() && !letter.is_ascii()) {
+            "is not a number in the plain digits 0 to 9; type it again"
         } else if is_quantity(cell) {
             "is not a plain number; remove the unit or sign beside the digits, or train with \
              the column in --categorical or --ignore"

@@ -191,6 +191,9 @@ fn detect(start: &[u8]) -> Result<Format, &'static str> {
     Ok(match start {
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
         [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Format::Parquet,
+        [b'P', b'K', 3, 4, ..] if start.windows(4).take(100).any(|bytes| bytes == b".npy") => {
+            return Err("this is an .npz archive; save the one array with numpy.save");
+        }
         [b'P', b'K', 3, 4, ..] => Format::Xlsx,
         [0x89, b'P', b'N', b'G', ..] | [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => {
             Format::Image

@@ -97,7 +97,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
 
 fn damaged(error: ParquetError) -> Fault {
     Fault::new(format!(
-        "this Parquet file cannot be read ({error}); save it again"
+        "this Parquet file cannot be read ({error}); save it again, with Snappy or zstd"
     ))
 }
 

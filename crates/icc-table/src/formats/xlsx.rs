@@ -48,11 +48,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let extent = book.measure(&sheet, usize::MAX)?;
     let mut open_with = |decimal| {
         let text = book.write_csv(&sheet, extent, decimal)?;
-        delimited::open_sheet(
-            text,
-            &format!("sheet {} of a workbook", quoted(&sheet)),
-            hints,
-        )
+        delimited::open_sheet(text, hints)
     };
     let mut opened = open_with(Decimal::Point)?;
     // Where numbers were typed as text with commas, true numbers must be spelled the same way.
@@ -61,14 +57,18 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     }
     let others: Vec<_> = all.iter().filter(|&other| *other != sheet).collect();
     if hints.options.sheet.is_none() && !others.is_empty() {
-        opened.notes[0] += &format!("; --sheet can choose {}", listed(&others));
+        let (sheet, others) = (quoted(&sheet), listed(&others));
+        opened
+            .notes
+            .push(format!("took sheet {sheet}; --sheet can choose {others}"));
     }
     Ok(opened)
 }
 
 fn damaged<E: Display>(file: &str) -> impl Fn(E) -> Error {
     move |cause| {
-        let problem = format!("this is not a whole xlsx workbook ({cause}); save it again as xlsx");
+        let problem =
+            format!("this is not a whole xlsx workbook ({cause}); save the table as xlsx or CSV");
         Error::content(file, problem)
     }
 }

@@ -57,7 +57,7 @@ impl CsvLine {
     pub fn text(&mut self, text: &str) {
         let needs_quotes = text
             .bytes()
-            .any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
+            .any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'));
         if needs_quotes {
             self.bytes.push(b'"');
         }
@@ -116,7 +116,7 @@ impl CsvLine {
 }
 
 /// The digits of 000 to 999.
-const TRIPLES: [[u8; 3]; 1000] = {
+static TRIPLES: [[u8; 3]; 1000] = {
     let mut triples = [[0; 3]; 1000];
     let mut n = 0;
     while n < 1000 {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::{
     Plan, Reason, Standing, label,
     profile::{AMPLE_CELLS, Profile},
+    says_identifier,
 };
 use crate::{Error, Kind, Reader, Result, formats::Position, limits};
 
@@ -20,11 +21,11 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
     };
     let profile = |column| Profile::new(declared(column), reader.opened.spelling.decimal);
     let mut profiles: Vec<Profile> = (0..width).map(profile).collect();
-    let is_unread = |column: usize| {
-        matches!(
-            plan.standings[column],
-            Standing::Ignored | Standing::Reserved
-        )
+    let could_name_rows = |column: usize| column == 0 || says_identifier(&header.names[column]);
+    let is_unread = |column: usize| match plan.standings[column] {
+        Standing::Ignored | Standing::Reserved => true,
+        Standing::Passed => !(plan.seeks_label || could_name_rows(column)),
+        Standing::Open | Standing::Chosen | Standing::Label => false,
     };
     let mut open: Vec<usize> = (0..width).filter(|&column| !is_unread(column)).collect();
     let (mut position, mut rows) = (Position::default(), 0);

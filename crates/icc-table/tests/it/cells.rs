@@ -52,7 +52,7 @@ fn doubtful_numbers_are_errors() {
         &["line 4", "decimal comma"],
     );
     for cell in [
-        "inf", "1e999", "12,5x", "1,23,4", "--1", "5-", "0x10", "1 2",
+        "inf", "1e999", "12,5x", "1,23,4", "--1", "5-", "0x10", "1 2", "#DIV/0!", "５",
     ] {
         assert_mentions(
             &read(Kind::Number, &["1.5", cell]),

@@ -30,12 +30,18 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     open_from(input, &head, Dialect { separator, flavour }, &what, hints)
 }
 
-/// Opens a worksheet that was written out as CSV. `what` starts the first note.
+/// Opens a worksheet that was written out as CSV.
 #[cfg(feature = "xlsx")]
-pub(super) fn open_sheet(input: Input, what: &str, hints: &Hints) -> Result<Opened> {
+pub(super) fn open_sheet(input: Input, hints: &Hints) -> Result<Opened> {
     let head = Head::read(&input, hints.options.skip_rows.unwrap_or(0))?;
     let (separator, flavour) = (b',', Flavour::Sheet);
-    open_from(input, &head, Dialect { separator, flavour }, what, hints)
+    open_from(
+        input,
+        &head,
+        Dialect { separator, flavour },
+        "a worksheet",
+        hints,
+    )
 }
 
 fn open_from(

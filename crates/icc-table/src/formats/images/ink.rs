@@ -21,7 +21,8 @@ impl Ink {
         let name = input.name.clone();
         let unreadable = |error: ImageError| {
             let problem = format!(
-                "this is not a readable TIFF or PNG image ({error}); save it again or remove it"
+                "this is not a readable TIFF or PNG image ({}); save it as PNG or greyscale TIFF",
+                error.to_string().trim()
             );
             Error::content(&name, problem)
         };
