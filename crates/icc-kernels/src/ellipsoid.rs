@@ -241,18 +241,18 @@ fn whiten<S: Simd>(simd: S, offsets: &[Lane], cluster: &Ellipsoid, levels: &mut 
         // Two rows of the matrix at a time; a last row alone is paired with itself.
         for (pair, rows) in cluster.whitening.chunks(2 * columns).enumerate() {
             let (upper, lower) = (&rows[..columns], &rows[rows.len() - columns..]);
-            let mut sums = [[S::f64s::splat(simd, 0.0); VECTORS]; 2];
+            let mut sums = [[S::f64s::splat(simd, 0.0); 2]; VECTORS];
             for ((lane, &upper), &lower) in offsets.iter().zip(upper).zip(lower).skip(2 * pair) {
-                for vector in 0..VECTORS {
+                for (vector, sums) in sums.iter_mut().enumerate() {
                     let values = lane.load(simd, first + vector * lanes);
-                    sums[0][vector] = values.mul_add(upper, sums[0][vector]);
-                    sums[1][vector] = values.mul_add(lower, sums[1][vector]);
+                    sums[0] = values.mul_add(upper, sums[0]);
+                    sums[1] = values.mul_add(lower, sums[1]);
                 }
             }
-            for (vector, total) in totals.iter_mut().enumerate() {
-                *total = sums[0][vector].mul_add(sums[0][vector], *total);
+            for (total, sums) in totals.iter_mut().zip(sums) {
+                *total = sums[0].mul_add(sums[0], *total);
                 if rows.len() > columns {
-                    *total = sums[1][vector].mul_add(sums[1][vector], *total);
+                    *total = sums[1].mul_add(sums[1], *total);
                 }
             }
         }
