@@ -1,8 +1,10 @@
 //! The exact k nearest prototypes of each row of a tile.
 
+use std::ops::RangeInclusive;
+
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use icc_kernels::{Block, Centres, Stripe, TILE_ROWS, Tile, with_simd};
+use icc_kernels::{Block, Centres, Stripe, TILE_ROWS, Tile, simd::minima, with_simd};
 use rayon::prelude::*;
 
 use crate::Classifier;
@@ -11,7 +13,7 @@ use crate::Classifier;
 pub(crate) const FARTHEST: f32 = 1e37;
 pub(crate) const EMPTY: Stripe = Stripe([f32::INFINITY; TILE_ROWS]);
 /// Rows that one thread takes at a time.
-const PIECE_ROWS: usize = 8 * TILE_ROWS;
+const PIECE_ROWS: usize = 4 * TILE_ROWS;
 /// So few rows are quicker one by one than in a tile.
 const LONE_ROWS: usize = 4;
 
@@ -108,7 +110,7 @@ pub(crate) struct Search<'a> {
     tile: Tile,
     mapped: Tile,
     distances: Tile,
-    scratch: Vec<Stripe>,
+    groups: Vec<Stripe>,
     candidates: Neighbours,
     found: Neighbours,
 }
@@ -120,7 +122,7 @@ impl<'a> Search<'a> {
             tile: Tile::new(classifier.prototypes().columns()),
             mapped: Tile::new(classifier.map().map_or(0, |map| map.rows())),
             distances: Tile::new(classifier.prototypes().rows()),
-            scratch: Vec::new(),
+            groups: Vec::new(),
             candidates: Neighbours::default(),
             found: Neighbours::default(),
         }
@@ -195,59 +197,106 @@ impl Classifier {
     }
 }
 
-/// Deals the prototypes into groups: the k-th least of the groups' minima is a cheap bound that
-/// few more than k prototypes meet. The exact selection then runs on those few.
+/// Deals many prototypes into groups: a bound that k of the groups' minima meet is cheap to find,
+/// and few more than k prototypes meet it. The exact selection then runs on those few.
 #[simd]
 fn select<S: Simd>(simd: S, search: &mut Search<'_>, k: usize) {
     let Search {
         distances,
-        scratch,
+        groups,
         candidates,
         found,
         ..
     } = search;
-    let groups = (2 * k).max(16).min(distances.len());
-    scratch.clear();
-    scratch.resize(groups, EMPTY);
-    for hand in distances.chunks_mut(groups) {
-        for (least, stripe) in scratch.iter_mut().zip(hand) {
+    let dealt = k > 1 && distances.len() > 8 * k + 64;
+    groups.clear();
+    groups.resize(if dealt { 3 * k } else { 1 }, EMPTY);
+    let mut farthest = Stripe::ZERO;
+    for hand in distances.chunks_mut(groups.len()) {
+        for (least, stripe) in groups.iter_mut().zip(hand) {
             for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
                 let distance = stripe.load(simd, row).min_precise(FARTHEST);
                 stripe.store::<S>(row, distance);
                 least.store::<S>(row, least.load(simd, row).min(distance));
+                farthest.store::<S>(row, farthest.load(simd, row).max(distance));
             }
         }
     }
-    let bounds = kth_least(simd, scratch, k, found.rows);
-    if groups == distances.len() {
-        return found.collect(simd, distances, &bounds, |prototype, _| prototype as u32);
+    let nearest = minima(simd, groups);
+    let rows = found.rows;
+    let narrowed = |stripes: &[Stripe], bounds, spare| {
+        tighten(simd, stripes, &nearest, bounds, k..=k + spare, rows)
+    };
+    if dealt {
+        let bounds = narrowed(groups, farthest, k / 8);
+        candidates.collect(simd, distances, &bounds, |prototype, _| prototype as u32);
+        let bounds = narrowed(&candidates.distances, bounds, 0);
+        found.collect(simd, &candidates.distances, &bounds, |place, row| {
+            candidates.prototypes[place][row]
+        });
+    } else {
+        let bounds = if k == 1 {
+            nearest
+        } else {
+            narrowed(distances, farthest, 0)
+        };
+        found.collect(simd, distances, &bounds, |prototype, _| prototype as u32);
     }
-    candidates.collect(simd, distances, &bounds, |prototype, _| prototype as u32);
-    scratch.clone_from(&candidates.distances);
-    let bounds = kth_least(simd, scratch, k, found.rows);
-    found.collect(simd, &candidates.distances, &bounds, |place, row| {
-        candidates.prototypes[place][row]
-    });
 }
 
-/// Each row's k-th least value. Every sweep sifts the eight least out of `stripes`.
-#[inline(always)]
-fn kth_least<S: Simd>(simd: S, stripes: &mut [Stripe], k: usize, rows: usize) -> Stripe {
-    let mut kth = EMPTY;
-    for row in (0..rows.min(TILE_ROWS)).step_by(S::f32s::LEN) {
-        for sweep in 0..k.div_ceil(8) {
-            // Non-negative floats order like integers, whose comparisons are quicker.
-            let mut least = [EMPTY.load(simd, 0).bitcast::<S::i32s>(); 8];
-            // The first eight places of the last sweep received only the empty slots.
-            for stripe in &mut stripes[8 * sweep..] {
-                let mut value: S::i32s = stripe.load(simd, row).bitcast();
-                for kept in &mut least {
-                    (*kept, value) = ((*kept).min(value), (*kept).max(value));
-                }
-                stripe.store::<S>(row, value.bitcast());
+/// Lowers `bounds`, which enough of each row's values meet, until a `wanted` number do, or only
+/// ties keep the number higher. It bisects the bits, since non-negative floats order like them.
+#[simd]
+fn tighten<S: Simd>(
+    simd: S,
+    stripes: &[Stripe],
+    least: &Stripe,
+    mut bounds: Stripe,
+    wanted: RangeInclusive<usize>,
+    rows: usize,
+) -> Stripe {
+    const VECTORS: usize = 4;
+    let (lanes, zero) = (S::f32s::LEN, S::i32s::splat(simd, 0));
+    let (fewest, most) = (*wanted.start() as i32, *wanted.end() as i32);
+    for slab in 0..rows
+        .div_ceil(VECTORS * lanes)
+        .min(TILE_ROWS / (VECTORS * lanes))
+    {
+        let first = slab * VECTORS * lanes;
+        // Too few values lie below `lows`, and enough below `highs`. Unused rows may hold too few
+        // in all, and then `lows` meets `highs`.
+        let (mut lows, mut highs) = ([zero; VECTORS], [zero; VECTORS]);
+        for vector in 0..VECTORS {
+            lows[vector] = least.load(simd, first + vector * lanes).bitcast();
+            highs[vector] = bounds
+                .load(simd, first + vector * lanes)
+                .bitcast::<S::i32s>()
+                + 1;
+        }
+        let mut open = stripes.len() as i32 > most;
+        while open {
+            let (mut middles, mut counts) = (lows, [zero; VECTORS]);
+            for vector in 0..VECTORS {
+                middles[vector] += (highs[vector] - lows[vector] + 1) >> 1;
             }
-            kth.store::<S>(row, least[(k - 1) % 8].bitcast());
+            for stripe in stripes {
+                for vector in 0..VECTORS {
+                    let values: S::i32s = stripe.load(simd, first + vector * lanes).bitcast();
+                    counts[vector] -= values.simd_lt(middles[vector]).to_vector();
+                }
+            }
+            open = false;
+            for vector in 0..VECTORS {
+                let (enough, middle) = (counts[vector].simd_ge(fewest), middles[vector]);
+                let settled = enough & counts[vector].simd_le(most);
+                highs[vector] = enough.select(middle, highs[vector]);
+                lows[vector] = settled.select(middle - 1, enough.select(lows[vector], middle));
+                open |= (highs[vector] - lows[vector]).simd_gt(1).any_true();
+            }
+        }
+        for (vector, &high) in highs.iter().enumerate() {
+            bounds.store::<S>(first + vector * lanes, (high - 1).bitcast());
         }
     }
-    kth
+    bounds
 }

@@ -13,6 +13,39 @@ impl Tile {
         assert!(rows.columns() == turned.len() && out.len() == self.len() * turned.len());
         with_simd!(simd => add_weighted_rows(simd, self, rows, turned, out));
     }
+
+    /// The same for weights that are nearly all zero, as in a crisp partition.
+    pub(crate) fn add_sparse_rows(&self, rows: Block<'_>, out: &mut [f32]) {
+        with_simd!(simd => add_sparse_rows(simd, self, rows, out));
+    }
+}
+
+#[simd]
+fn add_sparse_rows<S: Simd>(simd: S, weights: &[Stripe], rows: Block<'_>, out: &mut [f32]) {
+    let lanes = S::f32s::LEN;
+    for (weights, sums) in weights.iter().zip(out.chunks_exact_mut(rows.columns())) {
+        let mut members = 0;
+        for row in (0..TILE_ROWS).step_by(lanes) {
+            members |= weights.load(simd, row).simd_gt(0.0).to_bitmask() << row;
+        }
+        while members != 0 {
+            let row = members.trailing_zeros() as usize;
+            members &= members - 1;
+            let (mut sums, mut values) = (
+                sums.chunks_exact_mut(lanes),
+                rows.row(row).chunks_exact(lanes),
+            );
+            for (sums, values) in (&mut sums).zip(&mut values) {
+                let before = S::f32s::from_slice(simd, sums);
+                S::f32s::from_slice(simd, values)
+                    .mul_add(weights[row], before)
+                    .store_slice(sums);
+            }
+            for (sum, value) in sums.into_remainder().iter_mut().zip(values.remainder()) {
+                *sum += weights[row] * value;
+            }
+        }
+    }
 }
 
 /// Lanes run along the columns while those fill whole vectors, and across the rows for the rest.

@@ -24,6 +24,9 @@ const LONGEST_PIECE: usize = 4096;
 /// Multiplications that make a piece worth handing to another thread.
 const PIECE_WORK: usize = 1 << 21;
 
+/// From this many columns, finding each row's one cluster costs less than a dense product.
+const SPARSE_COLUMNS: usize = 32;
+
 /// What a pass learns from its rows. Sums of disjoint rows [`merge`](Self::merge).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sums {
@@ -111,7 +114,11 @@ impl<'a> Pass<'a> {
                 let objective = self.rule.apply(&mut shares, &row_weights(rows), weighting);
                 sums.objective += f64::from(objective);
                 with_simd!(simd => add_stripe_sums(simd, &shares, &mut mass));
-                shares.add_weighted_rows(rows, &tile, &mut moments);
+                if self.rule == Rule::Crisp && clusters >= 8 && columns >= SPARSE_COLUMNS {
+                    shares.add_sparse_rows(rows, &mut moments);
+                } else {
+                    shares.add_weighted_rows(rows, &tile, &mut moments);
+                }
             }
             add(&mut sums.mass, &mass);
             add(&mut sums.moments, &moments);

@@ -44,7 +44,7 @@ impl Recipe {
         let fading =
             |by: f64, knots: &[(f64, f64)]| blend(detail, knots) * (1.0 - by * plenty).max(0.0);
         let steps = (knob("sq", 11.0) * count.sqrt())
-            .max(count / knob("per", 10.0))
+            .max(count / knob("per", 7.0))
             .clamp(knob("smin", 300.0), knob("smax", 8000.0));
         let budget = if table_rows > SMALL_TABLE {
             table_rows / 10
@@ -52,15 +52,19 @@ impl Recipe {
             SMALL_BUDGET
         };
         Ok(Self {
-            density: knob("pm", 1.0) * fading(0.45, &[(-0.2, 1.35), (0.0, 2.25), (0.4, 4.5)]),
+            density: knob("pm", 1.0)
+                * fading(0.55, &[(-0.2, 1.35), (0.0, 2.5), (0.1, 4.0), (0.4, 7.0)]),
             budget: budget.max(3 * rows.class_count),
             refinement: Refinement {
                 steps: steps as usize,
                 tiles: knob("tiles", 2.0) as usize,
                 part: 0.0..1.0,
-                pace: (knob("pace", 1.0) * (1.0 + 0.8 * plenty)) as f32,
-                dropout: (knob("drop", 1.0) * fading(0.75, &[(0.05, 0.6), (0.4, 0.25)])) as f32,
-                noise: knob("noise", 0.35) as f32,
+                pace: (knob("pace", 1.0) * (1.0 + 0.4 * plenty)) as f32,
+                dropout: (knob("drop", 1.0) * fading(0.75, &[(0.0, 0.6), (0.1, 0.4), (0.4, 0.2)]))
+                    as f32,
+                noise: (knob("noise", 1.0)
+                    * blend(rows.points.columns() as f64, &[(16.0, 0.35), (64.0, 0.55)]))
+                    as f32,
                 borrowed: (knob("res", 1.0) * fading(0.7, &[(0.0, 0.5), (0.4, 0.3)])) as f32,
                 swapped: (knob("swap", 1.0) * fading(1.5, &[(-0.2, 0.1), (0.0, 0.0)])) as f32,
             },

@@ -9,7 +9,8 @@ use crate::{Result, encoding::Encoding, remote::Encoder};
 
 /// Wider tables are projected, since the learnt map has a weight for each pair of columns.
 const WIDEST_UNPROJECTED: usize = 192;
-const DEFAULT_COMPONENTS: usize = 128;
+const FEWEST_COMPONENTS: usize = 64;
+const MOST_COMPONENTS: usize = 144;
 
 /// Labelled, weighted points.
 pub(super) struct Rows {
@@ -76,19 +77,22 @@ impl Space {
         let encoded = labelled(encoding.encode(examples.features)?.points);
         let too_wide = settings.preset == Preset::Default && encoding.width() > WIDEST_UNPROJECTED;
         let mut projection = None;
-        if let Some(size) =
-            settings.pca.or(too_wide
-                .then_some(Pca::Components(
-                    super::recipe::knob("q", DEFAULT_COMPONENTS as f64) as usize,
-                )))
-        {
-            let known = encoded.select(known);
-            let axes = principal_axes(known.block(), size, random)?;
+        if settings.pca.is_some() || too_wide {
+            let mut known = encoded.select(known);
             let means = known
                 .members()
                 .into_iter()
                 .flat_map(|rows| mean(known.select(&rows).block()));
             let mut remainders = Points::new(means.collect(), encoding.width());
+            let size = settings.pca.unwrap_or_else(|| {
+                stress_classes(&mut known, &remainders);
+                let components = 2 * known.labels.len().isqrt();
+                Pca::Components(super::recipe::knob(
+                    "q",
+                    components.clamp(FEWEST_COMPONENTS, MOST_COMPONENTS) as f64,
+                ) as usize)
+            });
+            let axes = principal_axes(known.block(), size, random)?;
             let kept = remainders
                 .block()
                 .mapped(axes.block())
@@ -153,6 +157,20 @@ impl Space {
             values.for_each(|(value, remainder)| *value += remainder);
         }
         Ok(classifier.through(axes, prototypes)?)
+    }
+}
+
+/// Moves the classes apart, so that the principal axes keep what separates them however little
+/// of the variance that is.
+fn stress_classes(rows: &mut Rows, class_means: &Points) {
+    let stress = super::recipe::knob("stress", 2.0) as f32;
+    for (row, &class) in rows.labels.iter().enumerate() {
+        let values = rows
+            .points
+            .row_mut(row)
+            .iter_mut()
+            .zip(class_means.row(class as usize));
+        values.for_each(|(value, mean)| *value += stress * mean);
     }
 }
 
