@@ -129,7 +129,7 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
     let classifier = fit.space.lift(classifier)?;
     let reach = reach::limit(
         &reaches,
-        reach::scale(&classifier, fit.space.encoded.block(), &all),
+        reach::scale(&classifier, &fit.space.encoded, &all),
     );
     Ok(Learnt {
         encoding: fit.space.encoding,

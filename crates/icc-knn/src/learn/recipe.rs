@@ -25,17 +25,10 @@ pub(super) struct Recipe {
     pub refinement: Refinement,
 }
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
 impl Recipe {
     /// `rows` may be only part of the table's `table_rows`.
     pub fn for_rows(rows: &Rows, table_rows: usize, random: &mut Random) -> Result<Self> {
-        let (detail, count) = (
-            detail(rows, random)? + knob("dd", 0.0),
-            rows.labels.len() as f64,
-        );
+        let (detail, count) = (detail(rows, random)?, rows.labels.len() as f64);
         // Plenty of rows regularise by themselves, and bear larger steps.
         let plenty = blend(
             count.ln(),
@@ -43,30 +36,24 @@ impl Recipe {
         );
         let fading =
             |by: f64, knots: &[(f64, f64)]| blend(detail, knots) * (1.0 - by * plenty).max(0.0);
-        let steps = (knob("sq", 11.0) * count.sqrt())
-            .max(count / knob("per", 7.0))
-            .clamp(knob("smin", 300.0), knob("smax", 8000.0));
+        let steps = (11.0 * count.sqrt()).max(count / 7.0).clamp(300.0, 8000.0);
         let budget = if table_rows > SMALL_TABLE {
             table_rows / 10
         } else {
             SMALL_BUDGET
         };
         Ok(Self {
-            density: knob("pm", 1.0)
-                * fading(0.55, &[(-0.2, 1.35), (0.0, 2.5), (0.1, 4.0), (0.4, 7.0)]),
+            density: fading(0.55, &[(-0.2, 1.35), (0.0, 2.5), (0.1, 4.0), (0.4, 7.0)]),
             budget: budget.max(3 * rows.class_count),
             refinement: Refinement {
                 steps: steps as usize,
-                tiles: knob("tiles", 2.0) as usize,
+                tiles: 2,
                 part: 0.0..1.0,
-                pace: (knob("pace", 1.0) * (1.0 + 0.4 * plenty)) as f32,
-                dropout: (knob("drop", 1.0) * fading(0.75, &[(0.0, 0.6), (0.1, 0.4), (0.4, 0.2)]))
-                    as f32,
-                noise: (knob("noise", 1.0)
-                    * blend(rows.points.columns() as f64, &[(16.0, 0.35), (64.0, 0.55)]))
-                    as f32,
-                borrowed: (knob("res", 1.0) * fading(0.7, &[(0.0, 0.5), (0.4, 0.3)])) as f32,
-                swapped: (knob("swap", 1.0) * fading(1.5, &[(-0.2, 0.1), (0.0, 0.0)])) as f32,
+                pace: (1.0 + 0.4 * plenty) as f32,
+                dropout: fading(0.75, &[(0.0, 0.6), (0.1, 0.4), (0.4, 0.2)]) as f32,
+                noise: blend(rows.points.columns() as f64, &[(16.0, 0.35), (64.0, 0.55)]) as f32,
+                borrowed: fading(0.7, &[(0.0, 0.5), (0.4, 0.3)]) as f32,
+                swapped: fading(1.5, &[(-0.2, 0.1), (0.0, 0.0)]) as f32,
             },
         })
     }

@@ -87,10 +87,7 @@ impl Space {
             let size = settings.pca.unwrap_or_else(|| {
                 stress_classes(&mut known, &remainders);
                 let components = 2 * known.labels.len().isqrt();
-                Pca::Components(super::recipe::knob(
-                    "q",
-                    components.clamp(FEWEST_COMPONENTS, MOST_COMPONENTS) as f64,
-                ) as usize)
+                Pca::Components(components.clamp(FEWEST_COMPONENTS, MOST_COMPONENTS))
             });
             let axes = principal_axes(known.block(), size, random)?;
             let kept = remainders
@@ -163,14 +160,13 @@ impl Space {
 /// Moves the classes apart, so that the principal axes keep what separates them however little
 /// of the variance that is.
 fn stress_classes(rows: &mut Rows, class_means: &Points) {
-    let stress = super::recipe::knob("stress", 2.0) as f32;
     for (row, &class) in rows.labels.iter().enumerate() {
         let values = rows
             .points
             .row_mut(row)
             .iter_mut()
             .zip(class_means.row(class as usize));
-        values.for_each(|(value, mean)| *value += stress * mean);
+        values.for_each(|(value, mean)| *value += mean);
     }
 }
 

@@ -168,7 +168,7 @@ pub(super) fn reaches(trials: &[Trial], refined: bool) -> Result<Vec<(Reach, Rea
     let of_trial = |trial: &Trial| {
         let space = &trial.fit.space;
         let classifier: Classifier = space.lift(trial.fit.classifier(refined).clone())?;
-        let scale = reach::scale(&classifier, space.encoded.block(), &trial.known);
+        let scale = reach::scale(&classifier, &space.encoded, &trial.known);
         let rows: Vec<usize> = trial
             .halves
             .iter()
