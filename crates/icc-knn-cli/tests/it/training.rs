@@ -200,3 +200,31 @@ fn the_seed_and_not_the_thread_count_decides_the_bytes() {
     assert!(one == outputs("--threads 2"));
     assert!(one.0 != outputs("--seed 1").0);
 }
+
+#[test]
+fn a_rare_class_far_from_noisy_ones_is_not_voted_away() {
+    let folder = Folder::new();
+    let rare = "50,1,rare\n51,1,rare\n52,1,rare\n";
+    folder.write("data.csv", overlap([1.0, 1.0]) + rare);
+    folder.ok("train data.csv -o model");
+    let answers = folder.ok("classify model data.csv").column("prediction");
+    assert_eq!(answers[1000..], ["rare"; 3]);
+}
+
+#[test]
+fn the_estimate_for_labels_that_mean_nothing_is_chance() {
+    let mut random = icc_kernels::random_stream(7, 0);
+    let mut normal = || icc_kernels::standard_normal(&mut random);
+    // One table is cross-validated, and the other spares a single part.
+    for rows in [400, 2600] {
+        let line = |row: usize| {
+            let cells: String = (0..24).map(|_| format!("{:.3},", normal())).collect();
+            format!("{cells}{}\n", ["a", "b"][row % 2])
+        };
+        let folder = Folder::new();
+        folder.write("data.csv", (0..rows).map(line).collect::<String>());
+        let summary = folder.ok("train data.csv -o model --json").json();
+        let estimate = summary["held_out"]["accuracy"].as_f64().unwrap();
+        assert!((0.41..0.59).contains(&estimate), "{estimate}");
+    }
+}

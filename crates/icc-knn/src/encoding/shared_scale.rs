@@ -44,3 +44,33 @@ pub(super) fn deviation(features: &Table, rows: &[usize], weights: Option<&[f32]
         deviation.is_normal() && 2 * columns.iter().filter(spans).count() >= columns.len()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shared(value: impl Fn(usize, usize) -> f64) -> Option<f64> {
+        let values: Vec<f64> = (0..100 * 20).map(|at| value(at / 20, at % 20)).collect();
+        deviation(
+            &Table::from_rows(&values, 20).unwrap(),
+            &Vec::from_iter(0..100),
+            None,
+        )
+    }
+
+    #[test]
+    fn only_columns_that_fill_one_range_share_a_scale() {
+        let pixel = |row: usize, column: usize| ((row + column) % 2 * 8) as f64;
+        assert_eq!(shared(pixel), Some(4.0));
+        let one_income = |row, column| pixel(row, column) * if column == 0 { 1e4 } else { 1.0 };
+        assert_eq!(shared(one_income), None);
+        let outliers = |row: usize, _| {
+            if row == 0 {
+                1.0
+            } else {
+                (row % 2) as f64 * 1e-3
+            }
+        };
+        assert_eq!(shared(outliers), None);
+    }
+}

@@ -92,3 +92,44 @@ fn calibrated(grid: &[GridScore]) -> usize {
 fn slack(score: &GridScore) -> f64 {
     (score.rows - score.hits + 1.0).max(1.0).sqrt()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grid(cells: &[(f64, f64)]) -> Vec<GridScore> {
+        let cell = |&(hits, loss)| GridScore {
+            k: 3,
+            m: 2.0,
+            hits,
+            loss,
+            rows: 1000.0,
+        };
+        cells.iter().map(cell).collect()
+    }
+
+    #[test]
+    fn near_ties_in_hits_go_to_the_lower_loss() {
+        let scores = grid(&[
+            (900.0, 300.0),
+            (895.0, 250.0),
+            (870.0, 200.0),
+            (900.0, 280.0),
+        ]);
+        assert_eq!((most_hits(&scores), calibrated(&scores)), (0, 1));
+    }
+
+    #[test]
+    fn a_refinement_that_validates_worse_is_dropped() {
+        let kept = |refined| {
+            Grids {
+                start: grid(&[(900.0, 250.0)]),
+                refined: Some(grid(&[refined])),
+            }
+            .choose()
+            .refined
+        };
+        assert!(!kept((880.0, 300.0)));
+        assert!(kept((898.0, 260.0)) && kept((920.0, 200.0)));
+    }
+}

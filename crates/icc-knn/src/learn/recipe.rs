@@ -36,7 +36,11 @@ impl Recipe {
         );
         let fading =
             |by: f64, knots: &[(f64, f64)]| blend(detail, knots) * (1.0 - by * plenty).max(0.0);
-        let steps = (11.0 * count.sqrt()).max(count / 7.0).clamp(300.0, 8000.0);
+        let columns = rows.points.columns() as f64;
+        // A table both long and wide goes on gaining from more steps.
+        let steps = (11.0 * count.sqrt())
+            .max(count * columns / 1000.0)
+            .clamp(300.0, 8000.0);
         let budget = if table_rows > SMALL_TABLE {
             table_rows / 10
         } else {
@@ -51,7 +55,7 @@ impl Recipe {
                 part: 0.0..1.0,
                 pace: (1.0 + 0.4 * plenty) as f32,
                 dropout: fading(0.75, &[(0.0, 0.6), (0.1, 0.4), (0.4, 0.2)]) as f32,
-                noise: blend(rows.points.columns() as f64, &[(16.0, 0.35), (64.0, 0.55)]) as f32,
+                noise: blend(columns, &[(16.0, 0.35), (64.0, 0.55)]) as f32,
                 borrowed: fading(0.7, &[(0.0, 0.5), (0.4, 0.3)]) as f32,
                 swapped: fading(1.5, &[(-0.2, 0.1), (0.0, 0.0)]) as f32,
             },
