@@ -25,6 +25,8 @@ pub(crate) struct Neighbours {
     /// Indexed like `distances`.
     pub prototypes: Vec<[u32; TILE_ROWS]>,
     pub rows: usize,
+    /// Scratch: entries within the bounds, as `entry · TILE_ROWS + row`.
+    pub hits: Vec<usize>,
 }
 
 impl Neighbours {
@@ -64,9 +66,9 @@ impl Neighbours {
         bounds: &Stripe,
         name: impl Fn(usize, usize) -> u32,
     ) {
-        let mut lengths = [0; TILE_ROWS];
-        self.distances.clear();
-        self.prototypes.clear();
+        // Writing a few places for every entry, needed or not, spares a mispredicted branch each.
+        const AT_ONCE: usize = 4;
+        let mut count = 0;
         for (entry, stripe) in distances.iter().enumerate() {
             let mut within = 0;
             for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
@@ -77,18 +79,35 @@ impl Neighbours {
                     << row;
             }
             within &= u64::MAX >> (TILE_ROWS - self.rows);
-            while within != 0 {
-                let row = within.trailing_zeros() as usize;
-                within &= within - 1;
-                let place = lengths[row];
-                if place == self.distances.len() {
-                    self.distances.push(EMPTY);
-                    self.prototypes.push([0; TILE_ROWS]);
-                }
-                self.distances[place][row] = stripe[row];
-                self.prototypes[place][row] = name(entry, row);
-                lengths[row] += 1;
+            if self.hits.len() < count + TILE_ROWS {
+                self.hits.resize(2 * (count + TILE_ROWS), 0);
             }
+            let slots = &mut self.hits[count..][..TILE_ROWS];
+            count += within.count_ones() as usize;
+            for slots in slots.as_chunks_mut::<AT_ONCE>().0 {
+                for slot in slots {
+                    *slot = entry * TILE_ROWS + within.trailing_zeros() as usize;
+                    within &= within.wrapping_sub(1);
+                }
+                if within == 0 {
+                    break;
+                }
+            }
+        }
+
+        let mut lengths = [0; TILE_ROWS];
+        self.distances.clear();
+        self.prototypes.clear();
+        for hit in &self.hits[..count] {
+            let (entry, row) = (hit / TILE_ROWS, hit % TILE_ROWS);
+            let place = lengths[row];
+            if place == self.distances.len() {
+                self.distances.push(EMPTY);
+                self.prototypes.push([0; TILE_ROWS]);
+            }
+            self.distances[place][row] = distances[entry][row];
+            self.prototypes[place][row] = name(entry, row);
+            lengths[row] += 1;
         }
     }
 
@@ -209,18 +228,15 @@ fn select<S: Simd>(simd: S, search: &mut Search<'_>, k: usize) {
         ..
     } = search;
     let dealt = k > 1 && distances.len() > 8 * k + 64;
-    groups.clear();
     groups.resize(if dealt { 3 * k } else { 1 }, EMPTY);
-    let mut farthest = Stripe::ZERO;
-    for hand in distances.chunks_mut(groups.len()) {
-        for (least, stripe) in groups.iter_mut().zip(hand) {
-            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
-                let distance = stripe.load(simd, row).min_precise(FARTHEST);
-                stripe.store::<S>(row, distance);
-                least.store::<S>(row, least.load(simd, row).min(distance));
-                farthest.store::<S>(row, farthest.load(simd, row).max(distance));
-            }
-        }
+    let mut farthest = deal(simd, distances, groups);
+    if farthest
+        .iter()
+        .any(|distance| distance.to_bits() > FARTHEST.to_bits())
+    {
+        let all = distances.iter_mut().flat_map(|stripe| &mut stripe.0);
+        all.for_each(|distance| *distance = distance.min(FARTHEST));
+        farthest = deal(simd, distances, groups);
     }
     let nearest = minima(simd, groups);
     let rows = found.rows;
@@ -242,6 +258,25 @@ fn select<S: Simd>(simd: S, search: &mut Search<'_>, k: usize) {
         };
         found.collect(simd, distances, &bounds, |prototype, _| prototype as u32);
     }
+}
+
+/// Sets each group to the minima of its share of `distances`, and returns the maxima of all.
+/// Comparing bits makes an overflow, even to NaN, the largest.
+#[simd]
+fn deal<S: Simd>(simd: S, distances: &[Stripe], groups: &mut [Stripe]) -> Stripe {
+    let (mut farthest, count) = (Stripe::ZERO, groups.len());
+    for (first, group) in groups.iter_mut().enumerate() {
+        let mut least = EMPTY;
+        for stripe in distances[first..].iter().step_by(count) {
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                let bits = |stripe: &Stripe| stripe.load(simd, row).to_bits();
+                least.store::<S>(row, bits(&least).min(bits(stripe)).bitcast());
+                farthest.store::<S>(row, bits(&farthest).max(bits(stripe)).bitcast());
+            }
+        }
+        *group = least;
+    }
+    farthest
 }
 
 /// Lowers `bounds`, which enough of each row's values meet, until a `wanted` number do, or only

@@ -45,6 +45,7 @@ impl Classifier {
             distances: vec![EMPTY; k],
             prototypes: vec![[0; TILE_ROWS]; k],
             rows: 1,
+            ..Neighbours::default()
         };
         for (place, key) in keys.into_iter().enumerate() {
             found.distances[place][0] = f32::from_bits((key >> 32) as u32);

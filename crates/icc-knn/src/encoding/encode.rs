@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use icc_kernels::Points;
+use icc_kernels::{Points, with_simd};
 use icc_table::{Table, Text, Values};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,6 +12,8 @@ use crate::{Error, Result};
 
 /// Coordinates that one thread fills at a time; they stay in cache while each column visits them.
 const PIECE_VALUES: usize = 1 << 15;
+/// Numbers of one column that are gathered side by side, so that they encode as vectors.
+const RUN: usize = 32;
 
 /// The cells of one column that were not taken at face value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -220,18 +222,32 @@ impl Piece<'_> {
         &mut self,
         code: &NumberCode,
         coordinate: usize,
-        numbers: impl Iterator<Item = f64>,
+        mut numbers: impl Iterator<Item = f64>,
     ) -> CellCounts {
         let mut counts = CellCounts::default();
-        let points = self.points.chunks_exact_mut(self.width);
-        for (row, (point, number)) in points.zip(numbers).enumerate() {
-            point[coordinate] = code.encode(number);
-            if number.is_nan() {
-                counts.missing += 1;
-                self.gaps[row] += 1;
-            } else if code.is_far(number) {
-                counts.far += 1;
-                self.far[row] = true;
+        let (mut values, mut encoded) = ([0.0; RUN], [0.0; RUN]);
+        for (run, points) in self.points.chunks_mut(RUN * self.width).enumerate() {
+            let rows = RUN.min(self.gaps.len() - run * RUN);
+            let values = &mut values[..rows];
+            values
+                .iter_mut()
+                .zip(&mut numbers)
+                .for_each(|(slot, number)| *slot = number);
+            let ordinary = with_simd!(_ => code.encode_all(values, &mut encoded));
+            for (row, &value) in encoded[..rows].iter().enumerate() {
+                points[row * self.width + coordinate] = value;
+            }
+            if ordinary {
+                continue;
+            }
+            for (row, &number) in (run * RUN..).zip(&*values) {
+                if number.is_nan() {
+                    counts.missing += 1;
+                    self.gaps[row] += 1;
+                } else if code.is_far(number) {
+                    counts.far += 1;
+                    self.far[row] = true;
+                }
             }
         }
         counts

@@ -88,7 +88,7 @@ impl NumberCode {
     }
 
     /// The encoded value; NaN stands for a missing cell.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, value: f64) -> f32 {
         let value = if value.is_nan() { self.median } else { value };
         let value = value.clamp(-LARGEST, LARGEST);
@@ -96,6 +96,17 @@ impl NumberCode {
             .tail
             .map_or(value, |tail| bend(value, self.median, tail));
         ((bent - self.centre) * self.factor).clamp(-ENCODED_LIMIT, ENCODED_LIMIT) as f32
+    }
+
+    /// Encodes each value, and tells whether all were present and none was far.
+    #[inline(always)]
+    pub(super) fn encode_all(&self, values: &[f64], out: &mut [f32]) -> bool {
+        let mut ordinary = true;
+        for (out, &value) in out.iter_mut().zip(values) {
+            *out = self.encode(value);
+            ordinary &= (value >= self.far_below) & (value <= self.far_above);
+        }
+        ordinary
     }
 
     /// The value in the user's units that encodes as `encoded`.
@@ -152,9 +163,33 @@ fn tail_width(sample: &Sample, median: f64, raw: &Moments) -> f64 {
 
 /// `asinh((value − median) / tail)` in a form several times faster than `f64::asinh`, at the cost
 /// of relative accuracy near zero that `f32` could not hold anyway.
-#[inline]
+#[inline(always)]
 fn bend(value: f64, median: f64, tail: f64) -> f64 {
     let offset = value - median;
     let size = (offset.abs() / tail).min(1e150);
-    (size + (size * size + 1.0).sqrt()).ln().copysign(offset)
+    logarithm(size + (size * size + 1.0).sqrt()).copysign(offset)
+}
+
+/// The natural logarithm of a number from one up, to 2e-11. Unlike `f64::ln`, it vectorises.
+#[inline(always)]
+fn logarithm(x: f64) -> f64 {
+    use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+    // A whole number in the low bits of this is added to its value.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let exponent = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) >> 52;
+    let mantissa = f64::from_bits(x.to_bits().wrapping_sub(exponent << 52));
+    // ln(mantissa) = 2 · atanh(s), with |s| below 0.172.
+    let s = (mantissa - 1.0) / (mantissa + 1.0);
+    let series = [11.0, 9.0, 7.0, 5.0, 3.0, 1.0]
+        .iter()
+        .fold(0.0, |sum, odd| sum * (s * s) + 2.0 / odd);
+    (f64::from_bits(WHOLE.to_bits() | exponent) - WHOLE) * LN_2 + s * series
+}
+
+#[test]
+fn bending_is_the_inverse_hyperbolic_sine() {
+    for step in -4000..4000 {
+        let value = (f64::from(step) / 50.0).sinh();
+        assert!((bend(value, 0.0, 1.0) - value.asinh()).abs() < 3e-11);
+    }
 }
