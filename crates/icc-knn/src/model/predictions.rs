@@ -176,7 +176,7 @@ impl Predictions {
     pub(super) fn in_pieces(
         classes: &Arc<[String]>,
         rows: usize,
-        answer: &(dyn Fn(Range<usize>, Piece<'_>) -> Result<Vec<CellCounts>> + Sync),
+        answer: Answerer<'_>,
     ) -> Result<Self> {
         let mut memberships = Points::zeros(rows, classes.len());
         let mut outcomes = vec![Outcome::default(); rows];
@@ -212,6 +212,9 @@ impl Predictions {
         })
     }
 }
+
+/// Fills the piece for a range of rows, and counts their odd cells.
+type Answerer<'a> = &'a (dyn Fn(Range<usize>, Piece<'_>) -> Result<Vec<CellCounts>> + Sync);
 
 /// Gives encoded rows their memberships.
 pub(crate) type Voter<'a> = &'a (dyn Fn(Block<'_>) -> Votes + Sync);
