@@ -16,7 +16,7 @@ use crate::{
 const CLOSE_CALL: f32 = 0.2;
 
 /// Rows that one thread takes from values to answers.
-const PIECE_ROWS: usize = 2048;
+const PIECE_ROWS: usize = 256;
 
 /// Reasons to doubt an answer. They print and serialise as their names joined by `;`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
