@@ -14,7 +14,8 @@ const REFERENCES: usize = 8000;
 const SMOOTH_NEIGHBOURS: usize = 9;
 /// A class has no more use for prototypes once it has this many rows.
 const LARGEST_CLASS: usize = 10_000;
-/// The most prototypes of a small table; a larger one has at most one for ten rows.
+/// The most prototypes of a small table, which also has at most two for three rows. A larger one
+/// has at most one for ten.
 const SMALL_BUDGET: usize = 600;
 
 pub(super) struct Recipe {
@@ -44,7 +45,7 @@ impl Recipe {
         let budget = if table_rows > SMALL_TABLE {
             table_rows / 10
         } else {
-            SMALL_BUDGET
+            SMALL_BUDGET.min(table_rows * 2 / 3)
         };
         Ok(Self {
             density: fading(0.55, &[(-0.2, 1.35), (0.0, 2.5), (0.1, 4.0), (0.4, 7.0)]),
