@@ -99,7 +99,13 @@ impl Reader {
     pub fn read(&self, fields: &[Field]) -> Result<Table> {
         let mut table = self.empty_table(fields);
         let mut position = Position::default();
-        while self.read_batch(&mut position, fields, &mut table)? {
+        let mut next = self.read_pieces(&mut position, fields);
+        while let Some(pieces) = next? {
+            // One batch joins the table while the next is fetched, which takes only one thread.
+            (next, ()) = rayon::join(
+                || self.read_pieces(&mut position, fields),
+                || table.append_all(&pieces),
+            );
             self.check_levels(fields, &table)?;
         }
         Ok(table)
@@ -122,6 +128,11 @@ impl Reader {
         fields: &[Field],
         table: &mut Table,
     ) -> Result<bool> {
+        let pieces = self.read_pieces(position, fields)?;
+        Ok(pieces.map(|pieces| table.append_all(&pieces)).is_some())
+    }
+
+    fn read_pieces(&self, position: &mut Position, fields: &[Field]) -> Result<Option<Vec<Table>>> {
         let Opened { header, rows, .. } = &self.opened;
         let is_foreign = |field: &&Field| field.index >= header.names.len() && !header.sparse;
         if let Some(field) = fields.iter().find(is_foreign) {
@@ -129,11 +140,11 @@ impl Reader {
             return Err(self.column_error(format!("column {name} belongs to another file")));
         }
         if position.offset >= rows.extent() {
-            return Ok(false);
+            return Ok(None);
         }
-        table.append_all(&rows.read(position, fields, &self.opened.spelling)?);
+        let pieces = rows.read(position, fields, &self.opened.spelling)?;
         position.batches += 1;
-        Ok(true)
+        Ok(Some(pieces))
     }
 
     pub(crate) fn empty_table(&self, fields: &[Field]) -> Table {

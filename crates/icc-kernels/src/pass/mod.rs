@@ -24,8 +24,8 @@ const LONGEST_PIECE: usize = 4096;
 /// Multiplications that make a piece worth handing to another thread.
 const PIECE_WORK: usize = 1 << 21;
 
-/// From this many columns, finding each row's one cluster costs less than a dense product.
-const SPARSE_COLUMNS: usize = 32;
+/// From this many sums, finding each row's one cluster costs less than a dense product.
+const SPARSE_SUMS: usize = 400;
 
 /// What a pass learns from its rows. Sums of disjoint rows [`merge`](Self::merge).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,7 +114,7 @@ impl<'a> Pass<'a> {
                 let objective = self.rule.apply(&mut shares, &row_weights(rows), weighting);
                 sums.objective += f64::from(objective);
                 with_simd!(simd => add_stripe_sums(simd, &shares, &mut mass));
-                if self.rule == Rule::Crisp && clusters >= 8 && columns >= SPARSE_COLUMNS {
+                if self.rule == Rule::Crisp && clusters >= 8 && clusters * columns >= SPARSE_SUMS {
                     shares.add_sparse_rows(rows, &mut moments);
                 } else {
                     shares.add_weighted_rows(rows, &tile, &mut moments);

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use super::short::short_decimal;
 use crate::{
     cells::trim,
     error::Fault,
@@ -89,7 +90,8 @@ impl<'a> Cursor<'a> {
     /// Reads the next cell if it is a plain, finite number. Otherwise stays where it is.
     #[inline]
     pub fn number(&mut self) -> Option<f64> {
-        let (number, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
+        let any_number = || fast_float2::parse_partial(self.rest()).ok();
+        let (number, length) = short_decimal(self.rest()).or_else(any_number)?;
         let end = self.at + length;
         // Most numbers are followed by a separator and the next cell.
         if let Some(&[separator, b'!'..=u8::MAX]) = self.bytes.get(end..end + 2)
