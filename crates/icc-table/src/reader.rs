@@ -100,6 +100,10 @@ impl Reader {
         let mut table = self.empty_table(fields);
         let mut position = Position::default();
         let mut next = self.read_pieces(&mut position, fields);
+        table.reserve(
+            self.estimated_rows()
+                .saturating_add(self.estimated_rows() / 16),
+        );
         while let Some(pieces) = next? {
             // One batch joins the table while the next is fetched, which takes only one thread.
             (next, ()) = rayon::join(

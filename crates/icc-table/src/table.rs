@@ -242,6 +242,18 @@ impl Table {
         self.append_all(std::slice::from_ref(other));
     }
 
+    /// Makes room for the numbers of `rows` more rows, so that growing need not copy them.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        // The count may come from a damaged header.
+        const MOST_CELLS: usize = 1 << 25;
+        let rows = rows.min(MOST_CELLS / self.columns.len().max(1));
+        for column in &mut self.columns {
+            if let Values::Numbers(numbers) = &mut column.values {
+                numbers.reserve(rows);
+            }
+        }
+    }
+
     pub(crate) fn append_all(&mut self, mut others: &[Self]) {
         if let ([first, rest @ ..], 0, 0) = (others, self.rows, self.columns.len()) {
             self.clone_from(first);
