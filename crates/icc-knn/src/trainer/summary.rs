@@ -42,7 +42,7 @@ pub struct TrainingSummary {
     pub held_out: Option<HeldOutScore>,
     /// One entry per class.
     pub per_class: Vec<ClassTraining>,
-    /// The classes of which no row was classified correctly.
+    /// The classes of which no held-out row was right; for a class with none, no row of its own.
     pub never_right: Vec<String>,
     /// Every pair of k and m that was tried.
     pub grid: Vec<GridCell>,
@@ -126,8 +126,8 @@ impl TrainingSummary {
         let mut summary = data.summary().clone();
         if !never_right.is_empty() {
             summary.warnings.push(format!(
-                "no row of {} was classified correctly; more such rows, or --class-weight \
-                 balanced, may help",
+                "no row of {} was classified correctly when checked; more such rows, or \
+                 --class-weight balanced, may help",
                 listed(&never_right)
             ));
         }
