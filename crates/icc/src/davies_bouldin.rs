@@ -3,72 +3,61 @@
 use icc_kernels::{Interrupted, Points, squared_distance};
 
 use crate::{
-    Partition,
-    scatter::{Group, Scatter},
-    tally::add_all,
+    add_all,
+    assignment::{Assigned, Reads},
+    scatter::Group,
 };
 
-/// How far each cluster's rows lie from its mean. Empty clusters do not count.
-pub(crate) struct Spreads<'a> {
-    groups: &'a [Group],
-    /// Per cluster, the sum of distances, then the sum of their squares.
-    sums: Vec<[f64; 2]>,
+/// A figure for the usual form, with mean distances, and one for Souto's, with their squares.
+type Forms = [f64; 2];
+
+/// `groups` are the hard clusters. Empty clusters do not count.
+pub(crate) fn davies_bouldin(
+    partition: &Assigned<'_>,
+    groups: &[Group],
+) -> Result<Option<Forms>, Interrupted> {
+    let spreads = spreads(partition, groups)?;
+    // The rows are `f32`, so means closer than their rounding are the same point.
+    let blur = |at: usize| f64::from(f32::EPSILON) * (groups[at].mean.norm() + spreads[at][0]);
+    let blurs: Vec<f64> = (0..groups.len()).map(blur).collect();
+    let mut worst = [(); 2].map(|()| vec![0.0_f64; groups.len()]);
+    for (at, group) in groups.iter().enumerate() {
+        for (other, gap) in group.gaps(&groups[..at]).enumerate() {
+            if gap <= blurs[at] + blurs[other] {
+                return Ok(None);
+            }
+            for (form, worst) in worst.iter_mut().enumerate() {
+                let overlap = (spreads[at][form] + spreads[other][form]) / gap;
+                (worst[at], worst[other]) = (worst[at].max(overlap), worst[other].max(overlap));
+            }
+        }
+    }
+    let mean = |worst: Vec<f64>| worst.iter().sum::<f64>() / worst.len() as f64;
+    Ok((groups.len() >= 2).then(|| worst.map(mean)))
 }
 
-impl<'a> Spreads<'a> {
-    pub fn measure(partition: &Partition<'_>, hard: &'a Scatter) -> Result<Self, Interrupted> {
-        let mut means = Points::zeros(partition.clusters, partition.points.columns());
-        for group in &hard.groups {
-            for (narrow, &wide) in means.row_mut(group.cluster).iter_mut().zip(&group.mean) {
-                *narrow = wide as f32;
-            }
+/// How far each group's rows lie from its mean.
+fn spreads(partition: &Assigned<'_>, groups: &[Group]) -> Result<Vec<Forms>, Interrupted> {
+    let mut means = Points::zeros(partition.clusters, partition.points.columns());
+    for group in groups {
+        for (narrow, &wide) in means.row_mut(group.cluster).iter_mut().zip(&group.mean) {
+            *narrow = wide as f32;
         }
-        let zeros = || vec![[0.0; 2]; partition.clusters];
-        let mut sums = zeros();
-        partition.fold(
-            zeros,
-            |sums, rows, shares| {
-                for (row, label, weight) in shares.members() {
-                    let squared = squared_distance(rows.row(row), means.row(label));
-                    sums[label][0] += weight * f64::from(squared.sqrt());
-                    sums[label][1] += weight * f64::from(squared);
-                }
-            },
-            |part| add_all(sums.as_flattened_mut(), part.as_flattened()),
-        )?;
-        Ok(Self {
-            groups: &hard.groups,
-            sums,
-        })
     }
-
-    /// The usual form, with mean distances.
-    pub fn of_distances(&self) -> Option<f64> {
-        self.index(0)
-    }
-
-    /// Souto's form, with mean squared distances.
-    pub fn of_squared_distances(&self) -> Option<f64> {
-        self.index(1)
-    }
-
-    fn index(&self, form: usize) -> Option<f64> {
-        let spread = |group: &Group, form: usize| self.sums[group.cluster][form] / group.mass;
-        // The rows are `f32`, so means closer than their rounding are the same point.
-        let blur = |group: &Group| f64::from(f32::EPSILON) * (group.mean.norm() + spread(group, 0));
-        let blurs: Vec<f64> = self.groups.iter().map(blur).collect();
-        let mut worst = vec![0.0_f64; self.groups.len()];
-        for (at, group) in self.groups.iter().enumerate() {
-            for (other_at, other) in self.groups[..at].iter().enumerate() {
-                let gap = group.distance(other);
-                if gap <= blurs[at] + blurs[other_at] {
-                    return None;
-                }
-                let overlap = (spread(group, form) + spread(other, form)) / gap;
-                worst[at] = worst[at].max(overlap);
-                worst[other_at] = worst[other_at].max(overlap);
+    let zeros = || vec![[0.0; 2]; partition.clusters];
+    let mut sums = zeros();
+    partition.fold(
+        Reads::Memberships,
+        zeros,
+        |sums, rows, shares| {
+            for (row, label, weight) in shares.members() {
+                let squared = squared_distance(rows.row(row), means.row(label));
+                sums[label][0] += weight * f64::from(squared.sqrt());
+                sums[label][1] += weight * f64::from(squared);
             }
-        }
-        (worst.len() >= 2).then(|| worst.iter().sum::<f64>() / worst.len() as f64)
-    }
+        },
+        |part| add_all(sums.as_flattened_mut(), part.as_flattened()),
+    )?;
+    let spread = |group: &Group| sums[group.cluster].map(|sum| sum / group.mass);
+    Ok(groups.iter().map(spread).collect())
 }

@@ -45,17 +45,17 @@ impl InvalidPartition {
 
     /// Fails unless all `values`, `per_row` to a row, are finite and not negative.
     pub fn check_values(what: &'static str, values: &[f32], per_row: usize) -> Result<(), Self> {
-        match values
-            .iter()
-            .position(|value| !(value.is_finite() && *value >= 0.0))
-        {
-            Some(at) => Err(Self::Value {
-                what,
-                row: at / per_row + 1,
-                value: values[at],
-            }),
-            None => Ok(()),
+        let is_sound = |value: &f32| (0.0..f32::INFINITY).contains(value);
+        // Counting, unlike searching, runs on whole vectors.
+        if values.iter().filter(|value| is_sound(value)).count() == values.len() {
+            return Ok(());
         }
+        let at = values.iter().take_while(|value| is_sound(value)).count();
+        Err(Self::Value {
+            what,
+            row: at / per_row + 1,
+            value: values[at],
+        })
     }
 }
 

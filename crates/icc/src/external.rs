@@ -1,8 +1,10 @@
 //! Indices that compare clusters with known classes.
 
+use icc_kernels::random_stream;
 use pathfinding::{kuhn_munkres::kuhn_munkres, matrix::Matrix};
+use rand::RngExt;
 
-use crate::{Index, InvalidPartition, LEFT_OUT, MAX_GROUPS, own_share, ratio};
+use crate::{Index, InvalidPartition, LEFT_OUT, MAX_GROUPS, add_all, own_share, ratio};
 
 /// The weight of the rows of each class in each cluster.
 ///
@@ -71,7 +73,7 @@ impl Contingency {
         let classes: Vec<f64> = self.classes().map(|class| class.iter().sum()).collect();
         let mut clusters = vec![0.0; self.width];
         self.classes()
-            .for_each(|class| crate::tally::add_all(&mut clusters, class));
+            .for_each(|class| add_all(&mut clusters, class));
         let total = Some(classes.iter().sum::<f64>()).filter(|&total| total > 0.0)?;
         let occupied = |sizes: &[f64]| sizes.iter().filter(|&&size| size > 0.0).count();
         let entropy = |sizes: &[f64]| -> f64 {
@@ -128,7 +130,11 @@ impl Contingency {
             };
             self.cells[class * self.width + cluster]
         };
-        let whole = |place| (cell(place) / total * (1_u64 << 48) as f64) as i64;
+        // Ties make the solver take cubic time. Breaking them moves the result by under 1e-10.
+        let mut random = random_stream(0, 0);
+        let whole = |place| {
+            (cell(place) / total * (1_u64 << 58) as f64) as i64 + random.random_range(0..1 << 12)
+        };
         let matrix = Matrix::from_fn(classes.min(self.width), classes.max(self.width), whole);
         kuhn_munkres(&matrix)
             .1

@@ -6,9 +6,12 @@ use icc_kernels::{
     Block, Centres, Interrupted, Monitor, Sample, Stripe, TILE_ROWS, Tile, random_stream, with_simd,
 };
 use rand::seq::index;
-use rayon::prelude::*;
 
-use crate::uniform::BoundingBox;
+use crate::{
+    ratio,
+    reach::{RUN_ROWS, per_row, squared_distances},
+    uniform::BoundingBox,
+};
 
 /// A [`hopkins`] value below this is no evidence of clusters. One above it is no proof of any.
 pub const NO_EVIDENCE_BELOW: f64 = 0.62;
@@ -16,7 +19,6 @@ pub const NO_EVIDENCE_BELOW: f64 = 0.62;
 /// Repetitions are added, within `REPETITIONS`, until this many uniform points have been drawn.
 const PROBES: usize = 5_000;
 const REPETITIONS: (usize, usize) = (10, 100);
-const RUN_ROWS: usize = 60;
 
 /// The Hopkins statistic on a tenth of the rows, averaged over repetitions: about 0.5 for uniform
 /// points and near 1 for clustered ones. It takes quadratic time, so give it a sample of a large
@@ -35,16 +37,10 @@ pub fn hopkins(
     let probes = (points.rows() / 10).max(1);
     let repetitions = (PROBES / probes).clamp(REPETITIONS.0, REPETITIONS.1);
     let runs: Vec<_> = points.block().chunks(RUN_ROWS).map(Centres::new).collect();
-    // A row's nearest row is itself.
-    let spacings: Vec<f32> = two_nearest(points.block(), &runs, monitor)?
-        .iter()
-        .map(|pair| pair[1])
-        .collect();
     let uniform = bounds.uniform_points(probes * repetitions, &mut random);
-    let gaps: Vec<f32> = two_nearest(uniform.block(), &runs, monitor)?
-        .iter()
-        .map(|pair| pair[0])
-        .collect();
+    // A row's nearest row is itself.
+    let spacings = nearest(points.block(), &runs, 1, monitor)?;
+    let gaps = nearest(uniform.block(), &runs, 0, monitor)?;
     let power = bounds.dimensions() as f64 / 2.0;
     let statistics = gaps.chunks(probes).map(|gaps| {
         let drawn = index::sample(&mut random, points.rows(), probes);
@@ -59,37 +55,27 @@ pub fn hopkins(
                 .map(|&squared| f64::from(squared / largest).powf(power))
                 .sum()
         };
-        crate::ratio(volume(gaps), volume(gaps) + volume(&spacings)).unwrap_or(0.5)
+        ratio(volume(gaps), volume(gaps) + volume(&spacings)).unwrap_or(0.5)
     });
     Ok(Some(statistics.sum::<f64>() / repetitions as f64))
 }
 
-/// For each query, the two smallest squared distances to the rows of `runs`.
-fn two_nearest(
+/// For each query, the smallest (`rank` 0) or second-smallest squared distance to `runs`.
+fn nearest(
     queries: Block<'_>,
     runs: &[Centres<'_>],
+    rank: usize,
     monitor: &Monitor,
-) -> Result<Vec<[f32; 2]>, Interrupted> {
-    let search = |rows: Block<'_>| {
-        let (mut tile, mut squared) = (Tile::new(rows.columns()), Tile::new(RUN_ROWS));
-        tile.load(rows);
-        let mut nearest = [Stripe([f32::INFINITY; TILE_ROWS]); 2];
+) -> Result<Vec<f32>, Interrupted> {
+    let search = |_, tile: &Tile| {
+        let (mut smallest, mut scratch) = ([Stripe([f32::INFINITY; TILE_ROWS]); 2], Tile::new(0));
         for run in runs {
-            if run.points().rows() != squared.len() {
-                squared = Tile::new(run.points().rows());
-            }
-            tile.squared_distances(run, &mut squared);
-            with_simd!(simd => keep_two_smallest(simd, &squared, &mut nearest));
+            let squared = squared_distances(tile, run, &mut scratch);
+            with_simd!(simd => keep_two_smallest(simd, squared, &mut smallest));
         }
-        (0..rows.rows()).map(move |row| [nearest[0][row], nearest[1][row]])
+        smallest[rank][..tile.rows()].to_vec()
     };
-    let mut found = Vec::with_capacity(queries.rows());
-    for wave in queries.chunks(32 * TILE_ROWS * rayon::current_num_threads()) {
-        monitor.check()?;
-        let tiles: Vec<_> = wave.chunks(TILE_ROWS).collect();
-        found.par_extend(tiles.into_par_iter().flat_map_iter(search));
-    }
-    Ok(found)
+    per_row(queries, |_| monitor.check(), search)
 }
 
 #[simd]

@@ -18,7 +18,7 @@ pub enum Direction {
 
 impl Direction {
     /// Whether `value` is strictly better than `other`.
-    pub fn prefers(self, value: f64, other: f64) -> bool {
+    pub(crate) fn prefers(self, value: f64, other: f64) -> bool {
         match self {
             Self::Max => value > other,
             Self::Min => value < other,
@@ -52,6 +52,15 @@ pub enum Kind {
     Pairwise,
     /// The true classes.
     External,
+}
+
+impl Kind {
+    /// The indices of this kind, in the order of [`Index::ALL`].
+    pub fn indices(self) -> impl Iterator<Item = Index> {
+        Index::ALL
+            .into_iter()
+            .filter(move |index| index.kind() == self)
+    }
 }
 
 macro_rules! indices {

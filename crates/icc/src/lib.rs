@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assignment;
 mod davies_bouldin;
 mod error;
 mod external;
@@ -26,6 +27,7 @@ mod linear;
 mod null_test;
 mod pairwise;
 mod partition;
+mod reach;
 mod scatter;
 mod scores;
 mod shares;
@@ -39,12 +41,17 @@ pub use index::{Direction, Index, Kind};
 pub use null_test::NullTest;
 pub use pairwise::Silhouette;
 pub use partition::{LEFT_OUT, Partition};
-pub use scatter::inter_class_contrast;
 pub use scores::Scores;
 
 /// A quotient, or `None` where it is undefined.
 fn ratio(numerator: f64, denominator: f64) -> Option<f64> {
     Some(numerator / denominator).filter(|value| denominator > 0.0 && value.is_finite())
+}
+
+fn add_all(totals: &mut [f64], parts: &[f64]) {
+    for (total, part) in totals.iter_mut().zip(parts) {
+        *total += part;
+    }
 }
 
 /// How much of a row's weight is the row itself rather than repetitions of it. Pair counts leave

@@ -3,19 +3,28 @@
 use icc_kernels::Interrupted;
 
 use crate::{
-    Index, Partition, Scores, davies_bouldin::Spreads, fuzzy, scatter::Scatter, tally::Tally,
+    Index, Scores, assignment::Assigned, davies_bouldin::davies_bouldin, fuzzy, scatter::Scatter,
+    tally::Tally,
 };
 
 pub(crate) fn linear_scores(
-    partition: &Partition<'_>,
+    partition: &Assigned<'_>,
+    m: f64,
     indices: &[Index],
 ) -> Result<Scores, Interrupted> {
     use Index::*;
-    let tally = Tally::take(partition, indices)?;
-    let (hard, plain) = (Scatter::of(&tally.hard), Scatter::of(&tally.plain));
-    let spreads = (indices.contains(&DaviesBouldin) || indices.contains(&DaviesBouldinSquared))
-        .then(|| Spreads::measure(partition, &hard))
-        .transpose()?;
+    let tally = Tally::take(partition, m as f32, indices)?;
+    let [hard, plain, powered] = &[&tally.hard, &tally.plain, &tally.powered].map(Scatter::of);
+    let (plain, powered) = if partition.is_crisp() {
+        (hard, hard)
+    } else {
+        (plain, powered)
+    };
+    let overlaps = match indices.contains(&DaviesBouldin) || indices.contains(&DaviesBouldinSquared)
+    {
+        true => davies_bouldin(partition, &hard.groups)?,
+        false => None,
+    };
     let score = |index| match index {
         Icc => plain.contrast(),
         IccDet => plain.contrast_determinant(),
@@ -23,7 +32,7 @@ pub(crate) fn linear_scores(
         EfldDet => plain.discriminant_determinant(&tally.products),
         Fld => hard.discriminant(),
         FldDet => hard.discriminant_determinant(&tally.products),
-        XieBeni => Scatter::of(&tally.powered).xie_beni(hard.weight),
+        XieBeni => powered.xie_beni(hard.weight),
         PartitionCoefficient => fuzzy::partition_coefficient(&tally),
         Nfi => fuzzy::non_fuzziness(&tally),
         Fpi => fuzzy::non_fuzziness(&tally).map(|nfi| 1.0 - nfi),
@@ -34,8 +43,8 @@ pub(crate) fn linear_scores(
         MinRf => fuzzy::relative_fuzziness(&tally).reduce(f64::min),
         MaxRf => fuzzy::relative_fuzziness(&tally).reduce(f64::max),
         MinNmmCard => tally.hard.mass.iter().copied().reduce(f64::min),
-        DaviesBouldin => spreads.as_ref()?.of_distances(),
-        DaviesBouldinSquared => spreads.as_ref()?.of_squared_distances(),
+        DaviesBouldin => overlaps.map(|[of_distances, _]| of_distances),
+        DaviesBouldinSquared => overlaps.map(|[_, of_squares]| of_squares),
         CalinskiHarabasz => hard.calinski_harabasz(),
         _ => None,
     };

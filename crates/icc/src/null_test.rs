@@ -20,9 +20,6 @@ pub struct NullTest {
 }
 
 impl NullTest {
-    /// The usual number of null sets, which allows p = 0.01.
-    pub const REPETITIONS: usize = 99;
-
     /// Runs `procedure` on uniform sets with the size and bounding box of `points`. It must be the
     /// whole procedure that gave `observed`, including any choice of the cluster count.
     pub fn against_uniform<E: From<Interrupted>>(
@@ -36,13 +33,8 @@ impl NullTest {
         let bounds = BoundingBox::of(points)?;
         let mut weights = Vec::new();
         points.scan(&mut |block| {
-            weights.extend(
-                block
-                    .weights()
-                    .unwrap_or_default()
-                    .iter()
-                    .filter(|&&weight| weight > 0.0),
-            );
+            let given = block.weights().unwrap_or_default();
+            weights.extend(given.iter().filter(|&&weight| weight > 0.0));
             Ok(())
         })?;
         let weights = (!weights.is_empty()).then_some(weights.as_slice());

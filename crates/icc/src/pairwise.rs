@@ -1,19 +1,15 @@
 //! Indices over all pairs of rows: silhouette, Dunn and Hubert's Γ, from one pass in linear memory.
 
-use fearless_simd::prelude::*;
-use fearless_simd_macros::simd;
-use icc_kernels::{
-    Block, Centres, Interrupted, Monitor, Sample, Stripe, Sums, TILE_ROWS, Tile, with_simd,
-};
-use rayon::prelude::*;
+use icc_kernels::{Block, Interrupted, Monitor, Sample, Sums};
 use serde::{Deserialize, Serialize};
 
-use crate::{Index, LEFT_OUT, own_share, ratio, scatter::Scatter};
-
-/// Rows whose distances to a tile stay in the first-level cache.
-const RUN_ROWS: usize = 60;
-/// Tiles between two reports of progress.
-const TILES_PER_REPORT: usize = 32;
+use crate::{
+    Index, LEFT_OUT,
+    assignment::{Assigned, Reads},
+    own_share, ratio,
+    reach::{Reach, reaches},
+    scatter::Scatter,
+};
 
 /// How much nearer each row is to its own cluster than to the next (Rousseeuw 1987), from −1 to 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,20 +32,6 @@ struct Member {
     margin: f64,
 }
 
-/// What one row learns from its distances to all rows.
-#[derive(Clone, Copy)]
-struct Reach {
-    /// The sum of distances to its own cluster.
-    own: f64,
-    /// The smallest mean distance to another cluster.
-    next: f64,
-    farthest_own: f32,
-    nearest_other: f32,
-    total: f64,
-    /// The sum of distances, each times the distance between the two rows' cluster means.
-    agreement: f64,
-}
-
 pub(crate) struct Pairwise {
     /// Ordered by cluster, as is `reaches`.
     members: Vec<Member>,
@@ -59,113 +41,48 @@ pub(crate) struct Pairwise {
 }
 
 impl Pairwise {
+    /// `partition` is that of the rows of `sample`.
     pub fn measure(
         sample: &Sample,
-        labels: &[u32],
-        margins: &[f32],
-        clusters: usize,
+        partition: &Assigned<'_>,
         monitor: &Monitor,
     ) -> Result<Self, Interrupted> {
-        let mut order: Vec<usize> = (0..labels.len())
-            .filter(|&at| labels[at] != LEFT_OUT)
-            .collect();
-        order.sort_by_key(|&at| labels[at]);
+        let mut ranked: Vec<(u32, f32)> = Vec::new();
+        partition.fold(
+            Reads::Memberships,
+            Vec::new,
+            |ranked, rows, shares| {
+                let rank = |row| (shares.labels[row], shares.first[row] - shares.second[row]);
+                ranked.extend((0..rows.rows()).map(rank));
+            },
+            |part| ranked.extend(part),
+        )?;
+        let mut order = Vec::from_iter((0..ranked.len()).filter(|&at| ranked[at].0 != LEFT_OUT));
+        order.sort_by_key(|&at| ranked[at].0);
         let points = sample.points.select(&order);
         let weights: Vec<f32> = order.iter().map(|&at| sample.block().weight(at)).collect();
         let block = points.block().weighted(Some(&weights));
         let members: Vec<Member> = (order.iter().zip(&weights))
             .map(|(&at, &weight)| Member {
                 row: sample.rows[at],
-                label: labels[at] as usize,
+                label: ranked[at].0 as usize,
                 weight: weight.into(),
-                margin: margins[at].into(),
+                margin: ranked[at].1.into(),
             })
             .collect();
-        let sums = cluster_sums(block, &members, clusters);
+        let sums = cluster_sums(block, &members, partition.clusters);
         let scatter = Scatter::of(&sums);
-        let mut pairs = Self {
+        let labels: Vec<usize> = members.iter().map(|member| member.label).collect();
+        let reaches = match scatter.groups.len() {
+            0 | 1 => Vec::new(),
+            _ => reaches(block, &labels, &scatter.groups, monitor)?,
+        };
+        Ok(Self {
             members,
-            reaches: Vec::new(),
+            reaches,
             sizes: sums.mass,
             scatter,
-        };
-        if pairs.scatter.groups.len() >= 2 {
-            pairs.reaches = pairs.reach_all(block, monitor)?;
-        }
-        Ok(pairs)
-    }
-
-    fn reach_all(&self, block: Block<'_>, monitor: &Monitor) -> Result<Vec<Reach>, Interrupted> {
-        let mut runs: Vec<Vec<Centres<'_>>> = Vec::new();
-        let mut start = 0;
-        for cluster in self.members.chunk_by(|a, b| a.label == b.label) {
-            let rows = block.slice(start..start + cluster.len());
-            runs.push(rows.chunks(RUN_ROWS).map(Centres::new).collect());
-            start += cluster.len();
-        }
-        let tiles: Vec<_> = block
-            .chunks(TILE_ROWS)
-            .zip(self.members.chunks(TILE_ROWS))
-            .collect();
-        let mut reaches = Vec::with_capacity(block.rows());
-        for wave in tiles.chunks(TILES_PER_REPORT * rayon::current_num_threads()) {
-            monitor.report("comparing pairs", reaches.len() as u64, block.rows() as u64)?;
-            let reach =
-                |&(rows, members): &(Block<'_>, &[Member])| self.reach(rows, members, &runs);
-            reaches.extend(
-                wave.par_iter()
-                    .map(reach)
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .flatten(),
-            );
-        }
-        Ok(reaches)
-    }
-
-    /// Measures from one tile of rows to every cluster, given as runs of its rows.
-    fn reach(&self, rows: Block<'_>, members: &[Member], runs: &[Vec<Centres<'_>>]) -> Vec<Reach> {
-        let mut tile = Tile::new(rows.columns());
-        tile.load(rows);
-        let mut full_run = Tile::new(RUN_ROWS);
-        let start = Reach {
-            own: 0.0,
-            next: f64::INFINITY,
-            farthest_own: 0.0,
-            nearest_other: f32::INFINITY,
-            total: 0.0,
-            agreement: 0.0,
-        };
-        let mut reaches = vec![start; members.len()];
-        let groups = &self.scatter.groups;
-        for (group, runs) in groups.iter().zip(runs) {
-            let mut span = Span::EMPTY;
-            for run in runs {
-                let mut short_run =
-                    (run.points().rows() < RUN_ROWS).then(|| Tile::new(run.points().rows()));
-                let squared = short_run.as_mut().unwrap_or(&mut full_run);
-                tile.squared_distances(run, squared);
-                let weights = run.points().weights().unwrap_or_default();
-                with_simd!(simd => extend_span(simd, &mut span, squared, weights));
-            }
-            let mut row = 0;
-            for cluster in members.chunk_by(|a, b| a.label == b.label) {
-                let own = &groups[groups.partition_point(|own| own.cluster < cluster[0].label)];
-                let gap = own.distance(group);
-                for reach in &mut reaches[row..row + cluster.len()] {
-                    reach.total += span.sums[row];
-                    reach.agreement += span.sums[row] * gap;
-                    if own.cluster == group.cluster {
-                        (reach.own, reach.farthest_own) = (span.sums[row], span.farthest[row]);
-                    } else {
-                        reach.next = reach.next.min(span.sums[row] / group.mass);
-                        reach.nearest_other = reach.nearest_other.min(span.nearest[row]);
-                    }
-                    row += 1;
-                }
-            }
-        }
-        reaches
+        })
     }
 
     pub fn score(&self, index: Index) -> Option<f64> {
@@ -182,16 +99,9 @@ impl Pairwise {
             // Campello and Hruschka (2006), with exponent 1.
             Index::FuzzySilhouette => mean_silhouette(|member| member.weight * member.margin),
             Index::Dunn => {
-                let gap = self
-                    .reaches
-                    .iter()
-                    .map(|reach| reach.nearest_other)
-                    .reduce(f32::min)?;
-                let diameter = self
-                    .reaches
-                    .iter()
-                    .map(|reach| reach.farthest_own)
-                    .reduce(f32::max)?;
+                let reaches = || self.reaches.iter();
+                let gap = reaches().map(|it| it.nearest_other).reduce(f32::min)?;
+                let diameter = reaches().map(|it| it.farthest_own).reduce(f32::max)?;
                 ratio(gap.into(), diameter.into())
             }
             Index::HubertGamma => Some(self.mean_over_pairs(|reach| reach.agreement)),
@@ -255,10 +165,8 @@ impl Pairwise {
         const ROUNDING: f64 = 1e-6;
         let (scatter, pairs) = (&self.scatter, self.ordered_pairs());
         let gaps = scatter.groups.iter().flat_map(|a| {
-            scatter
-                .groups
-                .iter()
-                .map(|b| a.mass * b.mass * a.distance(b))
+            let others = scatter.groups.iter().zip(a.gaps(&scatter.groups));
+            others.map(|(b, gap)| a.mass * b.mass * gap)
         });
         let (mean_distance, mean_gap) = (
             self.mean_over_pairs(|reach| reach.total),
@@ -290,40 +198,4 @@ fn cluster_sums(block: Block<'_>, members: &[Member], clusters: usize) -> Sums {
         }
     }
     sums
-}
-
-/// The distances from each row of a tile to the rows of one cluster.
-struct Span {
-    sums: [f64; TILE_ROWS],
-    nearest: Stripe,
-    farthest: Stripe,
-}
-
-impl Span {
-    const EMPTY: Self = Self {
-        sums: [0.0; TILE_ROWS],
-        nearest: Stripe([f32::INFINITY; TILE_ROWS]),
-        farthest: Stripe::ZERO,
-    };
-}
-
-#[simd]
-fn extend_span<S: Simd>(simd: S, span: &mut Span, squared: &[Stripe], weights: &[f32]) {
-    let mut sums = Stripe::ZERO;
-    for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
-        let mut sum = S::f32s::splat(simd, 0.0);
-        let (mut nearest, mut farthest) =
-            (span.nearest.load(simd, row), span.farthest.load(simd, row));
-        for (stripe, &weight) in squared.iter().zip(weights) {
-            let distance = stripe.load(simd, row).max(0.0).sqrt();
-            sum = distance.mul_add(weight, sum);
-            (nearest, farthest) = (nearest.min(distance), farthest.max(distance));
-        }
-        sums.store::<S>(row, sum);
-        span.nearest.store::<S>(row, nearest);
-        span.farthest.store::<S>(row, farthest);
-    }
-    for (total, &sum) in span.sums.iter_mut().zip(sums.iter()) {
-        *total += f64::from(sum);
-    }
 }

@@ -1,36 +1,28 @@
 //! Points with their clusters: the way in to every index.
 
 use icc_kernels::{
-    Block, Interrupted, Monitor, Pass, Points, Rule, Sample, Source, TILE_ROWS, Weighting,
-    map_in_order, random_stream,
+    Block, Interrupted, Monitor, Pass, Points, Rule, Sample, Source, Weighting, random_stream,
 };
 
 use crate::{
-    Contingency, Index, InvalidPartition, Kind, Scores, Silhouette, external::count_groups,
-    inter_class_contrast, linear::linear_scores, pairwise::Pairwise, shares::Shares,
+    Contingency, Index, InvalidPartition, Kind, Scores, Silhouette,
+    assignment::{Assigned, Assignment, Reads},
+    external::count_groups,
+    linear::linear_scores,
+    pairwise::Pairwise,
+    scatter::Scatter,
 };
 
 /// The label of a row that is in no cluster, such as noise, or whose true class is unknown.
 pub const LEFT_OUT: u32 = u32::MAX;
-
-const PIECE_ROWS: usize = 4096;
-
-enum Assignment<'a> {
-    Labels(&'a [u32]),
-    Stored(&'a Points),
-    Computed(&'a (dyn Fn(Block<'_>) -> Points + Sync)),
-    Centres(Pass<'a>),
-}
 
 /// Points and their clusters, ready to be scored.
 ///
 /// Each row's memberships are scaled to sum to one, and a row with none is left out. Crisp indices
 /// give a row to its largest membership. Internal indices need two clusters or more.
 pub struct Partition<'a> {
-    pub(crate) points: &'a dyn Source,
-    pub(crate) clusters: usize,
-    pub(crate) fuzzifier: f64,
-    assignment: Assignment<'a>,
+    rows: Assigned<'a>,
+    fuzzifier: f64,
     truth: Option<(&'a [u32], usize)>,
     sample: Option<&'a Sample>,
     monitor: Monitor,
@@ -78,15 +70,16 @@ impl<'a> Partition<'a> {
     }
 
     fn new(points: &'a dyn Source, clusters: usize, assignment: Assignment<'a>) -> Self {
-        let monitor = Monitor::default();
         Self {
-            points,
-            clusters,
+            rows: Assigned {
+                points,
+                clusters,
+                assignment,
+            },
             fuzzifier: 2.0,
-            assignment,
             truth: None,
             sample: None,
-            monitor,
+            monitor: Monitor::default(),
         }
     }
 
@@ -100,7 +93,7 @@ impl<'a> Partition<'a> {
 
     /// Each row's true class or [`LEFT_OUT`]. Without it, external indices are undefined.
     pub fn truth(self, classes: &'a [u32]) -> Result<Self, InvalidPartition> {
-        InvalidPartition::check_length("true classes", classes.len(), self.points.rows())?;
+        InvalidPartition::check_length("true classes", classes.len(), self.rows.points.rows())?;
         Ok(Self {
             truth: Some((classes, count_groups(classes)?)),
             ..self
@@ -130,24 +123,19 @@ impl<'a> Partition<'a> {
 
     /// The values of several indices, which share their passes over the rows.
     pub fn scores(&self, indices: &[Index]) -> Result<Scores, Interrupted> {
-        let of_kind = |kind| -> Vec<Index> {
-            indices
-                .iter()
-                .copied()
-                .filter(|index| index.kind() == kind)
-                .collect()
-        };
+        self.monitor.check()?;
+        let of_kind = |kind: Kind| Vec::from_iter(kind.indices().filter(|it| indices.contains(it)));
         let (linear, pairwise) = (of_kind(Kind::Linear), of_kind(Kind::Pairwise));
         let external = of_kind(Kind::External);
         let mut scores: Scores = indices.iter().map(|&index| (index, None)).collect();
-        if self.clusters >= 2 {
-            match (&self.assignment, linear.as_slice()) {
+        if self.rows.clusters >= 2 {
+            match (&self.rows.assignment, linear.as_slice()) {
                 (_, []) => {}
                 (Assignment::Centres(pass), [Index::Icc]) => {
-                    let sums = pass.run(self.points, Weighting::Plain)?;
-                    scores.extend([(Index::Icc, inter_class_contrast(&sums))]);
+                    let sums = pass.run(self.rows.points, Weighting::Plain)?;
+                    scores.extend([(Index::Icc, Scatter::of(&sums).contrast())]);
                 }
-                _ => scores.extend(linear_scores(self, &linear)?.iter()),
+                _ => scores.extend(linear_scores(&self.rows, self.fuzzifier, &linear)?.iter()),
             }
             if !pairwise.is_empty() {
                 let pairs = self.pairwise()?;
@@ -165,9 +153,7 @@ impl<'a> Partition<'a> {
     /// The silhouette of each row and cluster, with all pairwise indices, which cost no more.
     pub fn silhouette(&self) -> Result<(Option<Silhouette>, Scores), Interrupted> {
         let pairs = self.pairwise()?;
-        let indices = Index::ALL
-            .into_iter()
-            .filter(|index| index.kind() == Kind::Pairwise);
+        let indices = Kind::Pairwise.indices();
         let scores = indices.map(|index| (index, pairs.score(index))).collect();
         Ok((pairs.silhouette(), scores))
     }
@@ -178,9 +164,10 @@ impl<'a> Partition<'a> {
         let Some((truth, classes)) = self.truth else {
             return Ok(None);
         };
-        let mut table = Contingency::empty(classes, self.clusters);
+        let mut table = Contingency::empty(classes, self.rows.clusters);
         let mut truth = truth.iter();
-        self.fold(
+        self.rows.fold(
+            Reads::Memberships,
             Vec::new,
             |cells, rows, shares| {
                 cells.extend((0..rows.rows()).map(|row| (shares.labels[row], rows.weight(row))));
@@ -199,87 +186,27 @@ impl<'a> Partition<'a> {
         let sample = match self.sample {
             Some(sample) => sample,
             None => {
-                everything = Sample::draw(self.points, usize::MAX, &mut random_stream(0, 0))?;
+                everything = Sample::draw(self.rows.points, usize::MAX, &mut random_stream(0, 0))?;
                 &everything
             }
         };
-        let (mut labels, mut margins) = (Vec::new(), Vec::new());
-        for (piece, numbers) in sample
-            .block()
-            .chunks(PIECE_ROWS)
-            .zip(sample.rows.chunks(PIECE_ROWS))
-        {
-            self.visit(
-                piece,
-                |row| numbers[row],
-                |rows, shares| {
-                    labels.extend(&shares.labels[..rows.rows()]);
-                    margins
-                        .extend((0..rows.rows()).map(|row| shares.first[row] - shares.second[row]));
-                },
-            );
-        }
-        Pairwise::measure(sample, &labels, &margins, self.clusters, &self.monitor)
-    }
-
-    pub(crate) fn is_crisp(&self) -> bool {
-        matches!(self.assignment, Assignment::Labels(_))
-    }
-
-    /// Folds pieces of the rows in parallel, a tile at a time, and merges them in row order.
-    pub(crate) fn fold<T: Send>(
-        &self,
-        start: impl Fn() -> T + Sync,
-        add: impl Fn(&mut T, Block<'_>, &Shares) + Sync,
-        merge: impl FnMut(T),
-    ) -> Result<(), Interrupted> {
-        self.monitor.check()?;
-        let fold_piece = |first_row: usize, piece: Block<'_>| {
-            let mut sums = start();
-            self.visit(
-                piece,
-                |row| first_row + row,
-                |rows, shares| add(&mut sums, rows, shares),
-            );
-            sums
-        };
-        map_in_order(self.points, PIECE_ROWS, fold_piece, merge)
-    }
-
-    /// Shows each tile of `piece` with its shares. `number` gives a row's place in the source.
-    fn visit(
-        &self,
-        piece: Block<'_>,
-        number: impl Fn(usize) -> usize,
-        mut visit: impl FnMut(Block<'_>, &Shares),
-    ) {
-        let computed = match &self.assignment {
-            Assignment::Computed(memberships) => memberships(piece),
-            _ => Points::zeros(0, 1),
-        };
-        let mut shares = Shares::new(
-            piece.columns(),
-            if self.is_crisp() { 0 } else { self.clusters },
-        );
-        for (first, rows) in (0..).step_by(TILE_ROWS).zip(piece.chunks(TILE_ROWS)) {
-            let range = first..first + rows.rows();
-            let numbers = range.clone().map(&number);
-            match &self.assignment {
-                Assignment::Labels(labels) => {
-                    shares.load_labels(rows, numbers.map(|row| labels[row]))
-                }
-                Assignment::Stored(stored) => {
-                    let stored = stored.select(&numbers.collect::<Vec<_>>());
-                    shares.load(rows, |_, out| out.load(stored.block()));
-                }
-                Assignment::Computed(_) => {
-                    shares.load(rows, |_, out| out.load(computed.block().slice(range)))
-                }
-                Assignment::Centres(pass) => {
-                    shares.load(rows, |tile, out| pass.tile_memberships(tile, out))
-                }
+        let (labels, memberships);
+        let assignment = match &self.rows.assignment {
+            Assignment::Labels(all) => {
+                labels = Vec::from_iter(sample.rows.iter().map(|&row| all[row]));
+                Assignment::Labels(&labels)
             }
-            visit(rows, &shares);
-        }
+            Assignment::Stored(all) if sample.rows.len() < all.rows() => {
+                memberships = all.select(&sample.rows);
+                Assignment::Stored(&memberships)
+            }
+            other => other.clone(),
+        };
+        let sampled = Assigned {
+            points: &sample.block(),
+            clusters: self.rows.clusters,
+            assignment,
+        };
+        Pairwise::measure(sample, &sampled, &self.monitor)
     }
 }

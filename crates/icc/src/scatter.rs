@@ -1,18 +1,14 @@
 //! Indices that weigh the scatter between clusters against that within them.
 
+use std::{array, sync::OnceLock};
+
 use icc_kernels::Sums;
 use nalgebra::{DMatrix, DVector};
 
-use crate::{ratio, tally::Moments};
+use crate::ratio;
 
 /// A difference of `f64` sums that is below this share of them is rounding, not scatter.
 const ROUNDING: f64 = 1e-13;
-
-/// ICC, the inter-class contrast of Franco, Vidal and Cruz (2002), from a fused pass with
-/// [`Weighting::Plain`](icc_kernels::Weighting): `(sBe / n) · Dmin · √c`.
-pub fn inter_class_contrast(sums: &Sums) -> Option<f64> {
-    Scatter::of(sums).contrast()
-}
 
 /// Cluster means and what follows from them.
 pub(crate) struct Scatter {
@@ -24,6 +20,7 @@ pub(crate) struct Scatter {
     mean: DVector<f64>,
     /// The weighted `Σ |x|²`.
     squared_norms: f64,
+    smallest_gap: OnceLock<f64>,
 }
 
 pub(crate) struct Group {
@@ -33,14 +30,27 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub fn distance(&self, other: &Self) -> f64 {
-        let pairs = self.mean.as_slice().iter().zip(other.mean.as_slice());
-        pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+    /// The distance from this mean to each of the others.
+    pub fn gaps(&self, others: &[Self]) -> impl Iterator<Item = f64> {
+        // Each addition waits for the one before, so several sums take no longer than one.
+        const AT_ONCE: usize = 4;
+        let own = self.mean.as_slice();
+        others.chunks(AT_ONCE).flat_map(move |few| {
+            let mean = |at: usize| &few[at.min(few.len() - 1)].mean.as_slice()[..own.len()];
+            let (means, mut sums) = (array::from_fn::<_, AT_ONCE, _>(mean), [0.0; AT_ONCE]);
+            for (column, value) in own.iter().enumerate() {
+                for (sum, mean) in sums.iter_mut().zip(means) {
+                    *sum += (value - mean[column]) * (value - mean[column]);
+                }
+            }
+            sums.into_iter().take(few.len()).map(f64::sqrt)
+        })
     }
 }
 
 impl Scatter {
-    pub fn of(sums: &Moments) -> Self {
+    /// The `objective` of `sums` must be the weighted `Σ |x|²`, unless only ICC is read.
+    pub fn of(sums: &Sums) -> Self {
         let columns = sums.moments.len() / sums.mass.len().max(1);
         let groups: Vec<Group> = (sums.mass.iter().enumerate())
             .filter(|&(_, &mass)| mass > 0.0)
@@ -65,10 +75,11 @@ impl Scatter {
             complete,
             mean,
             squared_norms: sums.objective,
+            smallest_gap: OnceLock::new(),
         }
     }
 
-    /// ICC, trace form.
+    /// ICC, the inter-class contrast of Franco, Vidal and Cruz (2002): `tr B / n · D · √c`.
     pub fn contrast(&self) -> Option<f64> {
         self.complete.then(|| self.contrast_of(self.between()))
     }
@@ -152,11 +163,11 @@ impl Scatter {
     }
 
     fn smallest_gap(&self) -> f64 {
-        let gaps =
-            self.groups.iter().enumerate().flat_map(|(at, group)| {
-                self.groups[..at].iter().map(|other| group.distance(other))
-            });
-        gaps.fold(f64::INFINITY, f64::min)
+        *self.smallest_gap.get_or_init(|| {
+            let groups = self.groups.iter().enumerate();
+            let gaps = groups.flat_map(|(at, group)| group.gaps(&self.groups[..at]));
+            gaps.fold(f64::INFINITY, f64::min)
+        })
     }
 }
 

@@ -7,12 +7,13 @@ use icc_kernels::{Block, Stripe, TILE_ROWS, Tile, with_simd};
 use crate::LEFT_OUT;
 
 pub(crate) struct Shares {
-    /// The rows themselves.
+    /// The rows themselves, if the pass reads them.
     pub points: Tile,
     /// One stripe per cluster; none for a crisp partition.
     pub memberships: Tile,
     /// Zero for rows that are left out, and for those past the end.
     pub weights: Stripe,
+    /// Each row's largest membership.
     pub first: Stripe,
     pub second: Stripe,
     pub labels: [u32; TILE_ROWS],
@@ -30,21 +31,19 @@ impl Shares {
         }
     }
 
-    pub fn load_labels(&mut self, rows: Block<'_>, labels: impl Iterator<Item = u32>) {
-        self.points.load(rows);
-        self.labels
-            .iter_mut()
-            .zip(labels)
-            .for_each(|(slot, label)| *slot = label);
-        self.set_weights(rows);
-    }
-
-    /// `fill` is given the rows, and sets the memberships.
-    pub fn load(&mut self, rows: Block<'_>, fill: impl FnOnce(&Tile, &mut Tile)) {
-        self.points.load(rows);
-        fill(&self.points, &mut self.memberships);
-        with_simd!(simd => rank(simd, self));
-        self.set_weights(rows);
+    /// Completes the tile, once its labels or its memberships are those of `rows`.
+    pub fn finish(&mut self, rows: Block<'_>) {
+        if !self.memberships.is_empty() {
+            with_simd!(simd => rank(simd, self));
+        }
+        self.labels[rows.rows()..].fill(LEFT_OUT);
+        for (weight, &label) in self.weights.iter_mut().zip(&self.labels) {
+            *weight = if label == LEFT_OUT { 0.0 } else { 1.0 };
+        }
+        let given = rows.weights().unwrap_or_default();
+        for (weight, given) in self.weights.iter_mut().zip(given) {
+            *weight *= given;
+        }
     }
 
     /// The label and weight of each row that counts, with its place in the tile.
@@ -53,20 +52,6 @@ impl Shares {
         (0..TILE_ROWS)
             .filter(|&row| self.weights[row] > 0.0)
             .map(|row| (row, self.labels[row] as usize, f64::from(self.weights[row])))
-    }
-
-    fn set_weights(&mut self, rows: Block<'_>) {
-        self.labels[rows.rows()..].fill(LEFT_OUT);
-        for (weight, &label) in self.weights.iter_mut().zip(&self.labels) {
-            *weight = if label == LEFT_OUT { 0.0 } else { 1.0 };
-        }
-        for (weight, given) in self
-            .weights
-            .iter_mut()
-            .zip(rows.weights().unwrap_or_default())
-        {
-            *weight *= given;
-        }
     }
 }
 

@@ -10,29 +10,32 @@ use icc_kernels::{
     with_simd,
 };
 
-use crate::{Index, Partition, shares::Shares};
+use crate::{
+    Index, add_all,
+    assignment::{Assigned, Reads},
+    shares::Shares,
+};
 
 type Wide = [f64; TILE_ROWS];
-
-/// Sums under one weighting of the rows. Their `objective` is the weighted `Σ |x|²`.
-pub(crate) type Moments = Sums;
 
 /// Which of the costlier sums to take.
 #[derive(Clone, Copy)]
 struct Wanted {
+    hard: bool,
     plain: bool,
     powered: bool,
     entropy: bool,
     products: bool,
 }
 
+/// The `objective` of each [`Sums`] is the weighted `Σ |x|²`.
 pub(crate) struct Tally {
-    /// Weighted by hard labels.
-    pub hard: Moments,
-    /// Weighted by memberships.
-    pub plain: Moments,
-    /// Weighted by memberships to the power m.
-    pub powered: Moments,
+    /// Weighted by hard labels. Its masses are always taken.
+    pub hard: Sums,
+    /// Weighted by memberships; empty for a crisp partition.
+    pub plain: Sums,
+    /// Weighted by memberships to the power m; likewise.
+    pub powered: Sums,
     /// `Σ x xᵀ`, columns × columns; empty unless a determinant needs it.
     pub products: Vec<f64>,
     /// `Σ u²`.
@@ -47,24 +50,37 @@ pub(crate) struct Tally {
 
 impl Tally {
     /// One pass, which takes only the sums that `indices` need.
-    pub fn take(partition: &Partition<'_>, indices: &[Index]) -> Result<Self, Interrupted> {
+    pub fn take(partition: &Assigned<'_>, m: f32, indices: &[Index]) -> Result<Self, Interrupted> {
         use Index::*;
         let (clusters, columns) = (partition.clusters, partition.points.columns());
         let any = |needing: &[Index]| needing.iter().any(|index| indices.contains(index));
         let fuzzy = !partition.is_crisp();
+        let (plain, powered) = (any(&[Icc, IccDet, Efld, EfldDet]), any(&[XieBeni]));
+        let hard = any(&[
+            Fld,
+            FldDet,
+            CalinskiHarabasz,
+            DaviesBouldin,
+            DaviesBouldinSquared,
+        ]);
         let wanted = Wanted {
-            plain: fuzzy && any(&[Icc, IccDet, Efld, EfldDet]),
-            powered: fuzzy && any(&[XieBeni]),
+            hard: hard || !fuzzy && (plain || powered),
+            plain: fuzzy && plain,
+            powered: fuzzy && powered,
             entropy: any(&[Mpe]),
             products: clusters > columns && any(&[EfldDet, FldDet]),
         };
-        let m = partition.fuzzifier as f32;
+        let (reads, widened) = match hard || plain || powered {
+            true => (Reads::PointsToo, columns),
+            false => (Reads::Memberships, 0),
+        };
         let mut total = Self::zeros(clusters, columns, wanted);
         partition.fold(
+            reads,
             || {
                 (
                     Self::zeros(clusters, columns, wanted),
-                    vec![[0.0; TILE_ROWS]; columns],
+                    vec![[0.0; TILE_ROWS]; widened],
                 )
             },
             |(tally, wide), rows, shares| {
@@ -74,25 +90,17 @@ impl Tally {
         )?;
         if !fuzzy {
             total.squared_shares = total.hard.mass.iter().sum();
-            (total.plain, total.powered) = (total.hard.clone(), total.hard.clone());
         }
         Ok(total)
     }
 
     fn zeros(clusters: usize, columns: usize, wanted: Wanted) -> Self {
-        let moments = |wanted| Moments::zeros(if wanted { clusters } else { 0 }, columns);
+        let only_if = |wanted, count| if wanted { count } else { 0 };
         Self {
-            hard: moments(true),
-            plain: moments(wanted.plain),
-            powered: moments(wanted.powered),
-            products: vec![
-                0.0;
-                if wanted.products {
-                    columns * columns
-                } else {
-                    0
-                }
-            ],
+            hard: Sums::zeros(clusters, only_if(wanted.hard, columns)),
+            plain: Sums::zeros(only_if(wanted.plain, clusters), columns),
+            powered: Sums::zeros(only_if(wanted.powered, clusters), columns),
+            products: vec![0.0; only_if(wanted.products, columns * columns)],
             squared_shares: 0.0,
             entropy_bits: 0.0,
             runner_up_ratios: vec![0.0; clusters],
@@ -110,13 +118,6 @@ impl Tally {
         add_all(&mut self.runner_up_ratios, &other.runner_up_ratios);
         add_all(&mut self.undecided, &other.undecided);
     }
-}
-
-pub(crate) fn add_all(totals: &mut [f64], parts: &[f64]) {
-    totals
-        .iter_mut()
-        .zip(parts)
-        .for_each(|(total, part)| *total += part);
 }
 
 #[simd]
@@ -138,7 +139,7 @@ fn add_tile<S: Simd>(
     }
     let (columns, weights) = (&*columns, widen(&shares.weights));
     tally.hard.objective += dot(simd, &weights, &norms);
-    add_hard(simd, tally, rows, shares);
+    add_hard(simd, tally, rows, shares, wanted);
     for (cluster, stripe) in shares.memberships.iter().enumerate() {
         let memberships = widen(stripe);
         let weighted = times(&weights, &memberships);
@@ -168,7 +169,7 @@ fn add_tile<S: Simd>(
             add_moments(simd, &mut tally.powered, cluster, &powered, columns, &norms);
         }
     }
-    for (products, column) in tally.products.chunks_exact_mut(columns.len()).zip(columns) {
+    for (products, column) in tally.products.chunks_exact_mut(rows.columns()).zip(columns) {
         let weighted = times(&weights, column);
         for (product, other) in products.iter_mut().zip(columns) {
             *product += dot(simd, &weighted, other);
@@ -177,7 +178,7 @@ fn add_tile<S: Simd>(
 }
 
 #[inline(always)]
-fn add_hard<S: Simd>(simd: S, tally: &mut Tally, rows: Block<'_>, shares: &Shares) {
+fn add_hard<S: Simd>(simd: S, tally: &mut Tally, rows: Block<'_>, shares: &Shares, wanted: Wanted) {
     let clusters = tally.undecided.len() as f32;
     let decided = (1.0 + clusters) / (2.0 * clusters);
     let (mut ratios, mut undecided) = (Stripe::ZERO, Stripe::ZERO);
@@ -189,6 +190,9 @@ fn add_hard<S: Simd>(simd: S, tally: &mut Tally, rows: Block<'_>, shares: &Share
         tally.hard.mass[label] += weight;
         tally.runner_up_ratios[label] += weight * f64::from(ratios[row]);
         tally.undecided[label] += weight * f64::from(undecided[row]);
+        if !wanted.hard {
+            continue;
+        }
         // Left to itself, the compiler vectorises only rows much longer than is common.
         let moments = &mut tally.hard.moments[label * rows.columns()..][..rows.columns()];
         let ((quads, rest), (value_quads, last_values)) =
@@ -208,7 +212,7 @@ fn add_hard<S: Simd>(simd: S, tally: &mut Tally, rows: Block<'_>, shares: &Share
 #[inline(always)]
 fn add_moments<S: Simd>(
     simd: S,
-    sums: &mut Moments,
+    sums: &mut Sums,
     cluster: usize,
     weights: &Wide,
     columns: &[Wide],

@@ -5,4 +5,6 @@ mod degenerate;
 mod plain;
 mod properties;
 mod published;
+#[path = "../../../icc-kernels/tests/support/streamed.rs"]
+mod streamed;
 mod structure;

@@ -3,10 +3,13 @@
 use std::ops::ControlFlow;
 
 use icc::{Direction, Index, Kind, LEFT_OUT, Partition, Scores};
-use icc_kernels::{Block, Interrupted, Monitor, Pass, Points, Rule, Sample, Source, random_stream};
+use icc_kernels::{Block, Interrupted, Monitor, Pass, Points, Rule, Sample, random_stream};
 use rand::{RngExt, seq::SliceRandom};
 
-use crate::data::{Case, assert_same};
+use crate::{
+    data::{Case, assert_same},
+    streamed::Streamed,
+};
 
 fn cases() -> impl Iterator<Item = Case> {
     (0..8).map(|seed| {
@@ -27,6 +30,23 @@ fn scores(case: &Case, weights: Option<&[f32]>) -> Scores {
         .unwrap()
         .scores(&Index::ALL)
         .unwrap()
+}
+
+#[test]
+fn an_index_alone_has_the_value_that_it_has_among_all() {
+    for case in cases() {
+        let (rows, labels) = (case.points.block(), case.labels());
+        let partitions = [
+            Partition::fuzzy(&rows, &case.memberships),
+            Partition::crisp(&rows, &labels),
+        ];
+        for partition in partitions {
+            let partition = partition.unwrap().truth(&case.truth).unwrap();
+            for (index, value) in partition.scores(&Index::ALL).unwrap().iter() {
+                assert_eq!(partition.score(index).unwrap(), value, "{index}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -126,33 +146,13 @@ fn labels_score_as_memberships_of_zero_and_one() {
     }
 }
 
-/// Rows that arrive a few at a time, as from a file.
-struct Trickle<'a>(Block<'a>);
-
-impl Source for Trickle<'_> {
-    fn rows(&self) -> usize {
-        self.0.rows()
-    }
-
-    fn columns(&self) -> usize {
-        self.0.columns()
-    }
-
-    fn scan(
-        &self,
-        visit: &mut dyn FnMut(Block<'_>) -> Result<(), Interrupted>,
-    ) -> Result<(), Interrupted> {
-        self.0.chunks(37).try_for_each(visit)
-    }
-}
-
 #[test]
 fn a_stream_of_blocks_scores_as_the_whole_matrix() {
     for mut case in cases() {
         let centres = case.points.select(&[0, 1, 2]);
         let pass = Pass::new(&centres, Rule::Fuzzy { m: 2.0 });
         case.memberships = pass.memberships(case.points.block());
-        let (stream, memberships) = (Trickle(case.points.block()), |rows: Block<'_>| {
+        let (stream, memberships) = (Streamed(case.points.block()), |rows: Block<'_>| {
             pass.memberships(rows)
         });
         let partition = Partition::computed(&stream, 3, &memberships)

@@ -47,15 +47,7 @@ fn icc_test(points: &Points) -> NullTest {
         Partition::around(&rows, &centres, 2.0).score(Index::Icc)
     };
     let observed = procedure(points.block()).unwrap().unwrap();
-    NullTest::against_uniform(
-        Index::Icc,
-        observed,
-        &points.block(),
-        NullTest::REPETITIONS,
-        0,
-        procedure,
-    )
-    .unwrap()
+    NullTest::against_uniform(Index::Icc, observed, &points.block(), 99, 0, procedure).unwrap()
 }
 
 #[test]
