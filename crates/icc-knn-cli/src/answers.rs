@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use icc_knn::{Column, Explanation, Prediction, Predictions, Table};
+use icc_knn::{Column, Explanation, Prediction, Predictions};
 use icc_table::{CsvLine, write_csv};
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};
@@ -17,9 +17,6 @@ const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
 const VOTERS_NAMED: usize = 3;
 /// A share that would print as zero.
 const NEGLIGIBLE_VOTE: f32 = 5e-5;
-
-/// Memberships and coordinates held at once. A batch of short rows is cut down to this.
-pub const VALUES_IN_FLIGHT: usize = 1 << 20;
 
 const JSON_PIECE_ROWS: usize = 256;
 
@@ -122,17 +119,6 @@ impl Rows<'_> {
             }
         })
     }
-}
-
-/// The table itself, or its consecutive parts of about equal length.
-pub fn parts(table: Table, most_rows: usize) -> Box<dyn Iterator<Item = Table>> {
-    let rows = table.rows();
-    if rows <= most_rows {
-        return Box::new(std::iter::once(table));
-    }
-    let length = rows.div_ceil(rows.div_ceil(most_rows));
-    let part = move |start| table.select(&Vec::from_iter(start..rows.min(start + length)));
-    Box::new((0..rows).step_by(length).map(part))
 }
 
 /// A carried column whose name is one of `ours` becomes `input_<name>`.

@@ -4,6 +4,7 @@ mod answers;
 mod args;
 mod commands;
 mod failure;
+mod parts;
 mod print;
 mod report;
 mod session;

@@ -37,9 +37,10 @@ mod evaluate;
 mod learn;
 mod model;
 pub mod remote;
+pub mod stream;
 mod trainer;
 
-pub use dataset::{DataOptions, DataSummary, Dataset, Skipped, carried_fields};
+pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
 pub use encoding::Scaling;
 pub use error::{Error, Result};
 pub use evaluate::{Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores};

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use icc_knn::{Predictions, Saved, carried_fields, encoding::CellCounts};
+use icc_knn::{Predictions, Saved, encoding::CellCounts, stream::carried_fields};
 use icc_table::{Output, ReadOptions, Reader};
 
 use crate::{
-    answers::{Layout, Rows, VALUES_IN_FLIGHT, parts},
+    answers::{Layout, Rows},
     failure::Usage,
+    parts::Parts,
     print::{Summary, count, tally},
     session::Session,
 };
@@ -78,36 +79,35 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 
     let voters = explainer.map_or(0, |model| model.classifier().k());
     let text = TEXT_COST * (voters + if session.json { classes.len() + 4 } else { 0 });
-    let most_rows = VALUES_IN_FLIGHT.div_ceil(classes.len() + saved.encoding().width() + text);
+    let parts = Parts {
+        reader: &reader,
+        features: &schema.features,
+        carried: &carried,
+        values_per_row: classes.len() + saved.encoding().width() + text,
+    };
     let mut totals = Totals::new(classes.len(), schema.features.len());
-    let fields = [schema.features.as_slice(), &carried].concat();
-    let (mut batches, monitor) = (reader.batches(&fields), session.monitor());
-    // A file that is refused from its first rows leaves no header behind.
-    let mut batch = batches.next().transpose()?;
-    if !session.json {
-        layout.write_header(&mut output)?;
-    }
-    while let Some(whole) = batch {
-        for mut features in parts(whole, most_rows) {
-            let carried = features.split_off(schema.features.len());
-            let predictions = saved.predict(&features)?;
-            let explanations = explainer
-                .map(|model| model.explain(&features))
-                .transpose()?;
-            let rows = Rows {
-                carried: &carried,
-                predictions: &predictions,
-                explanations: explanations.as_deref(),
-            };
-            match session.json {
-                true => layout.write_json(&mut output, &rows)?,
-                false => rows.write_csv(&mut output)?,
-            }
-            totals.add(&predictions);
+    // The header waits, so that a file that is refused from its first rows leaves none behind.
+    let mut header = (!session.json).then_some(&layout);
+    let mut start =
+        |output: &mut Output| header.take().map_or(Ok(()), |it| it.write_header(output));
+
+    parts.for_each(&session.monitor(), "classifying", |features, carried| {
+        let predictions = saved.predict(features)?;
+        let explanations = explainer.map(|model| model.explain(features)).transpose()?;
+        let rows = Rows {
+            carried,
+            predictions: &predictions,
+            explanations: explanations.as_deref(),
+        };
+        start(&mut output)?;
+        match session.json {
+            true => layout.write_json(&mut output, &rows)?,
+            false => rows.write_csv(&mut output)?,
         }
-        monitor.report("classifying", (batches.progress() * 100.0) as u64, 100)?;
-        batch = batches.next().transpose()?;
-    }
+        totals.add(&predictions);
+        Ok(())
+    })?;
+    start(&mut output)?;
     output.commit()?;
     session.summary(&totals.describe(&reader, &classes, saved.encoding().names()));
     Ok(())

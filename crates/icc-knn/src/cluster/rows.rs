@@ -8,6 +8,7 @@ use super::{Census, ClusterError, Data, data::Features, spool::Spool};
 use crate::{
     Error, Result, Scaling,
     encoding::{Code, ColumnTotals, Encoded, Encoding, RunningFit},
+    stream::for_each_batch,
 };
 
 enum Store {
@@ -166,33 +167,37 @@ fn encode_file(
     gaps: &mut Gaps,
     monitor: &Monitor,
 ) -> Result<(Encoding, Store)> {
-    const STEPS: u64 = 1000;
-    let each_batch = |stage, visit: &mut dyn FnMut(Table) -> Result<()>| -> Result<()> {
-        let mut batches = reader.batches(&data.schema.features);
-        while let Some(batch) = batches.next() {
-            visit(batch?)?;
-            monitor.report(stage, (batches.progress() * STEPS as f64) as u64, STEPS)?;
-        }
-        Ok(())
-    };
+    let fields = &data.schema.features;
     let (mut fit, mut rows) = (RunningFit::default(), 0);
-    each_batch("measuring columns", &mut |batch| {
-        let range = rows..rows + batch.rows();
-        rows = range.end;
-        // Too few weights are reported below, once the rows are counted.
-        if weights.is_none_or(|weights| weights.len() >= rows) {
-            fit.add(&batch, weights.map(|weights| &weights[range]));
-        }
-        Ok(())
-    })?;
+    for_each_batch(
+        reader,
+        fields,
+        monitor,
+        "measuring columns",
+        |batch| -> Result<()> {
+            let range = rows..rows + batch.rows();
+            rows = range.end;
+            // Too few weights are reported below, once the rows are counted.
+            if weights.is_none_or(|weights| weights.len() >= rows) {
+                fit.add(&batch, weights.map(|weights| &weights[range]));
+            }
+            Ok(())
+        },
+    )?;
     check_weights(weights, rows)?;
     let encoding = fit.finish(scaling)?;
     let mut spool = Spool::new(encoding.width(), monitor)?;
-    each_batch("scaling rows", &mut |batch| {
-        let encoded = encoding.encode(&batch)?;
-        gaps.add(&encoded);
-        Ok(spool.append(encoded.points.block())?)
-    })?;
+    for_each_batch(
+        reader,
+        fields,
+        monitor,
+        "scaling rows",
+        |batch| -> Result<()> {
+            let encoded = encoding.encode(&batch)?;
+            gaps.add(&encoded);
+            Ok(spool.append(encoded.points.block())?)
+        },
+    )?;
     check_weights(weights, spool.rows)?;
     Ok((encoding, Store::File(spool)))
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use icc_kernels::{Random, random_stream};
-use icc_table::{Table, Text, limits};
+use icc_table::{Schema, Table, Text, limits};
 use rand::RngExt;
+use rayon::prelude::*;
 
-use super::Skipped;
+use super::{DataSummary, Dataset, Skipped};
 use crate::{Error, Result};
 
 /// Keeps the sample's random numbers apart from those of training.
@@ -14,19 +15,19 @@ const SAMPLE_STREAM: u64 = u64::from_be_bytes(*b"sampling");
 
 /// What is known of a row beside its cells.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub position: usize,
-    pub class: u32,
-    pub weight: f64,
+struct Row {
+    position: usize,
+    class: u32,
+    weight: f64,
     /// A class's sample is its rows of lowest lot.
     lot: u64,
 }
 
 /// All usable rows of one class, held or not.
 #[derive(Clone)]
-pub(super) struct Class {
-    pub name: String,
-    pub rows: usize,
+struct Class {
+    name: String,
+    rows: usize,
     weight: f64,
     highest_lot: u64,
 }
@@ -35,9 +36,9 @@ pub(super) struct Class {
 /// that rare ones stay whole.
 pub(super) struct Gatherer {
     pub cells: Table,
-    pub rows: Vec<Row>,
-    pub classes: Vec<Class>,
-    pub skipped: Skipped,
+    rows: Vec<Row>,
+    classes: Vec<Class>,
+    skipped: Skipped,
     class_numbers: HashMap<String, u32>,
     seen: usize,
     budget: usize,
@@ -122,8 +123,50 @@ impl Gatherer {
         self.budget = self.budget.min(rows);
     }
 
+    /// Columns after the schema's features are carried.
+    pub fn into_dataset(mut self, schema: Schema, source: &str) -> Result<Dataset> {
+        self.finish();
+        let Self {
+            mut cells,
+            rows,
+            classes,
+            skipped,
+            ..
+        } = self;
+        if rows.is_empty() {
+            return Err(Error::NoRows(source.to_owned()));
+        }
+        let usable = classes.iter().map(|class| class.rows).sum();
+        let label = schema.label.as_ref().map_or("class", |label| &label.name);
+        let is_weighted = rows.par_iter().any(|row| row.weight != 1.0);
+        Ok(Dataset {
+            inputs: schema
+                .features
+                .iter()
+                .map(|field| field.name.clone())
+                .collect(),
+            carried: cells.split_off(schema.features.len()),
+            features: cells,
+            labels: rows.par_iter().map(|row| row.class).collect(),
+            weights: is_weighted.then(|| rows.par_iter().map(|row| row.weight).collect()),
+            groups: None,
+            positions: rows.par_iter().map(|row| row.position).collect(),
+            summary: DataSummary {
+                source: source.to_owned(),
+                rows: usable,
+                sampled_rows: (rows.len() < usable).then_some(rows.len()),
+                skipped,
+                label: label.to_owned(),
+                class_rows: classes.iter().map(|class| class.rows).collect(),
+                classes: classes.into_iter().map(|class| class.name).collect(),
+                ..DataSummary::default()
+            },
+            schema,
+        })
+    }
+
     /// Cuts the sample to its budget, gives each class its full weight back, and orders the classes.
-    pub fn finish(&mut self) {
+    fn finish(&mut self) {
         if self.rows.len() > self.budget {
             self.thin();
         }
@@ -137,11 +180,11 @@ impl Gatherer {
             .iter()
             .zip(0..)
             .for_each(|(&class, place)| places[class] = place);
-        for row in &mut self.rows {
+        self.rows.par_iter_mut().for_each(|row| {
             let class = row.class as usize;
             row.weight *= self.classes[class].weight / held[class];
             row.class = places[class];
-        }
+        });
         self.classes = order
             .iter()
             .map(|&class| self.classes[class].clone())

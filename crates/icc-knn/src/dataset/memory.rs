@@ -49,7 +49,9 @@ impl Dataset {
         let schema = Schema::of(&features);
         let mut gatherer = Gatherer::new(usize::MAX, 0);
         gatherer.add(features.with_tidy_categories(), columns, &labels, weights)?;
-        Self::gathered(gatherer, schema, "the table")?.fit_for_training()
+        gatherer
+            .into_dataset(schema, "the table")?
+            .fit_for_training()
     }
 
     /// Declares that these columns hold days since 1970, so that a model reads dates from files.

@@ -5,12 +5,14 @@ mod memory;
 mod read;
 mod summary;
 
-use icc_table::{Column, Schema, Table, Values};
+use std::collections::HashSet;
+
+use icc_table::{Column, Reason, Schema, Table, Values};
 use rayon::prelude::*;
 
 pub(crate) use self::memory::row_after_row;
 pub use self::{
-    read::{DataOptions, carried_fields},
+    read::DataOptions,
     summary::{DataSummary, Skipped},
 };
 use crate::{Error, Result};
@@ -100,25 +102,30 @@ impl Dataset {
                 class: only.clone(),
             });
         }
-        let columns = std::mem::take(&mut self.features).into_columns();
-        let (varied, constant): (Vec<_>, Vec<_>) =
-            (columns.into_par_iter()).partition(|column| varies(&column.values));
-        if varied.is_empty() {
-            return Err(Error::AllConstant);
-        }
-        let names: std::collections::HashSet<_> =
-            constant.iter().map(|column| &column.name).collect();
-        self.schema
-            .features
-            .retain(|field| !names.contains(&field.name));
-        for column in &constant {
-            self.summary
-                .leave_out(&column.name, icc_table::Reason::Constant);
-        }
-        self.features = Table::new(varied)?;
+        self.drop_constant_columns()?;
         self.summary.describe(&self.features);
         self.summary.warn_of_rare_classes();
         Ok(self)
+    }
+
+    fn drop_constant_columns(&mut self) -> Result<()> {
+        let has_variety = |column: &Column| varies(&column.values);
+        // Building a table checks every cell again.
+        if self.features.columns().iter().all(has_variety) {
+            return Ok(());
+        }
+        let columns = std::mem::take(&mut self.features).into_columns();
+        let (varied, constant): (Vec<_>, Vec<_>) = columns.into_par_iter().partition(has_variety);
+        if varied.is_empty() {
+            return Err(Error::AllConstant);
+        }
+        let names: HashSet<_> = constant.iter().map(|column| &column.name).collect();
+        (self.schema.features).retain(|field| !names.contains(&field.name));
+        for column in &constant {
+            self.summary.leave_out(&column.name, Reason::Constant);
+        }
+        self.features = Table::new(varied)?;
+        Ok(())
     }
 }
 

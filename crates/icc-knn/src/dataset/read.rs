@@ -4,12 +4,16 @@ use std::{collections::HashSet, path::Path};
 
 use icc_kernels::Monitor;
 use icc_table::{
-    Column, Field, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table,
-    Text, Values, label_warnings, limits,
+    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Text,
+    Values, label_warnings, limits,
 };
 
-use super::{DataSummary, Dataset, gather::Gatherer};
-use crate::{Error, Model, Result, encoding::width_of};
+use super::{Dataset, gather::Gatherer};
+use crate::{
+    Error, Model, Result,
+    encoding::width_of,
+    stream::{carried_fields, for_each_batch},
+};
 
 /// A sample holds about this many encoded cells, within the two bounds on its rows.
 const SAMPLE_CELLS: usize = 30_000_000;
@@ -136,25 +140,27 @@ impl Dataset {
         let budget = options.max_rows.unwrap_or(SAMPLE_ROWS.1);
         Error::require(budget >= 2, "the most rows to hold", budget, "at least 2")?;
         let mut gatherer = Gatherer::new(budget, options.seed);
-        let mut batches = reader.batches(&fields);
-        while let Some(batch) = batches.next() {
-            let mut batch = batch?;
-            let rest = batch.split_off(held);
-            let labels = rest[0].values.as_text().expect("a label is text");
-            let weights = rest.get(1).and_then(|column| column.values.as_numbers());
-            gatherer.add(batch, features, labels, weights)?;
-            let features = &gatherer.cells.columns()[..features];
-            check_categories(features)?;
-            if options.max_rows.is_none() {
-                let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
-                gatherer.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
-            }
-            options
-                .monitor
-                .report("reading", (batches.progress() * 100.0) as u64, 100)?;
-        }
+        for_each_batch(
+            reader,
+            &fields,
+            &options.monitor,
+            "reading",
+            |mut batch| -> Result<()> {
+                let rest = batch.split_off(held);
+                let labels = rest[0].values.as_text().expect("a label is text");
+                let weights = rest.get(1).and_then(|column| column.values.as_numbers());
+                gatherer.add(batch, features, labels, weights)?;
+                let features = &gatherer.cells.columns()[..features];
+                check_categories(features)?;
+                if options.max_rows.is_none() {
+                    let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
+                    gatherer.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
+                }
+                Ok(())
+            },
+        )?;
 
-        let mut dataset = Self::gathered(gatherer, schema, reader.name())?;
+        let mut dataset = gatherer.into_dataset(schema, reader.name())?;
         dataset.summary.notes = reader.notes().to_vec();
         if options.group.is_some() {
             let column = dataset.carried.pop().expect("the last column held");
@@ -162,60 +168,6 @@ impl Dataset {
         }
         Ok(dataset)
     }
-
-    /// Columns after the schema's features are carried.
-    pub(super) fn gathered(mut gatherer: Gatherer, schema: Schema, source: &str) -> Result<Self> {
-        gatherer.finish();
-        let Gatherer {
-            mut cells,
-            rows,
-            classes,
-            skipped,
-            ..
-        } = gatherer;
-        if rows.is_empty() {
-            return Err(Error::NoRows(source.to_owned()));
-        }
-        let usable = classes.iter().map(|class| class.rows).sum();
-        let label = schema.label.as_ref().map_or("class", |label| &label.name);
-        let is_weighted = rows.iter().any(|row| row.weight != 1.0);
-        Ok(Self {
-            inputs: schema
-                .features
-                .iter()
-                .map(|field| field.name.clone())
-                .collect(),
-            carried: cells.split_off(schema.features.len()),
-            features: cells,
-            labels: rows.iter().map(|row| row.class).collect(),
-            weights: is_weighted.then(|| rows.iter().map(|row| row.weight).collect()),
-            groups: None,
-            positions: rows.iter().map(|row| row.position).collect(),
-            summary: DataSummary {
-                source: source.to_owned(),
-                rows: usable,
-                sampled_rows: (rows.len() < usable).then_some(rows.len()),
-                skipped,
-                label: label.to_owned(),
-                class_rows: classes.iter().map(|class| class.rows).collect(),
-                classes: classes.into_iter().map(|class| class.name).collect(),
-                ..DataSummary::default()
-            },
-            schema,
-        })
-    }
-}
-
-/// The columns that go from input to output as they are: the identifier, then those in `keep`.
-///
-/// # Errors
-/// If the file lacks a column in `keep`.
-pub fn carried_fields(reader: &Reader, schema: &Schema, keep: &[String]) -> Result<Vec<Field>> {
-    let mut fields: Vec<Field> = schema.identifier.iter().cloned().collect();
-    fields.extend(reader.fields(keep, Kind::Verbatim)?);
-    let mut names = HashSet::new();
-    fields.retain(|field| names.insert(field.name.clone()));
-    Ok(fields)
 }
 
 fn check_categories(features: &[Column]) -> Result<()> {

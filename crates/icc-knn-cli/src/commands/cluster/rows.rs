@@ -1,18 +1,19 @@
 //! The CSV of each row's cluster and memberships, written a batch at a time.
 
-use std::io::Write;
-
 use anyhow::Result;
 use icc_knn::{Monitor, cluster::ClusterModel};
-use icc_table::{Field, Reader, write_csv};
+use icc_table::{Field, Output, Reader, write_csv};
 
-use crate::answers::{VALUES_IN_FLIGHT, carried_name, parts, put_carried};
+use crate::{
+    answers::{carried_name, put_carried},
+    parts::Parts,
+};
 
 pub fn write(
-    output: &mut dyn Write,
+    output: &mut Output,
     reader: &Reader,
     model: &ClusterModel,
-    carried: Vec<Field>,
+    carried: &[Field],
     monitor: &Monitor,
 ) -> Result<()> {
     let memberships = (1..=model.sizes().len()).map(|cluster| format!("membership_{cluster}"));
@@ -28,29 +29,24 @@ pub fn write(
         header.clone().for_each(|name| line.text(&name))
     })?;
 
-    let features = &model.schema().features;
-    let fields = [features.as_slice(), &carried].concat();
-    let most_rows = VALUES_IN_FLIGHT.div_ceil(own.len() + model.encoding().width());
-    let mut batches = reader.batches(&fields);
-    while let Some(batch) = batches.next() {
-        for mut part in parts(batch?, most_rows) {
-            let carried = part.split_off(features.len());
-            let assigned = model.assign(&part)?;
-            write_csv(output, part.rows(), |row, line| {
-                put_carried(line, &carried, row);
-                match assigned.labels[row] {
-                    Some(cluster) => line.integer(cluster + 1),
-                    None if assigned.empty[row] => line.text(""),
-                    None => line.text("noise"),
-                }
-                assigned
-                    .memberships
-                    .row(row)
-                    .iter()
-                    .for_each(|&share| line.fraction(share));
-            })?;
-        }
-        monitor.report("writing", (batches.progress() * 100.0) as u64, 100)?;
-    }
-    Ok(())
+    let parts = Parts {
+        reader,
+        features: &model.schema().features,
+        carried,
+        values_per_row: own.len() + model.encoding().width(),
+    };
+    parts.for_each(monitor, "writing", |features, carried| {
+        let assigned = model.assign(features)?;
+        Ok(write_csv(output, features.rows(), |row, line| {
+            put_carried(line, carried, row);
+            match assigned.labels[row] {
+                Some(cluster) => line.integer(cluster + 1),
+                None if assigned.empty[row] => line.text(""),
+                None => line.text("noise"),
+            }
+            for &share in assigned.memberships.row(row) {
+                line.fraction(share);
+            }
+        })?)
+    })
 }
