@@ -3,9 +3,7 @@
 use icc_kernels::Interrupted;
 use icc_table::limits;
 
-use crate::FileFault;
-
-use crate::cluster::ClusterError;
+use crate::{cluster::ClusterError, model::FileFault};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -18,44 +18,48 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! | To | Use |
-//! |---|---|
-//! | Take rows from a file, a [`Table`], a slice or a matrix | [`Dataset`] |
-//! | Train | [`Trainer`] |
-//! | Classify, explain, inspect, save and load | [`Model`] |
-//! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] |
-//! | Cluster, and rate partitions | [`cluster`] |
+//! | To | Use | Details in |
+//! |---|---|---|
+//! | Take rows from a file, a [`Table`], a slice or a matrix | [`Dataset`] | [`dataset`] |
+//! | Train | [`Trainer`] | [`trainer`] |
+//! | Classify, explain, inspect, save and load | [`Model`] | [`model`] |
+//! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] | [`evaluate`] |
+//! | Cluster, and rate partitions | [`cluster::Clusterer`], [`cluster::Rater`] | [`cluster`] |
 //!
 //! Work runs on the current rayon pool, and the same seed gives the same bytes at any number of
 //! threads. The features `xlsx`, `parquet` and `images` add those kinds of file.
 
 pub mod cluster;
-mod dataset;
+pub mod dataset;
 pub mod encoding;
 mod error;
-mod evaluate;
+pub mod evaluate;
 mod learn;
-mod model;
+pub mod model;
 pub mod remote;
 pub mod stream;
-mod trainer;
+pub mod trainer;
 
-pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
+pub use dataset::{DataOptions, Dataset};
 pub use encoding::Scaling;
 pub use error::{Error, Result};
-pub use evaluate::{Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores};
+pub use evaluate::{Evaluation, Evaluator};
 pub use fcm_core::Method;
 pub use icc::Index;
 pub use icc_kernels::{Monitor, Points, Progress};
-pub use icc_table as table;
-pub use icc_table::{Column, Table};
-#[doc(hidden)]
-pub use learn::principal_axes;
+pub use icc_table::{self as table, Column, Table};
 pub use learn::{Pca, Preset};
-pub use model::{
-    ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,
-    Inspection, Model, Prediction, Predictions, Prototype, Saved, Vote,
-};
-pub use trainer::{
-    ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
+pub use model::{Model, Prediction, Predictions, Saved};
+pub use trainer::{ClassWeight, Trained, Trainer};
+
+#[doc(hidden)]
+pub use {
+    dataset::{DataSummary, Skipped},
+    encoding::principal_axes,
+    evaluate::{Baselines, CalibrationBin, ClassScore, Fold, Scores},
+    model::{
+        ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,
+        Inspection, Prototype, Vote,
+    },
+    trainer::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
 };

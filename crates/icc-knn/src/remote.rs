@@ -11,10 +11,7 @@ use icc_table::Table;
 use serde::{Deserialize, Serialize};
 
 pub use crate::encoding::ColumnTotals;
-use crate::{
-    Points, Result,
-    encoding::{Encoded, Encoding},
-};
+use crate::{Points, Result, encoding::Encoding};
 
 /// Rows in the user's units.
 pub trait Remote: Debug + Send + Sync {
@@ -42,17 +39,20 @@ impl Encoder {
     /// # Errors
     /// If the table lacks a column of the sample.
     pub fn encode(&self, table: &Table) -> Result<(Points, Vec<bool>)> {
-        let Encoded {
-            points,
-            gaps,
-            columns,
-            ..
-        } = self.encoding.encode(table)?;
+        let mut encoded = self.encoding.encode(table)?;
+        if encoded.has_unseen() {
+            // The sample's categories were tidied, so these may differ only in spelling.
+            encoded = self
+                .encoding
+                .encode(&table.clone().with_tidy_categories())?;
+        }
+        let has_value = (0..table.rows())
+            .map(|row| !encoded.is_blank(row))
+            .collect();
         let points = match &self.axes {
-            Some(axes) => points.block().mapped(axes.block()),
-            None => points,
+            Some(axes) => encoded.points.block().mapped(axes.block()),
+            None => encoded.points,
         };
-        let has_value = |&gaps: &u32| (gaps as usize) < columns.len();
-        Ok((points, gaps.iter().map(has_value).collect()))
+        Ok((points, has_value))
     }
 }

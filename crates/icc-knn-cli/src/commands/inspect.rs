@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use icc_knn::{
-    ClusterInspection, ColumnView, FORMAT_VERSION, Inspection, Prototype, Saved,
+    Saved,
     encoding::{Cell, Code},
+    model::{ClusterInspection, ColumnView, FORMAT_VERSION, Inspection, Prototype},
 };
 use serde::Serialize;
 

@@ -116,7 +116,7 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
         .collect();
     let chosen = sweep.choose(&fits, &selecting)?;
     let (fit, silhouette) = (&fits[chosen], silhouettes.swap_remove(chosen));
-    let model = sweep.model(data, rows, fit.clone())?;
+    let model = rows.model(data, fit.clone(), &mut |_| {})?;
     let candidate = |(fit, scores): (&Clustering, &Scores)| Candidate {
         clusters: fit.clusters(),
         indices: scores.rescaled(rows.encoding.unit(), rows.columns()),

@@ -3,14 +3,11 @@
 use std::ops::RangeInclusive;
 
 use fcm_core::{Settings, WeightSearch};
-use icc::{Index, Kind, MAX_GROUPS};
+use icc::Index;
 use icc_kernels::Monitor;
 
-use super::{
-    Analysis, ClusterError, ClusterModel, Data, Method, analysis, data::Features, rows::Rows,
-    sweep::Sweep,
-};
-use crate::{Error, Result, Scaling, encoding::ColumnTotals};
+use super::Method;
+use crate::Scaling;
 
 /// A method, a range of counts and the index that chooses among them.
 ///
@@ -21,9 +18,9 @@ pub struct Clusterer {
     pub(super) settings: Settings,
     pub(super) counts: RangeInclusive<usize>,
     pub(super) index: Index,
-    scaling: Option<Scaling>,
-    start: Option<Vec<f64>>,
-    noise_distance: Option<f64>,
+    pub(super) scaling: Option<Scaling>,
+    pub(super) start: Option<Vec<f64>>,
+    pub(super) noise_distance: Option<f64>,
     pub(super) seed: u64,
     pub(super) exact: bool,
     pub(super) null_sets: usize,
@@ -147,105 +144,10 @@ impl Clusterer {
         }
     }
 
-    /// The best clustering, and nothing that is not needed to find it.
-    ///
-    /// # Errors
-    /// If a setting is out of range, there are fewer distinct rows than the least count, or no count
-    /// of several can win, because all collapse or the index is undefined.
-    pub fn fit(&self, data: &Data<'_>) -> Result<ClusterModel> {
-        let (clusterer, rows) = self.prepare(data)?;
-        let sweep = Sweep::new(&clusterer, &rows, data.truth.as_ref())?;
-        let fits = sweep.fit().map_err(|error| rows.in_user_terms(error))?;
-        let chosen = match fits.len() {
-            1 => 0,
-            _ => sweep.choose(&fits, &sweep.selecting_scores(&fits)?)?,
-        };
-        sweep.model(data, &rows, fits[chosen].clone())
-    }
-
-    /// The same clustering, with every index at every count and what a user should know of it.
-    pub fn analyse(&self, data: &Data<'_>) -> Result<Analysis> {
-        let (clusterer, rows) = self.prepare(data)?;
-        analysis::analyse(&clusterer, data, &rows).map_err(|error| rows.in_user_terms(error))
-    }
-
     fn with(self, change: impl FnOnce(Settings) -> Settings) -> Self {
         Self {
             settings: change(self.settings),
             ..self
         }
-    }
-
-    /// Encodes the rows, and the settings that are given in their units.
-    fn prepare(&self, data: &Data<'_>) -> Result<(Self, Rows)> {
-        self.prepare_with(data, None)
-    }
-
-    /// The same, where `data` may be a sample of rows that have these `totals`.
-    pub(super) fn prepare_with(
-        &self,
-        data: &Data<'_>,
-        totals: Option<&ColumnTotals>,
-    ) -> Result<(Self, Rows)> {
-        self.check(data)?;
-        let scaling = match (self.method, self.scaling) {
-            // A divergence depends on where zero is.
-            (Method::JwFcm, None | Some(Scaling::Centred)) => Scaling::Raw,
-            (_, scaling) => scaling.unwrap_or(Scaling::Standard),
-        };
-        let mut rows = Rows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
-        if let (Some(totals), Features::Table(sample)) = (totals, &data.features) {
-            rows.correct(sample, totals)?;
-        }
-        let start = self
-            .start
-            .as_ref()
-            .map(|centers| rows.encoding.encode_rows(centers));
-        let start = start.transpose()?.map(|encoded| encoded.points);
-        let distance = self
-            .noise_distance
-            .map(|distance| distance / rows.encoding.unit());
-        let prepared = self
-            .clone()
-            .with(|settings| settings.start(start).noise_distance(distance));
-        Ok((prepared, rows))
-    }
-
-    fn check(&self, data: &Data<'_>) -> Result<()> {
-        let (&from, &to, index, method) = (
-            self.counts.start(),
-            self.counts.end(),
-            self.index,
-            self.method,
-        );
-        Error::require(
-            1 <= from && from <= to && to <= MAX_GROUPS,
-            "the number of clusters",
-            if from == to {
-                from.to_string()
-            } else {
-                format!("{from}..{to}")
-            },
-            format_args!("from 1 to {MAX_GROUPS}, the smaller first"),
-        )?;
-        let chooses = from < to;
-        let fault = if index.kind() == Kind::External && data.truth.is_none() {
-            ClusterError::NeedsTruth(index)
-        } else if index.is_diagnostic() && chooses {
-            ClusterError::Diagnostic(index)
-        } else if index.needs_memberships() && !method.is_fuzzy() && chooses {
-            ClusterError::NeedsMemberships { index, method }
-        } else if self.null_sets > 0 && index.kind() == Kind::External {
-            ClusterError::NullTest(
-                "of a clustering needs an internal index, such as icc; `score` tests external ones",
-            )
-        } else if self.null_sets > 0 && matches!(data.features, Features::File(_)) {
-            ClusterError::NullTest(
-                "needs the rows in memory, and this file is too large; run it on a sample",
-            )
-        } else {
-            return Ok(());
-        };
-        Err(fault.into())
     }
 }

@@ -109,17 +109,7 @@ pub(super) fn findings(
     if share > 0.5 {
         findings.push(Finding::MostlyNoise { share });
     }
-    let chosen = &fits[clusters - fits[0].clusters()];
-    let pairs = chosen.coincident_centres();
-    if !pairs.is_empty() && !summary.collapsed {
-        findings.push(Finding::Coincident { pairs });
-    }
-    // FKCN is meant to run to the end of its schedule.
-    if !summary.converged && chosen.method() != Method::Fkcn {
-        findings.push(Finding::NotConverged {
-            iterations: summary.iterations,
-        });
-    }
+    findings.extend(findings_of_fit(&fits[clusters - fits[0].clusters()]));
     let empty: Vec<usize> = (0..clusters)
         .filter(|&cluster| summary.sizes[cluster] == 0.0)
         .collect();
@@ -127,6 +117,18 @@ pub(super) fn findings(
         findings.push(Finding::EmptyClusters { clusters: empty });
     }
     Ok(findings)
+}
+
+/// The findings that need no rows.
+pub(super) fn findings_of_fit(fit: &Clustering) -> impl Iterator<Item = Finding> {
+    let (pairs, iterations) = (fit.coincident_centres(), fit.iterations());
+    let coincident =
+        (!pairs.is_empty() && !fit.collapsed()).then_some(Finding::Coincident { pairs });
+    // FKCN is meant to run to the end of its schedule.
+    let cut_short = !fit.converged() && fit.method() != Method::Fkcn;
+    coincident
+        .into_iter()
+        .chain(cut_short.then_some(Finding::NotConverged { iterations }))
 }
 
 /// A sign that the best count lies outside `range`.

@@ -20,9 +20,11 @@ mod clusterer;
 mod data;
 mod error;
 mod finding;
+mod fit;
+mod given;
 mod model;
 mod rating;
-mod remote;
+
 mod rows;
 mod spool;
 mod sweep;
@@ -35,9 +37,10 @@ pub use data::{Agreement, Census, Data};
 pub use error::ClusterError;
 pub use fcm_core::{Clustering, Linkage, Merge, Method, WeightSearch};
 pub use finding::Finding;
+pub use given::Given;
 pub use icc::{Direction, Index, Kind, NullTest, Scores, Silhouette};
 pub use model::{Assignments, ClusterModel};
-pub use rating::{Given, Rater, Rating};
+pub use rating::{Rater, Rating};
 
 /// Pairwise indices and Hopkins take a sample of this many rows, unless they are to be exact.
 pub const SAMPLE_ROWS: usize = 5_000;

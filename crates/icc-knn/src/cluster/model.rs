@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result,
     encoding::{Cell, Encoded, Encoding},
+    model::{describes, encode_table},
 };
 
 /// Clusters, with the encoding of the columns they were found in.
@@ -87,9 +88,9 @@ impl ClusterModel {
         }
     }
 
-    /// Assigns the rows of a table, finding its columns by name.
+    /// Assigns the rows of a table. Columns are found by name, as in a file.
     pub fn assign(&self, table: &Table) -> Result<Assignments> {
-        Ok(self.assign_encoded(&self.encoding.encode(table)?))
+        Ok(self.assign_encoded(&encode_table(&self.schema, &self.encoding, table)?))
     }
 
     /// Assigns numbers given row after row. NaN marks a missing cell.
@@ -97,14 +98,9 @@ impl ClusterModel {
         Ok(self.assign_encoded(&self.encoding.encode_rows(values)?))
     }
 
-    pub(crate) fn assign_encoded(&self, encoded: &Encoded) -> Assignments {
+    fn assign_encoded(&self, encoded: &Encoded) -> Assignments {
         let mut memberships = self.clustering.memberships(encoded.points.block());
-        let columns = self.encoding.names().len();
-        let empty: Vec<bool> = encoded
-            .gaps
-            .iter()
-            .map(|&gaps| gaps as usize == columns)
-            .collect();
+        let empty = Vec::from_iter((0..memberships.rows()).map(|row| encoded.is_blank(row)));
         let label = |(shares, &empty): (&mut [f32], &bool)| {
             if empty {
                 shares.fill(f32::NAN);
@@ -124,12 +120,11 @@ impl ClusterModel {
     }
 
     /// Whether a model that was read from outside is safe to use.
-    pub fn is_valid(&self) -> bool {
-        let features = self.schema.features.iter().map(|field| &field.name);
+    pub(crate) fn is_valid(&self) -> bool {
         self.encoding.is_valid()
             && self.clustering.validate().is_ok()
             && self.clustering.centres().columns() == self.encoding.width()
-            && features.eq(self.encoding.names())
+            && describes(&self.schema, &self.encoding)
             && self.sizes.len() == self.clustering.clusters()
             && self
                 .sizes

@@ -1,15 +1,21 @@
 //! [`Data`] once it is encoded: the source that clusterers and indices read.
 
+use fcm_core::Clustering;
 use icc::InvalidPartition;
-use icc_kernels::{Block, Interrupted, Monitor, Points, Source};
+use icc_kernels::{Block, Interrupted, Monitor, Points, Source, map_in_order};
 use icc_table::{Reader, Table};
 
-use super::{Census, ClusterError, Data, data::Features, spool::Spool};
+use super::{Census, ClusterError, ClusterModel, Data, data::Features, spool::Spool};
 use crate::{
     Error, Result, Scaling,
     encoding::{Code, ColumnTotals, Encoded, Encoding, RunningFit},
     stream::for_each_batch,
 };
+
+const PIECE_ROWS: usize = 8192;
+
+/// Is shown the clusters of all rows, a piece at a time and in order.
+pub(super) type LabelSink<'a> = &'a mut (dyn FnMut(&[Option<usize>]) + Send);
 
 enum Store {
     Memory(Points),
@@ -19,6 +25,8 @@ enum Store {
 pub(super) struct Rows {
     pub encoding: Encoding,
     pub census: Census,
+    /// The rows with no values. They have weight zero.
+    pub blank_rows: Vec<usize>,
     store: Store,
     weights: Option<Vec<f32>>,
 }
@@ -26,17 +34,14 @@ pub(super) struct Rows {
 /// What encoding noticed, batch after batch.
 struct Gaps {
     rows: usize,
-    empty_rows: Vec<usize>,
+    blank_rows: Vec<usize>,
     filled_cells: Vec<usize>,
 }
 
 impl Gaps {
     fn add(&mut self, encoded: &Encoded) {
-        let columns = self.filled_cells.len();
-        let empty = (self.rows..)
-            .zip(&encoded.gaps)
-            .filter(|&(_, &gaps)| gaps as usize == columns);
-        self.empty_rows.extend(empty.map(|(row, _)| row));
+        let blank = (0..encoded.gaps.len()).filter(|&row| encoded.is_blank(row));
+        self.blank_rows.extend(blank.map(|row| self.rows + row));
         self.rows += encoded.gaps.len();
         for (filled, counts) in self.filled_cells.iter_mut().zip(&encoded.columns) {
             *filled += counts.missing + counts.unseen;
@@ -55,7 +60,7 @@ impl Rows {
         let filled_cells = vec![0; data.schema.features.len()];
         let mut gaps = Gaps {
             rows: 0,
-            empty_rows: Vec::new(),
+            blank_rows: Vec::new(),
             filled_cells,
         };
         let (encoding, store) = match &data.features {
@@ -72,7 +77,7 @@ impl Rows {
         if let Some(truth) = &data.truth {
             InvalidPartition::check_length("true classes", truth.len(), gaps.rows)?;
         }
-        for &row in &gaps.empty_rows {
+        for &row in &gaps.blank_rows {
             weights.get_or_insert_with(|| vec![1.0; gaps.rows])[row] = 0.0;
         }
         let skipped_rows = weights
@@ -90,13 +95,14 @@ impl Rows {
             filled_cells: gaps
                 .filled_cells
                 .iter()
-                .map(|filled| filled - gaps.empty_rows.len())
+                .map(|filled| filled - gaps.blank_rows.len())
                 .collect(),
             scale: scaling.to_string(),
         };
         Ok(Self {
             encoding,
             census,
+            blank_rows: gaps.blank_rows,
             store,
             weights,
         })
@@ -107,6 +113,39 @@ impl Rows {
         totals.correct(&mut self.encoding);
         self.store = Store::Memory(self.encoding.encode(sample)?.points);
         Ok(())
+    }
+
+    /// The model of a clustering of these rows, which counts the rows in each cluster.
+    pub fn model(
+        &self,
+        data: &Data<'_>,
+        clustering: Clustering,
+        see_labels: LabelSink<'_>,
+    ) -> Result<ClusterModel> {
+        let clusters = clustering.clusters();
+        let count = |_, piece: Block<'_>| {
+            let (labels, mut sizes) = (clustering.labels(piece), vec![0.0; clusters + 1]);
+            for (row, label) in labels.iter().enumerate() {
+                sizes[label.unwrap_or(clusters)] += f64::from(piece.weight(row));
+            }
+            (labels, sizes)
+        };
+        let mut sizes = vec![0.0; clusters + 1];
+        map_in_order(self, PIECE_ROWS, count, |(labels, part)| {
+            see_labels(&labels);
+            sizes
+                .iter_mut()
+                .zip(part)
+                .for_each(|(size, part)| *size += part);
+        })?;
+        let noise = sizes.remove(clusters);
+        Ok(ClusterModel {
+            schema: data.schema.clone(),
+            encoding: self.encoding.clone(),
+            clustering,
+            sizes,
+            noise,
+        })
     }
 
     /// Names the column, where a clusterer's error gives a coordinate.
@@ -148,12 +187,7 @@ fn encode_table(
     gaps: &mut Gaps,
 ) -> Result<(Encoding, Store)> {
     check_weights(weights, table.rows())?;
-    let encoding = Encoding::fit(
-        table,
-        &(0..table.rows()).collect::<Vec<_>>(),
-        weights,
-        scaling,
-    )?;
+    let encoding = Encoding::of(table, weights, scaling)?;
     let encoded = encoding.encode(table)?;
     gaps.add(&encoded);
     Ok((encoding, Store::Memory(encoded.points)))

@@ -4,20 +4,19 @@ use std::borrow::Cow;
 
 use fcm_core::{Clustering, Method, automatic_m, distinct_points};
 use icc::{Index, Kind, Partition};
-use icc_kernels::{Block, Points, Sample, Source, map_in_order, random_stream};
+use icc_kernels::{Block, Points, Sample, Source, random_stream};
 use icc_table::Text;
 
-use super::{ClusterError, ClusterModel, Clusterer, Data, SAMPLE_ROWS, rows::Rows};
+use super::{ClusterError, Clusterer, SAMPLE_ROWS};
 use crate::Result;
 
 /// Keeps the sample's random numbers apart from those of the restarts.
 const SAMPLE_STREAM: u64 = u64::MAX - 1;
-const PIECE_ROWS: usize = 8192;
 
 /// One clusterer on one set of rows.
 pub(super) struct Sweep<'a> {
     pub clusterer: &'a Clusterer,
-    pub source: &'a dyn Source,
+    source: &'a dyn Source,
     truth: Option<&'a Text>,
     /// At most [`SAMPLE_ROWS`] rows.
     pub sample: Sample,
@@ -172,37 +171,6 @@ impl<'a> Sweep<'a> {
                 &mut random_stream(0, 0),
             )?),
             false => Cow::Borrowed(&self.sample),
-        })
-    }
-
-    pub fn model(
-        &self,
-        data: &Data<'_>,
-        rows: &Rows,
-        clustering: Clustering,
-    ) -> Result<ClusterModel> {
-        let clusters = clustering.clusters();
-        let count = |_, piece: Block<'_>| {
-            let mut sizes = vec![0.0; clusters + 1];
-            for (row, label) in clustering.labels(piece).into_iter().enumerate() {
-                sizes[label.unwrap_or(clusters)] += f64::from(piece.weight(row));
-            }
-            sizes
-        };
-        let mut sizes = vec![0.0; clusters + 1];
-        map_in_order(self.source, PIECE_ROWS, count, |part| {
-            sizes
-                .iter_mut()
-                .zip(part)
-                .for_each(|(size, part)| *size += part);
-        })?;
-        let noise = sizes.remove(clusters);
-        Ok(ClusterModel {
-            schema: data.schema.clone(),
-            encoding: rows.encoding.clone(),
-            clustering,
-            sizes,
-            noise,
         })
     }
 }

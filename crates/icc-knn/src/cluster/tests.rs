@@ -195,3 +195,38 @@ fn rating_a_clusterings_own_memberships_gives_its_indices() {
         (analysis.summary.indices, analysis.summary.sizes)
     );
 }
+
+#[test]
+fn labels_from_fitting_are_those_that_assigning_gives() {
+    let mut values = blobs(20_000);
+    values[20..22].fill(f64::NAN);
+    values[39_000] = 1e3;
+    let weights = (0..20_000).map(|row| (row % 7) as f32).collect();
+    let data = Data::from_rows(&values, 2)
+        .unwrap()
+        .weights(weights)
+        .unwrap();
+    let clusterer = Clusterer::new(Method::Nc).clusters(3..=3).restarts(1);
+    let (model, labels) = clusterer.fit_labelled(&data).unwrap();
+    assert_eq!([labels[10], labels[19_500]], [icc::LEFT_OUT; 2]);
+    let label = |label| (label != icc::LEFT_OUT).then_some(label as usize);
+    assert!(
+        labels
+            .into_iter()
+            .map(label)
+            .eq(model.assign_rows(&values).unwrap().labels)
+    );
+}
+
+#[test]
+fn categories_with_stray_spaces_encode_as_they_did_in_fitting() {
+    let table = Table::new(vec![Column::text("kind", ["p ", " q", "p ", " q"])]).unwrap();
+    let clusterer = Clusterer::new(Method::Fcm).clusters(2..=2);
+    let model = clusterer.fit(&Data::from_table(table.clone())).unwrap();
+    assert_eq!(model.assign(&table).unwrap().labels, [1, 0, 1, 0].map(Some));
+    let encoder = crate::remote::Encoder {
+        encoding: model.encoding,
+        axes: None,
+    };
+    assert_eq!(encoder.encode(&table).unwrap().1, [true; 4]);
+}

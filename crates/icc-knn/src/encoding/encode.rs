@@ -50,6 +50,19 @@ pub struct Encoded {
     pub columns: Vec<CellCounts>,
 }
 
+impl Encoded {
+    /// Whether a row had no usable value at all.
+    #[inline]
+    pub(crate) fn is_blank(&self, row: usize) -> bool {
+        self.gaps[row] as usize == self.columns.len()
+    }
+
+    /// Whether some category was spelt as none in training was.
+    pub(crate) fn has_unseen(&self) -> bool {
+        self.columns.iter().any(|counts| counts.unseen > 0)
+    }
+}
+
 /// A table's column beside its code.
 enum Input<'a> {
     Numbers(&'a NumberCode, &'a [f64]),
@@ -91,7 +104,7 @@ impl Encoding {
     ///
     /// # Errors
     /// If a column is categorical, a value is infinite or the last row is incomplete.
-    pub fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
+    pub(crate) fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
         let slots: Vec<usize> = (0..self.codes.len()).collect();
         self.encode_slots(values, slots.len(), &slots, 0)
     }

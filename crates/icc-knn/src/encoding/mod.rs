@@ -9,17 +9,19 @@ mod statistics;
 
 use std::{fmt, ops::Range, str::FromStr};
 
-use icc_table::{Table, Values};
+use icc_table::{Column, Table, Text, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::running::RunningFit;
+use self::statistics::Sample;
 pub use self::{
     category::CategoryCode,
     encode::{CellCounts, Encoded},
     number::NumberCode,
     running::ColumnTotals,
 };
+pub use crate::learn::principal_axes;
 use crate::{Error, Result};
 
 /// How numeric columns are brought to comparable sizes.
@@ -87,7 +89,7 @@ impl Code {
 
 /// The number of coordinates that a column would be encoded as.
 pub(crate) fn width_of(values: &Values) -> usize {
-    let indicators = |text: &icc_table::Text| text.levels().len().clamp(1, category::INDICATORS);
+    let indicators = |text: &Text| text.levels().len().clamp(1, category::INDICATORS);
     values.as_text().map_or(1, indicators)
 }
 
@@ -116,10 +118,18 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    /// Fits on the given `rows` alone. `weights` has one entry per row of the whole table.
+    /// Fits on every row, each with its entry of `weights`.
     ///
     /// # Errors
-    /// If the table has no columns.
+    /// If the table has no columns, or the weights are not one per row.
+    pub fn of(features: &Table, weights: Option<&[f32]>, scaling: Scaling) -> Result<Self> {
+        let rows = features.rows();
+        let weighed = weights.map_or(rows, <[f32]>::len);
+        Error::require(weighed == rows, "the number of weights", weighed, rows)?;
+        Self::fit(features, &Vec::from_iter(0..rows), weights, scaling)
+    }
+
+    /// Fits on the given `rows` alone. `weights` has one entry per row of the whole table.
     pub fn fit(
         features: &Table,
         rows: &[usize],
@@ -129,9 +139,13 @@ impl Encoding {
         if features.columns().is_empty() {
             return Err(Error::NoFeatures);
         }
-        let fit = |column: &icc_table::Column, scaling| match &column.values {
+        let is_whole = rows.iter().copied().eq(0..features.rows());
+        let fit = |column: &Column, scaling| match &column.values {
             Values::Numbers(numbers) => {
-                let sample = statistics::Sample::gather(numbers, rows, weights);
+                let sample = match is_whole {
+                    true => Sample::whole(numbers, weights),
+                    false => Sample::gather(numbers, rows.iter().copied(), weights),
+                };
                 let (code, size) = NumberCode::fit(sample, scaling);
                 (Code::Number(code), size)
             }
@@ -236,13 +250,13 @@ impl Encoding {
     }
 
     /// Adds up a value per coordinate into a value per column.
-    pub fn per_column(&self, per_coordinate: &[f32]) -> Vec<f32> {
+    pub(crate) fn per_column(&self, per_coordinate: &[f32]) -> Vec<f32> {
         let sum = |range: Range<usize>| per_coordinate[range].iter().sum();
         self.ranges().map(sum).collect()
     }
 
     /// Whether an encoding that was read from outside is safe to use.
-    pub fn is_valid(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let is_valid = |code: &Code| match code {
             Code::Number(code) => code.is_valid(),
             Code::Category(code) => code.is_valid(),

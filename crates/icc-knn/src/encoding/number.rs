@@ -14,7 +14,7 @@ const HEAVY_TAILED: f64 = 3.0;
 const FAR_DEVIATIONS: f64 = 20.0;
 
 /// Encoded values are clipped here, so that squared distances stay finite in `f32`.
-pub(crate) const ENCODED_LIMIT: f64 = 1e9;
+pub(super) const ENCODED_LIMIT: f64 = 1e9;
 
 /// Encodes a number as `(t − centre) · factor`, where `t` is the number itself or, if `tail` is
 /// set, `asinh((number − median) / tail)`.
@@ -40,8 +40,8 @@ pub struct NumberCode {
 
 impl NumberCode {
     /// Also returns the root mean square of the encoded column.
-    pub(super) fn fit(sample: Option<Sample>, scaling: Scaling) -> (Self, f64) {
-        let sample = sample.unwrap_or_else(|| Sample::gather(&[0.0], &[0], None).expect("a row"));
+    pub(super) fn fit(sample: Option<Sample<'_>>, scaling: Scaling) -> (Self, f64) {
+        let sample = sample.unwrap_or_else(|| Sample::whole(&[0.0], None).expect("a row"));
         let (raw, thinned) = (sample.moments(), sample.thinned());
         let median = thinned.quantile(0.5);
         let tail = (scaling == Scaling::Robust && raw.excess_kurtosis > HEAVY_TAILED)
@@ -123,7 +123,7 @@ impl NumberCode {
 
     /// Whether `value` lies far outside anything seen in training.
     #[inline]
-    pub fn is_far(&self, value: f64) -> bool {
+    pub(super) fn is_far(&self, value: f64) -> bool {
         value < self.far_below || value > self.far_above
     }
 
@@ -146,7 +146,7 @@ fn far_bounds(raw: &Moments) -> (f64, f64) {
 
 /// The 75th percentile of the distance from the median. Sparse columns, where that is zero or
 /// nearly so, take a tenth of their standard deviation instead.
-fn tail_width(sample: &Sample, median: f64, raw: &Moments) -> f64 {
+fn tail_width(sample: &Sample<'_>, median: f64, raw: &Moments) -> f64 {
     let (low, high) = (sample.quantile(0.01), sample.quantile(0.99));
     let clipped = sample
         .map(|value| value.clamp(low, high))

@@ -36,9 +36,8 @@ impl ColumnTotals {
     /// # Panics
     /// If there are fewer `weights` than rows.
     pub fn of(table: &Table, weights: Option<&[f32]>) -> Self {
-        let rows = Vec::from_iter(0..table.rows());
         let measure = |column: &Column| {
-            let sample = Sample::gather(column.values.as_numbers()?, &rows, weights)?;
+            let sample = Sample::whole(column.values.as_numbers()?, weights)?;
             Some((sample.weight(), sample.moments()))
         };
         Self(table.columns().par_iter().map(measure).collect())
@@ -87,8 +86,7 @@ impl RunningFit {
     }
 
     pub fn finish(self, scaling: Scaling) -> Result<Encoding> {
-        let rows: Vec<usize> = (0..self.sample.rows()).collect();
-        let mut encoding = Encoding::fit(&self.sample, &rows, Some(&self.weights), scaling)?;
+        let mut encoding = Encoding::of(&self.sample, Some(&self.weights), scaling)?;
         self.totals.correct(&mut encoding);
         Ok(encoding)
     }

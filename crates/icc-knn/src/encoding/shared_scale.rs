@@ -25,12 +25,9 @@ pub(super) fn deviation(features: &Table, rows: &[usize], weights: Option<&[f32]
     if columns.len() < LEAST_COLUMNS || rows.is_empty() {
         return None;
     }
-    let rows: Vec<usize> = rows
-        .iter()
-        .copied()
-        .step_by(rows.len().div_ceil(ROWS))
-        .collect();
-    let moments = |numbers: &&[f64]| Some(Sample::gather(numbers, &rows, weights)?.moments());
+    let rows = rows.iter().copied().step_by(rows.len().div_ceil(ROWS));
+    let moments =
+        |numbers: &&[f64]| Some(Sample::gather(numbers, rows.clone(), weights)?.moments());
     let columns: Vec<Moments> = columns.par_iter().filter_map(moments).collect();
     let low = columns.iter().map(|column| column.min).reduce(f64::min)?;
     let high = columns.iter().map(|column| column.max).reduce(f64::max)?;

@@ -1,5 +1,7 @@
 //! Weighted summaries of one column, in which weight 0 deletes a row and weight 2 repeats it.
 
+use std::borrow::Cow;
+
 /// Quantiles of longer columns are taken on a sample of this size.
 const QUANTILE_SAMPLE: usize = 8192;
 
@@ -7,8 +9,8 @@ const QUANTILE_SAMPLE: usize = 8192;
 pub(super) const LARGEST: f64 = 1e300;
 
 /// The values of a column that are present and have positive weight. There is at least one.
-pub(super) struct Sample {
-    values: Vec<f64>,
+pub(super) struct Sample<'a> {
+    values: Cow<'a, [f64]>,
     weights: Option<Vec<f64>>,
 }
 
@@ -23,17 +25,36 @@ pub(super) struct Moments {
     pub excess_kurtosis: f64,
 }
 
-impl Sample {
+impl<'a> Sample<'a> {
     /// Gathers `rows` of `column`; `weights` is indexed like `column`.
-    pub fn gather(column: &[f64], rows: &[usize], weights: Option<&[f32]>) -> Option<Self> {
-        let counts = |row: &&usize| {
-            !column[**row].is_nan() && weights.is_none_or(|weights| weights[**row] > 0.0)
+    pub fn gather(
+        column: &[f64],
+        rows: impl ExactSizeIterator<Item = usize> + Clone,
+        weights: Option<&[f32]>,
+    ) -> Option<Self> {
+        let counts = |&row: &usize| {
+            !column[row].is_nan() && weights.is_none_or(|weights| weights[row] > 0.0)
         };
-        let kept = || rows.iter().filter(counts);
+        let kept = || rows.clone().filter(counts);
         let mut values = Vec::with_capacity(rows.len());
-        values.extend(kept().map(|&row| column[row].clamp(-LARGEST, LARGEST)));
-        let weights = weights.map(|weights| kept().map(|&row| weights[row].into()).collect());
-        (!values.is_empty()).then_some(Self { values, weights })
+        values.extend(kept().map(|row| column[row].clamp(-LARGEST, LARGEST)));
+        let weights = weights.map(|weights| kept().map(|row| weights[row].into()).collect());
+        (!values.is_empty()).then_some(Self {
+            values: values.into(),
+            weights,
+        })
+    }
+
+    /// Every row, without a copy if none is missing, clipped or weighted.
+    pub fn whole(column: &'a [f64], weights: Option<&[f32]>) -> Option<Self> {
+        let is_plain = |all: bool, value: &f64| all & (value.abs() <= LARGEST);
+        if weights.is_none() && column.iter().fold(!column.is_empty(), is_plain) {
+            return Some(Self {
+                values: column.into(),
+                weights: None,
+            });
+        }
+        Self::gather(column, 0..column.len(), weights)
     }
 
     /// The same rows with `transform` applied to each value.
@@ -48,9 +69,9 @@ impl Sample {
     /// file's order can bias them.
     pub fn thinned(&self) -> Self {
         let rows = self.values.len();
-        let pick = |all: &Vec<f64>| -> Vec<f64> {
+        let pick = |all: &[f64]| -> Vec<f64> {
             if rows <= QUANTILE_SAMPLE {
-                return all.clone();
+                return all.to_vec();
             }
             let place = |draw: usize| (draw as f64 * 0.618_033_988_749_894_9).fract();
             (0..QUANTILE_SAMPLE)
@@ -58,8 +79,8 @@ impl Sample {
                 .collect()
         };
         Self {
-            values: pick(&self.values),
-            weights: self.weights.as_ref().map(pick),
+            values: pick(&self.values).into(),
+            weights: self.weights.as_deref().map(pick),
         }
     }
 
@@ -67,7 +88,7 @@ impl Sample {
     pub fn quantile(&self, share: f64) -> f64 {
         let Some(weights) = &self.weights else {
             let rank = (share * self.values.len() as f64).ceil() as usize;
-            let mut values = self.values.clone();
+            let mut values = self.values.to_vec();
             return *values
                 .select_nth_unstable_by(rank.max(1) - 1, f64::total_cmp)
                 .1;
@@ -91,7 +112,7 @@ impl Sample {
 
     pub fn moments(&self) -> Moments {
         let (mut min, mut max) = (LARGEST, -LARGEST);
-        for &value in &self.values {
+        for &value in self.values.iter() {
             min = if value < min { value } else { min };
             max = if value > max { value } else { max };
         }

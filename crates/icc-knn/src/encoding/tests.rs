@@ -1,14 +1,9 @@
-use icc_table::Column;
-
 use super::*;
 
 fn fit(columns: Vec<Column>, weights: Option<&[f32]>, scaling: Scaling) -> (Encoding, Table) {
     let table = Table::new(columns).unwrap();
-    let rows: Vec<usize> = (0..table.rows()).collect();
-    (
-        Encoding::fit(&table, &rows, weights, scaling).unwrap(),
-        table,
-    )
+
+    (Encoding::of(&table, weights, scaling).unwrap(), table)
 }
 
 fn encoded(numbers: &[f64], scaling: Scaling) -> Vec<f32> {

@@ -148,8 +148,7 @@ impl<'a> Lesson<'a> {
     }
 
     fn encode(&self, scaling: Scaling) -> Result<(Encoding, Points)> {
-        let rows: Vec<usize> = (0..self.labels.len()).collect();
-        let encoding = Encoding::fit(&self.features, &rows, self.weights.as_deref(), scaling)?;
+        let encoding = Encoding::of(&self.features, self.weights.as_deref(), scaling)?;
         let points = encoding.encode(&self.features)?.points;
         Ok((encoding, points))
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Scores, scores::Share};
-use crate::{DataSummary, Dataset, Prediction, Predictions};
+use crate::{Dataset, Prediction, Predictions, dataset::DataSummary};
 
 /// How a classifier does on rows that it has not seen.
 #[derive(Clone, Debug, PartialEq, Serialize)]

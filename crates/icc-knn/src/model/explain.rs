@@ -26,7 +26,7 @@ pub struct Explanation<'a> {
 /// One prototype's part in an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Vote<'a> {
-    /// The prototype's [id](crate::Prototype::id).
+    /// The prototype's [id](super::Prototype::id).
     pub id: usize,
     /// Its class.
     pub class: &'a str,
@@ -73,14 +73,15 @@ impl Model {
 
     fn explain_encoded(&self, encoded: &Encoded) -> Vec<Explanation<'_>> {
         let rows = self.classifier().explain(encoded.points.block());
-        let rows = rows.into_par_iter().zip(&encoded.gaps).with_min_len(256);
-        rows.map(
-            |(found, &gaps)| match gaps as usize == self.features().len() {
-                true => Explanation::default(),
-                false => self.name_parts(&found),
-            },
-        )
-        .collect()
+        let named = |(row, found)| match encoded.is_blank(row) {
+            true => Explanation::default(),
+            false => self.name_parts(&found),
+        };
+        rows.into_par_iter()
+            .enumerate()
+            .with_min_len(256)
+            .map(named)
+            .collect()
     }
 
     fn name_parts(&self, found: &fknn::Explanation) -> Explanation<'_> {

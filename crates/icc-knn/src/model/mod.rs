@@ -175,7 +175,7 @@ impl Model {
 }
 
 /// Whether `schema` reads exactly the columns that `encoding` takes.
-fn describes(schema: &Schema, encoding: &Encoding) -> bool {
+pub(crate) fn describes(schema: &Schema, encoding: &Encoding) -> bool {
     let columns = encoding.names().iter().zip(encoding.codes());
     schema.features.len() == encoding.names().len()
         && schema
@@ -191,7 +191,7 @@ fn describes(schema: &Schema, encoding: &Encoding) -> bool {
 /// Encodes a table whose names, types and spellings may differ from training as a file's may.
 pub(crate) fn encode_table(schema: &Schema, encoding: &Encoding, table: &Table) -> Result<Encoded> {
     match encoding.encode(table) {
-        Ok(encoded) if encoded.columns.iter().all(|counts| counts.unseen == 0) => Ok(encoded),
+        Ok(encoded) if !encoded.has_unseen() => Ok(encoded),
         _ => {
             let reader = Reader::from_table(table.clone());
             encoding.encode(&reader.read(&reader.locate(schema)?.features)?)

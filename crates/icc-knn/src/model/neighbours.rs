@@ -13,7 +13,7 @@ impl Model {
     /// If `k` is zero or `m` is not above 1.
     pub fn of_all_rows(data: &Dataset, k: usize, m: f64, scaling: Scaling) -> Result<Self> {
         let (features, rows) = (data.features(), data.rows());
-        let encoding = Encoding::fit(features, &Vec::from_iter(0..rows), None, scaling)?;
+        let encoding = Encoding::of(features, None, scaling)?;
         let points = encoding.encode(features)?.points;
         let classifier = Classifier::new(points, data.labels().to_vec(), data.classes().len())?;
         let model = Self::new(Parts {

@@ -142,11 +142,6 @@ impl Predictions {
         &self.memberships
     }
 
-    /// Gives up the rows × classes matrix of memberships.
-    pub fn into_memberships(self) -> Points {
-        self.memberships
-    }
-
     /// Per feature of the model, the cells that were missing, unseen or far out.
     pub fn cells(&self) -> &[CellCounts] {
         &self.cells
@@ -240,7 +235,7 @@ impl Piece<'_> {
             let best = winner(memberships);
             let close = memberships[best] - CLOSE_CALL;
             let contenders = memberships.iter().filter(|&&other| other > close).count();
-            let is_blank = encoded.gaps[row] as usize == encoded.columns.len();
+            let is_blank = encoded.is_blank(row);
             *outcome = Outcome {
                 class: best as u32,
                 is_blank,

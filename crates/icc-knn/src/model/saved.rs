@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use icc_table::{Schema, Table};
+use serde::Serialize;
 
 use super::{
-    FileFault, Model, Predictions, describes,
+    ClusterInspection, FileFault, Inspection, Model, Predictions,
     file::{self, Envelope},
 };
 use crate::{Result, cluster::ClusterModel, encoding::Encoding};
@@ -44,6 +45,27 @@ impl Saved {
         saved.map_err(|fault| fault.at(None))
     }
 
+    /// As [`Model::save`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        file::write(path.as_ref(), &self.to_bytes()?)
+    }
+
+    /// As [`Model::to_bytes`].
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::Classifier(model) => model.to_bytes(),
+            Self::Clustering(model) => model.to_bytes(),
+        }
+    }
+
+    /// As [`Model::inputs`].
+    pub fn inputs(&self) -> &[String] {
+        match self {
+            Self::Classifier(model) => model.inputs(),
+            Self::Clustering(model) => model.encoding().names(),
+        }
+    }
+
     /// What [`Reader::open_for`](icc_table::Reader::open_for) needs to find the model's columns.
     pub fn schema(&self) -> &Schema {
         match self {
@@ -79,6 +101,28 @@ impl Saved {
         }
     }
 
+    /// As [`Model::predict_rows`].
+    pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
+        match self {
+            Self::Classifier(model) => model.predict_rows(values),
+            Self::Clustering(model) => model.predict_rows(values),
+        }
+    }
+
+    /// Serialises as the [`Inspection`] or the [`ClusterInspection`] does.
+    pub fn inspect(&self) -> impl Serialize + use<> {
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        enum Either {
+            Classifier(Inspection),
+            Clustering(ClusterInspection),
+        }
+        match self {
+            Self::Classifier(model) => Either::Classifier(model.inspect()),
+            Self::Clustering(model) => Either::Clustering(model.inspect()),
+        }
+    }
+
     fn unpack(envelope: Envelope) -> Result<Self, FileFault> {
         match envelope.kind {
             CLASSIFIER => Model::new(envelope.decode()?)
@@ -86,8 +130,10 @@ impl Saved {
                 .ok_or(MISFIT),
             CLUSTERING => {
                 let model: ClusterModel = envelope.decode()?;
-                let fits = model.is_valid() && describes(model.schema(), model.encoding());
-                fits.then_some(Self::Clustering(model)).ok_or(MISFIT)
+                model
+                    .is_valid()
+                    .then_some(Self::Clustering(model))
+                    .ok_or(MISFIT)
             }
             _ => Err(FileFault::Damaged("it holds an unknown kind of model")),
         }

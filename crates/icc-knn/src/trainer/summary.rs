@@ -5,7 +5,8 @@ use icc::Index;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DataSummary, Dataset, Model, Preset, Result, Scaling,
+    Dataset, Model, Preset, Result, Scaling,
+    dataset::DataSummary,
     error::listed,
     learn::{Curve, HeldOut, Settings},
 };
