@@ -89,11 +89,16 @@ impl Input {
 
     /// Up to `count` bytes from `offset`; fewer only at the end of the file.
     pub fn read_at(&self, offset: u64, count: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.len.saturating_sub(offset).min(count as u64) as usize];
+        let count = self.len.saturating_sub(offset).min(count as u64);
+        // Unlike `read_exact`, `read_to_end` needs no pass that zeroes the buffer.
+        let mut bytes = Vec::with_capacity(count as usize);
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(offset))
-            .and_then(|_| file.read_exact(&mut bytes))
-            .map_err(Error::io(&self.name))?;
+        let read = (file.seek(SeekFrom::Start(offset)))
+            .and_then(|_| (&*file).take(count).read_to_end(&mut bytes));
+        if (read.map_err(Error::io(&self.name))? as u64) < count {
+            let problem = "the file became shorter while it was being read";
+            return Err(Error::content(&self.name, problem));
+        }
         Ok(bytes)
     }
 

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::short::short_decimal;
+use super::short_decimal::short_decimal;
 use crate::{
     cells::trim,
     error::Fault,

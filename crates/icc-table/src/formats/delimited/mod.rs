@@ -7,7 +7,7 @@ mod judge;
 mod layout;
 mod rows;
 mod sample;
-mod short;
+mod short_decimal;
 mod spelling;
 
 pub(super) use cursor::{Cursor, Dialect, Flavour};
