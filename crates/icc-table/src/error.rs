@@ -4,6 +4,10 @@ use std::io;
 
 use crate::terminal_safe;
 
+/// Follows whatever holds the bytes in a message.
+pub(crate) const NOT_UTF8: &str =
+    "is not UTF-8 text; save the file as UTF-8, which Excel calls \"CSV UTF-8\"";
+
 /// The result of reading or writing a table.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,7 +23,7 @@ pub enum Error {
         /// What the system reported.
         cause: io::Error,
     },
-    /// A file holds something that cannot be read, or passes a [limit](crate::limits).
+    /// A file holds something that cannot be read, or passes a limit.
     #[error("{place}: {problem}")]
     Content {
         /// The file, with line and column where they are known.

@@ -65,7 +65,7 @@ impl Input {
             return Ok(self);
         }
         let (name, packed) = (self.name.clone(), self.len);
-        let most = limits::EXPANDED_BYTES.max(packed.saturating_mul(limits::EXPANSION));
+        let most = limits::most_expanded(packed);
         let decoder = MultiGzDecoder::new(self.into_file()?);
         let unzipped = Self::spool(&name, decoder.take(most.saturating_add(1)));
         let unzipped = unzipped.map_err(|error| match error {

@@ -19,6 +19,7 @@ mod error;
 mod formats;
 mod input;
 pub mod limits;
+mod matching;
 mod names;
 mod options;
 mod origin;

@@ -3,10 +3,7 @@
 use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{
-    error::{listed, quoted},
-    table::positional_name,
-};
+use crate::error::{listed, quoted};
 
 /// A name without the differences that people do not mean: case, spacing and Unicode form.
 pub(crate) fn fold(name: &str) -> String {
@@ -14,6 +11,11 @@ pub(crate) fn fold(name: &str) -> String {
     letters
         .filter(|&letter| !letter.is_whitespace() && !"_-.".contains(letter))
         .collect()
+}
+
+/// The name of a column that has none: `column_1` for index 0.
+pub(crate) fn positional_name(index: usize) -> String {
+    format!("column_{}", index + 1)
 }
 
 /// Whether a last column of this name is the label.

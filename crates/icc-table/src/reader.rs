@@ -4,6 +4,7 @@ use std::{fmt, path::Path};
 
 use crate::{
     Error, Field, Kind, ReadOptions, Result, RoleOptions, Roles, Schema, Table, Values,
+    cells::Sinks,
     error::quoted,
     formats::{self, Hints, Opened, Position},
     limits, names, roles,
@@ -100,10 +101,8 @@ impl Reader {
         let mut table = self.empty_table(fields);
         let mut position = Position::default();
         let mut next = self.read_pieces(&mut position, fields);
-        table.reserve(
-            self.estimated_rows()
-                .saturating_add(self.estimated_rows() / 16),
-        );
+        let rows = self.estimated_rows();
+        table.reserve(rows.saturating_add(rows / 16));
         while let Some(pieces) = next? {
             // One batch joins the table while the next is fetched, which takes only one thread.
             (next, ()) = rayon::join(
@@ -125,15 +124,20 @@ impl Reader {
         }
     }
 
-    /// Appends the batch at `position` and moves past it. Returns false at the end of the file.
+    /// Reads the next batch that has rows, if any is left, and moves `position` past it.
     pub(crate) fn read_batch(
         &self,
         position: &mut Position,
         fields: &[Field],
-        table: &mut Table,
-    ) -> Result<bool> {
-        let pieces = self.read_pieces(position, fields)?;
-        Ok(pieces.map(|pieces| table.append_all(&pieces)).is_some())
+    ) -> Result<Option<Table>> {
+        let mut table = self.empty_table(fields);
+        while table.rows() == 0 {
+            let Some(pieces) = self.read_pieces(position, fields)? else {
+                return Ok(None);
+            };
+            table.append_all(&pieces);
+        }
+        Ok(Some(table))
     }
 
     fn read_pieces(&self, position: &mut Position, fields: &[Field]) -> Result<Option<Vec<Table>>> {
@@ -151,8 +155,8 @@ impl Reader {
         Ok(Some(pieces))
     }
 
-    pub(crate) fn empty_table(&self, fields: &[Field]) -> Table {
-        crate::cells::Sinks::new(fields, &self.opened.spelling, 0).finish()
+    fn empty_table(&self, fields: &[Field]) -> Table {
+        Sinks::new(fields, &self.opened.spelling, 0).finish()
     }
 
     fn check_levels(&self, fields: &[Field], table: &Table) -> Result<()> {
@@ -211,15 +215,8 @@ impl Iterator for Batches<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut position = self.position.take()?;
-        let mut table = self.reader.empty_table(self.fields);
-        while table.rows() == 0 {
-            match (self.reader).read_batch(&mut position, self.fields, &mut table) {
-                Ok(true) => {}
-                Ok(false) => return None,
-                Err(error) => return Some(Err(error)),
-            }
-        }
-        self.position = Some(position);
-        Some(Ok(table))
+        let batch = self.reader.read_batch(&mut position, self.fields);
+        self.position = matches!(batch, Ok(Some(_))).then_some(position);
+        batch.transpose()
     }
 }

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use crate::{
-    Error, Result, Text,
+    Error, Kind, Result, Text,
     cells::{category, trim},
+    names::positional_name,
     origin::Origin,
 };
 
@@ -63,6 +64,14 @@ impl Values {
         }
     }
 
+    /// How a file's cells would be read to give such values.
+    pub(crate) fn kind(&self) -> Kind {
+        match self {
+            Self::Numbers(_) => Kind::Number,
+            Self::Text(_) => Kind::Category,
+        }
+    }
+
     fn append(&mut self, other: &Self) {
         match (self, other) {
             (Self::Numbers(numbers), Self::Numbers(more)) => numbers.extend_from_slice(more),
@@ -99,11 +108,6 @@ impl Column {
             values: Values::Text(cells.collect()),
         }
     }
-}
-
-/// The name of a column that has none: `column_1` for index 0.
-pub(crate) fn positional_name(index: usize) -> String {
-    format!("column_{}", index + 1)
 }
 
 /// Columns of equal length. The default has no columns and no rows.
@@ -200,15 +204,9 @@ impl Table {
     pub fn with_tidy_categories(mut self) -> Self {
         for column in &mut self.columns {
             if let Values::Text(text) = &mut column.values {
-                let tidy: Vec<_> = text
-                    .levels()
-                    .iter()
-                    .map(|level| category(trim(level)))
-                    .collect();
-                let cells = text
-                    .codes()
-                    .iter()
-                    .map(|&code| tidy.get(code as usize)?.as_ref());
+                let (levels, codes) = (text.levels().iter(), text.codes().iter());
+                let tidy: Vec<_> = levels.map(|level| category(trim(level))).collect();
+                let cells = codes.map(|&code| tidy.get(code as usize)?.as_ref());
                 *text = cells.collect();
             }
         }
@@ -239,7 +237,10 @@ impl Table {
     /// # Panics
     /// If the tables differ in the number or types of their columns.
     pub fn append(&mut self, other: &Self) {
-        self.append_all(std::slice::from_ref(other));
+        match (self.rows, self.columns.len()) {
+            (0, 0) => self.clone_from(other),
+            _ => self.append_all(std::slice::from_ref(other)),
+        }
     }
 
     /// Makes room for the numbers of `rows` more rows, so that growing need not copy them.
@@ -254,11 +255,7 @@ impl Table {
         }
     }
 
-    pub(crate) fn append_all(&mut self, mut others: &[Self]) {
-        if let ([first, rest @ ..], 0, 0) = (others, self.rows, self.columns.len()) {
-            self.clone_from(first);
-            others = rest;
-        }
+    pub(crate) fn append_all(&mut self, others: &[Self]) {
         for other in others.iter().filter(|other| other.rows > 0) {
             assert_eq!(self.columns.len(), other.columns.len());
             self.origin.append(self.rows, &other.origin);

@@ -48,17 +48,7 @@ impl Text {
         self.codes.iter().map(|&code| self.level(code))
     }
 
-    /// The number of rows that hold each level.
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.levels.len()];
-        for &code in self.codes.iter().filter(|&&code| code != Self::MISSING) {
-            counts[code as usize] += 1;
-        }
-        counts
-    }
-
-    /// Adds a row.
-    pub fn push(&mut self, cell: Option<&str>) {
+    pub(crate) fn push(&mut self, cell: Option<&str>) {
         let code = cell.map_or(Self::MISSING, |level| self.intern(level));
         self.codes.push(code);
     }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Column, Decimal, Field, Kind, Table, Text, Values,
-    error::{Fault, quoted},
+    error::{Fault, NOT_UTF8, quoted},
     limits,
     origin::Origin,
 };
@@ -51,10 +51,7 @@ impl<'a> Sink<'a> {
     pub fn push_bytes(&mut self, cell: &[u8]) -> Result<(), Fault> {
         match str::from_utf8(cell) {
             Ok(cell) => self.push_text(cell),
-            Err(_) => Err(self.fault(
-                &String::from_utf8_lossy(cell),
-                "is not UTF-8 text; save the file as UTF-8",
-            )),
+            Err(_) => Err(self.fault(&String::from_utf8_lossy(cell), NOT_UTF8)),
         }
     }
 

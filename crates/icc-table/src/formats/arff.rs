@@ -3,10 +3,15 @@
 use super::{
     Header, Hints, Opened, batch_rows,
     delimited::{Cursor, DelimitedRows, Dialect, Flavour},
-    pieces::{Body, lines},
-    without_bom,
+    lines::{bom_len, lines},
+    pieces::Body,
 };
-use crate::{Error, Kind, Result, error::Fault, input::Input, limits, names};
+use crate::{
+    Error, Kind, Result,
+    error::{Fault, NOT_UTF8},
+    input::Input,
+    limits, names,
+};
 
 const ROW_DIALECT: Dialect = Dialect {
     separator: b',',
@@ -14,7 +19,7 @@ const ROW_DIALECT: Dialect = Dialect {
 };
 
 pub(super) fn recognises(start: &[u8]) -> bool {
-    let mut lines = lines(without_bom(start)).map(<[u8]>::trim_ascii);
+    let mut lines = lines(start).map(<[u8]>::trim_ascii);
     let first = lines.find(|line| !matches!(line, [] | [b'%', ..]));
     first.is_some_and(|line| {
         let (keyword, _) = split_keyword(&String::from_utf8_lossy(line));
@@ -35,10 +40,10 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
     let prefix = format!("{name}, line");
     let head = input.read_at(0, limits::ROW_BYTES)?;
-    let mut start = head.len() - without_bom(&head).len();
+    let mut start = bom_len(&head);
     let mut declared = Declarations::default();
     let mut data_line = None;
-    for (line, number) in lines(without_bom(&head)).zip(1..) {
+    for (line, number) in lines(&head[start..]).zip(1..) {
         start += line.len();
         let is_data = declared
             .add(line)
@@ -69,16 +74,12 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
 
     let is_keel = declared.outputs.is_some() || declared.inputs.is_some();
     let mut is_input = vec![declared.inputs.is_none(); width];
-    declared
-        .inputs
-        .iter()
-        .flatten()
-        .for_each(|&column| is_input[column] = true);
-    declared
-        .outputs
-        .iter()
-        .flatten()
-        .for_each(|&column| is_input[column] = false);
+    for &column in declared.inputs.iter().flatten() {
+        is_input[column] = true;
+    }
+    for &column in declared.outputs.iter().flatten() {
+        is_input[column] = false;
+    }
     let header = Header {
         label: match declared.outputs.as_deref() {
             None => Some(width - 1),
@@ -122,9 +123,7 @@ impl Declarations {
         if matches!(line.trim_ascii(), [] | [b'%', ..]) {
             return Ok(false);
         }
-        let line = str::from_utf8(line);
-        let line =
-            line.map_err(|_| Fault::new("this is not UTF-8 text; save the file as UTF-8"))?;
+        let line = str::from_utf8(line).map_err(|_| Fault::new(format!("this {NOT_UTF8}")))?;
         let (keyword, rest) = split_keyword(line);
         match &*keyword {
             "@relation" => {}
@@ -139,14 +138,11 @@ impl Declarations {
 
     fn add_attribute(&mut self, text: &str) -> Result<(), Fault> {
         let (name, kind) = if text.starts_with(['"', '\'']) {
-            let separator = b' ';
-            let mut cursor = Cursor::new(
-                text.as_bytes(),
-                Dialect {
-                    separator,
-                    ..ROW_DIALECT
-                },
-            );
+            let spaced = Dialect {
+                separator: b' ',
+                ..ROW_DIALECT
+            };
+            let mut cursor = Cursor::new(text.as_bytes(), spaced);
             let name = String::from_utf8_lossy(&cursor.cell()?).into_owned();
             (name, String::from_utf8_lossy(cursor.rest()))
         } else {

@@ -2,8 +2,8 @@
 
 use super::{
     Header, Hints, Opened, Position, Rows, batch_rows,
-    pieces::{Body, Parsed, lines},
-    without_bom,
+    lines::{bom_len, lines},
+    pieces::{Body, Parsed},
 };
 use crate::{
     Error, Field, Kind, Result, Table,
@@ -20,7 +20,6 @@ struct SparseRows {
 }
 
 pub(super) fn recognises(start: &[u8]) -> bool {
-    let start = without_bom(start);
     // The sample may end in the middle of a pair.
     let end = start
         .iter()
@@ -49,9 +48,8 @@ struct Extent {
 
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
-    let start = input.read_at(0, 3)?;
     let mut body = Body {
-        bytes: (start.len() - without_bom(&start).len()) as u64..input.len,
+        bytes: bom_len(&input.read_at(0, 3)?) as u64..input.len,
         input,
         prefix: format!("{name}, line").into(),
         first_line: 1,
@@ -128,15 +126,13 @@ fn measure(piece: &[u8]) -> Parsed<Extent> {
 /// The label, which may be absent, and the pairs of a line that is not blank or a comment.
 fn split_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let line = line[..memchr::memchr(b'#', line).unwrap_or(line.len())].trim_ascii();
-    let first = line
-        .split(u8::is_ascii_whitespace)
-        .next()
-        .filter(|first| !first.is_empty())?;
-    Some(line.split_at(if first.contains(&b':') {
+    let first = line.split(u8::is_ascii_whitespace).next()?;
+    let label = if first.contains(&b':') {
         0
     } else {
         first.len()
-    }))
+    };
+    (!line.is_empty()).then(|| line.split_at(label))
 }
 
 /// Each feature's index and the text of its value.
@@ -146,24 +142,18 @@ fn parse_pairs(text: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8]), Fault
     let mut previous = None;
     pairs.map(move |pair| {
         let fault = |problem: &str| {
-            Fault::new(format!(
-                "{} {problem}",
-                quoted(&String::from_utf8_lossy(pair))
-            ))
+            let pair = quoted(&String::from_utf8_lossy(pair));
+            Fault::new(format!("{pair} {problem}"))
         };
         let split = || {
-            let (index, value) = pair.split_at(pair.iter().position(|&byte| byte == b':')?);
-            Some((
-                str::from_utf8(index).ok()?.parse::<usize>().ok()?,
-                &value[1..],
-            ))
+            let colon = pair.iter().position(|&byte| byte == b':')?;
+            let index: usize = str::from_utf8(&pair[..colon]).ok()?.parse().ok()?;
+            Some((index, &pair[colon + 1..]))
         };
         let (index, value) = split().ok_or_else(|| fault("is not of the form index:value"))?;
         if index >= limits::COLUMNS {
-            return Err(fault(&format!(
-                "is past the limit of {} columns",
-                limits::COLUMNS
-            )));
+            let limit = limits::COLUMNS;
+            return Err(fault(&format!("is past the limit of {limit} columns")));
         }
         if previous.replace(index) >= Some(index) {
             return Err(fault("is out of order; indices must rise along a line"));

@@ -1,20 +1,20 @@
 //! A table in memory, read as if it were a file.
 
 use super::{Header, Opened, Position, Rows, columnar};
-use crate::{Field, Kind, Result, Table, Values, cells::Spelling, names, table::positional_name};
+use crate::{
+    Field, Kind, Result, Table, Values,
+    cells::Spelling,
+    names::{make_distinct, positional_name},
+};
 
 pub(crate) fn open(table: Table) -> Opened {
     let columns = table.columns().iter();
     let mut names: Vec<_> = columns.clone().map(|column| column.name.clone()).collect();
-    names::make_distinct(&mut names);
-    let kinds = columns.map(|column| match column.values {
-        Values::Numbers(_) => Some(Kind::Number),
-        Values::Text(_) => Some(Kind::Category),
-    });
+    make_distinct(&mut names);
     let header = Header {
         named: (names.iter().enumerate()).any(|(index, name)| *name != positional_name(index)),
         names,
-        kinds: kinds.collect(),
+        kinds: columns.map(|column| Some(column.values.kind())).collect(),
         ..Header::default()
     };
     Opened {
@@ -42,9 +42,6 @@ impl Rows for Table {
         let batch = columnar::fill_columns(&"row".into(), rows.clone(), fields, spelling, |sink| {
             let mut rows = rows.clone();
             match &self.columns()[sink.field.index].values {
-                Values::Numbers(days) if sink.field.kind == Kind::Date => {
-                    rows.try_for_each(|row| sink.push_date(days[row]))
-                }
                 Values::Numbers(days) if sink.field.kind == Kind::Date => {
                     rows.try_for_each(|row| sink.push_date(days[row]))
                 }

@@ -3,9 +3,11 @@
 mod arff;
 mod columnar;
 mod delimited;
+mod detect;
 #[cfg(feature = "images")]
 mod images;
 mod libsvm;
+mod lines;
 pub(crate) mod memory;
 mod npy;
 #[cfg(feature = "parquet")]
@@ -16,6 +18,7 @@ mod xlsx;
 
 use std::path::Path;
 
+use self::{delimited::Flavour, detect::detect};
 use crate::{
     Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table,
     cells::{Spelling, trim},
@@ -71,12 +74,9 @@ impl Header {
 
     /// The column that the format declares to be the label, or a last one that is named like it.
     pub fn plain_label(&self) -> Option<usize> {
-        let is_last_label = self
-            .names
-            .last()
-            .is_some_and(|name| names::is_label_name(name));
-        self.label
-            .or_else(|| is_last_label.then(|| self.names.len() - 1))
+        let last = self.names.len().checked_sub(1);
+        let named_so = last.filter(|&last| names::is_label_name(&self.names[last]));
+        self.label.or(named_so)
     }
 
     pub fn field(&self, index: usize, kind: Kind) -> Field {
@@ -155,7 +155,7 @@ pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
         None => detect(&start).map_err(|problem| Error::content(&input.name, problem))?,
     };
     match format {
-        Format::Csv => delimited::open(input, hints),
+        Format::Csv => delimited::open(input, Flavour::Csv, hints),
         Format::Arff | Format::Keel => arff::open(input, hints),
         Format::Libsvm => libsvm::open(input, hints),
         Format::Npy => npy::open(input, hints),
@@ -183,42 +183,6 @@ fn open_images(_: &[&Path], _: Option<Input>, _: &Hints) -> Result<Opened> {
 fn not_built(file: &str, feature: &str) -> Error {
     let problem = format!("reading this needs the cargo feature \"{feature}\"");
     Error::content(file, problem)
-}
-
-/// The format of a file that begins with `start`.
-fn detect(start: &[u8]) -> Result<Format, &'static str> {
-    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26);
-    Ok(match start {
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
-        [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Format::Parquet,
-        [b'P', b'K', 3, 4, ..] if start.windows(4).take(100).any(|bytes| bytes == b".npy") => {
-            return Err("this is an .npz archive; save the one array with numpy.save");
-        }
-        [b'P', b'K', 3, 4, ..] => Format::Xlsx,
-        [0x89, b'P', b'N', b'G', ..] | [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => {
-            Format::Image
-        }
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            return Err("this is an old or password-protected workbook; save it as plain xlsx");
-        }
-        [b'{' | b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
-            return Err("this looks like JSON, which is not read; save the table as CSV");
-        }
-        _ if start.iter().filter(is_control).count() > 2 + start.len() / 20 => {
-            return Err(
-                "this is not UTF-8 text or a known binary format (xlsx, Parquet, npy, gzip, \
-                 PNG, TIFF); save the table as CSV in UTF-8",
-            );
-        }
-        _ if arff::recognises(start) => Format::Arff,
-        _ if libsvm::recognises(start) => Format::Libsvm,
-        _ => Format::Csv,
-    })
-}
-
-/// Text without the byte-order mark that it may start with.
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
 }
 
 /// The rows in a full batch of a table with `columns` columns.

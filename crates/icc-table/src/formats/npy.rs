@@ -104,11 +104,11 @@ fn decoder(descriptor: &str) -> Option<(usize, Decode)> {
         ($element:ty, $push:ident) => {{
             let little: Decode = |bytes, stride, sink| {
                 elements(bytes, stride)
-                    .try_for_each(|raw| $push(sink, <$element>::from_le_bytes(raw)))
+                    .try_for_each(|raw| sink.$push(<$element>::from_le_bytes(raw).into()))
             };
             let big: Decode = |bytes, stride, sink| {
                 elements(bytes, stride)
-                    .try_for_each(|raw| $push(sink, <$element>::from_be_bytes(raw)))
+                    .try_for_each(|raw| sink.$push(<$element>::from_be_bytes(raw).into()))
             };
             (
                 size_of::<$element>(),
@@ -117,16 +117,16 @@ fn decoder(descriptor: &str) -> Option<(usize, Decode)> {
         }};
     }
     Some(match code {
-        "f8" => decoder!(f64, push_float),
-        "f4" => decoder!(f32, push_float),
+        "f8" => decoder!(f64, push_number),
+        "f4" => decoder!(f32, push_number),
         "i8" => decoder!(i64, push_integer),
         "u8" => decoder!(u64, push_integer),
-        "i4" => decoder!(i32, push_float),
-        "u4" => decoder!(u32, push_float),
-        "i2" => decoder!(i16, push_float),
-        "u2" => decoder!(u16, push_float),
-        "i1" => decoder!(i8, push_float),
-        "u1" | "b1" => decoder!(u8, push_float),
+        "i4" => decoder!(i32, push_number),
+        "u4" => decoder!(u32, push_number),
+        "i2" => decoder!(i16, push_number),
+        "u2" => decoder!(u16, push_number),
+        "i1" => decoder!(i8, push_number),
+        "u1" | "b1" => decoder!(u8, push_number),
         _ => return None,
     })
 }
@@ -135,16 +135,6 @@ fn elements<const SIZE: usize>(bytes: &[u8], stride: usize) -> impl Iterator<Ite
     bytes
         .chunks(stride)
         .filter_map(|chunk| chunk.first_chunk().copied())
-}
-
-#[inline]
-fn push_float(sink: &mut Sink, number: impl Into<f64>) -> Result<(), Fault> {
-    sink.push_number(number.into())
-}
-
-#[inline]
-fn push_integer(sink: &mut Sink, number: impl Into<i128>) -> Result<(), Fault> {
-    sink.push_integer(number.into())
 }
 
 impl Rows for Array {

@@ -5,7 +5,10 @@ use std::{ops::Range, sync::Arc};
 use memchr::{memchr, memchr2};
 use rayon::prelude::*;
 
-use super::Position;
+use super::{
+    Position,
+    lines::{closing_quote, is_padding},
+};
 use crate::{Result, Table, error::Fault, input::Input, limits};
 
 const BATCH_BYTES: usize = 4 << 20;
@@ -44,11 +47,8 @@ impl Body {
             table.origin_mut().settle(&self.prefix, first_line);
             table
         };
-        Ok(self
-            .read(position, parse)?
-            .into_iter()
-            .map(settle)
-            .collect())
+        let pieces = self.read(position, parse)?;
+        Ok(pieces.into_iter().map(settle).collect())
     }
 
     /// Parses the batch at `position`, and gives each piece's result with its first line.
@@ -139,12 +139,6 @@ pub(super) fn row_too_long() -> Fault {
     ))
 }
 
-/// Whether a byte is a space or tab that only pads a cell.
-#[inline]
-pub(super) fn is_padding(byte: u8, separator: u8) -> bool {
-    byte == b' ' || (byte == b'\t' && separator != b'\t')
-}
-
 /// Whether a quote after `before` is the first thing in its cell.
 fn opens_cell(before: &[u8], separator: u8) -> bool {
     let mut before = before.iter().rev().copied();
@@ -153,28 +147,4 @@ fn opens_cell(before: &[u8], separator: u8) -> bool {
         _ => before.find(|&byte| !is_padding(byte, separator)),
     };
     previous.is_none_or(|byte| byte == separator || byte == b'\n' || byte == b'\r')
-}
-
-/// The position of the quote that closes a cell, past any doubled ones.
-pub(super) fn closing_quote(bytes: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr(b'"', &bytes[at..])?;
-        if bytes.get(at + 1) != Some(&b'"') {
-            return Some(at);
-        }
-        at += 2;
-    }
-}
-
-/// The lines of `bytes`, each with its line end: `\n`, `\r\n` or `\r`.
-pub(super) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let end = match memchr2(b'\n', b'\r', bytes) {
-            Some(end) if bytes[end..].starts_with(b"\r\n") => end + 2,
-            Some(end) => end + 1,
-            None => bytes.len(),
-        };
-        bytes.split_off(..end).filter(|line| !line.is_empty())
-    })
 }

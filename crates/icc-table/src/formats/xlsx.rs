@@ -8,7 +8,10 @@ use std::{
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::{Hints, Opened, delimited};
+use super::{
+    Hints, Opened,
+    delimited::{self, Flavour},
+};
 use crate::{
     Decimal, Error, Result,
     cells::format_number,
@@ -48,7 +51,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let extent = book.measure(&sheet, usize::MAX)?;
     let mut open_with = |decimal| {
         let text = book.write_csv(&sheet, extent, decimal)?;
-        delimited::open_sheet(text, hints)
+        delimited::open(text, Flavour::Sheet, hints)
     };
     let mut opened = open_with(Decimal::Point)?;
     // Where numbers were typed as text with commas, true numbers must be spelled the same way.
@@ -147,17 +150,14 @@ impl Workbook {
         let mut at: Option<(u32, u32)> = None;
         let pad =
             |text: &mut Vec<u8>, byte, count: u32| text.resize(text.len() + count as usize, byte);
+        let blanks_after = |at: Option<(u32, u32)>| at.map_or(0, |at| extent.last_column - at.1);
         self.for_each_cell(sheet, |row, column, value| {
             if at >= Some((row, column)) || row >= 1 << 24 {
                 return Err(damaged(&name)("its cells are out of order"));
             }
             let (last_row, mut last_column) = at.unwrap_or((0, first));
             if row > last_row {
-                pad(
-                    &mut text,
-                    b',',
-                    at.map_or(0, |_| extent.last_column - last_column),
-                );
+                pad(&mut text, b',', blanks_after(at));
                 pad(&mut text, b'\n', row - last_row);
                 last_column = first;
             }
@@ -170,11 +170,7 @@ impl Workbook {
             text.clear();
             Ok(true)
         })?;
-        pad(
-            &mut text,
-            b',',
-            at.map_or(0, |(_, column)| extent.last_column - column),
-        );
+        pad(&mut text, b',', blanks_after(at));
         let file = file.write_all(&text).and_then(|()| Ok(file.into_inner()?));
         Input::new(&name, file.map_err(Error::io(&name))?)
     }

@@ -87,21 +87,13 @@ impl CsvLine {
             .extend_from_slice(&[whole, b'.', a, b, c, d, e, f, b',']);
     }
 
-    /// Adds the shortest text that reads back as `number`, or an empty cell for NaN.
-    #[inline]
-    pub fn number(&mut self, number: f64) {
-        if !number.is_nan() {
-            let mut buffer = zmij::Buffer::new();
-            self.bytes
-                .extend_from_slice(format_number(number, &mut buffer).as_bytes());
-        }
-        self.bytes.push(b',');
-    }
-
     /// Adds a count or a position.
     #[inline]
     pub fn integer(&mut self, integer: usize) {
-        self.number(integer as f64);
+        let mut buffer = zmij::Buffer::new();
+        let digits = format_number(integer as f64, &mut buffer);
+        self.bytes.extend_from_slice(digits.as_bytes());
+        self.bytes.push(b',');
     }
 
     fn end(&mut self, start: usize) {

@@ -2,19 +2,20 @@
 
 mod identifier;
 mod label;
+mod plan;
 mod profile;
 mod survey;
+mod warnings;
 
 use std::fmt;
 
 pub(crate) use identifier::says_identifier;
-pub use label::label_warnings;
-use profile::Profile;
+use plan::{Plan, Standing};
+pub use warnings::label_warnings;
 
 use crate::{
     Error, Kind, Reader, Result, Schema,
     error::{listed, quoted},
-    names::is_label_name,
 };
 
 /// Which column holds the classes.
@@ -102,114 +103,20 @@ impl fmt::Display for Reason {
     }
 }
 
-/// What is known of a column before its cells are read.
-#[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    Open,
-    /// Named as a feature.
-    Chosen,
-    /// Not among the named features, but perhaps the label or the identifier.
-    Passed,
-    Ignored,
-    Reserved,
-    Label,
-}
-
-struct Plan {
-    standings: Vec<Standing>,
-    categorical: Vec<bool>,
-    label: Option<usize>,
-    /// Whether the label must be chosen from the candidates.
-    seeks_label: bool,
-    numbers_only: bool,
-}
-
-impl Plan {
-    fn new(reader: &Reader, options: &RoleOptions) -> Result<Self> {
-        let header = &reader.opened.header;
-        let width = header.names.len();
-        let find = |columns: &[String]| -> Result<Vec<usize>> {
-            let fields = reader.fields(columns, Kind::Verbatim)?;
-            Ok(fields.into_iter().map(|field| field.index).collect())
-        };
-        let unlisted = if options.features.is_empty() {
-            Standing::Open
-        } else {
-            Standing::Passed
-        };
-        let mut standings = vec![unlisted; width];
-        for (columns, standing) in [
-            (header.unused.clone(), Standing::Passed),
-            (find(&options.features)?, Standing::Chosen),
-            (find(&options.ignore)?, Standing::Ignored),
-            (find(&options.reserved)?, Standing::Reserved),
-        ] {
-            columns
-                .into_iter()
-                .for_each(|column| standings[column] = standing);
-        }
-        let mut categorical = vec![false; width];
-        find(&options.categorical)?
-            .into_iter()
-            .for_each(|column| categorical[column] = true);
-
-        let is_free =
-            |&column: &usize| matches!(standings[column], Standing::Open | Standing::Passed);
-        let in_play =
-            |&column: &usize| !matches!(standings[column], Standing::Ignored | Standing::Reserved);
-        let last = (0..width).rev().find(in_play);
-        let plain_label = (header.label.filter(is_free)).or(last
-            .filter(is_free)
-            .filter(|&last| is_label_name(&header.names[last])));
-        let label = match &options.label {
-            LabelChoice::Named(name) => Some(reader.field(name, Kind::Label)?.index),
-            _ => plain_label,
-        };
-        if let Some(label) = label {
-            standings[label] = Standing::Label;
-        }
-        Ok(Self {
-            standings,
-            categorical,
-            label,
-            seeks_label: label.is_none() && options.label == LabelChoice::Guess,
-            numbers_only: options.numbers_only,
-        })
-    }
-
-    /// Why a column that is not the label would be left out, going by what has been read.
-    fn objection(&self, reader: &Reader, column: usize, profile: &Profile) -> Option<Reason> {
-        let header = &reader.opened.header;
-        let standing = self.standings[column];
-        let is_wanted = standing == Standing::Chosen
-            || (self.categorical[column] && standing == Standing::Open);
-        let is_alone =
-            self.standings.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
-        let names_rows = header.identifier == Some(column)
-            || (!is_alone
-                && identifier::is_identifier(&header.names[column], column == 0, profile));
-        if profile.distinct() == 0 && standing != Standing::Passed {
-            Some(Reason::Empty)
-        } else if !is_wanted && names_rows {
-            Some(Reason::Identifier)
-        } else if standing == Standing::Passed {
-            Some(Reason::Ignored)
-        } else if profile.distinct() == 1 {
-            Some(Reason::Constant)
-        } else if !is_wanted && identifier::is_free_text(profile) {
-            Some(Reason::FreeText)
-        } else if !is_wanted && self.numbers_only && profile.kind() != Kind::Number {
-            Some(Reason::NotNumbers)
-        } else {
-            None
-        }
-    }
-}
-
 pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     let header = &reader.opened.header;
     let mut plan = Plan::new(reader, options)?;
     let profiles = survey::run(reader, &plan)?;
+    if let [only] = &header.names[..]
+        && options.label != LabelChoice::None
+    {
+        let problem = format!(
+            "the table has only one column, {}; if it should have more, set --delimiter or remove \
+             any quotes around whole rows",
+            quoted(only)
+        );
+        return Err(Error::content(reader.name(), problem));
+    }
     if plan.seeks_label {
         let label = label::choose(reader, &plan, &profiles)?;
         plan.standings[label] = Standing::Label;
@@ -229,7 +136,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
             Standing::Label if label.is_some() => continue,
             Standing::Label => Some(Reason::Label),
             Standing::Ignored => Some(Reason::Ignored),
-            _ => plan.objection(reader, column, profile),
+            _ => plan.objection(column, profile),
         };
         if let Some(reason) = objection {
             if reason == Reason::Identifier {

@@ -1,6 +1,6 @@
 //! What the cells of a column look like, gathered batch by batch.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use crate::{
     Decimal, Kind, Values,
@@ -12,6 +12,7 @@ pub(super) const FEW_VALUES: usize = 20;
 /// This many filled cells settle any question about shares.
 pub(super) const AMPLE_CELLS: usize = 20_000;
 
+#[derive(Default)]
 pub(super) struct Profile {
     declared: Option<Kind>,
     decimal: Option<Decimal>,
@@ -50,19 +51,8 @@ impl Profile {
         Self {
             declared,
             decimal,
-            filled: 0,
-            numbers: HashMap::new(),
-            number_cells: 0,
-            words: HashMap::new(),
-            gap_cells: 0,
-            date_cells: 0,
-            quantity_cells: 0,
-            has_fractions: false,
-            has_fractional_quantities: false,
-            spaces: 0,
-            first: None,
-            last: None,
             rises: true,
+            ..Self::default()
         }
     }
 
@@ -177,14 +167,9 @@ impl Profile {
 
     /// The number of different values, as the column's [kind](Self::kind) will read them.
     pub fn distinct(&self) -> usize {
-        let gaps = match self.kind() {
-            Kind::Category => 0,
-            _ if self.gap_cells == 0 => 0,
-            _ => self
-                .words
-                .keys()
-                .filter(|word| is_missing_number(word))
-                .count(),
+        let gaps = match self.gap_cells == 0 || self.kind() == Kind::Category {
+            true => 0,
+            false => (self.words.keys().filter(|it| is_missing_number(it))).count(),
         };
         self.numbers.len() + self.words.len() - gaps
     }

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::{
-    Plan, Reason, Standing, label,
+    Reason, label,
+    plan::{Plan, Standing},
     profile::{AMPLE_CELLS, Profile},
     says_identifier,
 };
@@ -36,19 +37,18 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
         };
         let field = |&column: &usize| header.field(column, kind(column));
         let fields: Vec<_> = open.iter().map(field).collect();
-        let mut batch = reader.empty_table(&fields);
-        if !reader.read_batch(&mut position, &fields, &mut batch)? {
+        let Some(batch) = reader.read_batch(&mut position, &fields)? else {
             break;
-        }
+        };
         rows += batch.rows();
         let numbered = profiles.par_iter_mut().enumerate();
         numbered.for_each(|(column, profile)| {
             if let Ok(at) = open.binary_search(&column) {
-                let is_settled = |profile: &Profile| is_settled(reader, plan, column, profile);
+                let is_settled = |profile: &Profile| is_settled(plan, column, profile);
                 profile.add(&batch.columns()[at].values, is_settled);
             }
         });
-        open.retain(|&column| !is_settled(reader, plan, column, &profiles[column]));
+        open.retain(|&column| !is_settled(plan, column, &profiles[column]));
     }
     if rows == 0 {
         return Err(Error::content(
@@ -60,7 +60,7 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
 }
 
 /// Whether later rows could no longer change a column's role or kind. They can still be errors.
-fn is_settled(reader: &Reader, plan: &Plan, column: usize, profile: &Profile) -> bool {
+fn is_settled(plan: &Plan, column: usize, profile: &Profile) -> bool {
     let is_ample = profile.filled >= AMPLE_CELLS;
     if plan.standings[column] == Standing::Label {
         return is_ample;
@@ -73,7 +73,7 @@ fn is_settled(reader: &Reader, plan: &Plan, column: usize, profile: &Profile) ->
     if is_numeric && plan.seeks_label && label::is_candidate(plan, column, profile) {
         return false;
     }
-    match plan.objection(reader, column, profile) {
+    match plan.objection(column, profile) {
         // Repeats may yet show, until there are more values than there may be categories.
         Some(Reason::Identifier | Reason::FreeText) => is_ample && distinct > limits::CATEGORIES,
         _ => is_ample || (is_numeric && profile.is_only_numbers()),

@@ -201,3 +201,33 @@ fn options_override_every_guess() {
     let reader = Reader::open(file("5,6,7\n9:8\n1.234:2\n"), &options).unwrap();
     assert_eq!(shown(&column(&reader, "9", Kind::Number).unwrap()), "1234");
 }
+
+#[test]
+fn a_stated_header_may_look_like_a_comment() {
+    let options = ReadOptions {
+        header: Some(true),
+        ..ReadOptions::default()
+    };
+    for (text, first) in [
+        (CLEAN.replace("x,", "# of rooms,"), "# of rooms"),
+        (format!("# a, b, c\n{CLEAN}"), "x"),
+    ] {
+        let reader = Reader::open(file(text), &options).unwrap();
+        assert_eq!(reader.column_names(), [first, "y", "class"]);
+        assert_eq!(shown(&training_table(&reader).unwrap()), VALUES);
+    }
+}
+
+#[test]
+fn a_point_that_may_group_thousands_is_noted_between_semicolons() {
+    let reader = open("x;class\n950;a\n1.234;b\n");
+    assert_mentions(&reader.notes()[1], &["\"1.234\"", "--decimal comma"]);
+    assert_eq!(open("x;class\n9.5;a\n1.234;b\n").notes().len(), 1);
+}
+
+#[test]
+fn rows_that_a_spreadsheet_took_for_single_cells_are_refused_as_such() {
+    let quoted = CLEAN.lines().map(|line| format!("\"{line}\"\r\n"));
+    let message = refusal(quoted.collect::<String>());
+    assert_mentions(&message, &["only one column", "quotes around whole rows"]);
+}

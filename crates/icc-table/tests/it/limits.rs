@@ -7,7 +7,7 @@ use crate::*;
 #[test]
 fn too_many_columns_are_refused() {
     assert_mentions(
-        &refusal("1,".repeat(limits::COLUMNS) + "1\n"),
+        &refusal("1,".repeat(100_000) + "1\n"),
         &["columns", "limit"],
     );
     assert_mentions(&refusal("1 1:1 4000000000:1\n"), &["line 1", "limit"]);
@@ -26,7 +26,7 @@ fn too_many_classes_or_categories_are_refused() {
 
 #[test]
 fn endless_cells_and_rows_are_refused() {
-    let long_cell = format!("x,class\n1,a\n2,{}\n", "b".repeat(limits::CELL_BYTES + 1));
+    let long_cell = format!("x,class\n1,a\n2,{}\n", "b".repeat((1 << 20) + 1));
     let message = refusal(long_cell);
     assert_mentions(&message, &["line 3", "limit"]);
     assert!(message.len() < 300);
@@ -34,7 +34,7 @@ fn endless_cells_and_rows_are_refused() {
     let unclosed = format!(
         "x,class\n{}3,\"a\n{}",
         rows.repeat(10),
-        rows.repeat(limits::ROW_BYTES / 10)
+        rows.repeat((16 << 20) / 10)
     );
     assert_mentions(&refusal(unclosed), &["line 22", "never closed"]);
 }

@@ -30,15 +30,11 @@ fn numbers_match_the_standard_library_in_row_order() {
     let written = csv(100_000, |row, line| {
         line.integer(row);
         line.fraction(fraction(row));
-        line.number(row as f64 / 8.0);
         line.fraction(f32::NAN);
     });
     assert_eq!(written.lines().count(), 100_000);
     for (row, line) in written.lines().enumerate() {
-        assert_eq!(
-            line,
-            format!("{row},{:.6},{},", fraction(row), row as f64 / 8.0)
-        );
+        assert_eq!(line, format!("{row},{:.6},", fraction(row)));
     }
 }
 

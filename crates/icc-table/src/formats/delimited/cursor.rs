@@ -9,7 +9,7 @@ use super::short_decimal::short_decimal;
 use crate::{
     cells::trim,
     error::Fault,
-    formats::pieces::{closing_quote, is_padding, lines},
+    formats::lines::{closing_quote, first_line_len, is_padding, lines},
     limits,
 };
 
@@ -82,8 +82,8 @@ impl<'a> Cursor<'a> {
         true
     }
 
-    pub fn skip_line(&mut self) {
-        self.at += lines(self.rest()).next().map_or(0, <[u8]>::len);
+    fn skip_line(&mut self) {
+        self.at += first_line_len(self.rest());
         self.line += 1;
     }
 

@@ -6,8 +6,8 @@ use super::cursor::{Cursor, Dialect};
 use crate::{
     Error, Result,
     formats::{
-        pieces::{lines, row_too_long},
-        without_bom,
+        lines::{bom_len, first_line_len, lines},
+        pieces::row_too_long,
     },
     input::Input,
     limits,
@@ -42,14 +42,14 @@ impl Head {
         {
             bytes = input.read_at(0, bytes.len() * 4)?;
         }
-        let text = without_bom(&bytes);
+        let text = &bytes[bom_len(&bytes)..];
         let separator = match text.strip_prefix(b"sep=") {
             Some(&[separator @ (b',' | b';' | b'\t' | b'|'), b'\r' | b'\n', ..]) => Some(separator),
             _ => None,
         };
         let skipped = || lines(text).take(skip.max(usize::from(separator.is_some())));
         Ok(Self {
-            skipped_bytes: bytes.len() - text.len() + skipped().map(<[u8]>::len).sum::<usize>(),
+            skipped_bytes: bom_len(&bytes) + skipped().map(<[u8]>::len).sum::<usize>(),
             skipped_lines: skipped().count() as u64,
             is_whole: bytes.len() as u64 == input.len,
             separator,
@@ -87,10 +87,11 @@ pub(super) fn read_tail(
     let wanted = END_BYTES.max(4 * row_bytes);
     let start = bytes.start.max(bytes.end.saturating_sub(wanted as u64));
     let mut tail = input.read_at(start, wanted)?;
-    let cut = lines(&tail)
-        .next()
-        .filter(|_| start > bytes.start)
-        .map_or(0, <[u8]>::len);
+    let cut = if start > bytes.start {
+        first_line_len(&tail)
+    } else {
+        0
+    };
     tail.drain(..cut);
     Ok((start + cut as u64, tail))
 }

@@ -4,7 +4,7 @@ use super::{
     cursor::{Cursor, Dialect},
     sample::Record,
 };
-use crate::{error::quoted, formats::pieces::lines, names::fold};
+use crate::{error::quoted, formats::lines::lines, names::fold};
 
 /// The length of `tail` without its footer, and a note if a row with values was dropped.
 /// `tail` is the end of the body, and `head` holds its first rows.

@@ -3,10 +3,11 @@
 mod cursor;
 mod ends;
 mod footer;
-mod judge;
+mod header;
 mod layout;
 mod rows;
 mod sample;
+mod separator;
 mod short_decimal;
 mod spelling;
 
@@ -17,48 +18,28 @@ pub(super) use rows::DelimitedRows;
 use sample::Record;
 
 use super::{Header, Hints, Opened, batch_rows, pieces::Body};
-use crate::{Decimal, Error, Result, error::quoted, input::Input, limits};
+use crate::{
+    Decimal, Error, Result,
+    error::{NOT_UTF8, quoted},
+    input::Input,
+    limits,
+};
 
-pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
+pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Opened> {
     let head = Head::read(&input, hints.options.skip_rows.unwrap_or(0))?;
-    let guess = || sample::guess_separator(head.text(), head.is_whole);
-    let stated = hints.options.delimiter.or(head.separator);
-    let (separator, flavour) = (stated.unwrap_or_else(guess), Flavour::Csv);
-    let what = format!(
-        "text separated by {}",
-        sample::describe_separator(separator)
-    );
-    open_from(input, &head, Dialect { separator, flavour }, &what, hints)
-}
-
-/// Opens a worksheet that was written out as CSV.
-#[cfg(feature = "xlsx")]
-pub(super) fn open_sheet(input: Input, hints: &Hints) -> Result<Opened> {
-    let head = Head::read(&input, hints.options.skip_rows.unwrap_or(0))?;
-    let (separator, flavour) = (b',', Flavour::Sheet);
-    open_from(
-        input,
-        &head,
-        Dialect { separator, flavour },
-        "a worksheet",
-        hints,
-    )
-}
-
-fn open_from(
-    input: Input,
-    head: &Head,
-    dialect: Dialect,
-    what: &str,
-    hints: &Hints,
-) -> Result<Opened> {
+    let separator = match flavour {
+        Flavour::Sheet => b',',
+        _ => (hints.options.delimiter.or(head.separator))
+            .unwrap_or_else(|| separator::guess(head.text(), head.is_whole)),
+    };
+    let dialect = Dialect { separator, flavour };
     let name = input.name.clone();
     let prefix = format!("{name}, {}", dialect.unit());
     let records = sample::split(head.text(), head.is_whole, dialect);
     for record in &records {
         limits::check_columns(&name, record.cells.len())?;
     }
-    let layout = layout::find(&records, dialect.separator == b' ', hints);
+    let layout = layout::find(&records, separator == b' ', hints);
     if layout.names.is_empty() {
         return Err(head.explain_absence(dialect, &name, &prefix));
     }
@@ -66,8 +47,7 @@ fn open_from(
         && str::from_utf8(&head.text()[header.bytes.clone()]).is_err()
     {
         let place = format!("{prefix} {}", head.skipped_lines + header.line);
-        let problem = "the header is not UTF-8 text; save the file as UTF-8";
-        return Err(Error::content(place, problem));
+        return Err(Error::content(place, format!("the header {NOT_UTF8}")));
     }
 
     let (above, data) = records.split_at(layout.first_row);
@@ -83,19 +63,11 @@ fn open_from(
     let last_rows = sample::last_rows(&tail[..tail_length], dialect, row_bytes);
     let cells = data.iter().chain(&last_rows).flat_map(|row| &row.cells);
     let cells: Vec<&str> = cells.map(String::as_str).collect();
-    let (spelling, date_note) = spelling::guess(&cells, dialect.separator, hints);
+    let (spelling, spelling_notes) = spelling::guess(&cells, separator, hints);
 
-    let with = if layout.header.is_some() {
-        "with"
-    } else {
-        "without"
-    };
-    let mut notes = vec![match spelling.decimal {
-        Some(Decimal::Comma) => format!("{what}, {with} a header, in decimal commas"),
-        _ => format!("{what}, {with} a header"),
-    }];
-    let skip_note = describe_skipped(head, &records, &layout, dialect);
-    notes.extend([skip_note, footer_note, date_note].into_iter().flatten());
+    let mut notes = vec![describe(dialect, &layout, spelling.decimal)];
+    notes.extend(describe_skipped(&head, &records, &layout, dialect));
+    notes.extend(footer_note.into_iter().chain(spelling_notes));
 
     let width = layout.names.len();
     let body = Body {
@@ -103,7 +75,7 @@ fn open_from(
         prefix: prefix.into(),
         bytes: start..tail_start + tail_length as u64,
         first_line: head.skipped_lines + first_line,
-        quoted_after: Some(dialect.separator),
+        quoted_after: Some(separator),
         batch_bytes: row_bytes.saturating_mul(batch_rows(width)),
     };
     Ok(Opened {
@@ -122,6 +94,21 @@ fn open_from(
             row_bytes,
         }),
     })
+}
+
+fn describe(dialect: Dialect, layout: &Layout, decimal: Option<Decimal>) -> String {
+    let what = match dialect.flavour {
+        Flavour::Sheet => "a worksheet".to_owned(),
+        _ => format!(
+            "text separated by {}",
+            separator::describe(dialect.separator)
+        ),
+    };
+    let with = layout.header.map_or("without", |_| "with");
+    match decimal {
+        Some(Decimal::Comma) => format!("{what}, {with} a header, in decimal commas"),
+        _ => format!("{what}, {with} a header"),
+    }
 }
 
 fn describe_skipped(

@@ -49,7 +49,7 @@ impl Ink {
     }
 
     /// Finds the ink and crops to it. There is none if all greys are equal.
-    pub fn from_greys(width: usize, height: usize, amounts: Vec<f32>) -> Option<Self> {
+    fn from_greys(width: usize, height: usize, amounts: Vec<f32>) -> Option<Self> {
         let mut page = Self {
             width,
             height,

@@ -1,0 +1,36 @@
+//! Tells the format of a file by its first bytes.
+
+use super::{arff, libsvm, lines::bom_len};
+use crate::Format;
+
+/// The format of a file that begins with `start`.
+pub(super) fn detect(start: &[u8]) -> Result<Format, &'static str> {
+    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26);
+    let text = &start[bom_len(start)..];
+    Ok(match start {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
+        [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Format::Parquet,
+        [b'P', b'K', 3, 4, ..] if start.windows(4).take(100).any(|bytes| bytes == b".npy") => {
+            return Err("this is an .npz archive; save the one array with numpy.save");
+        }
+        [b'P', b'K', 3, 4, ..] => Format::Xlsx,
+        [0x89, b'P', b'N', b'G', ..] | [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => {
+            Format::Image
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            return Err("this is an old or password-protected workbook; save it as plain xlsx");
+        }
+        [b'{' | b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
+            return Err("this looks like JSON, which is not read; save the table as CSV");
+        }
+        _ if start.iter().filter(is_control).count() > 2 + start.len() / 20 => {
+            return Err(
+                "this is not UTF-8 text or a known binary format (xlsx, Parquet, npy, gzip, \
+                 PNG, TIFF); save the table as CSV in UTF-8",
+            );
+        }
+        _ if arff::recognises(text) => Format::Arff,
+        _ if libsvm::recognises(text) => Format::Libsvm,
+        _ => Format::Csv,
+    })
+}

@@ -1,0 +1,109 @@
+//! What the options and the file's header say about each column, and what rules one out.
+
+use super::{LabelChoice, Reason, RoleOptions, identifier, profile::Profile};
+use crate::{Kind, Reader, Result, formats::Header, names::is_label_name};
+
+/// What is known of a column before its cells are read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    Open,
+    /// Named as a feature.
+    Chosen,
+    /// Not among the named features, but perhaps the label or the identifier.
+    Passed,
+    Ignored,
+    Reserved,
+    Label,
+}
+
+pub(super) struct Plan<'a> {
+    pub header: &'a Header,
+    pub standings: Vec<Standing>,
+    pub categorical: Vec<bool>,
+    pub label: Option<usize>,
+    /// Whether the label must be chosen from the candidates.
+    pub seeks_label: bool,
+    numbers_only: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(reader: &'a Reader, options: &RoleOptions) -> Result<Self> {
+        let header = &reader.opened.header;
+        let width = header.names.len();
+        let find = |columns: &[String]| -> Result<Vec<usize>> {
+            let fields = reader.fields(columns, Kind::Verbatim)?;
+            Ok(fields.into_iter().map(|field| field.index).collect())
+        };
+        let unlisted = if options.features.is_empty() {
+            Standing::Open
+        } else {
+            Standing::Passed
+        };
+        let mut standings = vec![unlisted; width];
+        for (columns, standing) in [
+            (header.unused.clone(), Standing::Passed),
+            (find(&options.features)?, Standing::Chosen),
+            (find(&options.ignore)?, Standing::Ignored),
+            (find(&options.reserved)?, Standing::Reserved),
+        ] {
+            for column in columns {
+                standings[column] = standing;
+            }
+        }
+        let mut categorical = vec![false; width];
+        for column in find(&options.categorical)? {
+            categorical[column] = true;
+        }
+
+        let is_free =
+            |&column: &usize| matches!(standings[column], Standing::Open | Standing::Passed);
+        let in_play =
+            |&column: &usize| !matches!(standings[column], Standing::Ignored | Standing::Reserved);
+        let last = (0..width).rev().find(in_play);
+        let plain_label = (header.label.filter(is_free)).or(last
+            .filter(is_free)
+            .filter(|&last| is_label_name(&header.names[last])));
+        let label = match &options.label {
+            LabelChoice::Named(name) => Some(reader.field(name, Kind::Label)?.index),
+            _ => plain_label,
+        };
+        if let Some(label) = label {
+            standings[label] = Standing::Label;
+        }
+        Ok(Self {
+            header,
+            standings,
+            categorical,
+            label,
+            seeks_label: label.is_none() && options.label == LabelChoice::Guess,
+            numbers_only: options.numbers_only,
+        })
+    }
+
+    /// Why a column that is not the label would be left out, going by what has been read.
+    pub fn objection(&self, column: usize, profile: &Profile) -> Option<Reason> {
+        let (header, standing) = (self.header, self.standings[column]);
+        let is_wanted = standing == Standing::Chosen
+            || (self.categorical[column] && standing == Standing::Open);
+        let is_alone =
+            self.standings.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
+        let names_rows = header.identifier == Some(column)
+            || (!is_alone
+                && identifier::is_identifier(&header.names[column], column == 0, profile));
+        if profile.distinct() == 0 && standing != Standing::Passed {
+            Some(Reason::Empty)
+        } else if !is_wanted && names_rows {
+            Some(Reason::Identifier)
+        } else if standing == Standing::Passed {
+            Some(Reason::Ignored)
+        } else if profile.distinct() == 1 {
+            Some(Reason::Constant)
+        } else if !is_wanted && identifier::is_free_text(profile) {
+            Some(Reason::FreeText)
+        } else if !is_wanted && self.numbers_only && profile.kind() != Kind::Number {
+            Some(Reason::NotNumbers)
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Warns of labels and features that would make a model look better or worse than it is.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::{
+    Column, Table, Text, Values,
+    cells::{is_missing_number, parse_number},
+    error::{listed, quoted},
+    names::fold,
+};
+
+/// What a user should check before trusting a model of `labels`: a feature that alone gives them
+/// away, a label that looks like a missing marker, and values that differ only in spelling.
+pub fn label_warnings(features: &Table, labels: &Column) -> Vec<String> {
+    let Values::Text(classes) = &labels.values else {
+        return Vec::new();
+    };
+    let mut warnings = Vec::new();
+    let leaks = features.columns().par_iter();
+    let leaks = leaks.filter(|column| gives_away(&column.values, classes));
+    let leaks: Vec<_> = leaks.map(|column| &column.name).collect();
+    if !leaks.is_empty() {
+        let (names, label) = (listed(&leaks), quoted(&labels.name));
+        let (subject, pronoun) = match leaks.len() {
+            1 => (format!("column {names} alone gives"), "it"),
+            _ => (format!("columns {names} each alone give"), "them"),
+        };
+        warnings.push(format!(
+            "{subject} the label {label} away; if new rows will not have {pronoun} before their \
+             class is known, leave {pronoun} out with --ignore"
+        ));
+    }
+    let levels = classes.levels().iter();
+    for marker in levels.filter(|level| is_missing_number(level)) {
+        warnings.push(format!(
+            "the label {} is taken as a class; if it means that the class is unknown, list it \
+             in --missing",
+            quoted(marker)
+        ));
+    }
+    let columns = [labels].into_iter().chain(features.columns());
+    warnings.extend(columns.filter_map(look_alikes));
+    warnings
+}
+
+fn look_alikes(column: &Column) -> Option<String> {
+    let mut seen = HashMap::default();
+    let (one, other) = column.values.as_text()?.levels().iter().find_map(|level| {
+        // Signs matter in values such as `A-` and `-1`, and letter case in single letters.
+        let key = match parse_number(level, None) {
+            Some(number) if !level.starts_with('0') => number.to_string(),
+            _ if level.chars().count() < 2 || level.contains('-') || level.starts_with('0') => {
+                level.clone()
+            }
+            _ => fold(level),
+        };
+        Some((seen.insert(key, level)?, level))
+    })?;
+    Some(format!(
+        "column {} holds both {} and {}, which count as different values; if they are the same, \
+         spell them alike",
+        quoted(&column.name),
+        quoted(one),
+        quoted(other)
+    ))
+}
+
+/// A cheap look at a few rows clears most columns, and a longer one confirms the rest.
+fn gives_away(values: &Values, classes: &Text) -> bool {
+    let could = |split: Split| {
+        split.misfits * 50 <= split.rows
+            && (split.runs <= split.classes + 4 || split.groups * 2 <= split.rows)
+    };
+    let does = |split: Split| {
+        split.rows >= 30
+            && split.outside_largest >= 5
+            && split.misfits * 100 <= split.outside_largest
+            && split.classes * 5 <= split.rows
+            && (split.runs <= split.classes || split.groups * 10 <= split.rows)
+    };
+    could(Split::new(values, classes, 256)) && does(Split::new(values, classes, 50_000))
+}
+
+/// How the classes fall when evenly spread rows are sorted by one column.
+#[derive(Default)]
+struct Split {
+    rows: usize,
+    classes: usize,
+    /// Rows outside the largest class.
+    outside_largest: usize,
+    /// Distinct values of the column.
+    groups: usize,
+    /// Rows outside the commonest class of their group.
+    misfits: usize,
+    /// Stretches of neighbouring groups that have the same commonest class.
+    runs: usize,
+}
+
+impl Split {
+    fn new(values: &Values, classes: &Text, most_rows: usize) -> Self {
+        let rows = (0..classes.len()).step_by(classes.len().div_ceil(most_rows).max(1));
+        let rows = rows.filter(|&row| classes.codes()[row] != Text::MISSING);
+        let value = |row: usize| match values {
+            Values::Numbers(numbers) => numbers[row] + 0.0,
+            Values::Text(text) => f64::from(text.codes()[row]),
+        };
+        let mut pairs: Vec<_> = rows.map(|row| (value(row), classes.codes()[row])).collect();
+        pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+
+        let mut counts = vec![0; classes.levels().len()];
+        for &(_, class) in &pairs {
+            counts[class as usize] += 1;
+        }
+        let mut split = Self {
+            rows: pairs.len(),
+            classes: counts.iter().filter(|&&count| count > 0).count(),
+            outside_largest: pairs.len() - counts.iter().max().unwrap_or(&0),
+            ..Self::default()
+        };
+        let mut previous = None;
+        for group in pairs.chunk_by(|a, b| a.0.total_cmp(&b.0).is_eq()) {
+            let by_class = group.chunk_by(|a, b| a.1 == b.1);
+            let commonest = by_class.max_by_key(|rows| rows.len()).unwrap_or(group);
+            split.groups += 1;
+            split.misfits += group.len() - commonest.len();
+            split.runs += usize::from(previous.replace(commonest[0].1) != Some(commonest[0].1));
+        }
+        split
+    }
+}
