@@ -6,9 +6,9 @@ use crate::{
     clustering::method_title,
     html::Html,
     page::TABLE_STYLE,
+    prototype_table::{self, Limits},
     tables::importance,
     training::headline,
-    typical::{self, Limits},
     words::{count, number},
 };
 
@@ -26,7 +26,7 @@ pub fn model_fragment(model: &Model) -> String {
         number(view.m),
         view.preset
     );
-    let table = typical::prototypes(&view, model.classifier().classes(), LIMITS);
+    let table = prototype_table::prototypes(&view, model.classifier().classes(), LIMITS);
     fragment(&headline(&view), &settings, table, &view.columns)
 }
 
@@ -44,7 +44,7 @@ pub fn clustering_fragment(model: &ClusterModel) -> String {
     fragment(
         &headline,
         &settings,
-        typical::centres(&view, LIMITS),
+        prototype_table::centres(&view, LIMITS),
         &view.columns,
     )
 }

@@ -42,6 +42,12 @@ impl AddAssign for Html {
     }
 }
 
+impl AddAssign<Option<Html>> for Html {
+    fn add_assign(&mut self, more: Option<Self>) {
+        *self += more.unwrap_or_default();
+    }
+}
+
 impl FromIterator<Html> for Html {
     fn from_iter<I: IntoIterator<Item = Self>>(pieces: I) -> Self {
         Self(pieces.into_iter().map(Self::into_string).collect())

@@ -24,9 +24,10 @@ mod evaluation;
 mod fragment;
 mod map;
 mod page;
+mod prototype_table;
+mod sampling;
 mod tables;
 mod training;
-mod typical;
 pub mod words;
 
 pub use clustering::clustering;

@@ -3,6 +3,7 @@
 use icc_knn::ColumnView;
 
 use crate::{
+    chart::symbol,
     html::Html,
     words::{abridged, count, number, percent},
 };
@@ -22,12 +23,13 @@ pub fn table(class: &str, header: Html, rows: impl IntoIterator<Item = Html>) ->
 pub fn headings(names: impl IntoIterator<Item: AsRef<str>>) -> Html {
     names
         .into_iter()
-        .map(|name| heading(Html::default(), name.as_ref()))
+        .map(|name| heading(None, name.as_ref()))
         .collect()
 }
 
-/// A heading cell with a symbol before its name.
-pub fn heading(key: Html, name: &str) -> Html {
+/// A heading cell, with the symbol of any `series` before its name.
+pub fn heading(series: Option<usize>, name: &str) -> Html {
+    let key = series.map(|_| symbol::key(series));
     let short = abridged(name, 24);
     let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 60)));
     html!("<th{}>{}<span>{}</span>", tip, key, short)
@@ -72,6 +74,22 @@ pub fn bars(shares: impl IntoIterator<Item = (String, f64, bool)>, full: f64) ->
         "<dl class=\"bars\">{}</dl>",
         shares.into_iter().map(bar).collect::<Html>()
     )
+}
+
+/// The places of the `most` classes of least recall, and what a caption should say of them.
+pub fn weakest_first(
+    recalls: impl Iterator<Item = Option<f64>>,
+    most: usize,
+) -> (Vec<usize>, String) {
+    let recalls: Vec<_> = recalls.map(|recall| recall.unwrap_or(1.0)).collect();
+    let mut order = Vec::from_iter(0..recalls.len());
+    order.sort_by(|&a, &b| recalls[a].total_cmp(&recalls[b]));
+    let mut caption = "The weakest come first.".to_owned();
+    if order.len() > most {
+        caption += &format!(" Shown: {most} of {}.", count(order.len(), "class"));
+        order.truncate(most);
+    }
+    (order, caption)
 }
 
 /// The places of the columns, the most important first.
@@ -123,7 +141,7 @@ pub fn matrix<'a>(
             (share, false) => shaded(&number(count), 0.1 + 0.7 * share / worst),
         };
         let cells: Html = counts.iter().enumerate().map(cell).collect();
-        html!("{}{}", heading(Html::default(), name), cells)
+        html!("{}{}", heading(None, name), cells)
     };
     let letters = |name: &&str| name.chars().count();
     let is_crowded = columns.iter().any(|name| letters(name) > 4)
@@ -134,13 +152,10 @@ pub fn matrix<'a>(
         titles[0],
         headings(columns)
     );
-    table(
-        if is_crowded {
-            "matrix turned"
-        } else {
-            "matrix"
-        },
-        header,
-        rows.into_iter().enumerate().map(row),
-    )
+    let class = if is_crowded {
+        "matrix turned"
+    } else {
+        "matrix"
+    };
+    table(class, header, rows.into_iter().enumerate().map(row))
 }

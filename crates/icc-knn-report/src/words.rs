@@ -44,7 +44,7 @@ pub fn count(count: usize, noun: &str) -> String {
 }
 
 /// "12,000".
-pub fn grouped(count: usize) -> String {
+pub(crate) fn grouped(count: usize) -> String {
     match count {
         ..1000 => count.to_string(),
         _ => format!("{},{:03}", grouped(count / 1000), count % 1000),

@@ -1,6 +1,6 @@
 //! An axis: its range, its title and the ticks that it would like.
 
-use super::room::text_width;
+use super::labels::text_width;
 use crate::words::{date, grouped};
 
 /// The mean year, in days.

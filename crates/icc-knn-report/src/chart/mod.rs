@@ -1,12 +1,12 @@
 //! A chart that stretches to the page's width while its text and symbols keep their size.
 
 mod axis;
+pub mod labels;
 pub mod panel;
-pub mod room;
 pub mod symbol;
 
 pub use self::axis::{Axis, Ticks, extent};
-use self::room::{Claim, LINE, Shown, fitted, grant, text_width};
+use self::labels::{Claim, LINE, Shown, fitted, grant, text_width};
 use crate::html::Html;
 
 /// The margins around the plot, in pixels. The left one depends on the ticks.
@@ -284,14 +284,5 @@ pub fn stretched([columns, rows]: [usize; 2], shapes: Html) -> Html {
         columns,
         rows,
         shapes
-    )
-}
-
-/// Each series' symbol and name.
-pub fn legend<'a>(entries: impl IntoIterator<Item = (Option<usize>, &'a str)>) -> Html {
-    let entry = |(series, name)| html!("<li>{}{}</li>", symbol::key(series), name);
-    html!(
-        "<ul class=\"legend\">{}</ul>",
-        entries.into_iter().map(entry).collect::<Html>()
     )
 }

@@ -1,5 +1,7 @@
 //! The top of a hierarchy's tree.
 
+use std::collections::HashMap;
+
 use icc_knn::cluster::{Clustering, Merge, Method};
 
 use crate::{
@@ -32,7 +34,7 @@ pub fn dendrogram(clustering: &Clustering) -> Option<Html> {
     let first_drawn = within.len() - drawn.len();
 
     let order = branch_order(drawn, first_drawn);
-    let mut places: std::collections::HashMap<usize, [f64; 2]> = order
+    let mut places: HashMap<usize, [f64; 2]> = order
         .iter()
         .enumerate()
         .map(|(at, &node)| (node, [at as f64, 0.0]))

@@ -1,22 +1,18 @@
 //! The page on a clustering.
 
 mod dendrogram;
+mod map;
 mod profiles;
 mod silhouette;
 mod sweep;
 
-use icc_knn::{
-    ClusterInspection,
-    cluster::{Agreement, Analysis, Finding, Index, Linkage, Method, Summary},
-};
+use icc_knn::cluster::{Analysis, Finding, Index, Linkage, Method, Summary};
 
 use crate::{
-    chart::extent,
     html::Html,
-    map::{Cloud, MOST_ROWS, Map, View, rows_shown, sample},
     page::{Page, facts, pair, section},
+    prototype_table::{self, Limits},
     tables::matrix,
-    typical::{self, Limits},
     words::{count, grouped, list, number, percent, tally},
 };
 
@@ -29,25 +25,17 @@ const MOST_IN_AGREEMENT: usize = 40;
 /// `source` names the data in the title, and may be empty.
 pub fn clustering(analysis: &Analysis, source: &str) -> String {
     let (found, view) = (&analysis.summary, analysis.model.inspect());
-    let mut body = map(analysis, &view);
+    let mut body = map::map(analysis, &view);
     body += section(
         "Centres",
         "Each cluster's centre in the file's units. Orange is high for the column and blue is low.",
-        typical::centres(&view, Limits::PAGE),
+        prototype_table::centres(&view, Limits::PAGE),
     );
-    body += pair(
-        profiles::profiles(&view)
-            .into_iter()
-            .chain(silhouette::plot(analysis)),
-    );
-    body += Html::from_iter(dendrogram::dendrogram(analysis.model.clustering()));
+    let charts = [profiles::profiles(&view), silhouette::plot(analysis)];
+    body += pair(charts.into_iter().flatten());
+    body += dendrogram::dendrogram(analysis.model.clustering());
     body += sweep::indices(found);
-    body += Html::from_iter(
-        found
-            .truth
-            .as_ref()
-            .and_then(|truth| agreement(truth, found)),
-    );
+    body += agreement(found);
     body += facts(settings(found));
 
     let two_places = |value: f64| format!("{value:.2}");
@@ -111,11 +99,8 @@ fn headline(found: &Summary, method: Method) -> String {
         count(found.clusters, "cluster"),
     );
     let method = method_title(method);
-    if found
-        .findings
-        .iter()
-        .any(|finding| matches!(finding, Finding::NoEvidence { .. }))
-    {
+    let denies = |finding| matches!(finding, &Finding::NoEvidence { .. });
+    if found.findings.iter().any(denies) {
         format!("There is no evidence of clusters in these {rows}.")
     } else if found.collapsed {
         format!("No clusters were found in these {rows}: {method} collapsed.")
@@ -161,60 +146,17 @@ fn detail(found: &Summary) -> String {
     sentences.join(" ")
 }
 
-fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
-    let (portrait, clusters) = (&analysis.portrait, view.clusters);
-    let shown = sample(&portrait.labels, MOST_ROWS);
-    let membership = |&row: &usize| {
-        Some(f64::from(
-            portrait.memberships.row(row)[portrait.labels[row]?],
-        ))
-    };
-    // With many clusters all memberships are low, so the shades span only those that occur.
-    let [least, most] = extent(shown.iter().filter_map(membership));
-    let span = (most - least).max(0.3);
-    let strength =
-        |row: &usize| membership(row).map_or(0.7, |own| 1.0 - (most - own) / span) as f32;
-    let rows = Cloud {
-        points: portrait.points.select(&shown),
-        series: shown.iter().map(|&row| portrait.labels[row]).collect(),
-        strengths: shown.iter().map(strength).collect(),
-    };
-    let all = view.sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    let centres = Cloud {
-        points: view.clustering.centres().clone(),
-        series: (0..clusters).map(Some).collect(),
-        strengths: view.sizes.iter().map(|size| (size / all) as f32).collect(),
-    };
-    let names: Vec<_> = (1..=clusters).map(|cluster| cluster.to_string()).collect();
-    let tip = |at: usize| format!("cluster {}: {} rows", at + 1, number(view.sizes[at]));
-
-    let map = Map::new(
-        &view.columns,
-        &names,
-        [&rows, &centres],
-        View::Variance,
-        &tip,
-    );
-    let shading = view.m.map(|_| {
-        format!(", shaded by their largest membership from {least:.2} (pale) to {most:.2}")
-    });
-    let caption = format!(
-        "Outlined symbols are centres. Small ones are {}{}.",
-        rows_shown(shown.len(), analysis.summary.census.rows),
-        shading.unwrap_or_default()
-    );
-    section("Map of the clusters", &caption, map.finish())
+fn cluster_names(clusters: usize) -> Vec<String> {
+    (1..=clusters).map(|number| number.to_string()).collect()
 }
 
-fn agreement(truth: &Agreement, found: &Summary) -> Option<Html> {
+fn agreement(found: &Summary) -> Option<Html> {
+    let truth = found.truth.as_ref()?;
     if truth.classes.len().max(found.clusters) > MOST_IN_AGREEMENT {
         return None;
     }
-    let noise = (found.noise > 0.0).then(|| "noise".to_owned());
-    let names: Vec<_> = (1..=found.clusters)
-        .map(|at| at.to_string())
-        .chain(noise)
-        .collect();
+    let mut names = cluster_names(found.clusters);
+    names.extend((found.noise > 0.0).then(|| "noise".to_owned()));
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let rows = truth.classes.iter().enumerate().map(|(class, name)| {
         let counts = truth.counts[class].iter().chain([&truth.noise[class]]);

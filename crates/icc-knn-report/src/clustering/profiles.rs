@@ -2,11 +2,12 @@
 
 use icc_knn::{ClusterInspection, ColumnView, Scaling, encoding::Code};
 
+use super::cluster_names;
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent, legend, symbol},
+    chart::{Axis, Chart, Size, Ticks, extent, symbol},
     html::Html,
     page::section,
-    typical::{deviation, shown_columns},
+    prototype_table::{deviation, shown_columns},
     words::cell,
 };
 
@@ -59,15 +60,7 @@ pub fn profiles(view: &ClusterInspection) -> Option<Html> {
             chart.draw(chart.point(&format!("dot {colour}"), cluster, place, 4.5, &tip));
         }
     }
-    let names: Vec<_> = (1..=view.clusters)
-        .map(|cluster| cluster.to_string())
-        .collect();
-    let legend = legend(
-        names
-            .iter()
-            .enumerate()
-            .map(|(at, name)| (Some(at), name.as_str())),
-    );
+    let legend = legend(&cluster_names(view.clusters));
     let mut caption =
         "Each line is a cluster's centre. Columns in which the lines spread out are those that set \
          the clusters apart."
@@ -80,4 +73,10 @@ pub fn profiles(view: &ClusterInspection) -> Option<Html> {
         &caption,
         html!("{}{}", chart.finish(), legend),
     ))
+}
+
+fn legend(names: &[String]) -> Html {
+    let entry = |(series, name)| html!("<li>{}{}</li>", symbol::key(Some(series)), name);
+    let entries: Html = names.iter().enumerate().map(entry).collect();
+    html!("<ul class=\"legend\">{}</ul>", entries)
 }

@@ -5,7 +5,7 @@ use icc_knn::Evaluation;
 use crate::{
     html::Html,
     page::{pair, section},
-    tables::{gauge, heading, headings, matrix, table},
+    tables::{gauge, heading, headings, matrix, table, weakest_first},
     words::{count, grouped, number},
 };
 
@@ -39,26 +39,17 @@ pub fn mistakes(evaluation: &Evaluation) -> Vec<Mistake> {
 }
 
 pub fn figures(evaluation: &Evaluation) -> Html {
-    let mut classes: Vec<_> = evaluation.scores.per_class.iter().collect();
-    classes.sort_by(|a, b| a.recall.unwrap_or(1.0).total_cmp(&b.recall.unwrap_or(1.0)));
-    let mut caption = "Recall is the share of a class's rows that were found, and precision the \
-                       share of right answers among those that named it. The weakest come first."
-        .to_owned();
-    if classes.len() > MOST_CLASSES {
-        caption += &format!(
-            " Shown: {MOST_CLASSES} of {}.",
-            count(classes.len(), "class")
-        );
-    }
-    let rows = classes.iter().take(MOST_CLASSES).map(|class| {
-        let name = heading(Html::default(), &class.class);
-        html!(
-            "{}<td>{}{}{}",
-            name,
-            grouped(class.rows),
-            gauge(class.recall),
-            gauge(class.precision)
-        )
+    let classes = &evaluation.scores.per_class;
+    let (shown, order) = weakest_first(classes.iter().map(|class| class.recall), MOST_CLASSES);
+    let caption = format!(
+        "Recall is the share of a class's rows that were found, and precision the share of right \
+         answers among those that named it. {order}"
+    );
+    let rows = shown.into_iter().map(|at| {
+        let class = &classes[at];
+        let (name, rows) = (heading(None, &class.class), grouped(class.rows));
+        let [recall, precision] = [class.recall, class.precision].map(gauge);
+        html!("{}<td>{}{}{}", name, rows, recall, precision)
     });
     let header = headings(["class", "rows", "recall", "precision"]);
     section("Class by class", &caption, table("short", header, rows))
@@ -108,7 +99,7 @@ pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake]) -> Html {
 
 fn commonest(evaluation: &Evaluation, mistakes: &[Mistake]) -> Option<Html> {
     let all: f64 = mistakes.iter().map(|mistake| mistake.rows).sum();
-    let name = |class: usize| heading(Html::default(), &evaluation.data.classes[class]);
+    let name = |class: usize| heading(None, &evaluation.data.classes[class]);
     let rows = mistakes.iter().take(MISTAKES_SHOWN).map(|mistake| {
         let (rows, share) = (number(mistake.rows), gauge(Some(mistake.rows / all)));
         html!(

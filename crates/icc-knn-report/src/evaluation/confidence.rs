@@ -46,12 +46,7 @@ pub fn calibration(evaluation: &Evaluation) -> Html {
         axis("share of answers right"),
     );
     chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
-    let rows: usize = evaluation
-        .scores
-        .per_class
-        .iter()
-        .map(|class| class.rows)
-        .sum();
+    let rows = super::rows_judged(evaluation);
     let sizeable = bins
         .iter()
         .filter(|bin| bin.share * rows as f64 >= LEAST_JOINED);

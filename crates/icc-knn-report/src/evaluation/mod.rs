@@ -60,7 +60,6 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
             .map(|class| shortened(&evaluation.data.classes[class]));
         detail += &format!(" The commonest mistake is to take “{actual}” for “{answer}”.");
     }
-    let rows: usize = scores.per_class.iter().map(|class| class.rows).sum();
     let mut figures = vec![
         ("accuracy", percent(scores.accuracy)),
         ("balanced accuracy", percent(scores.balanced_accuracy)),
@@ -69,7 +68,7 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
             "calibration error",
             format!("{:.3}", scores.calibration_error),
         ),
-        ("rows judged", grouped(rows)),
+        ("rows judged", grouped(rows_judged(evaluation))),
     ];
     figures.extend(
         evaluation
@@ -99,6 +98,11 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
         body,
     };
     page.finish()
+}
+
+fn rows_judged(evaluation: &Evaluation) -> usize {
+    let classes = evaluation.scores.per_class.iter();
+    classes.map(|class| class.rows).sum()
 }
 
 fn baselines(evaluation: &Evaluation) -> Html {

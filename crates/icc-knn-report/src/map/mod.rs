@@ -10,14 +10,12 @@ use icc_knn::ColumnView;
 use self::plane::Plane;
 pub use self::plane::View;
 use crate::{
-    chart::{Chart, Size, extent, room::text_width, symbol},
+    chart::{Chart, Size, extent, labels::text_width, symbol},
     html::Html,
+    sampling::{largest_in_turn, members},
     words::{abridged, count, grouped},
 };
 
-/// The most rows on a map, before each series is made up to its least.
-pub const MOST_ROWS: usize = 4_000;
-const LEAST_ROWS_OF_A_SERIES: usize = 12;
 /// More centres than this hide the rows, so the lesser ones show only when their series is singled out.
 const PLAIN_CENTRES: usize = 320;
 const MOST_CENTRES: usize = 2_000;
@@ -240,45 +238,4 @@ fn anchors(centres: &Cloud, places: &[[f64; 2]], drawn: &[usize]) -> Vec<(usize,
         .into_iter()
         .map(|(_, series, at)| (series, at))
         .collect()
-}
-
-/// The places at which each series occurs.
-fn members(series: &[Option<usize>]) -> BTreeMap<Option<usize>, Vec<usize>> {
-    let mut members = BTreeMap::<_, Vec<_>>::new();
-    for (place, &series) in series.iter().enumerate() {
-        members.entry(series).or_default().push(place);
-    }
-    members
-}
-
-/// Places in order: each series' largest, then each series' second largest, and so on.
-pub fn largest_in_turn(series: &[Option<usize>], sizes: &[f32]) -> Vec<usize> {
-    let mut ranked = Vec::new();
-    for mut own in members(series).into_values() {
-        own.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-        ranked.extend(own.into_iter().enumerate());
-    }
-    ranked.sort_by(|a, b| a.0.cmp(&b.0).then(sizes[b.1].total_cmp(&sizes[a.1])));
-    ranked.into_iter().map(|(_, place)| place).collect()
-}
-
-/// The rows to plot, ascending: evenly spaced within each series, and a few of even the rarest.
-pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
-    let members = members(series);
-    let least = LEAST_ROWS_OF_A_SERIES.min(most / 3 / members.len().max(1));
-    let mut rows = Vec::new();
-    for own in members.values() {
-        let wanted = (own.len() * most / series.len()).max(least).min(own.len());
-        rows.extend((0..wanted).map(|at| own[at * own.len() / wanted]));
-    }
-    rows.sort_unstable();
-    rows
-}
-
-/// "the 150 rows" or "3,000 of the 20,000 rows".
-pub fn rows_shown(shown: usize, all: usize) -> String {
-    match shown < all {
-        true => format!("{} of the {}", grouped(shown), count(all, "row")),
-        false => format!("the {}", count(all, "row")),
-    }
 }

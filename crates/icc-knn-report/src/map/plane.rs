@@ -6,6 +6,7 @@ use icc_knn::{ColumnView, Pca, encoding::Code, principal_axes};
 use super::Cloud;
 use crate::{
     chart::{Axis, Ticks, extent},
+    sampling::members,
     words::{percent, shortened},
 };
 
@@ -204,7 +205,7 @@ fn class_means(points: &Points, series: &[Option<usize>]) -> Vec<Vec<f32>> {
         }
         mean
     };
-    super::members(series).into_values().map(mean).collect()
+    members(series).into_values().map(mean).collect()
 }
 
 /// The sum of the products of two variables' deviations from their means.

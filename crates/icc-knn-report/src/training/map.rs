@@ -8,8 +8,9 @@ use icc_knn::{Column, Dataset, Inspection, Model, Result, Table};
 use crate::{
     chart::{Chart, stretched, symbol},
     html::Html,
-    map::{Cloud, Map, View, rows_shown, sample},
+    map::{Cloud, Map, View},
     page::{CHART_STYLE, TABLE_STYLE},
+    sampling::{rows_shown, sample},
     words::{cut, percent},
 };
 

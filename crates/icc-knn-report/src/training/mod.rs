@@ -8,10 +8,10 @@ use icc_knn::{Dataset, Inspection, Model, Preset, Result, TrainingSummary};
 pub use self::map::map_svg;
 use crate::{
     html::Html,
-    map::MOST_ROWS,
     page::{Page, facts, folded, pair, read_facts, section},
+    prototype_table::{self, Limits},
+    sampling::MOST_ROWS,
     tables::{by_importance, importance},
-    typical::{self, Limits},
     words::{count, grouped, list, number, percent, shortened},
 };
 
@@ -50,8 +50,8 @@ pub fn training(
         importance(&view.columns, IMPORTANT_COLUMNS),
     );
     body += pair([columns].into_iter().chain(summary.map(tuning::classes)));
-    body += Html::from_iter(summary.and_then(tuning::counts));
-    body += Html::from_iter(summary.and_then(tuning::grid));
+    body += summary.and_then(tuning::counts);
+    body += summary.and_then(tuning::grid);
     body += facts(match summary {
         Some(summary) => read_facts(&summary.data).chain(settings(summary)).collect(),
         None => vec![
@@ -107,19 +107,16 @@ pub(crate) fn headline(model: &Inspection) -> String {
 
 /// The largest few of each class, and then all.
 fn prototypes(model: &Inspection, classes: &[u32]) -> Html {
-    let all = typical::prototypes(model, classes, Limits::PAGE);
+    let all = prototype_table::prototypes(model, classes, Limits::PAGE);
     let rows = OPEN_PROTOTYPES.next_multiple_of(model.classes.len());
     if classes.len() <= rows.max(2 * OPEN_PROTOTYPES) || rows > 100 {
         return all;
     }
-    let largest = typical::prototypes(
-        model,
-        classes,
-        Limits {
-            rows,
-            ..Limits::PAGE
-        },
-    );
+    let limits = Limits {
+        rows,
+        ..Limits::PAGE
+    };
+    let largest = prototype_table::prototypes(model, classes, limits);
     html!("{}{}", largest, folded("More prototypes", all))
 }
 
@@ -165,14 +162,8 @@ fn settings(summary: &TrainingSummary) -> [(&'static str, String); 2] {
         "not refined"
     };
     let held_out = summary.held_out.map(|score| {
-        let rows = count(
-            score.rows,
-            if score.weighted {
-                "weighted row"
-            } else {
-                "row"
-            },
-        );
+        let weighted = if score.weighted { "weighted " } else { "" };
+        let rows = count(score.rows, &format!("{weighted}row"));
         let folds = match score.folds {
             1 => "one split".to_owned(),
             folds => count(folds, "fold"),

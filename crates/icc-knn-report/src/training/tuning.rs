@@ -1,6 +1,6 @@
 //! What training tried and chose: the classes, their counts of prototypes, and k and m.
 
-use icc_knn::{GridCell, Preset, TrainingSummary};
+use icc_knn::{ClassTraining, GridCell, Preset, TrainingSummary};
 
 use crate::{
     chart::{
@@ -10,8 +10,8 @@ use crate::{
     },
     html::Html,
     page::{pair, section},
-    tables::{gauge, heading, headings, shaded, table},
-    words::{abridged, count, grouped, number, percent},
+    tables::{gauge, heading, headings, shaded, table, weakest_first},
+    words::{abridged, grouped, number, percent},
 };
 
 const MOST_CLASSES: usize = 300;
@@ -24,49 +24,25 @@ const LEAST_CONTRAST: f64 = 0.03;
 
 pub fn classes(summary: &TrainingSummary) -> Html {
     let classes = &summary.per_class;
-    let recall = |class: usize| classes[class].held_out_recall.unwrap_or(1.0);
-    let mut order = Vec::from_iter(0..classes.len());
-    order.sort_by(|&a, &b| recall(a).total_cmp(&recall(b)));
-    let row = |at: usize| {
+    let recalls = classes.iter().map(|class| class.held_out_recall);
+    let (shown, order) = weakest_first(recalls, MOST_CLASSES);
+    let rows = shown.into_iter().map(|at| {
         let class = &classes[at];
-        let name = heading(symbol::key(Some(at)), &class.class);
+        let (name, rows) = (heading(Some(at), &class.class), grouped(class.rows));
         let recall = gauge(class.held_out_recall);
-        html!(
-            "{}<td>{}<td>{}{}",
-            name,
-            grouped(class.rows),
-            class.prototypes,
-            recall
-        )
-    };
-    let mut caption = "Recall is the share of a class's held-out rows that got the right answer. \
-                       The weakest come first."
-        .to_owned();
-    if classes.len() > MOST_CLASSES {
-        caption += &format!(
-            " Shown: {MOST_CLASSES} of {}.",
-            count(classes.len(), "class")
-        );
-    }
+        html!("{}<td>{}<td>{}{}", name, rows, class.prototypes, recall)
+    });
+    let caption = format!(
+        "Recall is the share of a class's held-out rows that got the right answer. {order}"
+    );
     let header = headings(["class", "rows", "prototypes", "recall"]);
-    section(
-        "Classes",
-        &caption,
-        table("", header, order.into_iter().take(MOST_CLASSES).map(row)),
-    )
+    section("Classes", &caption, table("", header, rows))
 }
 
 /// The index against the number of prototypes, for the classes that had a choice.
 pub fn counts(summary: &TrainingSummary) -> Option<Html> {
     let mut classes: Vec<_> = summary.per_class.iter().enumerate().collect();
-    classes.retain(|(_, class)| {
-        class
-            .curve
-            .iter()
-            .filter(|(_, score)| score.is_some())
-            .count()
-            > 1
-    });
+    classes.retain(|(_, class)| class.curve.iter().filter_map(|point| point.1).count() > 1);
     let index = summary.index.title();
     let better = better(summary.index);
     let mut caption = format!(
@@ -78,7 +54,7 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
         classes.truncate(MOST_PANELS);
         caption += &format!(" Shown: the {MOST_PANELS} largest classes.");
     }
-    let panel = |&(series, class): &(usize, &icc_knn::ClassTraining)| {
+    let panel = |&(series, class): &(usize, &ClassTraining)| {
         let curve = Curve {
             counted: "prototypes",
             index,
@@ -114,21 +90,15 @@ pub fn grid(summary: &TrainingSummary) -> Option<Html> {
         format!("Accuracy on {rows}. Deeper is better, and the chosen pair is outlined.");
     let loss = "Log-loss on the same rows. It is lower when the memberships are nearer the truth, which \
                 the default preset heeds as well as accuracy.";
+    let hits = scores(summary, |cell| cell.accuracy, percent);
+    let losses = scores(
+        summary,
+        |cell| -cell.log_loss,
+        |it| format!("{:.3}", it.abs()),
+    );
     Some(pair([
-        section(
-            "Choosing k and m",
-            &accuracy,
-            scores(summary, |cell| cell.accuracy, percent),
-        ),
-        section(
-            "The same by log-loss",
-            loss,
-            scores(
-                summary,
-                |cell| -cell.log_loss,
-                |merit| format!("{:.3}", merit.abs()),
-            ),
-        ),
+        section("Choosing k and m", &accuracy, hits),
+        section("The same by log-loss", loss, losses),
     ]))
 }
 

@@ -6,7 +6,7 @@ use icc_knn::{
     cluster::{Clusterer, Data, Linkage, Method},
     encoding::Cell,
 };
-use icc_knn_report::words::{grouped, number, percent};
+use icc_knn_report::words::{count, number, percent};
 
 use crate::data::*;
 
@@ -225,7 +225,7 @@ fn fragments_and_pictures_escape_text_and_fragments_style_only_themselves() {
 #[test]
 fn counts_are_grouped_in_thousands() {
     assert_eq!(
-        [0, 999, 1_000, 12_034_005].map(grouped),
-        ["0", "999", "1,000", "12,034,005"]
+        [0, 999, 1_000, 12_034_005].map(|rows| count(rows, "row")),
+        ["0 rows", "999 rows", "1,000 rows", "12,034,005 rows"]
     );
 }

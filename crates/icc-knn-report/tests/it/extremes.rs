@@ -63,6 +63,15 @@ fn thousands_of_prototypes_with_the_longest_escapes_fit() {
 }
 
 #[test]
+fn more_classes_than_a_map_has_rows_still_fill_it() {
+    let data = labelled(blobs(2_000, &numbered(3), 1_000), &numbered(1_000));
+    let trainer = quick().clusters(1..=1).k_grid(vec![1]).m_grid(vec![2.0]);
+    let model = trainer.train(&data).unwrap().model;
+    let picture = icc_knn_report::map_svg(&model, Some(&data)).unwrap();
+    assert!(picture.contains("800 of the 2,000 rows"));
+}
+
+#[test]
 fn a_thousand_columns_show_their_most_important() {
     let data = labelled(blobs(60, &numbered(1_000), 3), &numbered(3));
     let tree = Clusterer::new(Method::Agglomerative(Linkage::Average)).clusters(3..=3);

@@ -6,9 +6,8 @@ use icc_knn::{
 };
 
 use crate::{
-    chart::symbol,
     html::Html,
-    map::largest_in_turn,
+    sampling::largest_in_turn,
     tables::{by_importance, heading, headings, shaded, table},
     words::{abridged, cell, count, grouped, number, percent},
 };
@@ -55,7 +54,8 @@ pub fn shown_columns(columns: &[ColumnView], most: usize) -> Vec<usize> {
     shown
 }
 
-struct Typical<'a> {
+/// What a table needs before it knows which rows have room.
+struct Outline<'a> {
     noun: &'a str,
     /// The headings before the columns'.
     leading: &'a [&'a str],
@@ -66,7 +66,7 @@ struct Typical<'a> {
     sizes: Vec<f32>,
 }
 
-impl Typical<'_> {
+impl Outline<'_> {
     /// `row` gives a row's leading cells and its values. A table that is cut short keeps the
     /// largest rows of each series.
     fn table<'a>(self, limits: Limits, row: impl Fn(usize) -> (Html, &'a [Cell])) -> Html {
@@ -132,7 +132,7 @@ fn text(value: &Cell, column: &ColumnView) -> String {
 
 /// `classes` are those of the prototypes.
 pub fn prototypes(model: &Inspection, classes: &[u32], limits: Limits) -> Html {
-    let typical = Typical {
+    let outline = Outline {
         noun: "prototype",
         leading: &["class", "id", "share"],
         columns: &model.columns,
@@ -144,9 +144,9 @@ pub fn prototypes(model: &Inspection, classes: &[u32], limits: Limits) -> Html {
             .map(|prototype| prototype.share)
             .collect(),
     };
-    typical.table(limits, |at| {
+    outline.table(limits, |at| {
         let prototype = &model.prototypes[at];
-        let name = heading(symbol::key(Some(classes[at] as usize)), &prototype.class);
+        let name = heading(Some(classes[at] as usize), &prototype.class);
         let share = percent(prototype.share.into());
         (
             html!("{}<td>{}<td>{}", name, prototype.id, share),
@@ -157,7 +157,7 @@ pub fn prototypes(model: &Inspection, classes: &[u32], limits: Limits) -> Html {
 
 pub fn centres(clusters: &ClusterInspection, limits: Limits) -> Html {
     let all = clusters.sizes.iter().sum::<f64>() + clusters.noise;
-    let typical = Typical {
+    let outline = Outline {
         noun: "cluster",
         leading: &["cluster", "rows", "share"],
         columns: &clusters.columns,
@@ -165,8 +165,8 @@ pub fn centres(clusters: &ClusterInspection, limits: Limits) -> Html {
         series: (0..clusters.clusters).map(Some).collect(),
         sizes: clusters.sizes.iter().map(|&size| size as f32).collect(),
     };
-    typical.table(limits, |cluster| {
-        let name = heading(symbol::key(Some(cluster)), &(cluster + 1).to_string());
+    outline.table(limits, |cluster| {
+        let name = heading(Some(cluster), &(cluster + 1).to_string());
         let size = clusters.sizes[cluster];
         let leading = html!("{}<td>{}<td>{}", name, number(size), percent(size / all));
         (leading, clusters.centers[cluster].as_slice())
