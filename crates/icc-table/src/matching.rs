@@ -6,7 +6,7 @@ use crate::{
     Error, Field, Kind, Result, Schema,
     error::quoted,
     formats::Header,
-    names::{fold, near_match, positional_name},
+    names::{fold, make_distinct, near_match, positional_name},
     roles::says_identifier,
 };
 
@@ -61,7 +61,10 @@ impl Schema {
     /// Exact names match first, then names that differ only in case, spaces and underscores.
     fn positions_by_name(&self, names: &[String]) -> HashMap<usize, usize> {
         let exact: HashMap<&String, usize> = names.iter().zip(0..).collect();
-        let known: HashSet<&String> = self.names.iter().collect();
+        // A table in memory may have had blank or repeated names, which no header keeps.
+        let mut own = self.names.clone();
+        make_distinct(&mut own);
+        let known: HashSet<&String> = own.iter().collect();
         let mut loose: HashMap<String, Vec<usize>> = HashMap::default();
         for (name, index) in names.iter().zip(0..) {
             if !known.contains(name) {
@@ -75,7 +78,7 @@ impl Schema {
                 _ => None,
             },
         };
-        let found = self.names.iter().enumerate();
+        let found = own.iter().enumerate();
         found
             .filter_map(|(index, name)| Some((index, find(name)?)))
             .collect()

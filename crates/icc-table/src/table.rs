@@ -243,8 +243,9 @@ impl Table {
         }
     }
 
-    /// Makes room for the numbers of `rows` more rows, so that growing need not copy them.
-    pub(crate) fn reserve(&mut self, rows: usize) {
+    /// Makes room for the numbers of `rows` more rows, so that growing need not copy them. The
+    /// count may be an estimate: no more than 256 MiB is set aside.
+    pub fn reserve(&mut self, rows: usize) {
         // The count may come from a damaged header.
         const MOST_CELLS: usize = 1 << 25;
         let rows = rows.min(MOST_CELLS / self.columns.len().max(1));

@@ -118,3 +118,18 @@ fn tables_in_memory_match_in_the_same_way() {
     );
     assert!(Table::from_rows(&[1.0, f64::INFINITY], 2).is_err());
 }
+
+#[test]
+fn a_table_finds_its_own_columns_whatever_their_names() {
+    for names in [["a ", "a", "b"], ["a", "", "b"], ["a", "a", "b"]] {
+        let columns = names.iter().zip([1.0, 2.0, 3.0]);
+        let columns = columns.map(|(&name, value)| Column::numbers(name, [value]));
+        let table = Table::new(columns.collect()).unwrap();
+        let reader = Reader::from_table(table.clone());
+        let found = reader.locate(&Schema::of(&table)).unwrap();
+        assert_eq!(
+            reader.read(&found.features).unwrap().columns(),
+            table.columns()
+        );
+    }
+}

@@ -90,23 +90,30 @@ impl<'a> Cursor<'a> {
     /// Reads the next cell if it is a plain, finite number. Otherwise stays where it is.
     #[inline]
     pub fn number(&mut self) -> Option<f64> {
-        let any_number = || fast_float2::parse_partial(self.rest()).ok();
-        let (number, length) = short_decimal(self.rest()).or_else(any_number)?;
+        if let Some((number, length)) = short_decimal(self.rest()) {
+            return self.pass_cell(length).then_some(number);
+        }
+        let (number, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
+        (number.is_finite() && self.pass_cell(length)).then_some(number)
+    }
+
+    /// Moves past the next cell, if it has this length.
+    #[inline(always)]
+    fn pass_cell(&mut self, length: usize) -> bool {
         let end = self.at + length;
-        // Most numbers are followed by a separator and the next cell.
+        // Most cells are followed by a separator and the next cell.
         if let Some(&[separator, b'!'..=u8::MAX]) = self.bytes.get(end..end + 2)
             && separator == self.dialect.separator
-            && number.is_finite()
         {
             self.at = end + 1;
-            return Some(number);
+            return true;
         }
-        if !(number.is_finite() && self.is_cell_end(end)) {
-            return None;
+        let is_end = self.is_cell_end(end);
+        if is_end {
+            self.at = end;
+            self.end_cell();
         }
-        self.at = end;
-        self.end_cell();
-        Some(number)
+        is_end
     }
 
     /// Reads the next cell, without its quotes but perhaps with spaces after it.

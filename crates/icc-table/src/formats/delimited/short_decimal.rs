@@ -2,7 +2,11 @@
 //! on sign and length that a general parser mispredicts.
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const POWERS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+/// By sign, and by the number of decimals.
+static DIVISORS: [[f64; 8]; 2] = [
+    [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7],
+    [-1.0, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7],
+];
 
 /// The number that starts `bytes` and its length, if it has at most eight characters and no
 /// exponent. One exact division rounds it correctly.
@@ -33,8 +37,8 @@ pub(super) fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     value = (value * 10 + (value >> 8)) & 0x00ff_00ff_00ff_00ff;
     value = (value * 100 + (value >> 16)) & 0x0000_ffff_0000_ffff;
     value = (value * 10_000 + (value >> 32)) & 0xffff_ffff;
-    let size = f64::from(value as u32) / POWERS[point.leading_zeros() as usize / 8 % 8];
-    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), length))
+    let decimals = point.leading_zeros() as usize / 8 % 8;
+    Some((f64::from(value as u32) / DIVISORS[sign][decimals], length))
 }
 
 #[test]
