@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use icc_kernels::{
     Block, Points, Stripe, TILE_ROWS,
-    simd::{LEAST_DISTANCE, exp2, log2, minima},
+    simd::{LEAST_DISTANCE, exp2_above, log2, minima},
     with_simd,
 };
 
@@ -144,7 +144,7 @@ fn share<S: Simd>(
         let mut total = zero;
         for stripe in shares.iter_mut() {
             let relative = stripe.load(simd, row) - strongest;
-            let strength = relative.simd_gt(-100.0).select(exp2(simd, relative), zero);
+            let strength = exp2_above(simd, relative, -100.0);
             total += strength;
             stripe.store::<S>(row, strength);
         }

@@ -50,6 +50,18 @@ impl<'a> Centres<'a> {
     pub fn points(&self) -> Block<'a> {
         self.points
     }
+
+    /// [`Tile::squared_distances`], for a caller that has chosen the instruction set.
+    #[inline(always)]
+    pub(crate) fn measure<S: Simd>(&self, simd: S, tile: &Tile, out: &mut Tile) {
+        match &self.squared_norms {
+            None => combine::<S, true>(simd, self.points, tile, out),
+            Some(norms) => {
+                tile.map_into(self.points, out);
+                products_to_distances(simd, tile, self.points, norms, out);
+            }
+        }
+    }
 }
 
 impl Tile {
@@ -57,13 +69,7 @@ impl Tile {
     ///
     /// Equal points are at distance exactly zero.
     pub fn squared_distances(&self, centres: &Centres<'_>, out: &mut Tile) {
-        match &centres.squared_norms {
-            None => with_simd!(simd => combine::<_, true>(simd, centres.points, self, out)),
-            Some(norms) => {
-                self.map_into(centres.points, out);
-                with_simd!(simd => products_to_distances(simd, self, centres.points, norms, out));
-            }
-        }
+        with_simd!(simd => centres.measure(simd, self, out));
     }
 }
 
@@ -81,13 +87,15 @@ fn products_to_distances<S: Simd>(
     } else {
         TILE_ROWS
     };
-    for row in (0..rows).step_by(S::f32s::LEN) {
-        let mut row_norms = S::f32s::splat(simd, 0.0);
-        for stripe in tile.iter() {
-            row_norms = stripe
-                .load(simd, row)
-                .mul_add(stripe.load(simd, row), row_norms);
+    let mut norms = Stripe::ZERO;
+    for stripe in tile.iter() {
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            let values = stripe.load(simd, row);
+            norms.store::<S>(row, values.mul_add(values, norms.load(simd, row)));
         }
+    }
+    for row in (0..rows).step_by(S::f32s::LEN) {
+        let row_norms = norms.load(simd, row);
         for (centre, (stripe, &centre_norm)) in out.iter_mut().zip(centre_norms).enumerate() {
             let norms = row_norms + centre_norm;
             let mut distances = stripe.load(simd, row).mul_add(-2.0, norms);

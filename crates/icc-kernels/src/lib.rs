@@ -3,9 +3,24 @@
 //!
 //! Kernels take checked input: finite values, centred and scaled to about unit size.
 
+/// Runs `$body` with `$count` as a constant if it is one of those listed, so that loops over it
+/// unroll and their sums stay in registers.
+macro_rules! for_count {
+    ($count:expr, $name:ident in [$($listed:literal)*] => $body:expr, _ => $other:expr) => {
+        match $count {
+            $($listed => {
+                const $name: usize = $listed;
+                $body
+            })*
+            _ => $other,
+        }
+    };
+}
+
 mod coverage;
 mod distance;
 mod ellipsoid;
+mod lookahead;
 mod moments;
 mod monitor;
 mod pairs;

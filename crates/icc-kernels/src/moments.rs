@@ -1,9 +1,9 @@
 //! Weighted sums of a tile's rows: centre sums in clustering, gradients in refinement.
 
-use fearless_simd::{f32x4, prelude::*};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::{Block, Stripe, TILE_ROWS, Tile, with_simd};
+use crate::{Block, Stripe, TILE_ROWS, Tile, lookahead::Lookahead, simd::sum_each, with_simd};
 
 impl Tile {
     /// Adds to row `i` of the row-major `out` the sum of `rows`, weighted by stripe `i`.
@@ -11,17 +11,18 @@ impl Tile {
     /// `turned` holds the same rows as a tile. The weights of unused rows must be zero.
     pub fn add_weighted_rows(&self, rows: Block<'_>, turned: &Tile, out: &mut [f32]) {
         assert!(rows.columns() == turned.len() && out.len() == self.len() * turned.len());
-        with_simd!(simd => add_weighted_rows(simd, self, rows, turned, out));
-    }
-
-    /// The same for weights that are nearly all zero, as in a crisp partition.
-    pub(crate) fn add_sparse_rows(&self, rows: Block<'_>, out: &mut [f32]) {
-        with_simd!(simd => add_sparse_rows(simd, self, rows, out));
+        with_simd!(simd => add_weighted_rows(simd, self, rows, turned, false, out));
     }
 }
 
+/// The same for weights that are nearly all zero, as in a crisp partition.
 #[simd]
-fn add_sparse_rows<S: Simd>(simd: S, weights: &[Stripe], rows: Block<'_>, out: &mut [f32]) {
+pub(crate) fn add_sparse_rows<S: Simd>(
+    simd: S,
+    weights: &[Stripe],
+    rows: Block<'_>,
+    out: &mut [f32],
+) {
     let lanes = S::f32s::LEN;
     for (weights, sums) in weights.iter().zip(out.chunks_exact_mut(rows.columns())) {
         let mut members = 0;
@@ -48,22 +49,31 @@ fn add_sparse_rows<S: Simd>(simd: S, weights: &[Stripe], rows: Block<'_>, out: &
     }
 }
 
-/// Lanes run along the columns while those fill whole vectors, and across the rows for the rest.
+/// Lanes run along the columns while those fill whole vectors, and across the rows for the rest,
+/// which are all that `turned` need hold. It can fetch the rows that follow meanwhile.
 #[simd]
-fn add_weighted_rows<S: Simd>(
+pub(crate) fn add_weighted_rows<S: Simd>(
     simd: S,
     weights: &[Stripe],
     rows: Block<'_>,
     turned: &[Stripe],
+    fetch_next: bool,
     out: &mut [f32],
 ) {
+    let ahead = &mut if fetch_next {
+        // A step of the inner loops makes about twelve vectors of products.
+        let steps = weights.len() * rows.values().len() / (12 * S::f32s::LEN);
+        Lookahead::after(rows.values(), steps)
+    } else {
+        Lookahead::idle(rows.values())
+    };
     let mut column = 0;
-    while column < turned.len() {
-        let left = turned.len() - column;
+    while column < rows.columns() {
+        let left = rows.columns() - column;
         column += match left / S::f32s::LEN {
-            4.. => along_columns::<S, 3, 4>(simd, weights, rows, column, out),
-            2.. => along_columns::<S, 4, 2>(simd, weights, rows, column, out),
-            1 => along_columns::<S, 8, 1>(simd, weights, rows, column, out),
+            4.. => along_columns::<S, 3, 4>(simd, weights, rows, column, ahead, out),
+            2.. => along_columns::<S, 4, 2>(simd, weights, rows, column, ahead, out),
+            1 => along_columns::<S, 8, 1>(simd, weights, rows, column, ahead, out),
             _ if left >= 4 => across_rows::<S, 2, 4>(simd, weights, rows, turned, column, out),
             _ if left >= 2 => across_rows::<S, 4, 2>(simd, weights, rows, turned, column, out),
             _ => across_rows::<S, 8, 1>(simd, weights, rows, turned, column, out),
@@ -88,34 +98,61 @@ fn along_columns<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
     weights: &[Stripe],
     rows: Block<'_>,
     first: usize,
+    ahead: &mut Lookahead,
     out: &mut [f32],
 ) -> usize {
-    let (lanes, columns) = (S::f32s::LEN, rows.columns());
-    for (group, out) in weights
-        .chunks(OUTPUTS)
-        .zip(out.chunks_mut(OUTPUTS * columns))
-    {
-        let stripes = padded::<OUTPUTS>(group);
-        let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; OUTPUTS];
-        for (row, values) in (0..TILE_ROWS).zip(rows.iter()) {
-            let values = &values[first..][..VECTORS * lanes];
-            for vector in 0..VECTORS {
-                let values = S::f32s::from_slice(simd, &values[vector * lanes..][..lanes]);
-                for (sums, stripe) in sums.iter_mut().zip(stripes) {
-                    sums[vector] = values.mul_add(stripe[row], sums[vector]);
-                }
+    let (mut walk, mut done) = (*ahead, 0);
+    for groups_left in (1..=weights.len().div_ceil(OUTPUTS)).rev() {
+        // The last two groups are made even, since a very short one would wait on its own sums.
+        let left = weights.len() - done;
+        let group = &weights[done..][..if groups_left == 2 {
+            left.div_ceil(2)
+        } else {
+            left.min(OUTPUTS)
+        }];
+        let out = &mut out[done * rows.columns()..];
+        done += group.len();
+        match group.len() {
+            ..=2 => in_registers::<S, 2, VECTORS>(simd, group, rows, first, &mut walk, out),
+            ..=4 if OUTPUTS > 4 => {
+                in_registers::<S, 4, VECTORS>(simd, group, rows, first, &mut walk, out)
             }
+            _ => in_registers::<S, OUTPUTS, VECTORS>(simd, group, rows, first, &mut walk, out),
         }
-        for (output, sums) in sums.iter().enumerate() {
-            if output < group.len() {
-                let out = &mut out[output * columns + first..][..VECTORS * lanes];
-                for (&sum, out) in sums.iter().zip(out.chunks_exact_mut(lanes)) {
-                    (sum + S::f32s::from_slice(simd, out)).store_slice(out);
-                }
+    }
+    *ahead = walk;
+    VECTORS * S::f32s::LEN
+}
+
+#[inline(always)]
+fn in_registers<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
+    simd: S,
+    group: &[Stripe],
+    rows: Block<'_>,
+    first: usize,
+    ahead: &mut Lookahead,
+    out: &mut [f32],
+) {
+    let (lanes, stripes) = (S::f32s::LEN, padded::<OUTPUTS>(group));
+    let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; OUTPUTS];
+    for (row, values) in (0..TILE_ROWS).zip(rows.iter()) {
+        ahead.step();
+        let values = &values[first..][..VECTORS * lanes];
+        for vector in 0..VECTORS {
+            let values = S::f32s::from_slice(simd, &values[vector * lanes..][..lanes]);
+            for (sums, stripe) in sums.iter_mut().zip(stripes) {
+                sums[vector] = values.mul_add(stripe[row], sums[vector]);
             }
         }
     }
-    VECTORS * lanes
+    for (output, sums) in sums.iter().enumerate() {
+        if output < group.len() {
+            let out = &mut out[output * rows.columns() + first..][..VECTORS * lanes];
+            for (&sum, out) in sums.iter().zip(out.chunks_exact_mut(lanes)) {
+                (sum + S::f32s::from_slice(simd, out)).store_slice(out);
+            }
+        }
+    }
 }
 
 /// Handles `COLUMNS` columns from `first` as dot products of stripes, and returns `COLUMNS`.
@@ -128,9 +165,9 @@ fn across_rows<S: Simd, const OUTPUTS: usize, const COLUMNS: usize>(
     first: usize,
     out: &mut [f32],
 ) -> usize {
-    let (lanes, columns) = (S::f32s::LEN, turned.len());
+    let (lanes, columns) = (S::f32s::LEN, rows.columns());
     let vectors = rows.rows().div_ceil(lanes).min(TILE_ROWS / lanes);
-    let turned = &turned[first..][..COLUMNS];
+    let turned = &turned[first + turned.len() - columns..][..COLUMNS];
     for (group, out) in weights
         .chunks(OUTPUTS)
         .zip(out.chunks_mut(OUTPUTS * columns))
@@ -158,23 +195,4 @@ fn across_rows<S: Simd, const OUTPUTS: usize, const COLUMNS: usize>(
         }
     }
     COLUMNS
-}
-
-/// The sums of four vectors, sharing the shuffles.
-#[inline(always)]
-fn sum_each<S: Simd>(simd: S, vectors: [S::f32s; 4]) -> f32x4<S> {
-    let mut folded = [f32x4::splat(simd, 0.0); 4];
-    for (folded, vector) in folded.iter_mut().zip(&vectors) {
-        let parts = vector.as_slice().as_chunks::<4>().0;
-        *folded = f32x4::load_array_ref(simd, &parts[0]);
-        for part in &parts[1..] {
-            *folded += f32x4::load_array_ref(simd, part);
-        }
-    }
-    let [a, b, c, d] = folded;
-    let (front, back) = (
-        a.unzip_low(b) + a.unzip_high(b),
-        c.unzip_low(d) + c.unzip_high(d),
-    );
-    front.unzip_low(back) + front.unzip_high(back)
 }

@@ -128,6 +128,7 @@ impl From<Points> for (Vec<f32>, usize) {
 #[derive(Clone, Copy, Debug)]
 pub struct Block<'a> {
     values: &'a [f32],
+    rows: usize,
     columns: usize,
     weights: Option<&'a [f32]>,
 }
@@ -142,6 +143,7 @@ impl<'a> Block<'a> {
         assert!(columns > 0 && values.len().is_multiple_of(columns));
         Self {
             values,
+            rows: values.len() / columns,
             columns,
             weights: None,
         }
@@ -156,7 +158,7 @@ impl<'a> Block<'a> {
     /// The number of rows.
     #[inline]
     pub fn rows(&self) -> usize {
-        self.values.len() / self.columns
+        self.rows
     }
 
     /// The length of each row.
@@ -200,6 +202,7 @@ impl<'a> Block<'a> {
     pub fn slice(&self, rows: Range<usize>) -> Self {
         Self {
             values: &self.values[rows.start * self.columns..rows.end * self.columns],
+            rows: rows.len(),
             columns: self.columns,
             weights: self.weights.map(|weights| &weights[rows]),
         }

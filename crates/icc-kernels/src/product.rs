@@ -44,9 +44,41 @@ pub(crate) fn combine<S: Simd, const DISTANCE: bool>(
     if tile.rows() <= S::f32s::LEN {
         combine_in_registers::<S, DISTANCE, 8, 1>(simd, matrix, tile, out);
     } else if DISTANCE {
-        combine_in_registers::<S, DISTANCE, 2, 4>(simd, matrix, tile, out);
+        for_count!(tile.len(), COLUMNS in [1 2 3 4 5 6 7 8] =>
+            few_columns::<S, COLUMNS>(simd, matrix, tile, out),
+            _ => combine_in_registers::<S, DISTANCE, 2, 4>(simd, matrix, tile, out));
     } else {
         combine_in_registers::<S, DISTANCE, 3, 4>(simd, matrix, tile, out);
+    }
+}
+
+/// Squared distances with the loop over the columns unrolled.
+#[inline(always)]
+fn few_columns<S: Simd, const COLUMNS: usize>(
+    simd: S,
+    centres: Block<'_>,
+    tile: &[Stripe],
+    out: &mut [Stripe],
+) {
+    let tile = &tile[..COLUMNS];
+    for (out, &centre) in out
+        .iter_mut()
+        .zip(centres.values().as_chunks::<COLUMNS>().0)
+    {
+        let mut sums = Stripe::ZERO;
+        for (column, (stripe, coordinate)) in tile.iter().zip(centre).enumerate() {
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                let difference = S::f32s::splat(simd, coordinate) - stripe.load(simd, row);
+                let sum = match column {
+                    0 => difference * difference,
+                    _ => difference.mul_add(difference, sums.load(simd, row)),
+                };
+                sums.store::<S>(row, sum);
+            }
+        }
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            out.store::<S>(row, sums.load(simd, row));
+        }
     }
 }
 

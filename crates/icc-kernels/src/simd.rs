@@ -3,12 +3,15 @@
 use std::sync::LazyLock;
 
 pub use fearless_simd;
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, f32x4, prelude::*};
 
 use crate::{Stripe, TILE_ROWS};
 
 /// Squared distances at or below this count as zero. Points are scaled to about unit size.
 pub const LEAST_DISTANCE: f32 = 1e-36;
+
+/// The `f32` lanes of the widest vectors there are.
+pub(crate) const MOST_LANES: usize = 16;
 
 /// Runs an expression with the best instruction set of this processor bound to a name.
 #[macro_export]
@@ -87,11 +90,21 @@ pub fn log2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 /// Two to a power below 127, to a relative error of 3e-6. Results stop falling at 2⁻¹²⁵.
 #[inline(always)]
 pub fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    exp2_in_range(simd, x.max(-125.0))
+}
+
+/// [`exp2`] of powers above `least`, which is at least −125, and zero for the rest.
+#[inline(always)]
+pub fn exp2_above<S: Simd>(simd: S, x: S::f32s, least: f32) -> S::f32s {
+    only_where::<S>(x.simd_gt(least), exp2_in_range(simd, x))
+}
+
+#[inline(always)]
+fn exp2_in_range<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     // A minimax fit of 2^f on [−½, ½], exact at zero.
     const SERIES: [f32; 5] = [0.009_582_853, 0.055_906_422, 0.240_240_99, 0.693_124_2, 1.0];
     // Adding this rounds to a whole number and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
-    let x = x.max(-125.0);
     let shifted = x + ROUNDER;
     let power = polynomial(simd, SERIES, x - (shifted - ROUNDER));
     (power.bitcast::<S::i32s>() + (shifted.bitcast::<S::i32s>() << 23)).bitcast()
@@ -106,6 +119,12 @@ fn polynomial<S: Simd, const N: usize>(simd: S, series: [f32; N], x: S::f32s) ->
     sum
 }
 
+/// `values` where `kept`, and zero elsewhere, in fewer instructions than `select`.
+#[inline(always)]
+pub fn only_where<S: Simd>(kept: S::mask32s, values: S::f32s) -> S::f32s {
+    (values.bitcast::<S::i32s>() & kept.to_vector()).bitcast()
+}
+
 /// For each row, the least value in any of the stripes.
 #[inline(always)]
 pub fn minima<S: Simd>(simd: S, stripes: &[Stripe]) -> Stripe {
@@ -116,4 +135,23 @@ pub fn minima<S: Simd>(simd: S, stripes: &[Stripe]) -> Stripe {
         }
     }
     least
+}
+
+/// The sums of four vectors, sharing the shuffles.
+#[inline(always)]
+pub(crate) fn sum_each<S: Simd>(simd: S, vectors: [S::f32s; 4]) -> f32x4<S> {
+    let mut folded = [f32x4::splat(simd, 0.0); 4];
+    for (folded, vector) in folded.iter_mut().zip(&vectors) {
+        let parts = vector.as_slice().as_chunks::<4>().0;
+        *folded = f32x4::load_array_ref(simd, &parts[0]);
+        for part in &parts[1..] {
+            *folded += f32x4::load_array_ref(simd, part);
+        }
+    }
+    let [a, b, c, d] = folded;
+    let (front, back) = (
+        a.unzip_low(b) + a.unzip_high(b),
+        c.unzip_low(d) + c.unzip_high(d),
+    );
+    front.unzip_low(back) + front.unzip_high(back)
 }

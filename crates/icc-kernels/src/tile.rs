@@ -90,9 +90,16 @@ impl Tile {
 
     /// Replaces the contents by the rows of `block`.
     pub fn load(&mut self, block: Block<'_>) {
-        assert!(block.rows() <= TILE_ROWS && block.columns() == self.stripes.len());
+        assert_eq!(block.columns(), self.stripes.len());
+        with_simd!(simd => self.load_last_columns(simd, block));
+    }
+
+    /// The same for as many of the block's last columns as the tile has.
+    #[inline(always)]
+    pub(crate) fn load_last_columns<S: Simd>(&mut self, simd: S, block: Block<'_>) {
+        assert!(block.rows() <= TILE_ROWS && block.columns() >= self.stripes.len());
         self.rows = block.rows();
-        with_simd!(simd => transpose(simd, block.values(), &mut self.stripes));
+        transpose(simd, block, &mut self.stripes);
     }
 
     /// Zeroes the unused rows, so that they add nothing to sums over the tile.
@@ -126,30 +133,41 @@ impl DerefMut for Tile {
 }
 
 #[simd]
-fn transpose<S: Simd>(simd: S, values: &[f32], stripes: &mut [Stripe]) {
-    let columns = stripes.len();
+fn transpose<S: Simd>(simd: S, block: Block<'_>, stripes: &mut [Stripe]) {
+    // With a known length of row, the compiler does away with index arithmetic and checks.
+    if block.rows() == TILE_ROWS && block.columns() == stripes.len() {
+        for_count!(block.columns(), COLUMNS in [1 2 3 4 5 6 7 8] => {
+            let values = &block.values()[..TILE_ROWS * COLUMNS];
+            return transpose_rows(simd, Block::new(values, COLUMNS), &mut stripes[..COLUMNS]);
+        }, _ => ());
+    }
+    transpose_rows(simd, block, stripes);
+}
+
+#[inline(always)]
+fn transpose_rows<S: Simd>(simd: S, block: Block<'_>, stripes: &mut [Stripe]) {
+    let (values, columns) = (block.values(), block.columns());
+    let first = columns - stripes.len();
     let (column_quads, last_columns) = stripes.as_chunks_mut::<4>();
-    let rows_in_quads = values.len() / columns / 4 * 4;
+    let row_quads = (block.rows() / 4).min(TILE_ROWS / 4);
     for (quad, stripes) in column_quads.iter_mut().enumerate() {
-        for (row_quad, rows) in (0..TILE_ROWS / 4).zip(values.chunks_exact(4 * columns)) {
-            let load = |row: usize| f32x4::from_slice(simd, &rows[row * columns + 4 * quad..][..4]);
-            for (stripe, column) in
-                stripes
-                    .iter_mut()
-                    .zip(turned([load(0), load(1), load(2), load(3)]))
-            {
+        for row_quad in 0..row_quads {
+            let rows = &values[4 * row_quad * columns + first + 4 * quad..][..3 * columns + 4];
+            let load = |row: usize| f32x4::from_slice(simd, &rows[row * columns..][..4]);
+            let turned = turned([load(0), load(1), load(2), load(3)]);
+            for (stripe, column) in stripes.iter_mut().zip(turned) {
                 column.store_slice(&mut stripe[4 * row_quad..][..4]);
             }
         }
     }
     let columns_in_quads = columns - last_columns.len();
     for (column, stripe) in (columns_in_quads..).zip(last_columns) {
-        for (slot, row) in stripe.iter_mut().zip(values.chunks_exact(columns)) {
-            *slot = row[column];
+        for (row, slot) in stripe[..4 * row_quads].iter_mut().enumerate() {
+            *slot = values[row * columns + column];
         }
     }
-    for (row, values) in (rows_in_quads..).zip(values[rows_in_quads * columns..].chunks(columns)) {
-        for (stripe, &value) in stripes.iter_mut().zip(values) {
+    for row in 4 * row_quads..block.rows() {
+        for (stripe, &value) in stripes.iter_mut().zip(&block.row(row)[first..]) {
             stripe[row] = value;
         }
     }

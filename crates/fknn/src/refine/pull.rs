@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use icc_kernels::{
     Centres, Points, Random, Stripe, TILE_ROWS, Tile,
-    simd::{exp2, log2},
+    simd::{exp2_above, log2, only_where},
     with_simd,
 };
 use rand::RngExt;
@@ -152,13 +152,16 @@ fn pull<S: Simd>(
     {
         for row in (0..TILE_ROWS).step_by(lanes) {
             let relative = strengths.load(simd, row) - strongest.load(simd, row);
-            let strength = relative.simd_gt(-40.0).select(exp2(simd, relative), zero);
+            let strength = exp2_above(simd, relative, -40.0);
             let term = strength * (relative - log_weight * LOG2_E);
             let is_own = truths.load(simd, row).simd_eq(class as f32);
             all.store::<S>(row, all.load(simd, row) + strength);
-            own.store::<S>(row, own.load(simd, row) + is_own.select(strength, zero));
+            own.store::<S>(row, own.load(simd, row) + only_where::<S>(is_own, strength));
             all_terms.store::<S>(row, all_terms.load(simd, row) + term);
-            own_terms.store::<S>(row, own_terms.load(simd, row) + is_own.select(term, zero));
+            own_terms.store::<S>(
+                row,
+                own_terms.load(simd, row) + only_where::<S>(is_own, term),
+            );
             strengths.store::<S>(row, strength);
         }
     }

@@ -16,7 +16,7 @@ impl Pass<'_> {
             let mut totals = vec![0.0; clusters * columns];
             for rows in piece.chunks(TILE_ROWS) {
                 tile.load(rows);
-                self.distances(&tile, &mut shares);
+                with_simd!(simd => self.distances(simd, &tile, &mut shares));
                 self.rule
                     .apply(&mut shares, &row_weights(rows), Weighting::Powered);
                 if let Some(jeffreys) = &self.jeffreys {
@@ -29,7 +29,7 @@ impl Pass<'_> {
             totals
         };
         let mut totals = vec![0.0; clusters * columns];
-        map_in_order(source, self.piece_rows(), of_piece, |part| {
+        map_in_order(source, self.piece_rows(source.rows()), of_piece, |part| {
             add(&mut totals, &part)
         })?;
         Ok(totals)

@@ -1,68 +1,36 @@
 //! One fused pass over rows: distances, memberships and the sums that give the next centres.
 
 mod distortion;
+mod fuzzy;
 mod jeffreys;
+mod long_rows;
 mod rule;
+mod sums;
+mod totals;
 mod typicality;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use self::jeffreys::Jeffreys;
+pub(crate) use self::sums::add;
+use self::{jeffreys::Jeffreys, rule::Scaling, totals::Totals};
 pub use self::{
     jeffreys::JeffreysColumn,
     rule::{Rule, Weighting},
+    sums::Sums,
 };
 use crate::{
-    Block, Centres, Interrupted, Points, Source, Stripe, TILE_ROWS, Tile, map_in_order, with_simd,
+    Block, Centres, Interrupted, Points, Source, Stripe, TILE_ROWS, Tile, map_in_order,
+    simd::MOST_LANES, with_simd,
 };
 
 /// `f32` sums run over at most this many rows before they join the `f64` totals.
-const LONGEST_PIECE: usize = 4096;
+const LONGEST_SUM: usize = 4096;
+/// This many rows give every thread enough pieces even when those are long.
+const LONG_SOURCE: usize = 1 << 19;
 /// Multiplications that make a piece worth handing to another thread.
 const PIECE_WORK: usize = 1 << 21;
-
-/// From this many sums, finding each row's one cluster costs less than a dense product.
-const SPARSE_SUMS: usize = 400;
-
-/// What a pass learns from its rows. Sums of disjoint rows [`merge`](Self::merge).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sums {
-    /// Per cluster, the sum of the rows' weights in it.
-    pub mass: Vec<f64>,
-    /// Per cluster, the weighted sum of the rows: clusters × columns, row-major.
-    pub moments: Vec<f64>,
-    /// `Σ u^m · d` at the centres that the pass was given, whatever the weighting.
-    pub objective: f64,
-}
-
-impl Sums {
-    /// The sums of no rows.
-    pub fn zeros(clusters: usize, columns: usize) -> Self {
-        Self {
-            mass: vec![0.0; clusters],
-            moments: vec![0.0; clusters * columns],
-            objective: 0.0,
-        }
-    }
-
-    /// Adds the sums of other rows.
-    pub fn merge(&mut self, other: &Self) {
-        add(&mut self.mass, &other.mass);
-        add(&mut self.moments, &other.moments);
-        self.objective += other.objective;
-    }
-}
-
-pub(crate) fn add<T: Copy + Into<f64>>(totals: &mut [f64], parts: &[T]) {
-    assert_eq!(totals.len(), parts.len());
-    totals
-        .iter_mut()
-        .zip(parts)
-        .for_each(|(total, &part)| *total += part.into());
-}
 
 /// Centres and a membership rule, ready to be applied to any rows.
 ///
@@ -80,6 +48,8 @@ pub struct Pass<'a> {
     /// Takes the place of the squared Euclidean distance.
     jeffreys: Option<Jeffreys>,
     rule: Rule,
+    /// Whether distances are summed along the rows as they lie, without turning them into a tile.
+    along_rows: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -89,6 +59,7 @@ impl<'a> Pass<'a> {
         Self {
             centres: Centres::new(centres.block()),
             jeffreys: None,
+            along_rows: long_rows::suit(centres.block()),
             rule,
         }
     }
@@ -97,33 +68,14 @@ impl<'a> Pass<'a> {
     pub fn jeffreys(centres: &'a Points, columns: &[JeffreysColumn], rule: Rule) -> Self {
         Self {
             jeffreys: Some(Jeffreys::new(centres.block(), columns)),
+            along_rows: false,
             ..Self::new(centres, rule)
         }
     }
 
     /// The sums of one block, on this thread.
     pub fn sums(&self, block: Block<'_>, weighting: Weighting) -> Sums {
-        let (clusters, columns) = self.shape();
-        let mut sums = Sums::zeros(clusters, columns);
-        let (mut tile, mut shares) = (Tile::new(columns), Tile::new(clusters));
-        for piece in block.chunks(LONGEST_PIECE) {
-            let (mut mass, mut moments) = (vec![0.0; clusters], vec![0.0; clusters * columns]);
-            for rows in piece.chunks(TILE_ROWS) {
-                tile.load(rows);
-                self.distances(&tile, &mut shares);
-                let objective = self.rule.apply(&mut shares, &row_weights(rows), weighting);
-                sums.objective += f64::from(objective);
-                with_simd!(simd => add_stripe_sums(simd, &shares, &mut mass));
-                if self.rule == Rule::Crisp && clusters >= 8 && clusters * columns >= SPARSE_SUMS {
-                    shares.add_sparse_rows(rows, &mut moments);
-                } else {
-                    shares.add_weighted_rows(rows, &tile, &mut moments);
-                }
-            }
-            add(&mut sums.mass, &mass);
-            add(&mut sums.moments, &moments);
-        }
-        sums
+        with_simd!(simd => sum_block(simd, self, block, weighting))
     }
 
     /// The sums of a whole source, on all threads. Their number does not change the result.
@@ -131,7 +83,9 @@ impl<'a> Pass<'a> {
         let (clusters, columns) = self.shape();
         let mut total = Sums::zeros(clusters, columns);
         let sums = |_, piece: Block<'_>| self.sums(piece, weighting);
-        map_in_order(source, self.piece_rows(), sums, |sums| total.merge(&sums))?;
+        map_in_order(source, self.piece_rows(source.rows()), sums, |sums| {
+            total.merge(&sums)
+        })?;
         Ok(total)
     }
 
@@ -140,15 +94,15 @@ impl<'a> Pass<'a> {
         let (clusters, columns) = self.shape();
         let mut memberships = Points::zeros(block.rows(), clusters);
         let fill = |(values, out): (&[f32], &mut [f32])| {
-            let (mut tile, mut shares) = (Tile::new(columns), Tile::new(clusters));
+            let (mut tile, mut shares) = self.scratch();
             let tiles = Block::new(values, columns).chunks(TILE_ROWS);
             for (rows, out) in tiles.zip(out.chunks_mut(TILE_ROWS * clusters)) {
-                tile.load(rows);
-                self.tile_memberships(&tile, &mut shares);
+                with_simd!(simd => self.measure(simd, rows, &mut tile, &mut shares));
+                self.rule.apply(&mut shares, &Stripe::ONE, Weighting::Plain);
                 shares.unload(out);
             }
         };
-        let rows = self.piece_rows();
+        let rows = self.piece_rows(block.rows());
         let out = memberships.values_mut().par_chunks_mut(rows * clusters);
         block
             .values()
@@ -160,14 +114,38 @@ impl<'a> Pass<'a> {
 
     /// Sets `out[cluster][row]` to the membership; `out` has one column per cluster.
     pub fn tile_memberships(&self, tile: &Tile, out: &mut Tile) {
-        self.distances(tile, out);
+        with_simd!(simd => self.distances(simd, tile, out));
         self.rule.apply(out, &Stripe::ONE, Weighting::Plain);
     }
 
-    #[inline]
-    fn distances(&self, tile: &Tile, out: &mut Tile) {
+    /// A tile for the columns that [`measure`](Self::measure) turns, and one for its distances.
+    fn scratch(&self) -> (Tile, Tile) {
+        let (clusters, columns) = self.shape();
+        let turned = if self.along_rows {
+            columns % MOST_LANES
+        } else {
+            columns
+        };
+        (Tile::new(turned), Tile::new(clusters))
+    }
+
+    /// Loads the last columns of `rows` into `turned`, and sets `out[cluster][row]` to the distance.
+    #[inline(always)]
+    fn measure<S: Simd>(&self, simd: S, rows: Block<'_>, turned: &mut Tile, out: &mut Tile) {
+        if self.along_rows {
+            long_rows::distances(simd, rows, self.centres.points(), out);
+            // Second, so that the rows are in cache.
+            turned.load_last_columns(simd, rows);
+        } else {
+            turned.load_last_columns(simd, rows);
+            self.distances(simd, turned, out);
+        }
+    }
+
+    #[inline(always)]
+    fn distances<S: Simd>(&self, simd: S, tile: &Tile, out: &mut Tile) {
         match &self.jeffreys {
-            None => tile.squared_distances(&self.centres, out),
+            None => self.centres.measure(simd, tile, out),
             Some(jeffreys) => jeffreys.distances(tile, out),
         }
     }
@@ -179,11 +157,43 @@ impl<'a> Pass<'a> {
         )
     }
 
-    fn piece_rows(&self) -> usize {
+    /// The rows that a thread takes at a time, out of `total`.
+    fn piece_rows(&self, total: usize) -> usize {
         let (clusters, columns) = self.shape();
         let rows = PIECE_WORK / (clusters * (columns + 8));
-        rows.clamp(1024, LONGEST_PIECE).next_multiple_of(TILE_ROWS)
+        let most = if total < LONG_SOURCE {
+            LONGEST_SUM
+        } else {
+            4 * LONGEST_SUM
+        };
+        rows.clamp(1024, most).next_multiple_of(TILE_ROWS)
     }
+}
+
+/// One function for the whole loop, since choosing the instruction set for each step of each tile
+/// would slow a narrow pass.
+#[simd]
+fn sum_block<S: Simd>(simd: S, pass: &Pass<'_>, block: Block<'_>, weighting: Weighting) -> Sums {
+    let (clusters, columns) = pass.shape();
+    let mut sums = Sums::zeros(clusters, columns);
+    let (mut turned, mut shares) = pass.scratch();
+    let (mut weights, mut scaling) = (Stripe::ONE, Scaling::NONE);
+    let mut totals = Totals::new(clusters, columns, pass.rule == Rule::Crisp);
+    for piece in block.chunks(LONGEST_SUM) {
+        for rows in piece.chunks(TILE_ROWS) {
+            pass.measure(simd, rows, &mut turned, &mut shares);
+            if rows.weights().is_some() || rows.rows() < TILE_ROWS {
+                weights = row_weights(rows);
+            }
+            let objective = pass
+                .rule
+                .share(simd, &mut shares, &weights, weighting, &mut scaling);
+            sums.objective += f64::from(objective);
+            totals.add(simd, rows, &turned, &mut shares, &scaling);
+        }
+        totals.empty_into(simd, &mut sums);
+    }
+    sums
 }
 
 /// The weights of a tile's rows; zero for the rows it does not use.
@@ -195,11 +205,4 @@ pub(crate) fn row_weights(rows: Block<'_>) -> Stripe {
     }
     stripe[rows.rows()..].fill(0.0);
     stripe
-}
-
-#[simd]
-fn add_stripe_sums<S: Simd>(simd: S, stripes: &[Stripe], totals: &mut [f32]) {
-    for (total, stripe) in totals.iter_mut().zip(stripes) {
-        *total += stripe.sum(simd);
-    }
 }

@@ -33,6 +33,13 @@ fn the_fused_pass_matches_a_plain_one() {
         (130, 17, 7),
         (203, 33, 13),
         (4200, 6, 3),
+        (129, 8, 60),
+        (70, 9, 5),
+        (67, 45, 4),
+        (131, 96, 2),
+        (66, 127, 7),
+        (5, 300, 1),
+        (70, 100, 12),
     ];
     for (rows, columns, clusters) in shapes {
         let (points, centres) = (
@@ -88,7 +95,7 @@ fn a_row_on_several_centres_is_shared_by_those_alone() {
         Points::new(vec![1.0], 1),
         Points::new(vec![1.0, 1.001, 1.0], 1),
     );
-    for m in [1.001, 1.25, 2.0, 7.0] {
+    for m in [1.0 + 1e-9, 1.001, 1.25, 1.7, 2.0, 7.0, 100.0] {
         let pass = Pass::new(&centres, Rule::Fuzzy { m });
         assert_eq!(pass.memberships(row.block()).values(), [0.5, 0.0, 0.5]);
         assert_eq!(pass.sums(row.block(), Weighting::Powered).objective, 0.0);
@@ -99,6 +106,13 @@ fn a_row_on_several_centres_is_shared_by_those_alone() {
             .values(),
         [1.0, 0.0, 0.0]
     );
+}
+
+#[test]
+fn a_row_too_far_to_square_is_shared_equally() {
+    let (row, centres) = (Points::new(vec![1e30], 1), Points::new(vec![0.0, 1.0], 1));
+    let memberships = Pass::new(&centres, Rule::Fuzzy { m: 1.7 }).memberships(row.block());
+    assert_eq!(memberships.values(), [0.5, 0.5]);
 }
 
 #[test]
