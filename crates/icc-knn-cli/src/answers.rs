@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use icc_knn::{Column, Prediction, Predictions, model::Explanation};
+use icc_knn::{Column, Explanation, Prediction, Predictions};
 use icc_table::{CsvLine, write_csv};
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};

@@ -1,7 +1,7 @@
 //! Passing over a file in parts whose answers fit in memory.
 
 use anyhow::Result;
-use icc_knn::{Column, Monitor, Table, stream::for_each_batch};
+use icc_knn::{Column, Monitor, Table, for_each_batch};
 use icc_table::{Field, Reader};
 
 /// Memberships and coordinates held at once. A batch of short rows is cut down to this.

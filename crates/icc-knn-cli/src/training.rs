@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use icc_knn::{
-    ClassWeight, DataOptions, Index, Method, Pca, Preset, Scaling, Trainer, dataset::DataSummary,
+    ClassWeight, DataOptions, DataSummary, Index, Method, Pca, Preset, Scaling, Trainer,
 };
 use icc_knn_report::words::data_facts;
 use icc_table::ReadOptions;

@@ -18,48 +18,50 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! | To | Use | Details in |
+//! | To | Use | Which gives |
 //! |---|---|---|
-//! | Take rows from a file, a [`Table`], a slice or a matrix | [`Dataset`] | [`dataset`] |
-//! | Train | [`Trainer`] | [`trainer`] |
-//! | Classify, explain, inspect, save and load | [`Model`] | [`model`] |
-//! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] | [`evaluate`] |
-//! | Cluster, and rate partitions | [`cluster::Clusterer`], [`cluster::Rater`] | [`cluster`] |
+//! | Take rows from a file, a [`Table`], a slice or a matrix | [`Dataset`], [`DataOptions`] | [`DataSummary`] |
+//! | Train | [`Trainer`] | [`Model`], [`TrainingSummary`] |
+//! | Classify | [`Model::predict`], [`Model::predict_rows`] | [`Predictions`] |
+//! | See why | [`Model::explain`], [`Model::inspect`] | [`Explanation`], [`Inspection`] |
+//! | Save and load | [`Model::save`], [`Model::load`], [`Saved::load`] | |
+//! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] | [`Evaluation`] |
+//! | Cluster, and rate partitions | [`cluster::Clusterer`], [`cluster::Rater`] | [`cluster::Analysis`], [`cluster::Rating`] |
+//! | Follow or cancel long work | [`Monitor`] | [`Progress`] |
+//!
+//! The other types here are settings of those, or parts of their results.
 //!
 //! Work runs on the current rayon pool, and the same seed gives the same bytes at any number of
 //! threads. The features `xlsx`, `parquet` and `images` add those kinds of file.
 
 pub mod cluster;
-pub mod dataset;
+mod dataset;
 pub mod encoding;
 mod error;
-pub mod evaluate;
+mod evaluate;
 mod learn;
-pub mod model;
+mod model;
 pub mod remote;
-pub mod stream;
-pub mod trainer;
+mod stream;
+mod trainer;
 
-pub use dataset::{DataOptions, Dataset};
+pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
 pub use encoding::Scaling;
 pub use error::{Error, Result};
-pub use evaluate::{Evaluation, Evaluator};
+pub use evaluate::{Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores};
 pub use fcm_core::Method;
 pub use icc::Index;
 pub use icc_kernels::{Monitor, Points, Progress};
-pub use icc_table::{self as table, Column, Table};
-pub use learn::{Pca, Preset};
-pub use model::{Model, Prediction, Predictions, Saved};
-pub use trainer::{ClassWeight, Trained, Trainer};
-
+pub use icc_table as table;
+pub use icc_table::{Column, Table};
 #[doc(hidden)]
-pub use {
-    dataset::{DataSummary, Skipped},
-    encoding::principal_axes,
-    evaluate::{Baselines, CalibrationBin, ClassScore, Fold, Scores},
-    model::{
-        ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,
-        Inspection, Prototype, Vote,
-    },
-    trainer::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
+pub use learn::principal_axes;
+pub use learn::{Pca, Preset};
+pub use model::{
+    ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,
+    Inspection, Model, Prediction, Predictions, Prototype, Saved, Vote,
+};
+pub use stream::{carried_fields, for_each_batch};
+pub use trainer::{
+    ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
 };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use icc_knn::{Predictions, Saved, encoding::CellCounts, stream::carried_fields};
+use icc_knn::{Predictions, Saved, carried_fields, encoding::CellCounts};
 use icc_table::{Output, ReadOptions, Reader};
 
 use crate::{

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use icc_knn::{
-    Saved,
+    ClusterInspection, ColumnView, FORMAT_VERSION, Inspection, Prototype, Saved,
     encoding::{Cell, Code},
-    model::{ClusterInspection, ColumnView, FORMAT_VERSION, Inspection, Prototype},
 };
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
-use icc_knn::{Dataset, Trained, trainer::TrainingSummary};
+use icc_knn::{Dataset, Trained, TrainingSummary};
 
 use crate::{
     print::{Summary, count, number, percent},

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use icc_knn::{
-    Column, DataOptions, Dataset, Error, Evaluator, Method, Model, Monitor, Saved, Table, Trainer,
+    Column, DataOptions, Dataset, Error, Evaluator, FileFault, Method, Model, Monitor, Saved,
+    Table, Trainer,
     cluster::{ClusterModel, Clusterer, Data},
-    model::FileFault,
 };
 
 use crate::support::Folder;

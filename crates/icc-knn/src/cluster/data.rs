@@ -67,8 +67,7 @@ impl<'a> Data<'a> {
     }
 
     /// The features of `schema`, which [`Reader::roles`] gives. A file of more than ten million
-    /// cells is not held in memory: it is encoded once into a temporary file, at four bytes a cell,
-    /// which each pass reads in blocks.
+    /// cells is [streamed](Self::streamed).
     pub fn from_reader(reader: &'a Reader, schema: Schema) -> Result<Self> {
         if reader
             .estimated_rows()
@@ -81,7 +80,9 @@ impl<'a> Data<'a> {
         Ok(Self::new(schema, Features::Table(table)))
     }
 
-    pub(super) fn streamed(reader: &'a Reader, schema: Schema) -> Self {
+    /// The same without holding the rows in memory. They are encoded once into a temporary file,
+    /// at four bytes a cell, which each pass reads in blocks.
+    pub fn streamed(reader: &'a Reader, schema: Schema) -> Self {
         Self::new(schema, Features::File(reader))
     }
 

@@ -151,6 +151,10 @@ impl Clusterer {
             },
             format_args!("from 1 to {MAX_GROUPS}, the smaller first"),
         )?;
+        // The clusterer checks it too, but would quote it in encoded units.
+        if let Some(distance) = self.noise_distance {
+            Error::require(distance > 0.0, "the noise distance", distance, "above 0")?;
+        }
         let chooses = from < to;
         let fault = if index.kind() == Kind::External && data.truth.is_none() {
             ClusterError::NeedsTruth(index)

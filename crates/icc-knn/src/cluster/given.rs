@@ -1,10 +1,11 @@
 //! A partition that was made elsewhere, as labels or as memberships.
 
+use fknn::winner;
 use icc::{InvalidPartition, LEFT_OUT};
 use icc_kernels::Points;
 use icc_table::{Field, Reader, Table, Text};
 
-use super::data::{read_groups, share_at};
+use super::data::{Data, Features, read_groups, share_at};
 use crate::{Error, Result};
 
 /// A partition made elsewhere. Rows that are in no cluster are skipped, in scaling too.
@@ -46,44 +47,66 @@ impl Given {
     /// One column of memberships per cluster. Each row's are scaled to sum to one.
     pub fn memberships(table: &Table) -> Result<Self> {
         let clusters = table.columns().len();
-        Error::require(
-            clusters >= 2,
-            "the number of membership columns",
-            clusters,
-            "at least 2",
-        )?;
         let is_blank = |row| {
             table
                 .columns()
                 .iter()
                 .all(|column| column.values.is_missing(row))
         };
-        let mut memberships = Points::zeros(table.rows(), clusters);
+        let mut memberships = Points::zeros(table.rows(), clusters.max(1));
         for row in (0..table.rows()).filter(|&row| !is_blank(row)) {
             for (cluster, share) in memberships.row_mut(row).iter_mut().enumerate() {
                 *share = share_at(table, row, cluster, "a membership of zero or more")?;
             }
         }
-        let largest = |shares: &[f32]| {
-            let best = (0..clusters).min_by(|&a, &b| shares[b].total_cmp(&shares[a]));
-            best.filter(|&best| shares[best] > 0.0)
-                .map_or(LEFT_OUT, |best| best as u32)
+        let names = table.columns().iter().map(|column| column.name.clone());
+        Self::fuzzy(names.collect(), memberships)
+    }
+
+    /// The same from rows × clusters, named from 1. A row of NaN is in no cluster.
+    pub fn from_matrix(mut memberships: Points) -> Result<Self> {
+        let clusters = memberships.columns();
+        for shares in memberships.values_mut().chunks_exact_mut(clusters) {
+            if shares.iter().all(|share| share.is_nan()) {
+                shares.fill(0.0);
+            }
+        }
+        InvalidPartition::check_values("membership", memberships.values(), clusters)?;
+        let names = (1..=clusters).map(|number| number.to_string());
+        Self::fuzzy(names.collect(), memberships)
+    }
+
+    fn fuzzy(names: Vec<String>, memberships: Points) -> Result<Self> {
+        let clusters = names.len();
+        Error::require(
+            clusters >= 2,
+            "the number of membership columns",
+            clusters,
+            "at least 2",
+        )?;
+        let largest = |shares: &[f32]| match winner(shares) {
+            best if shares[best] > 0.0 => best as u32,
+            _ => LEFT_OUT,
         };
         Ok(Self {
-            names: table
-                .columns()
-                .iter()
-                .map(|column| column.name.clone())
-                .collect(),
+            names,
             labels: memberships.iter().map(largest).collect(),
             memberships: Some(memberships),
         })
     }
 
-    /// `weights`, with zero for the rows that are in no cluster.
-    pub(super) fn mask(&self, weights: Option<Vec<f32>>) -> Result<Vec<f32>> {
-        let mut weights = weights.unwrap_or_else(|| vec![1.0; self.labels.len()]);
-        InvalidPartition::check_length("weights", weights.len(), self.labels.len())?;
+    /// The weights of `data`, with zero for the rows that are in no cluster.
+    pub(super) fn mask(&self, data: &Data<'_>) -> Result<Vec<f32>> {
+        let rows = self.labels.len();
+        if let Features::Table(table) = &data.features {
+            let entries = self
+                .memberships
+                .as_ref()
+                .map_or("labels", |_| "rows of memberships");
+            InvalidPartition::check_length(entries, rows, table.rows())?;
+        }
+        let mut weights = data.weights.clone().unwrap_or_else(|| vec![1.0; rows]);
+        InvalidPartition::check_length("weights", weights.len(), rows)?;
         for (weight, _) in weights
             .iter_mut()
             .zip(&self.labels)

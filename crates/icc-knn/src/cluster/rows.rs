@@ -174,7 +174,7 @@ impl Rows {
 
 fn check_weights(weights: Option<&[f32]>, rows: usize) -> Result<()> {
     Ok(InvalidPartition::check_length(
-        "weights or labels",
+        "weights",
         weights.map_or(rows, <[f32]>::len),
         rows,
     )?)

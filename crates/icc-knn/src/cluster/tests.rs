@@ -230,3 +230,19 @@ fn categories_with_stray_spaces_encode_as_they_did_in_fitting() {
     };
     assert_eq!(encoder.encode(&table).unwrap().1, [true; 4]);
 }
+
+#[test]
+fn a_matrix_of_memberships_rates_as_its_table_does() {
+    let data = Data::from_rows(&[0.0, 1.0, 5.0, 9.0, 10.0], 1).unwrap();
+    let mut shares = vec![0.9, 0.1, 0.5, 0.5, f32::NAN, f32::NAN, 0.2, 0.8, 0.0, 1.0];
+    let rate = |given| Rater::default().rate(&data, &given).unwrap();
+    let matrix = |shares: &[f32]| Given::from_matrix(icc_kernels::Points::new(shares.to_vec(), 2));
+    let of_table = rate(Given::memberships(&Table::from_rows(&shares, 2).unwrap()).unwrap());
+    let of_matrix = rate(matrix(&shares).unwrap());
+    assert_eq!(
+        (of_matrix.indices, of_matrix.sizes),
+        (of_table.indices, vec![2.0, 2.0])
+    );
+    shares[4] = 0.5;
+    assert!(matrix(&shares).is_err());
+}

@@ -104,7 +104,7 @@ impl Encoding {
     ///
     /// # Errors
     /// If a column is categorical, a value is infinite or the last row is incomplete.
-    pub(crate) fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
+    pub fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
         let slots: Vec<usize> = (0..self.codes.len()).collect();
         self.encode_slots(values, slots.len(), &slots, 0)
     }

@@ -21,7 +21,7 @@ pub use self::{
     number::NumberCode,
     running::ColumnTotals,
 };
-pub use crate::learn::principal_axes;
+
 use crate::{Error, Result};
 
 /// How numeric columns are brought to comparable sizes.
@@ -130,6 +130,9 @@ impl Encoding {
     }
 
     /// Fits on the given `rows` alone. `weights` has one entry per row of the whole table.
+    ///
+    /// # Errors
+    /// If the table has no columns.
     pub fn fit(
         features: &Table,
         rows: &[usize],

@@ -142,6 +142,11 @@ impl Predictions {
         &self.memberships
     }
 
+    /// Gives up the rows × classes matrix of memberships.
+    pub fn into_memberships(self) -> Points {
+        self.memberships
+    }
+
     /// Per feature of the model, the cells that were missing, unseen or far out.
     pub fn cells(&self) -> &[CellCounts] {
         &self.cells

@@ -8,8 +8,8 @@ use std::{io::Write, ops::RangeInclusive, path::PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use icc_knn::{
+    carried_fields,
     cluster::{Clusterer, Index, Linkage, Method, WeightSearch},
-    stream::carried_fields,
 };
 use icc_table::Reader;
 
