@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use fcm_core::{Method, Settings};
-use icc::{Index, Partition, Scores};
+use icc::{Index, Kind, Partition, Scores};
 
 use super::{
     data::hard_labels,
@@ -20,10 +20,7 @@ struct Sweep {
 
 impl Sweep {
     fn new(blobs: Blobs, counts: &[usize]) -> Result<Self> {
-        let indices: Vec<Index> = Index::ALL
-            .into_iter()
-            .filter(|it| it.kind() == icc::Kind::Linear)
-            .collect();
+        let indices = Vec::from_iter(Kind::Linear.indices());
         let mut sweep = Self {
             fuzzy: Vec::new(),
             crisp: Vec::new(),

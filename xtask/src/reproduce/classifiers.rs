@@ -3,11 +3,12 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
+use icc_kernels::random_stream;
 use icc_knn::{
-    DataOptions, Dataset, Evaluation, Evaluator, Method, Points, Preset, Trainer, table::FrontEnd,
+    DataOptions, Dataset, Evaluation, Evaluator, Method, Pca, Preset, Trainer, principal_axes,
+    table::FrontEnd,
 };
 use image::GrayImage;
-use nalgebra::DMatrix;
 
 use super::{
     data::{Folder, Labelled},
@@ -86,7 +87,7 @@ pub fn digits(folder: &Folder) -> Result<Option<Table>> {
     };
     let data = through_the_front_end(&bitmaps)?;
     let trainer = paper(0).clusters(2..=30).restarts(2);
-    let reduced = principal_components(&Labelled::of(&data)?, 19).dataset()?;
+    let reduced = principal_components(&Labelled::of(&data)?, 19)?.dataset()?;
     let mut table = Table::new("Handwritten digits", "Classifier", COLUMNS);
     for (inputs, data, published, of_random) in [
         ("122 features", &data, "87.8 94.53", "72.4"),
@@ -114,25 +115,14 @@ pub fn digits(folder: &Folder) -> Result<Option<Table>> {
 }
 
 /// Every row on the training rows' leading axes, so that the clusterers see them too.
-fn principal_components(data: &Labelled, count: usize) -> Labelled {
-    let (rows, columns) = (data.points.rows(), data.points.columns());
-    let all = DMatrix::from_column_slice(columns, rows, data.points.values()).cast::<f64>();
-    let training: Vec<usize> = (0..rows).filter(|&row| !is_held_out(row)).collect();
-    let mut centred = all.select_columns(&training);
-    let mean = centred.column_mean();
-    centred.column_iter_mut().for_each(|mut row| row -= &mean);
-    let eigen = (&centred * centred.transpose()).symmetric_eigen();
-    let mut axes: Vec<usize> = (0..columns).collect();
-    axes.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let projected = eigen
-        .eigenvectors
-        .select_columns(&axes[..count])
-        .transpose()
-        * all;
-    Labelled {
-        points: Points::new(projected.iter().map(|&value| value as f32).collect(), count),
+fn principal_components(data: &Labelled, count: usize) -> Result<Labelled> {
+    let training = Vec::from_iter((0..data.points.rows()).filter(|&row| !is_held_out(row)));
+    let (training, size) = (data.points.select(&training), Pca::Components(count));
+    let axes = principal_axes(training.block(), size, &mut random_stream(0, 0))?;
+    Ok(Labelled {
+        points: data.points.block().mapped(axes.block()),
         classes: data.classes.clone(),
-    }
+    })
 }
 
 /// Writes the bitmaps as images and reads them back, thinned, as octagon profiles.

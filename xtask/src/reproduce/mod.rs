@@ -3,8 +3,8 @@
 mod blobs;
 mod classifiers;
 mod data;
+mod distances;
 mod generators;
-mod metrics;
 mod noise;
 mod table;
 
@@ -44,9 +44,9 @@ pub fn run(args: Args) -> Result<()> {
     }
     println!("{}", noise::twelve_points()?);
     println!("{}", noise::noisy_sets()?);
-    println!("{}", metrics::mahalanobis(&folder)?);
-    println!("{}", metrics::jeffreys(&folder)?);
-    print!("{}", metrics::jeffreys_in_noise()?);
+    println!("{}", distances::mahalanobis(&folder)?);
+    println!("{}", distances::jeffreys(&folder)?);
+    print!("{}", distances::jeffreys_in_noise()?);
     Ok(())
 }
 

@@ -45,7 +45,6 @@ impl Table {
         decimals: usize,
     ) {
         let measured: Vec<_> = measured.into_iter().map(Into::into).collect();
-
         let mut published: Vec<_> = published.split_whitespace().collect();
         published.resize(self.headings.len() - 1, UNPUBLISHED);
         self.rows.push(Row {
