@@ -57,7 +57,7 @@ fn trainer(settings: &Settings<'_>) -> PyResult<Trainer> {
         .m_grid(settings.get("m_grid")?)
         .max_prototypes(settings.get("max_prototypes")?)
         .class_weight(class_weight)
-        .seed(settings.or_default("seed")?))
+        .seed(settings.or_default("random_state")?))
 }
 
 /// The model and its summary.

@@ -1,11 +1,12 @@
 //! Fitting one count of clusters, or sweeping over many.
 
+use icc::LEFT_OUT;
 use icc_knn::{
     Index, Method, Result, Saved,
     cluster::{ClusterModel, Clusterer, Data, Finding},
     remote::ColumnTotals,
 };
-use numpy::PyReadonlyArray1;
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::{
@@ -66,17 +67,34 @@ fn clusterer(settings: &Settings<'_>) -> PyResult<Clusterer> {
         .shift_to_positive(settings.or_default("shift")?)
         .exact(settings.or_default("exact")?)
         .null_test(settings.or_default("null_sets")?)
-        .seed(settings.or_default("seed")?))
+        .seed(settings.or_default("random_state")?))
 }
 
+/// The fit and each row's cluster.
 #[pyfunction]
-pub fn cluster(py: Python<'_>, data: Unlabelled<'_>, settings: Settings<'_>) -> PyResult<Fitted> {
+pub fn cluster<'py>(
+    py: Python<'py>,
+    data: Unlabelled<'_>,
+    settings: Settings<'_>,
+) -> PyResult<(Fitted, Bound<'py, PyArray1<i64>>)> {
     let (data, clusterer) = (data.data()?, clusterer(&settings)?);
     let runs_all = settings.get("tol")? == Some(0.0);
-    settings.threads()?.run(py, |monitor| {
+    let (fitted, labels) = settings.threads()?.run(py, |monitor| {
         let (data, clusterer) = (data()?, clusterer.monitor(monitor));
-        fitted(clusterer.fit(&data)?, &clusterer, &data, runs_all)
-    })
+        let (model, labels) = clusterer.fit_labelled(&data)?;
+        Ok((fitted(model, &clusterer, &data, runs_all)?, labels))
+    })?;
+    let signed = |label| {
+        if label == LEFT_OUT {
+            -1
+        } else {
+            i64::from(label)
+        }
+    };
+    Ok((
+        fitted,
+        PyArray1::from_iter(py, labels.into_iter().map(signed)),
+    ))
 }
 
 #[pyfunction]
@@ -117,27 +135,15 @@ pub fn sweep(
     })
 }
 
-/// Only a collapse pays for an analysis, which finds an m that works.
+/// With a tolerance of zero, which `runs_all` iterations, the limit is no surprise.
 fn fitted(
     model: ClusterModel,
     clusterer: &Clusterer,
     data: &Data<'_>,
     runs_all: bool,
 ) -> Result<Fitted> {
-    let fit = model.clustering();
-    let mut findings = Vec::new();
-    if fit.collapsed() {
-        findings = clusterer.analyse(data)?.summary.findings;
-        findings.retain(|finding| matches!(finding, Finding::Collapsed { .. }));
-    } else if let pairs @ [_, ..] = &fit.coincident_centres()[..] {
-        let pairs = pairs.to_vec();
-        findings.push(Finding::Coincident { pairs });
-    }
-    // FKCN is meant to run to the end of its schedule.
-    if !(fit.converged() || runs_all || fit.method() == Method::Fkcn) {
-        let iterations = fit.iterations();
-        findings.push(Finding::NotConverged { iterations });
-    }
+    let mut findings = clusterer.findings(&model, data)?;
+    findings.retain(|finding| !(runs_all && matches!(finding, Finding::NotConverged { .. })));
     let findings = findings.iter().map(Finding::to_string).collect();
     Ok((Model::new(Saved::Clustering(model)), findings))
 }

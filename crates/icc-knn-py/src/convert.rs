@@ -10,10 +10,12 @@ use numpy::{
 use pyo3::{exceptions::PyValueError, prelude::*};
 use serde::Serialize;
 
+use crate::wording::in_python_terms;
+
 /// `OSError` for failed I/O, a callback's own exception, and otherwise `ValueError`.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let message = error.to_string();
+    let message = in_python_terms(&error.to_string());
     match error {
         Error::Table(icc_table::Error::Io { cause, .. })
         | Error::ModelFile {
@@ -30,7 +32,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
 }
 
 pub fn value_error(cause: impl ToString) -> PyErr {
-    PyValueError::new_err(cause.to_string())
+    PyValueError::new_err(in_python_terms(&cause.to_string()))
 }
 
 /// An array's own memory, row after row.
@@ -48,7 +50,7 @@ pub fn optional_values<'a, T: Element, D: Dimension>(
 }
 
 /// Hands the memory over to NumPy.
-pub fn matrix(py: Python<'_>, points: Points) -> PyResult<Bound<'_, PyArray2<f32>>> {
+pub fn to_numpy(py: Python<'_>, points: Points) -> PyResult<Bound<'_, PyArray2<f32>>> {
     let shape = [points.rows(), points.columns()];
     points.into_values().into_pyarray(py).reshape(shape)
 }

@@ -1,15 +1,13 @@
-//! Rows as Python hands them over: a matrix of numbers, or a frame's named columns.
+//! Rows as Python hands them over: a matrix of numbers, perhaps named, or a frame's named columns.
 
-use std::{collections::HashMap, ops::Range};
-
-use icc_knn::{Error, Predictions, Result, Saved, encoding::Code};
+use icc_knn::Result;
 use icc_table::{Column, Kind, Reader, Schema, Table, Text, Values};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::{
     convert::{exception, values},
-    model::Model,
+    matrix::{Array, Matrix},
 };
 
 /// Text with more distinct numbers than this, and more numbers than words, is a column of numbers.
@@ -17,8 +15,8 @@ const MOST_NUMERIC_CATEGORIES: usize = 20;
 
 #[derive(FromPyObject)]
 pub enum Features<'py> {
-    Doubles(PyReadonlyArray2<'py, f64>),
-    Singles(PyReadonlyArray2<'py, f32>),
+    Matrix(Array<'py>),
+    Named(Array<'py>, Vec<String>),
     Frame(Vec<FrameColumn<'py>>),
 }
 
@@ -38,15 +36,17 @@ pub struct Coded<'py>(PyReadonlyArray1<'py, i64>, Vec<String>);
 
 impl Coded<'_> {
     pub fn text(&self) -> PyResult<Text> {
-        let name = |&code: &i64| self.1.get(usize::try_from(code).ok()?);
-        Ok(values(&self.0)?.iter().map(name).collect())
+        // Selecting from the names hashes each of them once, rather than once a row.
+        let names: Text = self.1.iter().map(Some).chain([None]).collect();
+        let place = |&code: &i64| usize::try_from(code).unwrap_or(self.1.len());
+        Ok(names.select(&Vec::from_iter(values(&self.0)?.iter().map(place))))
     }
 }
 
 /// [`Features`] that can be used without the interpreter lock. Matrices are borrowed.
 pub enum Rows<'a> {
-    Doubles(&'a [f64], usize),
-    Singles(&'a [f32], usize),
+    /// With the names of its columns, if it has any.
+    Matrix(Matrix<'a>, Option<&'a [String]>),
     Frame(Table),
 }
 
@@ -61,8 +61,8 @@ impl Features<'_> {
             Ok(Column { name, values })
         };
         Ok(match self {
-            Self::Doubles(matrix) => Rows::Doubles(values(matrix)?, matrix.shape()[1]),
-            Self::Singles(matrix) => Rows::Singles(values(matrix)?, matrix.shape()[1]),
+            Self::Matrix(array) => Rows::Matrix(array.matrix()?, None),
+            Self::Named(array, names) => Rows::Matrix(array.matrix()?, Some(names)),
             Self::Frame(columns) => {
                 let columns = columns.iter().map(column).collect::<PyResult<_>>()?;
                 Rows::Frame(Table::new(columns).map_err(exception)?)
@@ -119,91 +119,22 @@ fn is_numeric(text: &Text) -> bool {
 }
 
 impl Rows<'_> {
-    pub fn len(&self) -> usize {
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> (usize, usize) {
         match self {
-            Self::Doubles(values, columns) => values.len() / columns,
-            Self::Singles(values, columns) => values.len() / columns,
-            Self::Frame(table) => table.rows(),
+            Self::Matrix(matrix, _) => matrix.shape(),
+            Self::Frame(table) => (table.rows(), table.columns().len()),
         }
     }
 
     pub fn table(self) -> Result<Table> {
-        Ok(match self {
-            Self::Doubles(values, columns) => Table::from_rows(values, columns)?,
-            Self::Singles(values, columns) => Table::from_rows(values, columns)?,
-            Self::Frame(table) => table,
-        })
-    }
-
-    /// Finds a model's columns in a frame and reads them as the model's kinds. A matrix stays as
-    /// it is, unless some of its numbers stand for categories.
-    pub fn read_by(self, model: &Model) -> Result<Self> {
-        let columns = match self {
-            Self::Frame(table) => table.into_columns(),
-            matrix if !model.has_categories => return Ok(matrix),
-            matrix => (matrix.table()?.into_columns().into_iter())
-                .zip(model.inputs().to_vec())
-                .map(|(Column { values, .. }, name)| Column { name, values })
-                .collect(),
-        };
-        let encoding = model.saved.encoding();
-        let codes: HashMap<_, _> = encoding.names().iter().zip(encoding.codes()).collect();
-        let recode = |mut column: Column| {
-            let code = codes.get(&column.name);
-            if let Some(values) = code.and_then(|code| recode_truths(&column.values, code)) {
-                column.values = values;
+        match self {
+            Self::Matrix(matrix, Some(names)) => matrix.table(names),
+            Self::Matrix(matrix, None) => {
+                let names = (1..=matrix.shape().1).map(|number| format!("column_{number}"));
+                matrix.table(&Vec::from_iter(names))
             }
-            column
-        };
-        let reader = Reader::from_table(Table::new(columns.into_iter().map(recode).collect())?);
-        let fields = reader.locate(model.saved.schema())?.features;
-        Ok(Self::Frame(reader.read(&fields)?))
-    }
-
-    pub fn predict(&self, model: &Saved, rows: Range<usize>) -> Result<Predictions> {
-        let first = rows.start;
-        let mut outcome = match *self {
-            Self::Doubles(values, columns) => predict_rows(model, values, columns, rows),
-            Self::Singles(values, columns) => predict_rows(model, values, columns, rows),
-            Self::Frame(ref table) => model.predict(&table.select(&Vec::from_iter(rows))),
-        };
-        if let Err(Error::Infinite { row, .. }) = &mut outcome {
-            *row += first;
+            Self::Frame(table) => Ok(table),
         }
-        outcome
-    }
-}
-
-fn predict_rows<T: Copy + Into<f64> + Sync>(
-    model: &Saved,
-    values: &[T],
-    columns: usize,
-    rows: Range<usize>,
-) -> Result<Predictions> {
-    let values = &values[rows.start * columns..rows.end * columns];
-    match model {
-        Saved::Classifier(model) => model.predict_rows(values),
-        Saved::Clustering(model) => model.predict_rows(values),
-    }
-}
-
-/// In Python, truth values and the numbers 0 and 1 stand for each other.
-fn recode_truths(values: &Values, code: &Code) -> Option<Values> {
-    const TRUTHS: [&str; 2] = ["false", "true"];
-    let truth = |name: &str| TRUTHS.iter().position(|it| name.eq_ignore_ascii_case(it));
-    let are_truths = |names: &[String]| names.iter().all(|name| truth(name).is_some());
-    match (values, code) {
-        (Values::Numbers(numbers), Code::Category(code)) if are_truths(&code.categories) => {
-            let name = |&number: &f64| match number {
-                0.0 | 1.0 => Some(TRUTHS[number as usize]),
-                _ => (!number.is_nan()).then_some("neither"),
-            };
-            Some(Values::Text(numbers.iter().map(name).collect()))
-        }
-        (Values::Text(text), Code::Number(_)) if are_truths(text.levels()) => {
-            let number = |cell: Option<&str>| cell.and_then(truth).map_or(f64::NAN, |it| it as f64);
-            Some(Values::Numbers(text.iter().map(number).collect()))
-        }
-        _ => None,
     }
 }

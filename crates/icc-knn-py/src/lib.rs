@@ -7,11 +7,14 @@ mod classify;
 mod cluster;
 mod convert;
 mod features;
+mod matrix;
 mod metrics;
 mod model;
+mod predict;
 mod remote;
 mod settings;
 mod threads;
+mod wording;
 
 use pyo3::prelude::*;
 
@@ -25,9 +28,10 @@ mod _core {
     use crate::{
         classify::{evaluate, keep_all_rows, train, training_report},
         cluster::{cluster, cluster_remote, sweep},
-        metrics::{agreement, higher_is_better, hopkins, rate},
+        metrics::{agreement, higher_is_better, hopkins, index_name, rate},
         model::Model,
         remote::{column_totals, encode, partial_sums},
+        wording::in_python_terms,
     };
 
     #[pymodule_export]

@@ -5,7 +5,7 @@ use icc_kernels::{Sample, random_stream};
 use icc_knn::{
     Scaling,
     cluster::{Given, Rater, SAMPLE_ROWS},
-    encoding::Encoding,
+    encoding::{Encoded, Encoding},
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -30,6 +30,12 @@ type Silhouettes<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<f32>>)
 pub fn higher_is_better() -> Vec<(&'static str, bool)> {
     let entry = |index: Index| (index.name(), index.direction() == Direction::Max);
     Index::ALL.map(entry).to_vec()
+}
+
+/// An index's name as `higher_is_better` spells it.
+#[pyfunction]
+pub fn index_name(text: &str) -> PyResult<&'static str> {
+    text.parse().map(Index::name).map_err(value_error)
 }
 
 #[pyfunction]
@@ -77,7 +83,7 @@ pub fn agreement(
     py.detach(|| {
         let table = Contingency::of(classes.codes(), clusters.codes(), weights);
         let table = table.map_err(exception)?;
-        let external = (Index::ALL.into_iter()).filter(|index| index.kind() == Kind::External);
+        let external = Kind::External.indices();
         let scores: Scores = external.map(|index| (index, table.score(index))).collect();
         Ok(json(&scores))
     })
@@ -89,13 +95,20 @@ pub fn hopkins(
     features: Features<'_>,
     settings: Settings<'_>,
 ) -> PyResult<Option<f64>> {
-    let (features, seed) = (features.for_fitting()?, settings.or_default("seed")?);
+    let (features, seed) = (
+        features.for_fitting()?,
+        settings.or_default("random_state")?,
+    );
     let scaling = settings.named("scale")?.unwrap_or(Scaling::Centred);
     settings.threads()?.run(py, |monitor| {
         let (table, _) = features.table()?;
-        let encoding = Encoding::fit(&table, &Vec::from_iter(0..table.rows()), None, scaling)?;
-        let points = encoding.encode(&table)?.points;
-        let sample = Sample::draw(&points.block(), SAMPLE_ROWS, &mut random_stream(seed, 1))?;
+        let encoding = Encoding::of(&table, None, scaling)?;
+        let Encoded { points, gaps, .. } = encoding.encode(&table)?;
+        // Rows with no values are all filled in alike, and would pass for a cluster.
+        let has_value = |&gaps: &u32| f32::from((gaps as usize) < table.columns().len());
+        let weights = Vec::from_iter(gaps.iter().map(has_value));
+        let rows = points.block().weighted(Some(&weights));
+        let sample = Sample::draw(&rows, SAMPLE_ROWS, &mut random_stream(seed, 1))?;
         Ok(icc::hopkins(sample.block(), seed, &monitor)?)
     })
 }

@@ -1,29 +1,19 @@
 //! A fitted classifier or clustering.
 
-use std::{ffi::CString, path::PathBuf};
+use std::path::PathBuf;
 
 use icc_knn::{
-    Predictions, Result, Saved,
-    encoding::{Cell, CellCounts, Code},
+    Saved,
+    encoding::{Cell, Code},
 };
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
-use pyo3::{
-    exceptions::{PyTypeError, PyUserWarning},
-    prelude::*,
-    types::PyType,
-};
-use rayon::prelude::*;
+use pyo3::{exceptions::PyTypeError, prelude::*, types::PyType};
 
 use crate::{
-    convert::{exception, json, value_error},
-    features::{Features, Rows},
+    convert::{exception, json},
+    features::Features,
     threads::Threads,
 };
-
-/// A classifier answers this many rows of a matrix on the calling thread, without touching a pool.
-const FEW_ROWS: usize = 32;
-/// Rows that one thread answers between looks at Ctrl-C. Their memberships stay in cache.
-const PIECE_ROWS: usize = 1024;
 
 #[pyclass(frozen, module = "icc_knn._core")]
 pub struct Model {
@@ -48,11 +38,8 @@ impl Model {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Vec<u8>,))> {
-        let bytes = match &self.saved {
-            Saved::Classifier(model) => model.to_bytes(),
-            Saved::Clustering(model) => model.to_bytes(),
-        };
-        Ok((py.get_type::<Self>(), (bytes.map_err(exception)?,)))
+        let bytes = self.saved.to_bytes().map_err(exception)?;
+        Ok((py.get_type::<Self>(), (bytes,)))
     }
 
     #[staticmethod]
@@ -62,11 +49,7 @@ impl Model {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        let save = || match &self.saved {
-            Saved::Classifier(model) => model.save(path),
-            Saved::Clustering(model) => model.save(path),
-        };
-        py.detach(save).map_err(exception)
+        py.detach(|| self.saved.save(path)).map_err(exception)
     }
 
     fn classes(&self) -> Vec<String> {
@@ -78,10 +61,7 @@ impl Model {
     }
 
     pub fn inputs(&self) -> &[String] {
-        match &self.saved {
-            Saved::Classifier(model) => model.inputs(),
-            Saved::Clustering(_) => self.features(),
-        }
+        self.saved.inputs()
     }
 
     fn centres<'py>(&self, py: Python<'py>) -> Vec<Values<'py>> {
@@ -147,10 +127,7 @@ impl Model {
     }
 
     fn inspect(&self) -> String {
-        match &self.saved {
-            Saved::Classifier(model) => json(&model.inspect()),
-            Saved::Clustering(model) => json(&model.inspect()),
-        }
+        json(&self.saved.inspect())
     }
 
     fn html(&self) -> String {
@@ -213,13 +190,7 @@ impl Model {
         n_jobs: Option<isize>,
     ) -> PyResult<String> {
         let (model, rows) = (self.classifier()?, features.rows()?);
-        Threads::new(n_jobs)?.run(py, |_| {
-            Ok(json(&match rows.read_by(self)? {
-                Rows::Doubles(values, _) => model.explain_rows(values),
-                Rows::Singles(values, _) => model.explain_rows(values),
-                Rows::Frame(table) => model.explain(&table),
-            }?))
-        })
+        Threads::new(n_jobs)?.run(py, |_| Ok(json(&model.explain(&self.table_of(rows)?)?)))
     }
 }
 
@@ -238,55 +209,5 @@ impl Model {
             Saved::Classifier(model) => Ok(model),
             Saved::Clustering(_) => Err(PyTypeError::new_err("this needs a classifier")),
         }
-    }
-
-    /// Has `write` turn each piece's predictions into `width` values per row.
-    fn answer<T: Copy + Default + Send>(
-        &self,
-        py: Python<'_>,
-        features: &Features<'_>,
-        n_jobs: Option<isize>,
-        width: usize,
-        write: impl Fn(&Predictions, &mut [T]) + Sync,
-    ) -> PyResult<Vec<T>> {
-        let rows = features.rows()?;
-        let mut out = vec![T::default(); rows.len() * width];
-        let is_plain = !self.has_categories && !matches!(rows, Rows::Frame(_));
-        if is_plain && rows.len() <= FEW_ROWS && matches!(self.saved, Saved::Classifier(_)) {
-            let answers = py.detach(|| rows.predict(&self.saved, 0..rows.len()));
-            write(&answers.map_err(exception)?, &mut out);
-            return Ok(out);
-        }
-        let cells = Threads::new(n_jobs)?.run(py, |monitor| {
-            let rows = rows.read_by(self)?;
-            let piece = |(piece, out): (usize, &mut [T])| {
-                monitor.check()?;
-                let first = piece * PIECE_ROWS;
-                let answers = rows.predict(&self.saved, first..first + out.len() / width)?;
-                write(&answers, out);
-                Ok(answers.cells().to_vec())
-            };
-            let pieces = out.par_chunks_mut(PIECE_ROWS * width).enumerate();
-            let cells = pieces.map(piece).reduce_with(|earlier: Result<_>, later| {
-                let mut totals = earlier?;
-                CellCounts::add_all(&mut totals, &later?);
-                Ok(totals)
-            });
-            cells.transpose()
-        })?;
-        self.warn_of_unseen(py, &cells.unwrap_or_default())?;
-        Ok(out)
-    }
-
-    fn warn_of_unseen(&self, py: Python<'_>, cells: &[CellCounts]) -> PyResult<()> {
-        let columns = self.features().iter().zip(cells);
-        let unseen = columns.filter_map(|(name, cells)| (cells.unseen > 0).then_some(name));
-        let unseen = Vec::from_iter(unseen);
-        if unseen.is_empty() {
-            return Ok(());
-        }
-        let message = format!("categories that fit never saw count as missing, in {unseen:?}");
-        let message = CString::new(message).map_err(value_error)?;
-        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &message, 2)
     }
 }

@@ -16,7 +16,7 @@ use pyo3::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    convert::{matrix, optional_values, value_error, values},
+    convert::{optional_values, to_numpy, value_error, values},
     features::Features,
     threads::Threads,
 };
@@ -52,7 +52,9 @@ impl RemotePoints for SumsCallback {
             _ => None,
         };
         call(|py| {
-            let sums = self.0.call1(py, (class, matrix(py, centres.clone())?, m))?;
+            let sums = self
+                .0
+                .call1(py, (class, to_numpy(py, centres.clone())?, m))?;
             let sums: PyReadonlyArray1<'_, f64> = sums.extract(py)?;
             let (mass, rest) = values(&sums)?.split_at(centres.rows());
             let (moments, objective) = rest.split_at(centres.values().len());
@@ -99,7 +101,7 @@ pub fn encode<'py>(
 ) -> PyResult<Encoded<'py>> {
     let (encoder, rows): (Encoder, _) = (unpack(encoder)?, features.rows()?);
     let (points, has_value) = Threads::ONE.run(py, |_| encoder.encode(&rows.table()?))?;
-    Ok((matrix(py, points)?, has_value.into_pyarray(py)))
+    Ok((to_numpy(py, points)?, has_value.into_pyarray(py)))
 }
 
 /// One pass of FCM, or of k-means without `m`, on the calling thread.

@@ -2,6 +2,7 @@
 
 import icc_knn
 import numpy as np
+import pandas as pd
 import pytest
 from icc_knn import ClusterSweep, FuzzyCMeans, metrics
 from numpy.testing import assert_allclose, assert_array_equal
@@ -34,6 +35,16 @@ def test_noise_and_empty_rows_are_in_no_cluster(blobs):
     assert metrics.score(np.r_[X, rows[1:2]], np.r_[np.arange(300) % 2, -1]) == pytest.approx(
         metrics.score(X, np.arange(300) % 2)
     )
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ["FuzzyCMeans", "NoiseClustering", "GathGeva", "DensityPeaks"])
+def test_the_labels_of_a_fit_are_its_predictions(blobs, kind):
+    X, _ = blobs(0, columns=2, clusters=3)
+    X[4], X[5, 0], X[6] = np.nan, np.nan, X[6] + 30
+    fit = getattr(icc_knn, kind)(3).fit(X, sample_weight=np.arange(300) % 7)
+    assert_array_equal(fit.labels_, fit.predict(X), strict=True)
+    assert fit.labels_[4] == -1
 
 
 def test_covariances_are_in_the_units_of_unscaled_rows(blobs):
@@ -71,6 +82,30 @@ def test_uniform_points_have_no_clusters(iris):
     assert metrics.hopkins(X) < 0.6 < 0.9 < metrics.hopkins(iris[0])
 
 
+def test_rows_with_no_values_are_no_cluster_to_hopkins():
+    X = np.random.default_rng(0).random((300, 2))
+    assert metrics.hopkins(np.r_[X, X * np.nan]) == metrics.hopkins(X)
+
+
+def test_partitions_as_pandas_holds_them(iris):
+    X, y = iris
+    assert metrics.score(X, pd.get_dummies(y)) == pytest.approx(metrics.score(X, y))
+    expected = metrics.score(X[1:], y[1:])
+    codes = pd.factorize(y)[0][1:]
+    for labels in (pd.array([None, *y[1:]], "string"), pd.array([None, *codes], "Int64")):
+        assert metrics.score(X, labels) == pytest.approx(expected)
+
+
+def test_a_scorer_takes_any_spelling_of_its_index(iris):
+    X, fit = iris[0], FuzzyCMeans(3).fit(iris[0])
+    expected = -metrics.score(X, fit.predict_proba(X), "xie_beni")
+    assert metrics.scorer("Xie-Beni")(fit, X) == expected
+
+
+def test_a_sweep_of_one_count_may_be_given_its_start(iris):
+    assert ClusterSweep(FuzzyCMeans(init=iris[0][::50]), 3).fit(iris[0]).n_clusters_ == 3
+
+
 def test_an_undefined_index_is_none():
     assert metrics.score([[-1], [1], [-2], [2]], [0, 0, 1, 1], "davies_bouldin") is None
 
@@ -81,7 +116,8 @@ def test_refusals():
         (FuzzyCMeans(3), "3 clusters.*distinct points is 2"),
         (FuzzyCMeans(m=1), "above 1"),
         (FuzzyCMeans((2, 4)), "ClusterSweep"),
-        (FuzzyCMeans(init="k-means++"), r"shape \(2, 1\)"),
+        (FuzzyCMeans(init="k-means++"), r"shape \(n_clusters, 1\)"),
+        (FuzzyCMeans(init=[[np.nan], [1]]), "finite centres"),
         (icc_knn.JeffreysFuzzyCMeans(), "values above 0"),
         (ClusterSweep(index="ari"), "known classes"),
     ]:

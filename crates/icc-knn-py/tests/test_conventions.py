@@ -84,22 +84,3 @@ def test_random_state(iris):
     assert prototypes(1) == prototypes(np.int32(1)) != prototypes(2)
     assert prototypes(np.random.RandomState(5)) == prototypes(np.random.RandomState(5))
     assert prototypes(None) != prototypes(None)
-
-
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({"preset": "best"}, "default or paper"),
-        ({"max_prototypes": -1}, "max_prototypes cannot be -1"),
-        ({"max_prototypes": 2}, "at least the number of classes"),
-        ({"k_grid": "three"}, "k_grid cannot be 'three'"),
-        ({"m_grid": [1.0]}, "above 1"),
-        ({"pca": 1.5}, "PCA size"),
-        ({"class_weight": {"rose": 2}}, '"rose"'),
-        ({"n_jobs": 0}, "n_jobs is 0"),
-        ({"random_state": -1}, "cannot be -1"),
-    ],
-)
-def test_bad_settings_are_value_errors(iris, settings, message):
-    with pytest.raises(ValueError, match=message):
-        ICCKNNClassifier(**settings).fit(*iris)

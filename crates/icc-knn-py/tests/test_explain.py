@@ -45,6 +45,13 @@ def test_reports_are_whole_pages_in_which_labels_stay_text(iris, tmp_path):
         assert html.escape(page) in report._repr_html_()
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_a_report_takes_an_array_for_a_model_with_names(penguins):
+    X, y = penguins[0].select_dtypes("number"), penguins[1]
+    model = ICCKNNClassifier().fit(X, y)
+    assert model.report(X.to_numpy(), y) == model.report(X, y)
+
+
 def test_a_loaded_model_has_a_report(iris, tmp_path):
     ICCKNNClassifier().fit(*iris).save(tmp_path / "iris.model")
     assert "versicolor" in icc_knn.load(tmp_path / "iris.model").report().html

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from icc_knn import FuzzyKNeighborsClassifier, ICCKNNClassifier
+from icc_knn import FuzzyKNeighborsClassifier, ICCKNNClassifier, KMeans
 from numpy.testing import assert_array_equal
 
 
@@ -24,6 +24,9 @@ LAYOUTS = {
     "masked": np.ma.array,
     "pandas": pd.DataFrame,
     "polars": pl.DataFrame,
+    "mixed pandas": lambda X: pd.DataFrame(X).astype({0: "uint64", 1: "float32", 2: "int8"}),
+    "mixed polars": lambda X: pl.DataFrame(X).cast({"column_0": pl.Int128, "column_1": pl.UInt8}),
+    "nullable": lambda X: pd.DataFrame(X).convert_dtypes(),
 } | {
     np.dtype(kind).name: lambda X, kind=kind: X.astype(kind)
     for kind in (np.float16, np.float32, np.longdouble, np.int8, np.uint64, object)
@@ -36,6 +39,17 @@ def test_every_layout_gives_the_same_model_and_answers(iris, layout):
     plain, other = ICCKNNClassifier("paper").fit(X, y), LAYOUTS[layout](X)
     assert_array_equal(ICCKNNClassifier("paper").fit(other, y).prototypes_, plain.prototypes_)
     assert_array_equal(plain.predict_proba(other), plain.predict_proba(X))
+
+
+@pytest.mark.parametrize("columns", [1, 19, 300])
+@pytest.mark.parametrize("layout", ["fortran", "strided", "backwards", "pandas", "polars"])
+def test_layouts_agree_across_many_pieces(blobs, layout, columns):
+    X, y = blobs(0, rows=1100, columns=columns, clusters=2)
+    other = LAYOUTS[layout](X)
+    plain = FuzzyKNeighborsClassifier().fit(X, y)
+    assert_array_equal(plain.predict_proba(other), plain.predict_proba(X))
+    centres = KMeans(n_init=1).fit(X).cluster_centers_
+    assert_array_equal(KMeans(n_init=1).fit(other).cluster_centers_, centres)
 
 
 def test_a_row_has_the_same_answer_alone_and_in_a_long_batch(blobs):
@@ -85,10 +99,36 @@ def test_columns_are_found_by_name(penguins):
     expected = model.predict_proba(X)
     assert_array_equal(model.predict_proba(X.iloc[:, ::-1].assign(notes=1j)), expected)
     assert_array_equal(model.predict_proba(X.rename(columns=str.upper)), expected)
-    with pytest.raises(ValueError, match=r'"body_mass_g" \(the file has "body_mass_kg"\)'):
+    with pytest.raises(ValueError, match=r'"body_mass_g" \(X has "body_mass_kg"\)'):
         model.predict(X.rename(columns={"body_mass_g": "body_mass_kg"}))
     with pytest.warns(UserWarning, match="valid feature names"):
         assert_array_equal(model.predict_proba(X.to_numpy()), expected)
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame])
+def test_columns_of_numbers_are_found_by_name(iris, library):
+    X, y = iris
+    X[3, 1] = np.nan
+    columns = dict(zip("abcd", X.T, strict=True), constant=np.ones(150))
+    model = ICCKNNClassifier().fit(library(columns), y)
+    expected = ICCKNNClassifier().fit(X, y).predict_proba(X)
+    for names in (list(columns), ["constant", *"dcba"], "bacd"):
+        frame = library({name: columns[name] for name in names})
+        assert_array_equal(model.predict_proba(frame), expected)
+
+
+def test_names_that_differ_only_in_spaces_stay_apart(penguins):
+    X, y = penguins
+    odd = X.rename(columns={"island": "a ", "sex": "a", "year": ""})
+    expected = ICCKNNClassifier().fit(X, y).predict_proba(X)
+    assert_array_equal(ICCKNNClassifier().fit(odd, y).predict_proba(odd), expected)
+
+
+def test_categories_are_tidied_as_in_a_file(penguins):
+    X, y = penguins
+    model = ICCKNNClassifier().fit(X, y)
+    untidy = X.assign(island=X["island"] + " ", sex=X["sex"].fillna("NA"))
+    assert_array_equal(model.predict_proba(untidy), model.predict_proba(X))
 
 
 def test_a_batch_may_lose_a_columns_type(penguins):
@@ -156,6 +196,15 @@ def test_a_class_without_weight_keeps_its_column(iris):
     assert memberships.shape == (150, 3)
     assert not memberships[:, 0].any()
     assert_array_equal(memberships[:, 1:], ICCKNNClassifier().fit(X[50:], y[50:]).predict_proba(X))
+
+
+def test_class_weights_may_call_true_one(iris):
+    X, y = iris[0], iris[1] == "virginica"
+    numbers, truths = (
+        ICCKNNClassifier(class_weight=factors).fit(X, y).predict_proba(X)
+        for factors in ({0: 1, 1: 9}, {False: 1, True: 9})
+    )
+    assert_array_equal(numbers, truths)
 
 
 def test_bad_input_names_its_cause(iris):

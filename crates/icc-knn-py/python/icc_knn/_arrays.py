@@ -1,4 +1,4 @@
-"""Arrays that the core can read where they lie: aligned, and in C order."""
+"""Arrays that the core can read where they lie."""
 
 from typing import Any, TypeVar
 
@@ -11,16 +11,16 @@ _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 def packed(values: Any, dtype: type[Scalar]) -> NDArray[Scalar]:
-    """Copies only if it must."""
+    """Aligned and in C order. Copies only if it must."""
     return np.require(values, dtype, ("C", "A", "E"))
 
 
 def floats(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Keeps `float32`, and makes all else `float64`."""
-    return packed(numbers, np.float32 if numbers.dtype == np.float32 else np.float64)
+    """Keeps the layout and `float32`, and makes all else `float64`."""
+    dtype = np.float32 if numbers.dtype == np.float32 else np.float64
+    return np.require(np.asarray(numbers, dtype), requirements="A")
 
 
 def is_matrix_of_floats(X: Any) -> bool:
     """Whether `X` needs no conversion."""
-    is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS
-    return is_matrix and X.flags.c_contiguous and X.flags.aligned
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.aligned

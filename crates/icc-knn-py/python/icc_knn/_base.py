@@ -33,9 +33,8 @@ class Estimator(BaseEstimator):
 
     def _settings(self) -> dict[str, Any]:
         """The parameters, as the core reads them."""
-        settings: dict[str, Any] = self.get_params(deep=False)
-        settings["seed"] = _inputs.seed(settings.get("random_state", 0))
-        return settings
+        # `get_params` inspects the signature, which takes a good part of a small fit's time.
+        return vars(self) | {"random_state": _inputs.seed(getattr(self, "random_state", 0))}
 
     def _adopt(self, model: _core.Model, names: list[str] | None) -> None:
         """Becomes fitted. `names` are the columns' own, if they had any."""
@@ -56,10 +55,10 @@ class Estimator(BaseEstimator):
         has_names = hasattr(self, "feature_names_in_")
         if is_matrix_of_floats(X):
             rows: _inputs.Features = X
-        elif has_names and _inputs.column_names(X):
-            return _inputs.features(self._without_extras(X))
+        elif has_names and (names := _inputs.column_names(X)):
+            return _inputs.features(self._without_extras(X, names))
         else:
-            rows = self._by_position(_inputs.features(X))
+            rows = _inputs.features(X)
         if _inputs.width(rows) != self.n_features_in_:
             raise ValueError(
                 f"X has {_inputs.width(rows)} features, but {type(self).__name__} is expecting "
@@ -68,19 +67,14 @@ class Estimator(BaseEstimator):
         if has_names:
             message = "X does not have valid feature names, so its columns are taken in the order "
             warnings.warn(message + "of feature_names_in_", stacklevel=3)
-        return rows
+        return rows if isinstance(rows, np.ndarray) else _inputs.renamed(rows, self._model.inputs())
 
-    def _without_extras(self, X: Any) -> Any:
+    def _without_extras(self, X: Any, names: list[str]) -> Any:
         """Spares the conversion of other columns, unless one may be a near match."""
+        if names == self._model.inputs():
+            return X
         needed = self._model.features()
-        columns = list(X.columns)
-        return X[needed] if columns != needed and set(needed) <= set(columns) else X
-
-    def _by_position(self, rows: _inputs.Features) -> _inputs.Features:
-        names = self._model.inputs()
-        if isinstance(rows, list) and len(rows) == len(names):
-            return [(name, *column[1:]) for name, column in zip(names, rows, strict=True)]
-        return rows
+        return X[needed] if set(needed) <= set(names) else X
 
     def _per_input(self, per_feature: list[Any], absent: Any) -> list[Any]:
         """Spreads values for the columns that the model uses over all that it was given."""

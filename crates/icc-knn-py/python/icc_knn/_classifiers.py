@@ -5,19 +5,21 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _inputs, _labels
-from ._classifier import Classifier
+from ._base_classifier import Classifier
 from ._report import Report
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
+@dataclass(eq=False, repr=False)
 class ICCKNNClassifier(Classifier):
     """Sums each class up in a few prototypes, and classifies by a fuzzy k-NN vote among them.
 
@@ -75,38 +77,21 @@ class ICCKNNClassifier(Classifier):
     n_features_in_, feature_names_in_
     """
 
-    def __init__(
-        self,
-        preset: str = "default",
-        *,
-        max_prototypes: int | None = None,
-        class_weight: str | Mapping[Any, float] | None = None,
-        scale: str | None = None,
-        pca: int | float | None = None,
-        method: str = "fcm",
-        index: str = "icc",
-        n_clusters: int | tuple[int, int] | None = None,
-        cluster_m: float | None = None,
-        n_init: int | None = None,
-        k_grid: Sequence[int] | None = None,
-        m_grid: Sequence[float] | None = None,
-        random_state: _inputs.RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.preset = preset
-        self.max_prototypes = max_prototypes
-        self.class_weight = class_weight
-        self.scale = scale
-        self.pca = pca
-        self.method = method
-        self.index = index
-        self.n_clusters = n_clusters
-        self.cluster_m = cluster_m
-        self.n_init = n_init
-        self.k_grid = k_grid
-        self.m_grid = m_grid
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    preset: str = "default"
+    _: KW_ONLY
+    max_prototypes: int | None = None
+    class_weight: str | Mapping[Any, float] | None = None
+    scale: str | None = None
+    pca: int | float | None = None
+    method: str = "fcm"
+    index: str = "icc"
+    n_clusters: int | tuple[int, int] | None = None
+    cluster_m: float | None = None
+    n_init: int | None = None
+    k_grid: Sequence[int] | None = None
+    m_grid: Sequence[float] | None = None
+    random_state: _inputs.RandomState = 0
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains on an array or a frame, every column of which is a feature."""
@@ -116,7 +101,10 @@ class ICCKNNClassifier(Classifier):
         """A page about the model. Given labelled rows, its map shows a sample of them."""
         model, data = self._fitted(), None
         if X is not None:
-            data = self._rows(X), _labels.encode(y)[1], None
+            rows = self._rows(X)
+            if isinstance(rows, np.ndarray):
+                rows = _inputs.renamed(rows, model.inputs())
+            data = rows, _labels.encode(y)[1], None
         settings = {"n_jobs": self.n_jobs}
         page = _core.training_report(model, json.dumps(self.summary_), data, settings)
         return Report(page, self.summary_ or self.inspect())
@@ -124,24 +112,26 @@ class ICCKNNClassifier(Classifier):
     def _train(self, X: Any, y: Any, sample_weight: Any, others: _core._Remote | None) -> Self:
         rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
         data = rows, coded, _inputs.weights(sample_weight, np.float64)
-        model, summary = _core.train(data, self._training_settings(coded[1]), others)
+        model, summary = _core.train(data, self._training_settings(classes), others)
         self._adopt_classifier(model, _inputs.column_names(X), classes)
         self.summary_: dict[str, Any] | None = json.loads(summary)
         for warning in json.loads(summary)["warnings"]:
-            warnings.warn(warning, stacklevel=3)
+            warnings.warn(_core.in_python_terms(warning), stacklevel=3)
         return self
 
-    def _training_settings(self, class_names: list[str]) -> dict[str, Any]:
+    def _training_settings(self, classes: NDArray[Any]) -> dict[str, Any]:
         settings = self._settings()
         if self.pca is not None:
             settings["pca"] = str(self.pca)
         if isinstance(self.class_weight, Mapping):
-            names = _labels.names(self.class_weight)
-            factors = dict(zip(names, self.class_weight.values(), strict=True))
+            factors = self.class_weight
             # A fold may lack a class. Only beside a class without a weight is that a mistake.
-            if factors.keys() >= set(class_names):
-                factors = {name: factors[name] for name in class_names}
-            settings["class_factors"] = list(factors.items())
+            if all(label in factors for label in classes):
+                factors = {label: factors[label] for label in classes}
+            # A label is spelt as in `y`, where it may be True for 1.
+            own = {label: label for label in classes}
+            names = _labels.names(own.get(label, label) for label in factors)
+            settings["class_factors"] = list(zip(names, factors.values(), strict=True))
         return settings
 
     def _adopt_classifier(
@@ -159,6 +149,7 @@ class ICCKNNClassifier(Classifier):
         self.summary_ = None
 
 
+@dataclass(eq=False, repr=False)
 class FuzzyKNeighborsClassifier(Classifier):
     """The fuzzy k-NN of Keller, Gray and Givens (1985), over all training rows.
 
@@ -180,18 +171,11 @@ class FuzzyKNeighborsClassifier(Classifier):
     classes_, n_features_in_, feature_names_in_
     """
 
-    def __init__(
-        self,
-        n_neighbors: int = 5,
-        *,
-        m: float = 2.0,
-        scale: str = "standard",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.m = m
-        self.scale = scale
-        self.n_jobs = n_jobs
+    n_neighbors: int = 5
+    _: KW_ONLY
+    m: float = 2.0
+    scale: str = "standard"
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows of an array or a frame."""
@@ -218,12 +202,12 @@ def evaluate(
     """
     if not isinstance(classifier, ICCKNNClassifier):
         raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
-    rows, (_, coded) = _inputs.features(X), _labels.encode(y)
-    settings = classifier._training_settings(coded[1])
+    rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
+    settings = classifier._training_settings(classes)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
     data = rows, coded, _inputs.weights(sample_weight, np.float64)
     page, summary = _core.evaluate(data, settings)
     report = Report(page, json.loads(summary))
     for warning in report.summary["warnings"]:
-        warnings.warn(warning, stacklevel=2)
+        warnings.warn(_core.in_python_terms(warning), stacklevel=2)
     return report

@@ -1,34 +1,29 @@
 """The clusterers. `FuzzyCMeans` describes the parameters and attributes that they share."""
 
+from dataclasses import dataclass
+
 from numpy.typing import ArrayLike
 
-from ._clusterer import Clusterer
+from ._base_clusterer import Clusterer
 from ._inputs import RandomState
 
 
-class _Fuzzy(Clusterer):
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        m: float | None = None,
-        scale: str = "standard",
-        init: ArrayLike | None = None,
-        n_init: int = 10,
-        max_iter: int | None = None,
-        tol: float | None = None,
-        random_state: RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.scale = scale
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Seeded(Clusterer):
+    n_init: int = 10
+    random_state: RandomState = 0
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Iterative(_Seeded):
+    init: ArrayLike | None = None
+    max_iter: int | None = None
+    tol: float | None = None
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Fuzzy(_Iterative):
+    m: float | None = None
 
 
 class FuzzyCMeans(_Fuzzy):
@@ -103,6 +98,7 @@ class PossibilisticCMeans(_Fuzzy):
     _method = "pcm"
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NoiseClustering(_Fuzzy):
     """`FuzzyCMeans` with one more cluster, labelled −1, for rows far from all centres.
 
@@ -115,32 +111,7 @@ class NoiseClustering(_Fuzzy):
 
     _method = "nc"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        noise_distance: float | None = None,
-        m: float | None = None,
-        scale: str = "standard",
-        init: ArrayLike | None = None,
-        n_init: int = 10,
-        max_iter: int | None = None,
-        tol: float | None = None,
-        random_state: RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        super().__init__(
-            n_clusters,
-            m=m,
-            scale=scale,
-            init=init,
-            n_init=n_init,
-            max_iter=max_iter,
-            tol=tol,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        self.noise_distance = noise_distance
+    noise_distance: float | None = None
 
 
 class GeneralizedNoiseClustering(_Fuzzy):
@@ -155,6 +126,7 @@ class FastGeneralizedNoiseClustering(_Fuzzy):
     _method = "fgnc"
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MahalanobisFuzzyCMeans(_Fuzzy):
     """`FuzzyCMeans` by Mahalanobis distance, with one covariance for all and m = 1.25 by default.
 
@@ -166,34 +138,10 @@ class MahalanobisFuzzyCMeans(_Fuzzy):
 
     _method = "mfcm"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        feature_weights: ArrayLike | None = None,
-        m: float | None = None,
-        scale: str = "standard",
-        init: ArrayLike | None = None,
-        n_init: int = 10,
-        max_iter: int | None = None,
-        tol: float | None = None,
-        random_state: RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        super().__init__(
-            n_clusters,
-            m=m,
-            scale=scale,
-            init=init,
-            n_init=n_init,
-            max_iter=max_iter,
-            tol=tol,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        self.feature_weights = feature_weights
+    feature_weights: ArrayLike | None = None
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class JeffreysFuzzyCMeans(_Fuzzy):
     """`FuzzyCMeans` by Jeffreys divergence on positive values, with learnt `feature_weights_`.
 
@@ -207,85 +155,24 @@ class JeffreysFuzzyCMeans(_Fuzzy):
 
     _method = "jwfcm"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        weight_search: str = "exact",
-        shift: bool = False,
-        m: float | None = None,
-        scale: str = "none",
-        init: ArrayLike | None = None,
-        n_init: int = 10,
-        max_iter: int | None = None,
-        tol: float | None = None,
-        random_state: RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        super().__init__(
-            n_clusters,
-            m=m,
-            scale=scale,
-            init=init,
-            n_init=n_init,
-            max_iter=max_iter,
-            tol=tol,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        self.weight_search = weight_search
-        self.shift = shift
+    weight_search: str = "exact"
+    shift: bool = False
+    scale: str = "none"
 
 
-class KMeans(Clusterer):
+class KMeans(_Iterative):
     """Lloyd's k-means, with the parameters of `FuzzyCMeans` but for m."""
 
     _method = "kmeans"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        scale: str = "standard",
-        init: ArrayLike | None = None,
-        n_init: int = 10,
-        max_iter: int | None = None,
-        tol: float | None = None,
-        random_state: RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.scale = scale
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
-
-class DivisiveClustering(Clusterer):
+class DivisiveClustering(_Seeded):
     """Splits the widest cluster by 2-means until there are `n_clusters`.
 
     A new row takes the cluster of its nearest training row.
     """
 
     _method = "divisive"
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        scale: str = "standard",
-        n_init: int = 10,
-        random_state: RandomState = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.scale = scale
-        self.n_init = n_init
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
 
 class DensityPeaks(Clusterer):
@@ -296,18 +183,8 @@ class DensityPeaks(Clusterer):
 
     _method = "dpc"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        scale: str = "standard",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.scale = scale
-        self.n_jobs = n_jobs
 
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class AgglomerativeClustering(Clusterer):
     """Merges the closest clusters, from single rows up, in quadratic time.
 
@@ -325,15 +202,4 @@ class AgglomerativeClustering(Clusterer):
 
     _method = "agglomerative"
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        linkage: str = "ward",
-        scale: str = "standard",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.linkage = linkage
-        self.scale = scale
-        self.n_jobs = n_jobs
+    linkage: str = "ward"

@@ -25,6 +25,16 @@ def frame_library(X: Any) -> str | None:
     return None
 
 
+def is_all_numbers(X: Any) -> bool:
+    """Whether a frame has columns, and can become one matrix without a look at each."""
+    dtypes = set(X.dtypes)
+    if frame_library(X) == "pandas":
+        plain = {it for it in dtypes if isinstance(it, np.dtype) and it.kind in "iuf"}
+    else:
+        plain = {it for it in dtypes if it.is_integer() or it.is_float()}
+    return bool(dtypes) and plain == dtypes
+
+
 def of_frame(X: Any) -> list[Column]:
     if frame_library(X) == "pandas":
         return [_of_pandas(series) for _, series in X.items()]

@@ -12,28 +12,37 @@ from . import _columns
 from ._arrays import floats, is_matrix_of_floats, packed
 from ._labels import Coded
 
-Features: TypeAlias = NDArray[Any] | list[tuple[str, str, NDArray[np.float64] | Coded]]
+# A matrix, a matrix and its columns' names, or each column's name, kind and cells.
+Features: TypeAlias = (
+    NDArray[Any]
+    | tuple[NDArray[Any], list[str]]
+    | list[tuple[str, str, NDArray[np.float64] | Coded]]
+)
 RandomState: TypeAlias = int | np.random.RandomState | None
 Float = TypeVar("Float", np.float32, np.float64)
 
 
 def features(X: Any) -> Features:
-    """A matrix of numbers, or named columns."""
+    """An array or a frame, copied only if it must be."""
     if is_matrix_of_floats(X) and X.size:
         return X  # type: ignore[no-any-return]
+    names = column_names(X)
     if _columns.frame_library(X):
+        if _columns.is_all_numbers(X):
+            matrix = floats(X.to_numpy())
+            return (matrix, names) if names else matrix
         columns = _columns.of_frame(X)
     else:
         array = _array(X)
         if array.dtype != object:
             return array
         columns = [_columns.of_objects(cells) for cells in array.T]
-    names = column_names(X) or positional_names(len(columns))
+    names = names or positional_names(len(columns))
     return [(name, kind, cells) for name, (kind, cells) in zip(names, columns, strict=True)]
 
 
 def _array(X: Any) -> NDArray[Any]:
-    """Floats in C order, or objects if there is any text."""
+    """Floats, or objects if there is any text."""
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(np.float64), np.nan)
     array: NDArray[Any] = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
@@ -50,7 +59,7 @@ def column_names(X: Any) -> list[str] | None:
     """A frame's column names, if all are text."""
     if not _columns.frame_library(X):
         return None
-    names = list(X.columns)
+    names: list[Any] = np.asarray(X.columns, object).tolist()
     if not all(isinstance(name, str) for name in names):
         return None
     if len(set(names)) < len(names):
@@ -64,7 +73,15 @@ def positional_names(count: int) -> list[str]:
 
 
 def width(rows: Features) -> int:
-    return len(rows) if isinstance(rows, list) else int(rows.shape[1])
+    if isinstance(rows, np.ndarray):
+        return int(rows.shape[1])
+    return len(rows if isinstance(rows, list) else rows[1])
+
+
+def renamed(rows: Features, names: list[str]) -> Features:
+    if isinstance(rows, list):
+        return [(name, *column[1:]) for name, column in zip(names, rows, strict=True)]
+    return (rows[0] if isinstance(rows, tuple) else rows), names
 
 
 def weights(sample_weight: Any, dtype: type[Float]) -> NDArray[Float] | None:
@@ -76,6 +93,11 @@ def weights(sample_weight: Any, dtype: type[Float]) -> NDArray[Float] | None:
     if not array.any():
         raise ValueError("all sample weights are zero; give at least one row a weight above 0")
     return packed(array, dtype)
+
+
+def memberships(partition: Any) -> Features:
+    """Truth values are numbers here, as in a frame of indicators."""
+    return features(np.asarray(partition) if _columns.frame_library(partition) else partition)
 
 
 def seed(random_state: RandomState) -> int:

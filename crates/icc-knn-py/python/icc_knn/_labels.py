@@ -32,10 +32,15 @@ def encode(y: Any) -> tuple[NDArray[Any], Coded]:
 
 def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
     """Clusters or known classes. `None` and NaN are in no group, nor is −1 if it means `noise`."""
-    encoder = LabelEncoder()
-    codes = packed(encoder.fit_transform(column_or_1d(labels)), np.int64)
-    is_absent = [is_missing(label) or (noise and label == -1) for label in encoder.classes_]
-    codes[np.array(is_absent, bool)[codes]] = -1
+    labels = column_or_1d(labels)
+    if labels.dtype == object:
+        present = np.array([not is_missing(label) for label in labels], bool)
+    else:
+        present = labels == labels
+    encoder, codes = LabelEncoder(), np.full(len(labels), -1, np.int64)
+    codes[present] = encoder.fit_transform(labels[present])
+    if noise and -1 in (groups := encoder.classes_.tolist()):
+        codes[codes == groups.index(-1)] = -1
     return codes, names(encoder.classes_)
 
 

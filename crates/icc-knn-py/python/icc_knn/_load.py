@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import _clusterers, _core, _inputs, _labels
+from ._base_clusterer import Clusterer
 from ._classifiers import ICCKNNClassifier
-from ._clusterer import Clusterer
 
 _CLUSTERERS = {
     member._method: member

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from . import _inputs
-from ._clusterer import Clusterer
+from ._base_clusterer import Clusterer
 from ._clusterers import FuzzyCMeans
 from ._report import Report
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
+@dataclass(eq=False, repr=False)
 class ClusterSweep(ClusterMixin, BaseEstimator):
     """Fits every number of clusters in a range, and keeps the best by a validity index.
 
@@ -55,20 +57,12 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     n_features_in_, feature_names_in_
     """
 
-    def __init__(
-        self,
-        estimator: Clusterer | None = None,
-        n_clusters: int | tuple[int, int] | range = (2, 10),
-        *,
-        index: str = "icc",
-        exact: bool = False,
-        null_sets: int = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.n_clusters = n_clusters
-        self.index = index
-        self.exact = exact
-        self.null_sets = null_sets
+    estimator: Clusterer | None = None
+    n_clusters: int | tuple[int, int] | range = (2, 10)
+    _: KW_ONLY
+    index: str = "icc"
+    exact: bool = False
+    null_sets: int = 0
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, truth: Any = None) -> Self:
         """Sweeps. Known classes, given as `truth`, add the external indices; `y` is unused."""

@@ -73,7 +73,7 @@ class FuzzyCMeans(_ByPartition, _clusterers.FuzzyCMeans):
         X = _whole_rows(X)
         settings = self._fit_settings(X.shape[1])
         blocks = list(zip(_blocks(X), _blocks_like(X, sample_weight), strict=True))
-        sampler = _Sampler(settings["seed"], np.array([max_rows / max(len(X), 1)]))
+        sampler = _Sampler(settings["random_state"], np.array([max_rows / max(len(X), 1)]))
         surveys = [dask.delayed(_survey)(sampler, at, *block) for at, block in enumerate(blocks)]
         totals, rows, weights = zip(*dask.compute(*surveys), strict=True)
         sample_weight = None if sample_weight is None else np.concatenate(weights)
@@ -99,7 +99,7 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
         X = _whole_rows(X)
         blocks = list(zip(_blocks(X), _blocks_like(X, y), strict=True))
         classes, sizes = _count_classes([labels for _, labels in blocks])
-        sampler = _Sampler(self._settings()["seed"], _class_rates(sizes, max_rows), classes)
+        sampler = _Sampler(self._settings()["random_state"], _class_rates(sizes, max_rows), classes)
         draws = [dask.delayed(_draw)(sampler, at, *block) for at, block in enumerate(blocks)]
         rows, codes = map(np.concatenate, zip(*dask.compute(*draws), strict=True))
         if len(rows) == len(X):
@@ -250,4 +250,6 @@ def _sums(
     groups: _Groups, group: int, centres: NDArray[np.float32], m: float | None
 ) -> NDArray[np.float64]:
     points, weights = groups[group]
-    return _core.partial_sums(floats(points), _weights(weights), floats(centres), m)
+    # Arrays that have crossed the network may not be aligned.
+    points, centres = packed(points, np.float32), packed(centres, np.float32)
+    return _core.partial_sums(points, _weights(weights), centres, m)

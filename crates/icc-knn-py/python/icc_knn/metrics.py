@@ -92,7 +92,7 @@ def hopkins(
 
     A low value says that there are no clusters. A high one does not prove that there are.
     """
-    settings = {"scale": scale, "seed": _inputs.seed(random_state), "n_jobs": n_jobs}
+    settings = {"scale": scale, "random_state": _inputs.seed(random_state), "n_jobs": n_jobs}
     return _core.hopkins(_inputs.features(X), settings)
 
 
@@ -101,9 +101,7 @@ def scorer(index: str = "icc", **options: Any) -> Callable[..., float]:
 
     `y`, if there is one, is the truth for an external index. The `options` go to `scores`.
     """
-    if index not in HIGHER_IS_BETTER:
-        raise ValueError(f"there is no index {index!r}; choose from {', '.join(HIGHER_IS_BETTER)}")
-    return partial(_score_estimator, index, options)
+    return partial(_score_estimator, _core.index_name(index), options)
 
 
 def _score_estimator(
@@ -121,5 +119,5 @@ def _rate(
     classes = None if truth is None else _labels.encode_groups(truth)
     data = _inputs.features(X), _inputs.weights(sample_weight, np.float32), classes
     if np.ndim(partition) == 2 and np.shape(partition)[1] > 1:
-        return _core.rate(data, _inputs.features(partition), settings)
+        return _core.rate(data, _inputs.memberships(partition), settings)
     return _core.rate(data, _labels.encode_groups(partition, noise=True), settings)

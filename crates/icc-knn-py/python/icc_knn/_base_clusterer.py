@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -19,20 +20,24 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
+@dataclass(eq=False, repr=False)
 class Clusterer(ClusterMixin, Estimator):
     """One method at one number of clusters."""
 
     _method: ClassVar[str]
-    n_clusters: int
-    labels_: NDArray[np.int64]
+
+    n_clusters: int = 2
+    _: KW_ONLY
+    scale: str = "standard"
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Clusters an array or a frame. Weight 0 deletes a row and 2 repeats it; `y` is unused."""
         rows = _inputs.features(X)
         data = rows, _inputs.weights(sample_weight, np.float32), None
-        fitted = _core.cluster(data, self._fit_settings(_inputs.width(rows)))
+        fitted, labels = _core.cluster(data, self._fit_settings(_inputs.width(rows)))
         self._finish(fitted, _inputs.column_names(X))
-        self.labels_ = self._model.labels(rows, self.n_jobs)
+        self.labels_: NDArray[np.int64] = labels
         return self
 
     def predict(self, X: Any) -> NDArray[np.int64]:
@@ -67,9 +72,12 @@ class Clusterer(ClusterMixin, Estimator):
         if np.ndim(self.n_clusters):
             raise ValueError("n_clusters must be one number; ClusterSweep chooses among several")
         if settings.get("init") is not None:
-            start, shape = np.asarray(settings["init"]), (self.n_clusters, n_features)
-            if start.shape != shape:
-                raise ValueError(f"init must be None, or centres of shape {shape}")
+            start = np.asarray(settings["init"])
+            is_numeric = start.dtype.kind in "iuf" and np.isfinite(start).all()
+            if not is_numeric or start.shape[1:] != (n_features,):
+                raise ValueError(
+                    f"init must be None, or finite centres of shape (n_clusters, {n_features})"
+                )
             settings["init"] = start.ravel().tolist()
         return settings
 
