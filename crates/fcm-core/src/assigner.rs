@@ -1,6 +1,8 @@
 //! How a fitted clustering gives any row its memberships.
 
-use icc_kernels::{Block, Ellipsoid, Ellipsoids, JeffreysColumn, Pass, Points, Rule};
+use std::sync::Arc;
+
+use icc_kernels::{Block, Ellipsoid, Ellipsoids, JeffreysColumn, Pass, Points, Rule, TILE_ROWS};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +19,11 @@ pub(crate) enum Assigner {
     },
     /// By each cluster's own metric.
     Ellipsoids(Ellipsoids),
-    /// To the cluster of the nearest training row.
-    NearestRow { tree: RowTree, labels: Vec<u32> },
+    /// To the cluster of the nearest training row. The fits of one sweep share the tree.
+    NearestRow {
+        tree: Arc<RowTree>,
+        labels: Vec<u32>,
+    },
 }
 
 impl Assigner {
@@ -31,10 +36,17 @@ impl Assigner {
             Self::Ellipsoids(ellipsoids) => ellipsoids.memberships(block),
             Self::NearestRow { tree, labels } => {
                 let mut memberships = Points::zeros(block.rows(), centres.rows());
-                let out = memberships.values_mut().par_chunks_mut(centres.rows());
-                out.zip(block.values().par_chunks(block.columns()))
-                    .with_min_len(64)
-                    .for_each(|(out, row)| out[labels[tree.nearest(row)] as usize] = 1.0);
+                let (clusters, columns) = (centres.rows(), block.columns());
+                let out = memberships
+                    .values_mut()
+                    .par_chunks_mut(TILE_ROWS * clusters);
+                let pieces = out.zip(block.values().par_chunks(TILE_ROWS * columns));
+                pieces.for_each(|(out, rows)| {
+                    let places = tree.nearest(Block::new(rows, columns));
+                    for (out, place) in out.chunks_mut(clusters).zip(places) {
+                        out[labels[place] as usize] = 1.0;
+                    }
+                });
                 memberships
             }
         }

@@ -1,5 +1,7 @@
 //! From a label for each row to a fit, for the methods that have no centres of their own.
 
+use std::sync::Arc;
+
 use icc_kernels::{Block, Points};
 
 use crate::{
@@ -10,7 +12,7 @@ use crate::{
 /// The rows that have any weight, in memory and indexed.
 pub(crate) struct Partitioned<'a> {
     rows: Rows<'a>,
-    tree: RowTree,
+    tree: Arc<RowTree>,
     /// The row at each place in the tree.
     order: Vec<usize>,
 }
@@ -31,6 +33,7 @@ impl<'a> Partitioned<'a> {
             rows = Rows::thinned(rows.block(), usize::MAX);
         }
         let (tree, order) = RowTree::new(rows.block());
+        let tree = Arc::new(tree);
         Ok(Self { rows, tree, order })
     }
 

@@ -3,7 +3,7 @@
 //! The tree is implicit: each range of rows is split at its middle one. Whole rows break ties along
 //! the axis, so the search for one of the set's own rows goes straight to it, however wide they are.
 
-use std::{cmp::Ordering, ops::Range};
+use std::{cmp::Ordering, hint::select_unpredictable, ops::Range};
 
 use icc_kernels::{Block, Points, squared_distance};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,9 @@ const LEAF_ROWS: usize = 16;
 /// Rows from which a range's widest axis is judged.
 const AXIS_ROWS: usize = 16;
 const PARALLEL_ROWS: usize = 4096;
+
+/// A row's value on the axis in hand, kept beside its number so that comparing stays in cache.
+type Entry = (f32, u32);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RowTree {
@@ -23,18 +26,49 @@ pub(crate) struct RowTree {
 impl RowTree {
     /// The tree, and the number of the row at each place in it.
     pub(crate) fn new(rows: Block<'_>) -> (Self, Vec<usize>) {
-        let (mut order, mut axes): (Vec<usize>, _) =
-            ((0..rows.rows()).collect(), vec![0; rows.rows()]);
-        arrange(rows, &mut order, &mut axes);
+        let mut entries: Vec<Entry> = (0..rows.rows()).map(|row| (0.0, row as u32)).collect();
+        let mut axes = vec![0; rows.rows()];
+        arrange(rows, &mut entries, &mut axes);
+        let order: Vec<usize> = entries.iter().map(|entry| entry.1 as usize).collect();
         let rows = rows.select(&order);
         (Self { rows, axes }, order)
     }
 
-    /// The place of the row nearest to `point`.
-    pub(crate) fn nearest(&self, point: &[f32]) -> usize {
-        let mut best = (0, f32::INFINITY);
-        self.search(0..self.axes.len(), point, &mut best);
-        best.0
+    /// The place of the row nearest to each of a few dozen `points`.
+    ///
+    /// Most often they are the set's own rows. So they first go down the tree side by side, which
+    /// lets their reads from memory overlap, and only those that meet no equal are searched for.
+    pub(crate) fn nearest(&self, points: Block<'_>) -> impl Iterator<Item = usize> {
+        let mut ranges = vec![0..self.axes.len(); points.rows()];
+        while ranges.iter().any(|range| range.len() > LEAF_ROWS) {
+            let open = ranges.iter_mut().zip(points.iter());
+            for (range, point) in open.filter(|(range, _)| range.len() > LEAF_ROWS) {
+                let middle = range.start + range.len() / 2;
+                let side = compare(point, self.rows.row(middle), self.axes[middle] as usize);
+                range.start = select_unpredictable(
+                    side.is_lt(),
+                    range.start,
+                    middle + usize::from(side.is_gt()),
+                );
+                range.end = select_unpredictable(
+                    side.is_gt(),
+                    range.end,
+                    middle + usize::from(side.is_eq()),
+                );
+            }
+        }
+        ranges
+            .into_iter()
+            .zip(points.iter())
+            .map(|(mut range, point)| {
+                range
+                    .find(|&place| self.rows.row(place) == point)
+                    .unwrap_or_else(|| {
+                        let mut best = (0, f32::INFINITY);
+                        self.search(0..self.axes.len(), point, &mut best);
+                        best.0
+                    })
+            })
     }
 
     pub(crate) fn has_shape(&self, rows: usize, columns: usize) -> bool {
@@ -67,26 +101,39 @@ impl RowTree {
     }
 }
 
+#[inline]
 fn compare(a: &[f32], b: &[f32], axis: usize) -> Ordering {
-    (a[axis], a)
-        .partial_cmp(&(b[axis], b))
-        .unwrap_or(Ordering::Equal)
+    compare_keyed(a[axis], b[axis], || (a, b))
 }
 
-fn arrange(rows: Block<'_>, order: &mut [usize], axes: &mut [u32]) {
-    if order.len() <= LEAF_ROWS {
+#[inline]
+fn compare_keyed<'a>(a: f32, b: f32, rows: impl Fn() -> (&'a [f32], &'a [f32])) -> Ordering {
+    if a == b {
+        let (a, b) = rows();
+        a.partial_cmp(b).unwrap_or(Ordering::Equal)
+    } else {
+        a.total_cmp(&b)
+    }
+}
+
+fn arrange(rows: Block<'_>, entries: &mut [Entry], axes: &mut [u32]) {
+    if entries.len() <= LEAF_ROWS {
         return;
     }
+    let row = |entry: &Entry| rows.row(entry.1 as usize);
     let width = |axis: usize| {
-        let values = order.iter().step_by(order.len() / AXIS_ROWS);
-        let values = values.map(|&row| rows.row(row)[axis]);
+        let values = entries.iter().step_by(entries.len() / AXIS_ROWS);
+        let values = values.map(|entry| row(entry)[axis]);
         values.clone().fold(f32::MIN, f32::max) - values.fold(f32::MAX, f32::min)
     };
     let axis = crate::seeding::lowest((0..rows.columns()).map(|axis| -f64::from(width(axis))));
-    let middle = order.len() / 2;
+    let middle = entries.len() / 2;
     axes[middle] = axis as u32;
-    let by_axis = |&a: &usize, &b: &usize| compare(rows.row(a), rows.row(b), axis);
-    let (low, _, high) = order.select_nth_unstable_by(middle, by_axis);
+    entries
+        .iter_mut()
+        .for_each(|entry| entry.0 = row(entry)[axis]);
+    let by_axis = |a: &Entry, b: &Entry| compare_keyed(a.0, b.0, || (row(a), row(b)));
+    let (low, _, high) = entries.select_nth_unstable_by(middle, by_axis);
     let (low_axes, high_axes) = axes.split_at_mut(middle);
     let mut low = || arrange(rows, low, low_axes);
     let mut high = || arrange(rows, high, &mut high_axes[1..]);
@@ -95,5 +142,30 @@ fn arrange(rows: Block<'_>, order: &mut [usize], axes: &mut [u32]) {
         high();
     } else {
         rayon::join(low, high);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use icc_kernels::random_stream;
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn the_tree_finds_what_a_plain_search_does() {
+        let mut random = random_stream(1, 0);
+        for (rows, columns, levels) in [(1, 1, 5), (17, 2, 3), (300, 3, 4), (700, 6, 1000)] {
+            // Few levels make ties and repeated rows.
+            let values = (0..2 * rows * columns).map(|_| random.random_range(0..levels) as f32);
+            let points = Points::new(values.collect(), columns);
+            let own = points.block().slice(0..rows);
+            let (tree, order) = RowTree::new(own);
+            for (point, place) in points.iter().zip(tree.nearest(points.block())) {
+                let distance = |row| squared_distance(point, row);
+                let least = own.iter().map(distance).fold(f32::INFINITY, f32::min);
+                assert_eq!(distance(own.row(order[place])), least);
+            }
+        }
     }
 }

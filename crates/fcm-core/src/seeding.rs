@@ -8,7 +8,6 @@ use crate::Result;
 pub(crate) struct Seeder<'a> {
     pub(crate) rows: Block<'a>,
     pub(crate) tiles: Tiles,
-
     /// Enough distinct points to stand in if a sample has too few.
     pub(crate) reserve: &'a Points,
     pub(crate) monitor: &'a Monitor,

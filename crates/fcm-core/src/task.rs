@@ -87,7 +87,6 @@ impl<'a> Task<'a> {
         Seeder {
             rows: self.sample(),
             tiles: Tiles::new(self.sample()),
-
             reserve: &self.distinct,
             monitor: &self.settings.monitor,
         }
