@@ -7,11 +7,14 @@ mod large;
 mod plain;
 mod properties;
 mod reference_values;
+#[path = "../../../icc-kernels/tests/support/streamed.rs"]
+mod streamed;
 mod twins;
 
-use fcm_core::{Block, Clustering, Linkage, Method, Points, Settings, Source};
-use icc_kernels::{Interrupted, random_stream, standard_normal};
+use fcm_core::{Clustering, Linkage, Method, Points, Settings};
+use icc_kernels::{random_stream, standard_normal};
 use rand::RngExt;
+use streamed::Streamed;
 
 /// A labelled table.
 struct Data {
@@ -121,25 +124,5 @@ fn assert_close<A: Copy + Into<f64>>(
             (found - expected).abs() <= within,
             "{what:?}, value {index}: {found}, not {expected}"
         );
-    }
-}
-
-/// Rows that come in blocks of awkward size, as from a file.
-struct Streamed<'a>(Block<'a>);
-
-impl Source for Streamed<'_> {
-    fn rows(&self) -> usize {
-        self.0.rows()
-    }
-
-    fn columns(&self) -> usize {
-        self.0.columns()
-    }
-
-    fn scan(
-        &self,
-        visit: &mut dyn FnMut(Block<'_>) -> Result<(), Interrupted>,
-    ) -> Result<(), Interrupted> {
-        self.0.chunks(self.0.rows() / 3 + 7).try_for_each(visit)
     }
 }

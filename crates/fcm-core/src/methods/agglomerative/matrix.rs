@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use icc_kernels::Block;
+use rayon::prelude::*;
 
 use super::{
     Clusters,
@@ -94,11 +95,10 @@ impl<'a> Matrix<'a> {
         }
         self.recent.push_back(single);
         let row = &mut self.rows[single];
-        self.pool
+        let runs = self
+            .pool
             .measure(self.points.row(single), &mut row.distances);
-        row.distances
-            .iter_mut()
-            .for_each(|square| *square = square.sqrt());
+        runs.for_each(|run| run.iter_mut().for_each(|square| *square = square.sqrt()));
         (row.distances[single], row.merges_seen) = (f32::INFINITY, 0);
     }
 }

@@ -32,11 +32,12 @@ impl Clusterer for Agglomerative {
         };
         let partitioned = Partitioned::new(task, limit)?;
         let (rows, monitor) = (partitioned.rows(), &task.settings.monitor);
-        let mut links = match self.0 {
-            Linkage::Single => single::spanning_tree(rows, monitor)?,
-            Linkage::Ward => chain(ward::Means::new(rows), rows.rows(), monitor)?,
-            linkage => chain(matrix::Matrix::new(rows, linkage), rows.rows(), monitor)?,
-        };
+        // On one of the pool's threads, which hands out the many short tasks far sooner.
+        let mut links = rayon::scope(|_| match self.0 {
+            Linkage::Single => single::spanning_tree(rows, monitor),
+            Linkage::Ward => chain(ward::Means::new(rows), rows.rows(), monitor),
+            linkage => chain(matrix::Matrix::new(rows, linkage), rows.rows(), monitor),
+        })?;
         links.sort_by(|a, b| a.height.total_cmp(&b.height));
         let weights: Vec<f64> = (0..rows.rows())
             .map(|row| rows.weight(row).into())

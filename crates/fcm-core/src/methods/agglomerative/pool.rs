@@ -1,6 +1,12 @@
 //! A shrinking set of points, packed in tiles so that one point is quickly measured against all.
 
 use icc_kernels::{Block, Centres, TILE_ROWS, Tile, Tiles};
+use rayon::prelude::*;
+
+/// The slots that are measured at a time.
+pub(super) const RUN: usize = 16 * TILE_ROWS;
+/// Multiplications that are worth handing to another thread.
+const TASK_WORK: usize = 1 << 15;
 
 pub(super) struct Pool {
     tiles: Vec<Tile>,
@@ -33,18 +39,38 @@ impl Pool {
         self.rows.swap_remove(slot);
     }
 
-    /// Sets `out` to the squared distances from `point` to each slot.
-    pub(super) fn measure(&self, point: &[f32], out: &mut Vec<f32>) {
+    /// Fills `out` with the squared distances from `point` to each slot, one run of [`RUN`] slots
+    /// at a time, and yields each run while it is still in cache.
+    pub(super) fn measure<'a>(
+        &'a self,
+        point: &'a [f32],
+        out: &'a mut Vec<f32>,
+    ) -> impl IndexedParallelIterator<Item = &'a mut [f32]> {
+        out.resize(self.rows.len(), 0.0);
         let centre = Centres::exact(Block::new(point, point.len()));
-        let (tiles, mut distances) = (self.rows.len().div_ceil(TILE_ROWS), Tile::new(1));
-        out.clear();
-        out.reserve_exact(tiles * TILE_ROWS);
-        for tile in &self.tiles[..tiles] {
-            tile.squared_distances(&centre, &mut distances);
-            out.extend_from_slice(&distances[0].0);
-        }
-        out.truncate(self.rows.len());
+        let runs = out
+            .par_chunks_mut(RUN)
+            .zip(self.tiles.par_chunks(RUN / TILE_ROWS));
+        let at_once = TASK_WORK.div_ceil(RUN * (point.len() + 4));
+        runs.with_min_len(at_once).map(move |(run, tiles)| {
+            let mut distances = Tile::new(1);
+            for (out, tile) in run.chunks_mut(TILE_ROWS).zip(tiles) {
+                tile.squared_distances(&centre, &mut distances);
+                out.copy_from_slice(&distances[0][..out.len()]);
+            }
+            run
+        })
     }
+}
+
+/// The first slot of least value, among runs of [`RUN`] values.
+pub(super) fn least_of<'a>(runs: impl IndexedParallelIterator<Item = &'a [f32]>) -> usize {
+    let leasts = runs.enumerate().map(|(index, run)| {
+        let place = least(run);
+        (run[place], index * RUN + place)
+    });
+    let first = leasts.reduce_with(|first, later| if later.0 < first.0 { later } else { first });
+    first.map_or(0, |(_, slot)| slot)
 }
 
 /// The position of the first least value. Sixteen running minima let the compiler use vectors.

@@ -1,9 +1,10 @@
 //! Single linkage, whose merges are the edges of the minimum spanning tree.
 
 use icc_kernels::{Block, Monitor};
+use rayon::prelude::*;
 
 use super::{
-    pool::{Pool, least},
+    pool::{Pool, RUN, least_of},
     report,
 };
 use crate::{Result, hierarchy::Link};
@@ -19,16 +20,19 @@ pub(super) fn spanning_tree(rows: Block<'_>, monitor: &Monitor) -> Result<Vec<Li
         outside.swap_remove(slot);
         gaps.swap_remove(slot);
         anchors.swap_remove(slot);
-        outside.measure(rows.row(joined), &mut distances);
-        for ((gap, anchor), &distance) in gaps.iter_mut().zip(&mut anchors).zip(&distances) {
-            *anchor = if distance < *gap {
-                joined as u32
-            } else {
-                *anchor
-            };
-            *gap = if distance < *gap { distance } else { *gap };
-        }
-        slot = least(&gaps);
+        let runs = outside.measure(rows.row(joined), &mut distances);
+        let runs = runs.zip(gaps.par_chunks_mut(RUN).zip(anchors.par_chunks_mut(RUN)));
+        slot = least_of(runs.map(|(distances, (gaps, anchors))| {
+            for ((gap, anchor), &mut distance) in gaps.iter_mut().zip(anchors).zip(distances) {
+                *anchor = if distance < *gap {
+                    joined as u32
+                } else {
+                    *anchor
+                };
+                *gap = if distance < *gap { distance } else { *gap };
+            }
+            &*gaps
+        }));
         links.push(Link {
             leaves: [anchors[slot] as usize, outside.rows[slot]],
             height: f64::from(gaps[slot]).sqrt(),

@@ -1,10 +1,11 @@
 //! Ward's linkage, which needs only each cluster's mean and weight.
 
 use icc_kernels::Block;
+use rayon::prelude::*;
 
 use super::{
     Clusters,
-    pool::{Pool, least},
+    pool::{Pool, RUN, least_of},
 };
 
 pub(super) struct Means {
@@ -37,13 +38,18 @@ impl Clusters for Means {
 
     fn nearest(&mut self, cluster: usize, favourite: Option<usize>) -> (usize, f64) {
         let slot = self.slots[cluster];
-        self.pool.measure(&self.pool.point(slot), &mut self.costs);
-        let own = self.inverse_weights[slot];
-        for (cost, other) in self.costs.iter_mut().zip(&self.inverse_weights) {
-            *cost = (*cost / (own + other)).min(f32::MAX);
-        }
-        self.costs[slot] = f32::INFINITY;
-        let best = least(&self.costs);
+        let (point, own) = (self.pool.point(slot), self.inverse_weights[slot]);
+        let runs = self.pool.measure(&point, &mut self.costs);
+        let runs = runs.zip(self.inverse_weights.par_chunks(RUN)).enumerate();
+        let best = least_of(runs.map(|(index, (costs, others))| {
+            for (cost, other) in costs.iter_mut().zip(others) {
+                *cost = (*cost / (own + other)).min(f32::MAX);
+            }
+            if index == slot / RUN {
+                costs[slot % RUN] = f32::INFINITY;
+            }
+            &*costs
+        }));
         let favourite = favourite.filter(|&it| self.costs[self.slots[it]] <= self.costs[best]);
         let height = (2.0 * f64::from(self.costs[best])).sqrt();
         (favourite.unwrap_or(self.pool.rows[best]), height)
