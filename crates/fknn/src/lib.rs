@@ -13,6 +13,7 @@
 //! # Ok::<(), fknn::Error>(())
 //! ```
 
+mod classes;
 mod classifier;
 mod explain;
 mod familiarity;
@@ -22,9 +23,10 @@ mod refine;
 mod single;
 mod vote;
 
+pub use classes::by_class;
 pub use classifier::{Classifier, Error};
 pub use explain::{Explanation, Neighbour};
 pub use familiarity::Reach;
 pub use grid::GridScore;
-pub use refine::{Refinement, by_class};
+pub use refine::Refinement;
 pub use vote::{Votes, winner};

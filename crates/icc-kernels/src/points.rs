@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{TILE_ROWS, Tile};
+
+/// Copying this many values is worth handing to another thread.
+const COPY_PIECE: usize = 1 << 17;
 
 /// Points of equal length, one per row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -218,10 +222,19 @@ impl<'a> Block<'a> {
 
     /// A copy of the given rows, in the given order, without weights.
     pub fn select(&self, rows: &[usize]) -> Points {
-        let mut values = Vec::with_capacity(rows.len() * self.columns);
-        for &row in rows {
-            values.extend_from_slice(self.row(row));
+        let mut selected = Points::zeros(rows.len(), self.columns);
+        let copy = |(out, rows): (&mut [f32], &[usize])| {
+            for (out, &row) in out.chunks_exact_mut(self.columns).zip(rows) {
+                out.copy_from_slice(self.row(row));
+            }
+        };
+        let piece = COPY_PIECE.div_ceil(self.columns);
+        if rows.len() <= piece {
+            copy((&mut selected.values, rows));
+        } else {
+            let pieces = selected.values.par_chunks_mut(piece * self.columns);
+            pieces.zip(rows.par_chunks(piece)).for_each(copy);
         }
-        Points::new(values, self.columns)
+        selected
     }
 }

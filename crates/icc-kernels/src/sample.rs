@@ -31,6 +31,13 @@ impl Sample {
         Ok(Self::draw_among(source, present, count, seed)?.0)
     }
 
+    /// The rows that [`draw`](Self::draw) would take from a copy of the rows `among`, if none has
+    /// weight zero.
+    pub fn choose(among: &[usize], count: usize, random: &mut Random) -> Vec<usize> {
+        let ranks = ranks(among.len(), count, random.random());
+        ranks.into_iter().map(|rank| among[rank]).collect()
+    }
+
     /// The rows with their weights.
     pub fn block(&self) -> Block<'_> {
         self.points.block().weighted(self.weights.as_deref())
@@ -43,10 +50,7 @@ impl Sample {
         count: usize,
         seed: u64,
     ) -> Result<(Self, usize), Interrupted> {
-        let mut random = random_stream(seed, 0);
-        let mut ranks = index::sample(&mut random, expected, count.min(expected)).into_vec();
-        ranks.sort_unstable();
-        let mut ranks = ranks.into_iter().peekable();
+        let mut ranks = ranks(expected, count, seed).into_iter().peekable();
         let mut sample = Self {
             rows: Vec::new(),
             points: Points::zeros(0, source.columns()),
@@ -75,6 +79,13 @@ impl Sample {
         })?;
         Ok((sample, present))
     }
+}
+
+/// `count` of the numbers below `total`, rising.
+fn ranks(total: usize, count: usize, seed: u64) -> Vec<usize> {
+    let mut ranks = index::sample(&mut random_stream(seed, 0), total, count.min(total)).into_vec();
+    ranks.sort_unstable();
+    ranks
 }
 
 #[cfg(test)]

@@ -1,14 +1,16 @@
 //! Perturbed copies of the training rows, which keep prototypes from memorising single rows.
 
-use icc_kernels::{Block, Points, Random, squared_distance, standard_normal};
+use icc_kernels::{Block, Points, Random, TILE_ROWS, squared_distance, standard_normal};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::Refinement;
-use crate::Classifier;
+use super::{Refinement, pull::Batch};
+use crate::{Classifier, by_class};
 
 /// Normal draws are read from a pool this long, at a random offset for each row.
 const NOISE_POOL: usize = 1 << 13;
+/// The rows of a class that are copied at a time to find their homes.
+const PIECE_ROWS: usize = 2048;
 
 pub(super) struct Jitter<'a> {
     settings: &'a Refinement,
@@ -16,92 +18,126 @@ pub(super) struct Jitter<'a> {
     classes: &'a [u32],
     /// The rows of each class.
     members: Vec<Vec<usize>>,
-    /// Each row less the nearest starting prototype of its class.
-    residuals: Points,
+    prototypes: &'a Points,
+    /// For each row, the nearest starting prototype of its class.
+    homes: Vec<u32>,
     noise: Vec<f32>,
+}
+
+/// What chance decided for one copy.
+struct Draw {
+    lender: usize,
+    borrowed: f32,
+    noise_offset: usize,
+}
+
+/// Standard normal draws for [`Jitter::new`].
+pub(super) fn noise_pool(columns: usize, random: &mut Random) -> Vec<f64> {
+    (0..NOISE_POOL + columns)
+        .map(|_| standard_normal(random))
+        .collect()
 }
 
 impl<'a> Jitter<'a> {
     pub fn new(
         settings: &'a Refinement,
-        start: &Classifier,
+        start: &'a Classifier,
         rows: Block<'a>,
         classes: &'a [u32],
-        random: &mut Random,
+        noise_pool: &[f64],
     ) -> Self {
         let members = by_class(classes, start.class_count());
-        let homes: Vec<(Points, Vec<usize>)> = (by_class(start.classes(), start.class_count())
-            .par_iter()
-            .zip(&members))
-        .map(|(own, members)| {
-            let prototypes = start.prototypes().select(own);
-            let finder = Classifier::new(prototypes.clone(), vec![0; own.len()], 1);
-            (
-                prototypes,
-                finder.map_or(Vec::new(), |finder| {
-                    finder.nearest(rows.select(members).block(), 1)
-                }),
-            )
-        })
-        .collect();
-        let mut residuals = Points::zeros(rows.rows(), rows.columns());
-        let mut squares = 0.0;
-        for (members, (prototypes, nearest)) in members.iter().zip(&homes) {
-            for (&row, &home) in members.iter().zip(nearest) {
-                let pairs = rows.row(row).iter().zip(prototypes.row(home));
-                residuals
-                    .row_mut(row)
-                    .iter_mut()
-                    .zip(pairs)
-                    .for_each(|(residual, (x, v))| *residual = x - v);
-                squares += f64::from(squared_distance(rows.row(row), prototypes.row(home)));
-            }
-        }
+        let (homes, squares) = homes(start, rows, &members);
         let deviation = f64::from(settings.noise) * (squares / rows.values().len() as f64).sqrt();
-        let noise = (0..NOISE_POOL + rows.columns())
-            .map(|_| (deviation * standard_normal(random)) as f32)
-            .collect();
         Self {
             settings,
             rows,
             classes,
             members,
-            residuals,
-            noise,
+            prototypes: start.prototypes(),
+            homes,
+            noise: (noise_pool.iter())
+                .map(|draw| (deviation * draw) as f32)
+                .collect(),
         }
     }
 
-    /// Writes a perturbed copy of `row` to `out`.
-    pub fn copy(&self, row: usize, random: &mut Random, out: &mut [f32]) {
-        let classmates = &self.members[self.classes[row] as usize];
-        let mut classmate = || classmates[random.random_range(..classmates.len())];
-        let (lender, donor) = (self.residuals.row(classmate()), self.rows.row(classmate()));
-        let noise = &self.noise[random.random_range(..NOISE_POOL)..][..out.len()];
-        let borrowed = if random.random() {
-            self.settings.borrowed
-        } else {
-            -self.settings.borrowed
-        };
-        // Giving up some of the row's own residual keeps the class about as spread out as it was.
+    /// Fills `batch` with perturbed copies of the `drawn` rows.
+    ///
+    /// Each stage is a short loop of its own, so that its reads from all over memory overlap.
+    pub fn fill(&self, drawn: &[usize; TILE_ROWS], batch: &mut Batch) {
+        let (columns, random) = (self.rows.columns(), &mut batch.random);
+        batch.classes = drawn.map(|row| self.classes[row]);
+        let mut swaps = Vec::new();
+        let draws: [Draw; TILE_ROWS] = std::array::from_fn(|place| {
+            let classmates = &self.members[batch.classes[place] as usize];
+            let [lender, donor] = [(); 2].map(|()| random.random_range(..classmates.len()));
+            let noise_offset = random.random_range(..NOISE_POOL);
+            let sign = if random.random() { 1.0 } else { -1.0 };
+            for _ in 0..(self.settings.swapped * columns as f32 + random.random::<f32>()) as usize {
+                swaps.push((place, classmates[donor], random.random_range(..columns)));
+            }
+            Draw {
+                lender: classmates[lender],
+                borrowed: sign * self.settings.borrowed,
+                noise_offset,
+            }
+        });
+        let (own, lent) = (
+            self.gather(drawn),
+            self.gather(&draws.each_ref().map(|it| it.lender)),
+        );
+        // Giving up some of the row's own offset keeps the class about as spread out as it was.
         let given_up = 0.3 * self.settings.borrowed;
-        let own = self.rows.row(row).iter().zip(self.residuals.row(row));
-        for ((out, (value, residual)), (lent, noise)) in
-            out.iter_mut().zip(own).zip(lender.iter().zip(noise))
-        {
-            *out = value - given_up * residual + borrowed * lent + noise;
+        for (place, draw) in draws.iter().enumerate() {
+            let noise = &self.noise[draw.noise_offset..];
+            let own = own.0.row(place).iter().zip(own.1.row(place));
+            let lent = lent.0.row(place).iter().zip(lent.1.row(place));
+            let outs = batch.rows.row_mut(place).iter_mut().zip(noise);
+            for ((out, noise), ((value, home), (lent, lent_home))) in outs.zip(own.zip(lent)) {
+                *out =
+                    value - given_up * (value - home) + draw.borrowed * (lent - lent_home) + noise;
+            }
         }
-        for _ in 0..(self.settings.swapped * out.len() as f32 + random.random::<f32>()) as usize {
-            let column = random.random_range(..out.len());
-            out[column] = donor[column] + noise[column];
+        for (place, donor, column) in swaps {
+            batch.rows.row_mut(place)[column] =
+                self.rows.row(donor)[column] + self.noise[draws[place].noise_offset + column];
         }
+    }
+
+    /// Copies of some rows, and of their homes.
+    fn gather(&self, rows: &[usize; TILE_ROWS]) -> (Points, Points) {
+        let homes = rows.map(|row| self.homes[row] as usize);
+        (self.rows.select(rows), self.prototypes.select(&homes))
     }
 }
 
-/// The places at which each class stands in `classes`.
-pub fn by_class(classes: &[u32], class_count: usize) -> Vec<Vec<usize>> {
-    let mut members = vec![Vec::new(); class_count];
-    for (place, &class) in classes.iter().enumerate() {
-        members[class as usize].push(place);
+/// Each row's nearest prototype of its own class, and the sum of the squared distances to those.
+/// A class without prototypes stays at the first one, and adds nothing.
+fn homes(start: &Classifier, rows: Block<'_>, members: &[Vec<usize>]) -> (Vec<u32>, f64) {
+    let of_class = |(own, members): (&Vec<usize>, &Vec<usize>)| {
+        let prototypes = start.prototypes().select(own);
+        let Ok(finder) = Classifier::new(prototypes, vec![0; own.len()], 1) else {
+            return Vec::new();
+        };
+        let of_piece = |members: &[usize]| {
+            let rows = rows.select(members);
+            let (mut homes, mut squares) = (Vec::with_capacity(members.len()), 0.0);
+            for (row, nearest) in rows.iter().zip(finder.nearest(rows.block(), 1)) {
+                homes.push(own[nearest] as u32);
+                squares += f64::from(squared_distance(row, finder.prototypes().row(nearest)));
+            }
+            (homes, squares)
+        };
+        members.par_chunks(PIECE_ROWS).map(of_piece).collect()
+    };
+    let owned = by_class(start.classes(), start.class_count());
+    let found: Vec<Vec<(Vec<u32>, f64)>> = owned.par_iter().zip(members).map(of_class).collect();
+    let mut homes = vec![0; rows.rows()];
+    for (members, pieces) in members.iter().zip(&found) {
+        for (&row, &home) in members.iter().zip(pieces.iter().flat_map(|piece| &piece.0)) {
+            homes[row] = home;
+        }
     }
-    members
+    (homes, found.iter().flatten().map(|piece| piece.1).sum())
 }

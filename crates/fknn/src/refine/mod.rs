@@ -2,29 +2,27 @@
 //! the fuzzy vote.
 
 mod adam;
+mod descent;
 mod gradient;
 mod jitter;
 mod pull;
+mod queue;
 mod weights;
 
 use std::ops::Range;
 
 use icc_kernels::{Block, Interrupted, Monitor, Points, Random, TILE_ROWS, random_stream};
-use rand::{RngExt, seq::SliceRandom};
+use rand::RngExt;
 
-pub use self::jitter::by_class;
-use self::{adam::Adam, gradient::Gradient, jitter::Jitter, pull::Batch, weights::Weights};
+use self::{
+    descent::Descent,
+    gradient::Gradient,
+    jitter::{Jitter, noise_pool},
+    pull::Batch,
+    queue::Queue,
+    weights::Weights,
+};
 use crate::{Classifier, classifier::Parameters};
-
-// Adam's rates, for columns of about unit variance.
-const PROTOTYPE_RATE: f32 = 0.012;
-const MAP_RATE: f32 = 0.002;
-const COLUMN_SCALE_RATE: f32 = 0.015;
-const WEIGHT_RATE: f32 = 0.04;
-const EXPONENT_RATE: f32 = 0.02;
-
-/// The least share of the draws that a class gets, unless there are very many classes.
-const LEAST_CLASS_SHARE: f64 = 0.003;
 
 /// Settings for stochastic gradient descent on a classifier.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +69,7 @@ impl Refinement {
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Classifier, Interrupted> {
-        let jitter = Jitter::new(self, centres, rows, classes, random);
+        let noise = noise_pool(rows.columns(), random);
         let mut batches: Vec<_> = (0..self.tiles)
             .map(|_| Batch {
                 rows: Points::zeros(TILE_ROWS, rows.columns()),
@@ -83,22 +81,18 @@ impl Refinement {
         let mut weights = Weights::of(start);
         let mut gradient = Gradient::new(&weights, self.tiles);
         let mut descent = Descent::new(&mut weights);
-        let frequencies = frequencies(rows, classes, start.class_count());
-        let mut queue = Vec::new();
+        let (mut queue, jitter) = rayon::join(
+            || Queue::new(rows, classes, start.class_count(), random),
+            || Jitter::new(self, centres, rows, classes, &noise),
+        );
         let step_at = |share: f32| (share * self.steps as f32) as usize;
         for step in step_at(self.part.start)..step_at(self.part.end) {
             if step % 16 == 0 {
                 monitor.report("refining", step as u64, self.steps as u64)?;
             }
-            while queue.len() < self.tiles * TILE_ROWS {
-                queue.extend(epoch(&frequencies, random));
-            }
-            let drawn = queue.split_off(queue.len() - self.tiles * TILE_ROWS);
+            let drawn = queue.take(self.tiles * TILE_ROWS, random);
             let slopes = gradient.at(&weights, start.classes(), &mut batches, |tile, batch| {
-                for (place, &row) in drawn[tile * TILE_ROWS..][..TILE_ROWS].iter().enumerate() {
-                    jitter.copy(row, &mut batch.random, batch.rows.row_mut(place));
-                    batch.classes[place] = classes[row];
-                }
+                jitter.fill(&drawn.as_chunks().0[tile], batch);
             });
             let decay = 0.5 + 0.5 * (std::f32::consts::PI * step as f32 / self.steps as f32).cos();
             descent.step(&mut weights, slopes, self.pace * decay);
@@ -119,78 +113,5 @@ impl Refinement {
         };
         // A descent that diverged has nothing to offer.
         Ok(refined.try_into().unwrap_or_else(|_| start.clone()))
-    }
-}
-
-/// How often each row is drawn in an epoch, on average once. That follows its weight, except that
-/// a very rare class is drawn more often: the loss would otherwise gain by silencing it.
-fn frequencies(rows: Block<'_>, classes: &[u32], class_count: usize) -> Vec<f64> {
-    let weighted = || {
-        classes
-            .iter()
-            .enumerate()
-            .map(|(row, &class)| (class as usize, f64::from(rows.weight(row))))
-    };
-    let mut totals = vec![0.0; class_count];
-    weighted().for_each(|(class, weight)| totals[class] += weight);
-    let least = LEAST_CLASS_SHARE.min(0.1 / class_count as f64) * totals.iter().sum::<f64>();
-    let mean = totals.iter().map(|total| total.max(least)).sum::<f64>() / classes.len() as f64;
-    weighted()
-        .map(|(class, weight)| weight * (least / totals[class]).max(1.0) / mean)
-        .collect()
-}
-
-/// Each row as often as its frequency says, give or take one, shuffled.
-fn epoch(frequencies: &[f64], random: &mut Random) -> Vec<usize> {
-    let mut owed: f64 = random.random();
-    let mut order = Vec::with_capacity(frequencies.len());
-    for (row, frequency) in frequencies.iter().enumerate() {
-        owed += frequency;
-        order.extend(std::iter::repeat_n(row, owed as usize));
-        owed -= f64::from(owed as u32);
-    }
-    order.shuffle(random);
-    order
-}
-
-/// One optimiser for each group of weights, and one for the length of each column of the map,
-/// which lets a column's relevance change faster than the map may turn.
-struct Descent {
-    groups: [Adam; 4],
-    column_scales: Adam,
-}
-
-impl Descent {
-    fn new(weights: &mut Weights) -> Self {
-        Self {
-            column_scales: Adam::new(weights.map.columns()),
-            groups: weights.groups().map(|group| Adam::new(group.len())),
-        }
-    }
-
-    fn step(&mut self, weights: &mut Weights, slopes: &mut Weights, pace: f32) {
-        let columns = weights.map.columns();
-        let (mut scales, mut scale_slopes) = (vec![1.0; columns], vec![0.0; columns]);
-        for (values, slopes) in weights.map.iter().zip(slopes.map.iter()) {
-            for (total, (value, slope)) in scale_slopes.iter_mut().zip(values.iter().zip(slopes)) {
-                *total += value * slope;
-            }
-        }
-        self.column_scales
-            .step(&mut scales, &scale_slopes, pace * COLUMN_SCALE_RATE);
-        let map_rate = MAP_RATE * (10.0 / columns as f32).sqrt().min(1.0);
-        let rates = [PROTOTYPE_RATE, map_rate, WEIGHT_RATE, EXPONENT_RATE];
-        let groups = weights.groups().into_iter().zip(slopes.groups());
-        for ((optimiser, rate), (values, slopes)) in self.groups.iter_mut().zip(rates).zip(groups) {
-            optimiser.step(values, slopes, pace * rate);
-        }
-        // Above m = 2 the vote is so flat that many far prototypes outvote a few near ones.
-        weights.log_exponent = weights.log_exponent.max(0.0);
-        for values in weights.map.values_mut().chunks_exact_mut(columns) {
-            values
-                .iter_mut()
-                .zip(&scales)
-                .for_each(|(value, scale)| *value *= scale);
-        }
     }
 }

@@ -6,7 +6,7 @@ use icc_kernels::{Monitor, Random};
 use super::{
     Curve, Examples, Preset, Settings, prototypes,
     recipe::Recipe,
-    remote,
+    settle::settle,
     space::{Rows, Space},
 };
 use crate::Result;
@@ -53,7 +53,7 @@ impl Fit {
         let start = match &settings.remote {
             Some(others) => {
                 let others = others.encode(&space.encoder())?;
-                remote::settle(&start, &rows, &*others, settings, monitor)?
+                settle(&start, &rows, &*others, settings, monitor)?
             }
             None => start,
         };

@@ -6,8 +6,8 @@ mod pca;
 mod prototypes;
 mod reach;
 mod recipe;
-mod remote;
 mod settings;
+mod settle;
 mod space;
 mod validation;
 
@@ -97,8 +97,11 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
 
     let grids = validation::pooled_grids(&trials).filter(|_| !paper);
     let refined = grids.as_ref().is_some_and(|grids| grids.choose().refined);
-    let estimate = validation::estimate(&trials, settings)?;
-    let reaches = validation::reaches(&trials, refined)?;
+    let (reaches, estimate) = rayon::join(
+        || validation::reaches(&trials, refined),
+        || validation::estimate(&trials, settings),
+    );
+    let (reaches, estimate) = (reaches?, estimate?);
     let mut fit = match fresh {
         Some(fit) => fit,
         None => trials.swap_remove(0).fit,
@@ -125,16 +128,15 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
         .zip(ms.iter().cycle())
         .for_each(|(score, &m)| score.m = m);
     let classifier = at_place(fit.classifier(refined), place, settings)?;
-    let shares = shares(&classifier, fit.space.rows().block());
-    let classifier = fit.space.lift(classifier)?;
-    let reach = reach::limit(
-        &reaches,
-        reach::scale(&classifier, &fit.space.encoded, &all),
+    let lifted = fit.space.lift(classifier.clone())?;
+    let (scale, shares) = rayon::join(
+        || reach::scale(&lifted, &fit.space.encoded, &all),
+        || shares(&classifier, fit.space.rows().block()),
     );
     Ok(Learnt {
         encoding: fit.space.encoding,
-        classifier,
-        reach,
+        classifier: lifted,
+        reach: reach::limit(&reaches, scale),
         shares,
         curves: fit.curves,
         grid: scores,

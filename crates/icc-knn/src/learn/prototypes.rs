@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use super::{Preset, Settings, mean, recipe::Recipe, space::Rows};
 use crate::Result;
 
-pub(super) const PUBLISHED_M: f64 = 1.25;
+const PUBLISHED_M: f64 = 1.25;
 const PUBLISHED_COUNTS: std::ops::RangeInclusive<usize> = 3..=7;
 /// Refinement moves the centres anyway, so the default preset finds them roughly.
 const ROWS_PER_CENTRE: usize = 20;
 const ROUGH_ITERATIONS: usize = 10;
+const ROUGH_TOLERANCE: f64 = 1e-3;
 /// Pairwise indices judge a larger class on this many of its rows.
 const PAIRWISE_ROWS: usize = 2000;
 
@@ -57,7 +58,8 @@ pub(super) fn find(
     let done = std::sync::atomic::AtomicU64::new(0);
     let of_class = |(class, (members, counts)): (usize, (&Vec<usize>, &Vec<usize>))| {
         let found = centres(
-            rows.select(members).block(),
+            rows,
+            members,
             counts,
             settings,
             &mut random_stream(seed, class as u64),
@@ -112,10 +114,31 @@ fn fit_to_budget(candidates: &mut [Vec<usize>], sizes: &[usize], budget: usize) 
     }
 }
 
+/// The m with which the `rows` of one class are clustered.
+pub(super) fn fuzzifier(rows: Block<'_>, settings: &Settings) -> Result<f64> {
+    Ok(match (settings.cluster_m, settings.preset) {
+        (Some(m), _) => m,
+        (None, Preset::Default) => automatic_m(&rows)?.min(PUBLISHED_M),
+        (None, Preset::Paper) => PUBLISHED_M,
+    })
+}
+
+/// How a class is clustered, apart from its start.
+pub(super) fn clusterer(m: f64, settings: &Settings, monitor: &Monitor) -> fcm_core::Settings {
+    let rough = settings.preset == Preset::Default;
+    fcm_core::Settings::new(settings.method)
+        .m(m)
+        .max_iterations(rough.then_some(ROUGH_ITERATIONS))
+        .tolerance(rough.then_some(ROUGH_TOLERANCE))
+        .monitor(monitor.muted())
+}
+
 type Scores = Vec<(usize, Option<f64>)>;
 
+/// The prototypes of the class whose rows are `members`.
 fn centres(
-    class: Block<'_>,
+    all: &Rows,
+    members: &[usize],
     counts: &[usize],
     settings: &Settings,
     random: &mut Random,
@@ -123,40 +146,26 @@ fn centres(
 ) -> Result<(Points, Scores)> {
     let most = counts[counts.len() - 1];
     let rough = settings.preset == Preset::Default;
-    let sample = Sample::draw(
-        &class,
-        if rough {
-            ROWS_PER_CENTRE.saturating_mul(most.max(10))
-        } else {
-            usize::MAX
-        },
-        random,
-    )?;
+    let size = if rough {
+        ROWS_PER_CENTRE.saturating_mul(most.max(10))
+    } else {
+        usize::MAX
+    };
+    let sample = all.select(&Sample::choose(members, size, random));
     let rows = sample.block();
     let distinct = distinct_points(&rows, most)?;
     let mut counts: Vec<usize> = counts.iter().map(|&count| count.min(distinct)).collect();
     counts.dedup();
     if counts == [1] && !settings.random_prototypes {
-        return Ok((Points::new(mean(class), class.columns()), Vec::new()));
+        let mean = mean(all.select(members).block());
+        return Ok((Points::new(mean, rows.columns()), Vec::new()));
     }
 
-    let m = match settings.cluster_m {
-        Some(m) => m,
-        None if rough && distinct > 1 => automatic_m(&rows)?.min(PUBLISHED_M),
-        None => PUBLISHED_M,
-    };
-    let mut clusterer = fcm_core::Settings::new(settings.method)
-        .m(m)
-        .restarts(settings.restarts)
-        .seed(random.random())
-        .monitor(monitor.clone());
-    if rough {
-        clusterer = clusterer
-            .restarts(settings.restarts.unwrap_or(1))
-            .seeding_candidates(1)
-            .max_iterations(ROUGH_ITERATIONS)
-            .tolerance(1e-3);
-    }
+    let m = fuzzifier(rows, settings)?;
+    let clusterer = clusterer(m, settings, monitor)
+        .restarts(settings.restarts.or(rough.then_some(1)))
+        .seeding_candidates(rough.then_some(1))
+        .seed(random.random());
     let fits = clusterer.fit_each(&rows, &counts)?;
     let pairs = Sample::draw(&rows, PAIRWISE_ROWS, random)?;
     let score = |fit: &Clustering| {
@@ -178,7 +187,8 @@ fn centres(
         .best(scores.iter().map(|(_, score)| *score));
     let centres = fits[best.unwrap_or(0)].centres();
     if settings.random_prototypes {
-        return Ok((Sample::draw(&class, centres.rows(), random)?.points, scores));
+        let chosen = Sample::choose(members, centres.rows(), random);
+        return Ok((all.points.select(&chosen), scores));
     }
     Ok((centres.clone(), scores))
 }

@@ -1,11 +1,14 @@
 //! Carries each class's fuzzy c-means on over rows that are not in memory.
 
-use fcm_core::automatic_m;
 use fknn::{Classifier, by_class};
 use icc_kernels::{Monitor, Pass, Points, Rule, Weighting};
 use rayon::prelude::*;
 
-use super::{Preset, Settings, prototypes::PUBLISHED_M, space::Rows};
+use super::{
+    Settings,
+    prototypes::{clusterer, fuzzifier},
+    space::Rows,
+};
 use crate::{Result, remote::RemotePoints};
 
 /// Moves the prototypes of `start` to FCM's centres for `rows` and `others` together.
@@ -16,27 +19,17 @@ pub(super) fn settle(
     settings: &Settings,
     monitor: &Monitor,
 ) -> Result<Classifier> {
-    let rough = settings.preset == Preset::Default;
     let (members, owned) = (rows.members(), by_class(start.classes(), rows.class_count));
     let of_class = |class: usize| {
         // Their weights stand in for the other rows, which now speak for themselves.
         let local = rows.points.select(&members[class]);
-        let m = match settings.cluster_m {
-            Some(m) => m,
-            None if rough => automatic_m(&local.block())?.min(PUBLISHED_M),
-            None => PUBLISHED_M,
-        };
         let pass = |centres: &Points, rule: &Rule| {
             let mut sums = others.sums(class, centres, rule)?;
             sums.merge(&Pass::new(centres, rule.clone()).run(&local.block(), Weighting::Powered)?);
             Ok(sums)
         };
-        let fit = fcm_core::Settings::new(settings.method)
-            .m(m)
+        let fit = clusterer(fuzzifier(local.block(), settings)?, settings, monitor)
             .start(start.prototypes().select(&owned[class]))
-            .max_iterations(rough.then_some(10))
-            .tolerance(rough.then_some(1e-3))
-            .monitor(monitor.muted())
             .fit_remote(&local.block(), owned[class].len(), &pass)?;
         Ok(fit.centres().clone())
     };
