@@ -5,40 +5,10 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::{Block, Centres, Random, Stripe, TILE_ROWS, Tile, pass::row_weights, with_simd};
+use crate::{Block, Centres, Random, Stripe, TILE_ROWS, Tile, Tiles, with_simd};
 
 /// Multiplications that make a run of tiles worth handing to another thread.
 const PIECE_WORK: usize = 1 << 21;
-
-/// Weighted rows cut into tiles once, for many sweeps.
-#[derive(Clone, Debug)]
-pub struct Tiles {
-    tiles: Vec<Tile>,
-    weights: Vec<Stripe>,
-}
-
-impl Tiles {
-    /// Copies the rows of `block`.
-    pub fn new(block: Block<'_>) -> Self {
-        let load = |rows: Block<'_>| {
-            let mut tile = Tile::new(block.columns());
-            tile.load(rows);
-            (tile, row_weights(rows))
-        };
-        let (tiles, weights) = block.chunks(TILE_ROWS).map(load).unzip();
-        Self { tiles, weights }
-    }
-
-    /// The tiles in row order.
-    pub fn tiles(&self) -> &[Tile] {
-        &self.tiles
-    }
-
-    /// Each tile's row weights; zero for the rows it does not use.
-    pub fn weights(&self) -> &[Stripe] {
-        &self.weights
-    }
-}
 
 /// Each row's cost: its weight times its squared distance to the nearest centre so far.
 #[derive(Clone, Debug)]
@@ -56,8 +26,8 @@ impl<'a> Coverage<'a> {
     pub fn new(rows: &'a Tiles) -> Self {
         let mut coverage = Self {
             rows,
-            costs: rows.weights.clone(),
-            running_totals: vec![0.0; rows.tiles.len()],
+            costs: rows.weights().to_vec(),
+            running_totals: vec![0.0; rows.tiles().len()],
             has_centre: false,
         };
         coverage.total_up();
@@ -89,12 +59,12 @@ impl<'a> Coverage<'a> {
             let mut totals = vec![0.0; candidates.rows()];
             for (index, tile) in (piece * length..).zip(tiles) {
                 tile.squared_distances(&centres, &mut distances);
-                let (weights, costs) = (&self.rows.weights[index], &self.costs[index]);
+                let (weights, costs) = (&self.rows.weights()[index], &self.costs[index]);
                 with_simd!(simd => add_lower_costs(simd, &distances, weights, costs, &mut totals));
             }
             totals
         };
-        let pieces = self.rows.tiles.par_chunks(length).enumerate();
+        let pieces = self.rows.tiles().par_chunks(length).enumerate();
         let pieces: Vec<Vec<f64>> = pieces.map(piece_costs).collect();
         (0..candidates.rows())
             .map(|candidate| pieces.iter().map(|totals| totals[candidate]).sum())
@@ -108,7 +78,7 @@ impl<'a> Coverage<'a> {
         if !std::mem::replace(&mut self.has_centre, true) {
             self.costs.fill(Stripe([f32::MAX; TILE_ROWS]));
         }
-        let rows = self.rows.tiles.iter().zip(&self.rows.weights);
+        let rows = self.rows.tiles().iter().zip(self.rows.weights());
         for ((tile, weights), costs) in rows.zip(&mut self.costs) {
             tile.squared_distances(&centres, &mut distances);
             with_simd!(simd => *costs = lower_costs(simd, &distances[0], weights, costs));

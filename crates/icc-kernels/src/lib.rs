@@ -33,8 +33,9 @@ pub mod simd;
 mod source;
 mod spread;
 mod tile;
+mod turn;
 
-pub use coverage::{Coverage, Tiles};
+pub use coverage::Coverage;
 pub use distance::{Centres, squared_distance};
 pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
 pub use monitor::{Interrupted, Monitor, Progress};
@@ -45,4 +46,4 @@ pub use random::{Random, random_stream, standard_normal};
 pub use sample::Sample;
 pub use source::{Source, map_in_order};
 pub use spread::Spread;
-pub use tile::{Stripe, TILE_ROWS, Tile};
+pub use tile::{Stripe, TILE_ROWS, Tile, Tiles};

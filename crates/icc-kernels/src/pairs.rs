@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use crate::{
     Block, Centres, Interrupted, Monitor, Stripe, TILE_ROWS, Tile,
-    pass::{add, row_weights},
-    simd::exp2,
+    pass::add,
+    simd::{exp2_above, only_where},
+    tile::row_weights,
     with_simd,
 };
 
@@ -188,9 +189,8 @@ fn count<S: Simd>(
         for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
             let distance = stripe.load(simd, row);
             let is_below = distance.simd_lt(low) & distance.simd_ge(floor);
-            below = is_below
-                .select(weights.load(simd, row), zero)
-                .mul_add(partner_weight, below);
+            below =
+                only_where::<S>(is_below, weights.load(simd, row)).mul_add(partner_weight, below);
             inside |= (distance.simd_ge(low) & distance.simd_le(high)).to_bitmask() << row;
         }
         for row in set_rows(inside, 0) {
@@ -208,14 +208,12 @@ fn gaussian_sums<S: Simd>(
     distances: &[Stripe],
     factor: f32,
 ) -> Stripe {
-    let (zero, mut sums) = (S::f32s::splat(simd, 0.0), Stripe::ZERO);
+    let mut sums = Stripe::ZERO;
     for (partner, stripe) in distances.iter().enumerate() {
         for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
             let logarithm = stripe.load(simd, row) * factor;
             // Subnormal numbers are very slow.
-            let kernel = logarithm
-                .simd_gt(-100.0)
-                .select(exp2(simd, logarithm), zero);
+            let kernel = exp2_above(simd, logarithm, -100.0);
             sums.store::<S>(
                 row,
                 kernel.mul_add(partners.weight(partner), sums.load(simd, row)),

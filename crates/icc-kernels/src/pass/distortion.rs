@@ -3,8 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Pass, Weighting, add, row_weights};
-use crate::{Block, Interrupted, Source, Stripe, TILE_ROWS, Tile, map_in_order, with_simd};
+use super::{Pass, Weighting, add};
+use crate::{
+    Block, Interrupted, Source, Stripe, TILE_ROWS, Tile, map_in_order, tile::row_weights, with_simd,
+};
 
 impl Pass<'_> {
     /// `Σ u^m · z` for each cluster and column, row-major. `z` is the column's unweighted term of

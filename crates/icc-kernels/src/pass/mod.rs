@@ -22,7 +22,7 @@ pub use self::{
 };
 use crate::{
     Block, Centres, Interrupted, Points, Source, Stripe, TILE_ROWS, Tile, map_in_order,
-    simd::MOST_LANES, with_simd,
+    simd::MOST_LANES, tile::row_weights, with_simd,
 };
 
 /// `f32` sums run over at most this many rows before they join the `f64` totals.
@@ -194,15 +194,4 @@ fn sum_block<S: Simd>(simd: S, pass: &Pass<'_>, block: Block<'_>, weighting: Wei
         totals.empty_into(simd, &mut sums);
     }
     sums
-}
-
-/// The weights of a tile's rows; zero for the rows it does not use.
-#[inline]
-pub(crate) fn row_weights(rows: Block<'_>) -> Stripe {
-    let mut stripe = Stripe::ONE;
-    if let Some(weights) = rows.weights() {
-        stripe[..weights.len()].copy_from_slice(weights);
-    }
-    stripe[rows.rows()..].fill(0.0);
-    stripe
 }

@@ -1,21 +1,21 @@
 //! The fused pass for clusters that each have a metric of their own, in `f64`.
 
+mod panel;
+
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::panel::{Lane, PANEL_ROWS, Panel};
 use crate::{
     Block, Points, Rule, Stripe, TILE_ROWS, Tile, Weighting,
-    pass::{add, row_weights},
+    pass::add,
     simd::{exp2, log2},
+    tile::row_weights,
     with_simd,
 };
 
-/// Rows handled together: enough to repay summing the lanes of each entry of a covariance.
-const PANEL_ROWS: usize = 4 * TILE_ROWS;
-/// Outer products are summed in square blocks of this side, which fit in sixteen registers.
-const SIDE: usize = 3;
 const LEAST_PIECE_ROWS: usize = 4 * PANEL_ROWS;
 const MOST_PIECES: usize = 64;
 /// The most numbers that the pieces' sums may hold between them.
@@ -60,56 +60,6 @@ pub struct Scatter {
 /// The memberships of the pass before, for [`Scatter::change`]. Empty before the first.
 #[derive(Clone, Debug, Default)]
 pub struct LastMemberships(Vec<Stripe>);
-
-/// One number for each row of a panel.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Lane([f64; PANEL_ROWS]);
-
-impl Lane {
-    const ZERO: Self = Self([0.0; PANEL_ROWS]);
-
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, row: usize) -> S::f64s {
-        S::f64s::from_slice(simd, &self.0[row..row + S::f64s::LEN])
-    }
-
-    #[inline(always)]
-    fn tile(&mut self, index: usize) -> &mut [f64; TILE_ROWS] {
-        &mut self.0.as_chunks_mut().0[index]
-    }
-}
-
-/// One thread's scratch.
-struct Panel {
-    tiles: Vec<Tile>,
-    /// The rows less one centre, then ones, then zeros up to a multiple of [`SIDE`].
-    offsets: Vec<Lane>,
-    /// Per cluster, the rows' levels, and later their weights.
-    levels: Vec<Lane>,
-}
-
-impl Panel {
-    fn new(clusters: usize, columns: usize) -> Self {
-        let mut offsets = vec![Lane::ZERO; (columns + 1).next_multiple_of(SIDE)];
-        offsets[columns] = Lane([1.0; PANEL_ROWS]);
-        Self {
-            tiles: vec![Tile::new(columns); PANEL_ROWS / TILE_ROWS],
-            offsets,
-            levels: vec![Lane::ZERO; clusters],
-        }
-    }
-
-    fn measure(&mut self, rows: Block<'_>, clusters: &[Ellipsoid]) {
-        for (tile, rows) in self.tiles.iter_mut().zip(rows.chunks(TILE_ROWS)) {
-            tile.load(rows);
-        }
-        for (cluster, levels) in clusters.iter().zip(&mut self.levels) {
-            with_simd!(simd => subtract(simd, &self.tiles, &cluster.centre, &mut self.offsets));
-            with_simd!(simd => whiten(simd, &self.offsets, cluster, levels));
-        }
-    }
-}
 
 impl Ellipsoids {
     /// The rows × clusters matrix of memberships, on all threads.
@@ -195,12 +145,7 @@ impl Ellipsoids {
                 with_simd!(simd => record(simd, &plain, &weights, last, &mut scatter));
                 with_simd!(simd => widen(simd, &powered, index, &mut panel.levels));
             }
-            let used = rows.rows().next_multiple_of(TILE_ROWS);
-            let clusters = self.clusters.iter().zip(&panel.levels);
-            for ((cluster, weights), products) in clusters.zip(&mut scatter.products) {
-                with_simd!(simd => subtract(simd, &panel.tiles, &cluster.centre, &mut panel.offsets));
-                with_simd!(simd => add_outer_products(simd, &panel.offsets, weights, used, products));
-            }
+            panel.add_products(rows.rows(), &self.clusters, &mut scatter.products);
         }
         scatter
     }
@@ -218,47 +163,6 @@ impl Ellipsoids {
         out: &mut [Stripe],
     ) -> Option<[f64; TILE_ROWS]> {
         with_simd!(simd => narrow(simd, levels, tile, self.logarithmic, out))
-    }
-}
-
-#[simd]
-fn subtract<S: Simd>(_: S, tiles: &[Tile], centre: &[f64], offsets: &mut [Lane]) {
-    for (column, (lane, coordinate)) in offsets.iter_mut().zip(centre).enumerate() {
-        for (index, tile) in tiles.iter().enumerate() {
-            for (offset, &value) in lane.tile(index).iter_mut().zip(&tile[column].0) {
-                *offset = f64::from(value) - coordinate;
-            }
-        }
-    }
-}
-
-#[simd]
-fn whiten<S: Simd>(simd: S, offsets: &[Lane], cluster: &Ellipsoid, levels: &mut Lane) {
-    const VECTORS: usize = 4;
-    let (lanes, columns) = (S::f64s::LEN, cluster.centre.len());
-    for first in (0..PANEL_ROWS).step_by(VECTORS * lanes) {
-        let mut totals = [S::f64s::splat(simd, cluster.offset); VECTORS];
-        // Two rows of the matrix at a time; a last row alone is paired with itself.
-        for (pair, rows) in cluster.whitening.chunks(2 * columns).enumerate() {
-            let (upper, lower) = (&rows[..columns], &rows[rows.len() - columns..]);
-            let mut sums = [[S::f64s::splat(simd, 0.0); 2]; VECTORS];
-            for ((lane, &upper), &lower) in offsets.iter().zip(upper).zip(lower).skip(2 * pair) {
-                for (vector, sums) in sums.iter_mut().enumerate() {
-                    let values = lane.load(simd, first + vector * lanes);
-                    sums[0] = values.mul_add(upper, sums[0]);
-                    sums[1] = values.mul_add(lower, sums[1]);
-                }
-            }
-            for (total, sums) in totals.iter_mut().zip(sums) {
-                *total = sums[0].mul_add(sums[0], *total);
-                if rows.len() > columns {
-                    *total = sums[1].mul_add(sums[1], *total);
-                }
-            }
-        }
-        for (vector, total) in totals.iter().enumerate() {
-            total.store_slice(&mut levels.0[first + vector * lanes..][..lanes]);
-        }
     }
 }
 
@@ -344,36 +248,4 @@ fn record<S: Simd>(
         *last = *stripe;
     }
     scatter.change = scatter.change.max(change.reduce_max());
-}
-
-#[simd]
-fn add_outer_products<S: Simd>(
-    simd: S,
-    offsets: &[Lane],
-    weights: &Lane,
-    rows: usize,
-    products: &mut [f64],
-) {
-    let (side, groups) = (products.len().isqrt(), offsets.as_chunks::<SIDE>().0);
-    for (down, left) in groups.iter().enumerate() {
-        for (across, right) in groups[..=down].iter().enumerate() {
-            let mut sums = [[S::f64s::splat(simd, 0.0); SIDE]; SIDE];
-            for vector in 0..rows.min(PANEL_ROWS) / S::f64s::LEN {
-                let row = vector * S::f64s::LEN;
-                for (sums, left) in sums.iter_mut().zip(left) {
-                    let weighted = left.load(simd, row) * weights.load(simd, row);
-                    for (sum, right) in sums.iter_mut().zip(right) {
-                        *sum = weighted.mul_add(right.load(simd, row), *sum);
-                    }
-                }
-            }
-            for (a, sums) in (down * SIDE..).zip(sums) {
-                for (b, sum) in (across * SIDE..).zip(sums) {
-                    if b <= a && a < side {
-                        products[a * side + b] += sum.reduce_sum();
-                    }
-                }
-            }
-        }
-    }
 }
