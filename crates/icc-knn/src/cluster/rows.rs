@@ -203,35 +203,25 @@ fn encode_file(
 ) -> Result<(Encoding, Store)> {
     let fields = &data.schema.features;
     let (mut fit, mut rows) = (RunningFit::default(), 0);
-    for_each_batch(
-        reader,
-        fields,
-        monitor,
-        "measuring columns",
-        |batch| -> Result<()> {
-            let range = rows..rows + batch.rows();
-            rows = range.end;
-            // Too few weights are reported below, once the rows are counted.
-            if weights.is_none_or(|weights| weights.len() >= rows) {
-                fit.add(&batch, weights.map(|weights| &weights[range]));
-            }
-            Ok(())
-        },
-    )?;
+    let measure = |batch: Table| -> Result<()> {
+        let range = rows..rows + batch.rows();
+        rows = range.end;
+        // Too few weights are reported below, once the rows are counted.
+        if weights.is_none_or(|weights| weights.len() >= rows) {
+            fit.add(&batch, weights.map(|weights| &weights[range]));
+        }
+        Ok(())
+    };
+    for_each_batch(reader, fields, monitor, "measuring columns", measure)?;
     check_weights(weights, rows)?;
     let encoding = fit.finish(scaling)?;
     let mut spool = Spool::new(encoding.width(), monitor)?;
-    for_each_batch(
-        reader,
-        fields,
-        monitor,
-        "scaling rows",
-        |batch| -> Result<()> {
-            let encoded = encoding.encode(&batch)?;
-            gaps.add(&encoded);
-            Ok(spool.append(encoded.points.block())?)
-        },
-    )?;
+    let scale = |batch: Table| -> Result<()> {
+        let encoded = encoding.encode(&batch)?;
+        gaps.add(&encoded);
+        Ok(spool.append(encoded.points.block())?)
+    };
+    for_each_batch(reader, fields, monitor, "scaling rows", scale)?;
     check_weights(weights, spool.rows)?;
     Ok((encoding, Store::File(spool)))
 }

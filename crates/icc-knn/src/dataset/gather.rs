@@ -111,11 +111,21 @@ impl Gatherer {
         } else {
             self.cells.append(&batch);
         }
-        // Some slack makes thinning rare.
-        if self.rows.len() > self.budget.saturating_add(self.budget / 4) {
+        if self.rows.len() > self.ceiling() {
             self.thin();
         }
         Ok(())
+    }
+
+    /// Makes room for a file of about this many rows, so that growing need not copy those held.
+    pub fn reserve(&mut self, rows: usize) {
+        let most = rows.saturating_add(rows / 16).min(self.ceiling());
+        self.cells.reserve(most.saturating_sub(self.rows.len()));
+    }
+
+    /// The rows that may be held before thinning. Some slack makes that rare.
+    fn ceiling(&self) -> usize {
+        self.budget.saturating_add(self.budget / 4)
     }
 
     /// Lowers the budget. It cannot rise, since rows that were let go are gone.

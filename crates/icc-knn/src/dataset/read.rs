@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::Path};
 use icc_kernels::Monitor;
 use icc_table::{
     Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Text,
-    Values, label_warnings, limits,
+    label_warnings, limits,
 };
 
 use super::{Dataset, gather::Gatherer};
@@ -140,25 +140,24 @@ impl Dataset {
         let budget = options.max_rows.unwrap_or(SAMPLE_ROWS.1);
         Error::require(budget >= 2, "the most rows to hold", budget, "at least 2")?;
         let mut gatherer = Gatherer::new(budget, options.seed);
-        for_each_batch(
-            reader,
-            &fields,
-            &options.monitor,
-            "reading",
-            |mut batch| -> Result<()> {
-                let rest = batch.split_off(held);
-                let labels = rest[0].values.as_text().expect("a label is text");
-                let weights = rest.get(1).and_then(|column| column.values.as_numbers());
-                gatherer.add(batch, features, labels, weights)?;
-                let features = &gatherer.cells.columns()[..features];
-                check_categories(features)?;
-                if options.max_rows.is_none() {
-                    let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
-                    gatherer.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
-                }
-                Ok(())
-            },
-        )?;
+        let mut expected_rows = Some(reader.estimated_rows());
+        let gather = |mut batch: Table| -> Result<()> {
+            let rest = batch.split_off(held);
+            let labels = rest[0].values.as_text().expect("a label is text");
+            let weights = rest.get(1).and_then(|column| column.values.as_numbers());
+            gatherer.add(batch, features, labels, weights)?;
+            let features = &gatherer.cells.columns()[..features];
+            check_categories(features)?;
+            if options.max_rows.is_none() {
+                let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
+                gatherer.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
+            }
+            if let Some(rows) = expected_rows.take() {
+                gatherer.reserve(rows);
+            }
+            Ok(())
+        };
+        for_each_batch(reader, &fields, &options.monitor, "reading", gather)?;
 
         let mut dataset = gatherer.into_dataset(schema, reader.name())?;
         dataset.summary.notes = reader.notes().to_vec();
@@ -171,8 +170,15 @@ impl Dataset {
 }
 
 fn check_categories(features: &[Column]) -> Result<()> {
-    let is_crowded = |column: &&Column| matches!(&column.values, Values::Text(text) if text.levels().len() > limits::CATEGORIES);
-    let crowded = features.iter().find(is_crowded);
+    let levels = |column: &Column| {
+        column
+            .values
+            .as_text()
+            .map_or(0, |text| text.levels().len())
+    };
+    let crowded = features
+        .iter()
+        .find(|column| levels(column) > limits::CATEGORIES);
     crowded.map_or(Ok(()), |column| {
         Err(Error::TooManyCategories(column.name.clone()))
     })
