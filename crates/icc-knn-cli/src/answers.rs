@@ -20,11 +20,13 @@ const NEGLIGIBLE_VOTE: f32 = 5e-5;
 
 const JSON_PIECE_ROWS: usize = 256;
 
-/// The names of the output's columns.
+/// The names of the carried columns, and then of our own.
+pub struct Header(Vec<String>);
+
+/// The columns of an output of predictions.
 pub struct Layout {
-    carried: Vec<String>,
+    pub header: Header,
     memberships: Vec<String>,
-    header: Vec<String>,
 }
 
 /// Some consecutive rows of output.
@@ -58,18 +60,11 @@ impl Layout {
                 .filter(|_| explain)
                 .map(|&name| name.into()),
         );
-        let carried: Vec<_> = carried.map(|name| carried_name(name, &ours)).collect();
+        let carried = Vec::from_iter(carried);
         Self {
-            header: carried.iter().cloned().chain(ours).collect(),
-            carried,
+            header: Header::new(&carried, &ours),
             memberships,
         }
-    }
-
-    pub fn write_header(&self, output: &mut dyn Write) -> io::Result<()> {
-        write_csv(output, 1, |_, line| {
-            self.header.iter().for_each(|name| line.text(name))
-        })
     }
 
     pub fn write_json(&self, output: &mut dyn Write, rows: &Rows<'_>) -> io::Result<()> {
@@ -89,7 +84,7 @@ impl Layout {
     fn put_json(&self, lines: &mut Vec<u8>, rows: &Rows<'_>, row: usize) -> serde_json::Result<()> {
         let mut serializer = serde_json::Serializer::new(lines);
         let mut object = serializer.serialize_map(None)?;
-        for (name, column) in self.carried.iter().zip(rows.carried) {
+        for (name, column) in self.header.0.iter().zip(rows.carried) {
             object.serialize_entry(name, &carried_cell(column, row))?;
         }
         let answer = rows.predictions.get(row);
@@ -121,12 +116,25 @@ impl Rows<'_> {
     }
 }
 
-/// A carried column whose name is one of `ours` becomes `input_<name>`.
-pub fn carried_name(name: &String, ours: &[String]) -> String {
-    if ours.contains(name) {
-        format!("input_{name}")
-    } else {
-        name.clone()
+impl Header {
+    /// A carried column whose name is one of `ours` becomes `input_<name>`, as often as it takes
+    /// to be unique.
+    pub fn new(carried: &[&String], ours: &[String]) -> Self {
+        let is_taken = |name: &String| ours.contains(name) || carried.contains(&name);
+        let unique = |&name: &&String| {
+            let mut renamed = name.clone();
+            while ours.contains(name) && is_taken(&renamed) {
+                renamed.insert_str(0, "input_");
+            }
+            renamed
+        };
+        Self(carried.iter().map(unique).chain(ours.to_vec()).collect())
+    }
+
+    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+        write_csv(output, 1, |_, line| {
+            self.0.iter().for_each(|name| line.text(name))
+        })
     }
 }
 

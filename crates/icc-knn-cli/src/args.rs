@@ -3,7 +3,6 @@
 use std::{fmt::Display, ops::RangeInclusive};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use icc_table::{LabelChoice, RoleOptions};
 
 /// Overrides for the roles of columns.
 #[derive(clap::Args)]
@@ -20,20 +19,6 @@ pub struct ColumnArgs {
     /// Treat these columns as categories, whatever they look like
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     pub categorical: Vec<String>,
-}
-
-impl ColumnArgs {
-    /// The roles for a file without a label, whose `reserved` columns have other jobs.
-    pub fn unlabelled(&self, reserved: Vec<String>) -> RoleOptions {
-        RoleOptions {
-            label: LabelChoice::None,
-            features: self.features.clone(),
-            ignore: self.ignore.clone(),
-            categorical: self.categorical.clone(),
-            reserved,
-            numbers_only: true,
-        }
-    }
 }
 
 /// Parses `N`, or `A..B` with both ends included.

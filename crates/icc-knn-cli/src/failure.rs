@@ -9,16 +9,9 @@ const BAD_INPUT: u8 = 1;
 pub const BAD_USAGE: u8 = 2;
 
 /// Options that do not go together, where the parser cannot tell.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Usage(pub &'static str);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 pub fn report(error: &anyhow::Error) -> u8 {
     if io_kind(error) == Some(io::ErrorKind::BrokenPipe) {

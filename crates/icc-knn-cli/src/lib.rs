@@ -9,6 +9,7 @@ mod print;
 mod report;
 mod session;
 mod training;
+mod unlabelled;
 
 use std::ffi::OsString;
 

@@ -4,7 +4,7 @@ use std::{
     fmt::Display,
     io::{self, IsTerminal, Write},
     ops::ControlFlow,
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -89,8 +89,10 @@ impl Session {
         })
     }
 
-    pub fn warn(&self, text: impl Display) {
-        self.tell(&wrapped("warning: ", &text.to_string()));
+    pub fn warn(&self, warnings: &[String]) {
+        for warning in warnings {
+            self.tell(&wrapped("warning: ", warning));
+        }
     }
 
     /// Prints to standard error, unless `--quiet` is set.
@@ -116,6 +118,17 @@ impl Session {
         let clash = Usage("--json prints to standard output, so -o must name a file");
         ensure!(!(self.json && path == Path::new("-")), clash);
         Ok(Output::create(Some(path), inputs)?)
+    }
+
+    /// The same for an option that may be absent.
+    pub fn optional_output(
+        &self,
+        path: &Option<PathBuf>,
+        inputs: &[&Path],
+    ) -> Result<Option<Output>> {
+        path.as_ref()
+            .map(|path| self.output(path, inputs))
+            .transpose()
     }
 
     fn write_stdout(&self, bytes: &[u8]) -> Result<()> {

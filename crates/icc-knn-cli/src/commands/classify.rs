@@ -87,9 +87,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     };
     let mut totals = Totals::new(classes.len(), schema.features.len());
     // The header waits, so that a file that is refused from its first rows leaves none behind.
-    let mut header = (!session.json).then_some(&layout);
+    let mut header = (!session.json).then_some(&layout.header);
     let mut start =
-        |output: &mut Output| header.take().map_or(Ok(()), |it| it.write_header(output));
+        |output: &mut Output| header.take().map_or(Ok(()), |header| header.write(output));
 
     parts.for_each(&session.monitor(), "classifying", |features, carried| {
         let predictions = saved.predict(features)?;

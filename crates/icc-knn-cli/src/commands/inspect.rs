@@ -10,7 +10,7 @@ use icc_knn::{
 use serde::Serialize;
 
 use crate::{
-    print::{Grid, Summary, cell, count, list, number, percent},
+    print::{Grid, Summary, cell, classifier, count, list, number, percent},
     session::Session,
 };
 
@@ -41,125 +41,103 @@ struct Described<T> {
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
-    let format = FORMAT_VERSION;
-    match (Saved::load(&args.model)?, session.json) {
-        (Saved::Classifier(model), false) => {
-            session.print(&describe_classifier(&model.inspect(), args.all))
-        }
-        (Saved::Clustering(model), false) => {
-            session.print(&describe_clustering(&model.inspect(), args.all))
-        }
-        (Saved::Classifier(model), true) => session.print_json(&Described {
-            kind: "classifier",
-            format,
-            model: model.inspect(),
-        }),
-        (Saved::Clustering(model), true) => session.print_json(&Described {
-            kind: "clustering",
-            format,
-            model: model.inspect(),
-        }),
+    let saved = Saved::load(&args.model)?;
+    if session.json {
+        let kind = match saved {
+            Saved::Classifier(_) => "classifier",
+            Saved::Clustering(_) => "clustering",
+        };
+        return session.print_json(&Described {
+            kind,
+            format: FORMAT_VERSION,
+            model: saved.inspect(),
+        });
     }
+    session.print(&match saved {
+        Saved::Classifier(model) => describe_classifier(&model.inspect(), args.all),
+        Saved::Clustering(model) => describe_clustering(&model.inspect(), args.all),
+    })
 }
 
 fn describe_classifier(model: &Inspection, all: bool) -> Summary {
-    let Inspection {
-        preset,
-        k,
-        m,
-        classes,
-        ..
-    } = model;
-    let prototypes = count(model.prototypes.len(), "prototype");
-    let accuracy = model
-        .held_out_accuracy
-        .map(|accuracy| format!(", held-out accuracy {}", percent(accuracy)));
-    let map = model
-        .map
-        .as_ref()
-        .map(|map| format!(", then a learnt map to {}", count(map.len(), "dimension")));
+    let size = classifier(model.prototypes.len(), model.k, model.m, model.preset);
+    let mut training = count(model.rows, "row");
+    if let Some(accuracy) = model.held_out_accuracy {
+        training += &format!(", held-out accuracy {}", percent(accuracy));
+    }
+    let classes = format!("{}: {}", model.classes.len(), list(&model.classes));
+    let images = (model.front_end).map(|name| format!("{name:?} front end").to_lowercase());
+    let mut scaling = model.scaling.to_string();
+    if let Some(map) = &model.map {
+        scaling += &format!(", then a learnt map to {}", count(map.len(), "dimension"));
+    }
     let mut summary = Summary::new();
     summary
-        .line(
-            "Classifier",
-            format!(
-                "{prototypes}, k = {k}, m = {} ({preset} preset)",
-                number(*m)
-            ),
-        )
-        .line(
-            "Trained on",
-            format!(
-                "{}{}",
-                count(model.rows, "row"),
-                accuracy.unwrap_or_default()
-            ),
-        )
+        .line("Classifier", size)
+        .line("Trained on", training)
         .line("Label", model.label.as_deref().unwrap_or_default())
-        .line("Classes", format!("{}: {}", classes.len(), list(classes)))
-        .line(
-            "Images",
-            model
-                .front_end
-                .map(|name| format!("{name:?} front end").to_lowercase())
-                .unwrap_or_default(),
+        .line("Classes", classes)
+        .line("Images", images.unwrap_or_default())
+        .line("Scaling", scaling);
+    let points = largest_of_each_class(model, all).into_iter().map(|point| {
+        let share = percent(point.share.into());
+        (
+            [point.id.to_string(), point.class.clone(), share],
+            &point.values,
         )
-        .line(
-            "Scaling",
-            format!("{}{}", model.scaling, map.unwrap_or_default()),
-        );
-
-    let order = by_importance(&model.columns);
-    let mut grid = point_grid(&["prototype", "class", "share"], &model.columns, &order);
-    for prototype in largest_of_each_class(model, all) {
-        let Prototype {
-            id,
-            class,
-            share,
-            values,
-            ..
-        } = prototype;
-        let start = [id.to_string(), class.clone(), percent((*share).into())];
-        grid.row(
-            start
-                .into_iter()
-                .chain(cells(values, &model.columns, &order)),
-        );
-    }
-    summary
-        .table(column_table(&model.columns, &order, all))
-        .table(limited(grid, PROTOTYPES_SHOWN, all));
+    });
+    let header = ["prototype", "class", "share"];
+    add_tables(&mut summary, &model.columns, header, points, all);
     summary
 }
 
 fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
-    let m = model
-        .m
-        .map(|m| format!(", m = {}", number(m)))
-        .unwrap_or_default();
+    let mut method = format!("{}, {}", model.method, count(model.clusters, "cluster"));
+    if let Some(m) = model.m {
+        method += &format!(", m = {}", number(m));
+    }
     let mut summary = Summary::new();
-    summary.line(
-        "Clustering",
-        format!("{}, {}{m}", model.method, count(model.clusters, "cluster")),
-    );
-    summary.line("Scaling", model.scaling);
+    summary
+        .line("Clustering", method)
+        .line("Scaling", model.scaling);
     if model.noise > 0.0 {
         summary.line("Noise", format!("{} rows", number(model.noise)));
     }
-    let order = by_importance(&model.columns);
-    let mut grid = point_grid(&["cluster", "rows"], &model.columns, &order);
-    for ((centre, size), cluster) in model.centers.iter().zip(&model.sizes).zip(1..) {
-        let start = [format!("{cluster}"), number(*size)];
-        grid.row(
-            start
-                .into_iter()
-                .chain(cells(centre, &model.columns, &order)),
-        );
+    let facts = (1..).zip(&model.sizes);
+    let facts = facts.map(|(cluster, &size)| [format!("{cluster}"), number(size)]);
+    let points = facts.zip(&model.centers);
+    add_tables(
+        &mut summary,
+        &model.columns,
+        ["cluster", "rows"],
+        points,
+        all,
+    );
+    summary
+}
+
+/// The columns, then the points: each point's facts under `header`, and its cells by importance.
+fn add_tables<'a, const FACTS: usize>(
+    summary: &mut Summary,
+    columns: &[ColumnView],
+    header: [&str; FACTS],
+    points: impl Iterator<Item = ([String; FACTS], &'a Vec<Cell>)>,
+    all: bool,
+) {
+    let order = by_importance(columns);
+    let names = order.iter().map(|&place| columns[place].name.as_str());
+    let mut grid = limited(
+        Grid::new(header.into_iter().chain(names)),
+        PROTOTYPES_SHOWN,
+        all,
+    );
+    for (facts, values) in points {
+        let shown = |&place: &usize| cell(&values[place], columns[place].is_date);
+        grid.row(facts.into_iter().chain(order.iter().map(shown)));
     }
     summary
-        .table(column_table(&model.columns, &order, all))
-        .table(limited(grid, PROTOTYPES_SHOWN, all));
-    summary
+        .table(column_table(columns, &order, all))
+        .table(grid);
 }
 
 /// The places of the columns, the most important first.
@@ -198,7 +176,8 @@ fn largest_of_each_class(model: &Inspection, all: bool) -> Vec<&Prototype> {
 }
 
 fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
-    let mut grid = Grid::new(["column", "importance", "encoding", "in training"]);
+    let header = ["column", "importance", "encoding", "in training"];
+    let mut grid = limited(Grid::new(header), COLUMNS_SHOWN, all);
     for column in order.iter().map(|&place| &columns[place]) {
         let (encoding, range) = match &column.code {
             Code::Number(code) => {
@@ -224,22 +203,7 @@ fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
             range,
         ]);
     }
-    limited(grid, COLUMNS_SHOWN, all)
-}
-
-fn point_grid(start: &[&str], columns: &[ColumnView], order: &[usize]) -> Grid {
-    Grid::new(
-        start
-            .iter()
-            .copied()
-            .chain(order.iter().map(|&place| columns[place].name.as_str())),
-    )
-}
-
-fn cells(values: &[Cell], columns: &[ColumnView], order: &[usize]) -> impl Iterator<Item = String> {
-    order
-        .iter()
-        .map(|&place| cell(&values[place], columns[place].is_date))
+    grid
 }
 
 fn limited(grid: Grid, rows: usize, all: bool) -> Grid {

@@ -6,7 +6,6 @@ use anyhow::Result;
 use icc_knn::cluster::{Direction, Given, Index, Rater, Rating};
 use icc_table::{Kind, Reader};
 
-use super::cluster::input::InputArgs;
 use crate::{
     print::{
         Grid, Summary,
@@ -14,6 +13,7 @@ use crate::{
         number,
     },
     session::Session,
+    unlabelled::InputArgs,
 };
 
 const EXAMPLES: &str = "\
@@ -129,7 +129,7 @@ fn tables(rating: &Rating, hide_fuzziness: bool) -> Summary {
         };
         indices.row([index.name(), &value(score), best]);
     }
-    let mut clusters = Grid::new(["cluster", "rows", "silhouette"]);
+    let mut clusters = Grid::new(["cluster", "rows", "silhouette"]).most_rows(MOST_CLUSTERS);
     for ((name, &size), &silhouette) in rating
         .names
         .iter()
@@ -139,9 +139,7 @@ fn tables(rating: &Rating, hide_fuzziness: bool) -> Summary {
         clusters.row([name, &number(size), &value(silhouette)]);
     }
     let mut summary = Summary::new();
-    summary
-        .table(indices)
-        .table(clusters.most_rows(MOST_CLUSTERS));
+    summary.table(indices).table(clusters);
     if let Some(truth) = &rating.truth {
         summary.table(agreement_grid(truth, &rating.names));
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use icc_knn::{Dataset, Trained, TrainingSummary};
 
 use crate::{
-    print::{Summary, count, number, percent},
+    print::{Summary, classifier, count, percent},
     report::ReportArgs,
     session::Session,
     training::{DataArgs, TrainerArgs, describe_data},
@@ -56,31 +56,14 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
                 .line("Report", args.report.name()),
         );
     }
-    summary
-        .data
-        .warnings
-        .iter()
-        .for_each(|warning| session.warn(warning));
+    session.warn(&summary.data.warnings);
     Ok(())
 }
 
 fn describe(training: &TrainingSummary) -> Summary {
-    let TrainingSummary {
-        preset,
-        prototypes,
-        k,
-        m,
-        ..
-    } = training;
+    let model = classifier(training.prototypes, training.k, training.m, training.preset);
     let mut summary = describe_data(&training.data);
-    let prototypes = count(*prototypes, "prototype");
-    summary.line(
-        "Model",
-        format!(
-            "{prototypes}, k = {k}, m = {} ({preset} preset)",
-            number(*m)
-        ),
-    );
+    summary.line("Model", model);
     let Some(held_out) = training.held_out else {
         summary.line(
             "Accuracy",

@@ -17,6 +17,7 @@ pub struct Grid {
     /// The header first.
     rows: Vec<Vec<String>>,
     most_rows: usize,
+    hidden_rows: usize,
     width: usize,
     rest_in: &'static str,
 }
@@ -26,6 +27,7 @@ impl Grid {
         let mut grid = Self {
             rows: Vec::new(),
             most_rows: usize::MAX,
+            hidden_rows: 0,
             width: WIDTH,
             rest_in: "--json",
         };
@@ -33,15 +35,18 @@ impl Grid {
         grid
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
+    pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) {
+        if self.rows.len() > self.most_rows {
+            self.hidden_rows += 1;
+            return;
+        }
         let cells = cells
             .into_iter()
             .map(|cell| shortened(&terminal_safe(&cell.to_string())));
         self.rows.push(cells.collect());
-        self
     }
 
-    /// Shows only the first rows.
+    /// Rows that are added past this many are counted, and never formatted.
     pub fn most_rows(self, most_rows: usize) -> Self {
         Self { most_rows, ..self }
     }
@@ -62,7 +67,7 @@ impl Grid {
 
 impl Display for Grid {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = &self.rows[..self.rows.len().min(self.most_rows.saturating_add(1))];
+        let shown = &self.rows;
         let cells = |column: usize| shown.iter().filter_map(move |row| row.get(column));
         let mut used = 0;
         let columns: Vec<(usize, bool)> = (0..shown[0].len())
@@ -89,7 +94,7 @@ impl Display for Grid {
             writeln!(formatter, "{}", line.trim_end())?;
         }
         let hidden = [
-            (self.rows.len() - shown.len(), "more row"),
+            (self.hidden_rows, "more row"),
             (shown[0].len() - columns.len(), "more column"),
         ];
         let hidden = hidden.iter().filter(|(hidden, _)| *hidden > 0);

@@ -43,7 +43,8 @@ pub fn agreement_grid(truth: &Agreement, clusters: impl IntoIterator<Item: Displ
             .into_iter()
             .chain(clusters)
             .chain(noise),
-    );
+    )
+    .most_rows(MOST_CLASSES);
     for ((class, counts), noise) in truth.classes.iter().zip(&truth.counts).zip(&truth.noise) {
         let counts = counts.iter().chain(has_noise.then_some(noise));
         grid.row(
@@ -52,5 +53,5 @@ pub fn agreement_grid(truth: &Agreement, clusters: impl IntoIterator<Item: Displ
                 .chain(counts.map(|&rows| number(rows))),
         );
     }
-    grid.most_rows(MOST_CLASSES)
+    grid
 }

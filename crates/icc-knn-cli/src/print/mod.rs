@@ -5,6 +5,7 @@ pub mod indices;
 
 use std::fmt::{self, Display};
 
+use icc_knn::Preset;
 pub use icc_knn_report::words::{cell, count, list, number, percent, tally};
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
@@ -12,7 +13,7 @@ use unicode_width::UnicodeWidthStr;
 pub use self::grid::Grid;
 
 /// The width that text is wrapped to, and that wide tables are cut to.
-pub const WIDTH: usize = 100;
+const WIDTH: usize = 100;
 const KEY_WIDTH: usize = 12;
 
 /// Lines of a key and its text, with tables between them.
@@ -50,6 +51,12 @@ impl Display for Summary {
             text => writeln!(formatter, "{text}"),
         }
     }
+}
+
+/// A classifier in one line.
+pub fn classifier(prototypes: usize, k: usize, m: f64, preset: Preset) -> String {
+    let (prototypes, m) = (count(prototypes, "prototype"), number(m));
+    format!("{prototypes}, k = {k}, m = {m} ({preset} preset)")
 }
 
 /// `text` after `start`, in lines with a hanging indent. A short item of a list stays in one piece.

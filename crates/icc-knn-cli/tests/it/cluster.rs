@@ -173,6 +173,12 @@ fn methods_say_when_clusters_merge_or_most_rows_are_noise() {
     folder
         .ok("cluster iris.csv --method nc --clusters 3 --noise-distance 0.3")
         .says(&["of the rows are marked as noise"]);
+    folder
+        .exits(
+            2,
+            "cluster iris.csv --method nc --scale none --noise-distance -3",
+        )
+        .says(&["distance is -3,"]);
 }
 
 #[test]

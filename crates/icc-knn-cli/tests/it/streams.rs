@@ -29,6 +29,19 @@ fn the_identifier_and_kept_columns_lead_the_answers() {
 }
 
 #[test]
+fn a_renamed_column_takes_a_name_of_its_own() {
+    let folder = with_model();
+    let header = "sepal_length,sepal_width,petal_length,petal_width,flag,input_flag";
+    folder.write("new.csv", format!("{header}\n5,3,1,0,later,earlier\n"));
+    let run = folder.ok("classify model new.csv --keep flag,input_flag");
+    assert_eq!(run.column("input_input_flag"), ["later"]);
+    assert_eq!(run.column("input_flag"), ["earlier"]);
+    // Without rows there is still a header.
+    let run = folder.write("new.csv", header).ok("classify model new.csv");
+    assert!(run.stdout.starts_with("prediction,") && run.stdout.lines().count() == 1);
+}
+
+#[test]
 fn a_long_file_gives_one_row_per_row_in_order() {
     let folder = with_model();
     let iris = folder.read("iris.csv");

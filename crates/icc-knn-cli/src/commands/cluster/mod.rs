@@ -1,6 +1,5 @@
 //! `icc-knn cluster`: divide the rows of a table into clusters.
 
-pub(super) mod input;
 mod rows;
 mod summary;
 
@@ -13,13 +12,13 @@ use icc_knn::{
 };
 use icc_table::Reader;
 
-use self::input::InputArgs;
 use crate::{
     args::{one_of, parse_counts},
     failure::Usage,
     print::Summary,
     report::{ReportArgs, place},
     session::Session,
+    unlabelled::InputArgs,
 };
 
 const EXAMPLES: &str = "\
@@ -150,14 +149,8 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let place = |path: &Option<PathBuf>| path.as_deref().map(place);
     let apart = args.output.is_none() || place(&args.output) != place(&args.save);
     ensure!(apart, Usage("-o and --save must name different files"));
-    let create = |path: &Option<PathBuf>| {
-        path.as_ref()
-            .map(|path| session.output(path, &[&args.data]))
-    };
-    let (output, save) = (
-        create(&args.output).transpose()?,
-        create(&args.save).transpose()?,
-    );
+    let output = session.optional_output(&args.output, &[&args.data])?;
+    let save = session.optional_output(&args.save, &[&args.data])?;
     let report = args
         .report
         .open(session, &[&args.data], args.output.iter().chain(&args.save))?;

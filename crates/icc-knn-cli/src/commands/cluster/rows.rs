@@ -5,7 +5,7 @@ use icc_knn::{Monitor, cluster::ClusterModel};
 use icc_table::{Field, Output, Reader, write_csv};
 
 use crate::{
-    answers::{carried_name, put_carried},
+    answers::{Header, put_carried},
     parts::Parts,
 };
 
@@ -21,13 +21,8 @@ pub fn write(
         .into_iter()
         .chain(memberships)
         .collect();
-    let header = carried
-        .iter()
-        .map(|field| carried_name(&field.name, &own))
-        .chain(own.clone());
-    write_csv(output, 1, |_, line| {
-        header.clone().for_each(|name| line.text(&name))
-    })?;
+    let names = Vec::from_iter(carried.iter().map(|field| &field.name));
+    Header::new(&names, &own).write(output)?;
 
     let parts = Parts {
         reader,

@@ -114,7 +114,8 @@ fn sweep(found: &Found) -> Grid {
 fn centres(analysis: &Analysis) -> Grid {
     let (found, features) = (&analysis.summary, &analysis.model.schema().features);
     let names = features.iter().map(|field| field.name.as_str());
-    let mut grid = Grid::new(["cluster", "rows", "silhouette"].into_iter().chain(names));
+    let mut grid = Grid::new(["cluster", "rows", "silhouette"].into_iter().chain(names))
+        .most_rows(MOST_CENTRES);
     for (cluster, centre) in found.centers.iter().enumerate() {
         let facts = [
             (cluster + 1).to_string(),
@@ -127,5 +128,5 @@ fn centres(analysis: &Analysis) -> Grid {
             .map(|(value, field)| cell(value, field.kind == Kind::Date));
         grid.row(facts.into_iter().chain(cells));
     }
-    grid.most_rows(MOST_CENTRES)
+    grid
 }

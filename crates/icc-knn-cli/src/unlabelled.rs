@@ -5,7 +5,7 @@ use icc_knn::{
     Scaling,
     cluster::{Census, Data},
 };
-use icc_table::{Kind, LeftOut, ReadOptions, Reader, Reason};
+use icc_table::{Kind, LabelChoice, LeftOut, ReadOptions, Reader, Reason, RoleOptions};
 use serde::Serialize;
 
 use crate::{
@@ -61,7 +61,14 @@ impl InputArgs {
         mut reserved: Vec<String>,
     ) -> Result<(Data<'a>, Reading)> {
         reserved.extend(self.truth.iter().chain(&self.weight).cloned());
-        let roles = reader.roles(&self.columns.unlabelled(reserved))?;
+        let roles = reader.roles(&RoleOptions {
+            label: LabelChoice::None,
+            features: self.columns.features.clone(),
+            ignore: self.columns.ignore.clone(),
+            categorical: self.columns.categorical.clone(),
+            reserved,
+            numbers_only: true,
+        })?;
         let mut data = Data::from_reader(reader, roles.schema)?;
         if let Some(column) = &self.weight {
             data = data.weights_from(reader, &reader.field(column, Kind::Number)?)?;
@@ -132,9 +139,7 @@ impl Reading {
         warnings: impl IntoIterator<Item = String>,
     ) -> Result<()> {
         self.warnings.extend(warnings);
-        self.warnings
-            .iter()
-            .for_each(|warning| session.warn(warning));
+        session.warn(&self.warnings);
         if session.json {
             let ignored = self
                 .left_out

@@ -1,0 +1,124 @@
+//! `icc-knn evaluate`.
+
+mod rows;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use icc_knn::{DataOptions, Dataset, Evaluator, Method, Model};
+
+use self::summary::describe;
+use crate::{
+    args::one_of,
+    report::ReportArgs,
+    session::Session,
+    training::{DataArgs, TrainerArgs, describe_data},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  icc-knn evaluate iris.csv --report iris.html
+  icc-knn evaluate visits.csv --label outcome --group patient --repeats 3 -o answers.csv
+  icc-knn evaluate test.csv --model trained.model
+  icc-knn evaluate iris.csv --clusterer gk")]
+pub struct Args {
+    /// A table, a folder with one subfolder of images per class, or - for standard input
+    data: PathBuf,
+
+    /// The number of folds [default: 5]
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
+
+    /// How many times the rows are dealt into folds
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    repeats: usize,
+
+    /// Keep rows with the same value of this column in one fold
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+
+    /// Judge this saved model on the rows, and train nothing
+    #[arg(
+        long,
+        conflicts_with_all = ["folds", "repeats", "clusterer", "no_baselines", "TrainerArgs", "ColumnArgs"]
+    )]
+    model: Option<PathBuf>,
+
+    /// Judge a clusterer as a classifier: one cluster per class, found without the labels
+    #[arg(
+        long,
+        value_name = "METHOD",
+        value_parser = one_of(&Method::ALL),
+        conflicts_with_all = ["method", "clusters", "index", "pca", "max_prototypes", "k_grid", "m_grid"]
+    )]
+    clusterer: Option<Method>,
+
+    /// Skip the baselines that need training
+    #[arg(long)]
+    no_baselines: bool,
+
+    /// Write each row's out-of-fold prediction as CSV
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Copy these columns to that file
+    #[arg(long, value_name = "COLS", value_delimiter = ',', requires = "output")]
+    keep: Vec<String>,
+
+    #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
+    reading: DataArgs,
+
+    #[command(flatten)]
+    training: TrainerArgs,
+}
+
+pub fn run(args: Args, session: &Session) -> Result<()> {
+    let inputs: Vec<&Path> = args
+        .model
+        .iter()
+        .chain([&args.data])
+        .map(PathBuf::as_path)
+        .collect();
+    let output = session.optional_output(&args.output, &inputs)?;
+    let report = args.report.open(session, &inputs, &args.output)?;
+    let options = DataOptions {
+        group: args.group,
+        keep: args.keep,
+        ..args.reading.options(session)
+    };
+    let (evaluation, data) = if let Some(model) = &args.model {
+        let model = Model::load(model)?;
+        let data = Dataset::open_for(&model, &args.data, &options)?;
+        (model.evaluate(&data)?, data)
+    } else {
+        let evaluator = Evaluator::new(args.training.trainer(session))
+            .folds(args.folds)
+            .repeats(args.repeats)
+            .baselines(!args.no_baselines)
+            .clusterer(args.clusterer);
+        let data = Dataset::open(&args.data, &options)?;
+        (evaluator.evaluate(&data)?, data)
+    };
+    if let Some(mut output) = output {
+        rows::write(&mut output, &evaluation, &data)?;
+        output.commit()?;
+    }
+    report.write(|| Ok(icc_knn_report::evaluation(&evaluation, &data)))?;
+
+    if session.json {
+        session.print_json(&evaluation)?;
+    } else {
+        session.summary(describe_data(&evaluation.data).line("Report", args.report.name()));
+        match args.output {
+            Some(path) if path == Path::new("-") => session.summary(&describe(&evaluation)),
+            _ => session.print(&describe(&evaluation))?,
+        }
+    }
+    session.warn(&evaluation.data.warnings);
+    Ok(())
+}
