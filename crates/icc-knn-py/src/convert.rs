@@ -5,7 +5,8 @@ use std::io;
 use icc_kernels::{Interrupted, Points};
 use icc_knn::{Error, FileFault};
 use numpy::{
-    Element, IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray, ndarray::Dimension, prelude::*,
+    Element, IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray, PyReadonlyArray2,
+    ndarray::Dimension, prelude::*,
 };
 use pyo3::{exceptions::PyValueError, prelude::*};
 use serde::Serialize;
@@ -47,6 +48,11 @@ pub fn optional_values<'a, T: Element, D: Dimension>(
     array: &'a Option<PyReadonlyArray<'_, T, D>>,
 ) -> PyResult<Option<&'a [T]>> {
     array.as_ref().map(values).transpose()
+}
+
+/// A copy of a matrix, which must have columns.
+pub fn points(matrix: &PyReadonlyArray2<'_, f32>) -> PyResult<Points> {
+    Points::try_from((values(matrix)?.to_vec(), matrix.shape()[1])).map_err(value_error)
 }
 
 /// Hands the memory over to NumPy.

@@ -7,12 +7,12 @@ use icc_knn::{
     cluster::{Given, Rater, SAMPLE_ROWS},
     encoding::{Encoded, Encoding},
 };
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::{
     cluster::Unlabelled,
-    convert::{exception, json, optional_values, value_error},
+    convert::{exception, json, optional_values, points, value_error},
     features::{Coded, Features},
     settings::Settings,
 };
@@ -20,7 +20,7 @@ use crate::{
 #[derive(FromPyObject)]
 pub enum Partition<'py> {
     Labels(Coded<'py>),
-    Memberships(Features<'py>),
+    Memberships(PyReadonlyArray2<'py, f32>),
 }
 
 /// The rows that have a silhouette, and its values.
@@ -48,10 +48,7 @@ pub fn rate<'py>(
     let data = data.data()?;
     let given = match &partition {
         Partition::Labels(labels) => Given::labels(&labels.text()?),
-        Partition::Memberships(memberships) => {
-            let table = memberships.rows()?.table().map_err(exception)?;
-            Given::memberships(&table).map_err(exception)?
-        }
+        Partition::Memberships(matrix) => Given::from_matrix(points(matrix)?).map_err(exception)?,
     };
     let names: Vec<String> = settings.or_default("indices")?;
     let indices = names.iter().map(|name| name.parse().map_err(value_error));

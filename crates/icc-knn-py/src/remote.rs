@@ -9,14 +9,12 @@ use icc_knn::{
         ColumnTotals, Encoder, Interrupted, Pass, Remote, RemotePoints, Rule, Sums, Weighting,
     },
 };
-use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
-};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    convert::{optional_values, to_numpy, value_error, values},
+    convert::{optional_values, points, to_numpy, value_error, values},
     features::Features,
     threads::Threads,
 };
@@ -108,14 +106,13 @@ pub fn encode<'py>(
 #[pyfunction]
 pub fn partial_sums<'py>(
     py: Python<'py>,
-    points: PyReadonlyArray2<'py, f32>,
+    rows: PyReadonlyArray2<'py, f32>,
     weights: Option<PyReadonlyArray1<'py, f32>>,
     centres: PyReadonlyArray2<'py, f32>,
     m: Option<f64>,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let columns = centres.shape()[1];
-    let centres = Points::new(values(&centres)?.to_vec(), columns);
-    let rows = Block::new(values(&points)?, columns).weighted(optional_values(&weights)?);
+    let centres = points(&centres)?;
+    let rows = Block::new(values(&rows)?, centres.columns()).weighted(optional_values(&weights)?);
     let rule = m.map_or(Rule::Crisp, |m| Rule::Fuzzy { m });
     let sums = py.detach(|| Pass::new(&centres, rule).sums(rows, Weighting::Powered));
     let flat = [sums.mass, sums.moments, vec![sums.objective]].concat();

@@ -117,7 +117,7 @@ def test_columns_of_numbers_are_found_by_name(iris, library):
         assert_array_equal(model.predict_proba(frame), expected)
 
 
-def test_names_that_differ_only_in_spaces_stay_apart(penguins):
+def test_names_may_be_blank_or_differ_only_in_spaces(penguins):
     X, y = penguins
     odd = X.rename(columns={"island": "a ", "sex": "a", "year": ""})
     expected = ICCKNNClassifier().fit(X, y).predict_proba(X)

@@ -95,9 +95,9 @@ def weights(sample_weight: Any, dtype: type[Float]) -> NDArray[Float] | None:
     return packed(array, dtype)
 
 
-def memberships(partition: Any) -> Features:
-    """Truth values are numbers here, as in a frame of indicators."""
-    return features(np.asarray(partition) if _columns.frame_library(partition) else partition)
+def memberships(partition: Any) -> NDArray[np.float32]:
+    array = check_array(partition, dtype=np.float32, ensure_all_finite=False)
+    return packed(array, np.float32)
 
 
 def seed(random_state: RandomState) -> int:
