@@ -3,7 +3,7 @@
 //! The tree is implicit: each range of rows is split at its middle one. Whole rows break ties along
 //! the axis, so the search for one of the set's own rows goes straight to it, however wide they are.
 
-use std::{cmp::Ordering, hint::select_unpredictable, ops::Range};
+use std::{cmp::Ordering, hint::select_unpredictable, ops::Range, sync::OnceLock};
 
 use icc_kernels::{Block, Points, squared_distance};
 use serde::{Deserialize, Serialize};
@@ -16,11 +16,21 @@ const PARALLEL_ROWS: usize = 4096;
 /// A row's value on the axis in hand, kept beside its number so that comparing stays in cache.
 type Entry = (f32, u32);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RowTree {
     rows: Points,
     /// For the middle row of each range, the column that splits it.
     axes: Vec<u32>,
+    /// Each split's value and column again, packed so that they stay in cache. The halves of range
+    /// `i` are ranges `2i + 1` and `2i + 2`.
+    #[serde(skip)]
+    splits: OnceLock<Vec<(f32, u32)>>,
+}
+
+impl PartialEq for RowTree {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.rows, &self.axes) == (&other.rows, &other.axes)
+    }
 }
 
 impl RowTree {
@@ -31,44 +41,57 @@ impl RowTree {
         arrange(rows, &mut entries, &mut axes);
         let order: Vec<usize> = entries.iter().map(|entry| entry.1 as usize).collect();
         let rows = rows.select(&order);
-        (Self { rows, axes }, order)
+        let splits = OnceLock::new();
+        (Self { rows, axes, splits }, order)
     }
 
     /// The place of the row nearest to each of a few dozen `points`.
     ///
-    /// Most often they are the set's own rows. So they first go down the tree side by side, which
-    /// lets their reads from memory overlap, and only those that meet no equal are searched for.
-    pub(crate) fn nearest(&self, points: Block<'_>) -> impl Iterator<Item = usize> {
-        let mut ranges = vec![0..self.axes.len(); points.rows()];
-        while ranges.iter().any(|range| range.len() > LEAF_ROWS) {
-            let open = ranges.iter_mut().zip(points.iter());
-            for (range, point) in open.filter(|(range, _)| range.len() > LEAF_ROWS) {
-                let middle = range.start + range.len() / 2;
-                let side = compare(point, self.rows.row(middle), self.axes[middle] as usize);
-                range.start = select_unpredictable(
-                    side.is_lt(),
-                    range.start,
-                    middle + usize::from(side.is_gt()),
-                );
+    /// Most often they are the set's own rows, so only those that meet no equal are searched for.
+    pub(crate) fn nearest(&self, points: Block<'_>) -> Vec<usize> {
+        let splits = self.splits.get_or_init(|| self.packed_splits());
+        // All points go down a level at a time, which lets their reads from memory overlap.
+        let mut nodes = vec![(0, 0..self.axes.len()); points.rows()];
+        for _ in 0..(splits.len() + 1).ilog2() {
+            let open = nodes.iter_mut().zip(points.iter());
+            for ((node, range), point) in open.filter(|((_, range), _)| range.len() > LEAF_ROWS) {
+                let (middle, (value, axis)) = (middle(range), splits[*node]);
+                let side = compare(point[axis as usize], value, || {
+                    (point, self.rows.row(middle))
+                });
+                let above = usize::from(side.is_gt());
+                range.start = select_unpredictable(side.is_lt(), range.start, middle + above);
                 range.end = select_unpredictable(
                     side.is_gt(),
                     range.end,
                     middle + usize::from(side.is_eq()),
                 );
+                *node = 2 * *node + 1 + above;
             }
         }
-        ranges
-            .into_iter()
-            .zip(points.iter())
-            .map(|(mut range, point)| {
-                range
-                    .find(|&place| self.rows.row(place) == point)
-                    .unwrap_or_else(|| {
-                        let mut best = (0, f32::INFINITY);
-                        self.search(0..self.axes.len(), point, &mut best);
-                        best.0
-                    })
-            })
+        let place = |((_, mut leaf), point): ((usize, Range<usize>), &[f32])| {
+            leaf.find(|&place| self.rows.row(place) == point)
+                .unwrap_or_else(|| {
+                    let mut best = (0, f32::INFINITY);
+                    self.search(0..self.axes.len(), point, &mut best);
+                    best.0
+                })
+        };
+        nodes.into_iter().zip(points.iter()).map(place).collect()
+    }
+
+    fn packed_splits(&self) -> Vec<(f32, u32)> {
+        let (mut splits, mut level) = (Vec::new(), Vec::from([0..self.axes.len()]));
+        while level.iter().any(|range| range.len() > LEAF_ROWS) {
+            splits.extend(level.iter().map(|range| {
+                let axis = self.axes[middle(range)];
+                (self.rows.row(middle(range))[axis as usize], axis)
+            }));
+            let halves =
+                |range: &Range<usize>| [range.start..middle(range), middle(range) + 1..range.end];
+            level = level.iter().flat_map(halves).collect();
+        }
+        splits
     }
 
     pub(crate) fn has_shape(&self, rows: usize, columns: usize) -> bool {
@@ -87,11 +110,11 @@ impl RowTree {
         if range.len() <= LEAF_ROWS {
             return range.for_each(consider);
         }
-        let middle = range.start + range.len() / 2;
+        let middle = middle(&range);
         consider(middle);
         let (split, axis) = (self.rows.row(middle), self.axes[middle] as usize);
         let (mut near, mut far) = (range.start..middle, middle + 1..range.end);
-        if compare(point, split, axis).is_gt() {
+        if compare(point[axis], split[axis], || (point, split)).is_gt() {
             std::mem::swap(&mut near, &mut far);
         }
         self.search(near, point, best);
@@ -101,13 +124,13 @@ impl RowTree {
     }
 }
 
-#[inline]
-fn compare(a: &[f32], b: &[f32], axis: usize) -> Ordering {
-    compare_keyed(a[axis], b[axis], || (a, b))
+fn middle(range: &Range<usize>) -> usize {
+    range.start + range.len() / 2
 }
 
+/// Orders two rows by their values on an axis. Only a tie reads the `rows` themselves.
 #[inline]
-fn compare_keyed<'a>(a: f32, b: f32, rows: impl Fn() -> (&'a [f32], &'a [f32])) -> Ordering {
+fn compare<'a>(a: f32, b: f32, rows: impl Fn() -> (&'a [f32], &'a [f32])) -> Ordering {
     if a == b {
         let (a, b) = rows();
         a.partial_cmp(b).unwrap_or(Ordering::Equal)
@@ -132,7 +155,7 @@ fn arrange(rows: Block<'_>, entries: &mut [Entry], axes: &mut [u32]) {
     entries
         .iter_mut()
         .for_each(|entry| entry.0 = row(entry)[axis]);
-    let by_axis = |a: &Entry, b: &Entry| compare_keyed(a.0, b.0, || (row(a), row(b)));
+    let by_axis = |a: &Entry, b: &Entry| compare(a.0, b.0, || (row(a), row(b)));
     let (low, _, high) = entries.select_nth_unstable_by(middle, by_axis);
     let (low_axes, high_axes) = axes.split_at_mut(middle);
     let mut low = || arrange(rows, low, low_axes);

@@ -1,6 +1,6 @@
 //! Divisive clustering: split the cluster of largest squared error by 2-means, again and again.
 
-use icc_kernels::{Block, Pass, Rule, Spread};
+use icc_kernels::{Pass, Points, Rule, Spread};
 
 use super::{Clusterer, Fit, kmeans};
 use crate::{
@@ -15,15 +15,37 @@ use crate::{
 pub(super) struct Divisive;
 
 /// A cluster that has not been split.
-struct Leaf {
+struct Leaf<'a> {
+    rows: Rows<'a>,
+    /// Their numbers among all rows.
     members: Vec<usize>,
     spread: Spread,
 }
 
-impl Leaf {
-    fn new(rows: Block<'_>, members: Vec<usize>) -> Result<Self> {
-        let spread = Spread::of(&Rows::chosen(rows, &members).block())?;
-        Ok(Self { members, spread })
+impl<'a> Leaf<'a> {
+    fn new(rows: Rows<'a>, members: Vec<usize>) -> Result<Self> {
+        let spread = Spread::of(&rows.block())?;
+        Ok(Self {
+            rows,
+            members,
+            spread,
+        })
+    }
+
+    /// Its rows that are nearer to each of two `centres`.
+    fn halves(&self, centres: &Points) -> Result<(Self, Self)> {
+        let sides = Pass::new(centres, Rule::Crisp).memberships(self.rows.block());
+        let half = |side: usize| {
+            let own = |&place: &usize| sides.row(place)[side] > 0.0;
+            let places: Vec<usize> = (0..self.members.len()).filter(own).collect();
+            if places.is_empty() {
+                return Err(Error::OutOfRange);
+            }
+            let members = places.iter().map(|&place| self.members[place]).collect();
+            Self::new(Rows::chosen(self.rows.block(), &places), members)
+        };
+        let (first, second) = rayon::join(|| half(0), || half(1));
+        Ok((first?, second?))
     }
 }
 
@@ -35,7 +57,7 @@ impl Clusterer for Divisive {
             method: Method::KMeans,
             ..task.settings.clone()
         };
-        let mut leaves = vec![Leaf::new(rows, (0..rows.rows()).collect())?];
+        let mut leaves = vec![Leaf::new(Rows::Borrowed(rows), (0..rows.rows()).collect())?];
         let (mut splits, mut labels) = (Vec::new(), vec![0; rows.rows()]);
         let mut fits: Vec<Option<Fit>> = counts.iter().map(|_| None).collect();
         let (mut iterations, mut converged) = (0, true);
@@ -57,23 +79,19 @@ impl Clusterer for Divisive {
                 return Ok(fits.into_iter().flatten().collect());
             }
             let widest = lowest(leaves.iter().map(|leaf| -leaf.spread.scatter));
-            let members = Rows::chosen(rows, &leaves[widest].members);
-            let run = kmeans::fit(&Task::new(&settings, &members.block(), 2)?, 2)?.run;
+            let run = kmeans::fit(&Task::new(&settings, &leaves[widest].rows.block(), 2)?, 2)?.run;
             (iterations, converged) = (run.iterations, converged && run.converged);
-            let sides = Pass::new(&run.centres, Rule::Crisp).memberships(members.block());
-            let mut sides = sides.iter();
-            let (kept, moved): (Vec<usize>, Vec<usize>) = (leaves[widest].members.iter())
-                .partition(|_| sides.next().is_some_and(|side| side[0] > 0.0));
-            if kept.is_empty() || moved.is_empty() {
-                return Err(Error::OutOfRange);
-            }
-            moved.iter().for_each(|&row| labels[row] = done as u32);
+            let (kept, moved) = leaves[widest].halves(&run.centres)?;
+            moved
+                .members
+                .iter()
+                .for_each(|&row| labels[row] = done as u32);
             splits.push(Link {
                 leaves: [widest, leaves.len()],
                 height: leaves[widest].spread.scatter.sqrt(),
             });
-            leaves[widest] = Leaf::new(rows, kept)?;
-            leaves.push(Leaf::new(rows, moved)?);
+            leaves[widest] = kept;
+            leaves.push(moved);
         }
     }
 }

@@ -98,7 +98,9 @@ impl<'a> Matrix<'a> {
         let runs = self
             .pool
             .measure(self.points.row(single), &mut row.distances);
-        runs.for_each(|run| run.iter_mut().for_each(|square| *square = square.sqrt()));
+        // One task, since this thread is about to read it all again.
+        runs.with_min_len(usize::MAX)
+            .for_each(|run| run.iter_mut().for_each(|square| *square = square.sqrt()));
         (row.distances[single], row.merges_seen) = (f32::INFINITY, 0);
     }
 }

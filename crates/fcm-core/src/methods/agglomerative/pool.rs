@@ -1,6 +1,6 @@
 //! A shrinking set of points, packed in tiles so that one point is quickly measured against all.
 
-use icc_kernels::{Block, Centres, TILE_ROWS, Tile, Tiles};
+use icc_kernels::{Block, Centres, TILE_ROWS, Tile, Tiles, with_simd};
 use rayon::prelude::*;
 
 /// The slots that are measured at a time.
@@ -52,21 +52,27 @@ impl Pool {
             .par_chunks_mut(RUN)
             .zip(self.tiles.par_chunks(RUN / TILE_ROWS));
         let at_once = TASK_WORK.div_ceil(RUN * (point.len() + 4));
-        runs.with_min_len(at_once).map(move |(run, tiles)| {
-            let mut distances = Tile::new(1);
-            for (out, tile) in run.chunks_mut(TILE_ROWS).zip(tiles) {
-                tile.squared_distances(&centre, &mut distances);
-                out.copy_from_slice(&distances[0][..out.len()]);
-            }
-            run
-        })
+        runs.with_min_len(at_once).map_init(
+            || Tile::new(1),
+            move |distances, (run, tiles)| {
+                let (whole, rest) = run.as_chunks_mut();
+                for (index, tile) in tiles.iter().enumerate().take(whole.len() + 1) {
+                    tile.squared_distances(&centre, distances);
+                    match whole.get_mut(index) {
+                        Some(out) => *out = distances[0].0,
+                        None => rest.copy_from_slice(&distances[0][..rest.len()]),
+                    }
+                }
+                run
+            },
+        )
     }
 }
 
 /// The first slot of least value, among runs of [`RUN`] values.
 pub(super) fn least_of<'a>(runs: impl IndexedParallelIterator<Item = &'a [f32]>) -> usize {
     let leasts = runs.enumerate().map(|(index, run)| {
-        let place = least(run);
+        let place = with_simd!(_ => least(run));
         (run[place], index * RUN + place)
     });
     let first = leasts.reduce_with(|first, later| if later.0 < first.0 { later } else { first });
@@ -74,6 +80,7 @@ pub(super) fn least_of<'a>(runs: impl IndexedParallelIterator<Item = &'a [f32]>)
 }
 
 /// The position of the first least value. Sixteen running minima let the compiler use vectors.
+#[inline(always)]
 pub(super) fn least(values: &[f32]) -> usize {
     let lower = |a: f32, b: f32| if b < a { b } else { a };
     let (chunks, rest) = values.as_chunks::<16>();

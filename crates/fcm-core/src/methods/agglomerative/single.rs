@@ -23,14 +23,7 @@ pub(super) fn spanning_tree(rows: Block<'_>, monitor: &Monitor) -> Result<Vec<Li
         let runs = outside.measure(rows.row(joined), &mut distances);
         let runs = runs.zip(gaps.par_chunks_mut(RUN).zip(anchors.par_chunks_mut(RUN)));
         slot = least_of(runs.map(|(distances, (gaps, anchors))| {
-            for ((gap, anchor), &mut distance) in gaps.iter_mut().zip(anchors).zip(distances) {
-                *anchor = if distance < *gap {
-                    joined as u32
-                } else {
-                    *anchor
-                };
-                *gap = if distance < *gap { distance } else { *gap };
-            }
+            narrow_gaps(gaps, anchors, distances, joined as u32);
             &*gaps
         }));
         links.push(Link {
@@ -40,4 +33,11 @@ pub(super) fn spanning_tree(rows: Block<'_>, monitor: &Monitor) -> Result<Vec<Li
         report(monitor, links.len(), rows.rows())?;
     }
     Ok(links)
+}
+
+fn narrow_gaps(gaps: &mut [f32], anchors: &mut [u32], distances: &[f32], joined: u32) {
+    for ((gap, anchor), &distance) in gaps.iter_mut().zip(anchors).zip(distances) {
+        *anchor = if distance < *gap { joined } else { *anchor };
+        *gap = if distance < *gap { distance } else { *gap };
+    }
 }
