@@ -81,7 +81,8 @@ impl RowTree {
     }
 
     fn packed_splits(&self) -> Vec<(f32, u32)> {
-        let (mut splits, mut level) = (Vec::new(), Vec::from([0..self.axes.len()]));
+        let root = 0..self.axes.len();
+        let (mut splits, mut level) = (Vec::new(), vec![root]);
         while level.iter().any(|range| range.len() > LEAF_ROWS) {
             splits.extend(level.iter().map(|range| {
                 let axis = self.axes[middle(range)];

@@ -71,7 +71,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         "On the largest, only the peer with a matrix product is run.",
         COLUMNS,
     );
-    for columns in [1, 3, 17, 1000] {
+    for columns in [1, 3, 17, 100, 1000] {
         for (clusters, m) in [(2, 2.0), (7, 2.0), (7, ODD_M), (500, 2.0)] {
             compare(
                 bench,

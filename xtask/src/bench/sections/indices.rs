@@ -12,6 +12,15 @@ use crate::bench::{
     table::{figure, heading, row, speedup, time},
 };
 
+/// These take labels too, but are meant for memberships.
+const WEIGHTED: [Index; 5] = [
+    Index::Icc,
+    Index::IccDet,
+    Index::Efld,
+    Index::EfldDet,
+    Index::XieBeni,
+];
+
 pub fn run(bench: &Bench) -> Result<()> {
     let (inputs, programs, timer) = (&bench.inputs, &bench.programs, bench.timer);
     let blobs = inputs.blobs(Shape(20_000, 16, 8))?;
@@ -28,7 +37,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let truth: Vec<u32> = labels.iter().rev().copied().collect();
     let cost = |index: Index| {
         timer.seconds(|| {
-            let partition = if index.needs_memberships() || index == Index::Icc {
+            let partition = if index.needs_memberships() || WEIGHTED.contains(&index) {
                 Partition::fuzzy(&rows, &memberships)?
             } else {
                 Partition::crisp(&rows, &labels)?
@@ -39,7 +48,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     heading(
         "Validity indices",
         &format!(
-            "Each alone and exact, on a stored partition of {}.",
+            "Each alone and exact, on a stored partition of {}: memberships for the fuzzy indices, \
+             and labels for the rest.",
             blobs.shape
         ),
         "Index | icc-knn | Times ICC's cost | scikit-learn | Against it",

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use fcm_core::{Method, Settings};
+use fcm_core::{Linkage, Method, Settings};
 use icc::{Index, Partition};
 use rayon::ThreadPoolBuilder;
 
-use super::{classify, fcm::HEADLINES, sweep};
+use super::{classify, clusterers::name, fcm::HEADLINES, sweep};
 use crate::bench::{
     Bench,
     inputs::{Shape, read_table},
@@ -42,6 +42,19 @@ pub fn run(bench: &Bench) -> Result<()> {
         let points = blobs.points()?;
         compare(&format!("{method} iteration, {}", blobs.shape), &|| {
             timer.iteration(Settings::new(method).m(2.0), &points, shape.2)
+        })?;
+    }
+    for (method, rows) in [
+        (Method::Divisive, 1_000_000),
+        (Method::Dpc, 30_000),
+        (Method::Agglomerative(Linkage::Single), 100_000),
+        (Method::Agglomerative(Linkage::Ward), 100_000),
+        (Method::Agglomerative(Linkage::Average), 20_000),
+    ] {
+        let blobs = inputs.blobs(Shape(rows, 8, 8))?;
+        let points = blobs.points()?;
+        compare(&format!("{} fit, {}", name(method), blobs.shape), &|| {
+            timer.seconds(|| Ok(Settings::new(method).fit(&points.block(), 8)?))
         })?;
     }
     let blobs = inputs.blobs(Shape(20_000, 16, 8))?;
