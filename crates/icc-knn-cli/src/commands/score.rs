@@ -9,7 +9,7 @@ use icc_table::{Kind, Reader};
 use crate::{
     print::{
         Grid, Summary,
-        indices::{agreement_grid, null_line, value},
+        indices::{agreement_grid, null_line, sample_line, value},
         number,
     },
     session::Session,
@@ -23,6 +23,7 @@ Examples:
   icc-knn score rows.csv --memberships u1,u2,u3 --index xie_beni,partition_coefficient";
 
 const MOST_CLUSTERS: usize = 15;
+const SAMPLE_ROWS: usize = 100_000;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,9 +44,13 @@ pub struct Args {
     )]
     memberships: Vec<String>,
 
-    /// Only these indices; leaving out the pairwise ones saves their quadratic time [default: all]
+    /// Only these indices; the pairwise ones take most of the time [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     index: Vec<Index>,
+
+    /// Take pairwise indices on all rows, in quadratic time, not on 100,000
+    #[arg(long)]
+    exact: bool,
 
     /// The fuzzifier of the memberships, for xie_beni [default: 2]
     #[arg(short, allow_negative_numbers = true, conflicts_with = "partition")]
@@ -83,12 +88,14 @@ pub fn run(mut args: Args, session: &Session) -> Result<()> {
         indices: args.index.clone(),
         m: args.m,
         null_sets: args.null_test.unwrap_or(0).into(),
+        sample_rows: (!args.exact).then_some(SAMPLE_ROWS),
         seed: session.seed,
         monitor: session.monitor(),
     };
     let rating = rater.rate(&data, &given)?;
     if !session.json {
-        session.summary(&reading.describe(&rating.census));
+        let sample = sample_line("silhouette, Dunn and Hubert Γ", rating.sampled_rows);
+        session.summary(reading.describe(&rating.census).line("Sample", sample));
         // Indices of fuzziness say the same of every crisp partition.
         session.print(&tables(
             &rating,

@@ -21,6 +21,14 @@ pub fn agreement_line(scores: &Scores) -> String {
     list(external.map(|(index, score)| format!("{index} {}", value(score))))
 }
 
+/// Says that `indices` were sampled; empty if they were not.
+pub fn sample_line(indices: &str, sampled_rows: Option<usize>) -> String {
+    sampled_rows.map_or_else(String::new, |rows| {
+        let rows = count(rows, "row");
+        format!("{indices} are of a sample of {rows}; --exact takes all")
+    })
+}
+
 /// `null_set` says what the data were compared with.
 pub fn null_line(test: &NullTest, null_set: &str) -> String {
     format!(

@@ -127,7 +127,7 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
     };
     let candidates: Vec<_> = fits.iter().zip(&scores).map(candidate).collect();
     let sample = &sweep.sample;
-    let contingency = sweep.with_partition(fit, |partition| Ok(partition.contingency()?))?;
+    let contingency = sweep.with_partition(fit, None, |partition| Ok(partition.contingency()?))?;
     let mut summary = Summary {
         method: clusterer.method.to_string(),
         census: rows.census.clone(),
@@ -189,7 +189,8 @@ fn score_all(
             .clusterer
             .monitor
             .report("scoring", done as u64, fits.len() as u64)?;
-        sweep.with_partition(fit, |partition| {
+        let labels = sweep.costly_labels(fit)?;
+        sweep.with_partition(fit, labels.as_deref(), |partition| {
             let (silhouette, mut scores) = partition.silhouette()?;
             scores.extend(partition.scores(&streamed)?.iter());
             Ok((scores, silhouette))

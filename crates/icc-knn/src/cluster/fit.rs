@@ -7,7 +7,7 @@ use super::{
     Analysis, ClusterError, ClusterModel, Clusterer, Data, Finding, Method, analysis,
     data::Features,
     finding::findings_of_fit,
-    rows::{LabelSink, Rows},
+    rows::{LabelSink, Rows, number},
     sweep::Sweep,
 };
 use crate::{
@@ -31,7 +31,7 @@ impl Clusterer {
     pub fn fit_labelled(&self, data: &Data<'_>) -> Result<(ClusterModel, Vec<u32>)> {
         let (clusterer, rows) = self.prepare(data, None)?;
         let mut labels = Vec::with_capacity(rows.rows());
-        let number = |label: &Option<usize>| label.map_or(LEFT_OUT, |cluster| cluster as u32);
+
         let model = clusterer.fit_best(data, &rows, &mut |piece| {
             labels.extend(piece.iter().map(number))
         })?;

@@ -5,10 +5,10 @@ use icc_kernels::{Monitor, Source};
 
 use serde::Serialize;
 
-use super::{Agreement, Census, ClusterError, Data, Given, rows::Rows};
+use super::{Agreement, Census, ClusterError, Data, Given, rows::Rows, sweep::draw_sample};
 use crate::{Error, Result, Scaling};
 
-/// How a [`Given`] partition is rated. Every index is exact, so pairwise ones take quadratic time.
+/// How a [`Given`] partition is rated.
 #[derive(Clone, Debug, Default)]
 pub struct Rater {
     /// How columns are scaled. The default is [`Scaling::Standard`].
@@ -19,7 +19,10 @@ pub struct Rater {
     pub m: Option<f64>,
     /// How many shuffles of the known classes each external index is tested against.
     pub null_sets: usize,
-    /// The seed of those shuffles.
+    /// With more rows than this, pairwise indices take a sample of this size. By default they are
+    /// exact, in quadratic time.
+    pub sample_rows: Option<usize>,
+    /// The seed of the shuffles and the sample.
     pub seed: u64,
     /// Hears of progress, and may cancel the work.
     pub monitor: Monitor,
@@ -41,7 +44,9 @@ pub struct Rating {
     pub indices: Scores,
     /// The mean silhouette in each cluster, if pairwise indices were computed.
     pub silhouettes: Vec<Option<f64>>,
-    /// The silhouette of each row.
+    /// The size of the sample that pairwise indices were taken on, if not all rows.
+    pub sampled_rows: Option<usize>,
+    /// The silhouette of each row, or of each in the sample.
     #[serde(skip)]
     pub silhouette: Option<Silhouette>,
     /// Known classes against clusters.
@@ -69,6 +74,14 @@ impl Rater {
             .iter()
             .partition(|index| index.kind() == Kind::Pairwise);
         let (mut scores, mut silhouette) = (partition.scores(&streamed)?, None);
+        let sampled_rows =
+            (self.sample_rows).filter(|&size| !pairwise.is_empty() && size < rows.census.rows);
+        let sample = sampled_rows
+            .map(|size| draw_sample(&rows, size, self.seed))
+            .transpose()?;
+        if let Some(sample) = &sample {
+            partition = partition.pairs_within(sample);
+        }
         if !pairwise.is_empty() {
             let pairs;
             (silhouette, pairs) = partition.silhouette()?;
@@ -92,6 +105,7 @@ impl Rater {
             silhouettes: silhouette
                 .as_ref()
                 .map_or(vec![None; sizes.len()], |all| all.per_cluster.clone()),
+            sampled_rows,
             silhouette,
             sizes,
             truth: data.agreement(partition.contingency()?.as_ref()),

@@ -1,7 +1,7 @@
 //! [`Data`] once it is encoded: the source that clusterers and indices read.
 
 use fcm_core::Clustering;
-use icc::InvalidPartition;
+use icc::{InvalidPartition, LEFT_OUT};
 use icc_kernels::{Block, Interrupted, Monitor, Points, Source, map_in_order};
 use icc_table::{Reader, Table};
 
@@ -12,10 +12,15 @@ use crate::{
     stream::for_each_batch,
 };
 
-const PIECE_ROWS: usize = 8192;
+pub(super) const PIECE_ROWS: usize = 8192;
 
 /// Is shown the clusters of all rows, a piece at a time and in order.
 pub(super) type LabelSink<'a> = &'a mut (dyn FnMut(&[Option<usize>]) + Send);
+
+/// A cluster as the indices number it.
+pub(super) fn number(label: &Option<usize>) -> u32 {
+    label.map_or(LEFT_OUT, |cluster| cluster as u32)
+}
 
 enum Store {
     Memory(Points),

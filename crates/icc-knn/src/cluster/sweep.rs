@@ -4,10 +4,13 @@ use std::borrow::Cow;
 
 use fcm_core::{Clustering, Method, automatic_m, distinct_points};
 use icc::{Index, Kind, Partition};
-use icc_kernels::{Block, Points, Sample, Source, random_stream};
+use icc_kernels::{Block, Points, Sample, Source, map_in_order, random_stream};
 use icc_table::Text;
 
-use super::{ClusterError, Clusterer, SAMPLE_ROWS};
+use super::{
+    ClusterError, Clusterer, SAMPLE_ROWS,
+    rows::{PIECE_ROWS, number},
+};
 use crate::Result;
 
 /// Keeps the sample's random numbers apart from those of the restarts.
@@ -28,11 +31,7 @@ impl<'a> Sweep<'a> {
         source: &'a dyn Source,
         truth: Option<&'a Text>,
     ) -> Result<Self> {
-        let sample = Sample::draw(
-            source,
-            SAMPLE_ROWS,
-            &mut random_stream(clusterer.seed, SAMPLE_STREAM),
-        )?;
+        let sample = draw_sample(source, SAMPLE_ROWS, clusterer.seed)?;
         Ok(Self {
             clusterer,
             source,
@@ -51,18 +50,37 @@ impl<'a> Sweep<'a> {
         Ok(self.clusterer.settings.fit_each(self.source, &counts)?)
     }
 
-    /// Shows `score` the partition that a fit makes of the rows.
+    /// Every row's cluster under a method without centres. Each costs a search among the training
+    /// rows, which the passes of the indices should not repeat.
+    pub fn costly_labels(&self, fit: &Clustering) -> Result<Option<Vec<u32>>> {
+        if fit.method().has_centres() {
+            return Ok(None);
+        }
+        let mut labels = Vec::with_capacity(self.source.rows());
+        let label = |_, piece: Block<'_>| fit.labels(piece);
+        map_in_order(self.source, PIECE_ROWS, label, |piece| {
+            labels.extend(piece.iter().map(number))
+        })?;
+        // Labels cannot tell of an empty last cluster.
+        Ok(labels
+            .contains(&(fit.clusters() as u32 - 1))
+            .then_some(labels))
+    }
+
+    /// Shows `score` the partition that a fit makes of the rows, whose `labels` may be known.
     pub fn with_partition<T>(
         &self,
         fit: &Clustering,
+        labels: Option<&[u32]>,
         score: impl FnOnce(&Partition<'_>) -> Result<T>,
     ) -> Result<T> {
         let memberships = |rows: Block<'_>| memberships_without_noise(fit, rows);
-        let mut partition = match fit.m() {
-            Some(m) if fit.method() == Method::Fcm => {
+        let mut partition = match (labels, fit.m()) {
+            (Some(labels), _) => Partition::crisp(self.source, labels)?,
+            (_, Some(m)) if fit.method() == Method::Fcm => {
                 Partition::around(self.source, fit.centres(), m)
             }
-            m => Partition::computed(self.source, fit.clusters(), &memberships)
+            (_, m) => Partition::computed(self.source, fit.clusters(), &memberships)
                 .fuzzifier(m.unwrap_or(2.0)),
         };
         partition = if self.clusterer.exact {
@@ -90,8 +108,11 @@ impl<'a> Sweep<'a> {
 
     /// Each fit's value of the index that chooses.
     pub fn selecting_scores(&self, fits: &[Clustering]) -> Result<Vec<Option<f64>>> {
-        let score =
-            |fit| self.with_partition(fit, |partition| Ok(partition.score(self.clusterer.index)?));
+        let score = |fit| {
+            self.with_partition(fit, None, |partition| {
+                Ok(partition.score(self.clusterer.index)?)
+            })
+        };
         fits.iter().map(score).collect()
     }
 
@@ -165,14 +186,19 @@ impl<'a> Sweep<'a> {
     /// The rows on which Hopkins is taken.
     pub fn hopkins_rows(&self) -> Result<Cow<'_, Sample>> {
         Ok(match self.clusterer.exact {
-            true => Cow::Owned(Sample::draw(
-                self.source,
-                usize::MAX,
-                &mut random_stream(0, 0),
-            )?),
+            true => Cow::Owned(draw_sample(self.source, usize::MAX, 0)?),
             false => Cow::Borrowed(&self.sample),
         })
     }
+}
+
+/// The rows on which pairwise indices are taken.
+pub(super) fn draw_sample(source: &dyn Source, rows: usize, seed: u64) -> Result<Sample> {
+    Ok(Sample::draw(
+        source,
+        rows,
+        &mut random_stream(seed, SAMPLE_STREAM),
+    )?)
 }
 
 /// Noise rows get no membership at all, which leaves them out of the indices.

@@ -246,3 +246,29 @@ fn a_matrix_of_memberships_rates_as_its_table_does() {
     shares[4] = 0.5;
     assert!(matrix(&shares).is_err());
 }
+
+#[test]
+fn only_pairwise_indices_of_a_rating_are_sampled() {
+    let data = Data::from_rows(&blobs(3000), 2).unwrap();
+    let clusters = (0..3000).map(|row| ["a", "b", "c"].get(row % 3).filter(|_| row >= 30));
+    let given = Given::labels(&clusters.collect());
+    let rate = |sample_rows| {
+        Rater {
+            sample_rows,
+            ..Rater::default()
+        }
+        .rate(&data, &given)
+        .unwrap()
+    };
+    let (exact, sampled) = (rate(None), rate(Some(600)));
+    assert_eq!(rate(Some(2970)), exact);
+    assert_eq!(
+        (exact.sampled_rows, sampled.sampled_rows),
+        (None, Some(600))
+    );
+    assert_eq!(sampled.silhouette.unwrap().rows.len(), 600);
+    let of = |index| [&sampled.indices, &exact.indices].map(|all| all.get(index).unwrap());
+    let ([icc, exact_icc], [found, expected]) = (of(Index::Icc), of(Index::Silhouette));
+    assert_eq!(icc, exact_icc);
+    assert_close(&[found], &[expected], 0.02);
+}

@@ -5,7 +5,7 @@ use icc_table::Kind;
 
 use crate::print::{
     Grid, Summary, cell, count,
-    indices::{agreement_grid, agreement_line, null_line, value},
+    indices::{agreement_grid, agreement_line, null_line, sample_line, value},
     number,
 };
 
@@ -51,10 +51,8 @@ pub fn describe(summary: &mut Summary, found: &Found) {
             format!("{hopkins:.2} (uniform points give 0.5; a high value is no proof of clusters)"),
         );
     }
-    if let Some(rows) = found.sampled_rows {
-        let rows = count(rows, "row");
-        summary.line("Sample", format!("silhouette, Dunn, Hubert Γ and Hopkins are of a sample of {rows}; --exact takes all"));
-    }
+    let sampled = "silhouette, Dunn, Hubert Γ and Hopkins";
+    summary.line("Sample", sample_line(sampled, found.sampled_rows));
     summary.line("Truth", agreement_line(&found.indices));
     if let Some(test) = &found.null_test {
         summary.line("Null test", null_line(test, "uniform set"));
