@@ -96,7 +96,7 @@ impl Given {
     }
 
     /// The weights of `data`, with zero for the rows that are in no cluster.
-    pub(super) fn mask(&self, data: &Data<'_>) -> Result<Vec<f32>> {
+    pub(super) fn mask(&self, data: &Data<'_>) -> Result<Option<Vec<f32>>> {
         let rows = self.labels.len();
         if let Features::Table(table) = &data.features {
             let entries = self
@@ -104,6 +104,10 @@ impl Given {
                 .as_ref()
                 .map_or("labels", |_| "rows of memberships");
             InvalidPartition::check_length(entries, rows, table.rows())?;
+        }
+        // Unweighted columns are encoded without a copy.
+        if data.weights.is_none() && !self.labels.contains(&LEFT_OUT) {
+            return Ok(None);
         }
         let mut weights = data.weights.clone().unwrap_or_else(|| vec![1.0; rows]);
         InvalidPartition::check_length("weights", weights.len(), rows)?;
@@ -114,6 +118,6 @@ impl Given {
         {
             *weight = 0.0;
         }
-        Ok(weights)
+        Ok(Some(weights))
     }
 }

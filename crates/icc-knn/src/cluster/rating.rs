@@ -61,7 +61,7 @@ impl Rater {
         let (indices, m) = (self.wanted(data)?, self.m.unwrap_or(2.0));
         Error::require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
         let scaling = self.scaling.unwrap_or(Scaling::Standard);
-        let rows = Rows::encode(data, Some(given.mask(data)?), scaling, &self.monitor)?;
+        let rows = Rows::encode(data, given.mask(data)?, scaling, &self.monitor)?;
         let mut partition = match &given.memberships {
             Some(memberships) => Partition::fuzzy(&rows, memberships)?.fuzzifier(m),
             None => Partition::crisp(&rows, &given.labels)?,
