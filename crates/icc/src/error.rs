@@ -5,6 +5,9 @@ use crate::Index;
 /// The most clusters or classes that labels may name.
 pub const MAX_GROUPS: usize = 5_000;
 
+/// Larger memberships or weights could overflow their sums.
+const LARGEST_VALUE: f32 = 1e30;
+
 /// Labels, memberships or weights that do not describe a partition of the rows.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum InvalidPartition {
@@ -21,8 +24,8 @@ pub enum InvalidPartition {
     /// The labels name more than [`MAX_GROUPS`] groups.
     #[error("the labels name more than the limit of {MAX_GROUPS} groups; are they identifiers?")]
     TooManyGroups,
-    /// A membership or weight is negative, infinite or NaN.
-    #[error("row {row} has the {what} {value}; it must be a finite number, zero or more")]
+    /// A membership or weight is negative, NaN or too large.
+    #[error("row {row} has the {what} {value}; it must be a number from 0 to 1e30")]
     Value {
         /// "membership" or "weight".
         what: &'static str,
@@ -43,9 +46,9 @@ impl InvalidPartition {
         }
     }
 
-    /// Fails unless all `values`, `per_row` to a row, are finite and not negative.
+    /// Fails unless all `values`, `per_row` to a row, are from 0 to 1e30.
     pub fn check_values(what: &'static str, values: &[f32], per_row: usize) -> Result<(), Self> {
-        let is_sound = |value: &f32| (0.0..f32::INFINITY).contains(value);
+        let is_sound = |value: &f32| (0.0..=LARGEST_VALUE).contains(value);
         // Counting, unlike searching, runs on whole vectors.
         if values.iter().filter(|value| is_sound(value)).count() == values.len() {
             return Ok(());

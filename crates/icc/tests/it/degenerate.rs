@@ -135,5 +135,7 @@ fn bad_input_is_refused() {
     assert!(message(Partition::crisp(&points.block(), &[0, 9_999])).contains("5000 groups"));
     let memberships = Points::new(vec![0.5, 0.5, f32::NAN, 1.0], 2);
     assert!(message(Partition::fuzzy(&points.block(), &memberships)).contains("row 2"));
+    let memberships = Points::new(vec![3e38, 3e38, 0.0, 1.0], 2);
+    assert!(message(Partition::fuzzy(&points.block(), &memberships)).contains("row 1"));
     assert!(Contingency::of(&[0], &[0], Some(&[-1.0])).is_err());
 }
