@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use icc_kernels::{Block, Points};
+use icc_kernels::{Block, Points, Tiles};
 use serde::{Deserialize, Serialize};
 
 use crate::single::Turned;
@@ -48,6 +48,8 @@ pub struct Classifier {
     mapped: Option<Points>,
     /// Made when the first lone row arrives.
     pub(crate) turned: OnceLock<Turned>,
+    /// The prototypes before the map, made when a row first seems unfamiliar.
+    pub(crate) plain: OnceLock<Tiles>,
 }
 
 impl PartialEq for Classifier {
@@ -189,6 +191,7 @@ impl TryFrom<Parameters> for Classifier {
             parameters,
             mapped,
             turned: OnceLock::new(),
+            plain: OnceLock::new(),
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Whether a row is near enough to any prototype for its answer to be trusted.
 
-use icc_kernels::{Block, Centres, TILE_ROWS, Tile, simd::minima, squared_distance, with_simd};
+use icc_kernels::{
+    Block, Centres, TILE_ROWS, Tile, Tiles, simd::minima, squared_distance, with_simd,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -50,13 +52,25 @@ impl Classifier {
     ) {
         let nearest = with_simd!(simd => minima(simd, &neighbours.distances));
         marks.extend(rows.iter().enumerate().map(|(row, point)| {
-            let within = |prototype| squared_distance(point, prototype) <= reach.plain;
+            let within = |(prototype, _)| {
+                squared_distance(point, self.prototypes().row(prototype)) <= reach.plain
+            };
             // A neighbour nearly always settles it, which spares a second full search.
             nearest[row] > reach.mapped
-                || !(neighbours
-                    .of(row)
-                    .any(|(prototype, _)| within(self.prototypes().row(prototype)))
-                    || self.prototypes().iter().any(within))
+                || !(neighbours.of(row).any(within) || self.any_within(point, reach.plain))
         }));
+    }
+
+    /// Whether a prototype is within this squared distance of `point`, before the map.
+    fn any_within(&self, point: &[f32], limit: f32) -> bool {
+        let tiles = self
+            .plain
+            .get_or_init(|| Tiles::new(self.prototypes().block()));
+        let (point, mut distances) = (Centres::exact(Block::new(point, point.len())), Tile::new(1));
+        tiles.tiles().iter().any(|prototypes| {
+            prototypes.squared_distances(&point, &mut distances);
+            let used = distances[0][..prototypes.rows()].iter();
+            used.fold(false, |any, &distance| any | (distance <= limit))
+        })
     }
 }
