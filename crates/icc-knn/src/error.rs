@@ -124,18 +124,3 @@ impl Error {
         })
     }
 }
-
-/// The first few `names` in quotes, for a message.
-pub(crate) fn listed(names: impl IntoIterator<Item: AsRef<str>>) -> String {
-    const SHOWN: usize = 8;
-    let mut names = names.into_iter();
-    let shown = names
-        .by_ref()
-        .take(SHOWN)
-        .map(|name| format!("{:?}", name.as_ref()));
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}

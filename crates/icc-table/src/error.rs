@@ -107,8 +107,8 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
-/// The first few of `items` in quotes.
-pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
+/// The first few of `items` in quotes, for a message.
+pub fn listed(items: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 12;
     let shown = items.iter().take(SHOWN).map(|item| quoted(item.as_ref()));
     let shown = shown.collect::<Vec<_>>().join(", ");

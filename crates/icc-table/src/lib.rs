@@ -30,7 +30,7 @@ mod schema;
 mod table;
 mod text;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, listed};
 pub use options::{DateOrder, Decimal, Format, FrontEnd, ReadOptions};
 pub use output::{CsvLine, Output, terminal_safe, write_csv};
 pub use reader::{Batches, Reader};

@@ -1,10 +1,9 @@
 //! What was read and decided on the way to a dataset.
 
+use icc_table::listed;
 use icc_table::{Reason, Table, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-
-use crate::error::listed;
 
 /// A class with fewer rows than this cannot be both learnt and checked.
 const RARE_CLASS_ROWS: usize = 3;
@@ -83,7 +82,7 @@ impl DataSummary {
                 "fewer than {RARE_CLASS_ROWS} rows of {} {}: too few to learn well, and a model \
                  keeps them nearly as they are",
                 if rare.len() == 1 { "class" } else { "classes" },
-                listed(rare)
+                listed(&rare)
             ));
         }
     }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use icc_table::listed;
+
 use super::{Baselines, Evaluation, Fold, Scores, contender::widen, scores::Share};
-use crate::{Dataset, Model, Predictions, Preset, Result, error::listed, model::encode_table};
+use crate::{Dataset, Model, Predictions, Preset, Result, model::encode_table};
 
 impl Model {
     /// Judges the model on labelled rows, which [`Dataset::open_for`] reads from a file. Rows of a

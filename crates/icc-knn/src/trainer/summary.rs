@@ -2,12 +2,12 @@
 
 use fknn::GridScore;
 use icc::Index;
+use icc_table::listed;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Dataset, Model, Preset, Result, Scaling,
     dataset::DataSummary,
-    error::listed,
     learn::{Curve, HeldOut, Settings},
 };
 

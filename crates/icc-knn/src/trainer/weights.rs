@@ -2,8 +2,10 @@
 
 use std::str::FromStr;
 
+use icc_table::listed;
+
 use super::Trainer;
-use crate::{Dataset, Error, Result, error::listed};
+use crate::{Dataset, Error, Result};
 
 /// No row counts for less than this against an average one, which keeps it from vanishing in `f32`.
 const LEAST_WEIGHT: f64 = 1e-12;
