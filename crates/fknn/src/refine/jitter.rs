@@ -1,5 +1,7 @@
 //! Perturbed copies of the training rows, which keep prototypes from memorising single rows.
 
+use std::hint::black_box;
+
 use icc_kernels::{Block, Points, Random, TILE_ROWS, squared_distance, standard_normal};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -83,16 +85,18 @@ impl<'a> Jitter<'a> {
                 noise_offset,
             }
         });
-        let (own, lent) = (
-            self.gather(drawn),
-            self.gather(&draws.each_ref().map(|it| it.lender)),
-        );
+        let own = drawn.map(|row| self.with_home(row));
+        let lent = draws.each_ref().map(|draw| self.with_home(draw.lender));
+        // Reading each row's ends brings it into cache.
+        for (row, _) in own.iter().chain(&lent) {
+            black_box((row[0], row[columns - 1]));
+        }
         // Giving up some of the row's own offset keeps the class about as spread out as it was.
         let given_up = 0.3 * self.settings.borrowed;
         for (place, draw) in draws.iter().enumerate() {
             let noise = &self.noise[draw.noise_offset..];
-            let own = own.0.row(place).iter().zip(own.1.row(place));
-            let lent = lent.0.row(place).iter().zip(lent.1.row(place));
+            let own = own[place].0.iter().zip(own[place].1);
+            let lent = lent[place].0.iter().zip(lent[place].1);
             let outs = batch.rows.row_mut(place).iter_mut().zip(noise);
             for ((out, noise), ((value, home), (lent, lent_home))) in outs.zip(own.zip(lent)) {
                 *out =
@@ -105,10 +109,11 @@ impl<'a> Jitter<'a> {
         }
     }
 
-    /// Copies of some rows, and of their homes.
-    fn gather(&self, rows: &[usize; TILE_ROWS]) -> (Points, Points) {
-        let homes = rows.map(|row| self.homes[row] as usize);
-        (self.rows.select(rows), self.prototypes.select(&homes))
+    fn with_home(&self, row: usize) -> (&[f32], &[f32]) {
+        (
+            self.rows.row(row),
+            self.prototypes.row(self.homes[row] as usize),
+        )
     }
 }
 
