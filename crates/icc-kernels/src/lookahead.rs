@@ -22,19 +22,16 @@ impl Lookahead {
         }
     }
 
-    /// Stays on `values`, for rows that no others follow.
-    pub(crate) fn idle(values: &[f32]) -> Self {
-        Self {
-            next: values.as_ptr(),
-            stride: 0,
-        }
+    /// Covers the memory after `values` a whole cache line a step.
+    #[inline(always)]
+    pub(crate) fn by_lines(values: &[f32]) -> Self {
+        Self::after(values, 1)
     }
 
-    /// Covers it all now, which suits only a few lines.
+    /// Takes the steps that cover `count` values, which should be only a few dozen lines.
     #[inline(always)]
-    pub(crate) fn at_once(values: &[f32]) {
-        let mut ahead = Self::after(values, 1);
-        (0..size_of_val(values) / LINE_BYTES).for_each(|_| ahead.step());
+    pub(crate) fn fetch(&mut self, count: usize) {
+        (0..(count * size_of::<f32>()).div_ceil(LINE_BYTES)).for_each(|_| self.step());
     }
 
     #[inline(always)]

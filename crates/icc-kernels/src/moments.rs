@@ -60,13 +60,7 @@ pub(crate) fn add_weighted_rows<S: Simd>(
     fetch_next: bool,
     out: &mut [f32],
 ) {
-    let ahead = &mut if fetch_next {
-        // A step of the inner loops makes about twelve vectors of products.
-        let steps = weights.len() * rows.values().len() / (12 * S::f32s::LEN);
-        Lookahead::after(rows.values(), steps)
-    } else {
-        Lookahead::idle(rows.values())
-    };
+    let ahead = &mut fetch_next.then(|| Lookahead::by_lines(rows.values()));
     let mut column = 0;
     while column < rows.columns() {
         let left = rows.columns() - column;
@@ -98,11 +92,15 @@ fn along_columns<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
     weights: &[Stripe],
     rows: Block<'_>,
     first: usize,
-    ahead: &mut Lookahead,
+    ahead: &mut Option<Lookahead>,
     out: &mut [f32],
 ) -> usize {
-    let (mut walk, mut done) = (*ahead, 0);
-    for groups_left in (1..=weights.len().div_ceil(OUTPUTS)).rev() {
+    let (groups, mut done) = (weights.len().div_ceil(OUTPUTS), 0);
+    let values_per_group = (VECTORS * S::f32s::LEN * TILE_ROWS).div_ceil(groups.max(1));
+    for groups_left in (1..=groups).rev() {
+        if let Some(ahead) = ahead {
+            ahead.fetch(values_per_group);
+        }
         // The last two groups are made even, since a very short one would wait on its own sums.
         let left = weights.len() - done;
         let group = &weights[done..][..if groups_left == 2 {
@@ -113,14 +111,11 @@ fn along_columns<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
         let out = &mut out[done * rows.columns()..];
         done += group.len();
         match group.len() {
-            ..=2 => in_registers::<S, 2, VECTORS>(simd, group, rows, first, &mut walk, out),
-            ..=4 if OUTPUTS > 4 => {
-                in_registers::<S, 4, VECTORS>(simd, group, rows, first, &mut walk, out)
-            }
-            _ => in_registers::<S, OUTPUTS, VECTORS>(simd, group, rows, first, &mut walk, out),
+            ..=2 => in_registers::<S, 2, VECTORS>(simd, group, rows, first, out),
+            ..=4 if OUTPUTS > 4 => in_registers::<S, 4, VECTORS>(simd, group, rows, first, out),
+            _ => in_registers::<S, OUTPUTS, VECTORS>(simd, group, rows, first, out),
         }
     }
-    *ahead = walk;
     VECTORS * S::f32s::LEN
 }
 
@@ -130,13 +125,11 @@ fn in_registers<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
     group: &[Stripe],
     rows: Block<'_>,
     first: usize,
-    ahead: &mut Lookahead,
     out: &mut [f32],
 ) {
     let (lanes, stripes) = (S::f32s::LEN, padded::<OUTPUTS>(group));
     let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; OUTPUTS];
     for (row, values) in (0..TILE_ROWS).zip(rows.iter()) {
-        ahead.step();
         let values = &values[first..][..VECTORS * lanes];
         for vector in 0..VECTORS {
             let values = S::f32s::from_slice(simd, &values[vector * lanes..][..lanes]);

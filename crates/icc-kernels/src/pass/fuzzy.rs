@@ -52,8 +52,8 @@ fn reciprocals<S: Simd>(
         for vector in 0..TILE_ROWS / S::f32s::LEN {
             let row = vector * S::f32s::LEN;
             let distance = stripe.load(simd, row) + FLOOR;
-            // The divider works beside the multipliers, which take a Newton step on an estimate.
-            let inverse = if vector % 4 == 0 {
+            // On wide vectors the divider alone would lag, so most take a Newton step instead.
+            let inverse = if S::f32s::LEN < 8 || vector % 4 == 0 {
                 distance.recip()
             } else {
                 let estimate = distance.approximate_recip();

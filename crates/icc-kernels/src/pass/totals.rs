@@ -80,7 +80,7 @@ impl Totals {
             &mut self.lanes,
         );
         if self.few_columns > 0 {
-            Lookahead::at_once(rows.values());
+            Lookahead::by_lines(rows.values()).fetch(rows.values().len());
         } else if self.sparse {
             add_sparse_rows(simd, shares, rows, &mut self.moments);
         } else {
