@@ -61,13 +61,14 @@ pub(crate) fn add_weighted_rows<S: Simd>(
     out: &mut [f32],
 ) {
     let ahead = &mut fetch_next.then(|| Lookahead::by_lines(rows.values()));
+    // Sums and weights together fit in sixteen registers, in whatever order they are loaded.
     let mut column = 0;
     while column < rows.columns() {
         let left = rows.columns() - column;
         column += match left / S::f32s::LEN {
             4.. => along_columns::<S, 3, 4>(simd, weights, rows, column, ahead, out),
             2.. => along_columns::<S, 4, 2>(simd, weights, rows, column, ahead, out),
-            1 => along_columns::<S, 8, 1>(simd, weights, rows, column, ahead, out),
+            1 => along_columns::<S, 7, 1>(simd, weights, rows, column, ahead, out),
             _ if left >= 4 => across_rows::<S, 2, 4>(simd, weights, rows, turned, column, out),
             _ if left >= 2 => across_rows::<S, 4, 2>(simd, weights, rows, turned, column, out),
             _ => across_rows::<S, 8, 1>(simd, weights, rows, turned, column, out),

@@ -13,6 +13,8 @@ use crate::{Classifier, by_class};
 const NOISE_POOL: usize = 1 << 13;
 /// The rows of a class that are copied at a time to find their homes.
 const PIECE_ROWS: usize = 2048;
+/// A table of more values is unlikely to be in cache, so its rows are touched before use.
+const CACHED_VALUES: usize = 1 << 18;
 
 pub(super) struct Jitter<'a> {
     settings: &'a Refinement,
@@ -27,6 +29,7 @@ pub(super) struct Jitter<'a> {
 }
 
 /// What chance decided for one copy.
+#[derive(Clone, Copy, Default)]
 struct Draw {
     lender: usize,
     borrowed: f32,
@@ -71,7 +74,8 @@ impl<'a> Jitter<'a> {
         let (columns, random) = (self.rows.columns(), &mut batch.random);
         batch.classes = drawn.map(|row| self.classes[row]);
         let mut swaps = Vec::new();
-        let draws: [Draw; TILE_ROWS] = std::array::from_fn(|place| {
+        let mut draws = [Draw::default(); TILE_ROWS];
+        for (place, draw) in draws.iter_mut().enumerate() {
             let classmates = &self.members[batch.classes[place] as usize];
             let [lender, donor] = [(); 2].map(|()| random.random_range(..classmates.len()));
             let noise_offset = random.random_range(..NOISE_POOL);
@@ -79,29 +83,27 @@ impl<'a> Jitter<'a> {
             for _ in 0..(self.settings.swapped * columns as f32 + random.random::<f32>()) as usize {
                 swaps.push((place, classmates[donor], random.random_range(..columns)));
             }
-            Draw {
+            *draw = Draw {
                 lender: classmates[lender],
                 borrowed: sign * self.settings.borrowed,
                 noise_offset,
+            };
+        }
+        if self.rows.values().len() > CACHED_VALUES {
+            for (&row, draw) in drawn.iter().zip(&draws) {
+                for row in [row, draw.lender] {
+                    let values = self.rows.row(row);
+                    black_box((values[0], values[columns - 1], self.homes[row]));
+                }
             }
-        });
-        let own = drawn.map(|row| self.with_home(row));
-        let lent = draws.each_ref().map(|draw| self.with_home(draw.lender));
-        // Reading each row's ends brings it into cache.
-        for (row, _) in own.iter().chain(&lent) {
-            black_box((row[0], row[columns - 1]));
         }
         // Giving up some of the row's own offset keeps the class about as spread out as it was.
         let given_up = 0.3 * self.settings.borrowed;
-        for (place, draw) in draws.iter().enumerate() {
+        let outs = batch.rows.values_mut().chunks_exact_mut(columns);
+        for ((out, &row), draw) in outs.zip(drawn).zip(&draws) {
+            let (own, lent) = (self.with_home(row), self.with_home(draw.lender));
             let noise = &self.noise[draw.noise_offset..];
-            let own = own[place].0.iter().zip(own[place].1);
-            let lent = lent[place].0.iter().zip(lent[place].1);
-            let outs = batch.rows.row_mut(place).iter_mut().zip(noise);
-            for ((out, noise), ((value, home), (lent, lent_home))) in outs.zip(own.zip(lent)) {
-                *out =
-                    value - given_up * (value - home) + draw.borrowed * (lent - lent_home) + noise;
-            }
+            mix(out, own, lent, [given_up, draw.borrowed], noise);
         }
         for (place, donor, column) in swaps {
             batch.rows.row_mut(place)[column] =
@@ -114,6 +116,23 @@ impl<'a> Jitter<'a> {
             self.rows.row(row),
             self.prototypes.row(self.homes[row] as usize),
         )
+    }
+}
+
+/// A function of its own, so that the compiler knows that `out` overlaps none of the rest.
+#[inline(never)]
+fn mix(
+    out: &mut [f32],
+    (own, home): (&[f32], &[f32]),
+    (lent, lent_home): (&[f32], &[f32]),
+    [given_up, borrowed]: [f32; 2],
+    noise: &[f32],
+) {
+    let (own, lent) = (own.iter().zip(home), lent.iter().zip(lent_home));
+    for ((out, noise), ((value, home), (lent, lent_home))) in
+        out.iter_mut().zip(noise).zip(own.zip(lent))
+    {
+        *out = value - given_up * (value - home) + borrowed * (lent - lent_home) + noise;
     }
 }
 

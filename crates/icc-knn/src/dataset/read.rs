@@ -109,11 +109,9 @@ impl Dataset {
         dataset.summary.warnings = roles.warnings;
 
         let mut dataset = dataset.fit_for_training()?;
-        let classes = dataset
-            .labels
-            .iter()
-            .map(|&class| &dataset.classes()[class as usize]);
-        let labels = Column::text(&dataset.summary.label, classes);
+        let mut labels = Column::text(&dataset.summary.label, dataset.classes());
+        let classes = dataset.labels.iter().map(|&class| class as usize);
+        labels.values = labels.values.select(&Vec::from_iter(classes));
         let warnings = label_warnings(&dataset.features, &labels);
         dataset.summary.warnings.extend(warnings);
         Ok(dataset)
