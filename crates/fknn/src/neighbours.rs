@@ -4,13 +4,16 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use icc_kernels::{Block, Centres, Stripe, TILE_ROWS, Tile, simd::minima, with_simd};
+use icc_kernels::{
+    Block, Centres, Stripe, TILE_ROWS, Tile,
+    simd::{FARTHEST, minima},
+    with_simd,
+};
 use rayon::prelude::*;
 
 use crate::Classifier;
 
-/// Overflowed distances are brought back to this, so that infinity can mean an empty slot.
-pub(crate) const FARTHEST: f32 = 1e37;
+/// No distance exceeds [`FARTHEST`], so infinity can mean an empty slot.
 pub(crate) const EMPTY: Stripe = Stripe([f32::INFINITY; TILE_ROWS]);
 /// Rows that one thread takes at a time.
 const PIECE_ROWS: usize = 4 * TILE_ROWS;

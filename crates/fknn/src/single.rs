@@ -3,11 +3,15 @@
 //! The roles are swapped: the prototypes fill the tiles, and the row is their one centre. The
 //! kernels add up the same terms in the same order, so a row gets the same bits as in a batch.
 
-use icc_kernels::{Block, Centres, Stripe, TILE_ROWS, Tile, Tiles, simd::minima, with_simd};
+use icc_kernels::{
+    Block, Centres, Stripe, TILE_ROWS, Tile, Tiles,
+    simd::{FARTHEST, minima},
+    with_simd,
+};
 
 use crate::{
     Classifier,
-    neighbours::{EMPTY, FARTHEST, Neighbours},
+    neighbours::{EMPTY, Neighbours},
 };
 
 /// The map's rows and the mapped prototypes, as tiles.

@@ -40,7 +40,7 @@ pub use distance::{Centres, squared_distance};
 pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
 pub use monitor::{Interrupted, Monitor, Progress};
 pub use pairs::{PairHistogram, Pairs};
-pub use pass::{JeffreysColumn, Pass, Rule, Sums, Weighting};
+pub use pass::{JeffreysColumn, Pass, Rule, Sums, Weighting, add_all};
 pub use points::{Block, Points};
 pub use random::{Random, random_stream, standard_normal};
 pub use sample::Sample;

@@ -7,8 +7,7 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use crate::{
-    Block, Centres, Interrupted, Monitor, Stripe, TILE_ROWS, Tile,
-    pass::add,
+    Block, Centres, Interrupted, Monitor, Stripe, TILE_ROWS, Tile, add_all,
     simd::{exp2_above, only_where},
     tile::row_weights,
     with_simd,
@@ -76,7 +75,7 @@ impl Pairs<'_> {
         let parts: Vec<PairHistogram> = parts.collect::<Result<_, Interrupted>>()?;
         Ok(parts.iter().fold(empty, |mut total, part| {
             total.below += part.below;
-            add(&mut total.bins, &part.bins);
+            add_all(&mut total.bins, &part.bins);
             total
         }))
     }
@@ -88,7 +87,7 @@ impl Pairs<'_> {
             let mut totals = [0.0; TILE_ROWS];
             self.sweep(tile, Partners::All, |_, partners, distances| {
                 let sums = with_simd!(simd => gaussian_sums(simd, partners, distances, factor));
-                add(&mut totals, &sums.0);
+                add_all(&mut totals, &sums.0);
             })?;
             Ok(totals)
         })

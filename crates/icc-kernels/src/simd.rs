@@ -10,6 +10,9 @@ use crate::{Stripe, TILE_ROWS};
 /// Squared distances at or below this count as zero. Points are scaled to about unit size.
 pub const LEAST_DISTANCE: f32 = 1e-36;
 
+/// Squared distances that overflowed are brought back to this.
+pub const FARTHEST: f32 = 1e37;
+
 /// The `f32` lanes of the widest vectors there are.
 pub(crate) const MOST_LANES: usize = 16;
 

@@ -5,7 +5,7 @@ use icc_kernels::{Sample, random_stream};
 use icc_knn::{
     Scaling,
     cluster::{Given, Rater, SAMPLE_ROWS},
-    encoding::{Encoded, Encoding},
+    encoding::Encoding,
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -100,11 +100,11 @@ pub fn hopkins(
     settings.threads()?.run(py, |monitor| {
         let (table, _) = features.table()?;
         let encoding = Encoding::of(&table, None, scaling)?;
-        let Encoded { points, gaps, .. } = encoding.encode(&table)?;
+        let encoded = encoding.encode(&table)?;
         // Rows with no values are all filled in alike, and would pass for a cluster.
-        let has_value = |&gaps: &u32| f32::from((gaps as usize) < table.columns().len());
-        let weights = Vec::from_iter(gaps.iter().map(has_value));
-        let rows = points.block().weighted(Some(&weights));
+        let has_value = |row| f32::from(!encoded.is_blank(row));
+        let weights = Vec::from_iter((0..table.rows()).map(has_value));
+        let rows = encoded.points.block().weighted(Some(&weights));
         let sample = Sample::draw(&rows, SAMPLE_ROWS, &mut random_stream(seed, 1))?;
         Ok(icc::hopkins(sample.block(), seed, &monitor)?)
     })

@@ -1,9 +1,8 @@
 //! The Davies-Bouldin index, which needs the cluster means before it can read the rows.
 
-use icc_kernels::{Interrupted, Points, squared_distance};
+use icc_kernels::{Interrupted, Points, add_all, squared_distance};
 
 use crate::{
-    add_all,
     assignment::{Assigned, Reads},
     scatter::Group,
 };

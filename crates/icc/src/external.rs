@@ -1,10 +1,10 @@
 //! Indices that compare clusters with known classes.
 
-use icc_kernels::random_stream;
+use icc_kernels::{add_all, random_stream};
 use pathfinding::{kuhn_munkres::kuhn_munkres, matrix::Matrix};
 use rand::RngExt;
 
-use crate::{Index, InvalidPartition, LEFT_OUT, MAX_GROUPS, add_all, own_share, ratio};
+use crate::{Index, InvalidPartition, LEFT_OUT, MAX_GROUPS, own_share, ratio};
 
 /// The weight of the rows of each class in each cluster.
 ///

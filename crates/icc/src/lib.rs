@@ -49,12 +49,6 @@ fn ratio(numerator: f64, denominator: f64) -> Option<f64> {
     Some(numerator / denominator).filter(|value| denominator > 0.0 && value.is_finite())
 }
 
-fn add_all(totals: &mut [f64], parts: &[f64]) {
-    for (total, part) in totals.iter_mut().zip(parts) {
-        *total += part;
-    }
-}
-
 /// How much of a row's weight is the row itself rather than repetitions of it. Pair counts leave
 /// this much out, which is exact for whole weights and stays positive for fractions.
 fn own_share(weight: f64) -> f64 {

@@ -5,13 +5,13 @@
 use fearless_simd::{f64x4, prelude::*};
 use fearless_simd_macros::simd;
 use icc_kernels::{
-    Block, Interrupted, Stripe, Sums, TILE_ROWS,
+    Block, Interrupted, Stripe, Sums, TILE_ROWS, add_all,
     simd::{exp2, log2},
     with_simd,
 };
 
 use crate::{
-    Index, add_all,
+    Index,
     assignment::{Assigned, Reads},
     shares::Shares,
 };

@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use self::panel::{Lane, PANEL_ROWS, Panel};
 use crate::{
-    Block, Points, Rule, Stripe, TILE_ROWS, Tile, Weighting,
-    pass::add,
-    simd::{exp2, log2},
+    Block, Points, Rule, Stripe, TILE_ROWS, Tile, Weighting, add_all,
+    simd::{FARTHEST, exp2, log2},
     tile::row_weights,
     with_simd,
 };
@@ -104,9 +103,9 @@ impl Ellipsoids {
         let parts: Vec<Scatter> = parts.collect();
         let total = parts.into_iter().reduce(|mut total, part| {
             for (total, part) in total.products.iter_mut().zip(&part.products) {
-                add(total, part);
+                add_all(total, part);
             }
-            add(&mut total.sizes, &part.sizes);
+            add_all(&mut total.sizes, &part.sizes);
             total.objective += part.objective;
             total.change = total.change.max(part.change);
             total
@@ -182,7 +181,7 @@ fn narrow<S: Simd>(
     }
     for (lane, stripe) in levels.iter_mut().zip(out) {
         for ((distance, level), least) in stripe.iter_mut().zip(lane.tile(tile)).zip(&least) {
-            *distance = ((*level - least) as f32).min(1e37);
+            *distance = ((*level - least) as f32).min(FARTHEST);
         }
         for row in (0..TILE_ROWS).step_by(S::f32s::LEN).filter(|_| logarithmic) {
             let logarithm = stripe.load(simd, row) * std::f32::consts::LOG2_E;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Pass, Weighting, add};
+use super::{Pass, Weighting, add_all};
 use crate::{
     Block, Interrupted, Source, Stripe, TILE_ROWS, Tile, map_in_order, tile::row_weights, with_simd,
 };
@@ -32,7 +32,7 @@ impl Pass<'_> {
         };
         let mut totals = vec![0.0; clusters * columns];
         map_in_order(source, self.piece_rows(source.rows()), of_piece, |part| {
-            add(&mut totals, &part)
+            add_all(&mut totals, &part)
         })?;
         Ok(totals)
     }

@@ -11,13 +11,11 @@ use fearless_simd_macros::simd;
 use super::{Weighting, rule::Scaling};
 use crate::{
     Stripe, TILE_ROWS,
-    simd::{LEAST_DISTANCE, exp2, exp2_above, log2, minima, only_where},
+    simd::{FARTHEST, LEAST_DISTANCE, exp2, exp2_above, log2, minima, only_where},
 };
 
 /// Smaller shares of a row count as zero, because subnormal numbers are very slow.
 const LEAST_SHARE_LOG2: i32 = -80;
-/// Distances that overflowed count as this.
-const FARTHEST: f32 = 1e37;
 
 /// Turns squared distances into shares and their `scaling`, and returns the objective.
 #[inline(always)]

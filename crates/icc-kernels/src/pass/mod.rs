@@ -13,12 +13,11 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-pub(crate) use self::sums::add;
 use self::{jeffreys::Jeffreys, rule::Scaling, totals::Totals};
 pub use self::{
     jeffreys::JeffreysColumn,
     rule::{Rule, Weighting},
-    sums::Sums,
+    sums::{Sums, add_all},
 };
 use crate::{
     Block, Centres, Interrupted, Points, Source, Stripe, TILE_ROWS, Tile, map_in_order,

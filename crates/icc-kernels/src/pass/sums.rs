@@ -25,13 +25,18 @@ impl Sums {
 
     /// Adds the sums of other rows.
     pub fn merge(&mut self, other: &Self) {
-        add(&mut self.mass, &other.mass);
-        add(&mut self.moments, &other.moments);
+        add_all(&mut self.mass, &other.mass);
+        add_all(&mut self.moments, &other.moments);
         self.objective += other.objective;
     }
 }
 
-pub(crate) fn add<T: Copy + Into<f64>>(totals: &mut [f64], parts: &[T]) {
+/// Adds each of `parts` to its total.
+///
+/// # Panics
+/// If their lengths differ.
+#[inline]
+pub fn add_all<T: Copy + Into<f64>>(totals: &mut [f64], parts: &[T]) {
     assert_eq!(totals.len(), parts.len());
     totals
         .iter_mut()

@@ -2,7 +2,7 @@
 
 use fcm_core::Clustering;
 use icc::{InvalidPartition, LEFT_OUT};
-use icc_kernels::{Block, Interrupted, Monitor, Points, Source, map_in_order};
+use icc_kernels::{Block, Interrupted, Monitor, Points, Source, add_all, map_in_order};
 use icc_table::{Reader, Table};
 
 use super::{Census, ClusterError, ClusterModel, Data, data::Features, spool::Spool};
@@ -138,10 +138,7 @@ impl Rows {
         let mut sizes = vec![0.0; clusters + 1];
         map_in_order(self, PIECE_ROWS, count, |(labels, part)| {
             see_labels(&labels);
-            sizes
-                .iter_mut()
-                .zip(part)
-                .for_each(|(size, part)| *size += part);
+            add_all(&mut sizes, &part);
         })?;
         let noise = sizes.remove(clusters);
         Ok(ClusterModel {

@@ -53,7 +53,7 @@ pub struct Encoded {
 impl Encoded {
     /// Whether a row had no usable value at all.
     #[inline]
-    pub(crate) fn is_blank(&self, row: usize) -> bool {
+    pub fn is_blank(&self, row: usize) -> bool {
         self.gaps[row] as usize == self.columns.len()
     }
 
