@@ -24,8 +24,10 @@ pub enum Error {
     Inconsistent(&'static str),
 }
 
+/// The unchecked parts of a [`Classifier`], named as its methods are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Parameters {
+#[allow(missing_docs)]
+pub struct Parameters {
     pub prototypes: Points,
     pub classes: Vec<u32>,
     pub class_count: usize,

@@ -24,7 +24,7 @@ mod single;
 mod vote;
 
 pub use classes::by_class;
-pub use classifier::{Classifier, Error};
+pub use classifier::{Classifier, Error, Parameters};
 pub use explain::{Explanation, Neighbour};
 pub use familiarity::Reach;
 pub use grid::GridScore;

@@ -30,6 +30,7 @@ mod schema;
 mod table;
 mod text;
 
+pub use cells::Spelling;
 pub use error::{Error, Result, listed};
 pub use options::{DateOrder, Decimal, Format, FrontEnd, ReadOptions};
 pub use output::{CsvLine, Output, terminal_safe, write_csv};

@@ -27,7 +27,8 @@ pub struct Field {
     pub name: String,
     /// How its cells are read.
     pub kind: Kind,
-    pub(crate) index: usize,
+    /// Its position in the file, from 0.
+    pub index: usize,
 }
 
 /// The columns that matter to a model, and what it must remember about their file.
@@ -42,8 +43,9 @@ pub struct Schema {
     /// How images became the features, if they were images.
     pub front_end: Option<FrontEnd>,
     /// Every column of the file.
-    pub(crate) names: Vec<String>,
-    pub(crate) spelling: Spelling,
+    pub names: Vec<String>,
+    /// How the file spells its values.
+    pub spelling: Spelling,
 }
 
 impl Schema {

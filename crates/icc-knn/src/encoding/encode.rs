@@ -7,7 +7,7 @@ use icc_table::{Table, Text, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{CategoryCode, Code, Encoding, NumberCode};
+use super::{CategoryCode, Code, Encoding, NumberCode, Scaling};
 use crate::{Error, Result};
 
 /// Coordinates that one thread fills at a time; they stay in cache while each column visits them.
@@ -79,6 +79,22 @@ struct Piece<'a> {
 }
 
 impl Encoding {
+    /// An encoding that was read from outside, if it is safe to use.
+    pub(crate) fn from_parts(
+        names: Vec<String>,
+        codes: Vec<Code>,
+        scaling: Scaling,
+        unit: f64,
+    ) -> Option<Self> {
+        Some(Self {
+            names,
+            codes,
+            scaling,
+            unit,
+        })
+        .filter(Self::is_valid)
+    }
+
     /// Encodes every row, finding columns by name.
     ///
     /// # Errors

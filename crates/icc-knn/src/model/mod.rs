@@ -2,7 +2,7 @@
 
 mod clustering;
 mod explain;
-mod file;
+mod format;
 mod inspect;
 mod neighbours;
 mod predictions;
@@ -14,13 +14,12 @@ use fknn::{Classifier, Reach};
 use icc_kernels::Block;
 use icc_table::{Kind, Reader, Schema, Table, limits};
 use nalgebra::{Dim, Matrix, RawStorage};
-use serde::{Deserialize, Serialize};
 
 pub(crate) use self::predictions::Voter;
 pub use self::{
     clustering::ClusterInspection,
     explain::{Evidence, Explanation, Vote},
-    file::{FORMAT_VERSION, FileFault},
+    format::{FORMAT_VERSION, FileFault},
     inspect::{ColumnView, Inspection, Prototype},
     predictions::{Flags, Prediction, Predictions},
     saved::Saved,
@@ -31,8 +30,8 @@ use crate::{
     encoding::{Code, Encoded, Encoding},
 };
 
-/// The payload of a classifier's file, in the order in which it is stored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What a classifier is made of.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Parts {
     pub schema: Schema,
     pub inputs: Vec<String>,

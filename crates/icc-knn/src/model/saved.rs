@@ -7,13 +7,9 @@ use serde::Serialize;
 
 use super::{
     ClusterInspection, FileFault, Inspection, Model, Predictions,
-    file::{self, Envelope},
+    format::{self, Envelope},
 };
 use crate::{Result, cluster::ClusterModel, encoding::Encoding};
-
-const CLASSIFIER: u32 = 1;
-const CLUSTERING: u32 = 2;
-const MISFIT: FileFault = FileFault::Damaged("its parts do not fit together");
 
 /// Whatever a model file holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +28,7 @@ impl Saved {
     /// If it is unreadable, foreign, cut short, damaged or in a newer format.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let saved = Envelope::open(path).and_then(Self::unpack);
+        let saved = Envelope::open(path).and_then(format::unpack);
         saved.map_err(|fault| fault.at(Some(path)))
     }
 
@@ -41,13 +37,13 @@ impl Saved {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
-        let saved = Envelope::read(&mut bytes).and_then(Self::unpack);
+        let saved = Envelope::read(&mut bytes).and_then(format::unpack);
         saved.map_err(|fault| fault.at(None))
     }
 
     /// As [`Model::save`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), &self.to_bytes()?)
+        format::write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// As [`Model::to_bytes`].
@@ -123,22 +119,6 @@ impl Saved {
         }
     }
 
-    fn unpack(envelope: Envelope) -> Result<Self, FileFault> {
-        match envelope.kind {
-            CLASSIFIER => Model::new(envelope.decode()?)
-                .map(Self::Classifier)
-                .ok_or(MISFIT),
-            CLUSTERING => {
-                let model: ClusterModel = envelope.decode()?;
-                model
-                    .is_valid()
-                    .then_some(Self::Clustering(model))
-                    .ok_or(MISFIT)
-            }
-            _ => Err(FileFault::Damaged("it holds an unknown kind of model")),
-        }
-    }
-
     fn into_classifier(self, path: Option<&Path>) -> Result<Model> {
         match self {
             Self::Classifier(model) => Ok(model),
@@ -160,7 +140,7 @@ impl Model {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), &self.to_bytes()?)
+        format::write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// Reads a model file.
@@ -176,7 +156,7 @@ impl Model {
     /// # Errors
     /// If they would pass 2 GiB.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Envelope::seal(CLASSIFIER, &self.parts).map_err(|fault| fault.at(None))
+        format::pack_classifier(self).map_err(|fault| fault.at(None))
     }
 
     /// Reads the bytes of a model file.
@@ -192,7 +172,7 @@ impl Model {
 impl ClusterModel {
     /// Writes a model file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), &self.to_bytes()?)
+        format::write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// Reads a model file.
@@ -202,7 +182,7 @@ impl ClusterModel {
 
     /// The bytes of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Envelope::seal(CLUSTERING, self).map_err(|fault| fault.at(None))
+        format::pack_clustering(self).map_err(|fault| fault.at(None))
     }
 
     /// Reads the bytes of a model file.

@@ -19,8 +19,10 @@ use crate::{DateOrder, Decimal};
 
 /// How one file spells its values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Spelling {
+pub struct Spelling {
+    /// The decimal mark, if it is known.
     pub decimal: Option<Decimal>,
+    /// The order of day and month, if it is known.
     pub date_order: Option<DateOrder>,
     /// The user's own missing markers.
     pub missing: Vec<String>,

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const MAGIC: &[u8; 8] = b"ICCKNN\r\n";
 
 /// The format that this version writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Magic, version, kind, length and checksum.
 const HEADER_BYTES: usize = 28;
@@ -61,7 +61,7 @@ pub enum FileFault {
 
 impl FileFault {
     /// Names the file, if there is one.
-    pub(super) fn at(self, path: Option<&Path>) -> Error {
+    pub(crate) fn at(self, path: Option<&Path>) -> Error {
         let file = path.map_or("the model's bytes".into(), Path::to_string_lossy);
         Error::ModelFile {
             file: terminal_safe(&file).into_owned(),
@@ -71,7 +71,8 @@ impl FileFault {
 }
 
 /// A payload that has passed its checksum.
-pub(super) struct Envelope {
+pub(crate) struct Envelope {
+    pub version: u32,
     pub kind: u32,
     payload: Vec<u8>,
 }
@@ -133,7 +134,11 @@ impl Envelope {
         if checksum(&header, &payload) != word(CHECKSUM_AT) {
             return Err(FileFault::Damaged("its checksum does not match"));
         }
-        Ok(Self { kind, payload })
+        Ok(Self {
+            version,
+            kind,
+            payload,
+        })
     }
 
     /// The caller must still check that the parts of the value fit together.
@@ -159,7 +164,7 @@ fn checksum(header: &[u8], payload: &[u8]) -> u32 {
 }
 
 /// Replaces the file at `path` in one step, or leaves it as it was.
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut output = Output::create(Some(path), &[])?;
     output
         .write_all(bytes)

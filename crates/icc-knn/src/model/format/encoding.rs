@@ -1,0 +1,51 @@
+//! The records of an encoding, which every format shares.
+
+use serde::{Deserialize, Serialize};
+
+use super::record::{Open, Store};
+use crate::encoding;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Encoding {
+    names: Vec<String>,
+    codes: Vec<Code>,
+    scaling: Scaling,
+    unit: f64,
+}
+
+impl Open<encoding::Encoding> for Encoding {
+    fn open(self) -> Option<encoding::Encoding> {
+        let (codes, scaling) = (self.codes.open()?, self.scaling.open()?);
+        encoding::Encoding::from_parts(self.names, codes, scaling, self.unit)
+    }
+}
+
+impl Store<encoding::Encoding> for Encoding {
+    fn store(encoding: &encoding::Encoding) -> Self {
+        Self {
+            names: encoding.names().to_vec(),
+            codes: encoding.codes().iter().map(Code::store).collect(),
+            scaling: Scaling::store(&encoding.scaling()),
+            unit: encoding.unit(),
+        }
+    }
+}
+
+record!(enum Scaling for encoding::Scaling { Robust, Standard, Centred, Raw });
+record!(enum Code for encoding::Code { Number(code: NumberCode), Category(code: CategoryCode) });
+record!(struct NumberCode for encoding::NumberCode {
+    median: f64,
+    tail: Option<f64>,
+    centre: f64,
+    factor: f64,
+    min: f64,
+    max: f64,
+    far_below: f64,
+    far_above: f64,
+});
+record!(struct CategoryCode for encoding::CategoryCode {
+    categories: Vec<String>,
+    shares: Vec<f64>,
+    rare: Vec<String>,
+    factor: f64,
+});
