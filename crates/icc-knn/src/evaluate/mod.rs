@@ -1,9 +1,12 @@
 //! Cross-validation of the whole pipeline, beside baselines on the same folds.
 
+mod calibration;
+mod class_scores;
 mod clusterer;
 mod contender;
 mod duplicates;
 mod folds;
+pub(crate) mod ranking;
 mod result;
 mod rounds;
 mod saved;
@@ -13,8 +16,10 @@ use fcm_core::Method;
 
 use self::contender::Contender;
 pub use self::{
+    calibration::CalibrationBin,
+    class_scores::ClassScore,
     result::{Baselines, Evaluation, Fold},
-    scores::{CalibrationBin, ClassScore, Scores},
+    scores::Scores,
 };
 use crate::{Dataset, Error, Result, Trainer};
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Scores, scores::Share};
-use crate::{Dataset, Prediction, Predictions, dataset::DataSummary};
+use crate::{ClassWeight, Dataset, Prediction, Predictions, dataset::DataSummary};
 
 /// How a classifier does on rows that it has not seen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,6 +30,9 @@ pub struct Evaluation {
     pub baselines: Baselines,
     /// The share of tested rows with an exact copy among their training rows, where that is known.
     pub duplicates: Option<f64>,
+    /// The class weights of training, where they are known.
+    #[serde(skip)]
+    pub class_weight: Option<ClassWeight>,
     /// Every answer, fold by fold.
     #[serde(skip)]
     pub out_of_fold: Vec<Fold>,

@@ -165,6 +165,7 @@ impl Evaluator {
                 paper,
             },
             duplicates: Some(duplicates.share()),
+            class_weight: self.trainer.class_weight.clone(),
             out_of_fold,
             truth: data.labels().to_vec(),
         }

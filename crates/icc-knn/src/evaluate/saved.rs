@@ -79,6 +79,7 @@ impl Model {
                 ..Baselines::default()
             },
             duplicates: None,
+            class_weight: None,
             out_of_fold,
             truth,
         })

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::Fold;
+use super::{
+    Fold,
+    calibration::{Calibration, CalibrationBin},
+    class_scores::{ClassScore, rank_classes},
+};
 use crate::Dataset;
 
 /// A vote can give the true class nothing at all; this keeps the log-loss finite.
 const LEAST_MEMBERSHIP: f32 = 1e-4;
-const CALIBRATION_BINS: usize = 10;
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -23,6 +26,9 @@ pub struct Scores {
     pub accuracy_interval: [f64; 2],
     /// The mean recall of the classes that have rows.
     pub balanced_accuracy: f64,
+    /// The mean of the classes' [AUC](ClassScore::auc), weighted by their shares. It needs rows of
+    /// two classes.
+    pub auc: Option<f64>,
     /// The mean of `−ln(membership of the true class)`, memberships counting as at least 1e-4.
     pub log_loss: f64,
     /// The mean gap between confidence and accuracy over the `calibration` bins.
@@ -34,31 +40,6 @@ pub struct Scores {
     /// Rows by true class, then by predicted class, added up over the repeats.
     #[serde(serialize_with = "whole_where_possible")]
     pub confusion: Vec<Vec<f64>>,
-}
-
-/// How one class fared.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct ClassScore {
-    /// Its name.
-    pub class: String,
-    /// The number of its rows that were judged.
-    pub rows: usize,
-    /// The share of right answers among those that named it, if any did.
-    pub precision: Option<f64>,
-    /// The share of its rows that were answered correctly, if it has any.
-    pub recall: Option<f64>,
-}
-
-/// The answers whose confidence fell in one tenth of the range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct CalibrationBin {
-    /// Their share of all answers.
-    pub share: f64,
-    /// Their mean confidence.
-    pub confidence: f64,
-    /// The share of them that were right.
-    pub accuracy: f64,
 }
 
 /// A weighted share in the making.
@@ -90,7 +71,7 @@ impl Scores {
         let classes = folds[0].predictions.classes();
         let mut confusion = vec![vec![0.0; classes.len()]; classes.len()];
         let mut rows = vec![0; classes.len()];
-        let mut bins = [(Share::default(), 0.0); CALIBRATION_BINS];
+        let mut calibration = Calibration::default();
         let mut by_row = vec![Share::default(); data.rows()];
         let (mut hits, mut loss) = (Share::default(), 0.0);
         for (row, answer) in folds.iter().flat_map(Fold::answers) {
@@ -101,46 +82,29 @@ impl Scores {
             hits.add(is_right, weight);
             by_row[row].add(is_right, weight);
             loss -= weight * f64::from(answer.memberships[class].max(LEAST_MEMBERSHIP)).ln();
-            let bin = (answer.confidence * CALIBRATION_BINS as f32) as usize;
-            let (bin_hits, confidence) = &mut bins[bin.min(CALIBRATION_BINS - 1)];
-            bin_hits.add(is_right, weight);
-            *confidence += weight * f64::from(answer.confidence);
+            calibration.add(answer.confidence, is_right, weight);
         }
 
-        let per_class: Vec<_> = (classes.iter().enumerate())
-            .map(|(class, name)| {
-                let of = |whole| {
-                    Share {
-                        part: confusion[class][class],
-                        whole,
-                    }
-                    .value()
-                };
-                ClassScore {
-                    class: name.clone(),
-                    rows: rows[class],
-                    precision: of(confusion.iter().map(|row| row[class]).sum()),
-                    recall: of(confusion[class].iter().sum()),
-                }
-            })
-            .collect();
+        let effective_rows = effective_rows(&by_row, data.groups(), hits);
+        let mut per_class = ClassScore::of_answers(classes, &rows, &confusion);
+        rank_classes(&mut per_class, data, truth, folds, effective_rows);
+        let mut auc = Share::default();
+        for class in &per_class {
+            if let Some(own) = class.auc {
+                auc.part += class.share * own;
+                auc.whole += class.share;
+            }
+        }
         let recalls = || per_class.iter().filter_map(|class| class.recall);
-        let bin = |(own, confidence): (Share, f64)| {
-            Some(CalibrationBin {
-                share: own.whole / hits.whole,
-                confidence: confidence / own.whole,
-                accuracy: own.value()?,
-            })
-        };
-        let calibration: Vec<_> = bins.into_iter().filter_map(bin).collect();
-        let gap = |bin: &CalibrationBin| bin.share * (bin.confidence - bin.accuracy).abs();
+        let calibration = calibration.bins();
         let accuracy = hits.part / hits.whole;
         Self {
             accuracy,
-            accuracy_interval: wilson(accuracy, effective_rows(&by_row, data.groups(), hits)),
+            accuracy_interval: wilson(accuracy, effective_rows),
             balanced_accuracy: recalls().sum::<f64>() / recalls().count() as f64,
+            auc: auc.value(),
             log_loss: loss / hits.whole,
-            calibration_error: calibration.iter().map(gap).sum(),
+            calibration_error: calibration.iter().map(CalibrationBin::error).sum(),
             calibration,
             per_class,
             confusion,
@@ -170,7 +134,7 @@ fn effective_rows(by_row: &[Share], groups: Option<&[u32]>, all: Share) -> f64 {
     }
 }
 
-fn wilson(share: f64, rows: f64) -> [f64; 2] {
+pub(super) fn wilson(share: f64, rows: f64) -> [f64; 2] {
     let pull = Z * Z / rows;
     let reach = (pull * (share * (1.0 - share) + pull / 4.0)).sqrt();
     [-reach, reach].map(|side| ((share + pull / 2.0 + side) / (1.0 + pull)).clamp(0.0, 1.0))

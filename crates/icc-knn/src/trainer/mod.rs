@@ -34,7 +34,7 @@ use crate::{
 #[must_use]
 pub struct Trainer {
     pub(crate) settings: Settings,
-    class_weight: Option<ClassWeight>,
+    pub(crate) class_weight: Option<ClassWeight>,
     pub(crate) monitor: Monitor,
 }
 
