@@ -5,32 +5,64 @@ use icc_knn::ColumnView;
 use crate::{
     chart::symbol,
     html::Html,
-    words::{abridged, count, number, percent},
+    words::{abridged, all_shortened, count, distinct, number, percent},
 };
 
-/// A table that scrolls within the page if it is wide or long.
+/// The letters of a name in a heading.
+const HEADING: usize = 24;
+/// A table of more rows than this scrolls in a box, which `page.css` sizes.
+const LONG: usize = 30;
+
+/// A table that scrolls within the page if it is wide or long, and then says so. Put the columns
+/// that matter most first, since a phone shows only those.
 pub fn table(class: &str, header: Html, rows: impl IntoIterator<Item = Html>) -> Html {
-    let rows = rows.into_iter().map(|cells| html!("<tr>{}", cells));
+    let rows = Vec::from_iter(rows.into_iter().map(|cells| html!("<tr>{}", cells)));
+    let length = (rows.len() > LONG && !class.contains("matrix")).then(|| {
+        html!(
+            "<p class=\"note long\">Scroll down for all {}.</p>",
+            count(rows.len(), "row")
+        )
+    });
     html!(
-        "<div class=\"scroll\" tabindex=\"0\"><table class=\"{}\"><thead><tr>{}<tbody>{}</table></div>",
+        "{}<div class=\"scroll\" tabindex=\"0\"><div class=\"sheet\">\
+         <table class=\"{}\"><thead><tr>{}<tbody>{}</table></div></div>",
+        length,
         class,
         header,
-        rows.collect::<Html>()
+        Html::from_iter(rows)
     )
 }
 
-/// Heading cells. One that is cut short has more of its name as a tip.
+/// The heading cells of some columns.
 pub fn headings(names: impl IntoIterator<Item: AsRef<str>>) -> Html {
-    names
-        .into_iter()
-        .map(|name| heading(None, name.as_ref()))
-        .collect()
+    Html::from_iter(row_headings(&Vec::from_iter(names)))
 }
 
-/// A heading cell, with the symbol of any `series` before its name.
+/// A heading cell for each name. Names that are cut short stay distinct.
+pub fn row_headings(names: &[impl AsRef<str>]) -> Vec<Html> {
+    keyed_headings(names, |_| None)
+}
+
+/// The same, with the symbol of any `series` that a name's place has.
+pub fn keyed_headings(
+    names: &[impl AsRef<str>],
+    series: impl Fn(usize) -> Option<usize>,
+) -> Vec<Html> {
+    let pairs = names.iter().zip(distinct(names, HEADING)).enumerate();
+    let cell = |(at, (name, short)): (usize, (&_, String))| {
+        heading_cell(series(at), AsRef::as_ref(name), &short)
+    };
+    pairs.map(cell).collect()
+}
+
+/// A heading cell for a name that no other resembles, with the symbol of any `series` before it.
 pub fn heading(series: Option<usize>, name: &str) -> Html {
+    heading_cell(series, name, &abridged(name, HEADING))
+}
+
+/// A name that is cut short has more of itself as a tip.
+fn heading_cell(series: Option<usize>, name: &str, short: &str) -> Html {
     let key = series.map(|_| symbol::key(series));
-    let short = abridged(name, 24);
     let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 60)));
     html!("<th{}>{}<span>{}</span>", tip, key, short)
 }
@@ -104,9 +136,8 @@ pub fn importance(columns: &[ColumnView], most: usize) -> Html {
     let order = by_importance(columns);
     let (shown, rest) = order.split_at(most.min(order.len()));
     let share = |&column: &usize| f64::from(columns[column].importance);
-    let named = shown
-        .iter()
-        .map(|at| (abridged(&columns[*at].name, 32), share(at), true));
+    let names = all_shortened(&Vec::from_iter(columns.iter().map(|column| &column.name)));
+    let named = shown.iter().map(|at| (names[*at].clone(), share(at), true));
     let rest = (!rest.is_empty()).then(|| {
         let together = percent(rest.iter().map(share).sum());
         let others = count(rest.len(), "other column");
@@ -132,7 +163,8 @@ pub fn matrix<'a>(
             .map(|column| counts[column] / all)
             .fold(worst, f64::max);
     }
-    let row = |(row, (name, counts)): (usize, (&str, Vec<f64>))| {
+    let names = row_headings(&Vec::from_iter(rows.iter().map(|&(name, _)| name)));
+    let row = |(row, (_, counts)): (usize, (&str, Vec<f64>))| {
         let all: f64 = counts.iter().sum();
         let cell = |(column, &count): (usize, &f64)| match (count / all, is_expected(row, column)) {
             _ if count == 0.0 => html!("<td class=nil>·"),
@@ -141,7 +173,7 @@ pub fn matrix<'a>(
             (share, false) => shaded(&number(count), 0.1 + 0.7 * share / worst),
         };
         let cells: Html = counts.iter().enumerate().map(cell).collect();
-        html!("{}{}", heading(None, name), cells)
+        html!("{}{}", names[row], cells)
     };
     let letters = |name: &&str| name.chars().count();
     let is_crowded = columns.iter().any(|name| letters(name) > 4)

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use icc_knn_report::words::shortened;
+use icc_knn_report::words::all_shortened;
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
 
@@ -42,7 +42,7 @@ impl Grid {
         }
         let cells = cells
             .into_iter()
-            .map(|cell| shortened(&terminal_safe(&cell.to_string())));
+            .map(|cell| terminal_safe(&cell.to_string()).to_string());
         self.rows.push(cells.collect());
     }
 
@@ -63,11 +63,19 @@ impl Grid {
             ..self
         }
     }
+
+    /// All cells are shortened together, so that no two names come to look alike.
+    fn with_short_cells(&self) -> Vec<Vec<String>> {
+        let mut cells = all_shortened(&Vec::from_iter(self.rows.iter().flatten())).into_iter();
+        let rows = self.rows.iter();
+        rows.map(|row| cells.by_ref().take(row.len()).collect())
+            .collect()
+    }
 }
 
 impl Display for Grid {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = &self.rows;
+        let shown = &self.with_short_cells();
         let cells = |column: usize| shown.iter().filter_map(move |row| row.get(column));
         let mut used = 0;
         let columns: Vec<(usize, bool)> = (0..shown[0].len())

@@ -8,6 +8,7 @@ mod explaining;
 mod files;
 mod library;
 mod points;
+mod ranking;
 mod released;
 mod reports;
 mod score;

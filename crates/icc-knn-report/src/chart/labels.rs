@@ -3,11 +3,14 @@
 //! Charts give positions in percent and text in pixels, so labels that are apart on the narrowest
 //! screen are apart on all. Widths are those of a broad font.
 
-use crate::words::abridged;
+use std::collections::HashSet;
+
+use crate::words::{abridged, distinct};
 
 /// The height of a line of chart text, in pixels.
 pub const LINE: f64 = 15.0;
 const FONT_SIZE: f64 = 12.0;
+const LEAST_LETTERS: usize = 3;
 
 fn letter_width(letter: char) -> f64 {
     FONT_SIZE
@@ -36,6 +39,20 @@ pub fn fitted(text: &str, width: f64) -> String {
     shorter
         .find(|text| text_width(text) <= width)
         .unwrap_or_default()
+}
+
+/// As much of each name as fits in `width` pixels, such that names that differ still do.
+pub fn all_fitted(names: &[impl AsRef<str>], width: f64) -> Vec<String> {
+    let alone = Vec::from_iter(names.iter().map(|name| fitted(name.as_ref(), width)));
+    if alone.iter().collect::<HashSet<_>>().len() == alone.len() {
+        return alone;
+    }
+    let fits = |names: &Vec<String>| names.iter().all(|name| text_width(name) <= width);
+    let most = (width / letter_width('a')) as usize;
+    let mut shorter = (LEAST_LETTERS..=most)
+        .rev()
+        .map(|letters| distinct(names, letters));
+    shorter.find(fits).unwrap_or(alone)
 }
 
 /// A label's middle, as shares of the plot's width and height, and its size in pixels.

@@ -6,7 +6,7 @@ pub mod panel;
 pub mod symbol;
 
 pub use self::axis::{Axis, Ticks, extent};
-use self::labels::{Claim, LINE, Shown, fitted, grant, text_width};
+use self::labels::{Claim, LINE, Shown, all_fitted, fitted, grant, text_width};
 use crate::html::Html;
 
 /// The margins around the plot, in pixels. The left one depends on the ticks.
@@ -16,6 +16,7 @@ const BOTTOM: f64 = 40.0;
 const LEAST_LEFT: f64 = 34.0;
 const HALO: f64 = 5.0;
 const WIDEST_TICK: f64 = 116.0;
+pub const WIDEST_LABEL: f64 = 110.0;
 /// The width from which `chart.css` shows the labels that only wide charts have room for.
 const WIDE: f64 = 560.0;
 
@@ -55,10 +56,9 @@ pub struct Chart {
 
 impl Chart {
     pub fn new(size: Size, x: Axis, y: Axis) -> Self {
-        let mut y_ticks = y.ticks(size.heights[0], false);
-        for (_, label) in &mut y_ticks {
-            *label = fitted(label, WIDEST_TICK);
-        }
+        let (places, labels): (Vec<_>, Vec<_>) =
+            y.ticks(size.heights[0], false).into_iter().unzip();
+        let y_ticks = Vec::from_iter(places.into_iter().zip(all_fitted(&labels, WIDEST_TICK)));
         let widths = y_ticks.iter().map(|(_, label)| text_width(label) + 8.0);
         Self {
             left: widths.fold(LEAST_LEFT, f64::max).ceil(),
@@ -127,7 +127,7 @@ impl Chart {
 
     /// Writes just above a point, on the screens where earlier labels leave room.
     pub fn label(&mut self, [x, y]: [f64; 2], text: &str) {
-        let text = fitted(text, 110.0);
+        let text = fitted(text, WIDEST_LABEL);
         // Labels are bold, and have a halo.
         let (width, height) = (1.15 * text_width(&text) + HALO, LINE + HALO);
         let [room, tall] = self.plot(false);

@@ -5,8 +5,8 @@ use icc_knn::Evaluation;
 use crate::{
     html::Html,
     page::{pair, section},
-    tables::{gauge, heading, headings, matrix, table, weakest_first},
-    words::{count, grouped, number},
+    tables::{gauge, headings, matrix, row_headings, table, weakest_first},
+    words::{count, evaluation::figure, grouped, number},
 };
 
 const MOST_CLASSES: usize = 500;
@@ -43,23 +43,45 @@ pub fn figures(evaluation: &Evaluation) -> Html {
     let (shown, order) = weakest_first(classes.iter().map(|class| class.recall), MOST_CLASSES);
     let caption = format!(
         "Recall is the share of a class's rows that were found, and precision the share of right \
-         answers among those that named it. {order}"
+         answers among those that named it. The other figures judge the scores, and are explained \
+         with the charts below. {order}"
     );
+    let names = row_headings(&evaluation.data.classes);
     let rows = shown.into_iter().map(|at| {
         let class = &classes[at];
-        let (name, rows) = (heading(None, &class.class), grouped(class.rows));
         let [recall, precision] = [class.recall, class.precision].map(gauge);
-        html!("{}<td>{}{}{}", name, rows, recall, precision)
+        let figures = [class.auc, class.average_precision, class.calibration_error];
+        let figures = Html::from_iter(figures.map(|value| html!("<td>{}", figure(value))));
+        html!(
+            "{}{}{}{}<td>{}",
+            names[at],
+            recall,
+            precision,
+            figures,
+            grouped(class.rows)
+        )
     });
-    let header = headings(["class", "rows", "recall", "precision"]);
-    section("Class by class", &caption, table("short", header, rows))
+    let header = headings([
+        "class",
+        "recall",
+        "precision",
+        "AUC",
+        "average precision",
+        "calibration error",
+        "rows",
+    ]);
+    section("Class by class", &caption, table("", header, rows))
 }
 
-pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake]) -> Html {
+pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake], is_weighted: bool) -> Html {
     let (names, counts) = (&evaluation.data.classes, &evaluation.scores.confusion);
-    let mut caption = "Each row is a true class and each column an answer. Blue is right and \
-                       orange is wrong; deeper is a larger share of the class."
+    let mut caption = "In this confusion matrix, each row is a true class and each column an \
+                       answer. Blue is right and orange is wrong; deeper is a larger share \
+                       of the class."
         .to_owned();
+    if is_weighted {
+        caption += " Each row counts by its weight, here and in every share on this page.";
+    }
     if evaluation.repeats > 1 {
         caption += &format!(" Counts add up the {} rounds.", evaluation.repeats);
     }
@@ -90,7 +112,7 @@ pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake]) -> Html {
     let matrix = matrix(["true", "answer"], &columns, rows, |row, column| {
         row == column
     });
-    let matrix = section("Confusion matrix", &caption, matrix);
+    let matrix = section("What each class was taken for", &caption, matrix);
     match commonest(evaluation, mistakes) {
         Some(commonest) if names.len() <= SMALL_MATRIX => pair([matrix, commonest]),
         commonest => html!("{}{}", matrix, commonest),
@@ -99,18 +121,24 @@ pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake]) -> Html {
 
 fn commonest(evaluation: &Evaluation, mistakes: &[Mistake]) -> Option<Html> {
     let all: f64 = mistakes.iter().map(|mistake| mistake.rows).sum();
-    let name = |class: usize| heading(None, &evaluation.data.classes[class]);
+    let names = row_headings(&evaluation.data.classes);
     let rows = mistakes.iter().take(MISTAKES_SHOWN).map(|mistake| {
         let (rows, share) = (number(mistake.rows), gauge(Some(mistake.rows / all)));
         html!(
             "{}{}<td>{}{}",
-            name(mistake.actual),
-            name(mistake.answer),
+            names[mistake.actual],
+            names[mistake.answer],
             rows,
             share
         )
     });
     let table = table("pairs", headings(["true", "answer", "rows", "share"]), rows);
-    let caption = "The largest cells off the diagonal, with their share of all wrong answers.";
-    (!mistakes.is_empty()).then(|| section("Commonest mistakes", caption, table))
+    let mut caption = "Each with its share of all wrong answers.".to_owned();
+    if mistakes.len() > MISTAKES_SHOWN {
+        caption += &format!(
+            " Shown: {MISTAKES_SHOWN} of {}.",
+            count(mistakes.len(), "kind")
+        );
+    }
+    (!mistakes.is_empty()).then(|| section("Commonest mistakes", &caption, table))
 }

@@ -2,12 +2,16 @@
 
 use icc_knn::{Evaluation, Fold, Prediction};
 
+use super::ranking::{Drawn, share_axis};
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent},
+    chart::{Axis, Chart, Size, Ticks, extent, symbol},
     html::Html,
     page::section,
     tables::{gauge, headings, table},
-    words::{number, percent},
+    words::{
+        evaluation::{figure, largest_gap, rows_tested},
+        number, percent,
+    },
 };
 
 /// The curve of accuracy has a point for about each this much of the rows.
@@ -15,7 +19,7 @@ const CURVE_STEP: f64 = 0.005;
 /// The share of rows answered that the curve's caption quotes.
 const QUOTED_SHARE: f64 = 0.9;
 
-/// A bin of fewer answers than this is too noisy for the calibration line to pass through.
+/// A bin of fewer rows than this is too noisy for the calibration line to pass through.
 const LEAST_JOINED: f64 = 10.0;
 
 /// Each answer, whether it was right, and its row's weight.
@@ -37,37 +41,41 @@ fn answers<'a>(
         })
 }
 
-pub fn calibration(evaluation: &Evaluation) -> Html {
-    let bins = &evaluation.scores.calibration;
-    let axis = |title| Axis::new(title, [0.0, 1.0], Ticks::Percent).padded(0.04);
+pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
+    let rows = rows_tested(evaluation) as f64;
     let mut chart = Chart::new(
         Size::PLAIN,
-        axis("confidence"),
-        axis("share of answers right"),
+        Axis::new("score for the class", [0.0, 1.0], Ticks::Numbers).padded(0.04),
+        share_axis("rows that are of the class"),
     );
     chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
-    let rows = super::rows_judged(evaluation);
-    let sizeable = bins
-        .iter()
-        .filter(|bin| bin.share * rows as f64 >= LEAST_JOINED);
-    chart.path(
-        "line thin c0",
-        sizeable.map(|bin| [bin.confidence, bin.accuracy]),
-    );
-    for bin in bins {
-        let [share, confidence, accuracy] = [bin.share, bin.confidence, bin.accuracy].map(percent);
-        let tip = format!("{share} of answers: {confidence} confident, {accuracy} right");
-        let radius = 2.5 + 7.5 * bin.share.sqrt();
-        chart.draw(chart.point("dot c0", 0, [bin.confidence, bin.accuracy], radius, &tip));
+    for (series, class) in drawn.classes.iter().enumerate() {
+        let (bins, colour) = (class.calibration.iter(), symbol::colour(Some(series)));
+        let sizeable = (bins.clone()).filter(|bin| bin.share * rows >= LEAST_JOINED);
+        chart.path(
+            &format!("line thin {colour}"),
+            sizeable.map(|bin| [bin.confidence, bin.accuracy]),
+        );
+        for bin in bins {
+            let (at, radius) = ([bin.confidence, bin.accuracy], 2.5 + 5.5 * bin.share.sqrt());
+            let [share, found] = [bin.share, bin.accuracy].map(percent);
+            let tip = format!(
+                "{share} of rows score about {:.2}; {found} of them are of the class",
+                at[0]
+            );
+            chart.draw(chart.point(&format!("dot {colour}"), series, at, radius, &tip));
+        }
     }
-    let confidence: f64 = bins.iter().map(|bin| bin.share * bin.confidence).sum();
     let caption = format!(
-        "On the dashed line, confidence is the chance of being right; below it, it is too high. \
-         Larger dots hold more answers. Mean confidence is {}, and accuracy {}.",
-        percent(confidence.min(1.0)),
-        percent(evaluation.scores.accuracy)
+        "On the dashed line, a score is the chance that the row is of the class; below it, the \
+         score is too high. Larger symbols hold more rows. {}",
+        largest_gap(evaluation, drawn.classes[0])
     );
-    section("Calibration", &caption, chart.finish())
+    drawn.section(
+        ["Can a score be read as a chance?", &caption],
+        chart,
+        |class| format!("calibration error {}", figure(class.calibration_error)),
+    )
 }
 
 /// Accuracy against the share of rows answered, the most confident first.
@@ -99,7 +107,8 @@ pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     );
     chart.path("line c0", curve.iter().copied());
     let mut caption =
-        "Accuracy if only the most confident rows are answered, and the rest are set aside."
+        "An answer's confidence is its score. This is the accuracy if only the most confident rows \
+         are answered, and the rest are set aside."
             .to_owned();
     if let Some(&[tied, _]) = curve.first().filter(|first| first[0] > 0.1) {
         caption += &format!(
@@ -123,7 +132,7 @@ pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
 }
 
 /// How often answers were right, by their confidence and their flags.
-pub fn thresholds(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
+pub fn trust(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     type Holds = fn(&Prediction<'_>) -> bool;
     let kinds: [(&str, Holds); 8] = [
         ("confidence ≥ 99%", |answer| answer.confidence >= 0.99),
@@ -148,20 +157,20 @@ pub fn thresholds(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     let rows = kinds.iter().zip(sums).filter(|(_, (rows, _))| *rows > 0.0);
     let rows = rows.map(|((name, _), (rows, right))| {
         html!(
-            "<th>{}<td>{}{}{}",
+            "<th>{}{}{}<td>{}",
             name,
-            number(rows / evaluation.repeats as f64),
+            gauge(Some(right / rows)),
             gauge(Some(rows / all)),
-            gauge(Some(right / rows))
+            number(rows / evaluation.repeats as f64)
         )
     });
     section(
         "When to trust an answer",
-        "Ambiguous marks a close call between two classes, unfamiliar a row far from every \
-         prototype, and incomplete a row with a cell filled in.",
+        "An answer may carry flags. Ambiguous marks a close call between two classes, unfamiliar a \
+         row unlike those of training, and incomplete a row with a blank or a new category.",
         table(
             "pairs",
-            headings(["answers", "rows", "share", "right"]),
+            headings(["answers", "right", "share", "rows"]),
             rows,
         ),
     )

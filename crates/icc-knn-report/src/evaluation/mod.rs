@@ -2,118 +2,110 @@
 
 mod classes;
 mod confidence;
+mod opening;
+mod ranking;
 
 use icc_knn::{Dataset, Evaluation};
 
+use self::ranking::Drawn;
 use crate::{
     html::Html,
     page::{Page, facts, pair, read_facts, section},
     tables::bars,
-    words::{count, grouped, percent, shortened},
+    words::{
+        count,
+        evaluation::{baselines, class_weights, figure},
+        percent,
+    },
 };
 
-/// A page on an evaluation: baselines, each class's figures, the confusion matrix, calibration, and
-/// accuracy against the share of rows answered.
+/// A page on an evaluation: baselines, each class's figures, thresholds with their curves, the
+/// confusion matrix, calibration, and accuracy against the share of rows answered.
 ///
 /// `data` is what was evaluated. Only its weights are used, and no row of it is shown.
 ///
 /// # Panics
 /// If `data` is weighted and has fewer rows than were evaluated.
 pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
-    let scores = &evaluation.scores;
     let mistakes = classes::mistakes(evaluation);
-    let mut body = pair([baselines(evaluation), classes::figures(evaluation)]);
-    body += classes::confusion(evaluation, &mistakes);
-    body += pair([
-        confidence::calibration(evaluation),
-        confidence::coverage(evaluation, data.weights()),
-    ]);
-    body += confidence::thresholds(evaluation, data.weights());
-    let how = match (evaluation.folds, evaluation.repeats) {
-        (1, _) => "on a given set of rows".to_owned(),
-        (folds, 1) => format!("in {folds}-fold cross-validation"),
-        (folds, repeats) => format!("in {repeats} rounds of {folds}-fold cross-validation"),
-    };
-    let prototypes = count(evaluation.prototypes.round() as usize, "prototype");
-    let judged = format!("{} with {prototypes}, {how}", evaluation.subject);
-    body += facts(read_facts(&evaluation.data).chain([("Judged", judged)]));
-
-    let [low, high] = scores.accuracy_interval.map(percent);
-    let mut detail = format!("The 95% interval is {low} to {high}.");
-    let best = evaluation
-        .baselines
-        .named()
-        .max_by(|a, b| a.1.total_cmp(&b.1));
-    if let Some((name, accuracy)) = best {
-        let standing = match scores.accuracy_interval {
-            [low, _] if accuracy < low => "is below that",
-            [_, high] if accuracy > high => "does better",
-            _ => "is within that",
-        };
-        detail += &format!(
-            " The best baseline, {name}, {standing} at {}.",
-            percent(accuracy)
-        );
-    }
-    if let Some(mistake) = mistakes.first() {
-        let [actual, answer] = [mistake.actual, mistake.answer]
-            .map(|class| shortened(&evaluation.data.classes[class]));
-        detail += &format!(" The commonest mistake is to take “{actual}” for “{answer}”.");
-    }
-    let mut figures = vec![
-        ("accuracy", percent(scores.accuracy)),
-        ("balanced accuracy", percent(scores.balanced_accuracy)),
-        ("log-loss", format!("{:.3}", scores.log_loss)),
-        (
-            "calibration error",
-            format!("{:.3}", scores.calibration_error),
-        ),
-        ("rows judged", grouped(rows_judged(evaluation))),
-    ];
-    figures.extend(
-        evaluation
-            .fuzzy_hits
-            .map(|hits| ("fuzzy hits", percent(hits))),
-    );
-    let subject = match evaluation.subject.strip_suffix(" as a classifier") {
-        Some(method) => format!("As a classifier, {method}"),
-        None => format!("The {}", evaluation.subject),
-    };
-    let headline = format!(
-        "{subject} is right on {} of rows {}.",
-        percent(scores.accuracy),
-        if evaluation.folds == 1 {
-            "in this test"
-        } else {
-            &how
-        }
-    );
+    let drawn = Drawn::new(evaluation);
+    let sought = drawn.classes.first().copied();
+    let mut body = against_baselines(evaluation);
+    body += classes::figures(evaluation);
+    body += classes::confusion(evaluation, &mistakes, data.weights().is_some());
+    body += sought.map(|_| ranking::sections(&drawn));
+    let calibration = sought.map(|_| confidence::calibration(evaluation, &drawn));
+    let coverage = confidence::coverage(evaluation, data.weights());
+    body += pair(calibration.into_iter().chain([coverage]));
+    body += confidence::trust(evaluation, data.weights());
+    body += facts(read_facts(&evaluation.data).chain(method(evaluation)));
     let page = Page {
         kind: "Evaluation report",
         source: evaluation.data.source.clone(),
-        headline,
-        detail,
-        figures,
+        headline: opening::headline(evaluation, sought),
+        detail: opening::detail(evaluation, sought, mistakes.first()),
+        figures: opening::figures(evaluation),
         cautions: evaluation.data.warnings.clone(),
         body,
     };
     page.finish()
 }
 
-fn rows_judged(evaluation: &Evaluation) -> usize {
-    let classes = evaluation.scores.per_class.iter();
-    classes.map(|class| class.rows).sum()
-}
-
-fn baselines(evaluation: &Evaluation) -> Html {
-    let own = (evaluation.subject.clone(), evaluation.scores.accuracy, true);
-    let others = evaluation.baselines.named();
-    let others = others.map(|(name, accuracy)| (name.to_owned(), accuracy, false));
+fn against_baselines(evaluation: &Evaluation) -> Html {
+    let own = ("this model".to_owned(), evaluation.scores.accuracy, true);
+    let others = baselines(evaluation).map(|(name, accuracy)| (name.to_owned(), accuracy, false));
     let mut all: Vec<_> = [own].into_iter().chain(others).collect();
     all.sort_by(|a, b| b.1.total_cmp(&a.1));
-    section(
-        "Against baselines",
-        "The accuracy of simpler classifiers on the same rows. Bars start at zero.",
-        bars(all, 1.0),
-    )
+    let [low, high] = evaluation.scores.accuracy_interval.map(percent);
+    let caption = format!(
+        "A baseline is a simpler way to answer, tested alike. The bars are shares of right answers, \
+         and start at zero. On more rows like these, this model's share would likely be from {low} \
+         to {high} (the 95% interval)."
+    );
+    section("Against baselines", &caption, bars(all, 1.0))
+}
+
+/// How the test was run, and the figures that are for specialists.
+fn method(evaluation: &Evaluation) -> [(&'static str, String); 7] {
+    let (folds, scores) = (evaluation.folds, &evaluation.scores);
+    let mut test = match folds {
+        1 => "One given set of rows.".to_owned(),
+        _ => format!(
+            "{folds}-fold cross-validation: the rows were dealt into {folds} parts, or folds, and \
+             each part was answered by a model trained on the others."
+        ),
+    };
+    if evaluation.repeats > 1 {
+        test += &format!(" This was done {} times.", evaluation.repeats);
+    }
+    let subject = (evaluation.subject).replace(" preset", " preset (a set of training settings)");
+    let prototypes = count(evaluation.prototypes.round() as usize, "prototype");
+    let model = format!(
+        "{subject}, with {prototypes}. A prototype stands for a group of similar rows. Those \
+         nearest to a new row vote, and each class's share of the vote is the row's score for it, \
+         or membership."
+    );
+    let log_loss = format!(
+        "{}. It is 0 if every answer is right and certain, and grows most with confident mistakes.",
+        figure(scores.log_loss)
+    );
+    let calibration = format!(
+        "error {}: the mean gap between an answer's confidence and how often such answers are right.",
+        figure(scores.calibration_error)
+    );
+    let fuzzy_hits = evaluation.fuzzy_hits.map(|hits| {
+        let meaning = "of rows give their true class more than an even share of the vote";
+        format!("{} {meaning}.", percent(hits))
+    });
+    let names = evaluation.baselines.named().zip(baselines(evaluation));
+    let names = names.map(|((name, _), (meaning, _))| format!("“{name}” is {meaning}"));
+    [
+        ("Favoured", class_weights(evaluation)),
+        ("Test", test),
+        ("Model", model),
+        ("Baselines", Vec::from_iter(names).join("; ")),
+        ("Log-loss", log_loss),
+        ("Calibration", calibration),
+        ("Fuzzy hits", fuzzy_hits.unwrap_or_default()),
+    ]
 }

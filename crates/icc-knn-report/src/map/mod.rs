@@ -10,10 +10,14 @@ use icc_knn::ColumnView;
 use self::plane::Plane;
 pub use self::plane::View;
 use crate::{
-    chart::{Chart, Size, extent, labels::text_width, symbol},
+    chart::{
+        Chart, Size, WIDEST_LABEL, extent,
+        labels::{all_fitted, text_width},
+        symbol,
+    },
     html::Html,
     sampling::{largest_in_turn, members},
-    words::{abridged, count, grouped},
+    words::{count, distinct, grouped},
 };
 
 /// More centres than this hide the rows, so the lesser ones show only when their series is singled out.
@@ -96,6 +100,7 @@ impl Map {
             symbols += chart.point(&class, series, plane.centres[centre], radius, &tip(centre));
         }
         if names.len() > symbol::COLOURS {
+            let names = all_fitted(names, WIDEST_LABEL);
             for (series, at) in anchors(centres, &plane.centres, &largest) {
                 chart.label(at, &names[series]);
             }
@@ -105,7 +110,7 @@ impl Map {
             is_whole: plane.is_whole,
             caption,
             symbols,
-            names: names.iter().map(|name| abridged(name, 24)).collect(),
+            names: distinct(names, 24),
             has_noise: rows.series.contains(&None),
         }
     }

@@ -14,7 +14,8 @@ type Page = (&'static str, String, &'static [&'static str]);
 
 /// One of each fault, to prove that the checks can fail.
 const FAULTS: &str = "<section style='width:3000px'><p>under</p><p style='margin-top:-2.4em'>over</p>\
-     <p style='margin-left:-9px'>cut</p><img src='absent.png'><script>ran=1</script></section></main>";
+     <p style='margin-left:-9px'>cut</p><div class=scroll style='width:9px;height:9px'><p style='width:99px'>wide</div>\
+     <img src='absent.png'><script>ran=1</script></section></main>";
 
 fn pages() -> Vec<Page> {
     let (penguins, markup) = (fixture("penguins"), marked_up());
@@ -139,6 +140,8 @@ fn pages_are_legible_and_inert_on_phones_and_desktops() {
         "horizontal scroll",
         "overlap",
         "clipped",
+        "columns cut",
+        "rows cut",
         "blocked: img",
         "blocked: script",
         "not shown",

@@ -27,6 +27,15 @@ function layoutFaults(page) {
   const root = page.documentElement;
   page.querySelectorAll("details").forEach((details) => (details.open = true));
   if (root.scrollWidth > root.clientWidth) faults.push("horizontal scroll");
+  for (const pane of page.querySelectorAll(".scroll")) {
+    const notice = parseFloat(getComputedStyle(pane.firstElementChild, "::before").paddingBottom) > 12;
+    const hidden = pane.scrollWidth - pane.clientWidth;
+    const scrollBar = pane.offsetWidth - pane.clientWidth;
+    if (hidden - scrollBar > 2 * SLACK && !notice) faults.push("columns cut without notice");
+    if (hidden === 0 && notice) faults.push("notice on a whole table");
+    const isLong = pane.scrollHeight > pane.clientHeight + SLACK;
+    if (isLong !== !!pane.previousElementSibling?.matches(".long")) faults.push("rows cut without notice, or the reverse");
+  }
   const boxes = textBoxes(page);
   if (!boxes.length) faults.push("blank");
   boxes.forEach(({ box, element, text, pane }, at) => {

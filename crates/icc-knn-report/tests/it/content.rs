@@ -6,7 +6,7 @@ use icc_knn::{
     cluster::{Clusterer, Data, Linkage, Method},
     encoding::Cell,
 };
-use icc_knn_report::words::{count, number, percent};
+use icc_knn_report::words::{all_shortened, count, number, percent};
 
 use crate::data::*;
 
@@ -138,13 +138,13 @@ fn an_evaluation_page_has_the_confusion_matrix_and_honours_weights() {
         }
     };
     let counts: Vec<_> = found.scores.confusion.iter().flatten().map(count).collect();
-    assert_eq!(cells(section(&page, "Confusion matrix")), counts);
-    assert!(page.contains(&format!("100.0% answered, {accuracy} right")));
     assert_eq!(
-        cells(section(&page, "When to trust an answer")).last(),
-        Some(&accuracy.as_str())
+        cells(section(&page, "What each class was taken for")),
+        counts
     );
-    assert!(section(&page, "Against baselines").contains("k-NN on all rows"));
+    assert!(page.contains(&format!("100.0% answered, {accuracy} right")));
+    assert_eq!(cells(between(&page, "<th>all", "</table>"))[0], accuracy);
+    assert!(section(&page, "Against baselines").contains("the 5 most similar rows"));
 }
 
 #[test]
@@ -228,4 +228,39 @@ fn counts_are_grouped_in_thousands() {
         [0, 999, 1_000, 12_034_005].map(|rows| count(rows, "row")),
         ["0 rows", "999 rows", "1,000 rows", "12,034,005 rows"]
     );
+}
+
+#[test]
+fn shortened_names_stay_distinct() {
+    let around = |middle: &str| format!("{0}{middle}{0}", "mean of the measurement ".repeat(2));
+    let long = ["left", "right", "right", &around("a"), &around("b")].map(around);
+    let short = all_shortened(&long);
+    assert!(short[0].contains("left") && short[1].contains("right") && short[1] == short[2]);
+    assert!(short[3] != short[4] && short.iter().all(|name| name.chars().count() <= 36));
+
+    let classes = ["left", "right"].map(around);
+    let data = labelled(blobs(60, &names(2, |at| at.to_string()), 2), &classes);
+    let page = evaluation(&data, quick());
+    for title in ["Class by class", "What each class was taken for"] {
+        let shown = section(&page, title).split("<span>").skip(1);
+        let shown = String::from_iter(shown.map(|rest| rest.split_once('<').unwrap().0));
+        assert!(shown.contains("left") && shown.contains("right"), "{shown}");
+    }
+}
+
+#[test]
+fn the_verdict_says_which_baselines_are_beaten() {
+    let evaluator = Evaluator::new(quick()).folds(2).baselines(false);
+    let mut found = evaluator.evaluate(&fixture("iris")).unwrap();
+    (found.scores.accuracy, found.scores.accuracy_interval) = (0.8, [0.75, 0.85]);
+    for (majority, knn, expected) in [
+        (0.5, 0.7, "beats all 2 baselines"),
+        (0.5, 0.78, "similar rows (78.0%) by less than the margin"),
+        (0.5, 0.82, "(50.0%). It does not beat a vote"),
+        (0.8, 0.7, "does not beat always naming the commonest class"),
+    ] {
+        (found.baselines.majority, found.baselines.knn) = (Some(majority), Some(knn));
+        let verdict = icc_knn_report::words::evaluation::verdict(&found);
+        assert!(verdict.contains(expected), "{verdict}");
+    }
 }

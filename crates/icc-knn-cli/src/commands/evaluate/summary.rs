@@ -1,6 +1,13 @@
 //! What `evaluate` found, for people.
 
 use icc_knn::Evaluation;
+use icc_knn_report::words::{
+    evaluation::{
+        THRESHOLD_HEADINGS, class_weights, figure, largest_gap, rarest_first, threshold_rows,
+        top_tenth, verdict,
+    },
+    shortened,
+};
 
 use crate::print::{Grid, Summary, count, list, number, percent};
 
@@ -26,6 +33,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
     let mut summary = Summary::new();
     summary
         .line("Judged", format!("{subject} ({prototypes}), {how}"))
+        .line("Favoured", class_weights(evaluation))
         .line(
             "Accuracy",
             format!(
@@ -34,6 +42,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
             ),
         )
         .line("Balanced", percent(scores.balanced_accuracy))
+        .line("AUC", scores.auc.map(figure).unwrap_or_default())
         .line(
             "Fuzzy hits",
             evaluation.fuzzy_hits.map(percent).unwrap_or_default(),
@@ -41,16 +50,50 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
         .line(
             "Log-loss",
             format!(
-                "{:.3}, calibration error {:.3}",
-                scores.log_loss, scores.calibration_error
+                "{}, calibration error {}",
+                figure(scores.log_loss),
+                figure(scores.calibration_error)
             ),
         )
         .line(
             "Baselines",
             list(baselines.map(|(name, accuracy)| format!("{name} {}", percent(accuracy)))),
         )
-        .table(class_table(evaluation));
+        .line("Verdict", verdict(evaluation))
+        .table(class_table(evaluation))
+        .table(ranking_table(evaluation));
+    if let Some(&rarest) = rarest_first(evaluation).first() {
+        let class = &scores.per_class[rarest];
+        let mut thresholds = Grid::new(THRESHOLD_HEADINGS);
+        threshold_rows(class).for_each(|row| thresholds.row(row));
+        summary
+            .line("Calibration", largest_gap(evaluation, class))
+            .line("Ranking", top_tenth(class))
+            .line(
+                "Thresholds",
+                format!(
+                    "on the membership in “{}”; every class has its own with --json",
+                    shortened(&class.class)
+                ),
+            )
+            .table(thresholds);
+    }
     summary
+}
+
+/// The figures on each class's memberships. Of many classes, those of least AUC are shown.
+fn ranking_table(evaluation: &Evaluation) -> Grid {
+    let mut classes = Vec::from_iter(&evaluation.scores.per_class);
+    if classes.len() > CLASSES_SHOWN {
+        classes.sort_by(|a, b| a.auc.unwrap_or(1.0).total_cmp(&b.auc.unwrap_or(1.0)));
+    }
+    let header = ["class", "AUC", "average precision", "calibration error"];
+    let mut grid = Grid::new(header).most_rows(CLASSES_SHOWN);
+    for class in classes {
+        let figures = [class.auc, class.average_precision, class.calibration_error];
+        grid.row([class.class.clone()].into_iter().chain(figures.map(figure)));
+    }
+    grid
 }
 
 /// Each class's figures, beside its row of the confusion matrix or its commonest mistake.

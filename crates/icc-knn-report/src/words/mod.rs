@@ -1,11 +1,16 @@
 //! Numbers, lists and cells as people like to read them, on a page or in a terminal. All is plain
 //! text, yet to be escaped.
 
+pub mod evaluation;
+mod names;
+
 use std::fmt::Display;
 
 use icc_knn::{DataSummary, encoding::Cell};
 
-const LONGEST_NAME: usize = 32;
+use self::names::LONGEST_NAME;
+pub(crate) use self::names::{abridged, cut, distinct};
+pub use self::names::{all_shortened, shortened};
 
 /// About four significant digits, and all whole digits up to a trillion.
 pub fn number(value: f64) -> String {
@@ -59,8 +64,9 @@ pub fn list(items: impl IntoIterator<Item: Display>) -> String {
     {
         let item = item.to_string();
         length += item.chars().count() + 2;
-        shown.push(cut(&item, 2 * LONGEST_NAME));
+        shown.push(item);
     }
+    let shown = distinct(&shown, 2 * LONGEST_NAME);
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -83,37 +89,10 @@ pub(crate) fn date(days: f64) -> String {
         .map_or_else(|| number(days), |time| time.date_naive().to_string())
 }
 
-/// A name cut to a length that suits a table.
-pub fn shortened(text: &str) -> String {
-    cut(text, LONGEST_NAME)
-}
-
-/// A name cut in the middle, since long names often differ only at their ends.
-pub(crate) fn abridged(name: &str, letters: usize) -> String {
-    let tail = letters / 3;
-    match name.char_indices().nth(letters) {
-        Some(_) if tail > 0 => {
-            let end = name
-                .char_indices()
-                .nth_back(tail - 1)
-                .map_or(0, |(end, _)| end);
-            cut(name, letters - tail - 1) + &name[end..]
-        }
-        _ => cut(name, letters),
-    }
-}
-
-pub(crate) fn cut(text: &str, letters: usize) -> String {
-    match text.char_indices().nth(letters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// The names whose count is not zero, each with its count, the largest first.
 pub fn tally(names: &[String], counts: impl IntoIterator<Item = usize>) -> String {
-    let mut counted: Vec<_> = names
-        .iter()
+    let mut counted: Vec<_> = all_shortened(names)
+        .into_iter()
         .zip(counts)
         .filter(|(_, count)| *count > 0)
         .collect();
@@ -121,7 +100,7 @@ pub fn tally(names: &[String], counts: impl IntoIterator<Item = usize>) -> Strin
     list(
         counted
             .iter()
-            .map(|(name, count)| format!("{} ({count})", shortened(name))),
+            .map(|(name, count)| format!("{name} ({count})")),
     )
 }
 

@@ -1,0 +1,151 @@
+//! What an evaluation means. The terminal and the page both say it in these words and figures.
+
+use icc_knn::{CalibrationBin, ClassScore, ClassWeight, Evaluation};
+
+use super::{list, number, percent, shortened};
+
+/// A class, or a bin of scores, with fewer rows has figures too noisy to single it out.
+const LEAST_ROWS: usize = 20;
+
+/// The headings of [`threshold_rows`].
+pub const THRESHOLD_HEADINGS: [&str; 5] = ["threshold", "recall", "precision", "lift", "selected"];
+
+/// A figure that is no share, such as an AUC, or a dash if it is undefined.
+pub fn figure(value: impl Into<Option<f64>>) -> String {
+    (value.into()).map_or("-".to_owned(), |value| format!("{value:.3}"))
+}
+
+/// The rows that were tested, each counted once.
+pub fn rows_tested(evaluation: &Evaluation) -> usize {
+    let classes = evaluation.scores.per_class.iter();
+    classes.map(|class| class.rows).sum()
+}
+
+/// The places of the classes that have an AUC, the rarest first, since a threshold matters most to
+/// them. Those with only a few rows come last.
+pub fn rarest_first(evaluation: &Evaluation) -> Vec<usize> {
+    let classes = &evaluation.scores.per_class;
+    // Of equally common classes, the later is usually the one sought: "yes", "true" or "1".
+    let mut order = Vec::from_iter((0..classes.len()).rev());
+    order.retain(|&at| classes[at].auc.is_some());
+    order.sort_by(|&a, &b| classes[a].share.total_cmp(&classes[b].share));
+    order.sort_by_key(|&at| classes[at].rows < LEAST_ROWS);
+    order
+}
+
+/// The cells of a class's table of thresholds.
+pub fn threshold_rows(class: &ClassScore) -> impl Iterator<Item = [String; 5]> {
+    class.thresholds.iter().map(|row| {
+        let threshold = match row.threshold {
+            0.0 | 1e-6.. => row.threshold.to_string(),
+            tiny => format!("{tiny:e}"),
+        };
+        let [recall, precision, share] = [row.recall, row.precision, row.share].map(percent);
+        [threshold, recall, precision, lift(row.lift), share]
+    })
+}
+
+/// A lift, in as many digits as it deserves.
+pub(crate) fn lift(lift: f64) -> String {
+    format!("{lift:.1}")
+}
+
+/// Each baseline that was run, as what it does, with its accuracy.
+pub fn baselines(evaluation: &Evaluation) -> impl Iterator<Item = (&'static str, f64)> + use<> {
+    let baselines = evaluation.baselines;
+    let all = [
+        ("always naming the commonest class", baselines.majority),
+        ("a vote of the 5 most similar rows", baselines.knn),
+        (
+            "a vote of randomly chosen rows",
+            baselines.random_prototypes,
+        ),
+        ("the method as published in 2002", baselines.paper),
+    ];
+    (all.into_iter()).filter_map(|(name, accuracy)| Some((name, accuracy?)))
+}
+
+/// Whether the whole interval of the accuracy lies above that of a baseline.
+pub fn beats(evaluation: &Evaluation, baseline: f64) -> bool {
+    baseline < evaluation.scores.accuracy_interval[0]
+}
+
+/// Whether the accuracy beats the baselines, in a sentence or two.
+pub fn verdict(evaluation: &Evaluation) -> String {
+    let standing = |(name, baseline): (&str, f64)| {
+        let name = format!("{name} ({})", percent(baseline));
+        if beats(evaluation, baseline) {
+            format!("beats {name}")
+        } else if evaluation.scores.accuracy > baseline {
+            format!("leads {name} by less than the margin of error")
+        } else {
+            format!("does not beat {name}")
+        }
+    };
+    let all: Vec<_> = baselines(evaluation).collect();
+    let Some(&best) = all.iter().min_by(|a, b| b.1.total_cmp(&a.1)) else {
+        return String::new();
+    };
+    match all[..] {
+        [_, _, ..] if beats(evaluation, best.1) => format!(
+            "In accuracy, it beats all {} baselines, of which the best is {} ({}).",
+            all.len(),
+            best.0,
+            percent(best.1)
+        ),
+        [simplest, ..] if simplest != best => {
+            let [simplest, best] = [simplest, best].map(standing);
+            format!("In accuracy, it {simplest}. It {best}.")
+        }
+        _ => format!("In accuracy, it {}.", standing(best)),
+    }
+}
+
+/// What the rows with most membership in a class are worth.
+pub fn top_tenth(class: &ClassScore) -> String {
+    let Some(top) = class.top_tenth else {
+        return String::new();
+    };
+    let luck = match class.has_lift {
+        true => "",
+        false => ", which is no clear gain",
+    };
+    format!(
+        "The {} of rows that score highest for “{}” hold {} of that class, {} times what a random \
+         pick would{luck}.",
+        percent(top.share),
+        shortened(&class.class),
+        percent(top.recall),
+        lift(top.lift)
+    )
+}
+
+/// Where the membership in a class does most to mislead as a chance.
+pub fn largest_gap(evaluation: &Evaluation, class: &ClassScore) -> String {
+    let least_share = LEAST_ROWS as f64 / rows_tested(evaluation) as f64;
+    let bins = class.calibration.iter();
+    let bins = bins.filter(|bin| bin.share >= least_share);
+    let squared_error = |bin: &CalibrationBin| bin.share * (bin.confidence - bin.accuracy).powi(2);
+    let worst = bins.max_by(|a, b| squared_error(a).total_cmp(&squared_error(b)));
+    worst.map_or(String::new(), |bin| {
+        format!(
+            "Of the rows that score about {:.2} for “{}”, {} are of that class.",
+            bin.confidence,
+            shortened(&class.class),
+            percent(bin.accuracy)
+        )
+    })
+}
+
+/// The class weights of training; empty if there were none.
+pub fn class_weights(evaluation: &Evaluation) -> String {
+    let weights = match &evaluation.class_weight {
+        None => return String::new(),
+        Some(ClassWeight::Balanced) => "every class weighed the same in training".to_owned(),
+        Some(ClassWeight::Given(factors)) => {
+            let factor = |(class, factor): &(String, f64)| format!("{class} × {}", number(*factor));
+            format!("{} in training", list(factors.iter().map(factor)))
+        }
+    };
+    format!("{weights}, so scores overstate the chance of the favoured classes")
+}
