@@ -23,6 +23,7 @@ mod finding;
 mod fit;
 mod given;
 mod model;
+mod profile;
 mod rating;
 
 mod rows;
@@ -40,6 +41,7 @@ pub use finding::Finding;
 pub use given::Given;
 pub use icc::{Direction, Index, Kind, NullTest, Scores, Silhouette};
 pub use model::{Assignments, ClusterModel};
+pub use profile::{CategoryShare, ColumnProfile, Profile, Typical};
 pub use rating::{Rater, Rating};
 
 /// Pairwise indices and Hopkins take a sample of this many rows, unless they are to be exact.

@@ -1,0 +1,122 @@
+//! Quartiles of each group, and the range of values in which it differs most from the other rows.
+
+use icc_kernels::add_all;
+
+use super::{Description, Groups, Typical};
+
+/// Ranges end at this many quantiles of the column,
+const CUTS: usize = 31;
+/// which are those of about this many cells.
+const CUT_CELLS: usize = 4096;
+
+/// The cells of one group that are not blank.
+#[derive(Default)]
+struct Cells {
+    values: Vec<f64>,
+    /// Empty if the rows have no weights.
+    weights: Vec<f64>,
+}
+
+pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description> {
+    let gather = |rows: &Vec<usize>| {
+        let filled = || rows.iter().copied().filter(|&row| !numbers[row].is_nan());
+        let mut cells = Cells::default();
+        cells.values.reserve(rows.len());
+        cells.values.extend(filled().map(|row| numbers[row]));
+        if groups.weights.is_some() {
+            cells.weights.extend(filled().map(|row| groups.weight(row)));
+        }
+        cells
+    };
+    let by_group: Vec<Cells> = groups.rows.iter().map(gather).collect();
+    let mut whole = Cells::default();
+    for cells in &by_group {
+        whole.values.extend(&cells.values);
+        whole.weights.extend(&cells.weights);
+    }
+    let cuts = whole.cuts();
+    let histograms: Vec<_> = by_group.iter().map(|it| it.histogram(&cuts)).collect();
+    let mut totals = vec![0.0; 2 * cuts.len() + 1];
+    histograms.iter().for_each(|own| add_all(&mut totals, own));
+    let overall = whole.quartiles();
+
+    let describe = |(group, (cells, histogram)): (usize, (Cells, Vec<f64>))| {
+        // Kuiper's statistic, which also sees a group that lies between the others.
+        let (mut gap, mut least, mut most) = (0.0, 0.0_f64, 0.0_f64);
+        for (&own, &total) in histogram.iter().zip(&totals) {
+            gap += groups.excess(group, own, total);
+            (least, most) = (least.min(gap), most.max(gap));
+        }
+        let both = cells.quartiles().zip(overall);
+        Description {
+            typical: both.map(|(own, overall)| Typical::Numbers {
+                median: own[1],
+                quartiles: [own[0], own[2]],
+                overall_median: overall[1],
+                overall_quartiles: [overall[0], overall[2]],
+            }),
+            contrast: most - least,
+            filled: histogram.iter().sum(),
+        }
+    };
+    let groups = by_group.into_iter().zip(histograms);
+    groups.enumerate().map(describe).collect()
+}
+
+impl Cells {
+    fn cuts(&self) -> Vec<f64> {
+        let stride = self.values.len().div_ceil(CUT_CELLS).max(1);
+        let mut sorted: Vec<f64> = self.values.iter().copied().step_by(stride).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let cut = |cut| sorted.get(cut * sorted.len() / (CUTS + 1)).copied();
+        let mut cuts: Vec<f64> = (1..=CUTS).filter_map(cut).collect();
+        cuts.dedup();
+        cuts
+    }
+
+    /// The weight below each cut and on it, then above the last. A cut may be a very common value.
+    fn histogram(&self, cuts: &[f64]) -> Vec<f64> {
+        let mut bins = vec![0.0; 2 * cuts.len() + 1];
+        for (at, value) in self.values.iter().enumerate() {
+            let below = cuts.partition_point(|cut| cut < value);
+            let bin = 2 * below + usize::from(cuts.get(below) == Some(value));
+            bins[bin] += self.weights.get(at).unwrap_or(&1.0);
+        }
+        bins
+    }
+
+    fn quartiles(mut self) -> Option<[f64; 3]> {
+        const SHARES: [f64; 3] = [0.25, 0.5, 0.75];
+        let count = self.values.len();
+        if count == 0 {
+            return None;
+        }
+        if self.weights.is_empty() {
+            // Each selection leaves the smaller values before it, and the next can skip them.
+            let mut skipped = 0;
+            return Some(SHARES.map(|share| {
+                let place = share * count as f64;
+                let rank = place.ceil() as usize - 1;
+                let (_, &mut value, above) =
+                    self.values[skipped..].select_nth_unstable_by(rank - skipped, f64::total_cmp);
+                skipped = rank;
+                match place.fract() {
+                    0.0 => value.midpoint(above.iter().copied().fold(f64::MAX, f64::min)),
+                    _ => value,
+                }
+            }));
+        }
+        let mut cells: Vec<_> = self.values.into_iter().zip(self.weights).collect();
+        cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut total = 0.0;
+        for (_, weight) in &mut cells {
+            total += *weight;
+            *weight = total;
+        }
+        Some(SHARES.map(|share| {
+            let reaches = cells.partition_point(|cell| cell.1 < share * total);
+            let passes = cells.partition_point(|cell| cell.1 <= share * total);
+            cells[reaches].0.midpoint(cells[passes].0)
+        }))
+    }
+}
