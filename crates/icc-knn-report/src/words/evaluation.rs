@@ -77,7 +77,7 @@ pub fn verdict(evaluation: &Evaluation) -> String {
         if beats(evaluation, baseline) {
             format!("beats {name}")
         } else if evaluation.scores.accuracy > baseline {
-            format!("leads {name} by less than the margin of error")
+            format!("is ahead of {name}, but within the margin of error")
         } else {
             format!("does not beat {name}")
         }

@@ -255,7 +255,7 @@ fn the_verdict_says_which_baselines_are_beaten() {
     (found.scores.accuracy, found.scores.accuracy_interval) = (0.8, [0.75, 0.85]);
     for (majority, knn, expected) in [
         (0.5, 0.7, "beats all 2 baselines"),
-        (0.5, 0.78, "similar rows (78.0%) by less than the margin"),
+        (0.5, 0.78, "similar rows (78.0%), but within the margin"),
         (0.5, 0.82, "(50.0%). It does not beat a vote"),
         (0.8, 0.7, "does not beat always naming the commonest class"),
     ] {

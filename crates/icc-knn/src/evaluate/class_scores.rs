@@ -14,7 +14,7 @@ use crate::Dataset;
 /// The table of thresholds serves those who can act on so many rows, and those who must find so
 /// much of a class.
 const SHARES: [f64; 4] = [0.01, 0.05, TOP_SHARE, 0.2];
-const RECALLS: [f64; 4] = [0.5, 0.8, 0.9, 0.95];
+const RECALLS: [f64; 5] = [0.25, 0.5, 0.8, 0.9, 0.95];
 const TOP_SHARE: f64 = 0.1;
 /// The memberships in a cache line, which one pass over the answers turns into columns.
 const CLASSES_AT_ONCE: usize = 16;
@@ -43,10 +43,11 @@ pub struct ClassScore {
     pub calibration_error: Option<f64>,
     /// All rows in ten equal bins of membership in it, leaving out the empty ones.
     pub calibration: Vec<CalibrationBin>,
-    /// The highest thresholds that select 1, 5, 10 and 20% of all rows, and 50, 80, 90 and 95% of
-    /// its own, in falling order. None goes lower than it takes to select all of its own.
+    /// The thresholds that come nearest to selecting 1, 5, 10 and 20% of all rows, and the highest
+    /// that select 25, 50, 80, 90 and 95% of its own, in falling order. None goes lower than it
+    /// takes to select all of its own.
     pub thresholds: Vec<Threshold>,
-    /// The one of them that selects the top tenth.
+    /// The one of them that comes nearest to selecting a tenth of the rows.
     #[serde(skip)]
     pub top_tenth: Option<Threshold>,
     /// Whether that tenth holds more of the class than chance explains: Wilson's 95% interval

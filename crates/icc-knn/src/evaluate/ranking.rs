@@ -119,13 +119,16 @@ impl Ranking {
         self.threshold(self.cuts.partition_point(|cut| cut.positives < wanted))
     }
 
-    /// The highest threshold that selects at least this share of all rows, or every positive row
-    /// if that takes fewer.
+    /// The threshold that comes nearest to selecting this share of all rows, going no lower than it
+    /// takes to select every positive row.
     pub fn at_share(&self, share: f64) -> Threshold {
         let all = self.all();
-        let wanted = share * (1.0 - ROUNDING) * all.weight();
+        let wanted = share * all.weight();
         let is_short = |cut: &Cut| cut.weight() < wanted && cut.positives < all.positives;
-        self.threshold(self.cuts.partition_point(is_short))
+        let past = self.cuts.partition_point(is_short);
+        // A large tie, such as the rows with no membership at all, may overshoot by far.
+        let miss = |place: usize| (self.cuts[place].weight() - wanted).abs();
+        self.threshold(past - usize::from(past > 0 && miss(past - 1) < miss(past)))
     }
 
     /// Up to some 400 points of the ROC curve, as false positive rate and recall. There are none if
@@ -222,7 +225,7 @@ mod tests {
     }
 
     #[test]
-    fn a_threshold_selects_what_it_says_and_is_the_highest_that_will_do() {
+    fn a_threshold_selects_what_it_says_and_no_other_would_do_better() {
         for (count, levels) in [(9, 1), (40, 3), (500, 17), (500, 141)] {
             let rows = rows(count, levels);
             let ranking = Ranking::of(rows.iter().copied()).unwrap();
@@ -243,7 +246,11 @@ mod tests {
                     );
                     assert!((found.lift - hits / selected * all / positives).abs() < 1e-12);
                 }
-                assert!(by_share.share >= wanted || by_share.recall == 1.0);
+                let deepest = ranking.at_recall(1.0).share;
+                let shares = rows.iter().map(|row| sums(row.score.into()).1 / all);
+                for share in shares.filter(|&share| share <= deepest) {
+                    assert!((by_share.share - wanted).abs() <= (share - wanted).abs() + 1e-12);
+                }
                 let recalls = rows.iter().map(|row| sums(row.score.into()).0 / positives);
                 let least = recalls.filter(|&recall| recall >= wanted).reduce(f64::min);
                 assert_eq!(Some(by_recall.recall), least);
