@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::row_tree::RowTree;
 
+/// The rule that gives a row its memberships.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Assigner {
+#[allow(missing_docs, reason = "the variants describe their fields")]
+pub enum Assigner {
     /// By squared Euclidean distance to the centres.
     Euclidean(Rule),
     /// By Jeffreys divergence from the centres.

@@ -24,17 +24,17 @@ const MEMBERSHIPS_IN_FLIGHT: usize = 1 << 20;
 /// Clusters are numbered in the lexicographic order of their centres, unless a start was given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clustering {
-    method: Method,
-    centres: Points,
-    assigner: Assigner,
-    findings: Findings,
+    pub(crate) method: Method,
+    pub(crate) centres: Points,
+    pub(crate) assigner: Assigner,
+    pub(crate) findings: Findings,
     /// σ² of the training rows.
-    variance: f64,
-    m: Option<f64>,
-    iterations: usize,
-    converged: bool,
-    objective: f64,
-    collapsed: bool,
+    pub(crate) variance: f64,
+    pub(crate) m: Option<f64>,
+    pub(crate) iterations: usize,
+    pub(crate) converged: bool,
+    pub(crate) objective: f64,
+    pub(crate) collapsed: bool,
 }
 
 impl Clustering {

@@ -9,8 +9,10 @@ use crate::{
     hierarchy::is_tree,
 };
 
+/// What a method learns beside its centres and its rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Findings {
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Findings {
     None,
     Covariances(Vec<Vec<f64>>),
     Cutoff(f64),

@@ -31,6 +31,7 @@ mod hierarchy;
 mod method;
 mod methods;
 mod partition;
+pub mod parts;
 mod remote;
 mod row_tree;
 mod sample;

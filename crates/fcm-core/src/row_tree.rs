@@ -16,8 +16,9 @@ const PARALLEL_ROWS: usize = 4096;
 /// A row's value on the axis in hand, kept beside its number so that comparing stays in cache.
 type Entry = (f32, u32);
 
+/// Rows in the order of a k-d tree.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct RowTree {
+pub struct RowTree {
     rows: Points,
     /// For the middle row of each range, the column that splits it.
     axes: Vec<u32>,
@@ -34,6 +35,17 @@ impl PartialEq for RowTree {
 }
 
 impl RowTree {
+    /// The rows, and for the middle row of each range the column that splits it.
+    pub fn parts(&self) -> (&Points, &[u32]) {
+        (&self.rows, &self.axes)
+    }
+
+    /// The tree with these [parts](Self::parts), unchecked.
+    pub fn from_parts(rows: Points, axes: Vec<u32>) -> Self {
+        let splits = OnceLock::new();
+        Self { rows, axes, splits }
+    }
+
     /// The tree, and the number of the row at each place in it.
     pub(crate) fn new(rows: Block<'_>) -> (Self, Vec<usize>) {
         let mut entries: Vec<Entry> = (0..rows.rows()).map(|row| (0.0, row as u32)).collect();

@@ -15,11 +15,11 @@ use crate::{
 /// Clusters, with the encoding of the columns they were found in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClusterModel {
-    pub(super) schema: Schema,
-    pub(super) encoding: Encoding,
-    pub(super) clustering: Clustering,
-    pub(super) sizes: Vec<f64>,
-    pub(super) noise: f64,
+    pub(crate) schema: Schema,
+    pub(crate) encoding: Encoding,
+    pub(crate) clustering: Clustering,
+    pub(crate) sizes: Vec<f64>,
+    pub(crate) noise: f64,
 }
 
 /// The clusters of some rows.

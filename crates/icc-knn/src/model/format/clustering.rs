@@ -1,30 +1,112 @@
 //! The records of a clustering, which every format shares.
 
+use std::sync::Arc;
+
+use fcm_core::parts;
 use serde::{Deserialize, Serialize};
 
 use super::{
     encoding::Encoding,
-    record::{Open, Store},
+    record::{Open, Points, Store},
 };
 use crate::cluster::ClusterModel;
 
 /// The payload, with the format's own record `S` of a schema.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Clusters<S>(S, Encoding, fcm_core::Clustering, Vec<f64>, f64);
+pub(super) struct Clusters<S> {
+    schema: S,
+    encoding: Encoding,
+    clustering: Clustering,
+    sizes: Vec<f64>,
+    noise: f64,
+}
 
 impl<S: Open<icc_table::Schema>> Open<ClusterModel> for Clusters<S> {
     fn open(self) -> Option<ClusterModel> {
-        let parts = (self.0.open()?, self.1.open()?, self.2, self.3, self.4);
-        let layout = bincode::config::legacy();
-        let bytes = bincode::serde::encode_to_vec(parts, layout).ok()?;
-        Some(bincode::serde::decode_from_slice(&bytes, layout).ok()?.0)
+        Some(ClusterModel {
+            schema: self.schema.open()?,
+            encoding: self.encoding.open()?,
+            clustering: self.clustering.open()?.into(),
+            sizes: self.sizes,
+            noise: self.noise,
+        })
     }
 }
 
 impl<S: Store<icc_table::Schema>> Store<ClusterModel> for Clusters<S> {
     fn store(model: &ClusterModel) -> Self {
-        let (schema, encoding) = (S::store(model.schema()), Encoding::store(model.encoding()));
-        let (clustering, sizes) = (model.clustering().clone(), model.sizes().to_vec());
-        Self(schema, encoding, clustering, sizes, model.noise())
+        Self {
+            schema: S::store(&model.schema),
+            encoding: Encoding::store(&model.encoding),
+            clustering: Clustering::store(&model.clustering.clone().into()),
+            sizes: model.sizes.clone(),
+            noise: model.noise,
+        }
+    }
+}
+
+record!(struct Clustering for parts::Parts {
+    method: Method,
+    centres: Points,
+    assigner: Assigner,
+    findings: Findings,
+    variance: f64,
+    m: Option<f64>,
+    iterations: usize,
+    converged: bool,
+    objective: f64,
+    collapsed: bool,
+});
+record!(enum Method for fcm_core::Method {
+    Fcm, KMeans, Fkcn, Gk, Gg, Pcm, Nc, Gnc, Fgnc, MFcm, JwFcm, Dpc,
+    Agglomerative(linkage: Linkage),
+    Divisive,
+});
+record!(enum Linkage for fcm_core::Linkage { Single, Complete, Average, Ward });
+record!(enum Assigner for parts::Assigner {
+    Euclidean(rule: Rule),
+    Jeffreys { m: f64, columns: Vec<JeffreysColumn> },
+    Ellipsoids(ellipsoids: Ellipsoids),
+    NearestRow { tree: RowTree, labels: Vec<u32> },
+});
+record!(enum Rule for icc_kernels::Rule {
+    Crisp,
+    Fuzzy { m: f64 },
+    Noise { m: f64, distance: f32 },
+    Typical { m: f64, scales: Vec<f32>, shared: bool },
+});
+record!(struct JeffreysColumn for icc_kernels::JeffreysColumn { weight: f32, shift: f32 });
+record!(struct Ellipsoids for icc_kernels::Ellipsoids {
+    clusters: Vec<Ellipsoid>,
+    logarithmic: bool,
+    m: f64,
+});
+record!(struct Ellipsoid for icc_kernels::Ellipsoid {
+    centre: Vec<f64>,
+    whitening: Vec<f64>,
+    offset: f64,
+});
+record!(enum Findings for parts::Findings {
+    None,
+    Covariances(matrices: Vec<Vec<f64>>),
+    Cutoff(distance: f64),
+    Hierarchy { merges: Vec<Merge>, leaf_clusters: Vec<u32> },
+});
+record!(struct Merge for fcm_core::Merge { left: usize, right: usize, height: f64, size: f64 });
+
+/// The rows in the order of a k-d tree, and the column that splits each range.
+#[derive(Serialize, Deserialize)]
+pub(super) struct RowTree(Points, Vec<u32>);
+
+impl Open<Arc<parts::RowTree>> for RowTree {
+    fn open(self) -> Option<Arc<parts::RowTree>> {
+        Some(Arc::new(parts::RowTree::from_parts(self.0.open()?, self.1)))
+    }
+}
+
+impl Store<Arc<parts::RowTree>> for RowTree {
+    fn store(tree: &Arc<parts::RowTree>) -> Self {
+        let (rows, axes) = tree.parts();
+        Self(Points::store(rows), axes.to_vec())
     }
 }
