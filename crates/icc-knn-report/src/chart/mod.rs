@@ -126,7 +126,18 @@ impl Chart {
     }
 
     /// Writes just above a point, on the screens where earlier labels leave room.
-    pub fn label(&mut self, [x, y]: [f64; 2], text: &str) {
+    pub fn label(&mut self, at: [f64; 2], text: &str) {
+        self.labels.push(self.claim(at, text));
+    }
+
+    /// The same whatever it covers, in a group of this class, for a label that is shown alone.
+    pub fn lone_label(&self, class: &str, at: [f64; 2], text: &str) -> Html {
+        let (Claim { at: [x, y], .. }, text) = self.claim(at, text);
+        let label = label_text([100.0 * x, 100.0 - 100.0 * y], &text);
+        html!("<g class=\"labels {}\">{}</g>", class, label)
+    }
+
+    fn claim(&self, [x, y]: [f64; 2], text: &str) -> (Claim, String) {
         let text = fitted(text, WIDEST_LABEL);
         // Labels are bold, and have a halo.
         let (width, height) = (1.15 * text_width(&text) + HALO, LINE + HALO);
@@ -136,7 +147,7 @@ impl Chart {
             self.x.share(x).clamp(margin, 1.0 - margin),
             self.y.share(y).clamp(0.0, 1.0 - (height + 4.0) / tall),
         ];
-        self.labels.push((Claim { at, width, height }, text));
+        (Claim { at, width, height }, text)
     }
 
     /// The plot's least size in pixels.
@@ -224,14 +235,7 @@ impl Chart {
     }
 
     fn content(&self) -> Html {
-        let labels = self.lettering(&self.labels, |[x, y], text| {
-            html!(
-                "<text x=\"{:.1}%\" y=\"{:.1}%\" dy=\"-8\">{}</text>",
-                x,
-                y,
-                text
-            )
-        });
+        let labels = self.lettering(&self.labels, label_text);
         html!(
             "{}{}<g class=\"labels\">{}</g>",
             self.axes(),
@@ -275,6 +279,15 @@ impl Chart {
     pub fn full_height(&self) -> f64 {
         TOP + self.size.heights[1] + BOTTOM
     }
+}
+
+fn label_text([x, y]: [f64; 2], text: &str) -> Html {
+    html!(
+        "<text x=\"{:.1}%\" y=\"{:.1}%\" dy=\"-8\">{}</text>",
+        x,
+        y,
+        text
+    )
 }
 
 /// Shapes on a grid of this many units, which is stretched over the plot.

@@ -44,6 +44,8 @@ pub struct Map {
     caption: String,
     /// What goes over anything drawn on the chart.
     symbols: Html,
+    /// Each series' name, shown only while it is singled out.
+    own_labels: Html,
     names: Vec<String>,
     has_noise: bool,
 }
@@ -99,10 +101,13 @@ impl Map {
             let class = format!("{kind} {}", classes(Some(series)));
             symbols += chart.point(&class, series, plane.centres[centre], radius, &tip(centre));
         }
-        if names.len() > symbol::COLOURS {
-            let names = all_fitted(names, WIDEST_LABEL);
-            for (series, at) in anchors(centres, &plane.centres, &largest) {
-                chart.label(at, &names[series]);
+        let (labels, mut own_labels) = (all_fitted(names, WIDEST_LABEL), Html::default());
+        for (series, at) in anchors(centres, &plane.centres, &largest) {
+            if names.len() > symbol::COLOURS {
+                chart.label(at, &labels[series]);
+            }
+            if has_legend {
+                own_labels += chart.lone_label(&format!("own g{series}"), at, &labels[series]);
             }
         }
         Self {
@@ -110,6 +115,7 @@ impl Map {
             is_whole: plane.is_whole,
             caption,
             symbols,
+            own_labels,
             names: distinct(names, 24),
             has_noise: rows.series.contains(&None),
         }
@@ -118,6 +124,7 @@ impl Map {
     /// The chart, its caption and its legend, in which pointing at a name singles out its series.
     pub fn finish(mut self) -> Html {
         self.chart.draw(self.symbols);
+        self.chart.draw(self.own_labels);
         let note = html!("<p class=\"note\">{}</p>", self.caption.trim());
         if self.names.len() > MOST_IN_LEGEND {
             return html!("{}{}", self.chart.finish(), note);
@@ -132,7 +139,7 @@ impl Map {
                 name
             );
             rules += html!(
-                ".map:has(.k{0}:is(:hover,:focus)) .g{0}{{opacity:1!important}}",
+                ".map:has(.k{0}:is(:hover,:focus)) .g{0}{{opacity:1!important;display:inline}}",
                 series
             );
         }
