@@ -1,17 +1,14 @@
-//! The classifier's parameters, checked on construction and on loading.
+//! The classifier's parameters, checked on construction.
 
 use std::sync::OnceLock;
 
-use icc_kernels::{Block, Points, Tiles};
-use serde::{Deserialize, Serialize};
-
-use crate::single::Turned;
+use icc_kernels::{Interrupted, Points, Tiles};
 
 /// Larger parameters could overflow a squared distance.
 const LARGEST_PARAMETER: f32 = 1e18;
 
-/// Parameters that do not make a classifier.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+/// Parameters that do not make a classifier, or a descent that found none.
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The number of neighbours is zero.
     #[error("k must be at least 1")]
@@ -22,121 +19,150 @@ pub enum Error {
     /// The parts have different sizes or impossible values.
     #[error("{0}")]
     Inconsistent(&'static str),
+    /// Gradient descent ended with numbers that are not finite.
+    #[error("gradient descent diverged; check the table for extreme values or weights")]
+    Diverged,
+    /// Gradient descent was cancelled.
+    #[error(transparent)]
+    Interrupted(#[from] Interrupted),
 }
 
-/// The unchecked parts of a [`Classifier`], named as its methods are.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub struct Parameters {
-    pub prototypes: Points,
-    pub classes: Vec<u32>,
-    pub class_count: usize,
-    pub map: Option<Points>,
-    pub log_weights: Vec<f32>,
-    pub k: usize,
-    pub m: f64,
+pub(crate) fn require(holds: bool, fault: &'static str) -> Result<(), Error> {
+    holds.then_some(()).ok_or(Error::Inconsistent(fault))
+}
+
+pub(crate) fn in_range(values: &[f32]) -> bool {
+    values.iter().all(|value| value.abs() <= LARGEST_PARAMETER)
 }
 
 /// A fuzzy k-NN over labelled prototypes.
 ///
-/// Each of the `k` prototypes `v` nearest to a row `x` votes for its class with strength
-/// `exp(log_weight) · |map · (x − v)|^(−2/(m−1))`. Ties in distance go to the earlier prototype.
-/// Prototypes at distance zero share the whole vote.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Parameters", into = "Parameters")]
+/// Each of the `k` prototypes `v` nearest to a point `z` votes for its class with strength
+/// `exp(log_weight) · |z − v|^(−2/(m−1))`. Prototypes that tie for the last places share them, and
+/// prototypes at distance zero share the whole vote.
+#[derive(Clone, Debug)]
 pub struct Classifier {
-    pub(crate) parameters: Parameters,
-    /// The prototypes after the map, if there is one.
-    mapped: Option<Points>,
-    /// Made when the first lone row arrives.
-    pub(crate) turned: OnceLock<Turned>,
-    /// The prototypes before the map, made when a row first seems unfamiliar.
-    pub(crate) plain: OnceLock<Tiles>,
+    prototypes: Points,
+    classes: Vec<u32>,
+    class_count: usize,
+    log_weights: Vec<f32>,
+    k: usize,
+    m: f64,
+    floor: f32,
+    /// The prototypes as tiles, made when the first lone row arrives.
+    pub(crate) tiles: OnceLock<Tiles>,
 }
 
 impl PartialEq for Classifier {
     fn eq(&self, other: &Self) -> bool {
-        self.parameters == other.parameters
+        let scalars = |it: &Self| (it.class_count, it.k, it.m, it.floor);
+        (&self.prototypes, &self.classes) == (&other.prototypes, &other.classes)
+            && self.log_weights == other.log_weights
+            && scalars(self) == scalars(other)
     }
 }
 
 impl Classifier {
-    /// A nearest-prototype classifier with plain distances; `classes` are below `class_count`.
+    /// A nearest-prototype classifier; `classes` are below `class_count`.
     pub fn new(prototypes: Points, classes: Vec<u32>, class_count: usize) -> Result<Self, Error> {
-        let log_weights = vec![0.0; classes.len()];
-        Parameters {
+        require(
+            !classes.is_empty() && classes.len() == prototypes.rows(),
+            "there must be prototypes, with one class each",
+        )?;
+        require(
+            classes.iter().all(|&class| (class as usize) < class_count),
+            "a prototype has an unknown class",
+        )?;
+        require(
+            in_range(prototypes.values()),
+            "a prototype is not finite, or too large",
+        )?;
+        Ok(Self {
+            log_weights: vec![0.0; classes.len()],
             prototypes,
             classes,
             class_count,
-            map: None,
-            log_weights,
             k: 1,
             m: 2.0,
-        }
-        .try_into()
+            floor: 0.0,
+            tiles: OnceLock::new(),
+        })
     }
 
     /// Sets the number of neighbours, which is capped at the number of prototypes, and `m`.
-    pub fn with_vote(mut self, k: usize, m: f64) -> Result<Self, Error> {
+    pub fn with_vote(self, k: usize, m: f64) -> Result<Self, Error> {
         check_vote(k, m)?;
-        self.parameters.k = k.min(self.classes().len());
-        self.parameters.m = m;
-        Ok(self)
+        let k = k.min(self.classes.len());
+        Ok(Self { k, m, ..self })
     }
 
-    /// Restates a classifier of projected rows, `axes · x`, as a classifier of the rows `x`.
-    /// `prototypes` are the same prototypes before projection.
-    pub fn through(self, axes: &Points, prototypes: Points) -> Result<Self, Error> {
-        let map = match &self.parameters.map {
-            Some(map) => map.block().mapped(axes.transposed().block()),
-            None => axes.clone(),
-        };
-        Parameters {
-            prototypes,
-            map: Some(map),
-            ..self.parameters
+    /// Sets the natural logarithm of each prototype's weight in the vote.
+    pub fn with_log_weights(self, log_weights: Vec<f32>) -> Result<Self, Error> {
+        require(
+            log_weights.len() == self.classes.len() && in_range(&log_weights),
+            "each prototype needs one finite weight",
+        )?;
+        Ok(Self {
+            log_weights,
+            ..self
+        })
+    }
+
+    /// Gives every class this membership before the vote shares out the rest.
+    pub fn with_floor(self, floor: f32) -> Result<Self, Error> {
+        require(
+            (0.0..1.0).contains(&(floor * self.class_count as f32)),
+            "the least memberships must add up to less than one",
+        )?;
+        Ok(Self { floor, ..self })
+    }
+
+    /// The same vote among some of the prototypes, of which there must be at least one.
+    pub fn select(&self, kept: &[usize]) -> Self {
+        assert!(!kept.is_empty());
+        Self {
+            prototypes: self.prototypes.select(kept),
+            classes: kept.iter().map(|&at| self.classes[at]).collect(),
+            log_weights: kept.iter().map(|&at| self.log_weights[at]).collect(),
+            k: self.k.min(kept.len()),
+            tiles: OnceLock::new(),
+            ..*self
         }
-        .try_into()
     }
 
-    /// The prototypes, in the space of the rows.
+    /// The prototypes.
     pub fn prototypes(&self) -> &Points {
-        &self.parameters.prototypes
+        &self.prototypes
     }
 
     /// The class of each prototype.
     pub fn classes(&self) -> &[u32] {
-        &self.parameters.classes
+        &self.classes
     }
 
     /// The number of classes.
     pub fn class_count(&self) -> usize {
-        self.parameters.class_count
-    }
-
-    /// The linear map applied before distances, one row per output. `None` is the identity.
-    pub fn map(&self) -> Option<&Points> {
-        self.parameters.map.as_ref()
+        self.class_count
     }
 
     /// The natural logarithm of each prototype's weight in the vote.
     pub fn log_weights(&self) -> &[f32] {
-        &self.parameters.log_weights
+        &self.log_weights
     }
 
     /// The number of neighbours that vote.
     pub fn k(&self) -> usize {
-        self.parameters.k
+        self.k
     }
 
     /// The fuzzifier.
     pub fn m(&self) -> f64 {
-        self.parameters.m
+        self.m
     }
 
-    /// The prototypes in the space where distances are measured.
-    pub fn mapped_prototypes(&self) -> Block<'_> {
-        self.mapped.as_ref().unwrap_or(self.prototypes()).block()
+    /// The least membership of any class.
+    pub fn floor(&self) -> f32 {
+        self.floor
     }
 }
 
@@ -145,61 +171,5 @@ pub(crate) fn check_vote(k: usize, m: f64) -> Result<(), Error> {
         (0, _) => Err(Error::NoNeighbours),
         _ if m > 1.0 && m.is_finite() => Ok(()),
         _ => Err(Error::Fuzzifier(m)),
-    }
-}
-
-impl TryFrom<Parameters> for Classifier {
-    type Error = Error;
-
-    fn try_from(parameters: Parameters) -> Result<Self, Error> {
-        let Parameters {
-            prototypes,
-            classes,
-            class_count,
-            map,
-            log_weights,
-            k,
-            m,
-        } = &parameters;
-        let require = |holds: bool, fault| holds.then_some(()).ok_or(Error::Inconsistent(fault));
-        let in_range = |values: &[f32]| values.iter().all(|value| value.abs() <= LARGEST_PARAMETER);
-        let (count, columns) = (prototypes.rows(), prototypes.columns());
-        check_vote(*k, *m)?;
-        require(*k <= count, "there are fewer prototypes than neighbours")?;
-        require(
-            classes.len() == count && log_weights.len() == count,
-            "each prototype needs one class and one weight",
-        )?;
-        require(
-            classes.iter().all(|&class| (class as usize) < *class_count),
-            "a prototype has an unknown class",
-        )?;
-        require(
-            in_range(prototypes.values()) && in_range(log_weights),
-            "a prototype is not finite, or too large",
-        )?;
-        require(
-            map.iter().all(|map| {
-                map.columns() == columns
-                    && (1..=columns).contains(&map.rows())
-                    && in_range(map.values())
-            }),
-            "the map does not fit the prototypes",
-        )?;
-        let mapped = map
-            .as_ref()
-            .map(|map| prototypes.block().mapped(map.block()));
-        Ok(Self {
-            parameters,
-            mapped,
-            turned: OnceLock::new(),
-            plain: OnceLock::new(),
-        })
-    }
-}
-
-impl From<Classifier> for Parameters {
-    fn from(classifier: Classifier) -> Self {
-        classifier.parameters
     }
 }

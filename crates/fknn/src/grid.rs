@@ -1,15 +1,19 @@
 //! Scores for a grid of k and m, from one neighbour search.
 
 use icc_kernels::Block;
-use serde::{Deserialize, Serialize};
 
 use crate::{Classifier, Error, classifier::check_vote, winner};
 
 /// A vote can give the true class nothing at all; this keeps its log-loss finite.
 const LEAST_MEMBERSHIP: f32 = 1e-4;
 
+/// The log-loss of a row with this membership in its true class, which counts as at least 1e-4.
+pub fn log_loss(membership: f32) -> f64 {
+    -f64::from(membership.max(LEAST_MEMBERSHIP).ln())
+}
+
 /// How one pair of k and m did on some labelled rows. The sums are weighted.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GridScore {
     /// The number of neighbours, before it is capped at the number of prototypes.
     pub k: usize,
@@ -17,7 +21,7 @@ pub struct GridScore {
     pub m: f64,
     /// The rows whose true class has the largest membership.
     pub hits: f64,
-    /// The sum of `−ln(membership of the true class)`, memberships counting as at least 1e-4.
+    /// The sum of the rows' [`log_loss`].
     pub loss: f64,
     /// All rows.
     pub rows: f64,
@@ -55,33 +59,20 @@ impl Classifier {
         let Some(&largest_k) = ks.iter().max() else {
             return Ok(totals);
         };
-        let pieces = self.search(
-            rows,
-            largest_k,
-            || totals.clone(),
-            |scores, first, rows, neighbours| {
-                neighbours.sort();
-                let mut memberships = Vec::new();
-                for score in scores {
-                    let shares =
-                        self.share_vote(neighbours, score.k.min(self.classes().len()), score.m);
-                    memberships.clear();
-                    self.add_up(neighbours, &shares, &mut memberships);
-                    for (row, memberships) in memberships.chunks(self.class_count()).enumerate() {
-                        let (class, weight) =
-                            (classes[first + row] as usize, f64::from(rows.weight(row)));
-                        score.hits += if winner(memberships) == class {
-                            weight
-                        } else {
-                            0.0
-                        };
-                        score.loss -=
-                            weight * f64::from(memberships[class].max(LEAST_MEMBERSHIP).ln());
-                        score.rows += weight;
-                    }
+        let start = || totals.clone();
+        let pieces = self.each_tile(rows, largest_k, start, |scores, first, tally| {
+            let mut memberships = Vec::new();
+            for score in scores {
+                memberships.clear();
+                tally.vote(score.k, score.m, &mut memberships);
+                for (row, memberships) in (first..).zip(memberships.chunks(self.class_count())) {
+                    let (class, weight) = (classes[row] as usize, f64::from(rows.weight(row)));
+                    score.hits += weight * f64::from(winner(memberships) == class);
+                    score.loss += weight * log_loss(memberships[class]);
+                    score.rows += weight;
                 }
-            },
-        );
+            }
+        });
         for piece in pieces {
             totals
                 .iter_mut()

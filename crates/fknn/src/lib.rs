@@ -1,5 +1,5 @@
-//! Crisp and fuzzy k-nearest-neighbour classification over prototypes (Keller, Gray and Givens
-//! 1985), and refinement of those prototypes by gradient descent.
+//! Fuzzy k-nearest-neighbour classification over prototypes (Keller, Gray and Givens 1985), the
+//! curves that place a row among them, and the gradient descent that learns both.
 //!
 //! ```
 //! use fknn::Classifier;
@@ -15,18 +15,19 @@
 
 mod classes;
 mod classifier;
-mod explain;
-mod familiarity;
+mod curve;
+mod cut;
+mod descent;
+mod embedding;
 mod grid;
-mod neighbours;
-mod refine;
 mod single;
 mod vote;
 
 pub use classes::by_class;
-pub use classifier::{Classifier, Error, Parameters};
-pub use explain::{Explanation, Neighbour};
-pub use familiarity::Reach;
-pub use grid::GridScore;
-pub use refine::Refinement;
+pub use classifier::{Classifier, Error};
+pub use curve::{ABSENT, Curve, LANES};
+pub use descent::{Descent, Hyperparameters, Labelled};
+pub use embedding::Embedding;
+pub use grid::{GridScore, log_loss};
+pub use single::Neighbour;
 pub use vote::{Votes, winner};

@@ -1,85 +1,142 @@
-//! The neighbours of a lone row, which would leave all but one lane of a tile idle.
+//! The vote on a lone row, which would leave all but one lane of a tile idle.
 //!
-//! The roles are swapped: the prototypes fill the tiles, and the row is their one centre. The
-//! kernels add up the same terms in the same order, so a row gets the same bits as in a batch.
+//! The roles are swapped: the prototypes fill the tiles, and the row is their one centre. The same
+//! terms are added up in the same order, so a row gets the same bits as in a batch.
 
-use icc_kernels::{
-    Block, Centres, Stripe, TILE_ROWS, Tile, Tiles,
-    simd::{FARTHEST, minima},
-    with_simd,
-};
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use icc_kernels::{Block, Centres, Stripe, TILE_ROWS, Tile, Tiles, simd::FARTHEST, with_simd};
 
 use crate::{
     Classifier,
-    neighbours::{EMPTY, Neighbours},
+    vote::{SILENT, cap, exponent, last_voting, log_strength, strength},
 };
 
-/// The map's rows and the mapped prototypes, as tiles.
-#[derive(Clone, Debug)]
-pub(crate) struct Turned {
-    map: Option<Tiles>,
-    prototypes: Tiles,
+/// A prototype that voted on a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Neighbour {
+    /// Its place among the prototypes.
+    pub prototype: usize,
+    /// Its distance from the row.
+    pub distance: f32,
+    /// Its part of the vote. The shares of a class add up to that class's membership, but for the
+    /// [floor](Classifier::floor).
+    pub share: f32,
 }
 
 impl Classifier {
-    /// The `k` prototypes nearest to the one row of `row`, in the order of the prototypes.
-    pub(crate) fn nearest_to_one(&self, row: Block<'_>, k: usize) -> Neighbours {
-        let distances = self.distances_from_one(row);
-        let k = k.min(self.classes().len());
+    /// The prototypes that have a share in the vote on `row`, by falling share.
+    pub fn neighbours(&self, row: &[f32]) -> Vec<Neighbour> {
+        let distances = self.distances_from(row);
+        let (strengths, _) = self.strengths(&distances);
+        let total: f32 = strengths.iter().sum();
+        let voters = strengths.iter().zip(distances).enumerate();
+        let mut neighbours: Vec<_> = voters
+            .filter(|(_, (strength, _))| **strength > 0.0)
+            .map(|(prototype, (strength, distance))| Neighbour {
+                prototype,
+                distance: distance.sqrt(),
+                share: strength / total,
+            })
+            .collect();
+        neighbours.sort_by(|a, b| b.share.total_cmp(&a.share));
+        neighbours
+    }
 
-        // The k-th least of the lanes' minima is a bound that few more than k prototypes meet.
-        let mut least = with_simd!(simd => minima(simd, &distances)).map(f32::to_bits);
-        let bound = match k {
-            1..=TILE_ROWS => f32::from_bits(*least.select_nth_unstable(k - 1).1),
-            _ => FARTHEST,
+    /// Each row's class by majority of its `k` neighbours; a tie goes to the nearest of them.
+    pub fn crisp_classes(&self, rows: Block<'_>) -> Vec<u32> {
+        let class_of = |row: &[f32]| {
+            let distances = self.distances_from(row).into_iter().map(f32::to_bits);
+            let mut voters: Vec<(u32, usize)> = distances.zip(0..).collect();
+            voters.select_nth_unstable(self.k() - 1);
+            voters[..self.k()].sort_unstable();
+            let voters = || voters[..self.k()].iter().map(|&(_, at)| self.classes()[at]);
+            let mut counts = vec![0; self.class_count()];
+            voters().for_each(|class| counts[class as usize] += 1);
+            voters().min_by_key(|&class| std::cmp::Reverse(counts[class as usize]))
         };
-        // Non-negative floats order like their bits, and ties go to the earlier prototype.
-        let mut keys = Vec::with_capacity(2 * TILE_ROWS);
-        for (stripe, first) in distances.iter().zip((0..).step_by(TILE_ROWS)) {
-            for (&distance, prototype) in stripe.iter().zip(first..) {
-                if distance <= bound {
-                    keys.push(u64::from(distance.to_bits()) << 32 | prototype);
-                }
+        rows.iter().filter_map(class_of).collect()
+    }
+
+    /// Appends the memberships of `row`, and returns its least squared distance.
+    pub(crate) fn vote_alone(&self, row: &[f32], memberships: &mut Vec<f32>) -> f32 {
+        let (strengths, nearest) = self.strengths(&self.distances_from(row));
+        let mut by_class = vec![0.0; self.class_count()];
+        for (strength, &class) in strengths.iter().zip(self.classes()) {
+            by_class[class as usize] += strength;
+        }
+        let total = by_class.iter().sum();
+        memberships.extend(by_class.iter().map(|&own| self.membership(own, total)));
+        nearest
+    }
+
+    /// The squared distance to each prototype.
+    fn distances_from(&self, row: &[f32]) -> Vec<f32> {
+        let tiles = (self.tiles).get_or_init(|| Tiles::new(self.prototypes().block()));
+        let (row, mut out) = (Centres::exact(Block::new(row, row.len())), Tile::new(1));
+        let mut distances = Vec::with_capacity(self.classes().len());
+        for prototypes in tiles.tiles() {
+            prototypes.squared_distances(&row, &mut out);
+            with_simd!(simd => cap(simd, &mut out));
+            distances.extend_from_slice(&out[0][..prototypes.rows()]);
+        }
+        distances
+    }
+
+    /// The strength of each prototype's vote, and the least of the squared distances.
+    fn strengths(&self, distances: &[f32]) -> (Vec<f32>, f32) {
+        // Distances order like their bits.
+        let bits = || distances.iter().map(|distance| distance.to_bits());
+        let nearest = f32::from_bits(bits().fold(u32::MAX, u32::min));
+        let last = (self.k() < distances.len()).then(|| {
+            let mut bits = Vec::from_iter(bits());
+            f32::from_bits(*bits.select_nth_unstable(self.k() - 1).1)
+        });
+        let voting = last_voting(nearest, last.unwrap_or(FARTHEST));
+        let mut strengths = with_simd!(simd => unshared(simd, self, distances, voting));
+        if let Some(last) = last {
+            let closer = distances.iter().filter(|&&it| it < last).count();
+            let tied = distances.iter().filter(|&&it| it == last).count();
+            let tie_share = (self.k() - closer) as f32 / tied as f32;
+            for (strength, &distance) in strengths.iter_mut().zip(distances) {
+                *strength *= if distance == last { tie_share } else { 1.0 };
             }
         }
-        let last = *keys.clone().select_nth_unstable(k - 1).1;
-        keys.retain(|&key| key <= last);
-
-        let mut found = Neighbours {
-            distances: vec![EMPTY; k],
-            prototypes: vec![[0; TILE_ROWS]; k],
-            rows: 1,
-            ..Neighbours::default()
-        };
-        for (place, key) in keys.into_iter().enumerate() {
-            found.distances[place][0] = f32::from_bits((key >> 32) as u32);
-            found.prototypes[place][0] = key as u32;
-        }
-        found
+        (strengths, nearest)
     }
+}
 
-    /// One stripe of squared distances per tile of prototypes, infinite in the unused lanes.
-    fn distances_from_one(&self, row: Block<'_>) -> Vec<Stripe> {
-        let turned = self.turned.get_or_init(|| Turned {
-            map: self.map().map(|map| Tiles::new(map.block())),
-            prototypes: Tiles::new(self.mapped_prototypes()),
-        });
-        let mut out = Tile::new(1);
-        let mut mapped = Vec::new();
-        for axes in turned.map.iter().flat_map(Tiles::tiles) {
-            axes.map_into(row, &mut out);
-            mapped.extend_from_slice(&out[0][..axes.rows()]);
+/// The strengths of the prototypes up to the `last` distance, before ties share their places.
+#[simd]
+fn unshared<S: Simd>(simd: S, classifier: &Classifier, distances: &[f32], last: f32) -> Vec<f32> {
+    let padded = |values: &[f32], rest: f32| {
+        let mut stripe = Stripe([rest; TILE_ROWS]);
+        stripe[..values.len()].copy_from_slice(values);
+        stripe
+    };
+    let (last, exponent) = (S::f32s::splat(simd, last), exponent(classifier.m()));
+    let mut strongest = S::f32s::splat(simd, SILENT);
+    let mut stripes = Vec::with_capacity(distances.len().div_ceil(TILE_ROWS));
+    let log_weights = classifier.log_weights().chunks(TILE_ROWS);
+    for (distances, log_weights) in distances.chunks(TILE_ROWS).zip(log_weights) {
+        let (mut stripe, log_weights) = (padded(distances, f32::MAX), padded(log_weights, 0.0));
+        for at in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            let distances = [stripe.load(simd, at), last];
+            let own = log_strength(simd, distances, log_weights.load(simd, at), exponent);
+            strongest = strongest.max(own);
+            stripe.store::<S>(at, own);
         }
-        let centre = Centres::exact(match turned.map {
-            Some(_) => Block::new(&mapped, mapped.len()),
-            None => row,
-        });
-        let distances = |prototypes: &Tile| {
-            prototypes.squared_distances(&centre, &mut out);
-            let mut stripe = Stripe(out[0].map(|distance| distance.min(FARTHEST)));
-            stripe[prototypes.rows()..].fill(f32::INFINITY);
-            stripe
-        };
-        turned.prototypes.tiles().iter().map(distances).collect()
+        stripes.push(stripe);
     }
+    let strongest = strongest.as_slice().iter().copied().fold(SILENT, f32::max);
+    let strongest = S::f32s::splat(simd, strongest);
+    let mut strengths = Vec::with_capacity(stripes.len() * TILE_ROWS);
+    for stripe in &stripes {
+        for at in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            strengths
+                .extend_from_slice(strength(simd, stripe.load(simd, at), strongest).as_slice());
+        }
+    }
+    strengths.truncate(distances.len());
+    strengths
 }

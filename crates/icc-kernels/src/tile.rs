@@ -87,8 +87,10 @@ impl Tile {
         self.rows
     }
 
-    pub(crate) fn set_rows(&mut self, rows: usize) {
-        self.rows = rows;
+    /// Declares how many rows are in use.
+    #[inline]
+    pub fn set_rows(&mut self, rows: usize) {
+        self.rows = rows.min(TILE_ROWS);
     }
 
     /// Replaces the contents by the rows of `block`.

@@ -29,8 +29,9 @@ fn transpose_rows<S: Simd>(simd: S, block: Block<'_>, stripes: &mut [Stripe]) {
             let rows = &values[4 * row_quad * columns + first + 4 * quad..][..3 * columns + 4];
             let load = |row: usize| f32x4::from_slice(simd, &rows[row * columns..][..4]);
             let turned = turned([load(0), load(1), load(2), load(3)]);
-            for (stripe, column) in stripes.iter_mut().zip(turned) {
-                column.store_slice(&mut stripe[4 * row_quad..][..4]);
+            // An iterator over the array would send it through the stack.
+            for column in 0..4 {
+                turned[column].store_slice(&mut stripes[column][4 * row_quad..][..4]);
             }
         }
     }

@@ -26,6 +26,10 @@ pub struct DataArgs {
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
 
+    /// Hold out rows with the same value of this column together, such as a patient's visits
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+
     /// Hold a per-class sample of at most this many rows [default: 30 million cells, from 100000
     /// to 1000000 rows]
     #[arg(long, value_name = "N")]
@@ -47,6 +51,7 @@ impl DataArgs {
             ignore: self.columns.ignore,
             categorical: self.columns.categorical,
             weight: self.weight,
+            group: self.group,
             max_rows: self.max_rows,
             seed: session.seed,
             monitor: session.monitor(),
@@ -59,7 +64,7 @@ impl DataArgs {
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Training (the preset decides what is left open)")]
 pub struct TrainerArgs {
-    /// The refined algorithm, or the one published in 2002
+    /// Learnt curves and prototypes, or the algorithm as published in 2002
     #[arg(long, value_name = "NAME", value_parser = one_of(&[Preset::Default, Preset::Paper]))]
     preset: Option<Preset>,
 

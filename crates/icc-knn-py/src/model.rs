@@ -66,7 +66,7 @@ impl Model {
 
     fn centres<'py>(&self, py: Python<'py>) -> Vec<Values<'py>> {
         let points = match &self.saved {
-            Saved::Classifier(model) => model.classifier().prototypes(),
+            Saved::Classifier(model) => model.typical_points(),
             Saved::Clustering(model) => model.clustering().centres(),
         };
         let mut columns = vec![(Vec::new(), Vec::new()); self.features().len()];

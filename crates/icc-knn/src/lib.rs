@@ -39,6 +39,7 @@ mod dataset;
 pub mod encoding;
 mod error;
 mod evaluate;
+mod folds;
 mod learn;
 mod model;
 pub mod remote;
@@ -58,8 +59,8 @@ pub use icc_table::{Column, Table};
 pub use learn::principal_axes;
 pub use learn::{Pca, Preset};
 pub use model::{
-    ClusterInspection, ColumnView, Evidence, Explanation, FORMAT_VERSION, FileFault, Flags,
-    Inspection, Model, Prediction, Predictions, Prototype, Saved, Vote,
+    ClusterInspection, ColumnView, CurveView, Evidence, Explanation, FORMAT_VERSION, FileFault,
+    Flags, Inspection, Model, Prediction, Predictions, Prototype, Saved, Vote,
 };
 pub use stream::{carried_fields, for_each_batch};
 pub use trainer::{

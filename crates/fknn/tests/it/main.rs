@@ -1,7 +1,9 @@
 //! The vote against worked examples and a plain `f64` version.
 
-use fknn::{Classifier, Error, Reach, Refinement, winner};
-use icc_kernels::{Monitor, Points, random_stream, standard_normal};
+mod descent;
+
+use fknn::{Classifier, Error, winner};
+use icc_kernels::{Points, random_stream, standard_normal};
 
 fn line(prototypes: &[(f32, u32)], k: usize) -> Classifier {
     let (positions, classes) = prototypes.iter().copied().unzip();
@@ -26,21 +28,11 @@ fn normal_points(rows: usize, columns: usize, step: f64, seed: u64) -> Points {
 
 fn plain_vote(classifier: &Classifier, row: &[f32]) -> Vec<f64> {
     let distance = |prototype: &[f32]| -> f64 {
-        let offset: Vec<f64> = row
+        let squares = row
             .iter()
             .zip(prototype)
-            .map(|(x, v)| f64::from(x - v))
-            .collect();
-        let along = |axis: &[f32]| {
-            axis.iter()
-                .zip(&offset)
-                .map(|(&a, d)| f64::from(a) * d)
-                .sum::<f64>()
-        };
-        match classifier.map() {
-            Some(map) => map.iter().map(|axis| along(axis).powi(2)).sum(),
-            None => offset.iter().map(|d| d * d).sum(),
-        }
+            .map(|(x, v)| f64::from(x - v).powi(2));
+        squares.sum()
     };
     let mut nearest: Vec<_> = classifier
         .prototypes()
@@ -50,7 +42,14 @@ fn plain_vote(classifier: &Classifier, row: &[f32]) -> Vec<f64> {
         .collect();
     nearest.sort_by(|a, b| a.1.total_cmp(&b.1));
     let mut votes = vec![0.0; classifier.class_count()];
-    for &(prototype, distance) in &nearest[..classifier.k()] {
+    let last = nearest[classifier.k() - 1].1;
+    let closer = nearest.partition_point(|it| it.1 < last);
+    let voters = nearest.partition_point(|it| it.1 <= last);
+    for &(prototype, distance) in &nearest[..voters] {
+        let places = match distance == last {
+            true => (classifier.k() - closer) as f64 / (voters - closer) as f64,
+            false => 1.0,
+        };
         let ratio = if distance == 0.0 {
             1.0
         } else {
@@ -58,7 +57,7 @@ fn plain_vote(classifier: &Classifier, row: &[f32]) -> Vec<f64> {
         };
         let weight = f64::from(classifier.log_weights()[prototype]).exp();
         votes[classifier.classes()[prototype] as usize] +=
-            weight * ratio.powf(1.0 / (classifier.m() - 1.0));
+            places * weight * ratio.powf(1.0 / (classifier.m() - 1.0));
     }
     let total: f64 = votes.iter().sum();
     votes.iter().map(|vote| vote / total).collect()
@@ -75,36 +74,17 @@ fn assert_matches_plain_vote(classifier: &Classifier, rows: &Points) {
     }
 }
 
-/// Two classes that differ in the first column only, and a classifier refined on them.
-fn refined() -> (Classifier, Classifier, Points, Vec<u32>) {
-    let rows = normal_points(600, 6, 1e-3, 5);
-    let classes: Vec<u32> = rows
-        .iter()
-        .map(|row| u32::from(row[0].abs() > 0.7))
-        .collect();
-    let picked: Vec<usize> = (0..20).collect();
-    let start = Classifier::new(rows.select(&picked), classes[..20].to_vec(), 2)
-        .unwrap()
-        .with_vote(7, 1.25)
-        .unwrap();
-    let refinement = Refinement {
-        steps: 500,
-        tiles: 2,
-        dropout: 0.2,
-        noise: 0.1,
-        part: 0.0..1.0,
-        pace: 2.0,
-        borrowed: 0.2,
-        swapped: 0.05,
-    };
-    let refined = refinement.run(
-        &start,
-        rows.block(),
-        &classes,
-        &mut random_stream(0, 0),
-        &Monitor::default(),
-    );
-    (start, refined.unwrap(), rows, classes)
+#[test]
+fn tied_neighbours_share_the_last_place() {
+    assert_eq!(vote(&line(&[(-1.0, 0), (1.0, 1)], 1), 0.0), [0.5, 0.5]);
+    let one_point: Vec<_> = (0..1001).map(|at| (3.0, u32::from(at >= 5))).collect();
+    assert!((vote(&line(&one_point, 5), 3.0)[0] - 5.0 / 1001.0).abs() < 1e-6);
+}
+
+#[test]
+fn the_floor_keeps_a_class_beyond_the_cut_possible() {
+    let classifier = line(&[(0.0, 0), (9.0, 1)], 1).with_floor(1e-6).unwrap();
+    assert_eq!(vote(&classifier, 1.0), [1.0 - 1e-6, 1e-6]);
 }
 
 #[test]
@@ -141,11 +121,14 @@ fn an_overflowing_distance_still_gives_memberships() {
 #[test]
 fn bad_votes_are_refused() {
     let classifier = line(&[(0.0, 0)], 1);
-    assert_eq!(
+    assert!(matches!(
         classifier.clone().with_vote(0, 2.0),
         Err(Error::NoNeighbours)
-    );
-    assert_eq!(classifier.with_vote(1, 1.0), Err(Error::Fuzzifier(1.0)));
+    ));
+    assert!(matches!(
+        classifier.with_vote(1, 1.0),
+        Err(Error::Fuzzifier(1.0))
+    ));
 }
 
 #[test]
@@ -161,7 +144,7 @@ fn votes_and_grids_match_a_plain_version_with_and_without_ties() {
         let rows = normal_points(583, columns, step, 2);
         let truths: Vec<u32> = (0..583).map(|row| row % 4).collect();
         for score in base
-            .grid(rows.block(), &truths, &[1, 7, 9, 32], &[1.1, 2.0])
+            .grid(rows.block(), &truths, &[1, 7, 9, 32, 1000], &[1.1, 2.0])
             .unwrap()
         {
             let classifier = base.clone().with_vote(score.k, score.m).unwrap();
@@ -177,92 +160,52 @@ fn votes_and_grids_match_a_plain_version_with_and_without_ties() {
 
 #[test]
 fn a_row_gets_the_same_answer_alone() {
-    // A coarse step makes ties; past 64, prototypes, neighbours and axes fill more than one tile.
+    // A coarse step makes ties; past 64, prototypes and neighbours fill more than one tile.
     for (count, columns, k, step) in [
         (3, 1, 5, 0.01),
         (70, 3, 9, 1.0),
         (300, 70, 32, 0.01),
         (130, 5, 70, 0.5),
+        (700, 2, 3, 0.5),
+        (200, 16, 200, 0.01),
     ] {
         let prototypes = normal_points(count, columns, step, 1);
         let classes = (0..count as u32).map(|prototype| prototype % 3).collect();
-        let plain = Classifier::new(prototypes.clone(), classes, 3)
-            .unwrap()
-            .with_vote(k, 1.7)
-            .unwrap();
-        let mapped = plain
-            .clone()
-            .through(&normal_points(columns, columns, 0.01, 2), prototypes)
+        let classifier = Classifier::new(prototypes, classes, 3)
+            .and_then(|it| it.with_log_weights(normal_points(count, 1, 0.01, 2).into_values()))
+            .and_then(|it| it.with_vote(k, 1.7)?.with_floor(1e-6))
             .unwrap();
         let rows = normal_points(200, columns, step, 3);
-        for classifier in [plain, mapped] {
-            let together = classifier.memberships(rows.block());
-            for (row, expected) in rows.block().chunks(1).zip(together.iter()) {
-                assert_eq!(classifier.memberships(row).values(), expected);
-            }
+        let together = classifier.votes(rows.block(), columns as f32 / 2.0);
+        for (at, row) in rows.block().chunks(1).enumerate() {
+            let alone = classifier.votes(row, columns as f32 / 2.0);
+            assert_eq!(alone.memberships.values(), together.memberships.row(at));
+            assert_eq!(alone.unfamiliar[0], together.unfamiliar[at]);
         }
     }
 }
 
 #[test]
-fn refinement_finds_the_column_that_matters() {
-    let (start, classifier, rows, classes) = refined();
-    let hits = |model: &Classifier| {
-        model
-            .grid(rows.block(), &classes, &[7], &[model.m()])
-            .unwrap()[0]
-            .hits
-    };
-    assert!(hits(&start) < 450.0 && hits(&classifier) > 570.0);
-    assert!(classifier.column_importance(&[1.0; 20])[0] > 0.6);
-    assert_matches_plain_vote(&classifier, &rows);
-}
-
-#[test]
-fn explanations_add_up_to_the_memberships() {
-    let (_, classifier, rows, _) = refined();
-    let (memberships, explanations) = (
-        classifier.memberships(rows.block()),
-        classifier.explain(rows.block()),
+fn the_neighbours_shares_add_up_to_the_memberships() {
+    let classes = (0..90).map(|prototype| prototype % 3).collect();
+    let classifier = Classifier::new(normal_points(90, 4, 1e-3, 1), classes, 3).unwrap();
+    let (classifier, rows) = (
+        classifier.with_vote(9, 1.5).unwrap(),
+        normal_points(100, 4, 1e-3, 2),
     );
-    for (memberships, explanation) in memberships.iter().zip(&explanations) {
-        assert_eq!(explanation.memberships, memberships);
-        assert_eq!(explanation.runner_up, Some(1 - explanation.winner));
-        let own = explanation
-            .neighbours
-            .iter()
-            .filter(|voter| classifier.classes()[voter.prototype] == 0);
-        assert!((own.map(|voter| voter.share).sum::<f32>() - memberships[0]).abs() < 1e-5);
+    let (strongest, nearest) = (
+        classifier.strongest(rows.block()),
+        classifier.least_distances(rows.block()),
+    );
+    for (at, row) in rows.iter().enumerate() {
+        let neighbours = classifier.neighbours(row);
+        assert_eq!(
+            (neighbours.len(), neighbours[0].prototype),
+            (9, strongest[at])
+        );
+        assert!((neighbours[0].distance - nearest[at].sqrt()).abs() < 1e-6);
+        let own = neighbours.iter().filter(|voter| voter.prototype % 3 == 0);
+        let membership: f32 = own.map(|voter| voter.share).sum();
+        assert!((f64::from(membership) - plain_vote(&classifier, row)[0]).abs() < 1e-4);
     }
-    assert!(
-        explanations
-            .iter()
-            .filter(|explanation| winner(&explanation.evidence) == 0)
-            .count()
-            > 500
-    );
-}
-
-#[test]
-fn unfamiliar_rows_are_those_beyond_reach_in_either_sense() {
-    let (_, classifier, rows, _) = refined();
-    let reaches = classifier.reaches(rows.block());
-    let mean = |of: fn(&Reach) -> f32| reaches.iter().map(of).sum::<f32>() / reaches.len() as f32;
-    let limit = Reach {
-        mapped: 2.0 * mean(|reach| reach.mapped),
-        plain: 1.5 * mean(|reach| reach.plain),
-    };
-    let expected: Vec<_> = reaches
-        .iter()
-        .map(|reach| reach.mapped > limit.mapped || reach.plain > limit.plain)
-        .collect();
-    assert!(
-        reaches
-            .iter()
-            .any(|reach| reach.mapped <= limit.mapped && reach.plain > limit.plain)
-    );
-    assert_eq!(
-        classifier.votes(rows.block(), Some(&limit)).unfamiliar,
-        expected
-    );
 }

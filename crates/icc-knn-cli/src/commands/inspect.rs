@@ -66,10 +66,17 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         training += &format!(", held-out accuracy {}", percent(accuracy));
     }
     let classes = format!("{}: {}", model.classes.len(), list(&model.classes));
+    let weights = model
+        .classes
+        .iter()
+        .zip(model.class_weights.iter().flatten());
+    let weights =
+        Vec::from_iter(weights.map(|(class, &factor)| format!("{class} ×{}", number(factor))));
     let images = (model.front_end).map(|name| format!("{name:?} front end").to_lowercase());
     let mut scaling = model.scaling.to_string();
-    if let Some(map) = &model.map {
-        scaling += &format!(", then a learnt map to {}", count(map.len(), "dimension"));
+    if model.curves.is_some() {
+        let dimensions = count(model.prototypes[0].point.len(), "dimension");
+        scaling += &format!(", then a learnt curve per column in {dimensions}");
     }
     let mut summary = Summary::new();
     summary
@@ -77,6 +84,7 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .line("Trained on", training)
         .line("Label", model.label.as_deref().unwrap_or_default())
         .line("Classes", classes)
+        .line("Class weights", list(&weights))
         .line("Images", images.unwrap_or_default())
         .line("Scaling", scaling);
     let points = largest_of_each_class(model, all).into_iter().map(|point| {

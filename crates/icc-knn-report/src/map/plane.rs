@@ -19,8 +19,8 @@ const ROW_WEIGHT: f32 = 0.02;
 pub enum View<'a> {
     /// That of the most variance, which owes nothing to the clusters.
     Variance,
-    /// The one that spreads the classes most, after a classifier's map.
-    Classes(Option<&'a Points>),
+    /// The one that spreads the classes most, given the places of the rows and then the centres.
+    Classes(&'a Points),
 }
 
 pub struct Plane {
@@ -138,8 +138,8 @@ fn projected(
     view: View<'_>,
 ) -> (Vec<Coordinate>, String) {
     let mapped = match view {
-        View::Classes(Some(map)) => &all.block().mapped(map.block()),
-        _ => all,
+        View::Classes(places) => places,
+        View::Variance => all,
     };
     let count = basis.series.len();
     let mut spread = mapped.select(&Vec::from_iter(0..count));

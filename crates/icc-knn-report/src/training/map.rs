@@ -60,7 +60,7 @@ pub(super) fn draw(
 ) -> Result<(Map, String)> {
     let classifier = model.classifier();
     let prototypes = Cloud {
-        points: classifier.prototypes().clone(),
+        points: model.typical_points().clone(),
         series: classifier
             .classes()
             .iter()
@@ -72,13 +72,17 @@ pub(super) fn draw(
             .map(|prototype| prototype.share)
             .collect(),
     };
-    let rows = rows(model, data, most_rows)?;
+    let (rows, mut places) = rows(model, data, most_rows)?;
+    classifier
+        .prototypes()
+        .iter()
+        .for_each(|place| places.push(place));
     let tip = |at: usize| {
         let prototype = &view.prototypes[at];
         let share = percent(prototype.share.into());
         format!("{} #{}: {share}", cut(&prototype.class, 12), prototype.id)
     };
-    let seen = View::Classes(classifier.map());
+    let seen = View::Classes(&places);
     let mut map = Map::new(
         &view.columns,
         &view.classes,
@@ -107,7 +111,9 @@ pub(super) fn draw(
     Ok((map, caption))
 }
 
-fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<Cloud> {
+/// A sample of the rows, and their places.
+fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<(Cloud, Points)> {
+    let mut embedded = Points::zeros(0, model.classifier().prototypes().columns());
     let (mut points, mut series) = (Points::zeros(0, model.encoding().width()), Vec::new());
     if let Some(data) = data {
         let places: HashMap<_, _> = model.classes().iter().zip(0..).collect();
@@ -123,17 +129,19 @@ fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<Cloud> {
             .collect();
         let mut rows = sample(&all, most);
         rows.retain(|&row| all[row].is_some());
-        points = model
-            .encoding()
-            .encode(&data.features().select(&rows))?
-            .points;
+        let shown = data.features().select(&rows);
+        (points, embedded) = (
+            model.encoding().encode(&shown)?.points,
+            model.transform(&shown)?,
+        );
         series = rows.iter().map(|&row| all[row]).collect();
     }
-    Ok(Cloud {
+    let cloud = Cloud {
         strengths: vec![ROW_STRENGTH; series.len()],
         points,
         series,
-    })
+    };
+    Ok((cloud, embedded))
 }
 
 /// The answers over the plot, as one outline per class and tint.

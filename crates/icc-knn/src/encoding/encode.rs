@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fknn::ABSENT;
 use icc_kernels::{Points, with_simd};
 use icc_table::{Table, Text, Values};
 use rayon::prelude::*;
@@ -69,9 +70,19 @@ enum Input<'a> {
     Categories(&'a CategoryCode, &'a Text, Vec<Option<usize>>),
 }
 
+/// What rows are encoded as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Form {
+    /// See [`Encoding::encode`].
+    Points,
+    /// See [`Encoding::cells`].
+    Cells,
+}
+
 /// Some consecutive rows of an [`Encoded`] in the making.
 struct Piece<'a> {
     rows: Range<usize>,
+    form: Form,
     width: usize,
     points: &'a mut [f32],
     gaps: &'a mut [u32],
@@ -100,9 +111,19 @@ impl Encoding {
     /// # Errors
     /// If a column is absent, or has text in place of numbers or the reverse.
     pub fn encode(&self, table: &Table) -> Result<Encoded> {
+        self.encode_as(Form::Points, table)
+    }
+
+    /// The same with one cell per column: a scaled number, a category's place, NaN for a blank, or
+    /// [`ABSENT`] for a new category.
+    pub(crate) fn cells(&self, table: &Table) -> Result<Encoded> {
+        self.encode_as(Form::Cells, table)
+    }
+
+    pub(crate) fn encode_as(&self, form: Form, table: &Table) -> Result<Encoded> {
         let inputs = (0..self.codes.len()).map(|column| self.input(table, column));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
-        Ok(self.fill(table.rows(), |piece, column, coordinates| {
+        Ok(self.fill(form, table.rows(), |piece, column, coordinates| {
             let rows = piece.rows.clone();
             match &inputs[column] {
                 Input::Numbers(code, numbers) => {
@@ -122,13 +143,14 @@ impl Encoding {
     /// If a column is categorical, a value is infinite or the last row is incomplete.
     pub fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
         let slots: Vec<usize> = (0..self.codes.len()).collect();
-        self.encode_slots(values, slots.len(), &slots, 0)
+        self.encode_slots(Form::Points, values, slots.len(), &slots, 0)
     }
 
     /// The same for rows of `length` values, of which each column takes the one at its slot.
     /// Messages count rows from `first_row`.
     pub(crate) fn encode_slots<T: Copy + Into<f64> + Sync>(
         &self,
+        form: Form,
         values: &[T],
         length: usize,
         slots: &[usize],
@@ -151,7 +173,7 @@ impl Encoding {
             );
             rows.map(move |row| row[slot].into())
         };
-        let encoded = self.fill(values.len() / length, |piece, column, _| {
+        let encoded = self.fill(form, values.len() / length, |piece, column, _| {
             let Code::Number(code) = &self.codes[column] else {
                 unreachable!("categories were refused");
             };
@@ -199,16 +221,21 @@ impl Encoding {
     /// Has `put` write each column of each piece, on all threads if there are several pieces.
     fn fill(
         &self,
+        form: Form,
         rows: usize,
         put: impl Fn(&mut Piece<'_>, usize, Range<usize>) -> CellCounts + Sync,
     ) -> Encoded {
-        let width = self.width();
+        let width = match form {
+            Form::Points => self.width(),
+            Form::Cells => self.codes.len(),
+        };
         let piece_rows = (PIECE_VALUES / width).max(32);
         let (mut points, mut gaps, mut far) =
             (Points::zeros(rows, width), vec![0; rows], vec![false; rows]);
         let fill_piece = |first: usize, points: &mut [f32], gaps: &mut [u32], far: &mut [bool]| {
             let mut piece = Piece {
                 rows: first..first + gaps.len(),
+                form,
                 width,
                 points,
                 gaps,
@@ -216,7 +243,10 @@ impl Encoding {
             };
             let mut counts = Vec::with_capacity(self.codes.len());
             let columns = self.ranges().enumerate();
-            counts.extend(columns.map(|(column, range)| put(&mut piece, column, range)));
+            counts.extend(columns.map(|(column, range)| match form {
+                Form::Points => put(&mut piece, column, range),
+                Form::Cells => put(&mut piece, column, column..column + 1),
+            }));
             counts
         };
         let columns = if rows <= piece_rows {
@@ -273,6 +303,9 @@ impl Piece<'_> {
                 if number.is_nan() {
                     counts.missing += 1;
                     self.gaps[row] += 1;
+                    if self.form == Form::Cells {
+                        points[row % RUN * self.width + coordinate] = f32::NAN;
+                    }
                 } else if code.is_far(number) {
                     counts.far += 1;
                     self.far[row] = true;
@@ -292,15 +325,20 @@ impl Piece<'_> {
         let mut counts = CellCounts::default();
         let points = self.points.chunks_exact_mut(self.width);
         for ((point, &level), gaps) in points.zip(levels).zip(self.gaps.iter_mut()) {
-            match places.get(level as usize) {
-                Some(&Some(place)) => {
-                    code.encode(place, &mut point[coordinates.clone()]);
-                    continue;
-                }
-                Some(None) => counts.unseen += 1,
-                None => counts.missing += 1,
+            let (cell, gap) = match places.get(level as usize) {
+                Some(&Some(place)) => (place as f32, None),
+                Some(None) => (ABSENT, Some(&mut counts.unseen)),
+                None => (f32::NAN, Some(&mut counts.missing)),
+            };
+            match self.form {
+                Form::Cells => point[coordinates.start] = cell,
+                Form::Points if gap.is_some() => {}
+                Form::Points => code.encode(cell as usize, &mut point[coordinates.clone()]),
             }
-            *gaps += 1;
+            if let Some(count) = gap {
+                *count += 1;
+                *gaps += 1;
+            }
         }
         counts
     }

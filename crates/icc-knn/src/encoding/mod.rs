@@ -1,6 +1,7 @@
 //! From the user's columns to points on which distances make sense, and back.
 
 mod category;
+mod cells;
 mod encode;
 mod number;
 mod running;
@@ -13,7 +14,6 @@ use icc_table::{Column, Table, Text, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::running::RunningFit;
 use self::statistics::Sample;
 pub use self::{
     category::CategoryCode,
@@ -21,6 +21,7 @@ pub use self::{
     number::NumberCode,
     running::ColumnTotals,
 };
+pub(crate) use self::{encode::Form, running::RunningFit};
 
 use crate::{Error, Result};
 
@@ -192,18 +193,6 @@ impl Encoding {
             scaling,
             unit,
         })
-    }
-
-    /// Widens the training ranges to all rows of the table that this was fitted on part of.
-    pub(crate) fn admit(&mut self, features: &Table) {
-        self.codes
-            .par_iter_mut()
-            .zip(features.columns())
-            .for_each(|(code, column)| {
-                if let (Code::Number(code), Values::Numbers(numbers)) = (code, &column.values) {
-                    code.admit(numbers);
-                }
-            });
     }
 
     /// The names of the user's columns.

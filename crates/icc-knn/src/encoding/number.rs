@@ -79,14 +79,6 @@ impl NumberCode {
         }
     }
 
-    pub(super) fn admit(&mut self, numbers: &[f64]) {
-        for number in numbers.iter().map(|number| number.clamp(-LARGEST, LARGEST)) {
-            (self.min, self.max) = (self.min.min(number), self.max.max(number));
-        }
-        self.far_below = self.far_below.min(self.min);
-        self.far_above = self.far_above.max(self.max);
-    }
-
     /// The encoded value; NaN stands for a missing cell.
     #[inline(always)]
     pub fn encode(&self, value: f64) -> f32 {

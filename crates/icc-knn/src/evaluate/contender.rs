@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use fcm_core::Method;
-use fknn::{Classifier, Votes};
+use fknn::{Classifier, Votes, by_class};
 use icc_kernels::{Block, Points};
 use icc_table::Table;
 
-use super::{clusterer::LabelledClusters, folds::Split};
+use super::clusterer::LabelledClusters;
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
-    encoding::Encoding,
-    learn::{Examples, Settings, learn},
-    model::Voter,
+    encoding::{Encoded, Encoding},
+    folds::Split,
+    learn::{Examples, Settings, learn, with_random_prototypes},
+    model::{Predictor, Voter},
 };
 
 /// The neighbours of the k-NN baseline, which vote by inverse squared distance.
@@ -23,7 +24,7 @@ const PLAIN_NEIGHBOURS: usize = 5;
 pub(super) enum Contender {
     /// The trainer as it was set up.
     Trainer,
-    /// The same, with training rows drawn at random as its prototypes.
+    /// A vote among as many training rows, drawn at random, as the subject has prototypes.
     RandomPrototypes,
     /// The published algorithm.
     Paper,
@@ -42,13 +43,14 @@ pub(super) struct Lesson<'a> {
     present: Vec<u32>,
     labels: Vec<u32>,
     weights: Option<Vec<f32>>,
+    groups: Option<Vec<u32>>,
 }
 
 /// Answers over all of the dataset's classes.
 pub(super) struct Answers {
     pub predictions: Predictions,
-    /// The number of prototypes or clusters behind them.
-    pub prototypes: usize,
+    /// The number of prototypes or clusters behind them, for each class that had a training row.
+    pub prototypes: Vec<usize>,
     /// A fuzzy hit is a membership in the true class above one over this.
     pub voters: usize,
 }
@@ -68,65 +70,59 @@ impl<'a> Lesson<'a> {
                 .collect(),
             present,
             weights: trainer.weights(data, &split.train)?,
+            groups: (data.groups())
+                .map(|groups| split.train.iter().map(|&row| groups[row]).collect()),
         })
     }
 
-    /// Teaches `contender`, and has it answer the rows of `test`.
-    pub fn answers(&self, contender: Contender, test: &Table) -> Result<Answers> {
-        let own = Settings {
-            estimate: false,
-            ..self.trainer.settings.clone()
-        };
-        match contender {
-            // Nothing can be learnt from one class, and any k-NN answers with it.
-            _ if self.present.len() == 1 => self.by_knn(test),
-            Contender::Knn => self.by_knn(test),
-            Contender::Clusterer(method) => self.by_clusters(method, test),
-            Contender::Trainer => self.by_prototypes(&own, test),
-            Contender::RandomPrototypes => self.by_prototypes(
-                &Settings {
-                    random_prototypes: true,
-                    ..own
-                },
-                test,
-            ),
-            Contender::Paper => {
-                let paper = Settings {
-                    preset: Preset::Paper,
-                    seed: own.seed,
-                    estimate: false,
-                    ..Settings::default()
-                };
-                self.by_prototypes(&paper, test)
-            }
-        }
-    }
-
-    fn by_prototypes(&self, settings: &Settings, test: &Table) -> Result<Answers> {
+    /// Teaches `contender`, and has it answer the rows of `test`. Random prototypes come in the
+    /// given `counts`.
+    pub fn answers(&self, contender: Contender, counts: &[usize], test: &Table) -> Result<Answers> {
         let examples = Examples {
             features: &self.features,
             labels: &self.labels,
             class_count: self.present.len(),
             weights: self.weights.as_deref(),
+            groups: self.groups.as_deref(),
         };
-        let learnt = learn(&examples, settings, &self.trainer.monitor.muted())?;
-        let vote = |rows: Block<'_>| learnt.classifier.votes(rows, Some(&learnt.reach));
+        let own = Settings {
+            estimate: false,
+            ..self.trainer.settings.clone()
+        };
+        let paper = Settings {
+            preset: Preset::Paper,
+            seed: own.seed,
+            estimate: false,
+            ..Settings::default()
+        };
+        let monitor = &self.trainer.monitor.muted();
+        let predictor = match contender {
+            // Nothing can be learnt from one class, and any k-NN answers with it.
+            _ if self.present.len() == 1 => self.knn()?,
+            Contender::Knn => self.knn()?,
+            Contender::Clusterer(method) => return self.by_clusters(method, test),
+            Contender::Trainer => learn(&examples, &own, monitor)?.predictor,
+            Contender::Paper => learn(&examples, &paper, monitor)?.predictor,
+            Contender::RandomPrototypes => {
+                with_random_prototypes(&examples, counts, &own)?.predictor
+            }
+        };
+        let (cells, classifier) = (predictor.encoding.cells(test)?, &predictor.classifier);
+        let owned = by_class(classifier.classes(), self.present.len());
         Ok(Answers {
-            predictions: self.predict(&learnt.encoding, test, &vote)?,
-            prototypes: learnt.classifier.classes().len(),
-            voters: learnt.classifier.k(),
+            predictions: self.predict(&cells, &|cells| predictor.votes(cells)),
+            prototypes: owned.iter().map(Vec::len).collect(),
+            voters: classifier.k(),
         })
     }
 
-    fn by_knn(&self, test: &Table) -> Result<Answers> {
+    fn knn(&self) -> Result<Predictor> {
         let (encoding, points) = self.encode(Scaling::Standard)?;
         let classifier = Classifier::new(points, self.labels.clone(), self.present.len())?;
-        let classifier = classifier.with_vote(PLAIN_NEIGHBOURS, 2.0)?;
-        Ok(Answers {
-            predictions: self.predict(&encoding, test, &|rows| classifier.votes(rows, None))?,
-            prototypes: self.labels.len(),
-            voters: classifier.k(),
-        })
+        Ok(Predictor::plain(
+            encoding,
+            classifier.with_vote(PLAIN_NEIGHBOURS, 2.0)?,
+        ))
     }
 
     fn by_clusters(&self, method: Method, test: &Table) -> Result<Answers> {
@@ -141,8 +137,8 @@ impl<'a> Lesson<'a> {
             unfamiliar: vec![false; rows.rows()],
         };
         Ok(Answers {
-            predictions: self.predict(&encoding, test, &vote)?,
-            prototypes: classes,
+            predictions: self.predict(&encoding.encode(test)?, &vote),
+            prototypes: vec![1; classes],
             voters: classes,
         })
     }
@@ -153,13 +149,9 @@ impl<'a> Lesson<'a> {
         Ok((encoding, points))
     }
 
-    fn predict(&self, encoding: &Encoding, test: &Table, vote: Voter<'_>) -> Result<Predictions> {
+    fn predict(&self, test: &Encoded, vote: Voter<'_>) -> Predictions {
         let widened = |rows: Block<'_>| widen(vote(rows), &self.present, self.all_classes.len());
-        Ok(Predictions::of_encoded(
-            &self.all_classes,
-            &encoding.encode(test)?,
-            &widened,
-        ))
+        Predictions::of_encoded(&self.all_classes, test, &widened)
     }
 }
 

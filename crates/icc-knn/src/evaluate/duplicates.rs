@@ -1,42 +1,25 @@
-//! Test rows that have an exact copy among the training rows.
+//! Test rows that have a copy among the training rows, as they may in a split that the user gives.
 
-use std::{
-    collections::HashSet,
-    hash::{DefaultHasher, Hasher},
-};
+use std::collections::HashSet;
 
-use icc_table::Values;
-use rayon::prelude::*;
-
-use super::{Fold, folds::Split, scores::Share};
-use crate::Dataset;
+use super::{Fold, scores::Share};
+use crate::{Dataset, folds::Split};
 
 /// Copies are worth a warning when they raise the accuracy by this much.
 const INFLATION: f64 = 0.005;
 
 /// Counts how the test rows with and without a copy fare.
 pub(super) struct Duplicates {
-    /// Per row, a hash of its features and label.
-    prints: Vec<u64>,
+    /// Per row, the first row that it is a copy of.
+    originals: Vec<usize>,
     copied: Share,
     hits_without: Share,
 }
 
 impl Duplicates {
-    pub fn new(data: &Dataset) -> Self {
-        let print = |row: usize| {
-            let mut hasher = DefaultHasher::new();
-            hasher.write_u32(data.labels()[row]);
-            for column in data.features().columns() {
-                match &column.values {
-                    Values::Numbers(numbers) => hasher.write_u64((numbers[row] + 0.0).to_bits()),
-                    Values::Text(text) => hasher.write_u32(text.codes()[row]),
-                }
-            }
-            hasher.finish()
-        };
+    pub fn new(originals: Vec<usize>) -> Self {
         Self {
-            prints: (0..data.rows()).into_par_iter().map(print).collect(),
+            originals,
             copied: Share::default(),
             hits_without: Share::default(),
         }
@@ -44,11 +27,11 @@ impl Duplicates {
 
     /// Which of the split's test rows have a copy.
     pub fn find(&self, split: &Split) -> Vec<bool> {
-        let seen: HashSet<u64> = split.train.iter().map(|&row| self.prints[row]).collect();
+        let seen: HashSet<usize> = split.train.iter().map(|&row| self.originals[row]).collect();
         split
             .test
             .iter()
-            .map(|&row| seen.contains(&self.prints[row]))
+            .map(|&row| seen.contains(&self.originals[row]))
             .collect()
     }
 
@@ -77,8 +60,8 @@ impl Duplicates {
         };
         Some(format!(
             "duplicate rows inflate the score: {:.1}% of the rows tested have an exact copy among \
-             the training rows, and {consequence}; remove the copies, or keep them together with \
-             --group",
+             the training rows, and {consequence}; remove the copies, or keep them on one side of \
+             the split",
             100.0 * self.share()
         ))
     }

@@ -5,7 +5,6 @@ mod class_scores;
 mod clusterer;
 mod contender;
 mod duplicates;
-mod folds;
 pub(crate) mod ranking;
 mod result;
 mod rounds;
@@ -13,6 +12,7 @@ mod saved;
 mod scores;
 
 use fcm_core::Method;
+use icc_kernels::random_stream;
 
 use self::contender::Contender;
 pub use self::{
@@ -21,12 +21,18 @@ pub use self::{
     result::{Baselines, Evaluation, Fold},
     scores::Scores,
 };
-use crate::{Dataset, Error, Result, Trainer};
+use crate::{
+    Dataset, Error, Result, Trainer,
+    folds::{Dealer, originals},
+};
 
+/// Keeps the folds' random numbers apart from those of training.
+const FOLD_STREAM: u64 = u64::from_be_bytes(*b"folds\0\0\0");
 const DEFAULT_FOLDS: usize = 5;
 const MOST_REPEATS: usize = 1000;
 
 /// Settings for stratified cross-validation. Each fold fits its own encoding and prototypes.
+/// The rows of a group share a fold, and so do copies of a row.
 ///
 /// ```
 /// use icc_knn::{DataOptions, Dataset, Evaluator, Trainer};
@@ -91,11 +97,13 @@ impl Evaluator {
     /// # Errors
     /// If there are more folds than rows or groups, or training fails.
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
-        let units = folds::units(data);
+        let originals = originals(data.features());
+        let dealer = Dealer::new(data.labels(), originals.clone(), data.groups());
+        let units = dealer.units();
         let unit = if data.groups().is_some() {
             "groups"
         } else {
-            "rows"
+            "distinct rows"
         };
         Error::require(units >= 2, "the number of groups", units, "at least 2")?;
         let folds = self.folds.unwrap_or(DEFAULT_FOLDS.min(units));
@@ -114,8 +122,8 @@ impl Evaluator {
             expected,
         )?;
         let seed = self.trainer.settings.seed;
-        self.run(data, folds, repeats, &|repeat| {
-            folds::deal(data, folds, seed, repeat)
+        self.run(data, (originals, &dealer), folds, repeats, &|repeat| {
+            dealer.deal(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64))
         })
     }
 
@@ -139,6 +147,8 @@ impl Evaluator {
             tested,
             expected,
         )?;
-        self.run(data, 1, 1, &|_| fold_of_row.clone())
+        let originals = originals(data.features());
+        let dealer = Dealer::new(data.labels(), originals.clone(), data.groups());
+        self.run(data, (originals, &dealer), 1, 1, &|_| fold_of_row.clone())
     }
 }

@@ -8,10 +8,12 @@ use super::{
     Baselines, Evaluation, Evaluator, Fold, Scores,
     contender::{Contender, Lesson},
     duplicates::Duplicates,
-    folds::Split,
     scores::Share,
 };
-use crate::{Dataset, Preset, Result};
+use crate::{
+    Dataset, Preset, Result,
+    folds::{Dealer, Split},
+};
 
 /// The k-NN baseline takes quadratic time, so it measures about this many distances at most.
 const KNN_PAIRS: usize = 10_000_000_000;
@@ -37,6 +39,7 @@ impl Evaluator {
     pub(super) fn run(
         &self,
         data: &Dataset,
+        (originals, dealer): (Vec<usize>, &Dealer<'_>),
         folds: usize,
         repeats: usize,
         deal: &dyn Fn(usize) -> Vec<usize>,
@@ -51,7 +54,7 @@ impl Evaluator {
                 .report("evaluating", done, fits as u64)?)
         };
         report(0)?;
-        let mut duplicates = Duplicates::new(data);
+        let mut duplicates = Duplicates::new(originals);
         let mut rounds = Vec::new();
         for repeat in 0..repeats {
             let fold_of_row = deal(repeat);
@@ -71,15 +74,16 @@ impl Evaluator {
         rounds
             .iter()
             .for_each(|round| duplicates.add(data, &round.fold, &round.copied));
-        Ok(self.conclude(data, folds, rounds, &duplicates))
+        Ok(self.conclude(data, dealer, folds, rounds, &duplicates))
     }
 
     fn play(&self, data: &Dataset, split: &Split, tick: &dyn Fn() -> Result<()>) -> Result<Round> {
         self.trainer.monitor.check()?;
         let lesson = Lesson::new(&self.trainer, data, split)?;
-        let answer =
-            |contender, rows: &[usize]| lesson.answers(contender, &data.features().select(rows));
-        let own = answer(self.subject, &split.test)?;
+        let answer = |contender, rows: &[usize], counts: &[usize]| {
+            lesson.answers(contender, counts, &data.features().select(rows))
+        };
+        let own = answer(self.subject, &split.test, &[])?;
         tick()?;
 
         let mut baselines = [None; BASELINES.len()];
@@ -94,7 +98,7 @@ impl Evaluator {
             };
             let rows: Vec<usize> = split.test.iter().copied().step_by(step).collect();
             // A baseline that cannot take these rows is left out, and costs the subject nothing.
-            let answers = answer(contender, &rows).ok();
+            let answers = answer(contender, &rows, &own.prototypes).ok();
             *hits = answers
                 .map(|answers| accuracy(data, &rows, |at| answers.predictions.get(at).index));
             tick()?;
@@ -112,7 +116,7 @@ impl Evaluator {
         Ok(Round {
             fuzzy_hits: fold.fuzzy_hits(data, data.labels(), own.voters),
             fold,
-            prototypes: own.prototypes,
+            prototypes: own.prototypes.iter().sum(),
             majority: accuracy(data, &split.test, |_| largest),
             baselines,
             copied: Vec::new(),
@@ -122,6 +126,7 @@ impl Evaluator {
     fn conclude(
         &self,
         data: &Dataset,
+        dealer: &Dealer<'_>,
         folds: usize,
         rounds: Vec<Round>,
         duplicates: &Duplicates,
@@ -147,7 +152,7 @@ impl Evaluator {
             .map(|round| round.prototypes as f64)
             .sum::<f64>();
         let out_of_fold: Vec<Fold> = rounds.into_iter().map(|round| round.fold).collect();
-        let scores = Scores::of(data, data.labels(), &out_of_fold);
+        let scores = Scores::of(data, dealer.leaders(), data.labels(), &out_of_fold);
         let mut summary = data.summary().clone();
         summary.warnings.extend(duplicates.warning(scores.accuracy));
         Evaluation {

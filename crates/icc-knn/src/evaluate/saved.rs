@@ -5,7 +5,10 @@ use std::sync::Arc;
 use icc_table::listed;
 
 use super::{Baselines, Evaluation, Fold, Scores, contender::widen, scores::Share};
-use crate::{Dataset, Model, Predictions, Preset, Result, model::encode_table};
+use crate::{
+    ClassWeight, Dataset, Model, Predictions, Preset, Result,
+    folds::{Dealer, originals},
+};
 
 impl Model {
     /// Judges the model on labelled rows, which [`Dataset::open_for`] reads from a file. Rows of a
@@ -35,7 +38,7 @@ impl Model {
 
         let (names, own): (Arc<[String]>, Vec<u32>) =
             (classes.as_slice().into(), (0..known as u32).collect());
-        let encoded = encode_table(self.schema(), self.encoding(), data.features())?;
+        let encoded = self.cells(data.features())?;
         let predictions = Predictions::of_encoded(&names, &encoded, &|rows| {
             widen(self.vote(rows), &own, names.len())
         });
@@ -65,13 +68,14 @@ impl Model {
             majority.add(class as usize == largest, data.weight(row));
         }
         let fuzzy_hits = fold.fuzzy_hits(data, &truth, self.classifier().k()).value();
+        let dealer = Dealer::new(data.labels(), originals(data.features()), data.groups());
         let out_of_fold = vec![fold];
         Ok(Evaluation {
             data: summary,
             subject: "saved model".to_owned(),
             folds: 1,
             repeats: 1,
-            scores: Scores::of(data, &truth, &out_of_fold),
+            scores: Scores::of(data, dealer.leaders(), &truth, &out_of_fold),
             fuzzy_hits: fuzzy_hits.filter(|_| self.parts.preset == Preset::Paper),
             prototypes: self.parts.shares.len() as f64,
             baselines: Baselines {
@@ -79,7 +83,9 @@ impl Model {
                 ..Baselines::default()
             },
             duplicates: None,
-            class_weight: None,
+            class_weight: (self.parts.class_weights.clone()).map(|factors| {
+                ClassWeight::Given(self.classes().iter().cloned().zip(factors).collect())
+            }),
             out_of_fold,
             truth,
         })

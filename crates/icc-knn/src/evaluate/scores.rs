@@ -11,8 +11,6 @@ use super::{
 };
 use crate::Dataset;
 
-/// A vote can give the true class nothing at all; this keeps the log-loss finite.
-const LEAST_MEMBERSHIP: f32 = 1e-4;
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -22,7 +20,7 @@ const Z: f64 = 1.959_963_984_540_054;
 pub struct Scores {
     /// The share of right answers.
     pub accuracy: f64,
-    /// Wilson's 95% interval around it. Repeats do not narrow it; weights and groups widen it.
+    /// Wilson's 95% interval around it. Repeats do not narrow it; weights, groups and copies widen it.
     pub accuracy_interval: [f64; 2],
     /// The mean recall of the classes that have rows.
     pub balanced_accuracy: f64,
@@ -67,7 +65,7 @@ impl Share {
 
 impl Scores {
     /// `truth` gives each row of `data` its place among the classes of the predictions.
-    pub(super) fn of(data: &Dataset, truth: &[u32], folds: &[Fold]) -> Self {
+    pub(super) fn of(data: &Dataset, leaders: &[usize], truth: &[u32], folds: &[Fold]) -> Self {
         let classes = folds[0].predictions.classes();
         let mut confusion = vec![vec![0.0; classes.len()]; classes.len()];
         let mut rows = vec![0; classes.len()];
@@ -81,11 +79,11 @@ impl Scores {
             rows[class] += usize::from(by_row[row].whole == 0.0);
             hits.add(is_right, weight);
             by_row[row].add(is_right, weight);
-            loss -= weight * f64::from(answer.memberships[class].max(LEAST_MEMBERSHIP)).ln();
+            loss += weight * fknn::log_loss(answer.memberships[class]);
             calibration.add(answer.confidence, is_right, weight);
         }
 
-        let effective_rows = effective_rows(&by_row, data.groups(), hits);
+        let effective_rows = effective_rows(&by_row, leaders, hits);
         let mut per_class = ClassScore::of_answers(classes, &rows, &confusion);
         rank_classes(&mut per_class, data, truth, folds, effective_rows);
         let mut auc = Share::default();
@@ -113,16 +111,19 @@ impl Scores {
 }
 
 /// The number of independent, equal rows that would give as precise an accuracy: Kish's count for
-/// the weights, and fewer if the rows of a group tend to be right or wrong together.
-fn effective_rows(by_row: &[Share], groups: Option<&[u32]>, all: Share) -> f64 {
+/// the weights, and fewer if the rows with the same leader, a group or copies, tend to be right or
+/// wrong together.
+fn effective_rows(by_row: &[Share], leaders: &[usize], all: Share) -> f64 {
     let kish = by_row
         .iter()
         .map(|row| (row.whole / all.whole).powi(2))
         .sum::<f64>()
         .recip();
-    let Some(groups) = groups else { return kish };
-    let mut by_group = BTreeMap::<u32, Share>::new();
-    for (&group, &row) in groups.iter().zip(by_row) {
+    if leaders.iter().copied().eq(0..leaders.len()) {
+        return kish;
+    }
+    let mut by_group = BTreeMap::<usize, Share>::new();
+    for (&group, &row) in leaders.iter().zip(by_row) {
         by_group.entry(group).or_default().merge(row);
     }
     let accuracy = all.part / all.whole;

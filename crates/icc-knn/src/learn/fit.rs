@@ -1,152 +1,153 @@
-//! One model from one set of rows: encode, find prototypes, refine.
+//! One fit of the default preset: one recipe on one set of rows.
 
-use fknn::{Classifier, GridScore, Refinement};
-use icc_kernels::{Monitor, Random};
+use fknn::{Classifier, Descent, Embedding, Labelled, by_class};
+use icc_kernels::{Monitor, Points, Random};
 
 use super::{
-    Curve, Examples, Preset, Settings, prototypes,
+    Examples, IndexCurve, Settings, Weighted,
+    calibrate::{balanced, without_idle},
+    inputs::{Cells, Inputs},
+    prototypes::{Effort, Search},
     recipe::Recipe,
-    settle::settle,
-    space::{Rows, Space},
+    start::start,
 };
 use crate::Result;
 
-const PUBLISHED_KS: [usize; 5] = [3, 4, 5, 6, 7];
-const PUBLISHED_MS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
-const DEFAULT_KS: [usize; 6] = [3, 5, 7, 16, 32, 64];
-/// The default preset tries these multiples of the learnt `m − 1`.
-const SOFTENINGS: [f64; 7] = [0.6, 0.8, 1.0, 1.25, 1.6, 2.0, 2.8];
-/// The grid is centred on at most this `m − 1`, or far prototypes would outvote a small class.
-const LOOSEST_CENTRE: f64 = 0.5;
-const STARTING_M: f64 = 1.25;
-/// The share of its steps after which a refinement that is to continue pauses.
-const JUDGED_AT: f32 = 0.7;
+/// The share of the steps after which the prototypes are found afresh, in the space learnt so far.
+const RECLUSTER_AT: f32 = 0.3;
+/// The share after which idle prototypes are dropped, leaving the others time to take over.
+const PRUNE_AT: f32 = 0.7;
+const STARTING_M: f64 = 4.0 / 3.0;
+/// The vote is balanced and pruned on about this many rows.
+const SAMPLE_ROWS: usize = 8192;
 
-/// Classifiers of the rows of `space`, whose k and m are still to be chosen.
-pub(super) struct Fit {
-    pub space: Space,
-    pub curves: Vec<Curve>,
-    /// The clusterer's centres.
-    pub start: Classifier,
-    /// The same after refinement, if the preset has any.
-    pub refined: Option<(Classifier, Refinement)>,
+/// What all fits of one training run share.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub examples: &'a Examples<'a>,
+    pub cells: &'a Cells,
+    pub settings: &'a Settings,
 }
 
-impl Fit {
-    /// Learns from the `known` examples alone. If it is `to_continue`, refinement pauses early.
-    pub fn new(
-        examples: &Examples<'_>,
-        known: &[usize],
-        to_continue: bool,
-        settings: &Settings,
+/// Curves for the table's cells, and a vote among all prototypes whose m is still to be tuned.
+#[derive(Clone)]
+pub(super) struct Fit {
+    pub embedding: Embedding,
+    pub classifier: Classifier,
+    pub curves: Vec<IndexCurve>,
+}
+
+impl Task<'_> {
+    /// Learns from the labels of `rows` alone.
+    pub fn fit(
+        &self,
+        recipe: &Recipe,
+        rows: &[usize],
         random: &mut Random,
         monitor: &Monitor,
-    ) -> Result<Self> {
-        let space = Space::fit(examples, known, settings, random)?;
-        let rows = space.rows().select(known);
-        let recipe = match settings.preset {
-            Preset::Default => Some(Recipe::for_rows(&rows, examples.labels.len(), random)?),
-            Preset::Paper => None,
+    ) -> Result<Fit> {
+        let (examples, members) = (self.examples, &self.examples.members(rows));
+        let inputs = Inputs::choose(
+            examples,
+            self.cells,
+            members,
+            (recipe, self.settings),
+            random,
+        )?;
+        let find = |embedding: &Embedding, with_choice: bool, random: &mut Random| {
+            let search = Search {
+                examples,
+                places: &|rows| embedding.places(inputs.cells.select(rows).block()),
+                effort: Effort::Rough,
+                settings: self.settings,
+                monitor: &monitor.muted(),
+            };
+            let (counts, budget) = recipe.counts(members, with_choice, self.settings);
+            let (centres, curves) = search.run(members, counts, budget, random)?;
+            Result::<_>::Ok((with_priors(centres, examples, members)?, curves))
         };
-        let (start, mut curves) =
-            prototypes::find(&rows, settings, recipe.as_ref(), random, monitor)?;
-        let start = match &settings.remote {
-            Some(others) => {
-                let others = others.encode(&space.encoder())?;
-                settle(&start, &rows, &*others, settings, monitor)?
-            }
-            None => start,
+
+        let embedding = start(examples, &inputs, members, recipe, random)?;
+        let first = find(&embedding, false, random)?
+            .0
+            .with_vote(1, STARTING_M)?;
+        let sample = examples.sample(members, SAMPLE_ROWS / 8, random).rows;
+        let spread = spread(&embedding, &first, &inputs.cells.select(&sample));
+        let mut descent = Descent {
+            data: Labelled {
+                cells: inputs.cells.block().weighted(examples.weights),
+                classes: examples.labels,
+                rows,
+            },
+            hyperparameters: recipe.descent,
+            steps: recipe.steps(rows.len()),
+            monitor,
         };
-        let start = start.with_vote(1, STARTING_M)?;
-        let in_users_units = space
-            .encoding
-            .unit()
-            .powi(settings.index.length_power(rows.points.columns()));
-        for (_, score) in curves.iter_mut().flat_map(|curve| &mut curve.scores) {
-            *score = score
-                .map(|score| score * in_users_units)
-                .filter(|score| score.is_finite());
+        descent.hyperparameters.noise *= spread;
+        let (embedding, first) = descent.run((embedding, &first), 0.0..RECLUSTER_AT, random)?;
+
+        let (second, curves) = find(&embedding, true, random)?;
+        let second = second.with_vote(1, first.m())?;
+        let (embedding, mut classifier) =
+            descent.run((embedding, &second), RECLUSTER_AT..PRUNE_AT, random)?;
+        if self.settings.clusters.is_none() {
+            let rows = examples.sample(members, SAMPLE_ROWS, random).rows;
+            let places = embedding.places(inputs.cells.select(&rows).block());
+            classifier = without_idle(&classifier, places.block(), &examples.labels_of(&rows));
         }
-        let mut refined = None;
-        if let Some(recipe) = recipe.filter(|_| !settings.random_prototypes) {
-            let mut refinement = recipe.refinement;
-            if to_continue {
-                refinement.part.end = JUDGED_AT;
-            }
-            refined = Some((
-                refinement.run(&start, rows.block(), &rows.labels, random, monitor)?,
-                refinement,
-            ));
-        }
-        Ok(Self {
-            space,
+        let (embedding, classifier) =
+            descent.run((embedding, &classifier), PRUNE_AT..1.0, random)?;
+        Ok(Fit {
+            embedding: inputs.restate(embedding)?,
+            classifier,
             curves,
-            start,
-            refined,
         })
     }
 
-    /// Finishes refinement with all the examples, so that none is spared for good.
-    pub fn take_in_all(&mut self, random: &mut Random, monitor: &Monitor) -> Result<()> {
-        if let Some((classifier, refinement)) = &mut self.refined {
-            let rows = self.space.rows();
-            refinement.part = refinement.part.end..1.0;
-            *classifier = refinement.resume(
-                &self.start,
-                classifier,
-                rows.block(),
-                &rows.labels,
-                random,
-                monitor,
-            )?;
-        }
+    /// Gives a fit to `rows` its k and m, and balances its classes at those.
+    pub fn finish(
+        &self,
+        fit: &mut Fit,
+        (k, m): (usize, f64),
+        rows: &[usize],
+        random: &mut Random,
+    ) -> Result<()> {
+        let members = self.examples.members(rows);
+        let Weighted { rows, weights } = self.examples.sample(&members, SAMPLE_ROWS, random);
+        let places = fit
+            .embedding
+            .places(self.cells.values.select(&rows).block());
+        let (places, classes) = (
+            places.block().weighted(Some(&weights)),
+            self.examples.labels_of(&rows),
+        );
+        let classifier = fit.classifier.clone().with_vote(k, m)?;
+        fit.classifier = balanced(classifier, places, &classes)?;
         Ok(())
     }
-
-    pub fn classifier(&self, refined: bool) -> &Classifier {
-        self.refined
-            .as_ref()
-            .filter(|_| refined)
-            .map_or(&self.start, |(classifier, _)| classifier)
-    }
 }
 
-/// The values of k and of m to try on a classifier, each rising.
-pub(super) fn grid_axes(classifier: &Classifier, settings: &Settings) -> (Vec<usize>, Vec<f64>) {
-    let (ks, ms) = match settings.preset {
-        Preset::Paper => (&PUBLISHED_KS[..], PUBLISHED_MS.to_vec()),
-        Preset::Default => (
-            &DEFAULT_KS[..],
-            SOFTENINGS
-                .map(|factor| 1.0 + factor * (classifier.m() - 1.0).min(LOOSEST_CENTRE))
-                .to_vec(),
-        ),
-    };
-    let mut ks = settings.k_grid.clone().unwrap_or(ks.to_vec());
-    let mut ms = settings.m_grid.clone().unwrap_or(ms);
-    ks.sort_unstable();
-    ms.sort_by(f64::total_cmp);
-    (ks, ms)
-}
-
-/// Scores every pair of k and m on `rows`.
-pub(super) fn grid(
-    classifier: &Classifier,
-    rows: &Rows,
-    settings: &Settings,
-) -> Result<Vec<GridScore>> {
-    let (ks, ms) = grid_axes(classifier, settings);
-    Ok(classifier.grid(rows.block(), &rows.labels, &ks, &ms)?)
-}
-
-/// The classifier with the k and m at `place` in its grid.
-pub(super) fn at_place(
-    classifier: &Classifier,
-    place: usize,
-    settings: &Settings,
+/// Shares each class's weight out among its prototypes.
+fn with_priors(
+    centres: Classifier,
+    examples: &Examples<'_>,
+    members: &[Vec<usize>],
 ) -> Result<Classifier> {
-    let (ks, ms) = grid_axes(classifier, settings);
-    Ok(classifier
-        .clone()
-        .with_vote(ks[place / ms.len()], ms[place % ms.len()])?)
+    let owned = by_class(centres.classes(), members.len());
+    let of_class = |(own, rows): (&Vec<usize>, &Vec<usize>)| {
+        let weight: f64 = rows
+            .iter()
+            .map(|&row| f64::from(examples.weight(row)))
+            .sum();
+        std::iter::repeat_n((weight / own.len() as f64).ln() as f32, own.len())
+    };
+    let log_weights = owned.iter().zip(members).flat_map(of_class).collect();
+    Ok(centres.with_log_weights(log_weights)?)
+}
+
+/// The deviation, along one direction, of some rows from their nearest prototypes.
+fn spread(embedding: &Embedding, prototypes: &Classifier, cells: &Points) -> f32 {
+    let nearest = prototypes.least_distances(embedding.places(cells.block()).block());
+    let mean = nearest.iter().sum::<f32>() / nearest.len() as f32;
+    (mean / embedding.dimensions().min(embedding.columns()) as f32).sqrt()
 }

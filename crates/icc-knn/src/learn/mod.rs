@@ -1,36 +1,32 @@
 //! From labelled rows to a tuned classifier, by either preset.
 
-mod choice;
+mod calibrate;
 mod fit;
+mod held_out;
+mod inputs;
+mod knots;
+mod novelty;
+mod paper;
 mod pca;
 mod prototypes;
-mod reach;
 mod recipe;
+mod search;
 mod settings;
 mod settle;
-mod space;
-mod validation;
+mod start;
 
-use fknn::{Classifier, GridScore, Reach};
-use icc_kernels::{Block, Monitor, random_stream};
+use fknn::{GridScore, by_class};
+use icc_kernels::{Block, Monitor, Random, Sample};
 use icc_table::Table;
-use rayon::prelude::*;
 
-use self::{
-    choice::{Choice, most_hits},
-    fit::{Fit, at_place, grid, grid_axes},
-    validation::Trial,
-};
 pub use self::{
+    held_out::HeldOut,
+    paper::with_random_prototypes,
     pca::principal_axes,
-    prototypes::Curve,
+    prototypes::IndexCurve,
     settings::{Pca, Preset, Settings},
-    validation::HeldOut,
 };
-use crate::{Result, encoding::Encoding};
-
-/// A table of up to this many rows cannot spare any: it is cross-validated, then fitted afresh.
-const SMALL_TABLE: usize = 2400;
+use crate::{Result, encoding::Encoding, model::Predictor};
 
 /// Labelled rows. Every class has a row, and every weight is positive.
 pub struct Examples<'a> {
@@ -38,123 +34,81 @@ pub struct Examples<'a> {
     pub labels: &'a [u32],
     pub class_count: usize,
     pub weights: Option<&'a [f32]>,
+    /// Rows of one group are held out together.
+    pub groups: Option<&'a [u32]>,
 }
 
-/// A classifier of encoded rows, and how it came about.
+/// A classifier, and how it came about.
 pub struct Learnt {
-    pub encoding: Encoding,
-    pub classifier: Classifier,
-    pub reach: Reach,
-    /// Per prototype, the weighted share of the examples that are nearest to it.
-    pub shares: Vec<f32>,
+    pub(crate) predictor: Predictor,
     /// Per class.
-    pub curves: Vec<Curve>,
+    pub curves: Vec<IndexCurve>,
     /// On held-out rows, or on the training rows for the paper preset.
     pub grid: Vec<GridScore>,
-    pub refined: bool,
     pub held_out: Option<HeldOut>,
 }
 
 pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) -> Result<Learnt> {
     settings.check(examples.class_count)?;
-    let all = Vec::from_iter(0..examples.labels.len());
-    let paper = settings.preset == Preset::Paper;
-    let stream = |task: usize| random_stream(settings.seed, task as u64);
-    let mut held_out = validation::held_out_rows(examples, &mut stream(1));
-    if paper && !settings.estimate {
-        held_out.clear();
+    match settings.preset {
+        Preset::Default => search::learn(examples, settings, monitor),
+        Preset::Paper => paper::learn(examples, settings, monitor),
     }
-
-    // A large table's one trial becomes the model; otherwise the model is fitted beside the trials.
-    let afresh = paper || held_out.len() != 1 || settings.random_prototypes;
-    let trial_monitor = if afresh {
-        monitor.muted()
-    } else {
-        monitor.clone()
-    };
-    let trial = |(index, rows): (usize, &Vec<usize>)| {
-        Trial::run(
-            examples,
-            rows,
-            !afresh,
-            settings,
-            &mut stream(2 + index),
-            &trial_monitor,
-        )
-    };
-    let (fresh, trials) = rayon::join(
-        || afresh.then(|| Fit::new(examples, &all, false, settings, &mut stream(0), monitor)),
-        || {
-            held_out
-                .par_iter()
-                .enumerate()
-                .map(trial)
-                .collect::<Vec<_>>()
-        },
-    );
-    let fresh = fresh.transpose()?;
-    let mut trials = trials.into_iter().collect::<Result<Vec<_>>>()?;
-
-    let grids = validation::pooled_grids(&trials).filter(|_| !paper);
-    let refined = grids.as_ref().is_some_and(|grids| grids.choose().refined);
-    let (reaches, estimate) = rayon::join(
-        || validation::reaches(&trials, refined),
-        || validation::estimate(&trials, settings),
-    );
-    let (reaches, estimate) = (reaches?, estimate?);
-    let mut fit = match fresh {
-        Some(fit) => fit,
-        None => trials.swap_remove(0).fit,
-    };
-    if !afresh {
-        fit.space.encoding.admit(examples.features);
-        if refined {
-            fit.take_in_all(&mut stream(0), monitor)?;
-        }
-    }
-
-    let (mut scores, Choice { place, .. }) = match grids {
-        Some(grids) => (grids.of(refined).to_vec(), grids.choose()),
-        None => {
-            let scores = grid(&fit.start, fit.space.rows(), settings)?;
-            let place = most_hits(&scores);
-            (scores, Choice { refined, place })
-        }
-    };
-    // Each trial learnt its own m, so the grid is labelled with the final model's.
-    let (_, ms) = grid_axes(fit.classifier(refined), settings);
-    scores
-        .iter_mut()
-        .zip(ms.iter().cycle())
-        .for_each(|(score, &m)| score.m = m);
-    let classifier = at_place(fit.classifier(refined), place, settings)?;
-    let lifted = fit.space.lift(classifier.clone())?;
-    let (scale, shares) = rayon::join(
-        || reach::scale(&lifted, &fit.space.encoded, &all),
-        || shares(&classifier, fit.space.rows().block()),
-    );
-    Ok(Learnt {
-        encoding: fit.space.encoding,
-        classifier: lifted,
-        reach: reach::limit(&reaches, scale),
-        shares,
-        curves: fit.curves,
-        grid: scores,
-        refined,
-        held_out: estimate,
-    })
 }
 
-fn shares(classifier: &Classifier, rows: Block<'_>) -> Vec<f32> {
-    let mut weights = vec![0.0; classifier.classes().len()];
-    for (row, prototype) in classifier.nearest(rows, 1).into_iter().enumerate() {
-        weights[prototype] += f64::from(rows.weight(row));
+impl Examples<'_> {
+    /// The encoding sees no label, so all trials share one that is fitted on all rows.
+    fn encoding(&self, settings: &Settings) -> Result<Encoding> {
+        Encoding::of(self.features, self.weights, settings.scaling())
     }
-    let total: f64 = weights.iter().sum();
-    weights
-        .iter()
-        .map(|weight| (weight / total) as f32)
-        .collect()
+
+    fn all_rows(&self) -> Vec<usize> {
+        (0..self.labels.len()).collect()
+    }
+
+    fn weight(&self, row: usize) -> f32 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    fn labels_of(&self, rows: &[usize]) -> Vec<u32> {
+        rows.iter().map(|&row| self.labels[row]).collect()
+    }
+
+    fn weights_of(&self, rows: &[usize]) -> Vec<f32> {
+        rows.iter().map(|&row| self.weight(row)).collect()
+    }
+
+    /// Those of `rows` that are in each class.
+    fn members(&self, rows: &[usize]) -> Vec<Vec<usize>> {
+        let mut members = by_class(&self.labels_of(rows), self.class_count);
+        (members.iter_mut().flatten()).for_each(|place| *place = rows[*place]);
+        members
+    }
+
+    /// About `size` of the `members` of all classes, with more than its part of a rare one, and
+    /// weights that give each class its share back.
+    fn sample(&self, members: &[Vec<usize>], size: usize, random: &mut Random) -> Weighted {
+        const FEWEST_OF_A_CLASS: usize = 32;
+        let all: usize = members.iter().map(Vec::len).sum();
+        let total =
+            |rows: &[usize]| -> f64 { rows.iter().map(|&row| f64::from(self.weight(row))).sum() };
+        let mut sample = Weighted::default();
+        for own in members {
+            let count = FEWEST_OF_A_CLASS.max(own.len().saturating_mul(size) / all);
+            let rows = Sample::choose(own, count, random);
+            let factor = (total(own) / total(&rows)) as f32;
+            (sample.weights).extend(rows.iter().map(|&row| factor * self.weight(row)));
+            sample.rows.extend(rows);
+        }
+        sample
+    }
+}
+
+/// Some rows, each with the weight of those that it stands for.
+#[derive(Default)]
+struct Weighted {
+    rows: Vec<usize>,
+    weights: Vec<f32>,
 }
 
 /// The weighted mean of some rows.

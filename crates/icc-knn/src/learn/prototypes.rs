@@ -1,97 +1,181 @@
-//! Phase 1: clusters each class, and lets a validity index pick how many centres to keep.
+//! Clusters each class, and lets a validity index pick how many centres to keep.
 
-use fcm_core::{Clustering, Method, automatic_m, distinct_points};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use fcm_core::{Clustering, Method, distinct_points};
 use fknn::Classifier;
 use icc::Partition;
 use icc_kernels::{Block, Monitor, Points, Random, Sample, random_stream};
 use rand::RngExt;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{Preset, Settings, mean, recipe::Recipe, space::Rows};
+use super::{Examples, Settings, mean};
 use crate::Result;
 
 const PUBLISHED_M: f64 = 1.25;
-const PUBLISHED_COUNTS: std::ops::RangeInclusive<usize> = 3..=7;
-/// Refinement moves the centres anyway, so the default preset finds them roughly.
-const ROWS_PER_CENTRE: usize = 20;
-const ROUGH_ITERATIONS: usize = 10;
-const ROUGH_TOLERANCE: f64 = 1e-3;
+/// Centres stay apart at this m in any number of dimensions that the default preset uses.
+const ROUGH_M: f64 = 1.1;
+const ROUGH_ROWS_PER_CENTRE: usize = 12;
+const ROUGH_ITERATIONS: usize = 3;
 /// Pairwise indices judge a larger class on this many of its rows.
 const PAIRWISE_ROWS: usize = 2000;
 
 /// How a class's number of prototypes was chosen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Curve {
+#[derive(Clone, Debug, PartialEq)]
+pub struct IndexCurve {
     /// Each count that was tried, with the index's value where that is defined.
     pub scores: Vec<(usize, Option<f64>)>,
     /// The count that was kept.
     pub chosen: usize,
 }
 
-/// The pooled prototypes of all classes. `recipe` is the default preset's.
-pub(super) fn find(
-    rows: &Rows,
-    settings: &Settings,
-    recipe: Option<&Recipe>,
-    random: &mut Random,
-    monitor: &Monitor,
-) -> Result<(Classifier, Vec<Curve>)> {
-    let members = rows.members();
-    let sizes: Vec<usize> = members.iter().map(Vec::len).collect();
-    let mut candidates = match (&settings.clusters, recipe) {
-        (None, Some(recipe)) => recipe.counts(&sizes),
-        (counts, _) => {
-            vec![Vec::from_iter(counts.clone().unwrap_or(PUBLISHED_COUNTS)); sizes.len()]
+impl IndexCurve {
+    pub(super) fn rescale(&mut self, factor: f64) {
+        for (_, score) in &mut self.scores {
+            *score = score.map(|it| it * factor).filter(|it| it.is_finite());
         }
-    };
-    let asked = settings.clusters.is_some();
-    let budgets = [
-        settings.max_prototypes,
-        recipe.filter(|_| !asked).map(|recipe| recipe.budget),
-    ];
-    if let Some(budget) = budgets.into_iter().flatten().min() {
-        fit_to_budget(&mut candidates, &sizes, budget);
     }
-
-    let seed = random.random();
-    let done = std::sync::atomic::AtomicU64::new(0);
-    let of_class = |(class, (members, counts)): (usize, (&Vec<usize>, &Vec<usize>))| {
-        let found = centres(
-            rows,
-            members,
-            counts,
-            settings,
-            &mut random_stream(seed, class as u64),
-            &monitor.muted(),
-        )?;
-        let done = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
-        monitor.report("finding prototypes", done, sizes.len() as u64)?;
-        Ok(found)
-    };
-    let found: Vec<Result<_>> = members
-        .par_iter()
-        .zip(&candidates)
-        .enumerate()
-        .map(of_class)
-        .collect();
-
-    let (mut values, mut classes, mut curves) = (Vec::new(), Vec::new(), Vec::new());
-    for (class, found) in (0..).zip(found) {
-        let (centres, scores): (Points, _) = found?;
-        classes.resize(classes.len() + centres.rows(), class);
-        curves.push(Curve {
-            scores,
-            chosen: centres.rows(),
-        });
-        values.extend(centres.into_values());
-    }
-    let prototypes = Points::new(values, rows.points.columns());
-    Ok((
-        Classifier::new(prototypes, classes, rows.class_count)?,
-        curves,
-    ))
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    /// All rows, until the clusterer converges.
+    Published,
+    /// A few iterations on a sample, for centres that gradient descent will move anyway.
+    Rough,
+}
+
+/// A search for the prototypes of every class.
+pub(super) struct Search<'a> {
+    pub examples: &'a Examples<'a>,
+    /// Gives the places of some examples.
+    pub places: &'a (dyn Fn(&[usize]) -> Points + Sync),
+    pub effort: Effort,
+    pub settings: &'a Settings,
+    pub monitor: &'a Monitor,
+}
+
+impl Search<'_> {
+    /// The pooled prototypes, in the order of their classes. Each class has its rows in `members`
+    /// and the rising numbers to try in `counts`; `budget` bounds their total.
+    pub fn run(
+        &self,
+        members: &[Vec<usize>],
+        mut counts: Vec<Vec<usize>>,
+        budget: Option<usize>,
+        random: &mut Random,
+    ) -> Result<(Classifier, Vec<IndexCurve>)> {
+        if let Some(budget) = budget {
+            let sizes: Vec<usize> = members.iter().map(Vec::len).collect();
+            fit_to_budget(&mut counts, &sizes, budget);
+        }
+        let (seed, done) = (random.random(), AtomicU64::new(0));
+        let of_class = |class: usize| {
+            let random = &mut random_stream(seed, class as u64);
+            let found = self.centres(&members[class], &counts[class], random)?;
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.monitor).report("finding prototypes", done, members.len() as u64)?;
+            Ok(found)
+        };
+        let found: Vec<Result<_>> = (0..members.len()).into_par_iter().map(of_class).collect();
+
+        let (mut values, mut classes, mut curves) = (Vec::new(), Vec::new(), Vec::new());
+        for (class, found) in (0..).zip(found) {
+            let (centres, scores): (Points, _) = found?;
+            let chosen = centres.rows();
+            classes.resize(classes.len() + chosen, class);
+            curves.push(IndexCurve { scores, chosen });
+            values.extend(centres.into_values());
+        }
+        let dimensions = values.len() / classes.len();
+        let prototypes = Points::new(values, dimensions);
+        Ok((Classifier::new(prototypes, classes, members.len())?, curves))
+    }
+
+    /// How a class is clustered, apart from its start.
+    pub fn clusterer(&self) -> fcm_core::Settings {
+        let rough = self.effort == Effort::Rough;
+        fcm_core::Settings::new(self.settings.method)
+            .m(self.m())
+            .max_iterations(rough.then_some(ROUGH_ITERATIONS))
+            .monitor(self.monitor.muted())
+    }
+
+    fn m(&self) -> f64 {
+        self.settings.cluster_m.unwrap_or(match self.effort {
+            Effort::Published => PUBLISHED_M,
+            Effort::Rough => ROUGH_M,
+        })
+    }
+
+    /// The prototypes of the class whose rows are `members`, and the score of each count.
+    fn centres(
+        &self,
+        members: &[usize],
+        counts: &[usize],
+        random: &mut Random,
+    ) -> Result<(Points, Scores)> {
+        let (most, rough) = (counts[counts.len() - 1], self.effort == Effort::Rough);
+        let size = match rough {
+            true => ROUGH_ROWS_PER_CENTRE.saturating_mul(most.max(32)),
+            false => usize::MAX,
+        };
+        let sample = Sample::choose(members, size, random);
+        let mut places = (self.places)(&sample);
+        // Its divergence needs positive values, which a learnt space does not have.
+        let shift = match rough && self.settings.method == Method::JwFcm {
+            true => 1.0 - places.values().iter().copied().fold(0.0, f32::min),
+            false => 0.0,
+        };
+        places.values_mut().iter_mut().for_each(|it| *it += shift);
+        let weights = (self.examples.weights).map(|_| self.examples.weights_of(&sample));
+        let rows = places.block().weighted(weights.as_deref());
+
+        let distinct = distinct_points(&rows, most)?;
+        let mut counts: Vec<usize> = counts.iter().map(|&count| count.min(distinct)).collect();
+        counts.dedup();
+        let (mut centres, scores) = match counts[..] {
+            [1] => (Points::new(mean(rows), rows.columns()), Vec::new()),
+            _ => self.best_of(rows, &counts, random)?,
+        };
+        centres.values_mut().iter_mut().for_each(|it| *it -= shift);
+        Ok((centres, scores))
+    }
+
+    fn best_of(
+        &self,
+        rows: Block<'_>,
+        counts: &[usize],
+        random: &mut Random,
+    ) -> Result<(Points, Scores)> {
+        let (settings, one) = (self.settings, (self.effort == Effort::Rough).then_some(1));
+        let clusterer = (self.clusterer().restarts(settings.restarts.or(one)))
+            .seeding_candidates(one)
+            .seed(random.random());
+        let fits = clusterer.fit_each(&rows, counts)?;
+        if let ([only], Effort::Rough) = (&fits[..], self.effort) {
+            return Ok((only.centres().clone(), Vec::new()));
+        }
+        let (pairs, monitor) = (
+            Sample::draw(&rows, PAIRWISE_ROWS, random)?,
+            self.monitor.muted(),
+        );
+        let score = |fit: &Clustering| {
+            let memberships = |block: Block<'_>| fit.memberships(block);
+            let partition = match settings.method {
+                Method::Fcm => Partition::around(&rows, fit.centres(), self.m()),
+                _ => Partition::computed(&rows, fit.clusters(), &memberships).fuzzifier(self.m()),
+            };
+            let score = (partition.pairs_within(&pairs).monitor(&monitor)).score(settings.index)?;
+            Ok((fit.clusters(), score.filter(|_| !fit.collapsed())))
+        };
+        let scores: Scores = fits.par_iter().map(score).collect::<Result<_>>()?;
+        let best = (settings.index.direction()).best(scores.iter().map(|(_, score)| *score));
+        Ok((fits[best.unwrap_or(0)].centres().clone(), scores))
+    }
+}
+
+type Scores = Vec<(usize, Option<f64>)>;
 
 /// Shrinks the candidate counts in proportion until even the largest ones fit in `budget`.
 fn fit_to_budget(candidates: &mut [Vec<usize>], sizes: &[usize], budget: usize) {
@@ -112,83 +196,4 @@ fn fit_to_budget(candidates: &mut [Vec<usize>], sizes: &[usize], budget: usize) 
         *counts = vec![least, (least + most).div_ceil(2), most];
         counts.dedup();
     }
-}
-
-/// The m with which the `rows` of one class are clustered.
-pub(super) fn fuzzifier(rows: Block<'_>, settings: &Settings) -> Result<f64> {
-    Ok(match (settings.cluster_m, settings.preset) {
-        (Some(m), _) => m,
-        (None, Preset::Default) => automatic_m(&rows)?.min(PUBLISHED_M),
-        (None, Preset::Paper) => PUBLISHED_M,
-    })
-}
-
-/// How a class is clustered, apart from its start.
-pub(super) fn clusterer(m: f64, settings: &Settings, monitor: &Monitor) -> fcm_core::Settings {
-    let rough = settings.preset == Preset::Default;
-    fcm_core::Settings::new(settings.method)
-        .m(m)
-        .max_iterations(rough.then_some(ROUGH_ITERATIONS))
-        .tolerance(rough.then_some(ROUGH_TOLERANCE))
-        .monitor(monitor.muted())
-}
-
-type Scores = Vec<(usize, Option<f64>)>;
-
-/// The prototypes of the class whose rows are `members`.
-fn centres(
-    all: &Rows,
-    members: &[usize],
-    counts: &[usize],
-    settings: &Settings,
-    random: &mut Random,
-    monitor: &Monitor,
-) -> Result<(Points, Scores)> {
-    let most = counts[counts.len() - 1];
-    let rough = settings.preset == Preset::Default;
-    let size = if rough {
-        ROWS_PER_CENTRE.saturating_mul(most.max(10))
-    } else {
-        usize::MAX
-    };
-    let sample = all.select(&Sample::choose(members, size, random));
-    let rows = sample.block();
-    let distinct = distinct_points(&rows, most)?;
-    let mut counts: Vec<usize> = counts.iter().map(|&count| count.min(distinct)).collect();
-    counts.dedup();
-    if counts == [1] && !settings.random_prototypes {
-        let mean = mean(all.select(members).block());
-        return Ok((Points::new(mean, rows.columns()), Vec::new()));
-    }
-
-    let m = fuzzifier(rows, settings)?;
-    let clusterer = clusterer(m, settings, monitor)
-        .restarts(settings.restarts.or(rough.then_some(1)))
-        .seeding_candidates(rough.then_some(1))
-        .seed(random.random());
-    let fits = clusterer.fit_each(&rows, &counts)?;
-    let pairs = Sample::draw(&rows, PAIRWISE_ROWS, random)?;
-    let score = |fit: &Clustering| {
-        let memberships = |block: Block<'_>| fit.memberships(block);
-        let partition = match settings.method {
-            Method::Fcm => Partition::around(&rows, fit.centres(), m),
-            _ => Partition::computed(&rows, fit.clusters(), &memberships).fuzzifier(m),
-        };
-        let score = partition
-            .pairs_within(&pairs)
-            .monitor(monitor)
-            .score(settings.index)?;
-        Ok((fit.clusters(), score.filter(|_| !fit.collapsed())))
-    };
-    let scores: Scores = fits.par_iter().map(score).collect::<Result<_>>()?;
-    let best = settings
-        .index
-        .direction()
-        .best(scores.iter().map(|(_, score)| *score));
-    let centres = fits[best.unwrap_or(0)].centres();
-    if settings.random_prototypes {
-        let chosen = Sample::choose(members, centres.rows(), random);
-        return Ok((all.points.select(&chosen), scores));
-    }
-    Ok((centres.clone(), scores))
 }

@@ -1,126 +1,205 @@
-//! How many prototypes the default preset uses and how hard it regularises them, by how much
-//! fine detail and how many rows the table has.
+//! The hyperparameters of the default preset.
 
-use fknn::{Classifier, Refinement, winner};
-use icc_kernels::Random;
-use rand::seq::index;
+use fknn::Hyperparameters;
 
-use super::{SMALL_TABLE, space::Rows};
-use crate::Result;
+use super::Settings;
 
-/// Detail is measured by this many rows, among at most that many.
-const PROBES: usize = 1000;
-const REFERENCES: usize = 8000;
-const SMOOTH_NEIGHBOURS: usize = 9;
 /// A class has no more use for prototypes once it has this many rows.
 const LARGEST_CLASS: usize = 10_000;
-/// The most prototypes of a small table, which also has at most two for three rows. A larger one
-/// has at most one for ten.
-const SMALL_BUDGET: usize = 600;
+/// A table of up to this many rows may have two prototypes for three rows, and a larger one has at
+/// most one for ten.
+const SMALL_TABLE: usize = 2400;
 
+/// Everything that decides one fit, apart from its rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Recipe {
+    /// Whether numbers get knots, or only lines.
+    pub has_curves: bool,
+    /// The most dimensions of the learnt space.
+    pub dimensions: f32,
+    /// Steps of descent per root of the number of rows.
+    pub steps: f32,
+    /// The steps of a small table.
+    pub fewest_steps: f32,
     /// Prototypes per root of the class size.
-    density: f64,
+    pub density: f32,
     /// The most prototypes in all.
-    pub budget: usize,
-    pub refinement: Refinement,
+    pub most_prototypes: f32,
+    /// The length at which the vector of a common category starts.
+    pub category_length: f32,
+    /// Its noise is in units of the rows' deviation from their first prototypes.
+    pub descent: Hyperparameters,
 }
 
 impl Recipe {
-    /// `rows` may be only part of the table's `table_rows`.
-    pub fn for_rows(rows: &Rows, table_rows: usize, random: &mut Random) -> Result<Self> {
-        let (detail, count) = (detail(rows, random)?, rows.labels.len() as f64);
-        // Plenty of rows regularise by themselves, and bear larger steps.
-        let plenty = blend(
-            count.ln(),
-            &[(f64::ln(1500.0), 0.0), (f64::ln(50_000.0), 1.0)],
-        );
-        let fading =
-            |by: f64, knots: &[(f64, f64)]| blend(detail, knots) * (1.0 - by * plenty).max(0.0);
-        let columns = rows.points.columns() as f64;
-        // A table both long and wide goes on gaining from more steps.
-        let steps = (11.0 * count.sqrt())
-            .max(count * columns / 1000.0)
-            .clamp(300.0, 8000.0);
-        let budget = if table_rows > SMALL_TABLE {
-            table_rows / 10
-        } else {
-            SMALL_BUDGET.min(table_rows * 2 / 3)
-        };
-        Ok(Self {
-            density: fading(0.55, &[(-0.2, 1.35), (0.0, 2.5), (0.1, 4.0), (0.4, 7.0)]),
-            budget: budget.max(3 * rows.class_count),
-            refinement: Refinement {
-                steps: steps as usize,
-                tiles: 2,
-                part: 0.0..1.0,
-                pace: (1.0 + 0.4 * plenty) as f32,
-                dropout: fading(0.75, &[(0.0, 0.6), (0.1, 0.4), (0.4, 0.2)]) as f32,
-                noise: blend(columns, &[(16.0, 0.35), (64.0, 0.55)]) as f32,
-                borrowed: fading(0.7, &[(0.0, 0.5), (0.4, 0.3)]) as f32,
-                swapped: fading(1.5, &[(-0.2, 0.1), (0.0, 0.0)]) as f32,
-            },
-        })
+    pub fn steps(&self, rows: usize) -> usize {
+        (self.steps * (rows as f32).sqrt()).max(self.fewest_steps) as usize
     }
 
-    /// For each class, the numbers of prototypes among which the index picks.
-    pub fn counts(&self, sizes: &[usize]) -> Vec<Vec<usize>> {
-        let of_class = |&size: &usize| {
-            let middle = self.density * (size.min(LARGEST_CLASS) as f64).sqrt();
-            let count = |factor: f64| ((factor * middle).round() as usize).min(size).max(1);
-            let mut counts = [0.7, 1.0, 1.4].map(count).to_vec();
-            counts.dedup();
+    /// For each class, the numbers of prototypes to try, and the most that all may have together.
+    pub fn counts(
+        &self,
+        members: &[Vec<usize>],
+        with_choice: bool,
+        settings: &Settings,
+    ) -> (Vec<Vec<usize>>, Option<usize>) {
+        let rows: usize = members.iter().map(Vec::len).sum();
+        let (mut counts, budget) = match &settings.clusters {
+            Some(asked) => (vec![Vec::from_iter(asked.clone()); members.len()], None),
+            None => {
+                let by_rows = if rows > SMALL_TABLE {
+                    rows / 10
+                } else {
+                    rows * 2 / 3
+                };
+                let most = by_rows
+                    .min(self.most_prototypes as usize)
+                    .max(3 * members.len());
+                (
+                    members.iter().map(|own| self.choices(own.len())).collect(),
+                    Some(most),
+                )
+            }
+        };
+        if !with_choice {
             counts
-        };
-        sizes.iter().map(of_class).collect()
-    }
-}
-
-/// The logarithm of the leave-one-out errors of a vote of nine rows over those of the single
-/// nearest row. It is positive where single rows carry information, and negative where they
-/// carry noise.
-fn detail(rows: &Rows, random: &mut Random) -> Result<f64> {
-    let count = rows.labels.len().min(REFERENCES);
-    if count <= SMOOTH_NEIGHBOURS {
-        return Ok(0.0);
-    }
-    let Rows {
-        points,
-        labels,
-        class_count,
-        ..
-    } = rows.select(&index::sample(random, rows.labels.len(), count).into_vec());
-    let references = Classifier::new(points, labels, class_count)?;
-    let labels = references.classes();
-    let probes = references.prototypes().block().slice(0..count.min(PROBES));
-    // A few errors on each side keep a nearly perfect table from reading as extreme.
-    let (mut sharp_errors, mut smooth_errors) = (5.0, 5.0);
-    let mut votes = vec![0.0; class_count];
-    for (row, nearest) in references
-        .nearest(probes, SMOOTH_NEIGHBOURS + 1)
-        .chunks(SMOOTH_NEIGHBOURS + 1)
-        .enumerate()
-    {
-        let others = nearest
-            .iter()
-            .filter(|&&other| other != row)
-            .take(SMOOTH_NEIGHBOURS);
-        votes.fill(0.0);
-        for (place, &other) in others.enumerate() {
-            // Nearer rows count a hair more, which breaks ties.
-            votes[labels[other] as usize] += 1.0 + 0.01 / (1 << place) as f32;
-            sharp_errors += f64::from(place == 0 && labels[other] != labels[row]);
+                .iter_mut()
+                .for_each(|own| *own = vec![own[own.len() / 2]]);
         }
-        smooth_errors += f64::from(winner(&votes) != labels[row] as usize);
+        (
+            counts,
+            budget.into_iter().chain(settings.max_prototypes).min(),
+        )
     }
-    Ok(f64::ln(smooth_errors / sharp_errors))
+
+    fn choices(&self, size: usize) -> Vec<usize> {
+        let middle = self.density * (size.min(LARGEST_CLASS) as f32).sqrt();
+        let count = |factor: f32| ((factor * middle).round() as usize).min(size).max(1);
+        let mut counts = [0.8, 1.0, 1.25].map(count).to_vec();
+        counts.dedup();
+        counts
+    }
 }
 
-/// Piecewise-linear interpolation, level beyond the ends.
-fn blend(at: f64, knots: &[(f64, f64)]) -> f64 {
-    let rise = |pair: &[(f64, f64)]| {
-        let ((from, low), (to, high)) = (pair[0], pair[1]);
-        (high - low) * ((at - from) / (to - from)).clamp(0.0, 1.0)
+/// The recipes that held-out rows choose among.
+impl Recipe {
+    /// For tables whose labels are mostly noise.
+    pub const SMOOTH: Self = Self {
+        has_curves: true,
+        dimensions: 16.0,
+        steps: 11.0,
+        fewest_steps: 300.0,
+        density: 1.0,
+        most_prototypes: 600.0,
+        category_length: 0.7,
+        descent: Hyperparameters {
+            line_rate: 0.0028,
+            coarse_rate: 1.1,
+            fine_rate: 0.1,
+            category_rate: 2.1,
+            gain_rate: 0.03,
+            prototype_rate: 0.017,
+            weight_rate: 0.1,
+            line_decay: 1.1,
+            coarse_decay: 98.0,
+            fine_decay: 98.0,
+            category_decay: 34.0,
+            prototype_decay: 7.0,
+            gain_penalty: 0.003,
+            dropout: 0.85,
+            noise: 0.33,
+            cell_dropout: 0.1,
+            label_noise: 0.008,
+        },
     };
-    knots[0].1 + knots.windows(2).map(rise).sum::<f64>()
+
+    /// For smooth structure.
+    pub const MEDIUM: Self = Self {
+        has_curves: true,
+        dimensions: 32.0,
+        steps: 14.0,
+        fewest_steps: 300.0,
+        density: 2.5,
+        most_prototypes: 600.0,
+        category_length: 0.6,
+        descent: Hyperparameters {
+            line_rate: 0.0056,
+            coarse_rate: 0.64,
+            fine_rate: 0.21,
+            category_rate: 2.4,
+            gain_rate: 0.094,
+            prototype_rate: 0.024,
+            weight_rate: 0.06,
+            line_decay: 2.8,
+            coarse_decay: 29.0,
+            fine_decay: 90.0,
+            category_decay: 51.0,
+            prototype_decay: 7.6,
+            gain_penalty: 0.0036,
+            dropout: 0.42,
+            noise: 0.096,
+            cell_dropout: 0.015,
+            label_noise: 0.0088,
+        },
+    };
+
+    /// For thresholds, and for categories that act together.
+    pub const SHARP: Self = Self {
+        has_curves: true,
+        dimensions: 32.0,
+        steps: 23.0,
+        fewest_steps: 300.0,
+        density: 3.1,
+        most_prototypes: 1000.0,
+        category_length: 1.1,
+        descent: Hyperparameters {
+            line_rate: 0.0055,
+            coarse_rate: 0.84,
+            fine_rate: 0.19,
+            category_rate: 2.7,
+            gain_rate: 0.052,
+            prototype_rate: 0.011,
+            weight_rate: 0.069,
+            line_decay: 2.1,
+            coarse_decay: 11.0,
+            fine_decay: 16.0,
+            category_decay: 32.0,
+            prototype_decay: 9.0,
+            gain_penalty: 0.0014,
+            dropout: 0.38,
+            noise: 0.026,
+            cell_dropout: 0.011,
+            label_noise: 0.0067,
+        },
+    };
+
+    /// For many like measurements, such as pixels, whose distances mean something as they are.
+    pub const STRAIGHT: Self = Self {
+        has_curves: false,
+        dimensions: 64.0,
+        steps: 11.0,
+        fewest_steps: 300.0,
+        density: 4.0,
+        most_prototypes: 2000.0,
+        category_length: 1.2,
+        descent: Hyperparameters {
+            line_rate: 0.0028,
+            coarse_rate: 0.8,
+            fine_rate: 0.16,
+            category_rate: 2.4,
+            gain_rate: 0.007,
+            prototype_rate: 0.015,
+            weight_rate: 0.06,
+            line_decay: 0.01,
+            coarse_decay: 14.0,
+            fine_decay: 14.0,
+            category_decay: 10.0,
+            prototype_decay: 0.01,
+            gain_penalty: 0.00001,
+            dropout: 0.4,
+            noise: 0.6,
+            cell_dropout: 0.01,
+            label_noise: 0.008,
+        },
+    };
 }

@@ -15,8 +15,8 @@ const LARGEST_GRID: usize = 1000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Preset {
-    /// Scaled columns, prototypes in proportion to the root of the class size, refinement by
-    /// gradient descent, and k and m chosen on held-out rows.
+    /// A curve for each column and prototypes in their space, learnt together by gradient descent,
+    /// with the sharpness and m chosen on held-out rows.
     #[default]
     Default,
     /// The algorithm as Franco, Vidal and Cruz (2002) published it.
@@ -105,8 +105,6 @@ pub struct Settings {
     pub k_grid: Option<Vec<usize>>,
     pub m_grid: Option<Vec<f64>>,
     pub max_prototypes: Option<usize>,
-    /// Replaces each class's centres by as many of its rows, drawn at random, as a baseline.
-    pub random_prototypes: bool,
     /// Whether to do work that serves only the held-out estimate.
     pub estimate: bool,
     /// More rows of the same classes, which only phase 1 sees.
@@ -128,7 +126,6 @@ impl Default for Settings {
             k_grid: None,
             m_grid: None,
             max_prototypes: None,
-            random_prototypes: false,
             estimate: true,
             remote: None,
             seed: 0,
@@ -139,11 +136,22 @@ impl Default for Settings {
 impl Settings {
     pub(super) fn scaling(&self) -> Scaling {
         match (self.scaling, self.preset) {
-            (None | Some(Scaling::Centred), _) if self.method == Method::JwFcm => Scaling::Raw,
+            (None | Some(Scaling::Centred), Preset::Paper) if self.method == Method::JwFcm => {
+                Scaling::Raw
+            }
             (Some(scaling), _) => scaling,
             (None, Preset::Default) => Scaling::Robust,
             (None, Preset::Paper) => Scaling::Centred,
         }
+    }
+
+    /// The values of k and of m to try, each rising: the user's, or else these.
+    pub(super) fn grid(&self, ks: &[usize], ms: &[f64]) -> (Vec<usize>, Vec<f64>) {
+        let mut ks = self.k_grid.clone().unwrap_or(ks.to_vec());
+        let mut ms = self.m_grid.clone().unwrap_or(ms.to_vec());
+        ks.sort_unstable();
+        ms.sort_by(f64::total_cmp);
+        (ks, ms)
     }
 
     pub(super) fn check(&self, class_count: usize) -> Result<()> {

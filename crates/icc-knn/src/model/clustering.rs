@@ -76,7 +76,11 @@ impl ClusterModel {
             clusters: clustering.clusters(),
             m: clustering.m(),
             scaling: self.encoding().scaling(),
-            columns: column_views(self.schema(), self.encoding(), &self.scatter_shares()),
+            columns: column_views(
+                self.schema(),
+                self.encoding(),
+                &self.encoding().per_column(&self.scatter_shares()),
+            ),
             centers: self.centers(),
             sizes: self.sizes().to_vec(),
             noise: self.noise(),

@@ -6,28 +6,34 @@ mod format;
 mod inspect;
 mod neighbours;
 mod predictions;
+mod predictor;
 mod saved;
+mod typical;
 
 use std::{collections::HashMap, sync::Arc};
 
-use fknn::{Classifier, Reach};
-use icc_kernels::Block;
+use fknn::{Classifier, Embedding};
+use icc_kernels::{Block, Points};
 use icc_table::{Kind, Reader, Schema, Table, limits};
 use nalgebra::{Dim, Matrix, RawStorage};
 
-pub(crate) use self::predictions::Voter;
 pub use self::{
     clustering::ClusterInspection,
     explain::{Evidence, Explanation, Vote},
     format::{FORMAT_VERSION, FileFault},
-    inspect::{ColumnView, Inspection, Prototype},
+    inspect::{ColumnView, CurveView, Inspection, Prototype},
     predictions::{Flags, Prediction, Predictions},
     saved::Saved,
+};
+pub(crate) use self::{
+    predictions::Voter,
+    predictor::{Predictor, linear_embedding, padded},
+    typical::describe,
 };
 use crate::{
     Preset, Result,
     dataset::row_after_row,
-    encoding::{Code, Encoded, Encoding},
+    encoding::{Code, Encoded, Encoding, Form},
 };
 
 /// What a classifier is made of.
@@ -36,12 +42,16 @@ pub(crate) struct Parts {
     pub schema: Schema,
     pub inputs: Vec<String>,
     pub classes: Vec<String>,
-    pub encoding: Encoding,
-    pub classifier: Classifier,
-    pub reach: Reach,
+    pub predictor: Predictor,
+    /// The prototypes as encoded points, if they lie in a learnt space.
+    pub typical: Option<Points>,
+    /// A row is also unfamiliar past this squared distance from all of those. Only format 1 sets it.
+    pub encoded_limit: Option<f32>,
     /// Per prototype, its part of the training rows.
     pub shares: Vec<f32>,
     pub preset: Preset,
+    /// Per class, the factor on its rows' weights, if training was given any.
+    pub class_weights: Option<Vec<f64>>,
     pub rows: usize,
     pub held_out_accuracy: Option<f64>,
 }
@@ -55,6 +65,8 @@ pub struct Model {
     classes: Arc<[String]>,
     /// Each feature's place among the inputs.
     slots: Vec<usize>,
+    /// Measures distances for the `encoded_limit`.
+    encoded: Option<Classifier>,
 }
 
 impl Model {
@@ -64,12 +76,11 @@ impl Model {
             schema,
             inputs,
             classes,
-            encoding,
-            classifier,
-            reach,
+            predictor,
             shares,
             ..
         } = &parts;
+        let (encoding, classifier) = (&predictor.encoding, &predictor.classifier);
         let places: HashMap<_, _> = inputs.iter().zip(0..).collect();
         let slots = encoding
             .names()
@@ -77,21 +88,29 @@ impl Model {
             .map(|name| places.get(name).copied());
         let slots = slots.collect::<Option<_>>()?;
         let is_share = |share: f64| (0.0..=1.001).contains(&share);
-        let fits = encoding.is_valid()
+        let shape = |points: &Points| (points.rows(), points.columns());
+        let fits = predictor.is_valid()
             && describes(schema, encoding)
             && (1..=limits::CLASSES).contains(&classes.len())
             && classifier.class_count() == classes.len()
-            && classifier.prototypes().columns() == encoding.width()
+            && shape(parts.typical.as_ref().unwrap_or(classifier.prototypes()))
+                == (shares.len(), encoding.width())
             && classifier.classes().len() == shares.len()
             && shares.iter().all(|&share| is_share(share.into()))
-            && parts.held_out_accuracy.is_none_or(is_share)
-            && reach.mapped >= 0.0
-            && reach.plain >= 0.0;
+            && (parts.class_weights.iter()).all(|it| it.len() == classes.len())
+            && parts.held_out_accuracy.is_none_or(is_share);
+        let encoded = match (&parts.typical, parts.encoded_limit) {
+            (Some(points), Some(_)) => {
+                Some(Classifier::new(points.clone(), vec![0; points.rows()], 1).ok()?)
+            }
+            _ => None,
+        };
         let classes = classes.as_slice().into();
         fits.then_some(Self {
             parts,
             classes,
             slots,
+            encoded,
         })
     }
 
@@ -102,7 +121,7 @@ impl Model {
 
     /// The columns that the model uses.
     pub fn features(&self) -> &[String] {
-        self.parts.encoding.names()
+        self.encoding().names()
     }
 
     /// The columns of a row for [`predict_rows`](Self::predict_rows): the features, and in their
@@ -116,14 +135,36 @@ impl Model {
         &self.parts.schema
     }
 
-    /// How rows become points.
+    /// How numbers are scaled and categories are listed.
     pub fn encoding(&self) -> &Encoding {
-        &self.parts.encoding
+        &self.parts.predictor.encoding
     }
 
-    /// The fuzzy k-NN on those points.
+    /// The curves that place a row. Without them, as in the paper preset, its place is its
+    /// [encoded](Encoding::encode) point.
+    pub fn embedding(&self) -> Option<&Embedding> {
+        self.parts.predictor.embedding.as_ref()
+    }
+
+    /// The place of each row among the prototypes.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
+    pub fn transform(&self, table: &Table) -> Result<Points> {
+        Ok(self
+            .parts
+            .predictor
+            .places(self.cells(table)?.points.block()))
+    }
+
+    /// The prototypes as encoded points.
+    pub fn typical_points(&self) -> &Points {
+        (self.parts.typical.as_ref()).unwrap_or(self.classifier().prototypes())
+    }
+
+    /// The fuzzy k-NN on those places.
     pub fn classifier(&self) -> &Classifier {
-        &self.parts.classifier
+        &self.parts.predictor.classifier
     }
 
     /// Classifies a table. Columns are found by name, as in a file; others are ignored.
@@ -131,7 +172,7 @@ impl Model {
     /// # Errors
     /// If a feature is absent, or a numeric one holds other text.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
-        let encoded = encode_table(self.schema(), self.encoding(), table)?;
+        let encoded = self.cells(table)?;
         Ok(Predictions::of_encoded(&self.classes, &encoded, &|rows| {
             self.vote(rows)
         }))
@@ -147,9 +188,13 @@ impl Model {
         let rows = values.len().div_ceil(length);
         Predictions::in_pieces(&self.classes, rows, &|rows, piece| {
             let values = &values[rows.start * length..values.len().min(rows.end * length)];
-            let encoded = self
-                .encoding()
-                .encode_slots(values, length, &self.slots, rows.start)?;
+            let encoded = self.encoding().encode_slots(
+                Form::Cells,
+                values,
+                length,
+                &self.slots,
+                rows.start,
+            )?;
             piece.fill(&encoded, 0, &|rows| self.vote(rows));
             Ok(encoded.columns)
         })
@@ -168,8 +213,18 @@ impl Model {
         self.predict_rows(&row_after_row(matrix))
     }
 
-    pub(crate) fn vote(&self, rows: Block<'_>) -> fknn::Votes {
-        self.classifier().votes(rows, Some(&self.parts.reach))
+    pub(crate) fn cells(&self, table: &Table) -> Result<Encoded> {
+        self.encoding().cells(table)
+    }
+
+    pub(crate) fn vote(&self, cells: Block<'_>) -> fknn::Votes {
+        let mut votes = self.parts.predictor.votes(cells);
+        if let (Some(encoded), Some(limit)) = (&self.encoded, self.parts.encoded_limit) {
+            let nearest = encoded.least_distances(self.encoding().points_of_cells(cells).block());
+            let marks = votes.unfamiliar.iter_mut().zip(nearest);
+            marks.for_each(|(mark, distance)| *mark |= distance > limit);
+        }
+        votes
     }
 }
 

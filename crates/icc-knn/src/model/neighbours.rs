@@ -1,8 +1,8 @@
 //! Plain fuzzy k-NN as a model: every training row is a prototype.
 
-use fknn::{Classifier, Reach};
+use fknn::Classifier;
 
-use super::{Model, Parts};
+use super::{Model, Parts, Predictor};
 use crate::{Dataset, Error, Preset, Result, Scaling, encoding::Encoding};
 
 impl Model {
@@ -20,14 +20,12 @@ impl Model {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
             classes: data.classes().to_vec(),
-            encoding,
-            classifier: classifier.with_vote(k, m)?,
-            reach: Reach {
-                mapped: f32::MAX,
-                plain: f32::MAX,
-            },
+            predictor: Predictor::plain(encoding, classifier.with_vote(k, m)?),
+            typical: None,
+            encoded_limit: None,
             shares: vec![1.0 / rows as f32; rows],
             preset: Preset::Paper,
+            class_weights: None,
             rows,
             held_out_accuracy: None,
         });

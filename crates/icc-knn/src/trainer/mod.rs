@@ -16,7 +16,7 @@ pub use self::{
 use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Examples, Learnt, Settings, learn},
-    model::Parts,
+    model::{Parts, describe},
     remote::Remote,
 };
 
@@ -53,7 +53,7 @@ impl Trainer {
         Self::default()
     }
 
-    /// The published algorithm or the refined one. The other settings override its choices.
+    /// Learnt curves and prototypes, or the published algorithm. The other settings override its choices.
     pub fn preset(mut self, preset: Preset) -> Self {
         self.settings.preset = preset;
         self
@@ -156,30 +156,31 @@ impl Trainer {
             labels: data.labels(),
             class_count: data.classes().len(),
             weights: weights.as_deref(),
+            groups: data.groups(),
         };
         let settings = Settings {
             estimate: true,
             ..self.settings.clone()
         };
         let Learnt {
-            encoding,
-            classifier,
-            reach,
-            shares,
+            predictor,
             curves,
             grid,
-            refined,
             held_out,
         } = learn(&examples, &settings, &self.monitor)?;
+        let (shares, typical) = describe(&predictor, &examples)?;
         let model = Model::new(Parts {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
             classes: data.classes().to_vec(),
-            encoding,
-            classifier,
-            reach,
+            predictor,
+            typical,
+            encoded_limit: None,
             shares,
             preset: settings.preset,
+            class_weights: (self.class_weight.as_ref())
+                .map(|it| it.factors(data, &rows))
+                .transpose()?,
             rows: data.summary().rows,
             held_out_accuracy: held_out.as_ref().map(|held_out| held_out.accuracy),
         });
@@ -187,7 +188,6 @@ impl Trainer {
         let findings = summary::Findings {
             curves,
             grid,
-            refined,
             held_out,
             weighted: weights.is_some(),
         };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Dataset, Model, Preset, Result, Scaling,
     dataset::DataSummary,
-    learn::{Curve, HeldOut, Settings},
+    learn::{HeldOut, IndexCurve, Settings},
 };
 
 /// A class without held-out rows is checked on at most this many of its training rows.
@@ -97,9 +97,8 @@ pub struct GridCell {
 
 /// What learning found beside the model.
 pub(super) struct Findings {
-    pub curves: Vec<Curve>,
+    pub curves: Vec<IndexCurve>,
     pub grid: Vec<GridScore>,
-    pub refined: bool,
     pub held_out: Option<HeldOut>,
     pub weighted: bool,
 }
@@ -114,13 +113,18 @@ impl TrainingSummary {
         let Findings {
             curves,
             grid,
-            refined,
             held_out,
             weighted,
         } = findings;
         let classifier = model.classifier();
         let recalls = match &held_out {
-            Some(held_out) => recalls(data, &held_out.rows, &held_out.predictions),
+            Some(held_out) => {
+                let winners = held_out
+                    .memberships
+                    .iter()
+                    .map(|row| fknn::winner(row) as u32);
+                recalls(data, &held_out.rows, &Vec::from_iter(winners))
+            }
             None => vec![None; data.classes().len()],
         };
         let never_right = never_right(data, model, &recalls)?;
@@ -167,7 +171,7 @@ impl TrainingSummary {
             prototypes: classifier.classes().len(),
             k: classifier.k(),
             m: classifier.m(),
-            refined,
+            refined: settings.preset == Preset::Default,
             held_out: held_out.map(|held_out| HeldOutScore {
                 accuracy: held_out.accuracy,
                 log_loss: held_out.log_loss,

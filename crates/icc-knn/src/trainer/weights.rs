@@ -40,13 +40,11 @@ impl FromStr for ClassWeight {
 }
 
 impl ClassWeight {
-    fn factors(&self, data: &Dataset, rows: &[usize]) -> Result<Vec<f64>> {
+    pub(super) fn factors(&self, data: &Dataset, rows: &[usize]) -> Result<Vec<f64>> {
         let Self::Given(given) = self else {
-            return Ok(data
-                .class_weights(rows)
-                .into_iter()
-                .map(f64::recip)
-                .collect());
+            let totals = data.class_weights(rows);
+            let mean = totals.iter().sum::<f64>() / totals.len() as f64;
+            return Ok(totals.iter().map(|total| mean / total).collect());
         };
         let mut factors = vec![1.0; data.classes().len()];
         for (name, factor) in given {

@@ -35,10 +35,6 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     repeats: usize,
 
-    /// Keep rows with the same value of this column in one fold
-    #[arg(long, value_name = "COL")]
-    group: Option<String>,
-
     /// Judge this saved model on the rows, and train nothing
     #[arg(
         long,
@@ -87,7 +83,6 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let output = session.optional_output(&args.output, &inputs)?;
     let report = args.report.open(session, &inputs, &args.output)?;
     let options = DataOptions {
-        group: args.group,
         keep: args.keep,
         ..args.reading.options(session)
     };

@@ -9,7 +9,7 @@ use super::{
     schema::Schema,
     v2::Preset,
 };
-use crate::model::Parts;
+use crate::model::{Parts, Predictor, linear_embedding, padded};
 
 pub(super) type Clusters = clustering::Clusters<Schema>;
 
@@ -40,27 +40,47 @@ pub(super) struct Classifier {
 
 impl Open<Parts> for Classifier {
     fn open(self) -> Option<Parts> {
-        let parameters = fknn::Parameters {
-            prototypes: self.prototypes.open()?,
-            classes: self.prototype_classes,
-            class_count: self.class_count,
-            map: self.map.open()?,
-            log_weights: self.log_weights,
-            k: self.k,
-            m: self.m,
+        let encoding: crate::encoding::Encoding = self.encoding.open()?;
+        let encoded: icc_kernels::Points = self.prototypes.open()?;
+        let map: Option<icc_kernels::Points> = self.map.open()?;
+        let width = encoding.width();
+        let fits =
+            |map: &icc_kernels::Points| map.columns() == width && (1..=width).contains(&map.rows());
+        if encoded.columns() != width || !map.iter().all(fits) {
+            return None;
+        }
+        let (places, embedding, typical) = match &map {
+            Some(map) => (
+                encoded.block().mapped(padded(map).block()),
+                Some(linear_embedding(&encoding, map).ok()?),
+                Some(encoded),
+            ),
+            None => (encoded, None, None),
+        };
+        let classifier = fknn::Classifier::new(places, self.prototype_classes, self.class_count)
+            .and_then(|it| {
+                it.with_log_weights(self.log_weights)?
+                    .with_vote(self.k, self.m)
+            });
+        let (novelty_limit, encoded_limit) = match map {
+            Some(_) => (self.mapped_reach, Some(self.plain_reach)),
+            None => (self.mapped_reach.min(self.plain_reach), None),
         };
         Some(Parts {
             schema: self.schema.open()?,
             inputs: self.inputs,
             classes: self.classes,
-            encoding: self.encoding.open()?,
-            classifier: parameters.try_into().ok()?,
-            reach: fknn::Reach {
-                mapped: self.mapped_reach,
-                plain: self.plain_reach,
+            predictor: Predictor {
+                encoding,
+                embedding,
+                classifier: classifier.ok()?,
+                novelty_limit,
             },
+            typical,
+            encoded_limit,
             shares: self.shares,
             preset: self.preset.open()?,
+            class_weights: None,
             rows: self.rows,
             held_out_accuracy: self.held_out_accuracy,
         })

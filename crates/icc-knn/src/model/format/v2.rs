@@ -1,5 +1,7 @@
 //! Format 2, which this version writes.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     clustering,
     encoding::Encoding,
@@ -13,34 +15,83 @@ record!(struct Classifier for crate::model::Parts {
     schema: Schema,
     inputs: Vec<String>,
     classes: Vec<String>,
-    encoding: Encoding,
-    classifier: Vote,
-    reach: Reach,
+    predictor: Predictor,
+    typical: Option<Points>,
+    encoded_limit: Option<f32>,
     shares: Vec<f32>,
     preset: Preset,
+    class_weights: Option<Vec<f64>>,
     rows: usize,
     held_out_accuracy: Option<f64>,
 });
 record!(enum Preset for crate::Preset { Default, Paper });
-record!(struct Reach for fknn::Reach { mapped: f32, plain: f32 });
-record!(struct Vote for fknn::Parameters {
+record!(struct Predictor for crate::model::Predictor {
+    encoding: Encoding,
+    embedding: Option<Embedding>,
+    classifier: Vote,
+    novelty_limit: f32,
+});
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Embedding {
+    columns: usize,
+    /// Each curve's column, its knots unless it is a category's, and its table.
+    curves: Vec<(usize, Option<Vec<f32>>, Points)>,
+}
+
+impl Open<fknn::Embedding> for Embedding {
+    fn open(self) -> Option<fknn::Embedding> {
+        let curve = |(column, knots, table): (_, _, Points)| {
+            Some(fknn::Curve::from_table(column, knots, table.open()?))
+        };
+        let curves = self.curves.into_iter().map(curve).collect::<Option<_>>()?;
+        fknn::Embedding::new(curves, self.columns).ok()
+    }
+}
+
+impl Store<fknn::Embedding> for Embedding {
+    fn store(embedding: &fknn::Embedding) -> Self {
+        let curve = |curve: &fknn::Curve| {
+            let knots = curve.knots().map(<[f32]>::to_vec);
+            (curve.column, knots, Points::store(curve.table()))
+        };
+        Self {
+            columns: embedding.columns(),
+            curves: embedding.curves().iter().map(curve).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Vote {
     prototypes: Points,
     classes: Vec<u32>,
     class_count: usize,
-    map: Option<Points>,
     log_weights: Vec<f32>,
     k: usize,
     m: f64,
-});
+    floor: f32,
+}
 
 impl Open<fknn::Classifier> for Vote {
     fn open(self) -> Option<fknn::Classifier> {
-        Open::<fknn::Parameters>::open(self)?.try_into().ok()
+        fknn::Classifier::new(self.prototypes.open()?, self.classes, self.class_count)
+            .and_then(|it| it.with_log_weights(self.log_weights))
+            .and_then(|it| it.with_vote(self.k, self.m)?.with_floor(self.floor))
+            .ok()
     }
 }
 
 impl Store<fknn::Classifier> for Vote {
     fn store(classifier: &fknn::Classifier) -> Self {
-        Self::store(&fknn::Parameters::from(classifier.clone()))
+        Self {
+            prototypes: Points::store(classifier.prototypes()),
+            classes: classifier.classes().to_vec(),
+            class_count: classifier.class_count(),
+            log_weights: classifier.log_weights().to_vec(),
+            k: classifier.k(),
+            m: classifier.m(),
+            floor: classifier.floor(),
+        }
     }
 }

@@ -1,0 +1,234 @@
+//! What one column adds to a row's place.
+
+use fearless_simd::{f32x16, prelude::*};
+use icc_kernels::{Points, Stripe, TILE_ROWS, simd::only_where};
+
+use crate::{
+    Error,
+    classifier::{in_range, require},
+};
+
+/// A cell that adds nothing, such as a category that training never saw. NaN is a blank.
+pub const ABSENT: f32 = f32::NEG_INFINITY;
+
+/// The number of dimensions is a multiple of this, so that a vector fills whole registers.
+pub const LANES: usize = 16;
+
+/// Rows of a curve's table.
+pub(crate) const LINE: usize = 0;
+pub(crate) const BLANK: usize = 1;
+pub(crate) const FIRST_VALUE: usize = 2;
+
+/// The vector that one column adds for each value of its cell.
+///
+/// A number adds `cell · line`, and the vectors of the knots on either side in proportion to their
+/// nearness; past the last knot it adds that knot's. A category, given by its place from 0, adds
+/// its own vector. A blank adds the blank's vector.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve {
+    /// The place of its cell in a row.
+    pub column: usize,
+    knots: Option<Vec<f32>>,
+    pub(crate) table: Points,
+}
+
+impl Curve {
+    /// A number's curve through rising knots, of which there are none or several. It starts at zero.
+    pub fn number(column: usize, knots: Vec<f32>, dimensions: usize) -> Self {
+        Self {
+            column,
+            table: Points::zeros(FIRST_VALUE + knots.len(), dimensions),
+            knots: Some(knots),
+        }
+    }
+
+    /// A vector for each of so many categories. They start at zero.
+    pub fn category(column: usize, categories: usize, dimensions: usize) -> Self {
+        Self {
+            column,
+            knots: None,
+            table: Points::zeros(FIRST_VALUE + categories, dimensions),
+        }
+    }
+
+    /// The curve with these [`knots`](Self::knots) and this [`table`](Self::table).
+    pub fn from_table(column: usize, knots: Option<Vec<f32>>, table: Points) -> Self {
+        Self {
+            column,
+            knots,
+            table,
+        }
+    }
+
+    /// A number's knots; a category has `None`.
+    pub fn knots(&self) -> Option<&[f32]> {
+        self.knots.as_deref()
+    }
+
+    /// The line, the blank's vector, and then the [`values`](Self::values), one in each row.
+    pub fn table(&self) -> &Points {
+        &self.table
+    }
+
+    /// What a number adds for each unit.
+    pub fn line(&self) -> &[f32] {
+        self.table.row(LINE)
+    }
+
+    /// The same, to be set.
+    pub fn line_mut(&mut self) -> &mut [f32] {
+        self.table.row_mut(LINE)
+    }
+
+    /// What a blank adds.
+    pub fn blank(&self) -> &[f32] {
+        self.table.row(BLANK)
+    }
+
+    /// The same, to be set.
+    pub fn blank_mut(&mut self) -> &mut [f32] {
+        self.table.row_mut(BLANK)
+    }
+
+    /// The vector of each knot or category.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+        self.table.iter().skip(FIRST_VALUE)
+    }
+
+    /// The vector of one knot or category, to be set.
+    pub fn value_mut(&mut self, place: usize) -> &mut [f32] {
+        self.table.row_mut(FIRST_VALUE + place)
+    }
+
+    pub(crate) fn check(&self, columns: usize, dimensions: usize) -> Result<(), Error> {
+        let values = self.table.rows().checked_sub(FIRST_VALUE);
+        let knots_fit = |knots: &Vec<f32>| {
+            let rises = |pair: &[f32]| pair[0] < pair[1] && (pair[1] - pair[0]).is_normal();
+            values == Some(knots.len()) && in_range(knots) && knots.windows(2).all(rises)
+        };
+        require(
+            self.column < columns
+                && self.table.columns() == dimensions
+                && values.is_some()
+                && self.knots.as_ref().is_none_or(knots_fit),
+            "a curve does not fit its column or its knots",
+        )?;
+        require(
+            in_range(self.table.values()),
+            "a curve is not finite, or too large",
+        )
+    }
+
+    /// Finds where the first `rows` of `cells` fall in the table, and returns what the line is
+    /// multiplied by.
+    #[inline(always)]
+    pub(crate) fn locate<S: Simd>(
+        &self,
+        simd: S,
+        cells: &Stripe,
+        rows: usize,
+        lookup: &mut Lookup,
+    ) -> Stripe {
+        let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
+        let last = (self.table.rows() - 1) as f32;
+        // Counts rows of the table past the first value, with a fraction between two knots.
+        let mut offsets = match &self.knots {
+            Some(_) => Stripe::ZERO,
+            None => *cells,
+        };
+        for pair in self.knots().unwrap_or_default().windows(2) {
+            let per_unit = (pair[1] - pair[0]).recip();
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                let passed = ((cells.load(simd, row) - pair[0]) * per_unit).max(zero);
+                offsets.store::<S>(row, offsets.load(simd, row) + passed.min(one));
+            }
+        }
+        let (mut numbers, has_values) = (Stripe::ZERO, last >= FIRST_VALUE as f32);
+        lookup.rows = 0;
+        for row in (0..rows.min(TILE_ROWS)).step_by(S::f32s::LEN) {
+            let cell = cells.load(simd, row);
+            let (is_filled, is_present) = (cell.simd_eq(cell), cell.simd_gt(ABSENT));
+            if self.knots.is_some() {
+                numbers.store::<S>(row, only_where::<S>(is_present, cell));
+            }
+            let position = match has_values {
+                true => only_where::<S>(is_present, offsets.load(simd, row) + FIRST_VALUE as f32),
+                false => zero,
+            };
+            let position = is_filled.select(position, one).max(zero).min(last);
+            let lower = position.floor().min(last - 1.0);
+            let upper_weight = position - lower;
+            // Position zero is the line's row, which stands for nothing here.
+            let lower_weight = only_where::<S>(lower.simd_gt(zero), one - upper_weight);
+            lookup.lower.store::<S>(row, lower);
+            lookup.weights[0].store::<S>(row, lower_weight);
+            lookup.weights[1].store::<S>(row, upper_weight);
+            if position.simd_gt(zero).any_true() {
+                lookup.rows = rows;
+            }
+        }
+        numbers
+    }
+}
+
+/// For each row of a tile, two neighbouring rows of a curve's table and their weights.
+#[derive(Clone)]
+pub(crate) struct Lookup {
+    lower: Stripe,
+    weights: [Stripe; 2],
+    /// The rows in use; zero if all their weights are.
+    rows: usize,
+}
+
+impl Lookup {
+    pub const EMPTY: Self = Self {
+        lower: Stripe::ZERO,
+        weights: [Stripe::ZERO; 2],
+        rows: 0,
+    };
+
+    /// Adds the weighted rows of `table` to each row of `places`.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, table: &Points, places: &mut [f32]) {
+        let width = table.columns() / LANES;
+        let (table, places) = (table.values().as_chunks().0, places.as_chunks_mut().0);
+        for part in 0..width {
+            for row in 0..self.rows.min(TILE_ROWS) {
+                let (at, place) = (
+                    self.first(row) * width + part,
+                    &mut places[row * width + part],
+                );
+                let mut sum = f32x16::load_array_ref(simd, place);
+                for (side, weights) in self.weights.iter().enumerate() {
+                    let vector = f32x16::load_array_ref(simd, &table[at + side * width]);
+                    sum = vector.mul_add(weights[row], sum);
+                }
+                sum.store_slice(place);
+            }
+        }
+    }
+
+    /// The transpose of [`gather`](Self::gather): adds each row of `slopes` to its rows of `table`.
+    #[inline(always)]
+    pub fn scatter<S: Simd>(&self, simd: S, slopes: &[f32], table: &mut Points) {
+        let width = table.columns() / LANES;
+        let (table, slopes) = (table.values_mut().as_chunks_mut().0, slopes.as_chunks().0);
+        for part in 0..width {
+            for row in 0..self.rows.min(TILE_ROWS) {
+                let at = self.first(row) * width + part;
+                let slope = f32x16::load_array_ref(simd, &slopes[row * width + part]);
+                for (side, weights) in self.weights.iter().enumerate() {
+                    let total = &mut table[at + side * width];
+                    let sum = slope.mul_add(weights[row], f32x16::load_array_ref(simd, total));
+                    sum.store_slice(total);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn first(&self, row: usize) -> usize {
+        // Adding 2²³ leaves a whole number in the low bits, without the checks of a cast.
+        ((self.lower[row] + 8_388_608.0).to_bits() & 0x7f_ffff) as usize
+    }
+}

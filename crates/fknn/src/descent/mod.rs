@@ -1,0 +1,165 @@
+//! Gradient descent on the log-loss of the vote, over the curves, the prototypes, their weights
+//! and the fuzzifier. `plain.rs` writes that loss and its gradient down.
+
+mod adam;
+mod batch;
+mod curves;
+mod loss;
+#[cfg(test)]
+mod plain;
+mod prototypes;
+mod queue;
+
+use std::{f32::consts::PI, ops::Range};
+
+use icc_kernels::{Block, Monitor, Random, TILE_ROWS, standard_normal};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use self::{
+    adam::Step,
+    batch::Batch,
+    curves::CurveOptimiser,
+    prototypes::{PrototypeOptimiser, Prototypes},
+    queue::Queue,
+};
+use crate::{ABSENT, Classifier, Embedding, Error};
+
+/// The tiles of rows behind each step.
+const TILES: usize = 2;
+/// A task of fewer multiplications is done sooner than another thread could take it.
+const WORTH_A_THREAD: usize = 1 << 21;
+/// Normal draws are read from a pool this long, at a random offset for each column of a tile.
+const NOISE_POOL: usize = 1 << 12;
+
+/// How a descent moves, and what holds it back from memorising its rows.
+///
+/// Rates are Adam's, at the first step; they fall to zero along a cosine. A decay is the natural
+/// logarithm of the factor by which a vector would shrink over all steps at that first pace.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hyperparameters {
+    /// The rate of the lines, in a table of up to ten columns. It falls with the root of more.
+    pub line_rate: f32,
+    /// The rate of a number's coarse knots, as a multiple of the lines'.
+    pub coarse_rate: f32,
+    /// The rate of a number's fine knots, likewise.
+    pub fine_rate: f32,
+    /// The rate of the vectors of categories, likewise.
+    pub category_rate: f32,
+    /// The rate of each column's gain, which scales its whole curve.
+    pub gain_rate: f32,
+    /// The rate of the prototypes.
+    pub prototype_rate: f32,
+    /// The rate of the logarithms of their weights.
+    pub weight_rate: f32,
+    /// The decay of the lines and the vectors of blanks.
+    pub line_decay: f32,
+    /// The decay of the coarse knots.
+    pub coarse_decay: f32,
+    /// The decay of what the fine knots add to those.
+    pub fine_decay: f32,
+    /// The decay of the categories' vectors.
+    pub category_decay: f32,
+    /// The decay of the prototypes.
+    pub prototype_decay: f32,
+    /// The loss that a column must save, for each unit of the logarithm of its gain, to keep it.
+    pub gain_penalty: f32,
+    /// The share of each class's prototypes that are hidden from a tile of rows.
+    pub dropout: f32,
+    /// The deviation of the normal noise on the numbers that the lines see.
+    pub noise: f32,
+    /// The share of cells that are left out, so that the others learn to answer without them.
+    pub cell_dropout: f32,
+    /// The share of labels that the loss takes to be drawn at random, so that a hopeless row pulls
+    /// little.
+    pub label_noise: f32,
+}
+
+/// Rows to learn from.
+#[derive(Clone, Copy)]
+pub struct Labelled<'a> {
+    /// Weighted rows of cells, as an [`Embedding`] takes them.
+    pub cells: Block<'a>,
+    /// The class of each.
+    pub classes: &'a [u32],
+    /// Those of the rows that may be used. Every class with a prototype has one.
+    pub rows: &'a [usize],
+}
+
+/// A run of stochastic gradient descent.
+#[derive(Clone, Copy)]
+pub struct Descent<'a> {
+    /// The rows.
+    pub data: Labelled<'a>,
+    /// The rates and regularisers.
+    pub hyperparameters: Hyperparameters,
+    /// The number of updates, of 128 rows each.
+    pub steps: usize,
+    /// Hears of progress, and may cancel.
+    pub monitor: &'a Monitor,
+}
+
+impl Descent<'_> {
+    /// Takes a `part` of the steps, given as shares of all. Every prototype of the result votes.
+    ///
+    /// # Errors
+    /// If the descent diverges or is cancelled.
+    pub fn run(
+        &self,
+        (mut embedding, start): (Embedding, &Classifier),
+        part: Range<f32>,
+        random: &mut Random,
+    ) -> Result<(Embedding, Classifier), Error> {
+        let settings = &self.hyperparameters;
+        let mut queue = Queue::new(self.data, start.class_count());
+        let mut prototypes = Prototypes::new(start, &queue, settings);
+        let mut prototype_optimiser = PrototypeOptimiser::new(&prototypes);
+        let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
+        let mut batches = [(); TILES].map(|()| Batch::new(&embedding, &prototypes, random));
+        let draw = |_| settings.noise * standard_normal(random) as f32;
+        let noise: Vec<f32> = (0..NOISE_POOL + TILE_ROWS).map(draw).collect();
+        let per_row = embedding.dimensions() * (prototypes.visible() + embedding.curves.len());
+        let in_parallel = 3 * per_row * TILE_ROWS > WORTH_A_THREAD;
+        let width = (10.0 / embedding.curves.len() as f32).sqrt().min(1.0);
+
+        let step_at = |share: f32| (share * self.steps as f32) as usize;
+        for (taken, number) in (step_at(part.start)..step_at(part.end)).enumerate() {
+            if taken % 16 == 0 {
+                (self.monitor).report("learning", number as u64, self.steps as u64)?;
+            }
+            let pace = 0.5 + 0.5 * (PI * number as f32 / self.steps as f32).cos();
+            let step = Step::new(taken, pace, self.steps);
+            for batch in &mut batches {
+                batch.fill(self.data, queue.take(random));
+                drop_cells(batch.cells.values_mut(), settings.cell_dropout, random);
+            }
+            for (optimiser, curve) in optimisers.iter_mut().zip(&mut embedding.curves) {
+                optimiser.catch_up(curve, &batches, &step);
+            }
+            let compute = |batch: &mut Batch| batch.compute(&embedding, &prototypes, &noise);
+            match in_parallel {
+                true => batches.par_iter_mut().for_each(compute),
+                false => batches.iter_mut().for_each(compute),
+            }
+            for (at, curve) in embedding.curves.iter_mut().enumerate() {
+                optimisers[at].step(curve, at, &batches, settings, width, &step);
+            }
+            embedding.collect_lines();
+            prototype_optimiser.step(&mut prototypes, &batches, settings, &step);
+        }
+
+        let columns = embedding.columns();
+        let mut curves = embedding.into_curves();
+        (optimisers.iter_mut().zip(&mut curves)).for_each(|(it, curve)| it.finish(curve));
+        let embedding = Embedding::new(curves, columns).ok();
+        (embedding.zip(prototypes.into_classifier(&queue).ok())).ok_or(Error::Diverged)
+    }
+}
+
+/// Makes about this `share` of the cells absent.
+fn drop_cells(cells: &mut [f32], share: f32, random: &mut Random) {
+    let count = share * cells.len() as f32 + random.random::<f32>();
+    for _ in 0..count as usize {
+        cells[random.random_range(..cells.len())] = ABSENT;
+    }
+}

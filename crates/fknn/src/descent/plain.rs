@@ -1,0 +1,212 @@
+//! The loss of one row and its gradient, written down plainly in `f64`. The kernels are tested
+//! against this, and this against finite differences.
+//!
+//! ```text
+//! z   = Σ_t a_t · T_t                 the row's terms: weights a of rows T of the curves' tables
+//! d_p = |z − v_p|² + floor
+//! s_p = w_p − e · ln d_p              with e = 1 / (m − 1)
+//! u_p = exp(s_p) / Σ_q exp(s_q)
+//! μ   = Σ u_p over the prototypes of the row's class
+//! L   = −ln(μ + ε)                    ε is the class's label noise
+//!
+//! ∂L/∂s_p = u_p · (μ − [p is of the row's class]) / (μ + ε)
+//! ```
+
+use icc_kernels::{Points, TILE_ROWS, random_stream, standard_normal, with_simd};
+use rand::RngExt;
+
+use super::{
+    batch::Batch,
+    curves::add_slopes,
+    loss::{DISTANCE_FLOOR, ROW_WEIGHT},
+    prototypes::Prototypes,
+};
+use crate::{
+    ABSENT, Curve, Embedding, by_class,
+    curve::{BLANK, FIRST_VALUE, LINE},
+};
+
+/// The parameters, or the slopes along them.
+#[derive(Clone)]
+struct Parameters {
+    /// Indexed by curve, row of its table, and dimension.
+    tables: Vec<Vec<Vec<f64>>>,
+    prototypes: Vec<Vec<f64>>,
+    log_weights: Vec<f64>,
+    log_exponent: f64,
+}
+
+struct Row {
+    /// A curve, a row of its table, and that row's weight in the place.
+    terms: Vec<(usize, usize, f64)>,
+    /// Per prototype, whether it is of the row's class.
+    is_own: Vec<bool>,
+    label_noise: f64,
+}
+
+/// The rows of a curve's table that a cell adds, with their weights.
+fn terms(curve: &Curve, cell: f32) -> Vec<(usize, f64)> {
+    let knots = match curve.knots() {
+        _ if cell == ABSENT => return Vec::new(),
+        _ if cell.is_nan() => return vec![(BLANK, 1.0)],
+        None => return vec![(FIRST_VALUE + cell as usize, 1.0)],
+        Some([]) => return vec![(LINE, cell.into())],
+        Some(knots) => knots,
+    };
+    let after = (knots.partition_point(|&knot| knot < cell)).clamp(1, knots.len() - 1);
+    let part = f64::from((cell - knots[after - 1]) / (knots[after] - knots[after - 1]));
+    let (part, after) = (part.clamp(0.0, 1.0), FIRST_VALUE + after);
+    vec![(LINE, cell.into()), (after - 1, 1.0 - part), (after, part)]
+}
+
+/// Returns the row's loss, and adds its gradient to `slopes`.
+fn loss(at: &Parameters, row: &Row, slopes: &mut Parameters) -> f64 {
+    let (dimensions, exponent) = (0..at.prototypes[0].len(), at.log_exponent.exp());
+    let mut place = vec![0.0; dimensions.len()];
+    for &(curve, vector, weight) in &row.terms {
+        (dimensions.clone()).for_each(|i| place[i] += weight * at.tables[curve][vector][i]);
+    }
+    let distance = |point: &Vec<f64>| -> f64 {
+        let squares = place.iter().zip(point).map(|(z, v)| (z - v).powi(2));
+        squares.sum::<f64>() + f64::from(DISTANCE_FLOOR)
+    };
+    let distances: Vec<f64> = at.prototypes.iter().map(distance).collect();
+    let strength = |p: usize| at.log_weights[p].exp() * distances[p].powf(-exponent);
+    let prototypes = || 0..distances.len();
+    let total: f64 = prototypes().map(strength).sum();
+    let own: f64 = prototypes().filter(|&p| row.is_own[p]).map(strength).sum();
+    let membership = own / total;
+
+    let mut along_place = vec![0.0; dimensions.len()];
+    for p in prototypes() {
+        let along_strength = strength(p) / total * (membership - f64::from(row.is_own[p]))
+            / (membership + row.label_noise);
+        slopes.log_weights[p] += along_strength;
+        slopes.log_exponent -= along_strength * exponent * distances[p].ln();
+        let along_distance = -along_strength * exponent / distances[p];
+        for i in dimensions.clone() {
+            let slope = along_distance * 2.0 * (place[i] - at.prototypes[p][i]);
+            along_place[i] += slope;
+            slopes.prototypes[p][i] -= slope;
+        }
+    }
+    for &(curve, vector, weight) in &row.terms {
+        (dimensions.clone())
+            .for_each(|i| slopes.tables[curve][vector][i] += weight * along_place[i]);
+    }
+    -(membership + row.label_noise).ln()
+}
+
+impl Parameters {
+    fn new(tables: &[Points], points: &Points, log_weights: &[f32], log_exponent: f32) -> Self {
+        let wide = |values: &[f32]| Vec::from_iter(values.iter().copied().map(f64::from));
+        let rows = |points: &Points| points.iter().map(wide).collect();
+        Self {
+            tables: tables.iter().map(rows).collect(),
+            prototypes: rows(points),
+            log_weights: wide(log_weights),
+            log_exponent: log_exponent.into(),
+        }
+    }
+
+    fn all(&mut self) -> impl Iterator<Item = &mut f64> {
+        let vectors = self.tables.iter_mut().flatten().chain(&mut self.prototypes);
+        (vectors.flatten().chain(&mut self.log_weights)).chain([&mut self.log_exponent])
+    }
+}
+
+/// Random curves of every kind, prototypes of three classes, and a tile of rows for them.
+fn example(dimensions: usize, count: usize) -> (Embedding, Prototypes, Batch) {
+    let random = &mut random_stream(1, 0);
+    let mut curves = vec![
+        Curve::number(0, vec![-1.0, -0.2, 0.1, 0.8], dimensions),
+        Curve::category(1, 5, dimensions),
+        Curve::number(3, Vec::new(), dimensions),
+    ];
+    let mut points = Points::zeros(count, dimensions);
+    let mut log_weights = vec![0.0; count];
+    let tables = curves.iter_mut().map(|curve| curve.table.values_mut());
+    for values in tables.chain([points.values_mut(), &mut log_weights]) {
+        values.fill_with(|| 0.5 * standard_normal(random) as f32);
+    }
+    let embedding = Embedding::new(curves, 4).unwrap();
+    let classes: Vec<u32> = (0..count as u32).map(|at| at % 3).collect();
+    let all_visible = |own: Vec<usize>| (own.clone(), own.len());
+    let prototypes = Prototypes {
+        points,
+        members: by_class(&classes, 3).into_iter().map(all_visible).collect(),
+        classes,
+        log_weights,
+        log_exponent: 0.7,
+        label_noise: vec![0.01, 0.02, 0.001],
+    };
+    let mut batch = Batch::new(&embedding, &prototypes, random);
+    batch.classes = std::array::from_fn(|row| row as u32 % 3);
+    for (at, cell) in batch.cells.values_mut().iter_mut().enumerate() {
+        *cell = match random.random_range(0..8) {
+            0 => f32::NAN,
+            1 => ABSENT,
+            _ if at % 4 == 1 => random.random_range(0..5) as f32,
+            _ => standard_normal(random) as f32,
+        };
+    }
+    (embedding, prototypes, batch)
+}
+
+#[test]
+fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
+    for (dimensions, count) in [(16, 5), (48, 70)] {
+        let (embedding, prototypes, mut batch) = example(dimensions, count);
+        let row = |row: usize| {
+            let of_curve = |(at, curve): (usize, &Curve)| {
+                let terms = terms(curve, batch.cells.row(row)[curve.column]).into_iter();
+                terms.map(move |(vector, weight)| (at, vector, weight))
+            };
+            let class = batch.classes[row];
+            Row {
+                terms: (embedding.curves.iter().enumerate().flat_map(of_curve)).collect(),
+                is_own: prototypes.classes.iter().map(|&it| it == class).collect(),
+                label_noise: prototypes.label_noise[class as usize].into(),
+            }
+        };
+        let rows: Vec<Row> = (0..TILE_ROWS).map(row).collect();
+        let mut tables = Vec::from_iter(embedding.curves.iter().map(|it| it.table.clone()));
+        let at = Parameters::new(&tables, &prototypes.points, &prototypes.log_weights, 0.7);
+        let total = |at: &Parameters| {
+            let mut slopes = at.clone();
+            slopes.all().for_each(|slope| *slope = 0.0);
+            let losses = rows.iter().map(|row| loss(at, row, &mut slopes));
+            (losses.sum::<f64>(), slopes)
+        };
+        let plain: Vec<f64> = total(&at).1.all().map(|slope| *slope).collect();
+
+        for index in (0..plain.len()).rev().step_by(plain.len() / 40) {
+            let moved = |step: f64| {
+                let mut moved = at.clone();
+                *moved.all().nth(index).unwrap() += step;
+                total(&moved).0
+            };
+            assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - plain[index]).abs() < 1e-6);
+        }
+
+        batch.compute(
+            &embedding,
+            &prototypes,
+            &[0.0; super::NOISE_POOL + TILE_ROWS],
+        );
+        for (at, table) in tables.iter_mut().enumerate() {
+            table.values_mut().fill(0.0);
+            with_simd!(simd => add_slopes(simd, table, at, std::slice::from_ref(&batch)));
+        }
+        let mut order = Vec::from_iter(0..count);
+        order.sort_by_key(|&voter| batch.visible[voter]);
+        let found = &batch.loss;
+        let log_weights = Vec::from_iter(order.iter().map(|&at| found.along_log_weights[at]));
+        let points = found.along_prototypes.select(&order);
+        let mut found = Parameters::new(&tables, &points, &log_weights, found.along_log_exponent);
+        for (found, plain) in found.all().zip(plain) {
+            let found = *found / f64::from(ROW_WEIGHT);
+            assert!((found - plain).abs() < 1e-3, "{found} is not {plain}");
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The order in which rows are drawn.
+
+use icc_kernels::{Random, TILE_ROWS};
+use rand::{RngExt, seq::SliceRandom};
+
+use super::Labelled;
+
+/// The least share of the draws that a class gets, unless there are very many classes.
+const LEAST_CLASS_SHARE: f64 = 0.005;
+
+/// Draws rows in proportion to their weight, except that a very rare class is drawn more often:
+/// it would otherwise be missing from most steps.
+pub(super) struct Queue<'a> {
+    data: Labelled<'a>,
+    /// Per class, how often a row of weight one is drawn in an epoch.
+    frequencies: Vec<f64>,
+    /// Per class, its share of the draws.
+    pub shares: Vec<f32>,
+    waiting: Vec<usize>,
+}
+
+impl<'a> Queue<'a> {
+    pub fn new(data: Labelled<'a>, class_count: usize) -> Self {
+        let mut totals = vec![0.0; class_count];
+        for &row in data.rows {
+            totals[data.classes[row] as usize] += f64::from(data.cells.weight(row));
+        }
+        let least = LEAST_CLASS_SHARE.min(0.2 / class_count as f64) * totals.iter().sum::<f64>();
+        let all: f64 = totals.iter().map(|total| total.max(least)).sum();
+        let shares = || totals.iter().map(|total| total.max(least) / all);
+        let draws = data.rows.len() as f64;
+        let frequency = |(share, total): (f64, &f64)| share * draws / total.max(f64::MIN_POSITIVE);
+        Self {
+            data,
+            frequencies: shares().zip(&totals).map(frequency).collect(),
+            shares: shares().map(|share| share as f32).collect(),
+            waiting: Vec::new(),
+        }
+    }
+
+    /// The logarithm of how much more often a class is drawn than its weight says, up to a term
+    /// that all classes share.
+    pub fn log_excess(&self, class: u32) -> f32 {
+        self.frequencies[class as usize].ln() as f32
+    }
+
+    pub fn take(&mut self, random: &mut Random) -> [usize; TILE_ROWS] {
+        std::array::from_fn(|_| {
+            loop {
+                match self.waiting.pop() {
+                    Some(row) => break row,
+                    None => self.deal_epoch(random),
+                }
+            }
+        })
+    }
+
+    /// Each row as often as its frequency says, give or take one, shuffled.
+    fn deal_epoch(&mut self, random: &mut Random) {
+        let mut owed: f64 = random.random();
+        for &row in self.data.rows {
+            let frequency = self.frequencies[self.data.classes[row] as usize];
+            owed += frequency * f64::from(self.data.cells.weight(row));
+            self.waiting.extend(std::iter::repeat_n(row, owed as usize));
+            owed -= f64::from(owed as u32);
+        }
+        self.waiting.shuffle(random);
+    }
+}

@@ -1,0 +1,143 @@
+//! A row's place in the learnt space: the sum of its columns' curves.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use icc_kernels::{Block, Points, TILE_ROWS, Tile, with_simd};
+use rayon::prelude::*;
+
+use crate::{Curve, Error, LANES, classifier::require, curve::Lookup};
+
+/// Rows that one thread takes at a time.
+const PIECE_ROWS: usize = 8 * TILE_ROWS;
+
+/// Curves that take a row of cells to its place.
+///
+/// A cell is a scaled number, the place of a category from 0, NaN for a blank, or
+/// [`ABSENT`](crate::ABSENT). A column without a curve plays no part.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embedding {
+    pub(crate) curves: Vec<Curve>,
+    columns: usize,
+    /// Dimensions × curves: the curves' lines as one matrix.
+    pub(crate) lines: Points,
+}
+
+impl Embedding {
+    /// Joins curves, at least one, for rows of so many `columns`.
+    pub fn new(curves: Vec<Curve>, columns: usize) -> Result<Self, Error> {
+        let dimensions = curves.first().map_or(0, |curve| curve.table.columns());
+        require(
+            dimensions > 0 && dimensions.is_multiple_of(LANES),
+            "there must be curves, in a multiple of 16 dimensions",
+        )?;
+        (curves.iter()).try_for_each(|curve| curve.check(columns, dimensions))?;
+        let mut embedding = Self {
+            lines: Points::zeros(dimensions, curves.len()),
+            curves,
+            columns,
+        };
+        embedding.collect_lines();
+        Ok(embedding)
+    }
+
+    /// The curves.
+    pub fn curves(&self) -> &[Curve] {
+        &self.curves
+    }
+
+    /// Gives up the curves.
+    pub fn into_curves(self) -> Vec<Curve> {
+        self.curves
+    }
+
+    /// The number of cells in a row.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The length of a place.
+    pub fn dimensions(&self) -> usize {
+        self.lines.rows()
+    }
+
+    /// The place of each row of `cells`, on all threads for many rows.
+    pub fn places(&self, cells: Block<'_>) -> Points {
+        let mut places = Points::zeros(cells.rows(), self.dimensions());
+        let piece = |placer: &mut Placer, (piece, places): (usize, &mut [f32])| {
+            let first = piece * PIECE_ROWS;
+            let tiles = cells.slice(first..cells.rows()).chunks(TILE_ROWS);
+            for (places, cells) in places.chunks_mut(TILE_ROWS * self.dimensions()).zip(tiles) {
+                placer.locate(self, cells);
+                placer.place(self, places);
+            }
+        };
+        if cells.rows() <= PIECE_ROWS {
+            piece(&mut Placer::new(self), (0, places.values_mut()));
+        } else {
+            let pieces = (places.values_mut()).par_chunks_mut(PIECE_ROWS * self.dimensions());
+            pieces
+                .enumerate()
+                .for_each_init(|| Placer::new(self), piece);
+        }
+        places
+    }
+
+    /// Brings `lines` up to date with the curves.
+    pub(crate) fn collect_lines(&mut self) {
+        let count = self.curves.len();
+        for (at, curve) in self.curves.iter().enumerate() {
+            let rows = self.lines.values_mut().chunks_exact_mut(count);
+            rows.zip(curve.line()).for_each(|(row, &it)| row[at] = it);
+        }
+    }
+}
+
+/// Scratch space for placing a tile of rows.
+pub(crate) struct Placer {
+    cells: Tile,
+    /// Per curve, what its line is multiplied by.
+    pub numbers: Tile,
+    pub lookups: Vec<Lookup>,
+    along_lines: Tile,
+}
+
+impl Placer {
+    pub fn new(embedding: &Embedding) -> Self {
+        Self {
+            cells: Tile::new(embedding.columns),
+            numbers: Tile::new(embedding.curves.len()),
+            lookups: vec![Lookup::EMPTY; embedding.curves.len()],
+            along_lines: Tile::new(embedding.dimensions()),
+        }
+    }
+
+    /// Sets the `numbers` and `lookups` for up to a tile of rows.
+    pub fn locate(&mut self, embedding: &Embedding, cells: Block<'_>) {
+        self.cells.load(cells);
+        self.numbers.set_rows(cells.rows());
+        with_simd!(simd => locate(simd, self, &embedding.curves));
+    }
+
+    /// Writes the places of the rows that were located.
+    pub fn place(&mut self, embedding: &Embedding, places: &mut [f32]) {
+        (self.numbers).map_into(embedding.lines.block(), &mut self.along_lines);
+        self.along_lines.unload(places);
+        with_simd!(simd => gather(simd, &self.lookups, &embedding.curves, places));
+    }
+}
+
+#[simd]
+fn locate<S: Simd>(simd: S, placer: &mut Placer, curves: &[Curve]) {
+    let outs = placer.numbers.iter_mut().zip(&mut placer.lookups);
+    for (curve, (numbers, lookup)) in curves.iter().zip(outs) {
+        let cells = &placer.cells;
+        *numbers = curve.locate(simd, &cells[curve.column], cells.rows(), lookup);
+    }
+}
+
+#[simd]
+fn gather<S: Simd>(simd: S, lookups: &[Lookup], curves: &[Curve], places: &mut [f32]) {
+    for (lookup, curve) in lookups.iter().zip(curves) {
+        lookup.gather(simd, &curve.table, places);
+    }
+}

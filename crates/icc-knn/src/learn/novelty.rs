@@ -1,0 +1,65 @@
+//! How far from the prototypes a row may lie before it is unfamiliar.
+
+use icc_kernels::{Points, Sample, random_stream};
+
+use crate::{folds::Split, model::Predictor};
+
+/// The share of new rows that should lie beyond the limit.
+const BEYOND: f64 = 0.012;
+/// The distances of a longer table come from this many of its rows.
+const SAMPLE_ROWS: usize = 4096;
+
+/// The squared distances of a trial's held-out rows to their nearest prototypes, in units of its
+/// training rows' spread. A vote does not fix the scale of its space, so only these compare
+/// between fits.
+pub(super) fn excess(predictor: &Predictor, cells: &Points, split: &Split) -> Vec<f32> {
+    let (_, unit) = measure(predictor, cells, &split.train);
+    let (distances, _) = measure(predictor, cells, &split.test);
+    distances.iter().map(|distance| distance / unit).collect()
+}
+
+/// The limit for a model of all rows, from its trials' [`excess`]. It also admits nearly all of the
+/// model's own rows.
+pub(super) fn limit(predictor: &Predictor, cells: &Points, excesses: &[Vec<f32>]) -> f32 {
+    let (own, unit) = measure(predictor, cells, &Vec::from_iter(0..cells.rows()));
+    let Some(held_out) = high_quantile(excesses.concat()) else {
+        return f32::MAX;
+    };
+    let own = high_quantile(own).unwrap_or_default();
+    // The margin lets in rows that equal the one at the limit.
+    (1.01 * own.max(unit * held_out)).min(f32::MAX)
+}
+
+/// The squared distances of a sample of `rows` to their nearest prototypes, and the square of the
+/// mean distance from the midpoints of pairs of them. The rows themselves would make a poor unit
+/// for a model that has a prototype on each.
+fn measure(predictor: &Predictor, cells: &Points, rows: &[usize]) -> (Vec<f32>, f32) {
+    let rows = Sample::choose(rows, SAMPLE_ROWS, &mut random_stream(0, 0));
+    let places = predictor.places(cells.select(&rows).block());
+    let voters = predictor.classifier.strongest(places.block());
+    let class = |row: usize| predictor.classifier.classes()[voters[row]];
+    let mut order = Vec::from_iter(0..rows.len());
+    order.sort_by_key(|&row| (class(row), (row as u32).wrapping_mul(0x9e37_79b9)));
+    let mut midpoints = Points::zeros(0, places.columns());
+    for pair in order.chunks(2) {
+        let ends = places
+            .row(pair[0])
+            .iter()
+            .zip(places.row(pair[pair.len() - 1]));
+        midpoints.push(&Vec::from_iter(ends.map(|(a, b)| a.midpoint(*b))));
+    }
+    let between = predictor.classifier.least_distances(midpoints.block());
+    let total: f64 = between.iter().map(|&it| f64::from(it).sqrt()).sum();
+    let unit = ((total / between.len() as f64).powi(2) as f32).max(1e-6);
+    (predictor.classifier.least_distances(places.block()), unit)
+}
+
+/// A new value is beyond the r-th largest of n with chance r / (n + 1). Averaging over the ranks
+/// around r steadies the result when r is small.
+fn high_quantile(mut values: Vec<f32>) -> Option<f32> {
+    let rank = (values.len() + 1) as f64 * BEYOND;
+    let (first, last) = ((0.5 * rank).round().max(1.0), (1.7 * rank).round().max(1.0));
+    values.sort_unstable_by(|a, b| b.total_cmp(a));
+    let around = values.get(first as usize - 1..last as usize)?;
+    Some((around.iter().map(|it| it.ln()).sum::<f32>() / around.len() as f32).exp())
+}

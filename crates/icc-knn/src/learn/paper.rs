@@ -1,0 +1,193 @@
+//! The algorithm as Franco, Vidal and Cruz (2002) published it.
+
+use std::ops::RangeInclusive;
+
+use fknn::{Classifier, GridScore};
+use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
+use rayon::prelude::*;
+
+use super::{
+    Examples, IndexCurve, Learnt, Settings,
+    held_out::{self, HeldOut},
+    novelty,
+    pca::principal_axes,
+    prototypes::{self, Effort},
+    settle::settle,
+};
+use crate::{
+    Result,
+    encoding::Encoding,
+    folds::Split,
+    model::{Predictor, linear_embedding},
+    remote::Encoder,
+};
+
+const COUNTS: RangeInclusive<usize> = 3..=7;
+const KS: [usize; 5] = [3, 4, 5, 6, 7];
+const MS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
+
+/// Fits all rows, and beside that the folds that say how well the result should do.
+pub(super) fn learn(
+    examples: &Examples<'_>,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<Learnt> {
+    let encoding = examples.encoding(settings)?;
+    let cells = encoding.cells(examples.features)?.points;
+    let fit = |rows: &[usize], task: usize, monitor: &Monitor| {
+        let random = &mut random_stream(settings.seed, task as u64);
+        let space = Space::new(examples, &encoding, &cells, rows, settings, random)?;
+        published(&space, rows, settings, random, monitor)
+    };
+    let splits = match settings.estimate {
+        true => held_out::splits(examples, settings.seed),
+        false => Vec::new(),
+    };
+    let trial = |(index, split): (usize, &Split)| {
+        let predictor = fit(&split.train, 1 + index, &monitor.muted())?.predictor;
+        let memberships = predictor
+            .votes(cells.select(&split.test).block())
+            .memberships;
+        let excess = novelty::excess(&predictor, &cells, split);
+        Ok(((split.test.clone(), memberships), excess))
+    };
+    let all = examples.all_rows();
+    let (learnt, trials) = rayon::join(
+        || fit(&all, 0, monitor),
+        || Vec::from_par_iter(splits.par_iter().enumerate().map(trial)),
+    );
+    let mut learnt = learnt?;
+    let (answers, excesses): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
+    learnt.held_out = HeldOut::new(examples, answers, splits.len());
+    learnt.predictor.novelty_limit = novelty::limit(&learnt.predictor, &cells, &excesses);
+    Ok(learnt)
+}
+
+fn published(
+    space: &Space<'_>,
+    rows: &[usize],
+    settings: &Settings,
+    random: &mut Random,
+    monitor: &Monitor,
+) -> Result<Learnt> {
+    // 1. Run fuzzy c-means on each class, for each number of clusters.
+    // 2. Keep the centres of the run with the best index.
+    let members = space.examples.members(rows);
+    let counts = Vec::from_iter(settings.clusters.clone().unwrap_or(COUNTS));
+    let search = prototypes::Search {
+        examples: space.examples,
+        places: &|rows| space.points.select(rows),
+        effort: Effort::Published,
+        settings,
+        monitor,
+    };
+    let counts = vec![counts; members.len()];
+    let (mut prototypes, curves) = search.run(&members, counts, settings.max_prototypes, random)?;
+    if let Some(others) = &settings.remote {
+        prototypes = settle(
+            &prototypes,
+            &search,
+            &members,
+            &*others.encode(&space.encoder())?,
+        )?;
+    }
+    // 3. Keep the k and m that classify the most training rows correctly.
+    space.tuned(prototypes, curves, rows, settings)
+}
+
+/// A baseline: the published vote among so many training rows of each class, drawn at random.
+pub fn with_random_prototypes(
+    examples: &Examples<'_>,
+    counts: &[usize],
+    settings: &Settings,
+) -> Result<Learnt> {
+    let (encoding, all) = (examples.encoding(settings)?, examples.all_rows());
+    let cells = encoding.cells(examples.features)?.points;
+    let random = &mut random_stream(settings.seed, 0);
+    let space = Space::new(examples, &encoding, &cells, &all, settings, random)?;
+    let classes = examples.members(&all).into_iter().zip(counts);
+    let drawn = classes.flat_map(|(own, &count)| Sample::choose(&own, count, random));
+    let drawn = Vec::from_iter(drawn);
+    let (points, labels) = (space.points.select(&drawn), examples.labels_of(&drawn));
+    let prototypes = Classifier::new(points, labels, examples.class_count)?;
+    space.tuned(prototypes, Vec::new(), &all, settings)
+}
+
+/// All examples as encoded points, perhaps on the principal axes of some of them.
+struct Space<'a> {
+    examples: &'a Examples<'a>,
+    encoding: &'a Encoding,
+    axes: Option<Points>,
+    points: Points,
+}
+
+impl<'a> Space<'a> {
+    fn new(
+        examples: &'a Examples<'a>,
+        encoding: &'a Encoding,
+        cells: &Points,
+        rows: &[usize],
+        settings: &Settings,
+        random: &mut Random,
+    ) -> Result<Self> {
+        let mut points = encoding.points_of_cells(cells.block());
+        let mut axes = None;
+        if let Some(size) = settings.pca {
+            let (known, weights) = (points.select(rows), examples.weights_of(rows));
+            let found = principal_axes(known.block().weighted(Some(&weights)), size, random)?;
+            points = points.block().mapped(axes.insert(found).block());
+        }
+        Ok(Self {
+            examples,
+            encoding,
+            axes,
+            points,
+        })
+    }
+
+    fn encoder(&self) -> Encoder {
+        Encoder {
+            encoding: self.encoding.clone(),
+            axes: self.axes.clone(),
+        }
+    }
+
+    /// Takes the pair with most hits on `rows`, then the smallest k, then the smallest m.
+    fn tuned(
+        &self,
+        prototypes: Classifier,
+        mut curves: Vec<IndexCurve>,
+        rows: &[usize],
+        settings: &Settings,
+    ) -> Result<Learnt> {
+        let (ks, ms) = settings.grid(&KS, &MS);
+        let (points, weights) = (self.points.select(rows), self.examples.weights_of(rows));
+        let points = points.block().weighted(Some(&weights));
+        let grid = prototypes.grid(points, &self.examples.labels_of(rows), &ks, &ms)?;
+        let better =
+            |best: GridScore, next: GridScore| if next.hits > best.hits { next } else { best };
+        let best = grid.iter().copied().fold(grid[0], better);
+
+        let unit = (self.encoding.unit()).powi(settings.index.length_power(points.columns()));
+        curves.iter_mut().for_each(|curve| curve.rescale(unit));
+        let mut predictor = Predictor::plain(self.encoding.clone(), prototypes);
+        if let Some(axes) = &self.axes {
+            let embedding = linear_embedding(self.encoding, axes)?;
+            let narrow = &predictor.classifier;
+            let mut places = Points::zeros(narrow.classes().len(), embedding.dimensions());
+            for (at, place) in narrow.prototypes().iter().enumerate() {
+                places.row_mut(at)[..place.len()].copy_from_slice(place);
+            }
+            let classes = narrow.classes().to_vec();
+            predictor.classifier = Classifier::new(places, classes, narrow.class_count())?;
+            predictor.embedding = Some(embedding);
+        }
+        predictor.classifier = predictor.classifier.with_vote(best.k, best.m)?;
+        Ok(Learnt {
+            predictor,
+            curves,
+            grid,
+            held_out: None,
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! The default preset: held-out rows choose a recipe and the vote's m, which then fit all rows.
+
+use fknn::{Classifier, GridScore};
+use icc_kernels::{Monitor, Points, random_stream};
+use rayon::prelude::*;
+
+use super::{
+    Examples, HeldOut, Learnt, Settings,
+    fit::{Fit, Task},
+    held_out,
+    inputs::Cells,
+    novelty,
+    recipe::Recipe,
+};
+use crate::{Result, encoding::Encoding, folds::Split, model::Predictor};
+
+/// The multiples of the learnt `m − 1` that are tried.
+const SOFTENINGS: [f64; 8] = [0.55, 0.7, 0.85, 1.0, 1.2, 1.45, 1.8, 2.5];
+/// The least membership of a class, which six decimals still show.
+const FLOOR: f32 = 1e-6;
+
+pub(super) fn learn(
+    examples: &Examples<'_>,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<Learnt> {
+    let encoding = examples.encoding(settings)?;
+    let (cells, splits) = rayon::join(
+        || Cells::new(examples, &encoding),
+        || held_out::splits(examples, settings.seed),
+    );
+    let task = Task {
+        examples,
+        cells: &cells?,
+        settings,
+    };
+    let trials = task.try_recipes(
+        &[
+            Recipe::SHARP,
+            Recipe::STRAIGHT,
+            Recipe::MEDIUM,
+            Recipe::SMOOTH,
+        ],
+        &splits,
+        monitor,
+    )?;
+    let (recipe, place) = match choose(&trials, |_| true) {
+        Some((trial, place)) => (trial.recipe, Some(place)),
+        None => (Recipe::STRAIGHT, None),
+    };
+
+    let (all, random) = (examples.all_rows(), &mut random_stream(settings.seed, 0));
+    let (fit, held_out) = rayon::join(
+        || task.fit(&recipe, &all, random, monitor),
+        || task.estimate(&trials, &splits),
+    );
+    let mut fit = fit?;
+    let pairs = pairs(&fit.classifier, settings);
+    task.finish(
+        &mut fit,
+        pairs[place.unwrap_or(pairs.len() / 2)],
+        &all,
+        random,
+    )?;
+
+    let (mut grid, mut excesses) = (Vec::new(), Vec::new());
+    if let Some((trial, _)) = choose(&trials, |_| true) {
+        // Each fit learnt its own m, so the grid is labelled with the final model's.
+        grid = trial.pooled(|_| true).unwrap_or_default();
+        for (score, &(k, m)) in grid.iter_mut().zip(&pairs) {
+            (score.k, score.m) = (k.min(fit.classifier.classes().len()), m);
+        }
+        let excess = |(fit, split): (&Fit, &Split)| {
+            Ok(novelty::excess(
+                &predictor(&encoding, fit)?,
+                &task.cells.values,
+                split,
+            ))
+        };
+        excesses = (trial.fits.par_iter().zip(&splits).map(excess)).collect::<Result<_>>()?;
+    }
+    let mut predictor = predictor(&encoding, &fit)?;
+    predictor.novelty_limit = novelty::limit(&predictor, &task.cells.values, &excesses);
+    Ok(Learnt {
+        predictor,
+        curves: fit.curves,
+        grid,
+        held_out: held_out?,
+    })
+}
+
+/// One recipe, fitted to every split.
+struct Trial {
+    recipe: Recipe,
+    fits: Vec<Fit>,
+    /// The grid on each part of the held-out rows. A split's rows make two parts, so that one can
+    /// choose for the other.
+    grids: Vec<Vec<GridScore>>,
+}
+
+impl Trial {
+    /// The sum of the grids of some parts; `None` if they hold no row.
+    fn pooled(&self, counts: impl Fn(usize) -> bool) -> Option<Vec<GridScore>> {
+        let mut parts = self
+            .grids
+            .iter()
+            .enumerate()
+            .filter(|(part, _)| counts(*part));
+        let mut totals = parts.next()?.1.clone();
+        for (_, grid) in parts {
+            (totals.iter_mut().zip(grid)).for_each(|(total, score)| total.merge(score));
+        }
+        (totals[0].rows > 0.0).then_some(totals)
+    }
+}
+
+/// The trial and the place in its grid with the least log-loss on some parts.
+fn choose(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Option<(&Trial, usize)> {
+    let losses = trials.iter().flat_map(|trial| {
+        let grid = trial.pooled(&counts).unwrap_or_default();
+        (grid.into_iter().enumerate()).map(move |(place, score)| (score.loss, (trial, place)))
+    });
+    Some(losses.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
+}
+
+/// The rows of one part of the held-out rows.
+fn part(splits: &[Split], part: usize) -> Vec<usize> {
+    let rows = splits[part / 2].test.iter().copied();
+    rows.skip(part % 2).step_by(2).collect()
+}
+
+/// The values of k and of m to try on a classifier. All prototypes vote unless the user says k.
+fn axes(classifier: &Classifier, settings: &Settings) -> (Vec<usize>, Vec<f64>) {
+    let ms = SOFTENINGS.map(|factor| 1.0 + factor * (classifier.m() - 1.0));
+    settings.grid(&[usize::MAX], &ms)
+}
+
+/// The same in the order of a grid.
+fn pairs(classifier: &Classifier, settings: &Settings) -> Vec<(usize, f64)> {
+    let (ks, ms) = axes(classifier, settings);
+    (ks.iter().flat_map(|&k| ms.iter().map(move |&m| (k, m)))).collect()
+}
+
+fn predictor(encoding: &Encoding, fit: &Fit) -> Result<Predictor> {
+    let floor = FLOOR.min(1e-4 / fit.classifier.class_count() as f32);
+    Ok(Predictor {
+        embedding: Some(fit.embedding.clone()),
+        ..Predictor::plain(encoding.clone(), fit.classifier.clone().with_floor(floor)?)
+    })
+}
+
+impl Task<'_> {
+    /// Fits each recipe to each split, all in parallel.
+    fn try_recipes(
+        &self,
+        recipes: &[Recipe],
+        splits: &[Split],
+        monitor: &Monitor,
+    ) -> Result<Vec<Trial>> {
+        let run = |job: usize| {
+            let (recipe, index) = (&recipes[job / splits.len()], job % splits.len());
+            let (rows, stream) = (&splits[index].train, 1 + index as u64);
+            let random = &mut random_stream(self.settings.seed, stream);
+            let mut fit = self.fit(recipe, rows, random, &monitor.muted())?;
+            let learnt = (usize::MAX, fit.classifier.m());
+            self.finish(&mut fit, learnt, rows, random)?;
+            let (ks, ms) = axes(&fit.classifier, self.settings);
+            let grid = |half: usize| {
+                let rows = part(splits, 2 * index + half);
+                let (places, weights) = (self.places(&fit, &rows), self.examples.weights_of(&rows));
+                let places = places.block().weighted(Some(&weights));
+                (fit.classifier).grid(places, &self.examples.labels_of(&rows), &ks, &ms)
+            };
+            let grids = [grid(0)?, grid(1)?];
+            Ok((fit, grids))
+        };
+        let jobs = (0..recipes.len() * splits.len()).into_par_iter();
+        // Collecting every result first makes the error reported that of the earliest job.
+        let done: Vec<Result<_>> = jobs.with_max_len(1).map(run).collect();
+        let mut done = done.into_iter();
+        let trial = |&recipe: &Recipe| {
+            let own = done.by_ref().take(splits.len());
+            let (fits, grids): (_, Vec<_>) = own.collect::<Result<_>>()?;
+            Ok(Trial {
+                recipe,
+                fits,
+                grids: grids.concat(),
+            })
+        };
+        recipes.iter().map(trial).collect()
+    }
+
+    /// Answers each part of the held-out rows with the choice that the other parts make.
+    fn estimate(&self, trials: &[Trial], splits: &[Split]) -> Result<Option<HeldOut>> {
+        let mut answers = Vec::new();
+        for own in (0..2 * splits.len()).filter(|_| self.settings.estimate) {
+            if let Some((trial, place)) = choose(trials, |part| part != own) {
+                let (fit, rows) = (&trial.fits[own / 2], part(splits, own));
+                let (k, m) = pairs(&fit.classifier, self.settings)[place];
+                let classifier = fit.classifier.clone().with_vote(k, m)?;
+                let memberships = classifier.memberships(self.places(fit, &rows).block());
+                answers.push((rows, memberships));
+            }
+        }
+        Ok(HeldOut::new(self.examples, answers, splits.len()))
+    }
+
+    pub(super) fn places(&self, fit: &Fit, rows: &[usize]) -> Points {
+        fit.embedding.places(self.cells.values.select(rows).block())
+    }
+}

@@ -1,0 +1,77 @@
+//! The curves that a descent starts from.
+
+use fknn::{Curve, Embedding, LANES};
+use icc_kernels::{Points, Random, standard_normal};
+use nalgebra::DMatrix;
+
+use super::{
+    Examples,
+    inputs::{Inputs, Kind, Numbers, by_kind},
+    recipe::Recipe,
+};
+use crate::Result;
+
+/// How common each category is comes from about this many rows.
+const SAMPLE_ROWS: usize = 4096;
+/// A category or blank with a smaller share of the rows starts nearer to zero.
+const COMMON_SHARE: f32 = 1.0 / 32.0;
+
+/// Lines that keep the distances between the rows' numbers, or as much of them as the dimensions
+/// allow, and a random vector for each category and blank.
+pub(super) fn start(
+    examples: &Examples<'_>,
+    inputs: &Inputs<'_>,
+    members: &[Vec<usize>],
+    recipe: &Recipe,
+    random: &mut Random,
+) -> Result<Embedding> {
+    let dimensions = (inputs.kinds.len().min(recipe.dimensions as usize)).next_multiple_of(LANES);
+    let curve = |(column, kind): (usize, &Kind)| match kind {
+        Kind::Number(knots) => Curve::number(column, knots.clone(), dimensions),
+        Kind::Category(count) => Curve::category(column, *count, dimensions),
+    };
+    let mut curves: Vec<Curve> = inputs.kinds.iter().enumerate().map(curve).collect();
+
+    // Adam moves each coordinate at its own pace, so a rotation spreads the lines over all of them.
+    let mut lines = rotation(dimensions, random);
+    let (numbers, _) = by_kind(&inputs.kinds);
+    if numbers.len() > dimensions {
+        let sample = Numbers::draw(examples, &inputs.cells, &numbers, members, random);
+        let axes = sample.axes(dimensions, random)?;
+        let images = lines.select(&Vec::from_iter(0..axes.rows())).transposed();
+        lines = axes.transposed().block().mapped(images.block());
+    }
+    for (&column, line) in numbers.iter().zip(lines.iter()) {
+        curves[column].line_mut().copy_from_slice(line);
+    }
+
+    let rows = examples.sample(members, SAMPLE_ROWS, random).rows;
+    let mut draw = |vector: &mut [f32], count: usize| {
+        let commonness = (count as f32 / rows.len() as f32 / COMMON_SHARE).min(1.0);
+        let deviation = recipe.category_length * (commonness / dimensions as f32).sqrt();
+        if count > 0 {
+            vector.fill_with(|| deviation * standard_normal(random) as f32);
+        }
+    };
+    let columns = inputs.cells.select(&rows).transposed();
+    for (curve, cells) in curves.iter_mut().zip(columns.iter()) {
+        draw(
+            curve.blank_mut(),
+            cells.iter().filter(|it| it.is_nan()).count(),
+        );
+        if curve.knots().is_none() {
+            let mut counts = vec![0; curve.values().len()];
+            (cells.iter().filter(|it| it.is_finite())).for_each(|&it| counts[it as usize] += 1);
+            (counts.into_iter().enumerate())
+                .for_each(|(at, count)| draw(curve.value_mut(at), count));
+        }
+    }
+    Ok(Embedding::new(curves, inputs.kinds.len())?)
+}
+
+/// A random orthogonal matrix.
+fn rotation(dimensions: usize, random: &mut Random) -> Points {
+    let draws = DMatrix::from_fn(dimensions, dimensions, |_, _| standard_normal(random));
+    let values = Vec::from_iter(draws.qr().q().iter().map(|&value| value as f32));
+    Points::new(values, dimensions)
+}

@@ -1,0 +1,107 @@
+//! The arithmetic of a classifier: from a row's cells to its place, and from there to a vote.
+
+use std::borrow::Cow;
+
+use fknn::{Classifier, Curve, Embedding, LANES, Votes};
+use icc_kernels::{Block, Points};
+
+use crate::{
+    Result,
+    encoding::{Code, Encoding},
+};
+
+/// Everything that decides a classifier's answers.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Predictor {
+    pub encoding: Encoding,
+    /// Without one, a row's place is its encoded point, as in the published algorithm.
+    pub embedding: Option<Embedding>,
+    pub classifier: Classifier,
+    /// A row is unfamiliar past this squared distance from every prototype.
+    pub novelty_limit: f32,
+}
+
+impl Predictor {
+    /// A vote among encoded points, in which no row is unfamiliar.
+    pub fn plain(encoding: Encoding, classifier: Classifier) -> Self {
+        Self {
+            encoding,
+            embedding: None,
+            classifier,
+            novelty_limit: f32::MAX,
+        }
+    }
+
+    /// The places of rows of [cells](Encoding::cells).
+    pub fn places(&self, cells: Block<'_>) -> Points {
+        match &self.embedding {
+            Some(embedding) => embedding.places(cells),
+            None => self.encoding.points_of_cells(cells),
+        }
+    }
+
+    pub fn votes(&self, cells: Block<'_>) -> Votes {
+        (self.classifier).votes(self.places(cells).block(), self.novelty_limit)
+    }
+
+    /// Whether the parts fit together, so that no call can panic.
+    pub fn is_valid(&self) -> bool {
+        let codes = self.encoding.codes();
+        let fits = |curve: &Curve| match (&codes[curve.column], curve.knots()) {
+            (Code::Number(_), knots) => knots.is_some(),
+            (Code::Category(code), knots) => {
+                knots.is_none() && curve.values().len() == code.count()
+            }
+        };
+        let dimensions = self.classifier.prototypes().columns();
+        self.encoding.is_valid()
+            && self.novelty_limit >= 0.0
+            && match &self.embedding {
+                Some(embedding) => {
+                    (embedding.columns(), embedding.dimensions()) == (codes.len(), dimensions)
+                        && embedding.curves().iter().all(fits)
+                }
+                None => self.encoding.width() == dimensions,
+            }
+    }
+}
+
+/// `map`, with rows of zeros added until their number suits an [`Embedding`].
+pub(crate) fn padded(map: &Points) -> Cow<'_, Points> {
+    let mut map = Cow::Borrowed(map);
+    while !map.rows().is_multiple_of(LANES) {
+        let zeros = vec![0.0; map.columns()];
+        map.to_mut().push(&zeros);
+    }
+    map
+}
+
+/// The curves that place a row where the [`padded`] `map` takes its encoded point.
+pub(crate) fn linear_embedding(encoding: &Encoding, map: &Points) -> Result<Embedding> {
+    let images = padded(map).transposed();
+    let dimensions = images.columns();
+    let curve = |(column, (code, range)): (usize, (&Code, std::ops::Range<usize>))| {
+        let images = images.block().slice(range);
+        let image_of = |cell: f32, image: &mut [f32]| {
+            let mut point = vec![0.0; images.rows()];
+            code.put_point(cell, &mut point);
+            for (coordinate, unit) in point.iter().zip(images.iter()) {
+                (image.iter_mut().zip(unit)).for_each(|(sum, unit)| *sum += coordinate * unit);
+            }
+        };
+        let mut curve = match code {
+            Code::Number(_) => Curve::number(column, Vec::new(), dimensions),
+            Code::Category(code) => Curve::category(column, code.count(), dimensions),
+        };
+        if curve.knots().is_some() {
+            image_of(1.0, curve.line_mut());
+        }
+        image_of(f32::NAN, curve.blank_mut());
+        let count = curve.values().len();
+        (0..count).for_each(|place| image_of(place as f32, curve.value_mut(place)));
+        curve
+    };
+    let columns = encoding.codes().iter().zip(encoding.ranges()).enumerate();
+    let curves = columns.map(curve).collect();
+    Ok(Embedding::new(curves, encoding.codes().len())?)
+}
