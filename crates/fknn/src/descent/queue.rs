@@ -6,10 +6,10 @@ use rand::{RngExt, seq::SliceRandom};
 use super::Labelled;
 
 /// The least share of the draws that a class gets, unless there are very many classes.
-const LEAST_CLASS_SHARE: f64 = 0.005;
+const LEAST_CLASS_SHARE: f64 = 0.03;
 
-/// Draws rows in proportion to their weight, except that a very rare class is drawn more often:
-/// it would otherwise be missing from most steps.
+/// Draws rows in proportion to their weight, except that a rare class is drawn more often: the
+/// regularisers would otherwise outweigh it. The prototypes' weights take that back afterwards.
 pub(super) struct Queue<'a> {
     data: Labelled<'a>,
     /// Per class, how often a row of weight one is drawn in an epoch.
@@ -25,7 +25,7 @@ impl<'a> Queue<'a> {
         for &row in data.rows {
             totals[data.classes[row] as usize] += f64::from(data.cells.weight(row));
         }
-        let least = LEAST_CLASS_SHARE.min(0.2 / class_count as f64) * totals.iter().sum::<f64>();
+        let least = LEAST_CLASS_SHARE.min(0.3 / class_count as f64) * totals.iter().sum::<f64>();
         let all: f64 = totals.iter().map(|total| total.max(least)).sum();
         let shares = || totals.iter().map(|total| total.max(least) / all);
         let draws = data.rows.len() as f64;

@@ -78,7 +78,7 @@ fn folds_are_stratified_and_the_same_for_any_settings() {
             .column("fold")
     };
     let plain = folds("");
-    assert_eq!(plain, folds("--preset paper --ignore 1"));
+    assert_eq!(plain, folds("--preset paper --scale standard"));
     assert_ne!(plain, folds("--seed 1"));
     for class in plain.chunks(50) {
         assert_eq!(class.iter().filter(|fold| *fold == "2").count(), 10);
@@ -113,19 +113,37 @@ fn groups_stay_together_and_stop_a_leak() {
 }
 
 #[test]
-fn duplicate_rows_get_a_warning() {
+fn copies_of_a_row_share_a_fold() {
     let folder = Folder::new();
     folder.write("copies.csv", subjects(0.0));
-    folder
-        .ok("evaluate copies.csv --ignore subject --no-baselines")
-        .says(&["duplicate rows", "--group"]);
-    assert_eq!(
-        folder
-            .ok("evaluate copies.csv --group subject --no-baselines -q")
-            .stderr,
-        ""
-    );
-    assert_eq!(folder.ok("evaluate iris.csv --no-baselines -q").stderr, "");
+    let found = folder
+        .ok("evaluate copies.csv --ignore subject --json")
+        .json();
+    let trained = folder
+        .ok("train copies.csv --ignore subject -o model --json")
+        .json();
+    for accuracy in [
+        &found["accuracy"],
+        &found["baselines"]["knn"],
+        &trained["held_out"]["accuracy"],
+    ] {
+        assert!(figure(accuracy) < 0.7, "{accuracy}");
+    }
+    let interval = &found["accuracy_interval"];
+    assert!(figure(&interval[1]) - figure(&interval[0]) > 0.25);
+}
+
+#[test]
+fn training_holds_groups_out_together() {
+    let folder = Folder::new();
+    folder.write("visits.csv", subjects(0.01));
+    let estimate = |options: &str| {
+        let summary = folder
+            .ok(&format!("train visits.csv -o model --json {options}"))
+            .json();
+        figure(&summary["held_out"]["accuracy"])
+    };
+    assert!(estimate("--ignore subject") > 0.85 && estimate("--group subject") < 0.7);
 }
 
 #[test]

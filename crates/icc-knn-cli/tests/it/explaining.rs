@@ -36,24 +36,58 @@ fn encode(column: &Value, cell: &str) -> Vec<f64> {
         .collect()
 }
 
+/// What one curve adds to the place of a row with this cell.
+fn along(curve: &Value, column: &Value, cell: &str) -> Vec<f64> {
+    let vector = |value: &Value| Vec::from_iter(items(value).iter().map(figure));
+    if cell == "NA" {
+        return vector(&curve["blank"]);
+    }
+    let Some(knots) = curve["knots"].as_array() else {
+        let names = items(&column["category"]["categories"]);
+        return vector(&curve["vectors"][names.iter().position(|name| name == cell).unwrap()]);
+    };
+    let (scaled, knots) = (
+        encode(column, cell)[0],
+        Vec::from_iter(knots.iter().map(figure)),
+    );
+    let mut sum = Vec::from_iter(vector(&curve["line"]).iter().map(|unit| scaled * unit));
+    for (at, knot) in knots.iter().enumerate() {
+        let other = if scaled < *knot {
+            at.wrapping_sub(1)
+        } else {
+            at + 1
+        };
+        let nearness = knots
+            .get(other)
+            .map_or(1.0, |other| (other - scaled) / (other - knot));
+        let parts = sum.iter_mut().zip(vector(&curve["vectors"][at]));
+        parts.for_each(|(sum, part)| *sum += nearness.max(0.0) * part);
+    }
+    sum
+}
+
+fn place(model: &Value, cells: &[&str]) -> Vec<f64> {
+    let columns = items(&model["columns"]);
+    let Some(curves) = model["curves"].as_array() else {
+        return (columns.iter().zip(cells))
+            .flat_map(|(own, cell)| encode(own, cell))
+            .collect();
+    };
+    let part = |curve: &Value| {
+        let at = columns
+            .iter()
+            .position(|own| own["name"] == curve["column"])
+            .unwrap();
+        along(curve, &columns[at], cells[at])
+    };
+    let add = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+    curves.iter().map(part).reduce(add).unwrap()
+}
+
 fn memberships(model: &Value, point: &[f64]) -> Vec<f64> {
     let squared_distance = |prototype: &Value| -> f64 {
-        let offset: Vec<f64> = point
-            .iter()
-            .zip(items(&prototype["point"]))
-            .map(|(x, v)| x - figure(v))
-            .collect();
-        let along = |axis: &Value| {
-            items(axis)
-                .iter()
-                .zip(&offset)
-                .map(|(a, x)| figure(a) * x)
-                .sum::<f64>()
-        };
-        let mapped = model["map"]
-            .as_array()
-            .map_or(offset.clone(), |map| map.iter().map(along).collect());
-        mapped.iter().map(|x| x * x).sum()
+        let pairs = point.iter().zip(items(&prototype["point"]));
+        pairs.map(|(x, v)| (x - figure(v)).powi(2)).sum()
     };
     let mut voters: Vec<_> = items(&model["prototypes"])
         .iter()
@@ -85,7 +119,7 @@ fn the_json_of_inspect_is_enough_to_predict() {
         .read("penguins.csv")
         .replacen(",3750,", ",375000,", 1);
     folder.write("penguins.csv", &penguins);
-    for options in ["", "--pca 4", "--preset paper"] {
+    for options in ["", "--pca 4", "--preset paper", "--preset paper --pca 3"] {
         folder.ok(&format!(
             "train penguins.csv -o model --label species {options}"
         ));
@@ -94,7 +128,7 @@ fn the_json_of_inspect_is_enough_to_predict() {
         let has_tail = columns
             .iter()
             .any(|column| column["number"]["tail"].is_number());
-        assert_eq!(has_tail, options != "--preset paper");
+        assert_eq!(has_tail, !options.contains("paper"));
         let cells: Vec<_> = columns
             .iter()
             .map(|own| column(&penguins, own["name"].as_str().unwrap()))
@@ -105,18 +139,17 @@ fn the_json_of_inspect_is_enough_to_predict() {
             .iter()
             .enumerate()
         {
-            let point: Vec<f64> = columns
-                .iter()
-                .zip(&cells)
-                .flat_map(|(own, cells)| encode(own, &cells[row]))
-                .collect();
+            let point = place(
+                &model,
+                &Vec::from_iter(cells.iter().map(|cells| &*cells[row])),
+            );
             for (class, expected) in ["Adelie", "Chinstrap", "Gentoo"]
                 .iter()
                 .zip(memberships(&model, &point))
             {
                 let found = figure(&answer[format!("membership_{class}")]);
                 assert!(
-                    (found - expected).abs() < 1e-3,
+                    (found - expected).abs() < 1e-4,
                     "{options} row {row}: {found}, {expected}"
                 );
             }

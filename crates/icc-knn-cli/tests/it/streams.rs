@@ -122,7 +122,7 @@ fn a_bad_model_file_is_refused_with_its_cause() {
         (changed(23, 0x7f), "damaged"),
         (changed(100, !model[100]), "checksum"),
         ([&model[..], b"\n"].concat(), "damaged"),
-        (changed(8, 2), "upgrade"),
+        (changed(8, 99), "upgrade"),
     ] {
         folder.write("bad", bytes);
         folder.fails("classify bad iris.csv").says(&["bad:", cause]);

@@ -100,16 +100,20 @@ impl Evaluator {
         let originals = originals(data.features());
         let dealer = Dealer::new(data.labels(), originals.clone(), data.groups());
         let units = dealer.units();
-        let unit = if data.groups().is_some() {
-            "groups"
-        } else {
-            "distinct rows"
+        let (unit, most) = match data.groups() {
+            Some(_) => ("groups", units),
+            None => ("rows", data.rows()),
         };
-        Error::require(units >= 2, "the number of groups", units, "at least 2")?;
-        let folds = self.folds.unwrap_or(DEFAULT_FOLDS.min(units));
-        let expected = format!("from 2 to the number of {unit}, {units}");
         Error::require(
-            (2..=units).contains(&folds),
+            units >= 2,
+            "the number of groups or distinct rows",
+            units,
+            "at least 2",
+        )?;
+        let folds = self.folds.unwrap_or(DEFAULT_FOLDS.min(most));
+        let expected = format!("from 2 to the number of {unit}, {most}");
+        Error::require(
+            (2..=most).contains(&folds),
             "the number of folds",
             folds,
             expected,
@@ -121,6 +125,8 @@ impl Evaluator {
             repeats,
             expected,
         )?;
+        // Leaving one row out means leaving its copies out too.
+        let folds = folds.min(units);
         let seed = self.trainer.settings.seed;
         self.run(data, (originals, &dealer), folds, repeats, &|repeat| {
             dealer.deal(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64))
