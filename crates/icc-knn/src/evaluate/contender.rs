@@ -103,9 +103,7 @@ impl<'a> Lesson<'a> {
             Contender::Clusterer(method) => return self.by_clusters(method, test),
             Contender::Trainer => learn(&examples, &own, monitor)?.predictor,
             Contender::Paper => learn(&examples, &paper, monitor)?.predictor,
-            Contender::RandomPrototypes => {
-                with_random_prototypes(&examples, counts, &own)?.predictor
-            }
+            Contender::RandomPrototypes => with_random_prototypes(&examples, counts, &own)?,
         };
         let (cells, classifier) = (predictor.encoding.cells(test)?, &predictor.classifier);
         let owned = by_class(classifier.classes(), self.present.len());

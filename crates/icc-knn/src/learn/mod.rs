@@ -16,12 +16,12 @@ mod settle;
 mod start;
 
 use fknn::{GridScore, by_class};
-use icc_kernels::{Block, Monitor, Random, Sample};
+use icc_kernels::{Block, Monitor, Points, Random, Sample};
 use icc_table::Table;
 
+pub(crate) use self::paper::with_random_prototypes;
 pub use self::{
     held_out::HeldOut,
-    paper::with_random_prototypes,
     pca::principal_axes,
     prototypes::IndexCurve,
     settings::{Pca, Preset, Settings},
@@ -46,14 +46,22 @@ pub struct Learnt {
     /// On held-out rows, or on the training rows for the paper preset.
     pub grid: Vec<GridScore>,
     pub held_out: Option<HeldOut>,
+    /// The same kind of classifier fitted to part of the examples, each with the rows that it did
+    /// not see.
+    pub(crate) trials: Vec<(Predictor, Vec<usize>)>,
+    /// The [cells](Encoding::cells) of all examples.
+    pub cells: Points,
 }
 
 pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) -> Result<Learnt> {
     settings.check(examples.class_count)?;
-    match settings.preset {
-        Preset::Default => search::learn(examples, settings, monitor),
-        Preset::Paper => paper::learn(examples, settings, monitor),
-    }
+    let mut learnt = match settings.preset {
+        Preset::Default => search::learn(examples, settings, monitor)?,
+        Preset::Paper => paper::learn(examples, settings, monitor)?,
+    };
+    learnt.predictor.novelty_limit =
+        novelty::limit(&learnt.predictor, &learnt.cells, &learnt.trials);
+    Ok(learnt)
 }
 
 impl Examples<'_> {

@@ -2,27 +2,30 @@
 
 use icc_kernels::{Points, Sample, random_stream};
 
-use crate::{folds::Split, model::Predictor};
+use crate::model::Predictor;
 
 /// The share of new rows that should lie beyond the limit.
 const BEYOND: f64 = 0.012;
 /// The distances of a longer table come from this many of its rows.
-const SAMPLE_ROWS: usize = 4096;
+const SAMPLE_ROWS: usize = 2048;
 
-/// The squared distances of a trial's held-out rows to their nearest prototypes, in units of its
-/// training rows' spread. A vote does not fix the scale of its space, so only these compare
-/// between fits.
-pub(super) fn excess(predictor: &Predictor, cells: &Points, split: &Split) -> Vec<f32> {
-    let (_, unit) = measure(predictor, cells, &split.train);
-    let (distances, _) = measure(predictor, cells, &split.test);
-    distances.iter().map(|distance| distance / unit).collect()
-}
-
-/// The limit for a model of all rows, from its trials' [`excess`]. It also admits nearly all of the
-/// model's own rows.
-pub(super) fn limit(predictor: &Predictor, cells: &Points, excesses: &[Vec<f32>]) -> f32 {
-    let (own, unit) = measure(predictor, cells, &Vec::from_iter(0..cells.rows()));
-    let Some(held_out) = high_quantile(excesses.concat()) else {
+/// The limit for a model of all rows of `cells`, from the rows that its `trials` did not see. It
+/// also admits nearly all of the model's own rows.
+pub(super) fn limit(
+    predictor: &Predictor,
+    cells: &Points,
+    trials: &[(Predictor, Vec<usize>)],
+) -> f32 {
+    // A vote does not fix the scale of its space, so distances compare only in each fit's unit.
+    let in_units = |(trial, rows): &(Predictor, Vec<usize>)| {
+        let (distances, unit) = measure(trial, cells, rows);
+        distances.into_iter().map(move |distance| distance / unit)
+    };
+    let ((own, unit), held_out) = rayon::join(
+        || measure(predictor, cells, &Vec::from_iter(0..cells.rows())),
+        || trials.iter().flat_map(in_units).collect(),
+    );
+    let Some(held_out) = high_quantile(held_out) else {
         return f32::MAX;
     };
     let own = high_quantile(own).unwrap_or_default();

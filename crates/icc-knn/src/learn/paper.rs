@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use super::{
     Examples, IndexCurve, Learnt, Settings,
     held_out::{self, HeldOut},
-    novelty,
     pca::principal_axes,
     prototypes::{self, Effort},
     settle::settle,
@@ -25,6 +24,9 @@ use crate::{
 const COUNTS: RangeInclusive<usize> = 3..=7;
 const KS: [usize; 5] = [3, 4, 5, 6, 7];
 const MS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
+
+/// A classifier, how each class's count was chosen, and the grid of k and m.
+type Fit = (Predictor, Vec<IndexCurve>, Vec<GridScore>);
 
 /// Fits all rows, and beside that the folds that say how well the result should do.
 pub(super) fn learn(
@@ -44,23 +46,30 @@ pub(super) fn learn(
         false => Vec::new(),
     };
     let trial = |(index, split): (usize, &Split)| {
-        let predictor = fit(&split.train, 1 + index, &monitor.muted())?.predictor;
+        let predictor = fit(&split.train, 1 + index, &monitor.muted())?.0;
         let memberships = predictor
             .votes(cells.select(&split.test).block())
             .memberships;
-        let excess = novelty::excess(&predictor, &cells, split);
-        Ok(((split.test.clone(), memberships), excess))
+        Ok((
+            (split.test.clone(), memberships),
+            (predictor, split.test.clone()),
+        ))
     };
     let all = examples.all_rows();
     let (learnt, trials) = rayon::join(
         || fit(&all, 0, monitor),
         || Vec::from_par_iter(splits.par_iter().enumerate().map(trial)),
     );
-    let mut learnt = learnt?;
-    let (answers, excesses): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
-    learnt.held_out = HeldOut::new(examples, answers, splits.len());
-    learnt.predictor.novelty_limit = novelty::limit(&learnt.predictor, &cells, &excesses);
-    Ok(learnt)
+    let (predictor, curves, grid) = learnt?;
+    let (answers, trials): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
+    Ok(Learnt {
+        predictor,
+        curves,
+        grid,
+        held_out: HeldOut::new(examples, answers, splits.len()),
+        trials,
+        cells,
+    })
 }
 
 fn published(
@@ -69,7 +78,7 @@ fn published(
     settings: &Settings,
     random: &mut Random,
     monitor: &Monitor,
-) -> Result<Learnt> {
+) -> Result<Fit> {
     // 1. Run fuzzy c-means on each class, for each number of clusters.
     // 2. Keep the centres of the run with the best index.
     let members = space.examples.members(rows);
@@ -96,11 +105,11 @@ fn published(
 }
 
 /// A baseline: the published vote among so many training rows of each class, drawn at random.
-pub fn with_random_prototypes(
+pub(crate) fn with_random_prototypes(
     examples: &Examples<'_>,
     counts: &[usize],
     settings: &Settings,
-) -> Result<Learnt> {
+) -> Result<Predictor> {
     let (encoding, all) = (examples.encoding(settings)?, examples.all_rows());
     let cells = encoding.cells(examples.features)?.points;
     let random = &mut random_stream(settings.seed, 0);
@@ -110,7 +119,7 @@ pub fn with_random_prototypes(
     let drawn = Vec::from_iter(drawn);
     let (points, labels) = (space.points.select(&drawn), examples.labels_of(&drawn));
     let prototypes = Classifier::new(points, labels, examples.class_count)?;
-    space.tuned(prototypes, Vec::new(), &all, settings)
+    Ok(space.tuned(prototypes, Vec::new(), &all, settings)?.0)
 }
 
 /// All examples as encoded points, perhaps on the principal axes of some of them.
@@ -159,7 +168,7 @@ impl<'a> Space<'a> {
         mut curves: Vec<IndexCurve>,
         rows: &[usize],
         settings: &Settings,
-    ) -> Result<Learnt> {
+    ) -> Result<Fit> {
         let (ks, ms) = settings.grid(&KS, &MS);
         let (points, weights) = (self.points.select(rows), self.examples.weights_of(rows));
         let points = points.block().weighted(Some(&weights));
@@ -183,11 +192,6 @@ impl<'a> Space<'a> {
             predictor.embedding = Some(embedding);
         }
         predictor.classifier = predictor.classifier.with_vote(best.k, best.m)?;
-        Ok(Learnt {
-            predictor,
-            curves,
-            grid,
-            held_out: None,
-        })
+        Ok((predictor, curves, grid))
     }
 }

@@ -9,7 +9,6 @@ use super::{
     fit::{Fit, Task},
     held_out,
     inputs::Cells,
-    novelty,
     recipe::Recipe,
 };
 use crate::{Result, encoding::Encoding, folds::Split, model::Predictor};
@@ -29,9 +28,10 @@ pub(super) fn learn(
         || Cells::new(examples, &encoding),
         || held_out::splits(examples, settings.seed),
     );
+    let cells = cells?;
     let task = Task {
         examples,
-        cells: &cells?,
+        cells: &cells,
         settings,
     };
     let trials = task.try_recipes(
@@ -63,29 +63,26 @@ pub(super) fn learn(
         random,
     )?;
 
-    let (mut grid, mut excesses) = (Vec::new(), Vec::new());
+    let (mut grid, mut models) = (Vec::new(), Vec::new());
     if let Some((trial, _)) = choose(&trials, |_| true) {
         // Each fit learnt its own m, so the grid is labelled with the final model's.
         grid = trial.pooled(|_| true).unwrap_or_default();
         for (score, &(k, m)) in grid.iter_mut().zip(&pairs) {
             (score.k, score.m) = (k.min(fit.classifier.classes().len()), m);
         }
-        let excess = |(fit, split): (&Fit, &Split)| {
-            Ok(novelty::excess(
-                &predictor(&encoding, fit)?,
-                &task.cells.values,
-                split,
-            ))
+        let chosen = |(fit, split): (&Fit, &Split)| {
+            let classifier = tuned(&fit.classifier, place.unwrap_or_default(), settings)?;
+            Ok((predictor(&encoding, fit, classifier)?, split.test.clone()))
         };
-        excesses = (trial.fits.par_iter().zip(&splits).map(excess)).collect::<Result<_>>()?;
+        models = (trial.fits.iter().zip(&splits).map(chosen)).collect::<Result<_>>()?;
     }
-    let mut predictor = predictor(&encoding, &fit)?;
-    predictor.novelty_limit = novelty::limit(&predictor, &task.cells.values, &excesses);
     Ok(Learnt {
-        predictor,
+        predictor: predictor(&encoding, &fit, fit.classifier.clone())?,
         curves: fit.curves,
         grid,
         held_out: held_out?,
+        trials: models,
+        cells: cells.values,
     })
 }
 
@@ -141,11 +138,17 @@ fn pairs(classifier: &Classifier, settings: &Settings) -> Vec<(usize, f64)> {
     (ks.iter().flat_map(|&k| ms.iter().map(move |&m| (k, m)))).collect()
 }
 
-fn predictor(encoding: &Encoding, fit: &Fit) -> Result<Predictor> {
+/// The classifier with the k and m at a `place` in its grid.
+fn tuned(classifier: &Classifier, place: usize, settings: &Settings) -> Result<Classifier> {
+    let (k, m) = pairs(classifier, settings)[place];
+    Ok(classifier.clone().with_vote(k, m)?)
+}
+
+fn predictor(encoding: &Encoding, fit: &Fit, classifier: Classifier) -> Result<Predictor> {
     let floor = FLOOR.min(1e-4 / fit.classifier.class_count() as f32);
     Ok(Predictor {
         embedding: Some(fit.embedding.clone()),
-        ..Predictor::plain(encoding.clone(), fit.classifier.clone().with_floor(floor)?)
+        ..Predictor::plain(encoding.clone(), classifier.with_floor(floor)?)
     })
 }
 
@@ -196,8 +199,7 @@ impl Task<'_> {
         for own in (0..2 * splits.len()).filter(|_| self.settings.estimate) {
             if let Some((trial, place)) = choose(trials, |part| part != own) {
                 let (fit, rows) = (&trial.fits[own / 2], part(splits, own));
-                let (k, m) = pairs(&fit.classifier, self.settings)[place];
-                let classifier = fit.classifier.clone().with_vote(k, m)?;
+                let classifier = tuned(&fit.classifier, place, self.settings)?;
                 let memberships = classifier.memberships(self.places(fit, &rows).block());
                 answers.push((rows, memberships));
             }

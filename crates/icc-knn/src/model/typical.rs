@@ -3,16 +3,16 @@
 use icc_kernels::Points;
 
 use super::Predictor;
-use crate::{Result, learn::Examples};
+use crate::learn::Examples;
 
 /// Per prototype, the weighted share of the examples on which it has the strongest vote and, in a learnt space,
 /// the mean encoded point of those of its own class. One that has none takes its class's mean.
 pub(crate) fn describe(
     predictor: &Predictor,
     examples: &Examples<'_>,
-) -> Result<(Vec<f32>, Option<Points>)> {
+    cells: &Points,
+) -> (Vec<f32>, Option<Points>) {
     let (classifier, encoding) = (&predictor.classifier, &predictor.encoding);
-    let cells = encoding.cells(examples.features)?.points;
     let count = classifier.classes().len();
     let mut shares = vec![0.0; count];
     let mut sums = vec![(0.0, vec![0.0; encoding.width()]); count + examples.class_count];
@@ -45,8 +45,8 @@ pub(crate) fn describe(
     let means = classifier.classes().iter().enumerate().flat_map(mean);
     let typical =
         (predictor.embedding.as_ref()).map(|_| Points::new(means.collect(), encoding.width()));
-    Ok((
+    (
         shares.iter().map(|it| (it / total) as f32).collect(),
         typical,
-    ))
+    )
 }

@@ -167,8 +167,10 @@ impl Trainer {
             curves,
             grid,
             held_out,
+            cells,
+            ..
         } = learn(&examples, &settings, &self.monitor)?;
-        let (shares, typical) = describe(&predictor, &examples)?;
+        let (shares, typical) = describe(&predictor, &examples, &cells);
         let model = Model::new(Parts {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
