@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use icc_knn::Error;
 use icc_table::terminal_safe;
 
+use crate::terms::as_option;
+
 const BAD_INPUT: u8 = 1;
 pub const BAD_USAGE: u8 = 2;
 
@@ -17,10 +19,18 @@ pub fn report(error: &anyhow::Error) -> u8 {
     if io_kind(error) == Some(io::ErrorKind::BrokenPipe) {
         return 0;
     }
+    let message = match (
+        error.downcast_ref::<Error>(),
+        error.downcast_ref::<icc_table::Error>(),
+    ) {
+        (Some(error), _) => error.message(),
+        (_, Some(error)) => error.message(),
+        _ => format!("{error:#}").into(),
+    };
     let _ = writeln!(
         io::stderr(),
         "error: {}",
-        terminal_safe(&format!("{error:#}"))
+        terminal_safe(&message.worded(as_option))
     );
     let is_usage = error.is::<Usage>() || error.downcast_ref().is_some_and(Error::is_bad_setting);
     if is_usage { BAD_USAGE } else { BAD_INPUT }

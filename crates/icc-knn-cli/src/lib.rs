@@ -8,6 +8,7 @@ mod parts;
 mod print;
 mod report;
 mod session;
+mod terms;
 mod training;
 mod unlabelled;
 

@@ -35,7 +35,7 @@ impl Parts<'_> {
                 return visit_part(batch);
             }
             let length = rows.div_ceil(rows.div_ceil(most_rows));
-            let part = |start| batch.select(&Vec::from_iter(start..rows.min(start + length)));
+            let part = |start| batch.slice(start..rows.min(start + length));
             (0..rows)
                 .step_by(length)
                 .map(part)

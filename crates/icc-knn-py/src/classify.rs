@@ -30,12 +30,8 @@ impl Labelled<'_> {
     /// The rest of the conversion, which needs no interpreter lock.
     fn dataset(&self) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
         let (features, labels): (_, Text) = (self.0.for_fitting()?, self.1.text()?);
-        let weights = optional_values(&self.2)?;
-        Ok(move || {
-            let (table, dates) = features.table()?;
-            let labels = labels.iter().map(Option::unwrap_or_default);
-            Ok(Dataset::new(table, labels, weights)?.dates(&dates))
-        })
+        let (weights, label_type) = (optional_values(&self.2)?, self.1.value_type());
+        Ok(move || Dataset::with_labels(features.table()?.0, &labels, Some(label_type), weights))
     }
 }
 

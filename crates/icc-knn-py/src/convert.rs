@@ -11,20 +11,19 @@ use numpy::{
 use pyo3::{exceptions::PyValueError, prelude::*};
 use serde::Serialize;
 
-use crate::wording::in_python_terms;
+use crate::wording::{as_python, in_python_terms};
 
 /// `OSError` for failed I/O, a callback's own exception, and otherwise `ValueError`.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let message = in_python_terms(&error.to_string());
+    let message = in_python_terms(&error.message().worded(as_python));
     match error {
         Error::Table(icc_table::Error::Io { cause, .. })
         | Error::ModelFile {
             fault: FileFault::Io(cause),
             ..
         } => io::Error::new(cause.kind(), message).into(),
-        Error::Interrupted(Interrupted::Source(cause))
-        | Error::Clustering(fcm_core::Error::Interrupted(Interrupted::Source(cause))) => {
+        Error::Interrupted(Interrupted::Source(cause)) => {
             let raised = cause.downcast();
             raised.map_or_else(|_| PyValueError::new_err(message), |raised| *raised)
         }

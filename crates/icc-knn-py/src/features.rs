@@ -1,7 +1,7 @@
 //! Rows as Python hands them over: a matrix of numbers, perhaps named, or a frame's named columns.
 
 use icc_knn::Result;
-use icc_table::{Column, Kind, Reader, Schema, Table, Text, Values};
+use icc_table::{Column, Kind, Table, Text, ValueType, Values};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -9,9 +9,6 @@ use crate::{
     convert::{exception, values},
     matrix::{Array, Matrix},
 };
-
-/// Text with more distinct numbers than this, and more numbers than words, is a column of numbers.
-const MOST_NUMERIC_CATEGORIES: usize = 20;
 
 #[derive(FromPyObject)]
 pub enum Features<'py> {
@@ -30,14 +27,30 @@ enum Cells<'py> {
     Coded(Coded<'py>),
 }
 
-/// Each row's place among some names. A negative one marks a missing cell.
+/// Each row's place among some names, and NumPy's letter for the type that they stand for. A
+/// negative place marks a missing cell.
 #[derive(FromPyObject)]
-pub struct Coded<'py>(PyReadonlyArray1<'py, i64>, Vec<String>);
+pub struct Coded<'py>(PyReadonlyArray1<'py, i64>, Vec<String>, char);
 
 impl Coded<'_> {
+    pub fn value_type(&self) -> ValueType {
+        match self.2 {
+            'b' => ValueType::Truth,
+            'i' | 'u' => ValueType::Integer,
+            'f' => ValueType::Number,
+            _ => ValueType::Text,
+        }
+    }
+
     pub fn text(&self) -> PyResult<Text> {
         // Selecting from the names hashes each of them once, rather than once a row.
-        let names: Text = self.1.iter().map(Some).chain([None]).collect();
+        let names: Text = self
+            .1
+            .iter()
+            .map(Some)
+            .chain([None])
+            .map(|name| name.filter(|name| !name.is_empty()))
+            .collect();
         let place = |&code: &i64| usize::try_from(code).unwrap_or(self.1.len());
         Ok(names.select(&Vec::from_iter(values(&self.0)?.iter().map(place))))
     }
@@ -72,50 +85,32 @@ impl Features<'_> {
 
     /// The rows to fit to, with what their frame says of its columns.
     pub fn for_fitting(&self) -> PyResult<Fitting<'_>> {
-        let of_kind = |wanted: &str| match self {
-            Self::Frame(columns) => (columns.iter())
-                .filter(|FrameColumn(_, kind, _)| kind == wanted)
-                .map(|FrameColumn(name, ..)| name.clone())
-                .collect(),
+        let declared = |FrameColumn(_, kind, _): &FrameColumn<'_>| match kind.as_str() {
+            "date" => Some(Kind::Date),
+            "category" => Some(Kind::Nominal),
+            _ => None,
+        };
+        let kinds = match self {
+            Self::Frame(columns) => columns.iter().map(declared).collect(),
             _ => Vec::new(),
         };
         Ok(Fitting {
             rows: self.rows()?,
-            dates: of_kind("date"),
-            texts: of_kind("text"),
+            kinds,
         })
     }
 }
 
 pub struct Fitting<'a> {
     rows: Rows<'a>,
-    dates: Vec<String>,
-    texts: Vec<String>,
+    kinds: Vec<Option<Kind>>,
 }
 
 impl Fitting<'_> {
-    /// The table and its columns of dates. Numbers in text are read as a file's would be, so that
-    /// a mistyped one is an error rather than a reason to make categories.
+    /// The table, with its text read as a file's would be.
     pub fn table(self) -> Result<(Table, Vec<String>)> {
-        let mut table = self.rows.table()?;
-        let mut fields = Schema::of(&table).features;
-        let mut holds_numeric_text = false;
-        for (field, column) in fields.iter_mut().zip(table.columns()) {
-            if self.texts.contains(&field.name) && column.values.as_text().is_some_and(is_numeric) {
-                (field.kind, holds_numeric_text) = (Kind::Number, true);
-            }
-        }
-        if holds_numeric_text {
-            table = Reader::from_table(table).read(&fields)?;
-        }
-        Ok((table, self.dates))
+        Ok((self.rows.table()?.interpret(&self.kinds)?, Vec::new()))
     }
-}
-
-fn is_numeric(text: &Text) -> bool {
-    let levels = text.levels().iter();
-    let numbers = levels.filter(|level| level.trim().parse::<f64>().is_ok());
-    numbers.count() > MOST_NUMERIC_CATEGORIES.max(text.levels().len() / 2)
 }
 
 impl Rows<'_> {

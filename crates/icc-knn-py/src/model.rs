@@ -56,6 +56,11 @@ impl Model {
         self.saved.classes()
     }
 
+    /// What the classes stand for: `text`, `integer`, `number` or `truth`.
+    fn label_type(&self) -> PyResult<String> {
+        Ok(format!("{:?}", self.classifier()?.label_type()).to_lowercase())
+    }
+
     fn features(&self) -> &[String] {
         self.saved.encoding().names()
     }

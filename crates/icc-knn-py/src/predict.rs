@@ -1,12 +1,9 @@
 //! Bringing rows to a model, and answering them piece by piece.
 
-use std::{collections::HashMap, ffi::CString, ops::Range};
+use std::{borrow::Cow, ffi::CString, ops::Range};
 
-use icc_knn::{
-    Error, Predictions, Result, Saved,
-    encoding::{CellCounts, Code},
-};
-use icc_table::{Column, Reader, Table, Values};
+use icc_knn::{Error, Predictions, Result, Saved, encoding::CellCounts};
+use icc_table::Table;
 use pyo3::{exceptions::PyUserWarning, prelude::*};
 use rayon::prelude::*;
 
@@ -85,33 +82,16 @@ impl Model {
         }
     }
 
-    /// The features in their order. Where a name or a kind differs, the columns are read as a
-    /// file's would be.
+    /// The model's features, in their order.
     pub fn table_of(&self, rows: Rows<'_>) -> Result<Table> {
         let table = match rows {
             Rows::Matrix(matrix, None) => matrix.table(self.inputs())?,
             named => named.table()?,
         };
-        let (encoding, mut columns) = (self.saved.encoding(), table.into_columns());
-        let places: HashMap<_, usize> = encoding.names().iter().zip(0..).collect();
-        let mut suitable = 0;
-        for Column { name, values } in &mut columns {
-            let Some(code) = places.get(name).map(|&place| &encoding.codes()[place]) else {
-                continue;
-            };
-            if let Some(recoded) = recode_truths(values, code) {
-                *values = recoded;
-            }
-            suitable +=
-                usize::from(matches!(code, Code::Number(_)) == values.as_numbers().is_some());
-        }
-        if suitable < places.len() {
-            let reader = Reader::from_table(Table::new(columns)?);
-            return Ok(reader.read(&reader.locate(self.saved.schema())?.features)?);
-        }
-        columns.retain(|column| places.contains_key(&column.name));
-        columns.sort_by_cached_key(|column| places[&column.name]);
-        Ok(Table::new(columns)?)
+        Ok(match self.saved.schema().conform(&table)? {
+            Cow::Owned(conformed) => conformed,
+            Cow::Borrowed(_) => table,
+        })
     }
 
     fn warn_of_unseen(&self, py: Python<'_>, cells: &[CellCounts]) -> PyResult<()> {
@@ -132,32 +112,12 @@ impl Input<'_> {
         let first = rows.start;
         let mut outcome = match self {
             Self::Matrix(matrix) => matrix.predict(model, rows),
-            Self::Table(table) => model.predict(&table.select(&Vec::from_iter(rows))),
+            Self::Table(table) if rows.len() == table.rows() => model.predict(table),
+            Self::Table(table) => model.predict(&table.slice(rows)),
         };
         if let Err(Error::Infinite { row, .. }) = &mut outcome {
             *row += first;
         }
         outcome
-    }
-}
-
-/// In Python, truth values and the numbers 0 and 1 stand for each other.
-fn recode_truths(values: &Values, code: &Code) -> Option<Values> {
-    const TRUTHS: [&str; 2] = ["false", "true"];
-    let truth = |name: &str| TRUTHS.iter().position(|it| name.eq_ignore_ascii_case(it));
-    let are_truths = |names: &[String]| names.iter().all(|name| truth(name).is_some());
-    match (values, code) {
-        (Values::Numbers(numbers), Code::Category(code)) if are_truths(&code.categories) => {
-            let name = |&number: &f64| match number {
-                0.0 | 1.0 => Some(TRUTHS[number as usize]),
-                _ => (!number.is_nan()).then_some("neither"),
-            };
-            Some(Values::Text(numbers.iter().map(name).collect()))
-        }
-        (Values::Text(text), Code::Number(_)) if are_truths(text.levels()) => {
-            let number = |cell: Option<&str>| cell.and_then(truth).map_or(f64::NAN, |it| it as f64);
-            Some(Values::Numbers(text.iter().map(number).collect()))
-        }
-        _ => None,
     }
 }

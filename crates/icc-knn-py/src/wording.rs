@@ -1,5 +1,6 @@
 //! The library's messages, which are written for the command line, in the terms of Python.
 
+use icc_table::Remedy;
 use pyo3::prelude::*;
 
 /// How a message starts, and the parameter that it means.
@@ -64,6 +65,23 @@ const REMEDIES: &[(&str, &str)] = &[
     ),
     ("(the file has ", "(X has "),
 ];
+
+/// A remedy as a program applies it.
+pub fn as_python(remedy: Remedy) -> Option<&'static str> {
+    Some(match remedy {
+        Remedy::MarkMissing => "make it NaN",
+        Remedy::Ignore => "drop it",
+        Remedy::Categorical => "give the column a categorical type",
+        Remedy::Decimal(_) => "convert the column to numbers",
+        Remedy::DateOrder => "convert the column to dates",
+        Remedy::RobustScaling => "try scale=\"robust\"",
+        Remedy::BalanceClasses => "try class_weight=\"balanced\"",
+        Remedy::Group => "keep them together with groups=",
+        Remedy::NameTruth => "give them as truth",
+        Remedy::Shift => "set shift=True",
+        _ => return None,
+    })
+}
 
 #[pyfunction]
 pub fn in_python_terms(message: &str) -> String {

@@ -99,7 +99,7 @@ def test_columns_are_found_by_name(penguins):
     expected = model.predict_proba(X)
     assert_array_equal(model.predict_proba(X.iloc[:, ::-1].assign(notes=1j)), expected)
     assert_array_equal(model.predict_proba(X.rename(columns=str.upper)), expected)
-    with pytest.raises(ValueError, match=r'"body_mass_g" \(X has "body_mass_kg"\)'):
+    with pytest.raises(ValueError, match=r'"body_mass_g" \(there is "body_mass_kg"\)'):
         model.predict(X.rename(columns={"body_mass_g": "body_mass_kg"}))
     with pytest.warns(UserWarning, match="valid feature names"):
         assert_array_equal(model.predict_proba(X.to_numpy()), expected)

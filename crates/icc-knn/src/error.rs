@@ -1,7 +1,7 @@
 //! What can go wrong. Every message names the cause and, where there is one, the remedy.
 
 use icc_kernels::Interrupted;
-use icc_table::limits;
+use icc_table::{Message, Remedy, limits, quoted};
 
 use crate::{cluster::ClusterError, model::FileFault};
 
@@ -18,7 +18,7 @@ pub enum Error {
     Table(#[from] icc_table::Error),
     /// A clusterer refused its rows or settings.
     #[error(transparent)]
-    Clustering(#[from] fcm_core::Error),
+    Clustering(fcm_core::Error),
     /// A table could not be clustered, or a partition rated.
     #[error(transparent)]
     Cluster(#[from] ClusterError),
@@ -45,7 +45,7 @@ pub enum Error {
     #[error("{0}: no row has a label, a feature value and a weight above 0")]
     NoRows(String),
     /// A file for evaluation lacks the model's label.
-    #[error("{0}: the label column is not here; name it with --label")]
+    #[error("{}", self.message())]
     NoLabel(String),
     /// All rows have the same label.
     #[error("{label:?} holds only one class, {class:?}; a classifier needs at least two")]
@@ -57,7 +57,7 @@ pub enum Error {
     )]
     TooManyClasses,
     /// A column passes [`limits::CATEGORIES`].
-    #[error("column {0:?} has more than the limit of {limit} categories; leave it out with --ignore", limit = limits::CATEGORIES)]
+    #[error("{}", self.message())]
     TooManyCategories(String),
     /// Two columns have the same name.
     #[error("two columns are called {0:?}; give each its own name")]
@@ -66,9 +66,7 @@ pub enum Error {
     #[error("{place}: the weight is {}, but must be a number from 0 to 1e200", if weight.is_nan() { "missing".to_owned() } else { format!("{weight:?}") })]
     BadWeight { place: String, weight: f64 },
     /// Training ended with numbers that are not finite.
-    #[error(
-        "training gave no usable model; check for extreme values or weights, or try --scale robust"
-    )]
+    #[error("{}", self.message())]
     Unusable,
     /// A model file could not be loaded.
     #[error("{file}: {fault}")]
@@ -82,6 +80,16 @@ pub enum Error {
         column: String,
         expected: &'static str,
     },
+    /// A cell is missing or holds a new `category`, where complete rows were required.
+    #[error("{place}, column {}: {}", quoted(column), match category {
+        Some(category) => format!("{} is no category of training", quoted(category)),
+        None => "the cell is missing".to_owned(),
+    })]
+    Incomplete {
+        place: String,
+        column: String,
+        category: Option<String>,
+    },
     /// A slice of values has the wrong length.
     #[error("{values} values do not fill rows of the model's {columns} columns")]
     RowLength { values: usize, columns: usize },
@@ -92,7 +100,42 @@ pub enum Error {
     Infinite { row: usize, column: String },
 }
 
+/// A cancellation is [`Error::Interrupted`], wherever it was noticed.
+impl From<fcm_core::Error> for Error {
+    fn from(error: fcm_core::Error) -> Self {
+        match error {
+            fcm_core::Error::Interrupted(cause) => Self::Interrupted(cause),
+            other => Self::Clustering(other),
+        }
+    }
+}
+
 impl Error {
+    /// The message, with remedies that a front end can [word](Message::worded) in its own terms.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Table(error) => error.message(),
+            Self::Cluster(error) => error.message(),
+            Self::NoLabel(file) => {
+                Message::new("the model's label is not here", &[Remedy::NameLabel]).at(file)
+            }
+            Self::TooManyCategories(column) => {
+                let (column, limit) = (quoted(column), limits::CATEGORIES);
+                let problem =
+                    format!("column {column} has more than the limit of {limit} categories");
+                Message::new(problem, &[Remedy::Ignore])
+            }
+            Self::Unusable => Message::new(
+                "training gave no usable model",
+                &[
+                    Remedy::Edit("check for extreme values or weights"),
+                    Remedy::RobustScaling,
+                ],
+            ),
+            _ => self.to_string().into(),
+        }
+    }
+
     /// Whether a setting is at fault, rather than the data.
     pub fn is_bad_setting(&self) -> bool {
         matches!(

@@ -49,7 +49,9 @@ mod trainer;
 pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
 pub use encoding::Scaling;
 pub use error::{Error, Result};
-pub use evaluate::{Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores};
+pub use evaluate::{
+    Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores, ranking::Threshold,
+};
 pub use fcm_core::Method;
 pub use icc::Index;
 pub use icc_kernels::{Monitor, Points, Progress};

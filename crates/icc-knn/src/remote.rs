@@ -7,11 +7,15 @@
 use std::fmt::Debug;
 
 pub use icc_kernels::{Interrupted, Pass, Rule, Sums, Weighting};
-use icc_table::Table;
+use icc_table::{Kind, Schema, Table};
 use serde::{Deserialize, Serialize};
 
 pub use crate::encoding::ColumnTotals;
-use crate::{Points, Result, encoding::Encoding};
+use crate::{
+    Points, Result,
+    encoding::{Code, Encoding},
+    model::encode_table,
+};
 
 /// Rows in the user's units.
 pub trait Remote: Debug + Send + Sync {
@@ -39,13 +43,13 @@ impl Encoder {
     /// # Errors
     /// If the table lacks a column of the sample.
     pub fn encode(&self, table: &Table) -> Result<(Points, Vec<bool>)> {
-        let mut encoded = self.encoding.encode(table)?;
-        if encoded.has_unseen() {
-            // The sample's categories were tidied, so these may differ only in spelling.
-            encoded = self
-                .encoding
-                .encode(&table.clone().with_tidy_categories())?;
-        }
+        let kind = |code: &Code| match code {
+            Code::Number(_) => Kind::Number,
+            Code::Category(_) => Kind::Category,
+        };
+        let names = self.encoding.names().iter().map(String::as_str);
+        let schema = Schema::of_kinds(names.zip(self.encoding.codes().iter().map(kind)));
+        let encoded = encode_table(&schema, &self.encoding, table)?;
         let has_value = (0..table.rows())
             .map(|row| !encoded.is_blank(row))
             .collect();

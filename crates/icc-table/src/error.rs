@@ -2,37 +2,42 @@
 
 use std::io;
 
-use crate::terminal_safe;
-
-/// Follows whatever holds the bytes in a message.
-pub(crate) const NOT_UTF8: &str =
-    "is not UTF-8 text; save the file as UTF-8, which Excel calls \"CSV UTF-8\"";
+use crate::{CellProblem, Message, Remedy, terminal_safe};
 
 /// The result of reading or writing a table.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure that names its place and, where there is one, its remedy.
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
-    #[error("{path}: {cause}")]
     Io {
         /// The file.
         path: String,
         /// What the system reported.
         cause: io::Error,
     },
-    /// A file holds something that cannot be read, or passes a limit.
-    #[error("{place}: {problem}")]
-    Content {
-        /// The file, with line and column where they are known.
+    /// A cell cannot be read as its column's kind.
+    Cell {
+        /// The file and line, or the row.
         place: String,
-        /// What is wrong, and the remedy.
-        problem: String,
+        /// The column's name.
+        column: String,
+        /// The start of the cell's text.
+        value: String,
+        /// What is wrong with it.
+        problem: CellProblem,
+    },
+    /// A file is laid out in a way that cannot be read, or passes a limit.
+    Content {
+        /// The file, with the line where it is known.
+        place: String,
+        /// What is wrong, and the remedies.
+        problem: Message,
     },
     /// Columns that were asked for are not in the file.
-    #[error("{file}: {problem}")]
     Column {
         /// The file.
         file: String,
@@ -40,7 +45,6 @@ pub enum Error {
         problem: String,
     },
     /// No label was named, and no single column stands out.
-    #[error("{file}: name the label column with --label; {}", describe_candidates(.candidates))]
     LabelNeeded {
         /// The file.
         file: String,
@@ -48,22 +52,45 @@ pub enum Error {
         candidates: Vec<String>,
     },
     /// The output is also an input.
-    #[error("{path} is an input and would be overwritten; choose another output file")]
     WouldOverwrite {
         /// The file.
         path: String,
     },
     /// Columns in memory do not form a table.
-    #[error("{0}")]
     Shape(String),
 }
 
 impl Error {
-    pub(crate) fn content(place: impl Into<String>, problem: impl AsRef<str>) -> Self {
-        Self::Content {
-            place: place.into(),
-            problem: terminal_safe(problem.as_ref()).into_owned(),
+    /// The message, for a front end to word.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Io { path, cause } => format!("{path}: {cause}").into(),
+            Self::Cell {
+                place,
+                column,
+                value,
+                problem,
+            } => problem
+                .message(value)
+                .at(&format!("{place}, column {}", quoted(column))),
+            Self::Content { place, problem } => problem.at(place),
+            Self::Column { file, problem } => format!("{file}: {problem}").into(),
+            Self::LabelNeeded { file, candidates } => {
+                Message::new(describe_candidates(candidates), &[Remedy::NameLabel]).at(file)
+            }
+            Self::WouldOverwrite { path } => {
+                format!("{path} is an input and would be overwritten; choose another output file")
+                    .into()
+            }
+            Self::Shape(problem) => problem.into(),
         }
+    }
+
+    pub(crate) fn content(place: impl Into<String>, problem: impl Into<Message>) -> Self {
+        let mut problem = problem.into();
+        problem.text = terminal_safe(&problem.text).into_owned();
+        let place = place.into();
+        Self::Content { place, problem }
     }
 
     pub(crate) fn io(path: &str) -> impl Fn(io::Error) -> Self + '_ {
@@ -74,33 +101,48 @@ impl Error {
     }
 }
 
-/// A problem found by code that does not know its own place in the file.
+/// An error from code that does not know its own place in the file.
 #[derive(Debug)]
-pub(crate) struct Fault {
-    pub column: Option<String>,
-    pub problem: String,
-}
+pub(crate) struct Fault(Box<Error>);
 
 impl Fault {
-    pub fn new(problem: impl Into<String>) -> Self {
-        Self {
-            column: None,
-            problem: problem.into(),
-        }
+    pub fn new(problem: impl Into<Message>) -> Self {
+        Self(Box::new(Error::content("", problem)))
+    }
+
+    pub fn cell(column: &str, value: &str, problem: CellProblem) -> Self {
+        Self(Box::new(Error::Cell {
+            place: String::new(),
+            column: column.to_owned(),
+            value: value.chars().take(1000).collect(),
+            problem,
+        }))
     }
 
     /// `prefix` is what goes before the line number, such as "iris.csv, line".
     pub fn at(self, prefix: &str, line: u64) -> Error {
-        let place = match &self.column {
-            Some(column) => format!("{prefix} {line}, column {}", quoted(column)),
-            None => format!("{prefix} {line}"),
-        };
-        Error::content(place, self.problem)
+        self.in_place(format!("{prefix} {line}"))
+    }
+
+    pub fn in_place(mut self, found: String) -> Error {
+        if let Error::Cell { place, .. } | Error::Content { place, .. } = &mut *self.0 {
+            *place = found;
+        }
+        *self.0
     }
 }
 
+/// `subject` is whatever holds the bytes.
+pub(crate) fn not_utf8(subject: &str) -> Message {
+    let save = Remedy::Edit("save the file as UTF-8, which Excel calls \"CSV UTF-8\"");
+    Message::new(
+        format!("{subject} is not UTF-8 text"),
+        &[save, Remedy::Encoding],
+    )
+}
+
 /// A user's text in quotes, cut to a length that suits a message.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((cut, _)) => format!("\"{}…\"", terminal_safe(&text[..cut])),
         None => format!("\"{}\"", terminal_safe(text)),
@@ -120,7 +162,7 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
 
 fn describe_candidates(candidates: &[String]) -> String {
     match candidates {
-        [] => "no column holds a few repeated values".to_owned(),
-        _ => format!("the candidates are {}", listed(candidates)),
+        [] => "no column holds a few repeated values, as a label does".to_owned(),
+        _ => format!("the label may be any of {}", listed(candidates)),
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! A [`Reader`] opens a file, decides the [`Roles`] of its columns, and reads the [`Field`]s asked
 //! of it into a [`Table`], whole or in batches. A model keeps the [`Schema`] of its training file
-//! and finds the same columns in later files with [`Reader::open_for`].
+//! and finds the same columns in later files with [`Reader::open_for`], and in tables in memory
+//! with [`Schema::conform`].
 //!
 //! ```
 //! use icc_table::{ReadOptions, Reader, RoleOptions};
@@ -15,11 +16,13 @@
 //! ```
 
 mod cells;
+mod conform;
 mod error;
 mod formats;
 mod input;
 pub mod limits;
 mod matching;
+mod message;
 mod names;
 mod options;
 mod origin;
@@ -29,9 +32,11 @@ mod roles;
 mod schema;
 mod table;
 mod text;
+mod value;
 
-pub use cells::Spelling;
-pub use error::{Error, Result, listed};
+pub use cells::{CellProblem, Notation, Spelling};
+pub use error::{Error, Result, listed, quoted};
+pub use message::{Message, Remedy, Terms};
 pub use options::{DateOrder, Decimal, Format, FrontEnd, ReadOptions};
 pub use output::{CsvLine, Output, terminal_safe, write_csv};
 pub use reader::{Batches, Reader};
@@ -39,3 +44,4 @@ pub use roles::{LabelChoice, LeftOut, Reason, RoleOptions, Roles, label_warnings
 pub use schema::{Field, Kind, Schema};
 pub use table::{Column, Table, Values};
 pub use text::Text;
+pub use value::{ValueType, Vocabulary};

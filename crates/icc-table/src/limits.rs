@@ -5,7 +5,7 @@ use crate::{Error, Result};
 /// Distinct labels.
 pub const CLASSES: usize = 5_000;
 /// Distinct values in a column of categories.
-pub const CATEGORIES: usize = 10_000;
+pub const CATEGORIES: usize = 100_000;
 /// Columns in a table.
 pub(crate) const COLUMNS: usize = 100_000;
 /// Bytes in a cell.

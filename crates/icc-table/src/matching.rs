@@ -43,8 +43,7 @@ impl Schema {
             .map(|field| field.index)
             .collect();
         let is_identifier = |&column: &usize| {
-            let says_so =
-                header.identifier == Some(column) || says_identifier(&header.names[column]);
+            let says_so = header.index.contains(&column) || says_identifier(&header.names[column]);
             says_so && !taken.contains(&column)
         };
         let own_identifier = (0..header.names.len()).find(is_identifier);
@@ -130,7 +129,7 @@ impl Schema {
             .filter(|field| !found.contains_key(&field.index))
             .collect();
         let describe = |field: &&Field| match near_match(&field.name, spare.clone()) {
-            Some(near) => format!("{} (the file has {})", quoted(&field.name), quoted(near)),
+            Some(near) => format!("{} (there is {})", quoted(&field.name), quoted(near)),
             None => quoted(&field.name),
         };
         let shown: Vec<_> = missing.iter().take(SHOWN).map(describe).collect();

@@ -1,5 +1,7 @@
 //! Overrides for what the reader would otherwise guess.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// How to read a file. The default guesses everything.
@@ -104,6 +106,31 @@ pub enum Decimal {
     Point,
     #[cfg_attr(feature = "clap", value(alias = ","))]
     Comma,
+}
+
+impl Decimal {
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
+        }
+    }
+
+    pub(crate) fn mark(self) -> char {
+        match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        }
+    }
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Point => "point",
+            Self::Comma => "comma",
+        })
+    }
 }
 
 /// What comes first in a date that ends with its year.

@@ -1,6 +1,6 @@
 //! Traces the rows of a table to their lines in a file.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 /// Where rows came from.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +40,20 @@ impl Origin {
             for &(row, line) in &other.jumps {
                 self.mark(first_row + row, line);
             }
+        }
+    }
+
+    /// The origin of some consecutive rows.
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let passed = |row: usize| self.jumps.partition_point(|&(start, _)| start <= row);
+        let later = self.jumps[passed(rows.start)..passed(rows.end)].iter();
+        let later = later.map(|&(row, line)| (row - rows.start, line));
+        Self {
+            prefix: self.prefix.clone(),
+            jumps: [(0, self.line(rows.start))]
+                .into_iter()
+                .chain(later)
+                .collect(),
         }
     }
 

@@ -3,7 +3,8 @@
 use std::{fmt, path::Path};
 
 use crate::{
-    Error, Field, Kind, ReadOptions, Result, RoleOptions, Roles, Schema, Table, Values,
+    Error, Field, Kind, Message, Notation, ReadOptions, Remedy, Result, RoleOptions, Roles, Schema,
+    Table, Values,
     cells::Sinks,
     error::quoted,
     formats::{self, Hints, Opened, Position},
@@ -32,12 +33,45 @@ impl Reader {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let opened = formats::open(&paths, &Hints::new(options, Some(schema)))?;
         let mut reader = Self { opened };
-        let located = reader.locate(schema)?;
+        let mut located = reader.locate(schema)?;
+        reader.adopt_notations(&mut located);
         if !(reader.opened.header.named || reader.opened.header.sparse) {
             let note = "columns matched to the model's by position";
             reader.opened.notes.push(note.to_owned());
         }
         Ok((reader, located))
+    }
+
+    /// Looks at the first rows, to see how this file writes the model's numbers.
+    fn adopt_notations(&mut self, schema: &mut Schema) {
+        let kinds = &self.opened.header.kinds;
+        let is_text = |field: &&mut Field| {
+            field.kind == Kind::Number
+                && kinds
+                    .get(field.index)
+                    .is_some_and(|&kind| kind != Some(Kind::Number))
+        };
+        let fields = Vec::from_iter(schema.features.iter_mut().filter(is_text));
+        let as_text = fields
+            .iter()
+            .map(|it| Field::new(&it.name, Kind::Verbatim, it.index));
+        // A fault is reported when the rows are read, with the right remedy.
+        let first = (!fields.is_empty())
+            .then(|| self.read_batch(&mut Position::default(), &Vec::from_iter(as_text)));
+        let Some(Ok(Some(first))) = first else {
+            return;
+        };
+        for (field, column) in fields.into_iter().zip(first.columns()) {
+            let cells = column
+                .values
+                .as_text()
+                .map_or(&[][..], |text| text.levels());
+            let found = field.notation.for_new(cells);
+            if found != field.notation && found != Notation::Plain {
+                self.opened.notes.extend(found.note(&field.name));
+            }
+            field.notation = found;
+        }
     }
 
     /// Reads from a table in memory, such as a data frame, whose text columns are categories.
@@ -161,7 +195,7 @@ impl Reader {
 
     fn check_levels(&self, fields: &[Field], table: &Table) -> Result<()> {
         for (field, column) in fields.iter().zip(table.columns()) {
-            if let (Kind::Category, Values::Text(text)) = (field.kind, &column.values) {
+            if let (true, Values::Text(text)) = (field.kind.is_categorical(), &column.values) {
                 self.check_categories(&field.name, text.levels().len())?;
             }
         }
@@ -173,11 +207,14 @@ impl Reader {
             return Ok(());
         }
         let problem = format!(
-            "column {} has more than the limit of {} categories; leave it out with --ignore",
+            "column {} has more than the limit of {} categories",
             quoted(column),
             limits::CATEGORIES
         );
-        Err(Error::content(self.name(), problem))
+        Err(Error::content(
+            self.name(),
+            Message::new(problem, &[Remedy::Ignore]),
+        ))
     }
 
     fn column_error(&self, problem: String) -> Error {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{FrontEnd, Table, cells::Spelling};
+use crate::{FrontEnd, Notation, Spelling, Table, ValueType, cells::is_missing_marker};
 
 /// How the cells of a column are read. Spaces around a cell never count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,22 @@ pub enum Kind {
     Label,
     /// Text as written. Only blanks are missing.
     Verbatim,
+    /// Categories that a file or a frame declares, among which `NA` is one like any other.
+    Nominal,
+    /// Categories of which a blank is one, as in a tick box.
+    Tick,
+}
+
+impl Kind {
+    /// Whether the cells become numbers, and not text.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::Date)
+    }
+
+    /// Whether the cells are categories.
+    pub fn is_categorical(self) -> bool {
+        matches!(self, Self::Category | Self::Nominal | Self::Tick)
+    }
 }
 
 /// A column of one reader's file, and how to read it.
@@ -29,6 +45,21 @@ pub struct Field {
     pub kind: Kind,
     /// Its position in the file, from 0.
     pub index: usize,
+    /// How its numbers or dates are written as text.
+    pub notation: Notation,
+}
+
+impl Field {
+    /// A column in plain notation.
+    pub fn new(name: impl Into<String>, kind: Kind, index: usize) -> Self {
+        let (name, notation) = (name.into(), Notation::Plain);
+        Self {
+            name,
+            kind,
+            index,
+            notation,
+        }
+    }
 }
 
 /// The columns that matter to a model, and what it must remember about their file.
@@ -38,6 +69,8 @@ pub struct Schema {
     pub features: Vec<Field>,
     /// The column to predict.
     pub label: Option<Field>,
+    /// What the labels stand for, where that is declared or has been worked out.
+    pub label_type: Option<ValueType>,
     /// The column that names each row.
     pub identifier: Option<Field>,
     /// How images became the features, if they were images.
@@ -49,21 +82,40 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// The schema in which every column of `table` is a feature.
+    /// The schema in which every column of `table` is a feature, as it was
+    /// [interpreted](Table::interpret) or else as it is.
     pub fn of(table: &Table) -> Self {
         let columns = table.columns().iter();
-        let features = columns.clone().enumerate().map(|(index, column)| Field {
-            name: column.name.clone(),
-            kind: column.values.kind(),
-            index,
-        });
+        let kinds = columns.map(|column| (column.name.as_str(), column.values.kind()));
+        table
+            .roles()
+            .map_or_else(|| Self::of_kinds(kinds), |roles| roles.schema.clone())
+    }
+
+    /// The schema of a table that holds these features and nothing else.
+    pub fn of_kinds<'a>(columns: impl Iterator<Item = (&'a str, Kind)>) -> Self {
+        let field = |(index, (name, kind))| Field::new(name, kind, index);
+        let features: Vec<Field> = columns.enumerate().map(field).collect();
         Self {
-            features: features.collect(),
+            names: features.iter().map(|field| field.name.clone()).collect(),
+            features,
             label: None,
+            label_type: None,
             identifier: None,
             front_end: None,
-            names: columns.map(|column| column.name.clone()).collect(),
             spelling: Spelling::default(),
+        }
+    }
+
+    /// Lets `NA` and the like mark a missing cell in later files, in each declared column of the
+    /// training `features` that has no such category.
+    pub fn restore_markers(&mut self, features: &Table) {
+        for (field, column) in self.features.iter_mut().zip(features.columns()) {
+            if let (Kind::Nominal, Some(text)) = (field.kind, column.values.as_text())
+                && !text.levels().iter().any(|level| is_missing_marker(level))
+            {
+                field.kind = Kind::Category;
+            }
         }
     }
 

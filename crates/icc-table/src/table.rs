@@ -1,10 +1,12 @@
 //! Named columns of numbers or text, in memory.
 
+use std::{ops::Range, sync::Arc};
+
 use rayon::prelude::*;
 
 use crate::{
-    Error, Kind, Result, Text,
-    cells::{category, trim},
+    Error, Kind, Result, Roles, Text,
+    cells::{Markers, Spelling, read_text},
     names::positional_name,
     origin::Origin,
 };
@@ -116,6 +118,7 @@ pub struct Table {
     columns: Vec<Column>,
     rows: usize,
     origin: Origin,
+    roles: Option<Arc<Roles>>,
 }
 
 impl Table {
@@ -172,7 +175,23 @@ impl Table {
             columns,
             rows,
             origin,
+            roles: None,
         }
+    }
+
+    /// Other columns for the same rows.
+    pub(crate) fn with_columns(&self, columns: Vec<Column>) -> Self {
+        Self::from_checked(columns, self.rows, self.origin.clone())
+    }
+
+    pub(crate) fn with_roles(self, roles: Roles) -> Self {
+        let roles = Some(Arc::new(roles));
+        Self { roles, ..self }
+    }
+
+    /// How the table was [interpreted](Self::interpret), if it was.
+    pub fn roles(&self) -> Option<&Roles> {
+        self.roles.as_deref()
     }
 
     pub(crate) fn origin_mut(&mut self) -> &mut Origin {
@@ -202,10 +221,14 @@ impl Table {
     /// Respells its text as a file's [categories](crate::Kind::Category) are, so that a model
     /// trained in memory answers files in the same way.
     pub fn with_tidy_categories(mut self) -> Self {
+        let spelling = Spelling::default();
+        let markers = Markers::new(&spelling);
         for column in &mut self.columns {
-            if let Values::Text(text) = &mut column.values {
+            if let (Values::Text(text), None) = (&mut column.values, &self.roles) {
                 let (levels, codes) = (text.levels().iter(), text.codes().iter());
-                let tidy: Vec<_> = levels.map(|level| category(trim(level))).collect();
+                let tidy: Vec<_> = levels
+                    .map(|level| read_text(Kind::Category, level, &markers))
+                    .collect();
                 let cells = codes.map(|&code| tidy.get(code as usize)?.as_ref());
                 *text = cells.collect();
             }
@@ -215,6 +238,7 @@ impl Table {
 
     /// Removes and returns the columns from position `at` on.
     pub fn split_off(&mut self, at: usize) -> Vec<Column> {
+        self.roles = None;
         self.columns.split_off(at)
     }
 
@@ -230,6 +254,15 @@ impl Table {
             values: column.values.select(rows),
         });
         Self::from_checked(columns.collect(), rows.len(), Origin::default())
+    }
+
+    /// A copy of consecutive rows, which keep their [places](Self::place).
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let origin = self.origin.slice(rows.clone());
+        Self {
+            origin,
+            ..self.select(&Vec::from_iter(rows))
+        }
     }
 
     /// Adds the rows of `other`. A default table takes on the columns of `other`.

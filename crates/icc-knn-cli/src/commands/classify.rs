@@ -47,6 +47,10 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
 
+    /// Fail on a missing cell or a new category, instead of answering from the other cells
+    #[arg(long)]
+    strict: bool,
+
     #[command(flatten)]
     read: ReadOptions,
 }
@@ -92,6 +96,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         |output: &mut Output| header.take().map_or(Ok(()), |header| header.write(output));
 
     parts.for_each(&session.monitor(), "classifying", |features, carried| {
+        if args.strict {
+            saved.encoding().require_complete(features)?;
+        }
         let predictions = saved.predict(features)?;
         let explanations = explainer.map(|model| model.explain(features)).transpose()?;
         let rows = Rows {

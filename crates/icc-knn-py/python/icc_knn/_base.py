@@ -1,6 +1,8 @@
 """What every estimator with a model of its own does."""
 
+import hashlib
 import json
+import pickle
 import warnings
 from os import PathLike
 from typing import Any
@@ -11,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _inputs
+from . import _columns, _core, _inputs
 from ._arrays import is_matrix_of_floats
 
 
@@ -73,8 +75,10 @@ class Estimator(BaseEstimator):
         """Spares the conversion of other columns, unless one may be a near match."""
         if names == self._model.inputs():
             return X
-        needed = self._model.features()
-        return X[needed] if set(needed) <= set(names) else X
+        needed, place = self._model.features(), {name: at for at, name in enumerate(names)}
+        if needed == names or not place.keys() >= set(needed):
+            return X
+        return _columns.select(X, [place[name] for name in needed])
 
     def _per_input(self, per_feature: list[Any], absent: Any) -> list[Any]:
         """Spreads values for the columns that the model uses over all that it was given."""
@@ -90,6 +94,10 @@ class Estimator(BaseEstimator):
         for place, column in enumerate(self._per_input(columns, np.nan)):
             centres[:, place] = column
         return centres
+
+    def __dask_tokenize__(self) -> object:
+        """Dask would otherwise take all models with the same parameters for one."""
+        return type(self).__qualname__, hashlib.sha256(pickle.dumps(vars(self))).hexdigest()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")

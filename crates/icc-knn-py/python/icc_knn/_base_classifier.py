@@ -61,9 +61,9 @@ class Classifier(ClassifierMixin, Estimator):
     def _adopt_classifier(
         self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]
     ) -> None:
-        """The model orders its classes by name, and lacks those whose rows were all skipped."""
+        """The model lacks classes whose rows were all skipped, and may order them otherwise."""
         self._adopt(model, names)
         place = {name: place for place, name in enumerate(_labels.names(classes))}
-        places = np.array([place[name] for name in model.classes()])
+        places = np.array([place[name] for name in _labels.names(_labels.of_model(model))])
         self.classes_, self._labels = classes, classes[places]
         self._places = None if np.array_equal(places, range(len(classes))) else places

@@ -51,17 +51,18 @@ def _array(X: Any) -> NDArray[Any]:
     if array.dtype == object:
         return array
     if array.dtype.kind not in "biuf":
-        raise ValueError(f"X has the type {array.dtype}; give numbers, or a pandas or Polars frame")
+        raise ValueError(f"X has the type {array.dtype}; give numbers, or a data frame")
     return floats(array)
 
 
 def column_names(X: Any) -> list[str] | None:
-    """A frame's column names, if all are text."""
+    """A frame's column names as text, unless they only count the columns from 0."""
     if not _columns.frame_library(X):
         return None
-    names: list[Any] = np.asarray(X.columns, object).tolist()
-    if not all(isinstance(name, str) for name in names):
+    given = _columns.names(X)
+    if given == list(range(len(given))):
         return None
+    names = [str(name) for name in given]
     if len(set(names)) < len(names):
         twin = next(name for name in names if names.count(name) > 1)
         raise ValueError(f"two columns are called {twin!r}; give each its own name")

@@ -8,10 +8,12 @@ from sklearn.preprocessing import LabelEncoder
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from . import _core
 from ._arrays import packed
 
-# Each row's place among some names; a negative one marks a missing cell.
-Coded: TypeAlias = tuple[NDArray[np.int64], list[str]]
+# Each row's place among some names, and NumPy's letter for the type that they stand for. A negative
+# place marks a missing cell.
+Coded: TypeAlias = tuple[NDArray[np.int64], list[str], str]
 
 
 def encode(y: Any) -> tuple[NDArray[Any], Coded]:
@@ -27,7 +29,7 @@ def encode(y: Any) -> tuple[NDArray[Any], Coded]:
         check_classification_targets(y)
     encoder = LabelEncoder()
     codes = packed(encoder.fit_transform(y), np.int64)
-    return encoder.classes_, (codes, names(encoder.classes_))
+    return encoder.classes_, (codes, names(encoder.classes_), encoder.classes_.dtype.kind)
 
 
 def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
@@ -41,7 +43,7 @@ def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
     codes[present] = encoder.fit_transform(labels[present])
     if noise and -1 in (groups := encoder.classes_.tolist()):
         codes[codes == groups.index(-1)] = -1
-    return codes, names(encoder.classes_)
+    return codes, names(encoder.classes_), encoder.classes_.dtype.kind
 
 
 def is_missing(cell: Any) -> bool:
@@ -57,12 +59,12 @@ def names(classes: Any) -> list[str]:
     ]
 
 
-def parse(spelt: list[str]) -> NDArray[Any]:
-    """The labels behind a model's names: whole numbers or truth values if all are, else text."""
-    if set(spelt) == {"False", "True"}:
-        return np.array([name == "True" for name in spelt])
-    try:
-        numbers = np.array([int(name) for name in spelt], np.int64)
-    except (ValueError, OverflowError):
-        return np.array(spelt, object)
-    return numbers if names(numbers) == spelt else np.array(spelt, object)
+def of_model(model: _core.Model) -> NDArray[Any]:
+    """The labels behind a classifier's class names, in its order."""
+    spelt, label_type = model.classes(), model.label_type()
+    if label_type == "truth":
+        return np.array([name.lower() == "true" for name in spelt])
+    if label_type == "integer":
+        integers = [int(name) for name in spelt]
+        return np.array(integers, np.int64 if max(map(abs, integers)) < 2**63 else object)
+    return np.array(spelt, np.float64 if label_type == "number" else object)

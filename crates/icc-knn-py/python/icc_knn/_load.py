@@ -21,15 +21,15 @@ def load(path: str | PathLike[str]) -> Any:
     """Reads a file from `save`, `icc-knn train` or `icc-knn cluster --save`.
 
     The result is a fitted `ICCKNNClassifier` or clusterer. Unlike a pickle, the file holds no code
-    and outlasts upgrades. It keeps labels as text: they come back as integers or truth values if
-    all are. Parameters that only steered the fit come back as their defaults.
+    and outlasts upgrades. Labels keep their type and order. Parameters that only steered the fit
+    come back as their defaults.
     """
     model = _core.Model.load(path)
     facts, inputs = json.loads(model.facts()), model.inputs()
     names = None if inputs == _inputs.positional_names(len(inputs)) else inputs
     if "method" not in facts:
         classifier = ICCKNNClassifier(facts["preset"])
-        classifier._adopt_classifier(model, names, np.sort(_labels.parse(model.classes())))
+        classifier._adopt_classifier(model, names, np.sort(_labels.of_model(model)))
         return classifier
     clusterer: Clusterer = _CLUSTERERS[facts["method"]](len(model.classes()))
     clusterer.set_params(**{name: facts[name] for name in ("scale", "m", "linkage") if facts[name]})

@@ -206,7 +206,9 @@ def _answer_block(block: NDArray[Any], estimator: Any, method: str) -> Any:
 
 
 def _count(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    classes, (codes, _) = _labels.encode(labels) if len(labels) else (labels, (np.arange(0), []))
+    if not len(labels):
+        return labels, np.arange(0)
+    classes, (codes, *_) = _labels.encode(labels)
     return classes, np.bincount(codes)
 
 

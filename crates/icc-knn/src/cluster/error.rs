@@ -1,6 +1,7 @@
 //! Why a table could not be clustered or a partition rated.
 
 use icc::{Index, InvalidPartition};
+use icc_table::{Message, Remedy};
 
 use super::{Method, finding::fuzzifier_advice};
 
@@ -28,7 +29,7 @@ pub enum ClusterError {
         "{0} describes a partition but cannot choose between counts; choose another index, such as icc"
     )]
     Diagnostic(Index),
-    #[error("{0} compares clusters with known classes; name their column with --truth")]
+    #[error("{}", self.message())]
     NeedsTruth(Index),
     #[error(
         "{index} measures fuzziness, and {method} has none; choose another index, such as icc or silhouette"
@@ -49,9 +50,7 @@ pub enum ClusterError {
         "every count collapsed at m = {m}: all centres coincide; {}", fuzzifier_advice(*working_m)
     )]
     Collapsed { m: f64, working_m: Option<f64> },
-    #[error(
-        "jwfcm needs values above 0, but column {column:?} {problem}; leave it out with --ignore, or add --shift"
-    )]
+    #[error("{}", self.message())]
     NotPositive { column: String, problem: String },
     #[error("the null test {0}")]
     NullTest(&'static str),
@@ -60,6 +59,22 @@ pub enum ClusterError {
         std::env::temp_dir().display()
     )]
     Spool { source: std::io::Error },
+}
+
+impl ClusterError {
+    pub(crate) fn message(&self) -> Message {
+        match self {
+            Self::NeedsTruth(index) => Message::new(
+                format!("{index} compares clusters with known classes"),
+                &[Remedy::NameTruth],
+            ),
+            Self::NotPositive { column, problem } => Message::new(
+                format!("jwfcm needs values above 0, but column {column:?} {problem}"),
+                &[Remedy::Ignore, Remedy::Shift],
+            ),
+            _ => self.to_string().into(),
+        }
+    }
 }
 
 impl From<InvalidPartition> for crate::Error {

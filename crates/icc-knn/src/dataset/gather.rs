@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use icc_kernels::{Random, random_stream};
-use icc_table::{Schema, Table, Text, limits};
+use icc_table::{Schema, Table, Text, ValueType, limits};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -134,8 +134,9 @@ impl Gatherer {
     }
 
     /// Columns after the schema's features are carried.
-    pub fn into_dataset(mut self, schema: Schema, source: &str) -> Result<Dataset> {
-        self.finish();
+    pub fn into_dataset(mut self, mut schema: Schema, source: &str) -> Result<Dataset> {
+        schema.label_type = Some(self.finish(schema.label_type));
+        schema.restore_markers(&self.cells);
         let Self {
             mut cells,
             rows,
@@ -175,8 +176,9 @@ impl Gatherer {
         })
     }
 
-    /// Cuts the sample to its budget, gives each class its full weight back, and orders the classes.
-    fn finish(&mut self) {
+    /// Cuts the sample to its budget, gives each class its full weight back, and orders the classes
+    /// by their type, which it returns.
+    fn finish(&mut self, declared: Option<ValueType>) -> ValueType {
         if self.rows.len() > self.budget {
             self.thin();
         }
@@ -184,7 +186,11 @@ impl Gatherer {
         self.rows
             .iter()
             .for_each(|row| held[row.class as usize] += row.weight);
-        let order = class_order(&self.classes);
+        let names = Vec::from_iter(self.classes.iter().map(|class| &class.name));
+        let declared = declared.filter(|declared| declared.holds(&names));
+        let label_type = declared.unwrap_or_else(|| ValueType::of(&names));
+        let mut order = Vec::from_iter(0..names.len());
+        order.sort_by(|&a, &b| label_type.compare(names[a], names[b]));
         let mut places = vec![0; order.len()];
         order
             .iter()
@@ -199,6 +205,7 @@ impl Gatherer {
             .iter()
             .map(|&class| self.classes[class].clone())
             .collect();
+        label_type
     }
 
     fn number(&mut self, name: &str) -> Result<u32> {
@@ -255,20 +262,6 @@ fn common_size(mut sizes: Vec<usize>, mut budget: usize) -> usize {
     usize::MAX
 }
 
-fn class_order(classes: &[Class]) -> Vec<usize> {
-    let values = classes.iter().map(|class| class.name.parse::<f64>().ok());
-    let values = values
-        .collect::<Option<Vec<_>>>()
-        .unwrap_or_else(|| vec![0.0; classes.len()]);
-    let mut order: Vec<usize> = (0..classes.len()).collect();
-    order.sort_by(|&a, &b| {
-        values[a]
-            .total_cmp(&values[b])
-            .then_with(|| classes[a].name.cmp(&classes[b].name))
-    });
-    order
-}
-
 #[cfg(test)]
 mod tests {
     use icc_table::Column;
@@ -289,7 +282,7 @@ mod tests {
             let labels: Text = rows.map(|row| Some(class(row))).collect();
             gatherer.add(batch, 1, &labels, None).unwrap();
         }
-        gatherer.finish();
+        gatherer.finish(None);
         gatherer
     }
 

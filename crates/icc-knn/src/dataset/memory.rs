@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fmt::Display};
 
-use icc_table::{Schema, Table, Text};
+use icc_table::{Schema, Table, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Gatherer};
@@ -10,7 +10,8 @@ use crate::{Error, Result};
 
 impl Dataset {
     /// Takes every column of `features` as a feature, with one label and perhaps one weight per
-    /// row. An empty label is a missing one.
+    /// row. An empty label is a missing one. Text is categories, unless the table was
+    /// [interpreted](Table::interpret).
     ///
     /// # Errors
     /// If the lengths differ, two columns share a name, a weight is negative or not finite, or
@@ -24,6 +25,20 @@ impl Dataset {
         let labels: Text = names
             .map(|name| Some(name).filter(|name| !name.is_empty()))
             .collect();
+        Self::with_labels(features, &labels, None, weights)
+    }
+
+    /// The same for labels whose type may be declared. By default it is the
+    /// [narrowest](ValueType::of) that holds them. The type orders the classes.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_labels(
+        features: Table,
+        labels: &Text,
+        label_type: Option<ValueType>,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
         let (rows, columns) = (features.rows(), features.columns().len());
         if columns == 0 {
             return Err(Error::NoFeatures);
@@ -46,12 +61,19 @@ impl Dataset {
             return Err(Error::RepeatedColumn(twin.name.clone()));
         }
 
-        let schema = Schema::of(&features);
+        let features = features.interpret_as_categories()?;
+        let schema = Schema {
+            label_type,
+            ..Schema::of(&features)
+        };
+        let remarks = features
+            .roles()
+            .map(|roles| (roles.notes.clone(), roles.warnings.clone()));
         let mut gatherer = Gatherer::new(usize::MAX, 0);
-        gatherer.add(features.with_tidy_categories(), columns, &labels, weights)?;
-        gatherer
-            .into_dataset(schema, "the table")?
-            .fit_for_training()
+        gatherer.add(features, columns, labels, weights)?;
+        let mut dataset = gatherer.into_dataset(schema, "the table")?;
+        (dataset.summary.notes, dataset.summary.warnings) = remarks.unwrap_or_default();
+        dataset.fit_for_training()
     }
 
     /// Declares that these columns hold days since 1970, so that a model reads dates from files.

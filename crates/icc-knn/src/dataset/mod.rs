@@ -1,5 +1,6 @@
 //! Labelled rows, checked and ready to learn from.
 
+mod classes;
 mod gather;
 mod memory;
 mod read;
@@ -46,7 +47,7 @@ impl Dataset {
         &self.features
     }
 
-    /// The class names: by value if all are numbers, otherwise by their characters.
+    /// The class names: by value if all are numbers or truth values, otherwise by their characters.
     pub fn classes(&self) -> &[String] {
         &self.summary.classes
     }
@@ -129,14 +130,14 @@ impl Dataset {
     }
 }
 
+/// Being blank or not is variety too.
 fn varies(values: &Values) -> bool {
     match values {
         Values::Numbers(numbers) => {
-            let mut present = numbers.iter().filter(|number| !number.is_nan());
-            present
-                .next()
-                .is_some_and(|first| present.any(|other| other != first))
+            let differ =
+                |pair: &[f64]| pair[0] != pair[1] && !(pair[0].is_nan() && pair[1].is_nan());
+            numbers.windows(2).any(differ)
         }
-        Values::Text(text) => text.levels().len() > 1,
+        Values::Text(text) => text.codes().windows(2).any(|pair| pair[0] != pair[1]),
     }
 }

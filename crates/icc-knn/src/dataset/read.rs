@@ -75,6 +75,7 @@ impl Dataset {
             schema.label = Some(reader.field(label, Kind::Label)?);
         }
         let mut dataset = Self::read(&reader, schema, options)?;
+        dataset.spell_classes_as(model.classes());
         dataset.summary.describe(&dataset.features);
         Ok(dataset)
     }
@@ -107,6 +108,7 @@ impl Dataset {
             .cloned()
             .collect();
         dataset.summary.warnings = roles.warnings;
+        dataset.summary.notes.extend(roles.notes);
 
         let mut dataset = dataset.fit_for_training()?;
         let mut labels = Column::text(&dataset.summary.label, dataset.classes());
@@ -127,6 +129,7 @@ impl Dataset {
             .clone()
             .ok_or_else(|| Error::NoLabel(reader.name().to_owned()))?;
         let features = schema.features.len();
+        let [group_name, weight_name] = [&group, &weight].map(|it| Some(it.as_ref()?.name.clone()));
 
         let mut fields = schema.features.clone();
         fields.extend(carried_fields(reader, &schema, &options.keep)?);
@@ -159,6 +162,7 @@ impl Dataset {
 
         let mut dataset = gatherer.into_dataset(schema, reader.name())?;
         dataset.summary.notes = reader.notes().to_vec();
+        (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);
         if options.group.is_some() {
             let column = dataset.carried.pop().expect("the last column held");
             dataset.groups = column.values.as_text().map(number_groups);

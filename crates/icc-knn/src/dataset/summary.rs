@@ -24,6 +24,10 @@ pub struct DataSummary {
     pub skipped: Skipped,
     /// The column that holds the classes.
     pub label: String,
+    /// The column of row weights.
+    pub weight: Option<String>,
+    /// The column whose equal rows share a fold.
+    pub group: Option<String>,
     /// The class names.
     pub classes: Vec<String>,
     /// The number of usable rows in each class.

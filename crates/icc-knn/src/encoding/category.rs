@@ -1,8 +1,8 @@
 //! The indicator columns of one categorical column.
 
-use std::collections::HashMap;
+use std::sync::OnceLock;
 
-use icc_table::Text;
+use icc_table::{Text, Vocabulary};
 use serde::{Deserialize, Serialize};
 
 use super::{Cell, number::ENCODED_LIMIT};
@@ -18,7 +18,7 @@ const OTHER: &str = "(other)";
 ///
 /// With a factor of one, two different categories are as far apart as two random values of a
 /// standardised number.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CategoryCode {
     /// The categories that have an indicator, commonest first.
     pub categories: Vec<String>,
@@ -28,9 +28,35 @@ pub struct CategoryCode {
     pub rare: Vec<String>,
     /// What the differences are multiplied by.
     pub factor: f64,
+    /// Made when the first table arrives, so that a lone row does not pay for every category.
+    #[serde(skip)]
+    vocabulary: OnceLock<Vocabulary>,
+}
+
+impl PartialEq for CategoryCode {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.categories, &self.shares, &self.rare, self.factor)
+            == (&other.categories, &other.shares, &other.rare, other.factor)
+    }
 }
 
 impl CategoryCode {
+    pub(crate) fn new(
+        categories: Vec<String>,
+        shares: Vec<f64>,
+        rare: Vec<String>,
+        factor: f64,
+    ) -> Self {
+        let vocabulary = OnceLock::new();
+        Self {
+            categories,
+            shares,
+            rare,
+            factor,
+            vocabulary,
+        }
+    }
+
     /// Also returns the root mean square length of the encoded cells.
     pub(super) fn fit(column: &Text, rows: &[usize], weights: Option<&[f32]>) -> (Self, f64) {
         let mut totals = vec![0.0; column.levels().len()];
@@ -46,36 +72,20 @@ impl CategoryCode {
         let rare = seen.split_off(seen.len().min(INDICATORS));
         let shares: Vec<f64> = seen.iter().map(|(_, total)| total / all).collect();
         let variance: f64 = shares.iter().map(|share| share * (1.0 - share)).sum();
-        let code = Self {
-            categories: seen.into_iter().map(|(name, _)| name).collect(),
-            shares,
-            rare: rare.into_iter().map(|(name, _)| name).collect(),
-            factor: 1.0,
-        };
+        let names = |seen: Vec<(String, f64)>| seen.into_iter().map(|(name, _)| name).collect();
+        let code = Self::new(names(seen), shares, names(rare), 1.0);
         (code, variance.sqrt())
     }
 
-    /// The place of each level of `column` among the categories and then the rare ones. A level
-    /// with no exact match takes the commonest category that differs only in letter case.
-    pub(super) fn places(&self, column: &Text) -> Vec<Option<usize>> {
-        let known = || self.categories.iter().chain(&self.rare).zip(0..);
-        let exact: HashMap<_, _> = known().collect();
-        let folded = std::cell::LazyCell::new(|| {
-            let mut folded = HashMap::new();
-            for (name, place) in known() {
-                folded.entry(name.to_lowercase()).or_insert(place);
-            }
-            folded
-        });
-        let place = |level: &String| {
-            exact
-                .get(level)
-                .or_else(|| folded.get(&level.to_lowercase()))
-        };
+    /// The place of each level of `column` among the categories and then the rare ones, as
+    /// [`Vocabulary::category`] finds it.
+    pub(crate) fn places(&self, column: &Text) -> Vec<Option<usize>> {
+        let all = || Vocabulary::new(self.categories.iter().chain(&self.rare));
+        let known = self.vocabulary.get_or_init(all);
         column
             .levels()
             .iter()
-            .map(|level| place(level).copied())
+            .map(|level| known.category(level))
             .collect()
     }
 

@@ -57,11 +57,6 @@ impl Encoded {
     pub fn is_blank(&self, row: usize) -> bool {
         self.gaps[row] as usize == self.columns.len()
     }
-
-    /// Whether some category was spelt as none in training was.
-    pub(crate) fn has_unseen(&self) -> bool {
-        self.columns.iter().any(|counts| counts.unseen > 0)
-    }
 }
 
 /// A table's column beside its code.
@@ -134,6 +129,40 @@ impl Encoding {
                 }
             }
         }))
+    }
+
+    /// Fails at the first row of `table` that has a missing cell or a category that is new.
+    ///
+    /// # Errors
+    /// Also as for [`encode`](Self::encode).
+    pub fn require_complete(&self, table: &Table) -> Result<()> {
+        let first_gap = |column: usize| {
+            let gap = match self.input(table, column)? {
+                Input::Numbers(_, numbers) => numbers
+                    .iter()
+                    .position(|it| it.is_nan())
+                    .map(|row| (row, None)),
+                Input::Categories(_, text, places) => {
+                    let is_known = |code: u32| matches!(places.get(code as usize), Some(Some(_)));
+                    let row = text.codes().iter().position(|&code| !is_known(code));
+                    row.map(|row| (row, text.get(row)))
+                }
+            };
+            Ok(gap.map(|(row, category)| (row, column, category)))
+        };
+        let gaps = (0..self.codes.len())
+            .map(first_gap)
+            .collect::<Result<Vec<_>>>()?;
+        gaps.into_iter()
+            .flatten()
+            .min()
+            .map_or(Ok(()), |(row, column, category)| {
+                Err(Error::Incomplete {
+                    place: table.place(row),
+                    column: self.names[column].clone(),
+                    category: category.map(str::to_owned),
+                })
+            })
     }
 
     /// Encodes numbers given row after row, in the order of [`names`](Self::names). NaN marks a

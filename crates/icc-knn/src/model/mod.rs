@@ -14,7 +14,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use fknn::{Classifier, Embedding};
 use icc_kernels::{Block, Points};
-use icc_table::{Kind, Reader, Schema, Table, limits};
+use icc_table::{Schema, Table, ValueType, limits};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 pub use self::{
@@ -119,6 +119,15 @@ impl Model {
         &self.classes
     }
 
+    /// What the class names stand for.
+    pub fn label_type(&self) -> ValueType {
+        let stored = self
+            .schema()
+            .label_type
+            .filter(|it| it.holds(&self.classes));
+        stored.unwrap_or_else(|| ValueType::of(&self.classes))
+    }
+
     /// The columns that the model uses.
     pub fn features(&self) -> &[String] {
         self.encoding().names()
@@ -130,7 +139,7 @@ impl Model {
         &self.parts.inputs
     }
 
-    /// What [`Reader::open_for`] needs to find the model's columns in a file.
+    /// What [`Reader::open_for`](icc_table::Reader::open_for) needs to find the model's columns.
     pub fn schema(&self) -> &Schema {
         &self.parts.schema
     }
@@ -184,6 +193,9 @@ impl Model {
     /// # Errors
     /// If a feature is categorical, a value is infinite or the last row is incomplete.
     pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
+        if let Some(values) = self.schema().without_markers(values) {
+            return self.predict_rows(&values);
+        }
         let length = self.inputs().len();
         let rows = values.len().div_ceil(length);
         Predictions::in_pieces(&self.classes, rows, &|rows, piece| {
@@ -214,7 +226,7 @@ impl Model {
     }
 
     pub(crate) fn cells(&self, table: &Table) -> Result<Encoded> {
-        self.encoding().cells(table)
+        self.encoding().cells(&*self.schema().conform(table)?)
     }
 
     pub(crate) fn vote(&self, cells: Block<'_>) -> fknn::Votes {
@@ -237,18 +249,11 @@ pub(crate) fn describes(schema: &Schema, encoding: &Encoding) -> bool {
             .iter()
             .zip(columns)
             .all(|(field, (name, code))| {
-                let is_number = matches!(field.kind, Kind::Number | Kind::Date);
-                field.name == *name && is_number == matches!(code, Code::Number(_))
+                field.name == *name && field.kind.is_numeric() == matches!(code, Code::Number(_))
             })
 }
 
 /// Encodes a table whose names, types and spellings may differ from training as a file's may.
 pub(crate) fn encode_table(schema: &Schema, encoding: &Encoding, table: &Table) -> Result<Encoded> {
-    match encoding.encode(table) {
-        Ok(encoded) if !encoded.has_unseen() => Ok(encoded),
-        _ => {
-            let reader = Reader::from_table(table.clone());
-            encoding.encode(&reader.read(&reader.locate(schema)?.features)?)
-        }
-    }
+    encoding.encode(&*schema.conform(table)?)
 }

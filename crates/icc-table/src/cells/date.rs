@@ -1,6 +1,9 @@
 //! Dates and times as people spell them.
 
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime};
+use chrono::{
+    DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime,
+    format::{Parsed, StrftimeItems},
+};
 
 use crate::DateOrder;
 
@@ -14,6 +17,7 @@ const UNAMBIGUOUS: &[&str] = &[
     "%d %B %Y",
     "%d-%B-%Y",
     "%d-%B-%y",
+    "%d %B %y",
     "%B %d, %Y",
     "%B %d %Y",
 ];
@@ -21,24 +25,97 @@ const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
 const TIMES: &[&str] = &["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
+/// A date's year, as it is written.
+#[derive(Clone, Copy)]
+pub(crate) enum Year {
+    Full(i32),
+    TwoDigits(u32),
+}
+
 /// Days since 1970 in UTC. While the order is unknown, a date must mean the same under both.
-pub(crate) fn parse_date(cell: &str, order: Option<DateOrder>) -> Option<f64> {
+/// Two-digit years stand for the hundred years from `first_year`, or from 1970.
+pub(crate) fn parse_date(
+    cell: &str,
+    order: Option<DateOrder>,
+    first_year: Option<u32>,
+) -> Option<f64> {
     if !(6..=48).contains(&cell.len()) {
         return None;
     }
-    parse_as(cell, UNAMBIGUOUS).or_else(|| match order {
-        Some(DateOrder::DayFirst) => parse_as(cell, DAY_FIRST),
-        Some(DateOrder::MonthFirst) => parse_as(cell, MONTH_FIRST),
-        None => match (parse_as(cell, DAY_FIRST), parse_as(cell, MONTH_FIRST)) {
+    let parse = |formats| Some(parse_as(cell, formats, first_year)?.0);
+    parse(UNAMBIGUOUS).or_else(|| match order {
+        Some(DateOrder::DayFirst) => parse(DAY_FIRST),
+        Some(DateOrder::MonthFirst) => parse(MONTH_FIRST),
+        None => match (parse(DAY_FIRST), parse(MONTH_FIRST)) {
             (Some(one), Some(other)) => (one == other).then_some(one),
             (one, other) => one.or(other),
         },
     })
 }
 
+/// The same in a format that the file declares. What it leaves out is the start of 1970.
+pub(crate) fn parse_declared_date(cell: &str, format: &str) -> Option<f64> {
+    let mut parts = Parsed::new();
+    chrono::format::parse(&mut parts, cell, StrftimeItems::new(format)).ok()?;
+    // A part that is set already refuses the default.
+    if parts.year_mod_100().is_none() {
+        _ = parts.set_year(1970);
+    }
+    if parts.ordinal().is_none() {
+        _ = (parts.set_month(1), parts.set_day(1));
+    }
+    _ = (
+        parts.set_ampm(false),
+        parts.set_hour12(12),
+        parts.set_minute(0),
+        parts.set_offset(0),
+    );
+    Some(parts.to_datetime().ok()?.timestamp_millis() as f64 / (SECONDS_PER_DAY * 1e3))
+}
+
+/// The year of a cell that is a date under either order.
+pub(crate) fn year_of(cell: &str) -> Option<Year> {
+    let mut formats = [UNAMBIGUOUS, DAY_FIRST, MONTH_FIRST].into_iter();
+    let parse = |formats| parse_as(cell, formats, None);
+    (6..=48)
+        .contains(&cell.len())
+        .then(|| Some(formats.find_map(parse)?.1))?
+}
+
+/// The days in a time of day or a duration: `8:15`, `08:15:00.5 PM`, `36:00:00`, `2 days 00:01:21`.
+pub(crate) fn parse_clock(cell: &str) -> Option<f64> {
+    let (days, clock) = match cell.split_once(" day") {
+        Some((days, rest)) => (
+            days.parse::<i32>().ok()?,
+            rest.trim_start_matches(['s', ',', ' ', '+']),
+        ),
+        None => (0, cell),
+    };
+    let (hours, rest) = clock.split_once(':')?;
+    let (rest, half) = rest.split_at(rest.find([' ', 'a', 'p', 'A', 'P']).unwrap_or(rest.len()));
+    let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "00"));
+    let sixtieths = |text: &str| match text.as_bytes() {
+        [b'0'..=b'5', b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9', b'.', ..] => {
+            text.parse::<f64>().ok()
+        }
+        _ => None,
+    };
+    let hours = match (
+        hours.parse::<u16>().ok()?,
+        &*half.trim_start().to_ascii_lowercase(),
+    ) {
+        (hours, "") => hours,
+        (hours @ 1..=12, "am") => hours % 12,
+        (hours @ 1..=12, "pm") => hours % 12 + 12,
+        _ => return None,
+    };
+    let seconds = (f64::from(hours) * 60.0 + sixtieths(minutes)?) * 60.0 + sixtieths(seconds)?;
+    Some(f64::from(days) + seconds / SECONDS_PER_DAY).filter(|days| days.is_finite())
+}
+
 /// Whether a cell is a date under either order.
 pub(crate) fn could_be_date(cell: &str) -> bool {
-    parse_date(cell, Some(DateOrder::DayFirst)).is_some() || proven_order(cell).is_some()
+    year_of(cell).is_some()
 }
 
 /// The order that a cell proves: 31/01/2024 does, but 01/02/2024 could be either.
@@ -49,7 +126,10 @@ pub(crate) fn proven_order(cell: &str) -> Option<DateOrder> {
     ) {
         return None;
     }
-    match (parse_as(cell, DAY_FIRST), parse_as(cell, MONTH_FIRST)) {
+    match (
+        parse_as(cell, DAY_FIRST, None),
+        parse_as(cell, MONTH_FIRST, None),
+    ) {
         (Some(_), None) => Some(DateOrder::DayFirst),
         (None, Some(_)) => Some(DateOrder::MonthFirst),
         _ => None,
@@ -65,16 +145,27 @@ pub(crate) fn format_date(days: f64) -> Option<String> {
     })
 }
 
-fn parse_as(cell: &str, formats: &[&str]) -> Option<f64> {
+fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(f64, Year)> {
     formats.iter().find_map(|format| {
-        let (date, rest) = NaiveDate::parse_and_remainder(cell, format).ok()?;
+        let (mut date, rest) = NaiveDate::parse_and_remainder(cell, format).ok()?;
         // `%Y` takes any number of digits, and would read 1/2/24 as antiquity.
-        if !(1000..=9999).contains(&chrono::Datelike::year(&date)) {
+        if !(1000..=9999).contains(&date.year()) {
             return None;
+        }
+        let mut year = Year::Full(date.year());
+        if format.ends_with('y') {
+            year = Year::TwoDigits(date.year().unsigned_abs() % 100);
+            if let Some(first) = first_year.and_then(|first| i16::try_from(first).ok()) {
+                let first = i32::from(first);
+                date = date.with_year(first + (date.year() - first).rem_euclid(100))?;
+            }
         }
         let (time, offset) = parse_time(rest)?;
         let moment = date.and_time(time).and_utc().timestamp_millis();
-        Some((moment - i64::from(offset) * 1000) as f64 / (SECONDS_PER_DAY * 1e3))
+        Some((
+            (moment - i64::from(offset) * 1000) as f64 / (SECONDS_PER_DAY * 1e3),
+            year,
+        ))
     })
 }
 

@@ -1,35 +1,39 @@
 //! From the text of a cell to its value.
 
 mod date;
+mod markers;
+mod notation;
 mod number;
+mod problem;
 mod sink;
+mod spelling;
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-pub(crate) use date::{could_be_date, format_date, parse_date, proven_order};
+pub(crate) use date::{
+    Year, could_be_date, format_date, parse_clock, parse_date, parse_declared_date, proven_order,
+    year_of,
+};
+pub(crate) use markers::Markers;
+pub use notation::Notation;
+pub(crate) use notation::is_sign;
 pub(crate) use number::{
     could_be_number, format_number, is_quantity, parse_number, proven_decimal,
 };
+pub use problem::CellProblem;
 pub(crate) use sink::{Sink, Sinks};
+pub(crate) use spelling::Clues;
+pub use spelling::Spelling;
 
-use crate::{DateOrder, Decimal};
+use crate::Kind;
 
-/// How one file spells its values.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spelling {
-    /// The decimal mark, if it is known.
-    pub decimal: Option<Decimal>,
-    /// The order of day and month, if it is known.
-    pub date_order: Option<DateOrder>,
-    /// The user's own missing markers.
-    pub missing: Vec<String>,
-}
+/// The category of a tick box that is not ticked.
+const UNTICKED: &str = "(blank)";
 
 /// Whether a cell is missing in any feature column.
-fn is_missing_marker(cell: &str) -> bool {
+pub(crate) fn is_missing_marker(cell: &str) -> bool {
     matches!(
         cell,
         "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "\\N"
@@ -49,19 +53,62 @@ pub(crate) fn trim(cell: &str) -> &str {
     cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0')
 }
 
-/// The category in a trimmed cell, with one spelling for what programs write in several ways.
-pub(crate) fn category(cell: &str) -> Option<Cow<'_, str>> {
-    let truth = ["true", "false"]
-        .into_iter()
-        .find(|truth| cell.eq_ignore_ascii_case(truth));
+/// Whether a cell is what a spreadsheet shows for a formula that failed. `#N/A` is missing instead.
+#[inline]
+pub(crate) fn is_formula_error(cell: &str) -> bool {
+    cell.starts_with('#')
+        && matches!(
+            cell,
+            "#REF!"
+                | "#DIV/0!"
+                | "#VALUE!"
+                | "#NAME?"
+                | "#NUM!"
+                | "#NULL!"
+                | "#SPILL!"
+                | "#CALC!"
+                | problem::UNCALCULATED
+        )
+}
+
+/// Whether a cell is digits with a leading zero, as no number is written.
+pub(crate) fn is_code(cell: &str) -> bool {
+    cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub(crate) fn truth(cell: &str) -> Option<bool> {
+    let is = |word: &str| cell.eq_ignore_ascii_case(word);
+    (is("true") || is("false")).then(|| is("true"))
+}
+
+/// The value of a cell in a column of text, unless it is missing.
+#[inline]
+pub(crate) fn read_text<'a>(kind: Kind, cell: &'a str, markers: &Markers) -> Option<Cow<'a, str>> {
+    let cell = trim(cell);
+    let is_missing = match kind {
+        Kind::Verbatim => cell.is_empty(),
+        Kind::Label | Kind::Nominal => markers.mark(cell),
+        _ => is_missing_marker(cell) || markers.mark(cell),
+    };
+    match kind {
+        _ if is_missing => (kind == Kind::Tick).then_some(UNTICKED.into()),
+        Kind::Verbatim => Some(cell.into()),
+        Kind::Label => Some(composed(cell)),
+        _ => Some(category(cell)),
+    }
+}
+
+/// One spelling for what programs write in several ways.
+fn category(cell: &str) -> Cow<'_, str> {
+    let truth = truth(cell).map(|truth| if truth { "true" } else { "false" });
     let whole = cell
         .strip_suffix(".0")
         .filter(|whole| whole.parse::<i64>().is_ok());
-    (!is_missing_marker(cell)).then(|| composed(truth.or(whole).unwrap_or(cell)))
+    composed(truth.or(whole).unwrap_or(cell))
 }
 
 /// The same text whether its accents were stored with their letters or apart.
-fn composed(cell: &str) -> Cow<'_, str> {
+pub(crate) fn composed(cell: &str) -> Cow<'_, str> {
     match cell.is_ascii() {
         true => Cow::Borrowed(cell),
         false => Cow::Owned(cell.nfc().collect()),

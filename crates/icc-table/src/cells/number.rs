@@ -1,5 +1,6 @@
 //! Numbers as people spell them.
 
+use super::notation::Amount;
 use crate::Decimal;
 
 /// The finite number in a trimmed cell. While the decimal mark is unknown, no comma is accepted.
@@ -69,7 +70,8 @@ pub(crate) fn is_quantity(cell: &str) -> bool {
     let is_unit = |letter: char| !letter.is_ascii_digit();
     let number = cell.trim_start_matches(['$', '€', '£', '¥', '(', '<', '>', '~', ' ']);
     let number = number.trim_end_matches(is_unit);
-    cell.len() - number.len() <= 8 && could_be_number(number)
+    (cell.len() - number.len() <= 8 && could_be_number(number))
+        || Amount::split(cell).is_some_and(|amount| could_be_number(amount.digits))
 }
 
 /// The shortest text that reads back as `number`, without `.0` on whole numbers.

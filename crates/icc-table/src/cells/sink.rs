@@ -1,44 +1,38 @@
 //! Collects cells into columns of the kinds that were asked for.
 
 use super::{
-    Spelling, category, composed, could_be_date, could_be_number, format_date, format_number,
-    is_missing_number, is_quantity, parse_date, parse_number, trim,
+    CellProblem, Clues, Markers, Notation, Spelling, format_date, format_number, is_formula_error,
+    is_missing_number, notation::Amount, parse_clock, parse_date, parse_declared_date,
+    parse_number, proven_decimal, read_text, trim, truth,
 };
-use crate::{
-    Column, Decimal, Field, Kind, Table, Text, Values,
-    error::{Fault, NOT_UTF8, quoted},
-    limits,
-    origin::Origin,
-};
+use crate::{Column, Field, Kind, Table, Text, Values, error::Fault, limits, origin::Origin};
 
 /// One column in the making.
 pub(crate) struct Sink<'a> {
     pub field: &'a Field,
+    pub clues: Option<&'a Clues>,
     spelling: &'a Spelling,
-    /// The user's missing markers that are numbers, so that -999 also covers -999.0.
-    missing_numbers: Vec<f64>,
+    markers: Markers<'a>,
     numbers: Vec<f64>,
     text: Text,
 }
 
 impl<'a> Sink<'a> {
     pub fn new(field: &'a Field, spelling: &'a Spelling, capacity: usize) -> Self {
-        let markers = spelling.missing.iter();
-        let is_numeric = matches!(field.kind, Kind::Number | Kind::Date);
         Self {
             field,
+            clues: None,
             spelling,
-            missing_numbers: markers
-                .filter_map(|text| parse_number(text, None))
-                .collect(),
-            numbers: Vec::with_capacity(if is_numeric { capacity } else { 0 }),
+            markers: Markers::new(spelling),
+            numbers: Vec::with_capacity(if field.kind.is_numeric() { capacity } else { 0 }),
             text: Text::default(),
         }
     }
 
-    /// Whether [`push_plain`](Self::push_plain) may be used.
+    /// Whether [`push_plain`](Self::push_plain) may be used for a cell of text.
     pub fn takes_plain_numbers(&self) -> bool {
-        self.field.kind == Kind::Number && self.missing_numbers.is_empty()
+        (self.field.kind, &self.field.notation) == (Kind::Number, &Notation::Plain)
+            && !self.markers.has_numbers()
     }
 
     /// Adds a finite number with no further checks.
@@ -51,24 +45,24 @@ impl<'a> Sink<'a> {
     pub fn push_bytes(&mut self, cell: &[u8]) -> Result<(), Fault> {
         match str::from_utf8(cell) {
             Ok(cell) => self.push_text(cell),
-            Err(_) => Err(self.fault(&String::from_utf8_lossy(cell), NOT_UTF8)),
+            Err(_) => Err(self.fault(&String::from_utf8_lossy(cell), CellProblem::NotUtf8)),
         }
     }
 
     pub fn push_text(&mut self, cell: &str) -> Result<(), Fault> {
         if cell.len() > limits::CELL_BYTES {
-            let limit = limits::CELL_BYTES >> 20;
-            return Err(self.fault(cell, &format!("is longer than the limit of {limit} MiB")));
+            return Err(self.fault(cell, CellProblem::TooLong));
         }
-        let cell = trim(cell);
-        let is_marked = cell.is_empty() || self.is_marked(cell);
-        match self.field.kind {
-            Kind::Verbatim => self.text.push(Some(cell).filter(|cell| !cell.is_empty())),
-            Kind::Number | Kind::Date if is_marked => self.numbers.push(f64::NAN),
-            Kind::Number | Kind::Date => self.numbers.push(self.parse(cell)?),
-            _ if is_marked => self.text.push(None),
-            Kind::Category => self.text.push(category(cell).as_deref()),
-            Kind::Label => self.text.push(Some(&composed(cell))),
+        if self.field.kind.is_numeric() {
+            self.numbers.push(self.parse(trim(cell))?);
+            return Ok(());
+        }
+        let value = read_text(self.field.kind, cell, &self.markers);
+        match value.as_deref() {
+            Some(cell) if is_formula_error(cell) && self.field.kind != Kind::Verbatim => {
+                return Err(self.fault(cell, CellProblem::of_formula(cell)));
+            }
+            value => self.text.push(value),
         }
         Ok(())
     }
@@ -76,8 +70,8 @@ impl<'a> Sink<'a> {
     /// Adds a cell that its file stores as a number. NaN is missing.
     #[inline]
     pub fn push_number(&mut self, number: f64) -> Result<(), Fault> {
-        if number.is_finite() && self.takes_plain_numbers() {
-            self.push_plain(number);
+        if number.is_finite() && self.field.kind == Kind::Number {
+            self.push_plain(self.markers.blank(number));
             return Ok(());
         }
         self.push_other_number(number)
@@ -106,84 +100,92 @@ impl<'a> Sink<'a> {
         if number.is_nan() {
             return self.push_text("");
         }
-        if self.field.kind == Kind::Number && number.is_finite() {
-            let is_marked = self.missing_numbers.contains(&number);
-            self.numbers.push(if is_marked { f64::NAN } else { number });
-            return Ok(());
+        let (mut double, mut single) = (zmij::Buffer::new(), zmij::Buffer::new());
+        match format_number(number, &mut double) {
+            // The digits that widening added to a 32-bit number were never written.
+            long if long.len() > 15
+                && number.fract() != 0.0
+                && f64::from(number as f32) == number =>
+            {
+                self.push_text(format_number(number as f32, &mut single))
+            }
+            text => self.push_text(text),
         }
-        self.push_text(format_number(number, &mut zmij::Buffer::new()))
     }
 
-    fn is_marked(&self, cell: &str) -> bool {
-        let as_number = || parse_number(cell, self.spelling.decimal);
-        self.spelling.missing.iter().any(|marker| marker == cell)
-            || (!self.missing_numbers.is_empty()
-                && as_number().is_some_and(|number| self.missing_numbers.contains(&number)))
-    }
-
+    /// The number or date in a trimmed cell, or NaN if it is missing.
     fn parse(&self, cell: &str) -> Result<f64, Fault> {
+        if self.markers.mark(cell) {
+            return Ok(f64::NAN);
+        }
         let value = match self.field.kind {
-            Kind::Date => parse_date(cell, self.spelling.date_order),
-            _ => parse_number(cell, self.spelling.decimal),
+            Kind::Date => self.date(cell),
+            _ => self.number(cell)?.map(|number| self.markers.blank(number)),
         };
         let value = value.or_else(|| is_missing_number(cell).then_some(f64::NAN));
-        value.ok_or_else(|| self.fault(cell, self.diagnose(cell)))
+        let problem = || CellProblem::of(cell, self.field, self.spelling.decimal);
+        value.ok_or_else(|| self.fault(cell, problem()))
     }
 
-    fn diagnose(&self, cell: &str) -> &'static str {
-        let is_date = self.field.kind == Kind::Date;
-        if is_date && could_be_date(cell) {
-            "may have the day or the month first; say which with --dates day-first or \
-             --dates month-first"
-        } else if is_date && could_be_number(cell) {
-            "is a number where dates are expected; if it is a spreadsheet's day number, format \
-             the column as dates"
-        } else if is_date {
-            "is not a date; spell it like 2024-01-31, or list it in --missing"
-        } else if could_be_number(cell) {
-            match self.spelling.decimal {
-                None => {
-                    "has a comma that may mark decimals or thousands; say which with \
-                     --decimal comma or --decimal point"
-                }
-                Some(Decimal::Point) => {
-                    "is not a number with a decimal point, as the others are; correct it, or \
-                     pass --decimal comma"
-                }
-                Some(Decimal::Comma) => {
-                    "is not a number with a decimal comma, as the others are; correct it, or \
-                     pass --decimal point"
-                }
+    fn date(&self, cell: &str) -> Option<f64> {
+        let declared = self.clues.and_then(|clues| clues.date_format.as_ref());
+        let order = self.spelling.date_order;
+        match (declared, &self.field.notation) {
+            (Some(format), _) => parse_declared_date(cell, format),
+            (None, &Notation::YearsFrom(first)) => parse_date(cell, order, Some(first)),
+            (None, _) => parse_date(cell, order, None),
+        }
+    }
+
+    fn number(&self, cell: &str) -> Result<Option<f64>, Fault> {
+        let parse = |digits| parse_number(digits, self.spelling.decimal);
+        let written = match &self.field.notation {
+            Notation::Unit(unit) => Amount::split(cell)
+                .filter(|amount| amount.unit == unit)
+                .and_then(|amount| Some(amount.value(parse(amount.digits)?))),
+            Notation::Clock => parse_clock(cell),
+            Notation::Truth => truth(cell).map(f64::from),
+            Notation::Plain | Notation::YearsFrom(_) => {
+                return parse(cell)
+                    .map(|number| self.check_thousands(cell).map(|()| number))
+                    .transpose();
             }
-        } else if cell.parse::<f64>().is_ok() {
-            "is not a finite number; correct it, or list it in --missing"
-        } else if cell.starts_with('#') && cell.ends_with(['!', '?']) {
-            "is a spreadsheet's error; correct the formula, or list it in --missing"
-        } else if cell.contains(|letter: char| letter.is_numeric() && !letter.is_ascii()) {
-            "is not a number in the plain digits 0 to 9; type it again"
-        } else if is_quantity(cell) {
-            "is not a plain number; remove the unit or sign beside the digits, or train with \
-             the column in --categorical or --ignore"
-        } else {
-            "is not a number; correct it, list it in --missing, or train with the column in \
-             --categorical or --ignore"
+        };
+        // Zero needs no unit.
+        Ok(written.or_else(|| parse(cell).filter(|&number| number == 0.0)))
+    }
+
+    fn check_thousands(&self, cell: &str) -> Result<(), Fault> {
+        let decimals = self.clues.and_then(|clues| clues.decimals.as_ref());
+        match decimals.zip(self.spelling.decimal) {
+            Some(((other, place), decimal))
+                if cell.contains(decimal.other().mark()) && proven_decimal(cell).is_none() =>
+            {
+                let (other, place) = (other.clone(), place.clone());
+                Err(self.fault(
+                    cell,
+                    CellProblem::DoubtfulThousands {
+                        decimal,
+                        other,
+                        place,
+                    },
+                ))
+            }
+            _ => Ok(()),
         }
     }
 
     #[cold]
-    fn fault(&self, cell: &str, problem: &str) -> Fault {
-        Fault {
-            column: Some(self.field.name.clone()),
-            problem: format!("{} {problem}", quoted(cell)),
-        }
+    fn fault(&self, cell: &str, problem: CellProblem) -> Fault {
+        Fault::cell(&self.field.name, cell, problem)
     }
 
     pub fn finish(self) -> Column {
         Column {
             name: self.field.name.clone(),
-            values: match self.field.kind {
-                Kind::Number | Kind::Date => Values::Numbers(self.numbers),
-                _ => Values::Text(self.text),
+            values: match self.field.kind.is_numeric() {
+                true => Values::Numbers(self.numbers),
+                false => Values::Text(self.text),
             },
         }
     }

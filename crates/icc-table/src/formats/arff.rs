@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Kind, Result,
-    error::{Fault, NOT_UTF8},
+    error::{Fault, not_utf8},
     input::Input,
     limits, names,
 };
@@ -113,6 +113,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
             dialect: ROW_DIALECT,
             width,
             row_bytes,
+            clues: Vec::new(),
         }),
     })
 }
@@ -123,7 +124,7 @@ impl Declarations {
         if matches!(line.trim_ascii(), [] | [b'%', ..]) {
             return Ok(false);
         }
-        let line = str::from_utf8(line).map_err(|_| Fault::new(format!("this {NOT_UTF8}")))?;
+        let line = str::from_utf8(line).map_err(|_| Fault::new(not_utf8("this")))?;
         let (keyword, rest) = split_keyword(line);
         match &*keyword {
             "@relation" => {}
@@ -154,7 +155,7 @@ impl Declarations {
         self.kinds.push(match kind.split(['[', ' ', '\t', '%']).next() {
             Some("numeric" | "real" | "integer") => Some(Kind::Number),
             Some("string" | "date") => None,
-            _ if kind.starts_with('{') => Some(Kind::Category),
+            _ if kind.starts_with('{') => Some(Kind::Nominal),
             _ => {
                 return Err(Fault::new(
                     "an attribute's type must be numeric, real, integer, string, date or a list \

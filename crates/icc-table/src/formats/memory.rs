@@ -2,24 +2,31 @@
 
 use super::{Header, Opened, Position, Rows, columnar};
 use crate::{
-    Field, Kind, Result, Table, Values,
+    Field, Result, Table,
     cells::Spelling,
+    conform::read_fields,
     names::{make_distinct, positional_name},
 };
 
-pub(crate) fn open(table: Table) -> Opened {
+/// What messages call it.
+pub(crate) const NAME: &str = "the table";
+
+pub(crate) fn header(table: &Table) -> Header {
     let columns = table.columns().iter();
     let mut names: Vec<_> = columns.clone().map(|column| column.name.clone()).collect();
     make_distinct(&mut names);
-    let header = Header {
+    Header {
         named: (names.iter().enumerate()).any(|(index, name)| *name != positional_name(index)),
         names,
         kinds: columns.map(|column| Some(column.values.kind())).collect(),
         ..Header::default()
-    };
+    }
+}
+
+pub(crate) fn open(table: Table) -> Opened {
     Opened {
-        name: "the table".to_owned(),
-        header,
+        name: NAME.to_owned(),
+        header: header(&table),
         spelling: Spelling::default(),
         notes: Vec::new(),
         estimated_rows: table.rows(),
@@ -39,18 +46,6 @@ impl Rows for Table {
         spelling: &Spelling,
     ) -> Result<Vec<Table>> {
         let rows = columnar::next_rows(position, self.rows(), self.columns().len());
-        let batch = columnar::fill_columns(&"row".into(), rows.clone(), fields, spelling, |sink| {
-            let mut rows = rows.clone();
-            match &self.columns()[sink.field.index].values {
-                Values::Numbers(days) if sink.field.kind == Kind::Date => {
-                    rows.try_for_each(|row| sink.push_date(days[row]))
-                }
-                Values::Numbers(numbers) => rows.try_for_each(|row| sink.push_number(numbers[row])),
-                Values::Text(text) => {
-                    rows.try_for_each(|row| sink.push_text(text.get(row).unwrap_or_default()))
-                }
-            }
-        });
-        Ok(vec![batch?])
+        Ok(vec![read_fields(&self.slice(rows), fields, spelling)?])
     }
 }

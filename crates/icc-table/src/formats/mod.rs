@@ -20,7 +20,7 @@ use std::path::Path;
 
 use self::{delimited::Flavour, detect::detect};
 use crate::{
-    Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table,
+    Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table, ValueType,
     cells::{Spelling, trim},
     input::Input,
     limits, names,
@@ -50,7 +50,10 @@ pub(crate) struct Header {
     /// The kind of each column, where the format has types.
     pub kinds: Vec<Option<Kind>>,
     pub label: Option<usize>,
-    pub identifier: Option<usize>,
+    /// The columns that the file says name its rows.
+    pub index: Vec<usize>,
+    /// The type of each column as a label, where the format has types.
+    pub label_types: Vec<Option<ValueType>>,
     /// Columns that the file says are not inputs.
     pub unused: Vec<usize>,
     /// Whether columns past the last one hold zeros.
@@ -74,14 +77,17 @@ impl Header {
 
     /// The column that the format declares to be the label, or a last one that is named like it.
     pub fn plain_label(&self) -> Option<usize> {
-        let last = self.names.len().checked_sub(1);
+        let last = (0..self.names.len()).rfind(|column| !self.index.contains(column));
         let named_so = last.filter(|&last| names::is_label_name(&self.names[last]));
         self.label.or(named_so)
     }
 
     pub fn field(&self, index: usize, kind: Kind) -> Field {
-        let name = self.names[index].clone();
-        Field { name, kind, index }
+        Field::new(&self.names[index], kind, index)
+    }
+
+    pub fn label_type(&self, column: usize) -> Option<ValueType> {
+        self.label_types.get(column).copied().flatten()
     }
 }
 

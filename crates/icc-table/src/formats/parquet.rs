@@ -18,7 +18,7 @@ use parquet::{
 
 use super::{Header, Hints, Opened, Position, Rows, batch_rows, columnar};
 use crate::{
-    Error, Field, Kind, Result, Table,
+    Field, Kind, Result, Table,
     cells::{Sink, Spelling, format_number},
     error::Fault,
     input::Input,
@@ -54,7 +54,7 @@ enum Meaning {
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let (name, len) = (input.name.clone(), input.len);
     let file = SerializedFileReader::new(SharedInput::new(input));
-    let file = file.map_err(|error| Error::content(&name, damaged(error).problem))?;
+    let file = file.map_err(|error| damaged(error).in_place(name.clone()))?;
     let columns = file.metadata().file_metadata().schema_descr().columns();
     let (mut rows, mut unpacked, mut group_ends) = (0usize, 0u64, Vec::new());
     for group in file.metadata().row_groups() {
@@ -78,7 +78,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     });
     let header = Header {
         kinds: kinds.collect(),
-        identifier: names.iter().position(|name| name == "__index_level_0__"),
+        index: Vec::from_iter(names.iter().position(|name| name == "__index_level_0__")),
         ..Header::new(&name, names, None)?
     };
     Ok(Opened {
@@ -183,12 +183,14 @@ impl Slice {
             _ => sink.push_bytes(bytes),
         };
         if matches!(meaning, Meaning::Unreadable) {
-            return Err(Fault {
-                column: Some(sink.field.name.clone()),
-                problem: "lists, raw bytes and 16-bit floats are not read; store the values as \
-                          plain columns, or leave this one out with --ignore"
-                    .to_owned(),
-            });
+            let name = crate::quoted(&sink.field.name);
+            let problem = format!(
+                "column {name} holds lists, raw bytes or 16-bit floats, which are not read"
+            );
+            return Err(Fault::new(crate::Message::new(
+                problem,
+                &[crate::Remedy::Ignore],
+            )));
         }
         match reader {
             ColumnReader::BoolColumnReader(reader) => {

@@ -13,7 +13,7 @@ use super::{
     delimited::{self, Flavour},
 };
 use crate::{
-    Decimal, Error, Result,
+    Decimal, Error, Message, Remedy, Result,
     cells::format_number,
     error::{listed, quoted},
     input::Input,
@@ -108,7 +108,12 @@ impl Workbook {
                 }
             }
         }
-        let none = || Error::content(&self.name, "no sheet is visible; name one with --sheet");
+        let none = || {
+            Error::content(
+                &self.name,
+                Message::new("no sheet is visible", &[Remedy::Sheet]),
+            )
+        };
         best.map(|(_, sheet)| sheet).ok_or_else(none)
     }
 

@@ -15,14 +15,17 @@ pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bo
     match profile.kind() {
         Kind::Number if !profile.is_only_integers() => false,
         Kind::Number if says_identifier(name) => is_mostly_distinct || profile.has_lost_digits(),
+        Kind::Number if says_pandas_index(name) => true,
         Kind::Number if says_row_number(name) => {
             profile.distinct() == profile.filled && (is_first || profile.rises)
         }
         Kind::Number => {
             is_first && profile.filled >= FEW_ROWS && profile.counts_rows() && !says_variable(name)
         }
-        Kind::Category if says_identifier(name) || fold(name) == "name" => is_mostly_distinct,
-        Kind::Category => {
+        Kind::Category | Kind::Nominal if says_identifier(name) || fold(name) == "name" => {
+            is_mostly_distinct
+        }
+        Kind::Category | Kind::Nominal => {
             profile.filled >= FEW_ROWS && profile.is_all_distinct() && !profile.is_prose()
         }
         _ => false,
@@ -32,7 +35,7 @@ pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bo
 /// Whether text repeats too seldom to learn from.
 pub(super) fn is_free_text(profile: &Profile) -> bool {
     let is_varied = profile.distinct() > FEW_VALUES && profile.distinct() * 2 > profile.filled;
-    profile.kind() == Kind::Category
+    profile.kind().is_categorical()
         && (is_varied || (profile.filled >= FEW_ROWS && profile.is_all_distinct()))
 }
 
@@ -56,8 +59,13 @@ pub(crate) fn says_identifier(name: &str) -> bool {
 fn says_row_number(name: &str) -> bool {
     matches!(
         &*fold(name),
-        "#" | "index" | "idx" | "row" | "rownames" | "rownumber" | "unnamed:0" | "indexlevel0"
+        "#" | "index" | "idx" | "row" | "rownames" | "rownumber"
     )
+}
+
+/// What pandas calls an index that it has written or read back. Joined frames repeat theirs.
+fn says_pandas_index(name: &str) -> bool {
+    matches!(&*fold(name), "unnamed:0" | "indexlevel0")
 }
 
 /// Whether a name is like `x`, `x1` or `V12`. R calls its row names `X`.

@@ -5,15 +5,26 @@ use super::{
     plan::{Plan, Standing},
     profile::{FEW_VALUES, Profile},
 };
-use crate::{Error, Kind, Reader, Result, error::quoted, limits};
+use crate::{
+    Error, Kind, Message, Notation, Reader,
+    Remedy::{Categorical, Edit, NameLabel},
+    Result,
+    error::quoted,
+    limits,
+};
 
 pub(super) fn is_candidate(plan: &Plan, column: usize, profile: &Profile) -> bool {
     let distinct = profile.distinct();
     matches!(plan.standings[column], Standing::Open | Standing::Passed)
+        && !plan.header.index.contains(&column)
         && (2..profile.filled).contains(&distinct)
         && match profile.kind() {
-            Kind::Category => !identifier::is_free_text(profile),
-            Kind::Number => profile.is_only_integers() && distinct <= FEW_VALUES,
+            Kind::Category | Kind::Nominal => !identifier::is_free_text(profile),
+            Kind::Number => {
+                distinct <= FEW_VALUES
+                    && (profile.is_only_integers()
+                        || matches!(profile.notation(), Notation::Unit(_)))
+            }
             _ => false,
         }
 }
@@ -50,26 +61,34 @@ pub(super) fn check(
 ) -> Result<()> {
     let name = quoted(&reader.column_names()[column]);
     let (distinct, rows) = (profile.distinct(), profile.filled);
-    let problem = if rows == 0 {
-        format!("the label {name} has no values; name another column with --label")
+    let (problem, remedies): (_, &[_]) = if rows == 0 {
+        ("has no values".to_owned(), &[NameLabel])
     } else if profile.is_continuous() && !insisted {
-        format!(
-            "the label {name} looks continuous, with {distinct} different numbers in {rows} rows, \
-             and a classifier needs classes; group the values into classes, name another column \
-             with --label, or list this one in --categorical"
+        let problem = format!(
+            "looks continuous, with {distinct} different numbers in {rows} rows, and a classifier \
+             needs classes"
+        );
+        (
+            problem,
+            &[
+                Edit("group the values into classes"),
+                NameLabel,
+                Categorical,
+            ],
         )
     } else if distinct > limits::CLASSES {
-        format!(
-            "the label {name} has more than the limit of {} classes",
-            limits::CLASSES
+        (
+            format!("has more than the limit of {} classes", limits::CLASSES),
+            &[],
         )
     } else if distinct > FEW_VALUES && profile.is_all_distinct() && !insisted {
-        format!(
-            "the label {name} has {distinct} different values in {rows} rows, so it names rows \
-             and not classes; name another column with --label, or list this one in --categorical"
-        )
+        let problem = format!(
+            "has {distinct} different values in {rows} rows, so it names rows and not classes"
+        );
+        (problem, &[NameLabel, Categorical])
     } else {
         return Ok(());
     };
+    let problem = Message::new(format!("the label {name} {problem}"), remedies);
     Err(Error::content(reader.name(), problem))
 }

@@ -1,11 +1,13 @@
 //! Decides which columns are the label, the identifier and the features.
 
 mod identifier;
+mod interpret;
 mod label;
 mod plan;
 mod profile;
 mod survey;
 mod warnings;
+mod years;
 
 use std::fmt;
 
@@ -14,7 +16,7 @@ use plan::{Plan, Standing};
 pub use warnings::label_warnings;
 
 use crate::{
-    Error, Kind, Reader, Result, Schema,
+    Error, Field, Kind, Message, Reader, Remedy, Result, Schema,
     error::{listed, quoted},
 };
 
@@ -58,6 +60,20 @@ pub struct Roles {
     pub left_out: Vec<LeftOut>,
     /// Decisions that the user should check.
     pub warnings: Vec<String>,
+    /// How columns are read, where that is not plain.
+    pub notes: Vec<String>,
+}
+
+impl Roles {
+    fn of(schema: Schema) -> Self {
+        let (left_out, warnings, notes) = Default::default();
+        Self {
+            schema,
+            left_out,
+            warnings,
+            notes,
+        }
+    }
 }
 
 /// A column that is not used to learn.
@@ -111,11 +127,17 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         && options.label != LabelChoice::None
     {
         let problem = format!(
-            "the table has only one column, {}; if it should have more, set --delimiter or remove \
-             any quotes around whole rows",
+            "the table has only one column, {}; if it should have more,",
             quoted(only)
         );
-        return Err(Error::content(reader.name(), problem));
+        let remedies = [
+            Remedy::Delimiter,
+            Remedy::Edit("remove any quotes around whole rows"),
+        ];
+        return Err(Error::content(
+            reader.name(),
+            Message::new(problem, &remedies),
+        ));
     }
     if plan.seeks_label {
         let label = label::choose(reader, &plan, &profiles)?;
@@ -128,7 +150,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     }
 
     let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-    let mut identifier = None;
+    let (mut identifier, mut notes) = (None, Vec::new());
     for (column, profile) in profiles.iter().enumerate() {
         let name = &header.names[column];
         let objection = match plan.standings[column] {
@@ -146,19 +168,16 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
             left_out.push(LeftOut { name, reason });
             continue;
         }
-        if profile.kind() == Kind::Category {
+        if profile.kind().is_categorical() {
             reader.check_categories(name, profile.distinct())?;
-            let is_guess = header.kinds[column].is_none() && !plan.categorical[column];
-            if let Some(word) = profile.word_among_numbers().filter(|_| is_guess) {
-                warnings.push(format!(
-                    "column {} mixes numbers with {} and is read as categories; if that marks a \
-                     missing number, list it in --missing",
-                    quoted(name),
-                    quoted(word)
-                ));
-            }
         }
-        features.push(header.field(column, profile.kind()));
+        warnings.extend(profile.warning(name));
+        notes.extend(profile.note(name));
+        let notation = profile.notation();
+        features.push(Field {
+            notation,
+            ..header.field(column, profile.kind())
+        });
     }
     if features.is_empty() {
         return Err(no_features(reader, &left_out));
@@ -166,6 +185,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     let schema = Schema {
         features,
         label: label.map(|label| header.field(label, Kind::Label)),
+        label_type: label.and_then(|label| header.label_type(label)),
         identifier,
         front_end: header.front_end,
         names: header.names.clone(),
@@ -175,6 +195,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         schema,
         left_out,
         warnings,
+        notes,
     })
 }
 
@@ -188,11 +209,11 @@ fn no_features(reader: &Reader, left_out: &[LeftOut]) -> Error {
         format!("{reason}: {}", listed(&names))
     };
     let problem = match reasons.iter().map(describe).collect::<Vec<_>>().join("; ") {
-        why if why.is_empty() => {
-            "there is no column to learn from; if the file has more columns, set --delimiter"
-                .to_owned()
-        }
-        why => format!("no column is left to learn from ({why})"),
+        why if why.is_empty() => Message::new(
+            "there is no column to learn from; if the file has more columns,",
+            &[Remedy::Delimiter],
+        ),
+        why => format!("no column is left to learn from ({why})").into(),
     };
     Error::content(reader.name(), problem)
 }

@@ -59,7 +59,9 @@ impl<'a> Plan<'a> {
             |&column: &usize| matches!(standings[column], Standing::Open | Standing::Passed);
         let in_play =
             |&column: &usize| !matches!(standings[column], Standing::Ignored | Standing::Reserved);
-        let last = (0..width).rev().find(in_play);
+        let last = (0..width)
+            .filter(in_play)
+            .rfind(|column| !header.index.contains(column));
         let plain_label = (header.label.filter(is_free)).or(last
             .filter(is_free)
             .filter(|&last| is_label_name(&header.names[last])));
@@ -87,7 +89,7 @@ impl<'a> Plan<'a> {
             || (self.categorical[column] && standing == Standing::Open);
         let is_alone =
             self.standings.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
-        let names_rows = header.identifier == Some(column)
+        let names_rows = header.index.contains(&column)
             || (!is_alone
                 && identifier::is_identifier(&header.names[column], column == 0, profile));
         if profile.distinct() == 0 && standing != Standing::Passed {
@@ -96,7 +98,9 @@ impl<'a> Plan<'a> {
             Some(Reason::Identifier)
         } else if standing == Standing::Passed {
             Some(Reason::Ignored)
-        } else if profile.distinct() == 1 {
+        } else if profile.is_constant()
+            || (self.numbers_only && profile.kind().is_numeric() && profile.distinct() == 1)
+        {
             Some(Reason::Constant)
         } else if !is_wanted && identifier::is_free_text(profile) {
             Some(Reason::FreeText)

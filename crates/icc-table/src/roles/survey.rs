@@ -8,7 +8,7 @@ use super::{
     profile::{AMPLE_CELLS, Profile},
     says_identifier,
 };
-use crate::{Error, Kind, Reader, Result, formats::Position, limits};
+use crate::{Error, Kind, Reader, Result, cells::Markers, formats::Position, limits};
 
 /// This many numbers without a word among them make a column numeric.
 const PLAINLY_NUMERIC: usize = 100;
@@ -17,10 +17,12 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
     let header = &reader.opened.header;
     let width = header.names.len();
     let declared = |column: usize| match plan.categorical[column] {
-        true => Some(Kind::Category),
-        false => header.kinds[column],
+        true if header.kinds[column] != Some(Kind::Nominal) => Some(Kind::Category),
+        _ => header.kinds[column],
     };
-    let profile = |column| Profile::new(declared(column), reader.opened.spelling.decimal);
+    let (spelling, is_label) = (&reader.opened.spelling, |column| plan.label == Some(column));
+    let markers = Markers::new(spelling);
+    let profile = |column| Profile::new(declared(column), is_label(column), spelling.decimal);
     let mut profiles: Vec<Profile> = (0..width).map(profile).collect();
     let could_name_rows = |column: usize| column == 0 || says_identifier(&header.names[column]);
     let is_unread = |column: usize| match plan.standings[column] {
@@ -31,10 +33,9 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
     let mut open: Vec<usize> = (0..width).filter(|&column| !is_unread(column)).collect();
     let (mut position, mut rows) = (Position::default(), 0);
     while !open.is_empty() || rows == 0 {
-        let kind = |column: usize| match (plan.standings[column], declared(column)) {
-            (Standing::Label, _) => Kind::Label,
-            (_, declared) => declared.unwrap_or(Kind::Category),
-        };
+        let numeric =
+            |column| declared(column).filter(|kind| kind.is_numeric() && !is_label(column));
+        let kind = |column| numeric(column).unwrap_or(Kind::Verbatim);
         let field = |&column: &usize| header.field(column, kind(column));
         let fields: Vec<_> = open.iter().map(field).collect();
         let Some(batch) = reader.read_batch(&mut position, &fields)? else {
@@ -45,7 +46,7 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
         numbered.for_each(|(column, profile)| {
             if let Ok(at) = open.binary_search(&column) {
                 let is_settled = |profile: &Profile| is_settled(plan, column, profile);
-                profile.add(&batch.columns()[at].values, is_settled);
+                profile.add(&batch.columns()[at].values, &markers, is_settled);
             }
         });
         open.retain(|&column| !is_settled(plan, column, &profiles[column]));
@@ -75,7 +76,21 @@ fn is_settled(plan: &Plan, column: usize, profile: &Profile) -> bool {
     }
     match plan.objection(column, profile) {
         // Repeats may yet show, until there are more values than there may be categories.
-        Some(Reason::Identifier | Reason::FreeText) => is_ample && distinct > limits::CATEGORIES,
-        _ => is_ample || (is_numeric && profile.is_only_numbers()),
+        Some(Reason::Identifier | Reason::FreeText)
+            if !is_numeric && !plan.header.index.contains(&column) =>
+        {
+            distinct > limits::CATEGORIES
+        }
+        Some(Reason::Identifier) => is_ample,
+        _ => has_settled_kind(profile),
     }
+}
+
+/// Whether later rows could no longer change a column's kind.
+pub(super) fn has_settled_kind(profile: &Profile) -> bool {
+    let is_plainly_numeric = profile.filled >= PLAINLY_NUMERIC
+        && profile.is_only_numbers()
+        && profile.kind() == Kind::Number
+        && !profile.could_be_codes();
+    (is_plainly_numeric || profile.filled >= AMPLE_CELLS) && profile.distinct() >= 2
 }

@@ -41,7 +41,7 @@ fn numbers_are_read_exactly() {
 fn doubtful_numbers_are_errors() {
     assert_mentions(
         &read(Kind::Number, &["1,234", "12"]),
-        &["line 2", "--decimal"],
+        &["line 2", "state the decimal mark"],
     );
     assert_mentions(
         &read(Kind::Number, &["1.5", "2.5", "3,5"]),
@@ -67,7 +67,9 @@ fn measurements_never_silently_become_categories() {
         generated("x,class", 60, |row| format!("{},{}", cell(row), row % 2))
     };
     assert_mentions(
-        &refusal(table(&|row| format!("{}.5 mm", row % 9))),
+        &refusal(table(&|row| {
+            format!("{}.5 {}", row % 9, ["mm", "cm"][row / 50])
+        })),
         &["unit"],
     );
     let seldom_known = |row| {
@@ -77,7 +79,7 @@ fn measurements_never_silently_become_categories() {
             "unknown".into()
         }
     };
-    assert_mentions(&refusal(table(&seldom_known)), &["unknown", "--missing"]);
+    assert_mentions(&refusal(table(&seldom_known)), &["unknown", "as missing"]);
     let mixed = roles(table(&|row| ["2", "4", "more"][row % 3].into()));
     assert_eq!(mixed.schema.features[0].kind, Kind::Category);
     assert_mentions(&mixed.warnings[0], &["\"more\"", "categories"]);
@@ -124,7 +126,7 @@ fn the_order_of_day_and_month_is_proven_or_asked_for() {
     assert_eq!(read(Kind::Date, &["01/02/1970", "01/13/1970"]), "1 / 12");
     assert_mentions(
         &read(Kind::Date, &["01/02/1970"]),
-        &["01/02/1970", "--dates"],
+        &["01/02/1970", "order of day and month"],
     );
     let options = ReadOptions {
         date_order: Some(DateOrder::DayFirst),

@@ -99,7 +99,7 @@ fn parquet_keeps_its_types_across_row_groups_and_codecs() {
     let reader = open_fixture("plots.parquet", &ReadOptions::default()).unwrap();
     assert_mentions(
         &training_table(&reader).unwrap_err().to_string(),
-        &["tags", "--ignore"],
+        &["tags", "leave it out"],
     );
     let options = RoleOptions {
         ignore: strings(&["tags"]),

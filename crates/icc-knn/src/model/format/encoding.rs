@@ -43,9 +43,33 @@ record!(struct NumberCode for encoding::NumberCode {
     far_below: f64,
     far_above: f64,
 });
-record!(struct CategoryCode for encoding::CategoryCode {
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct CategoryCode {
     categories: Vec<String>,
     shares: Vec<f64>,
     rare: Vec<String>,
     factor: f64,
-});
+}
+
+impl Open<encoding::CategoryCode> for CategoryCode {
+    fn open(self) -> Option<encoding::CategoryCode> {
+        Some(encoding::CategoryCode::new(
+            self.categories,
+            self.shares,
+            self.rare,
+            self.factor,
+        ))
+    }
+}
+
+impl Store<encoding::CategoryCode> for CategoryCode {
+    fn store(code: &encoding::CategoryCode) -> Self {
+        Self {
+            categories: code.categories.clone(),
+            shares: code.shares.clone(),
+            rare: code.rare.clone(),
+            factor: code.factor,
+        }
+    }
+}

@@ -34,7 +34,7 @@ pub enum FileFault {
     #[error(transparent)]
     Io(#[from] io::Error),
     /// They do not start as a model does.
-    #[error("this is not an icc-knn model file; `icc-knn train` makes one")]
+    #[error("this is not an icc-knn model file; training makes one")]
     Foreign,
     /// They are in a later format, which is given.
     #[error(
@@ -49,10 +49,10 @@ pub enum FileFault {
     #[error("the model file is damaged ({0}); copy it again or train again")]
     Damaged(&'static str),
     /// They hold a clustering.
-    #[error("this is a saved clustering, and a classifier from `icc-knn train` is needed")]
+    #[error("this is a saved clustering, and a classifier is needed")]
     NotAClassifier,
     /// They hold a classifier.
-    #[error("this is a classifier, and a clustering from `icc-knn cluster --save` is needed")]
+    #[error("this is a classifier, and a saved clustering is needed")]
     NotAClustering,
     /// The model passes the limit on the size of a file.
     #[error("the model is larger than the limit of 2 GiB")]

@@ -1,15 +1,24 @@
-//! The records of a schema that every format shares.
+//! The records of a schema.
+
+use serde::Deserialize;
+
+use super::record::Open;
 
 record!(struct Schema for icc_table::Schema {
     features: Vec<Field>,
     label: Option<Field>,
+    label_type: Option<ValueType>,
     identifier: Option<Field>,
     front_end: Option<FrontEnd>,
     names: Vec<String>,
     spelling: Spelling,
 });
-record!(struct Field for icc_table::Field { name: String, kind: Kind, index: usize });
-record!(enum Kind for icc_table::Kind { Number, Date, Category, Label, Verbatim });
+record!(struct Field for icc_table::Field { name: String, kind: Kind, index: usize, notation: Notation });
+record!(enum Notation for icc_table::Notation { Plain, Unit(unit: String), Clock, Truth, YearsFrom(year: u32) });
+record!(enum ValueType for icc_table::ValueType { Text, Integer, Number, Truth });
+
+// Format 1 has these too, so variants may only be added at the end.
+record!(enum Kind for icc_table::Kind { Number, Date, Category, Label, Verbatim, Nominal, Tick });
 record!(enum FrontEnd for icc_table::FrontEnd { Octagon, Pixels });
 record!(struct Spelling for icc_table::Spelling {
     decimal: Option<Decimal>,
@@ -18,3 +27,37 @@ record!(struct Spelling for icc_table::Spelling {
 });
 record!(enum Decimal for icc_table::Decimal { Point, Comma });
 record!(enum DateOrder for icc_table::DateOrder { DayFirst, MonthFirst });
+
+/// Format 1 knew no notations and no types of label.
+#[derive(Deserialize)]
+pub(super) struct SchemaV1 {
+    features: Vec<FieldV1>,
+    label: Option<FieldV1>,
+    identifier: Option<FieldV1>,
+    front_end: Option<FrontEnd>,
+    names: Vec<String>,
+    spelling: Spelling,
+}
+
+#[derive(Deserialize)]
+struct FieldV1(String, Kind, usize);
+
+impl Open<icc_table::Field> for FieldV1 {
+    fn open(self) -> Option<icc_table::Field> {
+        Some(icc_table::Field::new(self.0, self.1.open()?, self.2))
+    }
+}
+
+impl Open<icc_table::Schema> for SchemaV1 {
+    fn open(self) -> Option<icc_table::Schema> {
+        Some(icc_table::Schema {
+            features: self.features.open()?,
+            label: self.label.open()?,
+            label_type: None,
+            identifier: self.identifier.open()?,
+            front_end: self.front_end.open()?,
+            names: self.names,
+            spelling: self.spelling.open()?,
+        })
+    }
+}

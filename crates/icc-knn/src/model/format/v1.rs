@@ -6,7 +6,7 @@ use super::{
     clustering,
     encoding::Encoding,
     record::{Open, Points},
-    schema::Schema,
+    schema::SchemaV1 as Schema,
     v2::Preset,
 };
 use crate::model::{Parts, Predictor, linear_embedding, padded};

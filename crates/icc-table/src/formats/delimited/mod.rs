@@ -9,7 +9,6 @@ mod rows;
 mod sample;
 mod separator;
 mod short_decimal;
-mod spelling;
 
 pub(super) use cursor::{Cursor, Dialect, Flavour};
 use ends::Head;
@@ -20,7 +19,8 @@ use sample::Record;
 use super::{Header, Hints, Opened, batch_rows, pieces::Body};
 use crate::{
     Decimal, Error, Result,
-    error::{NOT_UTF8, quoted},
+    cells::Clues,
+    error::{not_utf8, quoted},
     input::Input,
     limits,
 };
@@ -47,7 +47,7 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
         && str::from_utf8(&head.text()[header.bytes.clone()]).is_err()
     {
         let place = format!("{prefix} {}", head.skipped_lines + header.line);
-        return Err(Error::content(place, format!("the header {NOT_UTF8}")));
+        return Err(Error::content(place, not_utf8("the header")));
     }
 
     let (above, data) = records.split_at(layout.first_row);
@@ -63,7 +63,19 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
     let last_rows = sample::last_rows(&tail[..tail_length], dialect, row_bytes);
     let cells = data.iter().chain(&last_rows).flat_map(|row| &row.cells);
     let cells: Vec<&str> = cells.map(String::as_str).collect();
-    let (spelling, spelling_notes) = spelling::guess(&cells, separator, hints);
+    let mut spelling = hints.spelling();
+    let remembered = hints.trained_on.map(|schema| &schema.spelling);
+    let spelling_notes = spelling.complete(&cells, Some(separator), remembered);
+    let guessed_decimal = spelling.decimal.filter(|_| hints.options.decimal.is_none());
+    let clues_of = |column: usize| {
+        let rows = data.iter().chain(&last_rows);
+        let cells = rows.map(|row| row.cells.get(column).map_or("", String::as_str));
+        Clues::of(cells, guessed_decimal, |at| match data.get(at) {
+            Some(row) => format!("{} {}", dialect.unit(), head.skipped_lines + row.line),
+            None => "the last rows".to_owned(),
+        })
+    };
+    let clues = (0..layout.names.len()).map(clues_of).collect();
 
     let mut notes = vec![describe(dialect, &layout, spelling.decimal)];
     notes.extend(describe_skipped(&head, &records, &layout, dialect));
@@ -80,7 +92,7 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
     };
     Ok(Opened {
         header: Header {
-            identifier: layout.row_names.then_some(0),
+            index: Vec::from_iter(layout.row_names.then_some(0)),
             ..Header::new(&name, layout.names, None)?
         },
         name,
@@ -92,6 +104,7 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
             dialect,
             width,
             row_bytes,
+            clues,
         }),
     })
 }

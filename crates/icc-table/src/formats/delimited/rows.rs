@@ -2,8 +2,10 @@
 
 use super::cursor::{Cursor, Dialect, Flavour};
 use crate::{
-    Decimal, Field, Result, Table,
-    cells::{Sinks, Spelling},
+    Decimal, Field, Message,
+    Remedy::{Delimiter, Edit},
+    Result, Table,
+    cells::{Clues, Sinks, Spelling},
     error::Fault,
     formats::{
         Position, Rows,
@@ -16,6 +18,8 @@ pub(in crate::formats) struct DelimitedRows {
     pub dialect: Dialect,
     pub width: usize,
     pub row_bytes: usize,
+    /// One for each column.
+    pub clues: Vec<Clues>,
 }
 
 /// What to do with one column's cell.
@@ -41,7 +45,10 @@ impl Rows for DelimitedRows {
         let steps = self.plan(&Sinks::new(fields, spelling, 0), spelling);
         self.body.read_tables(position, |piece| {
             let expected_rows = piece.len() / self.row_bytes.max(self.width);
-            let sinks = Sinks::new(fields, spelling, expected_rows + expected_rows / 8 + 1);
+            let mut sinks = Sinks::new(fields, spelling, expected_rows + expected_rows / 8 + 1);
+            for sink in &mut sinks.by_column {
+                sink.clues = self.clues.get(sink.field.index);
+            }
             self.parse(piece, &steps, sinks)
         })
     }
@@ -109,17 +116,19 @@ impl DelimitedRows {
         if let Some(fault) = fault.filter(|_| fits) {
             return fault;
         }
-        let remedy = match self.dialect.flavour {
-            Flavour::Sheet => "move whatever is beside the table to another sheet",
-            _ if cells.len() < self.width => "complete the row or remove it",
-            _ => "put quotes around a cell that holds the separator, or set --delimiter",
+        let remedies: &[_] = match self.dialect.flavour {
+            Flavour::Sheet => &[Edit("move whatever is beside the table to another sheet")],
+            _ if cells.len() < self.width => &[Edit("complete the row or remove it")],
+            Flavour::Csv => &[
+                Edit("put quotes around a cell that holds the separator"),
+                Delimiter,
+            ],
+            _ => &[Edit("put quotes around a cell that holds the separator")],
         };
-        let noun = if cells.len() == 1 { "cell" } else { "cells" };
-        Fault::new(format!(
-            "the row has {} {noun}, but the table has {} columns; {remedy}",
-            cells.len(),
-            self.width
-        ))
+        let (count, width) = (cells.len(), self.width);
+        let noun = if count == 1 { "cell" } else { "cells" };
+        let problem = format!("the row has {count} {noun}, but the table has {width} columns");
+        Fault::new(Message::new(problem, remedies))
     }
 }
 

@@ -101,7 +101,7 @@ pub(super) fn open(paths: &[&Path], only: Option<Input>, hints: &Hints) -> Resul
     let mut opened = memory::open(Table::new(columns)?);
     opened.name = name;
     opened.spelling = hints.spelling();
-    opened.header.identifier = Some(0);
+    opened.header.index = vec![0];
     opened.header.label = label;
     opened.header.front_end = Some(front_end);
     opened.notes.push(match front_end {

@@ -1,0 +1,26 @@
+//! The libraries' remedies, as options of the command.
+
+use icc_table::{Decimal, Remedy};
+
+pub fn as_option(remedy: Remedy) -> Option<&'static str> {
+    Some(match remedy {
+        Remedy::Edit(_) => return None,
+        Remedy::MarkMissing => "list it in --missing",
+        Remedy::Ignore => "leave it out with --ignore",
+        Remedy::Categorical => "list the column in --categorical",
+        Remedy::NameLabel => "name the label column with --label",
+        Remedy::Decimal(None) => "say which with --decimal comma or --decimal point",
+        Remedy::Decimal(Some(Decimal::Point)) => "pass --decimal point",
+        Remedy::Decimal(Some(Decimal::Comma)) => "pass --decimal comma",
+        Remedy::DateOrder => "say which with --dates day-first or --dates month-first",
+        Remedy::Delimiter => "set --delimiter",
+        Remedy::Sheet => "choose one with --sheet",
+        Remedy::Encoding => "name its encoding, as in --encoding windows-1252",
+        Remedy::IndexBase => "say which with --index-base 0 or --index-base 1",
+        Remedy::RobustScaling => "try --scale robust",
+        Remedy::BalanceClasses => "try --class-weight balanced",
+        Remedy::Group => "keep them together with --group",
+        Remedy::NameTruth => "name their column with --truth",
+        Remedy::Shift => "add --shift",
+    })
+}

@@ -1,0 +1,122 @@
+//! Brings any table to a model's schema: its names, kinds, spellings and markers.
+
+use std::borrow::Cow;
+
+use crate::{
+    Column, Error, Field, Kind, Result, Schema, Table, Values,
+    cells::{Clues, Markers, Sink, Spelling, is_formula_error, read_text},
+    error::Fault,
+    formats::memory,
+};
+
+impl Schema {
+    /// Exactly the features, in order, as they would be read from a file of the same cells.
+    ///
+    /// A table that is so already is borrowed, after a look at each name and each distinct text.
+    ///
+    /// # Errors
+    /// If a feature is absent, or a cell cannot be read as its kind.
+    pub fn conform<'t>(&self, table: &'t Table) -> Result<Cow<'t, Table>> {
+        let (columns, markers) = (table.columns(), Markers::new(&self.spelling));
+        let pairs = || self.features.iter().zip(columns);
+        let is_in_order = columns.len() == self.features.len()
+            && pairs().all(|(field, column)| field.name == column.name);
+        if is_in_order && pairs().all(|(field, column)| suits(field, &column.values, &markers)) {
+            return Ok(Cow::Borrowed(table));
+        }
+        let mut fields = match is_in_order {
+            true => self.features.clone(),
+            false => self.locate(memory::NAME, &memory::header(table))?.features,
+        };
+        for (place, field) in fields.iter_mut().enumerate() {
+            field.index = if is_in_order { place } else { field.index };
+            if let (Kind::Number, Values::Text(text)) = (field.kind, &columns[field.index].values) {
+                field.notation = field.notation.for_new(text.levels());
+            }
+        }
+        let numeric = fields.iter().filter(|field| field.kind.is_numeric());
+        let numeric = numeric.map(|field| &columns[field.index]);
+        let spelling = Spelling::of_columns(numeric, Some(&self.spelling));
+        read_fields(table, &fields, &spelling).map(Cow::Owned)
+    }
+
+    /// A copy of some numbers with NaN for each of the user's markers, if there is any among them.
+    pub fn without_markers<T: Copy + Into<f64>>(&self, values: &[T]) -> Option<Vec<f64>> {
+        let markers = Markers::new(&self.spelling);
+        let numbers = || values.iter().map(|&value| value.into());
+        (markers.has_numbers() && numbers().any(|number| markers.mark_number(number)))
+            .then(|| numbers().map(|number| markers.blank(number)).collect())
+    }
+}
+
+/// Whether reading `values` as `field` would leave them as they are.
+fn suits(field: &Field, values: &Values, markers: &Markers) -> bool {
+    match (values, field.kind) {
+        (Values::Numbers(numbers), Kind::Number) => {
+            !(markers.has_numbers() && numbers.iter().any(|&number| markers.mark_number(number)))
+        }
+        (Values::Numbers(_), kind) => kind == Kind::Date,
+        (Values::Text(text), kind) => {
+            let stays = |level: &String| {
+                read_text(kind, level, markers).is_some_and(|read| read == **level)
+                    && !is_formula_error(level)
+            };
+            !kind.is_numeric()
+                && text.levels().iter().all(stays)
+                && (kind != Kind::Tick || text.iter().all(|cell| cell.is_some()))
+        }
+    }
+}
+
+/// The columns of `table` that `fields` point to, read as their kinds.
+pub(crate) fn read_fields(table: &Table, fields: &[Field], spelling: &Spelling) -> Result<Table> {
+    let markers = Markers::new(spelling);
+    let column = |field: &Field| {
+        let values = match &table.columns()[field.index].values {
+            values if suits(field, values, &markers) => values.clone(),
+            _ => read_column(table, field, spelling)?,
+        };
+        let name = field.name.clone();
+        Ok(Column { name, values })
+    };
+    Ok(table.with_columns(fields.iter().map(column).collect::<Result<_>>()?))
+}
+
+fn read_column(table: &Table, field: &Field, spelling: &Spelling) -> Result<Values> {
+    let locate = |fault: Fault, row: usize| -> Error { fault.in_place(table.place(row)) };
+    let mut sink = Sink::new(field, spelling, 0);
+    let text = match &table.columns()[field.index].values {
+        Values::Text(text) => text,
+        Values::Numbers(numbers) => {
+            for (row, &number) in numbers.iter().enumerate() {
+                sink.push_number(number)
+                    .map_err(|fault| locate(fault, row))?;
+            }
+            return Ok(sink.finish().values);
+        }
+    };
+    // Each distinct cell is read once, and a blank last.
+    let levels = text.levels();
+    let first_row = |level: usize| {
+        let row = text.codes().iter().position(|&code| code as usize == level);
+        row.unwrap_or_default()
+    };
+    let clues = match field.kind {
+        Kind::Number => Clues::of(
+            levels.iter().map(String::as_str),
+            spelling.decimal,
+            |level| table.place(first_row(level)),
+        ),
+        _ => Clues::default(),
+    };
+    sink.clues = Some(&clues);
+    for (level, cell) in levels.iter().map(String::as_str).chain([""]).enumerate() {
+        sink.push_text(cell)
+            .map_err(|fault| locate(fault, first_row(level)))?;
+    }
+    let places = text
+        .codes()
+        .iter()
+        .map(|&code| levels.len().min(code as usize));
+    Ok(sink.finish().values.select(&Vec::from_iter(places)))
+}

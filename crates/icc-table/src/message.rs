@@ -1,0 +1,117 @@
+//! What the libraries tell a user, with remedies that each front end words in its own terms.
+
+use std::fmt;
+
+use crate::Decimal;
+
+/// Something that a user can do about an error or a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Change the data, as described. Every front end says it alike.
+    Edit(&'static str),
+    /// Add the value to the [markers of a missing cell](crate::ReadOptions::missing).
+    MarkMissing,
+    /// Leave the column out.
+    Ignore,
+    /// Read the column as categories.
+    Categorical,
+    /// Name the label.
+    NameLabel,
+    /// State the decimal mark: this one, or whichever is right.
+    Decimal(Option<Decimal>),
+    /// State the order of day and month.
+    DateOrder,
+    /// State the separator.
+    Delimiter,
+    /// Name a sheet.
+    Sheet,
+    /// State the text encoding.
+    Encoding,
+    /// State the index of a LIBSVM file's first feature.
+    IndexBase,
+    /// Scale robustly.
+    RobustScaling,
+    /// Give every class the same weight.
+    BalanceClasses,
+    /// Name a column whose equal rows share a fold.
+    Group,
+    /// Name the known classes.
+    NameTruth,
+    /// Shift columns to be positive.
+    Shift,
+}
+
+/// A front end's words for the remedies that it has its own way to apply.
+pub type Terms = fn(Remedy) -> Option<&'static str>;
+
+impl Remedy {
+    /// Words that suit any front end.
+    pub fn plain(self) -> &'static str {
+        match self {
+            Self::Edit(words) => words,
+            Self::MarkMissing => "mark it as missing",
+            Self::Ignore => "leave it out",
+            Self::Categorical => "read the column as categories",
+            Self::NameLabel => "name the label column",
+            Self::Decimal(None) => "state the decimal mark",
+            Self::Decimal(Some(Decimal::Point)) => "state that the decimal mark is a point",
+            Self::Decimal(Some(Decimal::Comma)) => "state that the decimal mark is a comma",
+            Self::DateOrder => "state the order of day and month",
+            Self::Delimiter => "state the delimiter",
+            Self::Sheet => "name a sheet",
+            Self::Encoding => "state its encoding",
+            Self::IndexBase => "state the index base",
+            Self::RobustScaling => "try robust scaling",
+            Self::BalanceClasses => "try balanced class weights",
+            Self::Group => "keep them together as groups",
+            Self::NameTruth => "give the known classes",
+            Self::Shift => "have it shifted",
+        }
+    }
+}
+
+/// A statement, and the remedies to choose from. It displays with their plain words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// What is the matter, up to the word after which the remedies follow.
+    pub text: String,
+    /// The alternatives, likeliest first.
+    pub remedies: Vec<Remedy>,
+}
+
+impl Message {
+    /// The remedies follow a semicolon or, if `text` ends with a comma, go on from it.
+    pub fn new(text: impl Into<String>, remedies: &[Remedy]) -> Self {
+        let (text, remedies) = (text.into(), remedies.to_vec());
+        Self { text, remedies }
+    }
+
+    /// The whole message in a front end's terms.
+    pub fn worded(&self, terms: Terms) -> String {
+        let words = |&remedy: &Remedy| terms(remedy).unwrap_or(remedy.plain());
+        let (text, remedies) = (&self.text, Vec::from_iter(self.remedies.iter().map(words)));
+        let joint = if text.ends_with(',') { " " } else { "; " };
+        match &remedies[..] {
+            [] => text.clone(),
+            [only] => format!("{text}{joint}{only}"),
+            [others @ .., last] => format!("{text}{joint}{}, or {last}", others.join(", ")),
+        }
+    }
+
+    /// The same after a place, such as a file's name.
+    pub fn at(&self, place: &str) -> Self {
+        Self::new(format!("{place}: {}", self.text), &self.remedies)
+    }
+}
+
+impl<S: Into<String>> From<S> for Message {
+    fn from(text: S) -> Self {
+        Self::new(text, &[])
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.worded(|_| None))
+    }
+}
