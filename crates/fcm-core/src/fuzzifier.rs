@@ -30,12 +30,21 @@ pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
     // Few rows per column would overstate the eigenvalue.
     let size = (16 * columns).clamp(2048, 16_384);
     let rows = Rows::sample(source, spread, size, 0)?;
-    let eigenvalue = top_eigenvalue(directions(rows.block(), &spread.mean).block());
+    let directions = directions(rows.block(), &spread.mean);
+    Ok(halfway_to_collapse(top_eigenvalue(directions.block())))
+}
+
+/// The automatic m of rows that spread equally in all directions.
+pub(crate) fn round_m(columns: usize) -> f64 {
+    halfway_to_collapse((columns as f64).recip())
+}
+
+fn halfway_to_collapse(eigenvalue: f64) -> f64 {
     let collapse = 1.0 / (1.0 - 2.0 * eigenvalue);
-    Ok(match eigenvalue {
+    match eigenvalue {
         ..SAFE_EIGENVALUE => (1.0 + 0.5 * (collapse - 1.0)).max(1.0 + f64::EPSILON),
         _ => 2.0,
-    })
+    }
 }
 
 /// Unit vectors from the mean to the rows, each times the root of its share of the weight.

@@ -5,7 +5,7 @@ use icc_kernels::{Block, Points, Source, Spread, Tiles};
 use crate::{
     Error, Method, Result, Settings,
     alternate::Limits,
-    fuzzifier::choose_m,
+    fuzzifier::{choose_m, round_m},
     sample::Rows,
     seeding::Seeder,
     survey::{first_distinct, survey},
@@ -52,6 +52,8 @@ impl<'a> Task<'a> {
             _ if !settings.method.is_fuzzy() => 1.0,
             Some(m) => m,
             None if settings.method == Method::MFcm => WHITENED_M,
+            // GK measures each cluster as if it were round, and round clusters collapse soonest.
+            None if settings.method == Method::Gk => round_m(source.columns()),
             None => choose_m(source, &spread)?,
         };
         let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);

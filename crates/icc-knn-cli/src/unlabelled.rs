@@ -5,7 +5,7 @@ use icc_knn::{
     Scaling,
     cluster::{Census, Data},
 };
-use icc_table::{Kind, LabelChoice, LeftOut, ReadOptions, Reader, Reason, RoleOptions};
+use icc_table::{Field, Kind, LabelChoice, LeftOut, ReadOptions, Reader, Reason, RoleOptions};
 use serde::Serialize;
 
 use crate::{
@@ -14,7 +14,9 @@ use crate::{
     session::Session,
 };
 
-const NUMBERS_ONLY: &str = "only numeric columns are used, unless --features names others";
+const NUMBERS_ONLY: &str = "this method takes only numeric columns";
+/// The most columns that are profiled beside the features.
+const MOST_DESCRIBED: usize = 100;
 
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Rows")]
@@ -59,6 +61,7 @@ impl InputArgs {
         &self,
         reader: &'a Reader,
         mut reserved: Vec<String>,
+        numbers_only: bool,
     ) -> Result<(Data<'a>, Reading)> {
         reserved.extend(self.truth.iter().chain(&self.weight).cloned());
         let roles = reader.roles(&RoleOptions {
@@ -67,7 +70,7 @@ impl InputArgs {
             ignore: self.columns.ignore.clone(),
             categorical: self.columns.categorical.clone(),
             reserved,
-            numbers_only: true,
+            numbers_only,
         })?;
         let mut data = Data::from_reader(reader, roles.schema)?;
         if let Some(column) = &self.weight {
@@ -85,6 +88,50 @@ impl InputArgs {
                 warnings: roles.warnings,
             },
         ))
+    }
+
+    /// Has the clusters' profiles describe the columns that were left out, other than those that
+    /// name rows or have nothing to tell.
+    pub fn describe_rest(&self, data: &mut Data<'_>, reader: &Reader, reading: &Reading) {
+        let named = |reasons: &[Reason]| {
+            let columns = (reading.left_out.iter()).filter(|it| reasons.contains(&it.reason));
+            Vec::from_iter(columns.take(MOST_DESCRIBED).map(|it| it.name.clone()))
+        };
+        let labels = reader.fields(&named(&[Reason::Label]), Kind::Label);
+        let (labels, others) = (
+            labels.unwrap_or_default(),
+            named(&[Reason::Ignored, Reason::NotNumbers]),
+        );
+        let mut describe = |mut fields: Vec<Field>| {
+            fields.extend_from_slice(&labels);
+            fields.is_empty() || data.describe_from(reader, fields).is_ok()
+        };
+        // A column may have been ignored because it cannot be read, and must stop nothing.
+        if !self.as_features(reader, &others).is_some_and(&mut describe) {
+            let alone = others
+                .chunks(1)
+                .filter_map(|it| self.as_features(reader, it));
+            let is_readable = |fields: &Vec<Field>| reader.batches(fields).all(|it| it.is_ok());
+            describe(alone.filter(is_readable).flatten().collect());
+        }
+    }
+
+    /// Those of the columns `names` that could be features, each with the kind it would have.
+    fn as_features(&self, reader: &Reader, names: &[String]) -> Option<Vec<Field>> {
+        if names.is_empty() {
+            return Some(Vec::new());
+        }
+        let others = reader
+            .column_names()
+            .iter()
+            .filter(|it| !names.contains(it));
+        let roles = reader.roles(&RoleOptions {
+            label: LabelChoice::None,
+            categorical: self.columns.categorical.clone(),
+            reserved: others.cloned().collect(),
+            ..RoleOptions::default()
+        });
+        Some(roles.ok()?.schema.features)
     }
 }
 
@@ -114,6 +161,14 @@ impl Reading {
             .left_out
             .iter()
             .any(|column| column.reason == Reason::NotNumbers);
+        let noise = match census.noise_features.as_slice() {
+            [] => String::new(),
+            names => format!(
+                "{}: left out of the distance, as unrelated columns that hid the clusters; \
+                 --scale standard keeps them",
+                list(names)
+            ),
+        };
         let mut summary = Summary::new();
         summary
             .line("Read", &self.source)
@@ -122,6 +177,7 @@ impl Reading {
                 "Features",
                 format!("{columns}, {scaled}: {}", list(&census.features)),
             )
+            .line("Set aside", noise)
             .line("Left out", list(left_out))
             .line("", if has_text { NUMBERS_ONLY } else { "" })
             .line(

@@ -2,8 +2,8 @@
 
 use icc::LEFT_OUT;
 use icc_knn::{
-    Index, Method, Result, Saved,
-    cluster::{ClusterModel, Clusterer, Data, Finding},
+    Method, Result, Saved,
+    cluster::{ClusterModel, Clusterer, Criterion, Data, Finding},
     remote::ColumnTotals,
 };
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -54,7 +54,7 @@ fn clusterer(settings: &Settings<'_>) -> PyResult<Clusterer> {
     };
     Ok(Clusterer::new(method)
         .clusters(settings.counts("n_clusters")?.unwrap_or(0..=0))
-        .index(settings.named("index")?.unwrap_or(Index::Icc))
+        .index(settings.named("index")?.unwrap_or(Criterion::Auto))
         .scaling(settings.named("scale")?)
         .m(settings.get("m")?)
         .max_iterations(settings.get("max_iter")?)

@@ -13,9 +13,6 @@ use crate::{
     uniform::BoundingBox,
 };
 
-/// A [`hopkins`] value below this is no evidence of clusters. One above it is no proof of any.
-pub const NO_EVIDENCE_BELOW: f64 = 0.62;
-
 /// Repetitions are added, within `REPETITIONS`, until this many uniform points have been drawn.
 const PROBES: usize = 5_000;
 const REPETITIONS: (usize, usize) = (10, 100);

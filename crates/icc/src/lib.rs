@@ -36,7 +36,7 @@ mod uniform;
 
 pub use error::{InvalidPartition, MAX_GROUPS, UnknownIndex};
 pub use external::Contingency;
-pub use hopkins::{NO_EVIDENCE_BELOW, hopkins};
+pub use hopkins::hopkins;
 pub use index::{Direction, Index, Kind};
 pub use null_test::NullTest;
 pub use pairwise::Silhouette;

@@ -82,7 +82,7 @@ pub fn run(mut args: Args, session: &Session) -> Result<()> {
             .ignore
             .extend(own_output(reader.column_names()));
     }
-    let (data, reading) = args.input.load(&reader, reserved)?;
+    let (data, reading) = args.input.load(&reader, reserved, false)?;
     let rater = Rater {
         scaling: args.input.scale,
         indices: args.index.clone(),

@@ -1,5 +1,8 @@
 //! `cluster`: its options, outputs and messages.
 
+mod counts;
+mod profiles;
+
 use crate::{
     points::{blobs, centers, close, csv, uniform},
     support::{Folder, column},
@@ -34,15 +37,15 @@ fn the_summary_names_the_runner_up_and_what_was_left_out() {
     let sweep = folder.ok("cluster iris.csv --json").json()["sweep"].take();
     let icc = |clusters: usize| sweep[clusters - 2]["indices"]["icc"].as_f64().unwrap();
     let second = (3..=10).max_by(|&a, &b| icc(a).total_cmp(&icc(b))).unwrap();
-    let run = folder.ok("cluster iris.csv");
+    let run = folder.ok("cluster iris.csv --index icc");
     run.says(&[
         &format!("2, the best of 2..10 by icc; runner-up {second}"),
         "class (label)",
-        "lower edge",
+        "2 clusters stand out clearly",
     ]);
     assert!(run.stdout.contains("silhouette") && run.stdout.contains("petal_width"));
-    let run = folder.ok("cluster penguins.csv --ignore year --clusters 3 -o -");
-    run.says(&["island (not numeric)", "only numeric columns", "skipped 2"]);
+    let run = folder.ok("cluster penguins.csv --ignore year,species,island,sex --clusters 3 -o -");
+    run.says(&["island (ignored)", "skipped 2"]);
     let clusters = run.column("cluster");
     assert_eq!(
         (
@@ -62,6 +65,7 @@ fn a_sweep_finds_many_clusters_and_says_when_its_range_is_too_short() {
     let folder = Folder::new();
     folder.write("a.csv", csv(blobs(16, 30, 1)));
     for index in [
+        "auto",
         "icc",
         "silhouette",
         "xie_beni",
@@ -80,8 +84,8 @@ fn a_sweep_finds_many_clusters_and_says_when_its_range_is_too_short() {
         );
     }
     folder
-        .ok("cluster a.csv --clusters 10..17")
-        .says(&["next to 17, the upper edge"]);
+        .ok("cluster a.csv")
+        .says(&["separate groups, and the range ends at 10"]);
     folder
         .ok("cluster a.csv --clusters 13..16")
         .says(&["16, is at the upper edge"]);

@@ -13,21 +13,17 @@ use crate::{
 };
 
 pub fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
-    let (portrait, clusters) = (&analysis.portrait, view.clusters);
-    let shown = sample(&portrait.labels, MOST_ROWS);
-    let membership = |&row: &usize| {
-        Some(f64::from(
-            portrait.memberships.row(row)[portrait.labels[row]?],
-        ))
-    };
+    let (rows, clusters) = (&analysis.sample, view.clusters);
+    let shown = sample(&rows.labels, MOST_ROWS);
+    let membership = |&row: &usize| Some(f64::from(rows.memberships.row(row)[rows.labels[row]?]));
     // With many clusters all memberships are low, so the shades span only those that occur.
     let [least, most] = extent(shown.iter().filter_map(membership));
     let span = (most - least).max(0.3);
     let strength =
         |row: &usize| membership(row).map_or(0.7, |own| 1.0 - (most - own) / span) as f32;
-    let rows = Cloud {
-        points: portrait.points.select(&shown),
-        series: shown.iter().map(|&row| portrait.labels[row]).collect(),
+    let cloud = Cloud {
+        points: rows.points.select(&shown),
+        series: shown.iter().map(|&row| rows.labels[row]).collect(),
         strengths: shown.iter().map(strength).collect(),
     };
     let all = view.sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
@@ -42,7 +38,7 @@ pub fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
     let map = Map::new(
         &view.columns,
         &names,
-        [&rows, &centres],
+        [&cloud, &centres],
         View::Variance,
         &tip,
     );

@@ -2,12 +2,14 @@
 
 mod dendrogram;
 mod map;
+mod profile_table;
 mod profiles;
 mod silhouette;
 mod sweep;
 
-use icc_knn::cluster::{Analysis, Finding, Index, Linkage, Method, Summary};
+use icc_knn::cluster::{Analysis, Certainty, Criterion, Index, Linkage, Method, Summary};
 
+use self::profile_table::Group;
 use crate::{
     html::Html,
     page::{Page, facts, pair, section},
@@ -19,19 +21,23 @@ use crate::{
 /// The side of the largest table of classes against clusters.
 const MOST_IN_AGREEMENT: usize = 40;
 
-/// A page on a clustering: the map shaded by membership, each index against the count, centre
-/// profiles, the silhouette plot and, for a hierarchy, its dendrogram.
+/// A page on a clustering: the map shaded by membership, what sets each cluster apart, each
+/// index against the count, centre profiles, the silhouette plot and, for a hierarchy, its dendrogram.
 ///
 /// `source` names the data in the title, and may be empty.
 pub fn clustering(analysis: &Analysis, source: &str) -> String {
     let (found, view) = (&analysis.summary, analysis.model.inspect());
     let mut body = map::map(analysis, &view);
+    body += segments(found);
     body += section(
         "Centres",
         "Each cluster's centre in the file's units. Orange is high for the column and blue is low.",
         prototype_table::centres(&view, Limits::PAGE),
     );
-    let charts = [profiles::profiles(&view), silhouette::plot(analysis)];
+    let charts = [
+        profiles::profiles(&view, &found.census.noise_features),
+        silhouette::plot(analysis),
+    ];
     body += pair(charts.into_iter().flatten());
     body += dendrogram::dendrogram(analysis.model.clustering());
     body += sweep::indices(found);
@@ -49,7 +55,7 @@ pub fn clustering(analysis: &Analysis, source: &str) -> String {
             "mean silhouette",
             found.indices.get(Index::Silhouette).map(two_places),
         ),
-        ("Hopkins", found.hopkins.map(two_places)),
+        ("stability", found.stability.map(two_places)),
         (
             "adjusted Rand",
             found.indices.get(Index::Ari).map(two_places),
@@ -99,11 +105,12 @@ fn headline(found: &Summary, method: Method) -> String {
         count(found.clusters, "cluster"),
     );
     let method = method_title(method);
-    let denies = |finding| matches!(finding, &Finding::NoEvidence { .. });
-    if found.findings.iter().any(denies) {
+    if found.certainty == Certainty::NoEvidence {
         format!("There is no evidence of clusters in these {rows}.")
     } else if found.collapsed {
         format!("No clusters were found in these {rows}: {method} collapsed.")
+    } else if found.sweep.len() > 1 && found.certainty == Certainty::Unclear {
+        format!("The {rows} were divided into {clusters} by {method}, but that count is not sure.")
     } else if found.sweep.len() > 1 {
         format!("The {rows} fall best into {clusters}, by {method}.")
     } else {
@@ -112,9 +119,11 @@ fn headline(found: &Summary, method: Method) -> String {
 }
 
 fn detail(found: &Summary) -> String {
-    let mut sentences = Vec::new();
-    if let [first, .., last] = found.sweep.as_slice() {
-        let (index, chosen) = (found.index.title(), found.clusters);
+    let mut verdict = found.verdict();
+    verdict[..1].make_ascii_uppercase();
+    let mut sentences = vec![verdict + "."];
+    if let ([first, .., last], Criterion::Index(index)) = (found.sweep.as_slice(), found.index) {
+        let (index, chosen) = (index.title(), found.clusters);
         let runner_up = found.runner_up.map(|count| format!(", ahead of {count}"));
         sentences.push(format!(
             "{index} chose {chosen} among {} to {}{}.",
@@ -146,6 +155,33 @@ fn detail(found: &Summary) -> String {
     sentences.join(" ")
 }
 
+fn segments(found: &Summary) -> Html {
+    let all = found.sizes.iter().sum::<f64>() + found.noise;
+    let group = |(series, profile): (usize, _)| {
+        let size = found.sizes[series];
+        let mut note = format!("{} of the rows", percent(size / all));
+        note.extend(found.stabilities[series].map(|it| format!(", stability {it:.2}")));
+        Group {
+            series,
+            name: format!("Cluster {}", series + 1),
+            note,
+            profile,
+        }
+    };
+    let mut caption = "Each cluster's own rows beside the whole table, the most telling columns \
+        first: a median over its quartiles, or the shares of categories. A cluster of stability \
+        below 0.75 often changes when the rows are resampled."
+        .to_owned();
+    let sample = found.profiled_rows.map(|rows| count(rows, "row"));
+    caption.extend(sample.map(|rows| format!(" The figures are those of a sample of {rows}.")));
+    let groups = Vec::from_iter(found.profiles.iter().enumerate().map(group));
+    section(
+        "What sets each cluster apart",
+        &caption,
+        profile_table::tables(&groups),
+    )
+}
+
 fn cluster_names(clusters: usize) -> Vec<String> {
     (1..=clusters).map(|number| number.to_string()).collect()
 }
@@ -169,7 +205,7 @@ fn agreement(found: &Summary) -> Option<Html> {
     ))
 }
 
-fn settings(found: &Summary) -> [(&'static str, String); 6] {
+fn settings(found: &Summary) -> [(&'static str, String); 7] {
     let census = &found.census;
     let mut rows = count(census.rows, "row");
     if census.skipped_rows > 0 {
@@ -191,7 +227,7 @@ fn settings(found: &Summary) -> [(&'static str, String); 6] {
     }
     let sample = found.sampled_rows.map(|rows| {
         format!(
-            "silhouette, Dunn, Hubert Γ and Hopkins are those of {}",
+            "silhouette, Dunn and Hubert Γ are those of {}",
             count(rows, "row")
         )
     });
@@ -206,6 +242,10 @@ fn settings(found: &Summary) -> [(&'static str, String); 6] {
     [
         ("Rows", rows),
         ("Features", list(&census.features)),
+        (
+            "Left out of the distance as noise",
+            list(&census.noise_features),
+        ),
         ("Filled", filled),
         (
             "Method",

@@ -14,9 +14,16 @@ use crate::{
 /// More lines than this are a tangle, and the tinted table of centres serves instead.
 const MOST_CLUSTERS: usize = 12;
 const MOST_COLUMNS: usize = 12;
+/// A cluster below this part of the mean size is often a few far rows. It may stretch the axis
+const TINY: f64 = 0.15;
+/// only to this many times what the others need.
+const MOST_STRETCH: f64 = 1.4;
 
-pub fn profiles(view: &ClusterInspection) -> Option<Html> {
-    let is_number = |column: &ColumnView| matches!(column.code, Code::Number(_));
+/// `noise` names the columns that took no part in distances.
+pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
+    let is_number = |column: &ColumnView| {
+        matches!(column.code, Code::Number(_)) && !noise.contains(&column.name)
+    };
     let mut shown = shown_columns(&view.columns, MOST_COLUMNS);
     shown.retain(|&at| is_number(&view.columns[at]));
     if view.clusters > MOST_CLUSTERS || shown.len() < 2 {
@@ -28,12 +35,21 @@ pub fn profiles(view: &ClusterInspection) -> Option<Html> {
             [deviation.unwrap_or(0.0), -(line as f64)]
         })
     };
-    let range = extent(
-        (0..view.clusters)
-            .flat_map(profile)
-            .map(|[x, _]| x)
-            .chain([-1.0, 1.0]),
-    );
+    let least_size = TINY * view.sizes.iter().sum::<f64>() / view.clusters as f64;
+    let [needed, whole] = [least_size, 0.0].map(|least| {
+        let clusters = (0..view.clusters).filter(|&cluster| view.sizes[cluster] >= least);
+        extent(
+            clusters
+                .flat_map(profile)
+                .map(|[x, _]| x)
+                .chain([-1.0, 1.0]),
+        )
+    });
+    let range = [
+        whole[0].max(MOST_STRETCH * needed[0]),
+        whole[1].min(MOST_STRETCH * needed[1]),
+    ];
+    let profile = |cluster| profile(cluster).map(|[x, y]| [x.clamp(range[0], range[1]), y]);
     let title = match view.scaling {
         Scaling::Robust | Scaling::Standard => "standard deviations from the mean",
         _ => "fifths of the range from the median",
@@ -67,6 +83,10 @@ pub fn profiles(view: &ClusterInspection) -> Option<Html> {
             .to_owned();
     if view.columns.len() > MOST_COLUMNS {
         caption += &format!(" Shown: the {} that do so most.", shown.len());
+    }
+    if range != whole {
+        caption +=
+            " A tiny cluster's far values are drawn at the edge; the table of centres has them.";
     }
     Some(section(
         "Centre profiles",

@@ -14,7 +14,7 @@ const STEPS: usize = 600;
 const MOST_CLUSTERS: usize = 200;
 
 pub fn plot(analysis: &Analysis) -> Option<Html> {
-    let silhouette = analysis.portrait.silhouette.as_ref()?;
+    let silhouette = analysis.sample.silhouette.as_ref()?;
     let mean = analysis.summary.indices.get(Index::Silhouette)?;
     let mut by_cluster = vec![Vec::new(); analysis.summary.clusters];
     for (&cluster, &value) in silhouette.labels.iter().zip(&silhouette.values) {

@@ -1,6 +1,6 @@
 //! The validity indices, against the count of clusters.
 
-use icc_knn::cluster::{Candidate, Index, Kind, Summary};
+use icc_knn::cluster::{Candidate, Criterion, Index, Kind, Summary};
 
 use crate::{
     chart::{
@@ -79,7 +79,7 @@ pub fn indices(found: &Summary) -> Html {
     }
 
     let drawn = |index: Index, draw: &dyn Fn(Curve<'_>) -> Html| {
-        let is_chooser = index == found.index;
+        let is_chooser = found.index == index.into();
         draw(Curve {
             counted: "clusters",
             index: &match is_chooser {
@@ -102,12 +102,29 @@ pub fn indices(found: &Summary) -> Html {
     };
     let others = indices
         .iter()
-        .filter(|&&index| index != found.index)
+        .filter(|&&index| found.index != index.into())
         .map(panel)
         .collect();
+    let size = Size::tall(160.0, 200.0);
+    let (chart, chooser) = match found.index {
+        Criterion::Index(index) => (
+            drawn(index, &|curve| curve.chart(size)),
+            format!(
+                "{} chose the count, which the dashed lines mark.",
+                index.title()
+            ),
+        ),
+        Criterion::Auto => (
+            valleys(found, size),
+            "The first chart shows how surely the rows thin out between the least separated pair \
+             of clusters: 3 or more is clear. These valleys and the silhouette chose the count, \
+             which the dashed lines mark."
+                .to_owned(),
+        ),
+    };
     let content = html!(
         "{}{}{}",
-        drawn(found.index, &|curve| curve.chart(Size::tall(160.0, 200.0))),
+        chart,
         panels(others, OPEN_PANELS, "more indices"),
         folded(
             &format!("Every index at {} clusters", found.clusters),
@@ -115,9 +132,21 @@ pub fn indices(found: &Summary) -> Html {
         )
     );
     let caption = format!(
-        "{} chose the count, which the dashed lines mark. An outlined symbol is an index's own \
-         best. Indices often disagree, and a count that several favour is the safer one.",
-        found.index.title()
+        "{chooser} An outlined symbol is an index's own best. Indices often disagree, and a \
+         count that several favour is the safer one."
     );
     section("How many clusters", &caption, content)
+}
+
+fn valleys(found: &Summary, size: Size) -> Html {
+    let scores = found.sweep.iter().map(|it| (it.clusters, it.valley));
+    let curve = Curve {
+        counted: "clusters",
+        index: "faintest valley (z-score)",
+        scores: &Vec::from_iter(scores),
+        chosen: found.clusters,
+        best: None,
+        series: 0,
+    };
+    curve.chart(size)
 }

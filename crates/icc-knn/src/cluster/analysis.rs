@@ -6,10 +6,14 @@ use icc_kernels::{Block, Monitor, Points, Source};
 use serde::Serialize;
 
 use super::{
-    Agreement, Census, ClusterError, ClusterModel, Clusterer, Data, Finding, finding::findings,
-    rows::Rows, sweep::Sweep,
+    Candidate, ClusterError, ClusterModel, Clusterer, Criterion, Data, Summary,
+    count::stabilities,
+    finding::findings,
+    rows::{Rows, number},
+    segments::profiles,
+    sweep::Sweep,
 };
-use crate::{Result, Scaling, encoding::Cell};
+use crate::{Result, Scaling};
 
 /// The outcome of [`Clusterer::analyse`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,80 +23,12 @@ pub struct Analysis {
     /// The figures.
     pub summary: Summary,
     /// Rows to draw.
-    pub portrait: Portrait,
-}
-
-/// The figures of a clustering. Indices and objectives are those of the scaled columns, or in the
-/// user's units without scaling.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Summary {
-    /// The method's name.
-    pub method: String,
-    /// What was clustered.
-    #[serde(flatten)]
-    pub census: Census,
-    /// The chosen count.
-    pub clusters: usize,
-    /// The second-best count of a sweep.
-    pub runner_up: Option<usize>,
-    /// The index that chose.
-    pub index: Index,
-    /// Clusters × features, in the user's units.
-    pub centers: Vec<Vec<Cell>>,
-    /// The rows in each cluster, or their weight.
-    pub sizes: Vec<f64>,
-    /// The rows marked as noise, or their weight.
-    pub noise: f64,
-    /// The fuzzifier; crisp methods have none.
-    pub m: Option<f64>,
-    /// The iterations of the last stage, on all rows.
-    pub iterations: usize,
-    /// Whether it met its tolerance.
-    pub converged: bool,
-    /// Whether all centres coincide. Only a single count can be chosen in this state.
-    pub collapsed: bool,
-    /// The method's objective.
-    pub objective: f64,
-    /// JW-FCM's weight for each encoded column.
-    pub column_weights: Option<Vec<f32>>,
-    /// Every index of the chosen count.
-    pub indices: Scores,
-    /// The mean silhouette in each cluster.
-    pub silhouettes: Vec<Option<f64>>,
-    /// About 0.5 for uniform points, and near 1 for others.
-    pub hopkins: Option<f64>,
-    /// The size of the sample that pairwise indices and Hopkins were taken on, if not all rows.
-    pub sampled_rows: Option<usize>,
-    /// Every count that was tried, in ascending order.
-    pub sweep: Vec<Candidate>,
-    /// Known classes against clusters.
-    pub truth: Option<Agreement>,
-    /// The choosing index against uniform points, if that was asked for.
-    pub null_test: Option<NullTest>,
-    /// Cautions, the gravest first.
-    pub findings: Vec<Finding>,
-}
-
-/// One count of a sweep.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Candidate {
-    /// The count.
-    pub clusters: usize,
-    /// Every index.
-    pub indices: Scores,
-    /// The method's objective.
-    pub objective: f64,
-    /// The iterations of the last stage.
-    pub iterations: usize,
-    /// Whether it met its tolerance.
-    pub converged: bool,
-    /// Whether all centres coincide, in which case it cannot win.
-    pub collapsed: bool,
+    pub sample: SampledRows,
 }
 
 /// Up to [`SAMPLE_ROWS`](super::SAMPLE_ROWS) rows under the chosen clustering.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Portrait {
+pub struct SampledRows {
     /// Where each row stands in the data, in ascending order.
     pub rows: Vec<usize>,
     /// The rows, [encoded](ClusterModel::encoding) as the model's centres are.
@@ -108,24 +44,40 @@ pub struct Portrait {
 pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Result<Analysis> {
     let sweep = Sweep::new(clusterer, rows, data.truth.as_ref())?;
     let fits = sweep.fit()?;
+    clusterer.monitor.report("checking clusters", 0, 1)?;
+    let evidence = sweep.evidence(&fits, &rows.encoding)?;
+    if let Some(crisper) = sweep.crisper(&fits, &evidence, &rows.encoding)? {
+        return analyse(&crisper, data, rows);
+    }
     let (scores, mut silhouettes) = score_all(&sweep, &fits)?;
     // Chosen before the return to the user's units, in which a score may overflow.
     let selecting: Vec<_> = scores
         .iter()
-        .map(|scores| scores.get(clusterer.index))
+        .map(|scores| scores.get(clusterer.criterion.index()))
         .collect();
-    let chosen = sweep.choose(&fits, &selecting)?;
+    let chosen = sweep.choose(&fits, &selecting, Some(&evidence))?;
     let (fit, silhouette) = (&fits[chosen], silhouettes.swap_remove(chosen));
-    let model = rows.model(data, fit.clone(), &mut |_| {})?;
-    let candidate = |(fit, scores): (&Clustering, &Scores)| Candidate {
+    let (mut labels, mut row_numbers) = (Vec::new(), 0..);
+    let model = rows.model(data, fit.clone(), &mut |piece| {
+        let numbered = piece.iter().zip(&mut row_numbers);
+        let profiled = numbered.filter(|&(_, row)| data.profiled.contains(row));
+        labels.extend(profiled.map(|(label, _)| number(label)));
+    })?;
+    let (profiles, profiled_rows) = profiles(data, rows, &labels, fit.clusters())?;
+    clusterer.monitor.report("resampling", 0, 1)?;
+    let quiet = (clusterer.settings.clone()).monitor(clusterer.monitor.muted());
+    let stabilities = stabilities(fit, &quiet, sweep.sample.block(), clusterer.seed)?;
+    let stability = weighted_mean(&stabilities, &model.sizes);
+    let candidate = |(at, fit): (usize, &Clustering)| Candidate {
         clusters: fit.clusters(),
-        indices: scores.rescaled(rows.encoding.unit(), rows.columns()),
+        indices: scores[at].rescaled(rows.encoding.unit(), rows.columns()),
+        valley: evidence.separations[at].map(|separation| separation.weakest),
         objective: model.objective_of(fit),
         iterations: fit.iterations(),
         converged: fit.converged(),
         collapsed: fit.collapsed(),
     };
-    let candidates: Vec<_> = fits.iter().zip(&scores).map(candidate).collect();
+    let candidates: Vec<_> = fits.iter().enumerate().map(candidate).collect();
     let sample = &sweep.sample;
     let contingency = sweep.with_partition(fit, None, |partition| Ok(partition.contingency()?))?;
     let mut summary = Summary {
@@ -135,7 +87,13 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
         runner_up: sweep
             .best(&fits, &selecting, Some(chosen))
             .map(|at| fits[at].clusters()),
-        index: clusterer.index,
+        index: clusterer.criterion,
+        certainty: evidence.certainty(chosen, fit.clusters(), stability),
+        separate_groups: evidence.groups,
+        stability,
+        stabilities,
+        profiles,
+        profiled_rows,
         centers: model.centers(),
         sizes: model.sizes.clone(),
         noise: model.noise,
@@ -159,13 +117,13 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
         sweep: candidates,
         truth: data.agreement(contingency.as_ref()),
         null_test: (clusterer.null_sets > 0)
-            .then(|| null_test(&clusterer.clone().m(fit.m()), rows, selecting[chosen]))
+            .then(|| null_test(&clusterer.clone().m(fit.m()), rows, &fits, &scores))
             .transpose()?,
         findings: Vec::new(),
     };
     summary.findings = findings(&sweep, &fits, &summary)?;
     let memberships = fit.memberships(sample.points.block());
-    let portrait = Portrait {
+    let sample = SampledRows {
         labels: memberships.iter().map(|shares| fit.label(shares)).collect(),
         rows: sweep.sample.rows,
         points: sweep.sample.points,
@@ -175,8 +133,15 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
     Ok(Analysis {
         model,
         summary,
-        portrait,
+        sample,
     })
+}
+
+/// The mean of those `values` that are defined.
+fn weighted_mean(values: &[Option<f64>], weights: &[f64]) -> Option<f64> {
+    let defined = || (values.iter().zip(weights)).filter_map(|(&value, &it)| Some((value?, it)));
+    let total: f64 = defined().map(|(_, weight)| weight).sum();
+    (total > 0.0).then(|| defined().map(|(value, it)| value * it).sum::<f64>() / total)
 }
 
 fn score_all(
@@ -201,12 +166,28 @@ fn score_all(
 
 /// Repeats the scaling, the sweep and its choice on uniform points. `clusterer` must fix m: the
 /// automatic one is lower on uniform points, and indices are not comparable across fuzzifiers.
-fn null_test(clusterer: &Clusterer, rows: &Rows, observed: Option<f64>) -> Result<NullTest> {
-    let (index, sets) = (clusterer.index, clusterer.null_sets);
+fn null_test(
+    clusterer: &Clusterer,
+    rows: &Rows,
+    fits: &[Clustering],
+    scores: &[Scores],
+) -> Result<NullTest> {
+    let index = match clusterer.criterion {
+        Criterion::Auto => Index::Icc,
+        Criterion::Index(index) => index,
+    };
+    let quiet = (clusterer.clone().index(index)).monitor(clusterer.monitor.muted());
+    let best = |fits: &[Clustering], scores: Vec<Option<f64>>| {
+        // Points on which every count collapses have no structure; they are not undefined.
+        let sound = (0..fits.len()).map(|at| scores[at].filter(|_| !fits[at].collapsed()));
+        let direction = index.direction();
+        scores[(direction.best(sound)).or_else(|| direction.best(scores.clone()))?]
+    };
+    let observed = best(fits, scores.iter().map(|it| it.get(index)).collect());
     let observed = observed.ok_or(ClusterError::NullTest(
         "needs an index that is defined for the chosen count",
     ))?;
-    let quiet = clusterer.clone().monitor(clusterer.monitor.muted());
+    let sets = clusterer.null_sets;
     let standardises = matches!(rows.encoding.scaling(), Scaling::Standard | Scaling::Robust);
     let mut done = 0..;
     let procedure = |uniform: Block<'_>| -> Result<Option<f64>> {
@@ -214,25 +195,30 @@ fn null_test(clusterer: &Clusterer, rows: &Rows, observed: Option<f64>) -> Resul
             .monitor
             .report("null test", done.next().unwrap_or(0), sets as u64)?;
         // Uniform points spread wider than the rows in the same box, which would inflate ICC.
-        let rescaled = standardises.then(|| standardised(uniform)).transpose()?;
+        let rescaled = standardises
+            .then(|| standardised(uniform, rows))
+            .transpose()?;
         let source = rescaled
             .as_ref()
             .map_or(&uniform as &dyn Source, |rows| rows);
         let sweep = Sweep::new(&quiet, source, None)?;
         let fits = sweep.fit()?;
-        let scores = sweep.selecting_scores(&fits)?;
-        // Points on which every count collapses have no structure; they are not undefined.
-        let best = sweep
-            .best(&fits, &scores, None)
-            .or_else(|| index.direction().best(scores.clone()));
-        Ok(best.and_then(|at| scores[at]))
+        Ok(best(&fits, sweep.selecting_scores(&fits)?))
     };
     let test = NullTest::against_uniform(index, observed, rows, sets, clusterer.seed, procedure)?;
     Ok(test.rescaled(rows.encoding.unit(), rows.columns()))
 }
 
-fn standardised(points: Block<'_>) -> Result<Rows> {
-    let data = Data::from_rows(points.values(), points.columns())?;
+/// Standardises `points`, and mutes the coordinates that are muted in `like`.
+fn standardised(points: Block<'_>, like: &Rows) -> Result<Rows> {
+    let (data, monitor) = (
+        Data::from_rows(points.values(), points.columns())?,
+        Monitor::default(),
+    );
     let weights = points.weights().map(<[f32]>::to_vec);
-    Rows::encode(&data, weights, Scaling::Standard, &Monitor::default())
+    let mut rows = Rows::encode(&data, weights, Scaling::Standard, &monitor)?;
+    let ranges = like.encoding.ranges().enumerate();
+    let muted = ranges.filter(|(column, _)| like.muted.contains(column));
+    rows.mute(muted.flat_map(|(_, range)| range).collect(), &monitor)?;
+    Ok(rows)
 }

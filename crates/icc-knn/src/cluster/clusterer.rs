@@ -3,13 +3,12 @@
 use std::ops::RangeInclusive;
 
 use fcm_core::{Settings, WeightSearch};
-use icc::Index;
 use icc_kernels::Monitor;
 
-use super::Method;
+use super::{Criterion, Method};
 use crate::Scaling;
 
-/// A method, a range of counts and the index that chooses among them.
+/// A method, a range of counts and what chooses among them.
 ///
 /// Setters of optional values take the value, or `None` for the default. Fitting checks them.
 #[derive(Clone, Debug)]
@@ -17,8 +16,9 @@ pub struct Clusterer {
     pub(super) method: Method,
     pub(super) settings: Settings,
     pub(super) counts: RangeInclusive<usize>,
-    pub(super) index: Index,
+    pub(super) criterion: Criterion,
     pub(super) scaling: Option<Scaling>,
+    pub(super) has_m: bool,
     pub(super) start: Option<Vec<f64>>,
     pub(super) noise_distance: Option<f64>,
     pub(super) seed: u64,
@@ -28,14 +28,15 @@ pub struct Clusterer {
 }
 
 impl Clusterer {
-    /// Standardised columns, automatic m, and 2 to 10 clusters chosen by ICC.
+    /// Standardised columns, automatic m, and 2 to 10 clusters chosen by [`Criterion::Auto`].
     pub fn new(method: Method) -> Self {
         Self {
             method,
             settings: Settings::new(method),
             counts: 2..=10,
-            index: Index::Icc,
+            criterion: Criterion::Auto,
             scaling: None,
+            has_m: false,
             start: None,
             noise_distance: None,
             seed: 0,
@@ -45,17 +46,23 @@ impl Clusterer {
         }
     }
 
-    /// The counts to try; `3..=3` for one. The range stops at the number of distinct rows.
+    /// The counts to try; `3..=3` for one. The range stops at half the rows, and at the number
+    /// of distinct ones.
     pub fn clusters(self, counts: RangeInclusive<usize>) -> Self {
         Self { counts, ..self }
     }
 
-    /// The index that chooses the count. Ties go to the smaller.
-    pub fn index(self, index: Index) -> Self {
-        Self { index, ..self }
+    /// What chooses the count: an [`Index`](super::Index), or [`Criterion::Auto`].
+    pub fn index(self, criterion: impl Into<Criterion>) -> Self {
+        Self {
+            criterion: criterion.into(),
+            ..self
+        }
     }
 
     /// How columns are scaled. The default is [`Scaling::Standard`], and none for JW-FCM.
+    /// Under the default, [`Criterion::Auto`] leaves columns of noise out of the distance if they
+    /// hide clusters.
     pub fn scaling(self, scaling: impl Into<Option<Scaling>>) -> Self {
         Self {
             scaling: scaling.into(),
@@ -64,8 +71,13 @@ impl Clusterer {
     }
 
     /// The fuzzifier, above 1. The default is the largest, up to 2, that is safe from collapse.
+    /// [`Criterion::Auto`] lowers the default if it blurs separate groups together.
     pub fn m(self, m: impl Into<Option<f64>>) -> Self {
-        self.with(|settings| settings.m(m))
+        let m = m.into();
+        Self {
+            has_m: m.is_some(),
+            ..self.with(|settings| settings.m(m))
+        }
     }
 
     /// The most iterations of each stage. The default is 300.
@@ -131,7 +143,7 @@ impl Clusterer {
     }
 
     /// Has [`analyse`](Self::analyse) repeat the whole procedure on this many sets of uniform
-    /// points, usually 99, for a p-value of the index. The default is none.
+    /// points, usually 99, for a p-value of the index, or of ICC if none chooses. The default is none.
     pub fn null_test(self, null_sets: usize) -> Self {
         Self { null_sets, ..self }
     }

@@ -4,7 +4,7 @@ use icc::{Contingency, InvalidPartition, MAX_GROUPS};
 use icc_table::{Field, Reader, Schema, Table, Text};
 use serde::Serialize;
 
-use super::ClusterError;
+use super::{ClusterError, segments::ProfiledRows};
 use crate::Result;
 
 /// Files with more cells than this are not held in memory.
@@ -24,6 +24,10 @@ pub struct Data<'a> {
     pub(super) features: Features<'a>,
     pub(super) weights: Option<Vec<f32>>,
     pub(super) truth: Option<Text>,
+    /// The rows from which clusters are profiled.
+    pub(super) profiled: ProfiledRows,
+    /// Those rows of the columns that are profiled though not clustered.
+    pub(super) described: Option<(Vec<Field>, Table)>,
 }
 
 /// What was clustered.
@@ -37,6 +41,9 @@ pub struct Census {
     pub features: Vec<String>,
     /// For each of them, the missing cells that were filled.
     pub filled_cells: Vec<usize>,
+    /// Those among them that were left out of the distance, as noise that hid the clusters.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub noise_features: Vec<String>,
     /// How they were scaled: `standard`, `robust` or `none`.
     pub scale: String,
 }
@@ -87,7 +94,13 @@ impl<'a> Data<'a> {
     }
 
     fn new(schema: Schema, features: Features<'a>) -> Self {
+        let profiled = match features {
+            Features::Table(_) => ProfiledRows::ALL,
+            Features::File(reader) => ProfiledRows::of(reader, schema.features.len()),
+        };
         Self {
+            profiled,
+            described: None,
             schema,
             features,
             weights: None,
@@ -133,6 +146,24 @@ impl<'a> Data<'a> {
     /// Reads the known classes from a column of text.
     pub fn truth_from(self, reader: &Reader, column: &Field) -> Result<Self> {
         Ok(self.truth(read_groups(reader, column)?))
+    }
+
+    /// Reads further columns, which take no part in distances but are in each cluster's profile.
+    /// If that fails, nothing has changed.
+    pub fn describe_from(&mut self, reader: &Reader, columns: Vec<Field>) -> Result<()> {
+        let width = self.schema.features.len() + columns.len();
+        let profiled = match reader.estimated_rows().saturating_mul(width) {
+            ..=CELLS_IN_MEMORY => self.profiled,
+            _ => ProfiledRows::of(reader, width),
+        };
+        let (mut table, mut first) = (Table::default(), 0);
+        for batch in reader.batches(&columns) {
+            let batch = batch?;
+            table.append(&profiled.select(&batch, first));
+            first += batch.rows();
+        }
+        (self.profiled, self.described) = (profiled, Some((columns, table)));
+        Ok(())
     }
 
     /// The columns that are clustered, and the identifier.

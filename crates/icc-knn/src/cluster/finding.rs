@@ -3,27 +3,20 @@
 use std::{collections::BTreeSet, fmt, ops::RangeInclusive};
 
 use fcm_core::{Clustering, Method};
-use icc::{Index, NO_EVIDENCE_BELOW};
 use serde::Serialize;
 
-use super::{Summary, sweep::Sweep};
+use super::{Certainty, Criterion, Summary, sweep::Sweep};
 use crate::Result;
-
-/// Below this, Hopkins rests on a single probe and says nothing either way.
-const LEAST_ROWS_FOR_HOPKINS: usize = 20;
-
-const LEAST_COUNTS_FOR_TREND: usize = 6;
 
 /// A caution about a clustering. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Finding {
-    /// The rows are spread as evenly as uniform points.
-    NoEvidence {
-        /// The Hopkins statistic.
-        hopkins: f64,
-    },
+    /// The rows are like one cloud, with no valley between any of its parts.
+    NoEvidence,
+    /// The rows may have structure, but it singles out none of the counts that were tried.
+    NoClearCount,
     /// At some counts, every row belongs equally to every cluster.
     Collapsed {
         /// Those counts. They are passed over, unless there is no other.
@@ -40,12 +33,14 @@ pub enum Finding {
         /// Whether it is the last.
         upper: bool,
     },
-    /// Silhouette and Calinski-Harabasz are best at one of the last two counts tried.
+    /// Valleys divide the rows into more groups than the last count tried.
     MoreLikely {
         /// The last count.
         clusters: usize,
+        /// The groups that were found.
+        groups: usize,
     },
-    /// The sweep stopped early, for want of distinct rows.
+    /// The sweep stopped early, for want of rows or of distinct ones.
     FewDistinctRows {
         /// The last count tried.
         clusters: usize,
@@ -81,13 +76,16 @@ pub(super) fn findings(
     let mut findings = Vec::new();
     let (clusters, range) = (summary.clusters, &sweep.clusterer.counts);
     let last = fits[fits.len() - 1].clusters();
-    let low = |&hopkins: &f64| {
-        hopkins < NO_EVIDENCE_BELOW && summary.census.rows >= LEAST_ROWS_FOR_HOPKINS
-    };
-    let no_evidence = summary
-        .hopkins
-        .filter(low)
-        .map(|hopkins| Finding::NoEvidence { hopkins });
+    let is_sweep = fits.len() > 1;
+    match summary.certainty {
+        Certainty::NoEvidence => findings.push(Finding::NoEvidence),
+        Certainty::Unclear
+            if is_sweep && summary.index == Criterion::Auto && summary.separate_groups <= last =>
+        {
+            findings.push(Finding::NoClearCount);
+        }
+        _ => {}
+    }
     let collapsed: Vec<_> = fits.iter().filter(|fit| fit.collapsed()).collect();
     if let (Some(fit), Some(m)) = (collapsed.last(), summary.m) {
         let counts = collapsed.iter().map(|fit| fit.clusters()).collect();
@@ -101,10 +99,14 @@ pub(super) fn findings(
         findings.push(Finding::FewDistinctRows { clusters: last });
     }
     // Without structure, a wider range would only find another meaningless best.
-    if fits.len() > 1 && no_evidence.is_none() {
-        findings.extend(range_finding(range, summary));
+    if is_sweep
+        && !matches!(
+            findings.first(),
+            Some(Finding::NoEvidence | Finding::NoClearCount)
+        )
+    {
+        findings.extend(range_finding(range, last, summary));
     }
-    findings.splice(..0, no_evidence);
     let share = summary.noise / (summary.noise + summary.sizes.iter().sum::<f64>());
     if share > 0.5 {
         findings.push(Finding::MostlyNoise { share });
@@ -132,37 +134,18 @@ pub(super) fn findings_of_fit(fit: &Clustering) -> impl Iterator<Item = Finding>
 }
 
 /// A sign that the best count lies outside `range`.
-fn range_finding(range: &RangeInclusive<usize>, summary: &Summary) -> Option<Finding> {
-    let (clusters, tried, last) = (
-        summary.clusters,
-        summary.sweep.len(),
-        summary.sweep.last()?.clusters,
-    );
-    // One count often dips below its neighbour on a curve that is still rising.
-    let peaks_late = |index: Index| {
-        let scores = summary.sweep.iter().map(|count| count.indices.get(index));
-        index
-            .direction()
-            .best(scores)
-            .is_some_and(|best| best + 2 >= tried)
-    };
-    let still_rising = tried >= LEAST_COUNTS_FOR_TREND
-        && peaks_late(Index::Silhouette)
-        && peaks_late(Index::CalinskiHarabasz);
-    let can_grow = last == *range.end();
-    if can_grow && clusters == last {
-        Some(Finding::EdgeOfRange {
-            clusters,
-            upper: true,
-        })
-    } else if can_grow && still_rising {
-        Some(Finding::MoreLikely { clusters: last })
-    } else {
-        (clusters == (*range.start()).max(2)).then_some(Finding::EdgeOfRange {
-            clusters,
-            upper: false,
-        })
+fn range_finding(range: &RangeInclusive<usize>, last: usize, summary: &Summary) -> Option<Finding> {
+    let (clusters, groups) = (summary.clusters, summary.separate_groups);
+    if groups > last {
+        return Some(Finding::MoreLikely {
+            clusters: last,
+            groups,
+        });
     }
+    // Whether one cluster would do better than two is what `NoEvidence` tells.
+    let upper = clusters == *range.end();
+    let is_edge = upper || (clusters == *range.start() && clusters > 2);
+    is_edge.then_some(Finding::EdgeOfRange { clusters, upper })
 }
 
 pub(super) fn fuzzifier_advice(working_m: Option<f64>) -> String {
@@ -183,10 +166,14 @@ fn joined(numbers: impl IntoIterator<Item = usize>) -> String {
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoEvidence { hopkins } => write!(
+            Self::NoEvidence => write!(
                 out,
-                "there is no evidence of clusters: the rows are spread as evenly as random points \
-                 (Hopkins {hopkins:.2}), so any division of them is arbitrary"
+                "there is no evidence of clusters: the rows are like one cloud, so any division of \
+                 them is only a convenience"
+            ),
+            Self::NoClearCount => write!(
+                out,
+                "no count of clusters stands out; choose the one whose profiles are of most use"
             ),
             Self::Collapsed {
                 counts,
@@ -205,19 +192,15 @@ impl fmt::Display for Finding {
                 out,
                 "the best count, {clusters}, is at the upper edge of the range; try larger counts"
             ),
-            Self::EdgeOfRange { clusters: 2, .. } => write!(
-                out,
-                "the best count, 2, is at the lower edge of the range; no index can tell whether \
-                 one cluster would do"
-            ),
             Self::EdgeOfRange { clusters, .. } => write!(
                 out,
                 "the best count, {clusters}, is at the lower edge of the range; try smaller counts"
             ),
-            Self::MoreLikely { clusters } => write!(
+            Self::MoreLikely { clusters, groups } => write!(
                 out,
-                "silhouette and Calinski-Harabasz peak at or next to {clusters}, the upper edge of \
-                 the range; try larger counts"
+                "the rows fall into at least {groups} separate groups, and the range ends at \
+                 {clusters}; try larger counts, such as {clusters}..{}",
+                2 * groups
             ),
             Self::FewDistinctRows { clusters } => {
                 write!(

@@ -4,11 +4,12 @@ use icc::{Kind, LEFT_OUT, MAX_GROUPS};
 use icc_kernels::{Points, Rule, Source};
 
 use super::{
-    Analysis, ClusterError, ClusterModel, Clusterer, Data, Finding, Method, analysis,
+    Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, SAMPLE_ROWS,
+    analysis, count,
     data::Features,
     finding::findings_of_fit,
     rows::{LabelSink, Rows, number},
-    sweep::Sweep,
+    sweep::{Sweep, draw_sample},
 };
 use crate::{
     Error, Result, Scaling,
@@ -98,7 +99,17 @@ impl Clusterer {
         let mut fits = sweep.fit().map_err(|error| rows.in_user_terms(error))?;
         let chosen = match fits.len() {
             1 => 0,
-            _ => sweep.choose(&fits, &sweep.selecting_scores(&fits)?)?,
+            _ => {
+                let evidence = (self.criterion == Criterion::Auto)
+                    .then(|| sweep.evidence(&fits, &rows.encoding))
+                    .transpose()?;
+                if let Some(evidence) = &evidence
+                    && let Some(crisper) = sweep.crisper(&fits, evidence, &rows.encoding)?
+                {
+                    return crisper.fit_best(data, rows, see_labels);
+                }
+                sweep.choose(&fits, &sweep.selecting_scores(&fits)?, evidence.as_ref())?
+            }
         };
         rows.model(data, fits.swap_remove(chosen), see_labels)
     }
@@ -107,11 +118,7 @@ impl Clusterer {
     /// rows that have these `totals`.
     fn prepare(&self, data: &Data<'_>, totals: Option<&ColumnTotals>) -> Result<(Self, Rows)> {
         self.check(data)?;
-        let scaling = match (self.method, self.scaling) {
-            // A divergence depends on where zero is.
-            (Method::JwFcm, None | Some(Scaling::Centred)) => Scaling::Raw,
-            (_, scaling) => scaling.unwrap_or(Scaling::Standard),
-        };
+        let scaling = Scaling::for_method(self.method, self.scaling, Scaling::Standard);
         let mut rows = Rows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
         if let (Some(totals), Features::Table(sample)) = (totals, &data.features) {
             rows.correct(sample, totals)?;
@@ -125,20 +132,41 @@ impl Clusterer {
             .noise_distance
             .map(|distance| distance / rows.encoding.unit());
         let settings = self.settings.clone().start(start).noise_distance(distance);
-        Ok((
-            Self {
-                settings,
-                ..self.clone()
-            },
-            rows,
-        ))
+        let clusterer = Self {
+            settings,
+            ..self.clone()
+        };
+        rows.mute(clusterer.harmful_columns(&rows)?, &self.monitor)?;
+        Ok((clusterer, rows))
+    }
+
+    /// The columns of noise that hide clusters, if both the count and the scaling are left to us.
+    fn harmful_columns(&self, rows: &Rows) -> Result<Vec<usize>> {
+        let learns_metric = matches!(
+            self.method,
+            Method::Gk | Method::Gg | Method::MFcm | Method::JwFcm
+        );
+        let chooses = self.criterion == Criterion::Auto && self.counts.start() < self.counts.end();
+        if learns_metric || !chooses || self.scaling.is_some() {
+            return Ok(Vec::new());
+        }
+        let sample = draw_sample(rows, SAMPLE_ROWS, self.seed)?;
+        let quiet = self.clone().monitor(self.monitor.muted());
+        count::harmful_columns(sample.block(), &rows.encoding, &self.monitor, |rows| {
+            // A sample may have too few distinct rows for even the least count.
+            let least = *self.counts.start();
+            if fcm_core::distinct_points(&rows, least)? < least {
+                return Ok(Vec::new());
+            }
+            Sweep::new(&quiet, &rows, None)?.fit()
+        })
     }
 
     fn check(&self, data: &Data<'_>) -> Result<()> {
         let (&from, &to, index, method) = (
             self.counts.start(),
             self.counts.end(),
-            self.index,
+            self.criterion.index(),
             self.method,
         );
         Error::require(

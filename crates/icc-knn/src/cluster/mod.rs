@@ -1,7 +1,7 @@
 //! Clustering a table, a slice or a file, and rating partitions made elsewhere.
 //!
 //! A [`Clusterer`] scales the columns of some [`Data`], fits each count of clusters in a range and
-//! keeps the best by a validity [`Index`].
+//! keeps the one that the rows support best, or the best by a validity [`Index`].
 //!
 //! ```
 //! use icc_knn::cluster::{Clusterer, Data, Method};
@@ -17,6 +17,7 @@
 
 mod analysis;
 mod clusterer;
+mod count;
 mod data;
 mod error;
 mod finding;
@@ -25,15 +26,17 @@ mod given;
 mod model;
 mod profile;
 mod rating;
-
 mod rows;
+mod segments;
 mod spool;
+mod summary;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use analysis::{Analysis, Candidate, Portrait, Summary};
+pub use analysis::{Analysis, SampledRows};
 pub use clusterer::Clusterer;
+pub use count::{Certainty, Criterion};
 pub use data::{Agreement, Census, Data};
 pub use error::ClusterError;
 pub use fcm_core::{Clustering, Linkage, Merge, Method, WeightSearch};
@@ -43,6 +46,7 @@ pub use icc::{Direction, Index, Kind, NullTest, Scores, Silhouette};
 pub use model::{Assignments, ClusterModel};
 pub use profile::{CategoryShare, ColumnProfile, Profile, Typical};
 pub use rating::{Rater, Rating};
+pub use summary::{Candidate, Summary};
 
 /// Pairwise indices and Hopkins take a sample of this many rows, unless they are to be exact.
 pub const SAMPLE_ROWS: usize = 5_000;

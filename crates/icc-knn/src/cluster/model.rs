@@ -6,6 +6,7 @@ use icc_table::{Schema, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::count::squared_distances;
 use crate::{
     Result,
     encoding::{Cell, Encoded, Encoding},
@@ -96,6 +97,18 @@ impl ClusterModel {
     /// Assigns numbers given row after row. NaN marks a missing cell.
     pub fn assign_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Assignments> {
         Ok(self.assign_encoded(&self.encoding.encode_rows(values)?))
+    }
+
+    /// Rows × clusters: each row's Euclidean distance from each centre, among the scaled columns,
+    /// or in the user's units without scaling. Missing cells are filled, as in fitting.
+    pub fn distances(&self, table: &Table) -> Result<Vec<f64>> {
+        const PIECE_ROWS: usize = 4096;
+        let points = encode_table(&self.schema, &self.encoding, table)?.points;
+        let pieces: Vec<_> = points.block().chunks(PIECE_ROWS).collect();
+        let measure = |rows| squared_distances(rows, self.clustering.centres()).into_values();
+        let squares = pieces.into_par_iter().flat_map_iter(measure);
+        let distance = |square| f64::from(square).sqrt() * self.encoding.unit();
+        Ok(squares.map(distance).collect())
     }
 
     fn assign_encoded(&self, encoded: &Encoded) -> Assignments {

@@ -32,6 +32,10 @@ pub(super) struct Rows {
     pub census: Census,
     /// The rows with no values. They have weight zero.
     pub blank_rows: Vec<usize>,
+    /// The positions of the columns that are left out of the distance.
+    pub muted: Vec<usize>,
+    /// The profiled rows of a file, as they were read.
+    pub profiled: Table,
     store: Store,
     weights: Option<Vec<f32>>,
 }
@@ -41,6 +45,7 @@ struct Gaps {
     rows: usize,
     blank_rows: Vec<usize>,
     filled_cells: Vec<usize>,
+    profiled: Table,
 }
 
 impl Gaps {
@@ -67,6 +72,7 @@ impl Rows {
             rows: 0,
             blank_rows: Vec::new(),
             filled_cells,
+            profiled: Table::default(),
         };
         let (encoding, store) = match &data.features {
             Features::Table(table) => encode_table(table, weights.as_deref(), scaling, &mut gaps)?,
@@ -102,12 +108,15 @@ impl Rows {
                 .iter()
                 .map(|filled| filled - gaps.blank_rows.len())
                 .collect(),
+            noise_features: Vec::new(),
             scale: scaling.to_string(),
         };
         Ok(Self {
             encoding,
             census,
             blank_rows: gaps.blank_rows,
+            muted: Vec::new(),
+            profiled: gaps.profiled,
             store,
             weights,
         })
@@ -117,6 +126,31 @@ impl Rows {
     pub fn correct(&mut self, sample: &Table, totals: &ColumnTotals) -> Result<()> {
         totals.correct(&mut self.encoding);
         self.store = Store::Memory(self.encoding.encode(sample)?.points);
+        Ok(())
+    }
+
+    /// Takes the columns at these positions out of the distance.
+    pub fn mute(&mut self, columns: Vec<usize>, monitor: &Monitor) -> Result<()> {
+        if columns.is_empty() {
+            return Ok(());
+        }
+        match &mut self.store {
+            Store::Memory(points) => self.encoding.mute_points(&columns, points),
+            Store::File(spool) => {
+                let mut muted = Spool::new(spool.columns, monitor)?;
+                spool.scan(|_, block| {
+                    let mut points = Points::new(block.values().to_vec(), block.columns());
+                    self.encoding.mute_points(&columns, &mut points);
+                    (muted.append(points.block()))
+                        .map_err(|error| Interrupted::Source(error.into()))
+                })?;
+                *spool = muted;
+            }
+        }
+        self.encoding.mute(&columns);
+        let names = columns.iter().map(|&at| self.encoding.names()[at].clone());
+        self.census.noise_features = names.collect();
+        self.muted = columns;
         Ok(())
     }
 
@@ -220,6 +254,8 @@ fn encode_file(
     let mut spool = Spool::new(encoding.width(), monitor)?;
     let scale = |batch: Table| -> Result<()> {
         let encoded = encoding.encode(&batch)?;
+        gaps.profiled
+            .append(&data.profiled.select(&batch, gaps.rows));
         gaps.add(&encoded);
         Ok(spool.append(encoded.points.block())?)
     };

@@ -8,10 +8,11 @@ use icc_kernels::{Block, Points, Sample, Source, map_in_order, random_stream};
 use icc_table::Text;
 
 use super::{
-    ClusterError, Clusterer, SAMPLE_ROWS,
+    ClusterError, Clusterer, Criterion, SAMPLE_ROWS,
+    count::{Evidence, is_clear},
     rows::{PIECE_ROWS, number},
 };
-use crate::Result;
+use crate::{Result, encoding::Encoding};
 
 /// Keeps the sample's random numbers apart from those of the restarts.
 const SAMPLE_STREAM: u64 = u64::MAX - 1;
@@ -40,11 +41,18 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// One fit for each count that the distinct rows allow, in ascending order.
+    /// One fit for each count that the rows allow, in ascending order.
     pub fn fit(&self) -> Result<Vec<Clustering>> {
         let (&from, &to) = (self.clusterer.counts.start(), self.clusterer.counts.end());
         // M-FCM needs a row that is not a centre, to estimate a covariance.
         let spare = usize::from(self.clusterer.method == Method::MFcm);
+        // As clusters shrink to single rows, most indices come to look perfect.
+        let weight = self.sample.weights.iter().flatten().sum::<f32>() as usize;
+        let rows = match self.sample.rows.len() {
+            SAMPLE_ROWS => self.source.rows(),
+            rows => rows,
+        };
+        let to = to.min(rows.max(weight) / 2);
         let last = distinct_points(self.source, to + spare)?.saturating_sub(spare);
         let counts: Vec<usize> = (from..=last.max(from)).collect();
         Ok(self.clusterer.settings.fit_each(self.source, &counts)?)
@@ -110,7 +118,7 @@ impl<'a> Sweep<'a> {
     pub fn selecting_scores(&self, fits: &[Clustering]) -> Result<Vec<Option<f64>>> {
         let score = |fit| {
             self.with_partition(fit, None, |partition| {
-                Ok(partition.score(self.clusterer.index)?)
+                Ok(partition.score(self.clusterer.criterion.index())?)
             })
         };
         fits.iter().map(score).collect()
@@ -125,18 +133,53 @@ impl<'a> Sweep<'a> {
     ) -> Option<usize> {
         let eligible =
             |at: usize| scores[at].filter(|_| !fits[at].collapsed() && Some(at) != except);
-        self.clusterer
-            .index
-            .direction()
-            .best((0..fits.len()).map(eligible))
+        let direction = self.clusterer.criterion.index().direction();
+        direction.best((0..fits.len()).map(eligible))
     }
 
-    /// The position of the winner. A single fit wins whatever its faults.
-    pub fn choose(&self, fits: &[Clustering], scores: &[Option<f64>]) -> Result<usize> {
-        if let Some(chosen) = self
-            .best(fits, scores, None)
-            .or((fits.len() == 1).then_some(0))
-        {
+    /// What the sample says of the fits.
+    pub fn evidence(&self, fits: &[Clustering], encoding: &Encoding) -> Result<Evidence> {
+        Evidence::gather(fits, self.sample.block(), encoding, &self.clusterer.monitor)
+    }
+
+    /// The same clusterer with a much smaller fuzzifier, if that finds separate groups which these
+    /// fits miss. Large clusters draw fuzzy centres away from small ones.
+    pub fn crisper(
+        &self,
+        fits: &[Clustering],
+        evidence: &Evidence,
+        encoding: &Encoding,
+    ) -> Result<Option<Clusterer>> {
+        const CRISPER: f64 = 5.0;
+        let (clusterer, rows) = (self.clusterer, self.sample.block());
+        let is_ours = clusterer.criterion == Criterion::Auto && fits.len() > 1 && !clusterer.has_m;
+        let is_tried = fits.iter().any(|fit| fit.clusters() == evidence.groups);
+        let is_needed = is_ours && is_tried && evidence.misses_groups(fits);
+        let Some(m) = fits[0].m().filter(|_| is_needed) else {
+            return Ok(None);
+        };
+        let crisper = clusterer.clone().m(1.0 + (m - 1.0) / CRISPER);
+        let quiet = (crisper.settings.clone()).monitor(clusterer.monitor.muted());
+        let fit = quiet.fit(&rows, evidence.groups)?;
+        Ok(is_clear(&fit, rows, encoding).then_some(crisper))
+    }
+
+    /// The position of the winner, for which [`Criterion::Auto`] needs `evidence`. A single fit
+    /// wins whatever its faults.
+    pub fn choose(
+        &self,
+        fits: &[Clustering],
+        scores: &[Option<f64>],
+        evidence: Option<&Evidence>,
+    ) -> Result<usize> {
+        let best = match (self.clusterer.criterion, evidence) {
+            (Criterion::Auto, Some(evidence)) => {
+                let eligible = |at: usize| scores[at].filter(|_| !fits[at].collapsed());
+                evidence.choose(fits, &Vec::from_iter((0..fits.len()).map(eligible)))
+            }
+            _ => self.best(fits, scores, None),
+        };
+        if let Some(chosen) = best.or((fits.len() == 1).then_some(0)) {
             return Ok(chosen);
         }
         let last = &fits[fits.len() - 1];
@@ -152,7 +195,7 @@ impl<'a> Sweep<'a> {
                 }
             }
             _ => ClusterError::Undefined {
-                index: self.clusterer.index,
+                index: self.clusterer.criterion.index(),
                 from: fits[0].clusters(),
                 to: last.clusters(),
             },

@@ -10,6 +10,7 @@ mod statistics;
 
 use std::{fmt, ops::Range, str::FromStr};
 
+use icc_kernels::Points;
 use icc_table::{Column, Table, Text, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,10 @@ pub(crate) use self::{encode::Form, running::RunningFit};
 
 use crate::{Error, Result};
 
+/// What a muted column is multiplied by: too little to move a distance, and enough to keep its
+/// part of a centre.
+const MUTED: f32 = 1.0 / 4096.0;
+
 /// How numeric columns are brought to comparable sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,6 +44,17 @@ pub enum Scaling {
     Centred,
     /// Keep the user's units, up to one common factor, and their zero.
     Raw,
+}
+
+impl Scaling {
+    /// The scaling under which `method` clusters, where the user `asked` for one or left the
+    /// `usual` one. JW-FCM's divergence depends on where zero is, so it keeps the user's.
+    pub fn for_method(method: fcm_core::Method, asked: Option<Self>, usual: Self) -> Self {
+        match (method, asked) {
+            (fcm_core::Method::JwFcm, None | Some(Self::Centred)) => Self::Raw,
+            _ => asked.unwrap_or(usual),
+        }
+    }
 }
 
 impl fmt::Display for Scaling {
@@ -193,6 +209,29 @@ impl Encoding {
             scaling,
             unit,
         })
+    }
+
+    /// Takes the columns at these positions out of all distances.
+    pub(crate) fn mute(&mut self, columns: &[usize]) {
+        for &column in columns {
+            match &mut self.codes[column] {
+                Code::Number(code) => code.factor *= f64::from(MUTED),
+                Code::Category(code) => code.factor *= f64::from(MUTED),
+            }
+        }
+    }
+
+    /// Makes encoded `points` what they would be had these columns been [muted](Self::mute).
+    pub(crate) fn mute_points(&self, columns: &[usize], points: &mut Points) {
+        let mut factors = vec![1.0; self.width()];
+        for (column, range) in self.ranges().enumerate() {
+            if columns.contains(&column) {
+                factors[range].fill(MUTED);
+            }
+        }
+        for point in points.values_mut().chunks_exact_mut(factors.len()) {
+            (point.iter_mut().zip(&factors)).for_each(|(value, factor)| *value *= factor);
+        }
     }
 
     /// The names of the user's columns.

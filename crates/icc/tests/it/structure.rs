@@ -1,6 +1,6 @@
 //! Hopkins and the null tests.
 
-use icc::{Index, NO_EVIDENCE_BELOW, NullTest, Partition, hopkins};
+use icc::{Index, NullTest, Partition, hopkins};
 use icc_kernels::{Block, Monitor, Points, random_stream};
 
 use crate::data::{blobs, fcm, iris, uniform};
@@ -31,14 +31,12 @@ fn hopkins_tells_uniform_points_from_a_grid_of_blobs() {
     .enumerate()
     {
         let value = statistic(&uniform(rows, columns, &mut random_stream(2, seed as u64))).unwrap();
-        assert!(value < NO_EVIDENCE_BELOW, "{rows} × {columns}: {value}");
+        assert!(value < 0.62, "{rows} × {columns}: {value}");
     }
     let means: Vec<[f64; 2]> = (0..36)
         .map(|at| [f64::from(at % 6), f64::from(at / 6)])
         .collect();
-    assert!(
-        statistic(&blobs(&means, 0.16, 60, &mut random_stream(3, 0))).unwrap() > NO_EVIDENCE_BELOW
-    );
+    assert!(statistic(&blobs(&means, 0.16, 60, &mut random_stream(3, 0))).unwrap() > 0.62);
 }
 
 fn icc_test(points: &Points) -> NullTest {

@@ -3,12 +3,16 @@
 mod rows;
 mod summary;
 
-use std::{io::Write, ops::RangeInclusive, path::PathBuf};
+use std::{
+    io::Write,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail, ensure};
 use icc_knn::{
     carried_fields,
-    cluster::{Clusterer, Index, Linkage, Method, WeightSearch},
+    cluster::{Clusterer, Criterion, Linkage, Method, WeightSearch},
 };
 use icc_table::Reader;
 
@@ -43,9 +47,9 @@ pub struct Args {
     #[arg(long, value_name = "N | A..B", default_value = "2..10", value_parser = parse_counts)]
     clusters: RangeInclusive<usize>,
 
-    /// What chooses the count: icc, silhouette, xie_beni, calinski_harabasz, davies_bouldin, …
-    #[arg(long, value_name = "NAME", default_value_t = Index::Icc)]
-    index: Index,
+    /// What chooses the count: auto, or an index such as icc, silhouette, xie_beni, davies_bouldin
+    #[arg(long, value_name = "NAME", default_value_t = Criterion::Auto)]
+    index: Criterion,
 
     /// Write each row's cluster and memberships as CSV; - is standard output
     #[arg(short, long, value_name = "FILE")]
@@ -156,7 +160,15 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .open(session, &[&args.data], args.output.iter().chain(&args.save))?;
 
     let reader = Reader::open(&args.data, &args.input.read)?;
-    let (data, reading) = args.input.load(&reader, Vec::new())?;
+    ensure!(
+        !is_picture(&args.data) || reader.estimated_rows() > 1,
+        "{} is one picture, and cluster takes tables. To segment it, make each pixel a row: see \
+         \"Segmenting a picture\" in the manual, docs/clustering.md",
+        reader.name()
+    );
+    let numbers_only = args.method == Method::JwFcm;
+    let (mut data, reading) = args.input.load(&reader, Vec::new(), numbers_only)?;
+    args.input.describe_rest(&mut data, &reader, &reading);
     let carried = carried_fields(&reader, data.schema(), &args.keep)?;
     let analysis = clusterer.analyse(&data)?;
     drop(data);
@@ -195,4 +207,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         found,
         found.findings.iter().map(ToString::to_string),
     )
+}
+
+fn is_picture(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["png", "tif", "tiff"].iter().any(|known| ending == *known)
 }

@@ -1,6 +1,6 @@
 //! What `cluster` found, for people.
 
-use icc_knn::cluster::{Analysis, Candidate, Index, Summary as Found};
+use icc_knn::cluster::{Analysis, Candidate, Criterion, Index, Summary as Found};
 use icc_table::Kind;
 
 use crate::print::{
@@ -27,15 +27,16 @@ pub fn describe(summary: &mut Summary, found: &Found) {
     method += &format!(", objective {}", number(found.objective));
     let mut clusters = found.clusters.to_string();
     if let [first, .., last] = found.sweep.as_slice() {
-        clusters += &format!(
-            ", the best of {}..{} by {}",
-            first.clusters, last.clusters, found.index
-        );
+        clusters += &format!(", the best of {}..{}", first.clusters, last.clusters);
+        if let Criterion::Index(index) = found.index {
+            clusters += &format!(" by {index}");
+        }
     }
     if let Some(runner_up) = found.runner_up {
         clusters += &format!("; runner-up {runner_up}");
     }
     summary.line("Method", method).line("Clusters", clusters);
+    summary.line("Certainty", found.verdict());
     if found.noise > 0.0 {
         summary.line(
             "Noise",
@@ -45,14 +46,11 @@ pub fn describe(summary: &mut Summary, found: &Found) {
             ),
         );
     }
-    if let Some(hopkins) = found.hopkins {
-        summary.line(
-            "Hopkins",
-            format!("{hopkins:.2} (uniform points give 0.5; a high value is no proof of clusters)"),
-        );
-    }
-    let sampled = "silhouette, Dunn, Hubert Γ and Hopkins";
+    let sampled = "silhouette, Dunn and Hubert Γ";
     summary.line("Sample", sample_line(sampled, found.sampled_rows));
+    if let Some(rows) = found.profiled_rows {
+        summary.line("Profiles", format!("of a sample of {}", count(rows, "row")));
+    }
     summary.line("Truth", agreement_line(&found.indices));
     if let Some(test) = &found.null_test {
         summary.line("Null test", null_line(test, "uniform set"));
@@ -68,7 +66,8 @@ pub fn tables<'a>(summary: &'a mut Summary, analysis: &Analysis) -> &'a Summary 
     summary
 }
 
-/// The index that chose and a few others, with a star on the best count of each.
+/// The index that chose and a few others, with a star on the best count of each, and the
+/// z-score of the faintest valley.
 fn sweep(found: &Found) -> Grid {
     let others = [
         Some(Index::Icc),
@@ -81,8 +80,8 @@ fn sweep(found: &Found) -> Grid {
     let others = others
         .into_iter()
         .flatten()
-        .filter(|&index| index != found.index);
-    let indices: Vec<Index> = [found.index].into_iter().chain(others).collect();
+        .filter(|&index| index != found.index.index());
+    let indices: Vec<Index> = [found.index.index()].into_iter().chain(others).collect();
     let best = |index: &Index| {
         let eligible = |count: &Candidate| count.indices.get(*index).filter(|_| !count.collapsed);
         index
@@ -92,7 +91,7 @@ fn sweep(found: &Found) -> Grid {
     };
     let best: Vec<_> = indices.iter().map(best).collect();
     let mut grid = Grid::new(
-        ["clusters"]
+        ["clusters", "valley"]
             .into_iter()
             .chain(indices.iter().map(|index| index.name())),
     );
@@ -104,7 +103,12 @@ fn sweep(found: &Found) -> Grid {
                 value(count.indices.get(index).filter(|_| !count.collapsed))
             )
         });
-        grid.row([count.clusters.to_string()].into_iter().chain(cells));
+        let valley = count.valley.map_or("-".to_owned(), |z| format!("{z:.1}"));
+        grid.row(
+            [count.clusters.to_string(), valley]
+                .into_iter()
+                .chain(cells),
+        );
     }
     grid
 }
@@ -112,12 +116,17 @@ fn sweep(found: &Found) -> Grid {
 fn centres(analysis: &Analysis) -> Grid {
     let (found, features) = (&analysis.summary, &analysis.model.schema().features);
     let names = features.iter().map(|field| field.name.as_str());
-    let mut grid = Grid::new(["cluster", "rows", "silhouette"].into_iter().chain(names))
-        .most_rows(MOST_CENTRES);
+    let mut grid = Grid::new(
+        ["cluster", "rows", "stability", "silhouette"]
+            .into_iter()
+            .chain(names),
+    )
+    .most_rows(MOST_CENTRES);
     for (cluster, centre) in found.centers.iter().enumerate() {
         let facts = [
             (cluster + 1).to_string(),
             number(found.sizes[cluster]),
+            figure(found.stabilities[cluster]),
             value(found.silhouettes[cluster]),
         ];
         let cells = centre
@@ -127,4 +136,8 @@ fn centres(analysis: &Analysis) -> Grid {
         grid.row(facts.into_iter().chain(cells));
     }
     grid
+}
+
+fn figure(stability: Option<f64>) -> String {
+    stability.map_or("-".to_owned(), |it| format!("{it:.2}"))
 }

@@ -1,0 +1,195 @@
+//! Whether the rows thin out between two clusters.
+//!
+//! Any cut through one cloud gives two clusters, but leaves no fewer rows at the border than at
+//! the centres. So the two clusters' rows are projected on a line, and counted in both places.
+
+use icc_kernels::Block;
+use nalgebra::{DMatrix, DVector};
+
+/// Each row is projected on a line that the other folds drew, as its own pull would open a gap.
+const FOLDS: usize = 5;
+const LEAST_ROWS: usize = 3;
+/// A valley is less dense than this share of both peaks. Among many rows, any ripple is significant.
+const DEPTH: f64 = 0.85;
+/// The line between the peaks is cut into this many steps, of which a valley spans two or more.
+const STEPS: usize = 16;
+/// The half widths that are tried for a peak, in standard deviations of its cluster.
+const PEAK_WIDTHS: [f64; 3] = [0.5, 1.0, 1.5];
+/// Fisher's direction takes time quadratic in the columns, and many rows for each.
+const MOST_FISHER_COLUMNS: usize = 64;
+/// Its covariance is widened by this share of the mean variance, and more where rows are few.
+const RIDGE: f64 = 0.2;
+
+/// The rows of two clusters.
+pub(super) struct Pair<'a> {
+    pub points: Block<'a>,
+    /// The standard deviation by which each coordinate is smoothed.
+    pub blur: &'a DVector<f64>,
+    pub sides: [Vec<Member>; 2],
+}
+
+pub(super) struct Member {
+    pub row: usize,
+    /// Its part of the effective number of rows.
+    pub weight: f64,
+    /// Whether it lies behind the border that the two share. Others are not counted, or clusters
+    /// that touch only at a corner would seem apart.
+    pub faces_border: bool,
+}
+
+/// Where each side's rows fall on a line that has the means at about 0 and 1.
+struct Projection {
+    places: [Vec<f64>; 2],
+    blur: f64,
+}
+
+impl Pair<'_> {
+    /// The evidence of a valley, as a z-score. The search ends once it has found `enough`.
+    pub fn score(&self, enough: f64) -> f64 {
+        if self.sides.iter().any(|side| side.len() < LEAST_ROWS) {
+            return 0.0;
+        }
+        let score = |fisher| self.project(fisher).map_or(0.0, |line| self.deepest(&line));
+        let direct = score(false);
+        if direct < enough && (2..=MOST_FISHER_COLUMNS).contains(&self.points.columns()) {
+            direct.max(score(true))
+        } else {
+            direct
+        }
+    }
+
+    /// Projects on the line through the means or, for stretched clusters, on Fisher's direction.
+    fn project(&self, fisher: bool) -> Option<Projection> {
+        let cells = self.sides.each_ref().map(|side| {
+            let rows = side.iter().flat_map(|member| self.points.row(member.row));
+            let values = rows.map(|&value| f64::from(value));
+            DMatrix::from_iterator(self.points.columns(), side.len(), values)
+        });
+        let mut line = Projection {
+            places: self.sides.each_ref().map(|side| vec![0.0; side.len()]),
+            blur: 0.0,
+        };
+        for fold in 0..FOLDS {
+            let weights = self.sides.each_ref().map(|side| {
+                let weight = |at: usize, _| f64::from(at % FOLDS != fold) * side[at].weight;
+                DVector::from_fn(side.len(), weight)
+            });
+            let means = [0, 1].map(|side| &cells[side] * &weights[side] / weights[side].sum());
+            let gap = &means[1] - &means[0];
+            let mut direction = gap.clone();
+            if fisher {
+                let covariance = self.pooled_covariance(&cells, &weights, &means);
+                direction = covariance.cholesky()?.solve(&gap);
+            }
+            direction /= Some(direction.dot(&gap)).filter(|length| length.is_normal())?;
+            let origin = direction.dot(&means[0]);
+            for (places, cells) in line.places.iter_mut().zip(&cells) {
+                for at in (fold..places.len()).step_by(FOLDS) {
+                    places[at] = direction.dot(&cells.column(at)) - origin;
+                }
+            }
+            // Smoothing the widest step along the line smooths all the lesser ones.
+            line.blur += direction.component_mul(self.blur).amax() / FOLDS as f64;
+        }
+        Some(line)
+    }
+
+    fn pooled_covariance(
+        &self,
+        cells: &[DMatrix<f64>; 2],
+        weights: &[DVector<f64>; 2],
+        means: &[DVector<f64>; 2],
+    ) -> DMatrix<f64> {
+        let rows = weights[0].sum() + weights[1].sum();
+        let mut covariance = DMatrix::from_diagonal(&self.blur.component_mul(self.blur));
+        for side in 0..2 {
+            let mut offsets = cells[side].clone();
+            for (mut offset, weight) in offsets.column_iter_mut().zip(&weights[side]) {
+                offset -= &means[side];
+                offset *= weight.sqrt();
+            }
+            covariance.gemm(1.0 / rows, &offsets, &offsets.transpose(), 1.0);
+        }
+        let columns = covariance.nrows() as f64;
+        let ridge = (RIDGE + columns / rows) * covariance.trace() / columns;
+        covariance.set_diagonal(&covariance.diagonal().add_scalar(ridge));
+        covariance
+    }
+
+    /// The best score of any stretch between the peaks, against the lower of the two.
+    fn deepest(&self, line: &Projection) -> f64 {
+        let [(from, from_spread), (to, to_spread)] =
+            line.places.each_ref().map(|own| median_and_deviation(own));
+        if to <= from {
+            return 0.0;
+        }
+        let members = self.sides.iter().flatten();
+        let counted: Vec<(f64, f64)> = (members.zip(line.places.iter().flatten()))
+            .filter(|(member, _)| member.faces_border)
+            .map(|(member, &place)| (place, member.weight))
+            .collect();
+        let below = |edge: f64| -> f64 {
+            let share = |&(place, weight): &(f64, f64)| weight * step(edge - place, line.blur);
+            counted.iter().map(share).sum()
+        };
+        let stride = (to - from) / STEPS as f64;
+        let peaks = [(from, from_spread), (to, to_spread)].map(|(middle, spread)| {
+            PEAK_WIDTHS.map(|width| {
+                let half = (width * spread.hypot(line.blur)).max(stride / 2.0);
+                (below(middle + half) - below(middle - half), 2.0 * half)
+            })
+        });
+        let edges = Vec::from_iter((0..=STEPS).map(|at| below(from + at as f64 * stride)));
+        let score = |(start, end): (usize, usize)| {
+            let rows = (edges[end] - edges[start]).max(0.0);
+            let valley = (rows, (end - start) as f64 * stride);
+            let against = |side: usize, room: usize| {
+                let fits = |peak: &&(f64, f64)| peak.1 <= 2.0 * room as f64 * stride;
+                let scores = peaks[side].iter().filter(fits);
+                (scores.map(|&peak| excess(peak, valley))).fold(0.0, f64::max)
+            };
+            against(0, start).min(against(1, STEPS - end))
+        };
+        let stretches =
+            (1..STEPS).flat_map(|start| (start + 2..STEPS).map(move |end| (start, end)));
+        stretches.map(score).fold(0.0, f64::max)
+    }
+}
+
+fn median_and_deviation(places: &[f64]) -> (f64, f64) {
+    let mut places = places.to_vec();
+    let (middle, count) = (places.len() / 2, places.len() as f64);
+    let median = *places.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let squares: f64 = places.iter().map(|place| (place - median).powi(2)).sum();
+    (median, (squares / count).sqrt())
+}
+
+/// The normal distribution function at `offset / blur`, to 2e-4 (Page 1977).
+fn step(offset: f64, blur: f64) -> f64 {
+    if offset.abs() >= 4.0 * blur {
+        return f64::from(offset > 0.0);
+    }
+    let z = offset / blur;
+    1.0 / (1.0 + (-z * (1.5976 + 0.070_566 * z * z)).exp())
+}
+
+/// The root of the likelihood ratio statistic that a valley is deeper than [`DEPTH`], or 0. Both
+/// arguments are a count of rows and the width that they were counted in.
+fn excess((peak, peak_width): (f64, f64), (valley, valley_width): (f64, f64)) -> f64 {
+    let rows = peak + valley;
+    let expected = rows * peak_width / (peak_width + DEPTH * valley_width);
+    if peak <= expected {
+        return 0.0;
+    }
+    let statistic = deviance(peak, expected) + deviance(valley, rows - expected);
+    statistic.max(0.0).sqrt()
+}
+
+/// One cell's part of the likelihood ratio statistic G.
+pub(super) fn deviance(observed: f64, expected: f64) -> f64 {
+    if observed > 0.0 {
+        2.0 * observed * (observed / expected).ln()
+    } else {
+        0.0
+    }
+}
