@@ -135,3 +135,20 @@ fn a_rare_class_reads_as_useful_only_if_it_has_a_lift_and_the_page_has_the_termi
         assert!(page.replace(',', "").contains(figure), "{figure}");
     }
 }
+
+#[test]
+fn groups_weights_and_columns_left_out_are_named() {
+    let folder = Folder::new();
+    let roles = "--group sepal_width --weight sepal_length --ignore petal_width";
+    let run = folder.ok(&format!(
+        "evaluate iris.csv --no-baselines --report page.html {roles}"
+    ));
+    let named = [
+        "Groups sepal_width",
+        "Weights sepal_length",
+        "Left out petal_width",
+    ];
+    run.says(&named);
+    let page = text_of(&folder.read("page.html"));
+    assert!(named.iter().all(|words| page.contains(words)));
+}

@@ -130,6 +130,12 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
         let columns = tally(&data.features, data.missing_cells.iter().copied());
         format!("{}: {columns}", count(missing, "missing cell"))
     });
+    let role = |column: &Option<String>, meaning: &str| {
+        let named = column
+            .as_ref()
+            .map(|column| format!("{}: {meaning}", shortened(column)));
+        named.unwrap_or_default()
+    };
     vec![
         ("Rows", grouped(data.rows)),
         ("Skipped", list(skipped)),
@@ -145,5 +151,16 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
             list(ignored.map(|(column, why)| format!("{column} ({why})"))),
         ),
         ("Filled", filled.unwrap_or_default()),
+        (
+            "Weights",
+            role(&data.weight, "each row counts by its value there"),
+        ),
+        (
+            "Groups",
+            role(
+                &data.group,
+                "rows that share a value there are never split between training and test",
+            ),
+        ),
     ]
 }
