@@ -113,11 +113,13 @@ impl Session {
         self.write_stdout(&line)
     }
 
-    /// Opens `-o`, which may not share standard output with a JSON summary.
+    /// Opens `-o`, which may not share standard output with a JSON summary. A closed pipe does
+    /// not keep the command from its other results.
     pub fn output(&self, path: &Path, inputs: &[&Path]) -> Result<Output> {
         let clash = Usage("--json prints to standard output, so -o must name a file");
-        ensure!(!(self.json && path == Path::new("-")), clash);
-        Ok(Output::create(Some(path), inputs)?)
+        let output = Output::create(Some(path), inputs)?;
+        ensure!(!(self.json && output.is_stdout()), clash);
+        Ok(output.outlasting_its_reader())
     }
 
     /// The same for an option that may be absent.
@@ -133,7 +135,7 @@ impl Session {
 
     fn write_stdout(&self, bytes: &[u8]) -> Result<()> {
         self.bar.finish_and_clear();
-        let mut output = Output::create(None, &[])?;
+        let mut output = Output::create(None, &[])?.outlasting_its_reader();
         output.write_all(bytes)?;
         Ok(output.commit()?)
     }

@@ -7,7 +7,8 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::{Error, Result, limits, terminal_safe};
@@ -15,6 +16,13 @@ use crate::{Error, Result, limits, terminal_safe};
 /// A path as messages show it.
 pub(crate) fn display_name(path: &Path) -> String {
     terminal_safe(&path.to_string_lossy()).into_owned()
+}
+
+pub(crate) fn encoding_named(name: &str) -> Result<&'static Encoding, String> {
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+        let name = crate::quoted(name);
+        format!("there is no encoding {name}; give one such as windows-1252, latin1, macintosh, shift_jis or gbk")
+    })
 }
 
 /// A regular file. Pipes and packed files are first copied to a temporary one.
@@ -37,7 +45,7 @@ impl Input {
                 false => Self::spool(&name, file)?,
             }
         };
-        input.unzipped()?.transcoded()
+        input.unzipped()
     }
 
     pub fn new(name: &str, file: File) -> Result<Self> {
@@ -79,12 +87,23 @@ impl Input {
         Ok(unzipped)
     }
 
-    fn transcoded(self) -> Result<Self> {
-        if !matches!(self.read_at(0, 2)?[..], [0xff, 0xfe] | [0xfe, 0xff]) {
+    /// Text as UTF-8, from the encoding of its byte-order mark or else the one that is named.
+    pub fn transcoded(self, encoding: Option<&str>) -> Result<Self> {
+        let encoding = encoding.map(encoding_named).transpose();
+        let encoding = encoding.map_err(|problem| Error::content(&self.name, problem))?;
+        // The readers check UTF-8 themselves, and can name the cell at fault.
+        let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
+        if encoding.is_none() && !matches!(self.read_at(0, 2)?[..], [0xff, 0xfe] | [0xfe, 0xff]) {
             return Ok(self);
         }
-        let name = self.name.clone();
-        Self::spool(&name, DecodeReaderBytes::new(self.into_file()?))
+        let (name, mut decoder) = (self.name.clone(), DecodeReaderBytesBuilder::new());
+        Self::spool(
+            &name,
+            decoder
+                .encoding(encoding)
+                .bom_override(true)
+                .build(self.into_file()?),
+        )
     }
 
     /// Up to `count` bytes from `offset`; fewer only at the end of the file.

@@ -13,6 +13,13 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, help_heading = HEADING))]
     pub format: Option<Format>,
 
+    /// The encoding of a text file, such as windows-1252 [default: UTF-8]
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "NAME", value_parser = parse_encoding, help_heading = HEADING)
+    )]
+    pub encoding: Option<String>,
+
     /// What separates cells: one character, "tab", or "space" for runs of spaces and tabs
     #[cfg_attr(
         feature = "clap",
@@ -62,6 +69,13 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, help_heading = HEADING))]
     pub sheet: Option<String>,
 
+    /// The index of the first feature in a LIBSVM file [default: 0 if it occurs, or else 1]
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1), help_heading = HEADING)
+    )]
+    pub index_base: Option<u8>,
+
     /// How images become features; a model remembers its own
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = HEADING))]
     pub front_end: Option<FrontEnd>,
@@ -69,6 +83,11 @@ pub struct ReadOptions {
 
 #[cfg(feature = "clap")]
 const HEADING: &str = "Reading";
+
+#[cfg(feature = "clap")]
+fn parse_encoding(name: &str) -> Result<String, String> {
+    crate::input::encoding_named(name).map(|_| name.to_owned())
+}
 
 #[cfg(feature = "clap")]
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {

@@ -17,14 +17,14 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Opens a file, a folder of images, or standard input for `-`, and works out its layout.
+    /// Opens a file, a folder of images or of Parquet parts, or standard input for `-`, and works out its layout.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let opened = formats::open(&[path.as_ref()], &Hints::new(options, None))?;
         Ok(Self { opened })
     }
 
     /// Opens new rows for a model that was trained on `schema`, and finds its columns there.
-    /// Only images may come as several paths.
+    /// Only images and Parquet parts may come as several paths.
     pub fn open_for(
         schema: &Schema,
         paths: &[impl AsRef<Path>],

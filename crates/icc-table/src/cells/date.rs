@@ -54,13 +54,17 @@ pub(crate) fn parse_date(
 }
 
 /// The same in a format that the file declares. What it leaves out is the start of 1970.
-pub(crate) fn parse_declared_date(cell: &str, format: &str) -> Option<f64> {
+pub(crate) fn parse_declared_date(
+    cell: &str,
+    format: &str,
+    first_year: Option<u32>,
+) -> Option<f64> {
     let mut parts = Parsed::new();
     chrono::format::parse(&mut parts, cell, StrftimeItems::new(format)).ok()?;
     // A part that is set already refuses the default.
-    if parts.year_mod_100().is_none() {
-        _ = parts.set_year(1970);
-    }
+    let first = i64::from(first_year.unwrap_or(1970));
+    let in_century = |digits: i32| first + (i64::from(digits) - first).rem_euclid(100);
+    _ = parts.set_year(parts.year_mod_100().map_or(1970, in_century));
     if parts.ordinal().is_none() {
         _ = (parts.set_month(1), parts.set_day(1));
     }

@@ -23,6 +23,8 @@ pub(crate) use number::{
     could_be_number, format_number, is_quantity, parse_number, proven_decimal,
 };
 pub use problem::CellProblem;
+#[cfg(feature = "xlsx")]
+pub(crate) use problem::UNCALCULATED;
 pub(crate) use sink::{Sink, Sinks};
 pub(crate) use spelling::Clues;
 pub use spelling::Spelling;

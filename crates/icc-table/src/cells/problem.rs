@@ -27,8 +27,10 @@ pub enum CellProblem {
     DoubtfulDate,
     /// It is a number among dates.
     NumberAmongDates,
-    /// It is no date, or not one in the format that its file declares.
+    /// It is no date.
     NotADate,
+    /// It is no date in the format that its file declares.
+    NotAsDeclared,
     /// It is no time of day, as the others are.
     NotATime,
     /// Its comma may mark decimals or thousands.
@@ -122,6 +124,10 @@ impl CellProblem {
             Self::NotADate => say(
                 "is not a date",
                 &[Edit("spell it like 2024-01-31"), MarkMissing],
+            ),
+            Self::NotAsDeclared => say(
+                "is not a date in the format that the file declares",
+                &[CORRECT, MarkMissing],
             ),
             Self::NotATime => say(
                 "is not a time, as the others are",

@@ -87,6 +87,15 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// Adds a number that its file stores in decimal, which as text keeps every digit.
+    #[cfg(feature = "parquet")]
+    pub fn push_digits(&mut self, digits: &str) -> Result<(), Fault> {
+        match parse_number(digits, None).filter(|_| self.field.kind == Kind::Number) {
+            Some(number) => self.push_number(number),
+            None => self.push_text(digits),
+        }
+    }
+
     /// Adds a cell that its file stores as a date, given in days since 1970.
     pub fn push_date(&mut self, days: f64) -> Result<(), Fault> {
         if self.field.kind == Kind::Date {
@@ -123,17 +132,23 @@ impl<'a> Sink<'a> {
             _ => self.number(cell)?.map(|number| self.markers.blank(number)),
         };
         let value = value.or_else(|| is_missing_number(cell).then_some(f64::NAN));
-        let problem = || CellProblem::of(cell, self.field, self.spelling.decimal);
+        let is_declared = self.clues.is_some_and(|clues| clues.date_format.is_some());
+        let problem = || match is_declared && self.field.kind == Kind::Date {
+            true => CellProblem::NotAsDeclared,
+            false => CellProblem::of(cell, self.field, self.spelling.decimal),
+        };
         value.ok_or_else(|| self.fault(cell, problem()))
     }
 
     fn date(&self, cell: &str) -> Option<f64> {
         let declared = self.clues.and_then(|clues| clues.date_format.as_ref());
-        let order = self.spelling.date_order;
-        match (declared, &self.field.notation) {
-            (Some(format), _) => parse_declared_date(cell, format),
-            (None, &Notation::YearsFrom(first)) => parse_date(cell, order, Some(first)),
-            (None, _) => parse_date(cell, order, None),
+        let first_year = match self.field.notation {
+            Notation::YearsFrom(first) => Some(first),
+            _ => None,
+        };
+        match declared {
+            Some(format) => parse_declared_date(cell, format, first_year),
+            None => parse_date(cell, self.spelling.date_order, first_year),
         }
     }
 

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     Error, Kind, Result,
+    cells::Clues,
     error::{Fault, not_utf8},
     input::Input,
     limits, names,
@@ -32,6 +33,7 @@ pub(super) fn recognises(start: &[u8]) -> bool {
 struct Declarations {
     names: Vec<String>,
     kinds: Vec<Option<Kind>>,
+    clues: Vec<Clues>,
     inputs: Option<Vec<usize>>,
     outputs: Option<Vec<usize>>,
 }
@@ -73,6 +75,19 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         (sample.iter().map(|line| line.len()).sum::<usize>() / sample.len().max(1)).max(1);
 
     let is_keel = declared.outputs.is_some() || declared.inputs.is_some();
+    // Weka also takes spaces and tabs for separators.
+    let mut first_row = sample.iter().map(|line| Cursor::new(line, ROW_DIALECT));
+    let first_row = first_row.find_map(|mut row| row.start_row().then(|| row.cells()));
+    let is_spaced =
+        width > 1 && first_row.is_some_and(|cells| cells.is_ok_and(|cells| cells.len() == 1));
+    let dialect = Dialect {
+        separator: if is_spaced { b' ' } else { b',' },
+        flavour: if is_keel {
+            Flavour::Keel
+        } else {
+            Flavour::Arff
+        },
+    };
     let mut is_input = vec![declared.inputs.is_none(); width];
     for &column in declared.inputs.iter().flatten() {
         is_input[column] = true;
@@ -110,10 +125,10 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         estimated_rows: (body.len() / row_bytes as u64) as usize,
         rows: Box::new(DelimitedRows {
             body,
-            dialect: ROW_DIALECT,
+            dialect,
             width,
             row_bytes,
-            clues: Vec::new(),
+            clues: declared.clues,
         }),
     })
 }
@@ -150,11 +165,21 @@ impl Declarations {
             let end = text.find([' ', '\t', '{']).unwrap_or(text.len());
             (text[..end].to_owned(), text[end..].trim_start().into())
         };
+        let (keyword, pattern) = split_keyword(&kind);
+        let pattern = (keyword == "date")
+            .then(|| date_pattern(pattern))
+            .transpose()?
+            .flatten();
+        self.clues.push(Clues {
+            date_format: pattern,
+            ..Clues::default()
+        });
         let kind = kind.to_ascii_lowercase();
         self.names.push(name.trim().to_owned());
         self.kinds.push(match kind.split(['[', ' ', '\t', '%']).next() {
             Some("numeric" | "real" | "integer") => Some(Kind::Number),
-            Some("string" | "date") => None,
+            Some("date") => Some(Kind::Date),
+            Some("string") => None,
             _ if kind.starts_with('{') => Some(Kind::Nominal),
             _ => {
                 return Err(Fault::new(
@@ -175,6 +200,45 @@ impl Declarations {
             .map(find)
             .collect()
     }
+}
+
+/// Java's pattern of a date, such as `"dd/MM/yyyy"`, in chrono's notation.
+fn date_pattern(text: &str) -> Result<Option<String>, Fault> {
+    let spaced = Dialect {
+        separator: b' ',
+        ..ROW_DIALECT
+    };
+    let pattern =
+        String::from_utf8_lossy(&Cursor::new(text.as_bytes(), spaced).cell()?).into_owned();
+    let mut format = String::new();
+    for (stretch, is_quoted) in pattern.split('\'').zip([false, true].into_iter().cycle()) {
+        for run in Vec::from_iter(stretch.chars()).chunk_by(char::eq) {
+            let literal = String::from_iter(run).replace('%', "%%");
+            format += match (run[0], run.len()) {
+                (letter, _) if is_quoted || !letter.is_ascii_alphabetic() => &literal,
+                ('y', 2) => "%y",
+                ('y', _) => "%Y",
+                ('M', ..=2) => "%m",
+                ('M', _) => "%B",
+                ('d', _) => "%d",
+                ('D', _) => "%j",
+                ('E', _) => "%A",
+                ('H', _) => "%H",
+                ('h', _) => "%I",
+                ('m', _) => "%M",
+                ('s', _) => "%S",
+                ('S', 3) => "%3f",
+                ('a', _) => "%p",
+                ('Z' | 'X', _) => "%#z",
+                _ => {
+                    return Err(Fault::new(format!(
+                        "{literal} in a date format is not read; save the dates as yyyy-MM-dd"
+                    )));
+                }
+            };
+        }
+    }
+    Ok(Some(format).filter(|format| !format.is_empty()))
 }
 
 /// The first word of a line in lower case, and the rest.

@@ -3,23 +3,33 @@
 use super::{arff, libsvm, lines::bom_len};
 use crate::Format;
 
+/// The format of a file that begins with `start`, if its first bytes say that it is not text.
+pub(super) fn binary_format(start: &[u8]) -> Option<Result<Format, &'static str>> {
+    Some(match start {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Ok(Format::Npy),
+        [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Ok(Format::Parquet),
+        [b'P', b'K', 3, 4, ..] if start.windows(4).take(100).any(|bytes| bytes == b".npy") => {
+            Err("this is an .npz archive; save the one array with numpy.save")
+        }
+        [b'P', b'K', 3, 4, ..] => Ok(Format::Xlsx),
+        [0x89, b'P', b'N', b'G', ..] | [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => {
+            Ok(Format::Image)
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            Err("this is an old or password-protected workbook; save it as plain xlsx")
+        }
+        _ => return None,
+    })
+}
+
 /// The format of a file that begins with `start`.
 pub(super) fn detect(start: &[u8]) -> Result<Format, &'static str> {
+    if let Some(format) = binary_format(start) {
+        return format;
+    }
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26);
     let text = &start[bom_len(start)..];
     Ok(match start {
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Format::Npy,
-        [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Format::Parquet,
-        [b'P', b'K', 3, 4, ..] if start.windows(4).take(100).any(|bytes| bytes == b".npy") => {
-            return Err("this is an .npz archive; save the one array with numpy.save");
-        }
-        [b'P', b'K', 3, 4, ..] => Format::Xlsx,
-        [0x89, b'P', b'N', b'G', ..] | [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => {
-            Format::Image
-        }
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            return Err("this is an old or password-protected workbook; save it as plain xlsx");
-        }
         [b'{' | b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
             return Err("this looks like JSON, which is not read; save the table as CSV");
         }

@@ -6,7 +6,7 @@ use super::{
     pieces::{Body, Parsed},
 };
 use crate::{
-    Error, Field, Kind, Result, Table,
+    Error, Field, Kind, Message, Remedy, Result, Table,
     cells::{Sinks, Spelling},
     error::{Fault, quoted},
     input::Input,
@@ -65,15 +65,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         }
         position.batches += 1;
     }
-    let first_trained = hints.trained_on.and_then(|schema| schema.names.get(1));
-    let base = match first_trained.map(String::as_str) {
-        Some("feature_0") => 0,
-        Some("feature_1") if extent.has_index_zero => {
-            let problem = "features are numbered from 0, but the model's were numbered from 1";
-            return Err(Error::content(name, problem));
-        }
-        _ => usize::from(!extent.has_index_zero),
-    };
+    let base = index_base(&extent, hints).map_err(|problem| Error::content(&name, problem))?;
     let features = (base..=extent.last_index).map(|index| format!("feature_{index}"));
     let names: Vec<_> = ["label".to_owned()].into_iter().chain(features).collect();
     let dense_bytes = extent.rows as u64 * names.len() as u64 * 8;
@@ -92,6 +84,43 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         estimated_rows: extent.rows,
         rows: Box::new(SparseRows { body, base }),
     })
+}
+
+/// Zeros are left out, so a file without the index 0 may still count from it.
+fn index_base(extent: &Extent, hints: &Hints) -> Result<usize, Message> {
+    let trained_on = hints.trained_on;
+    let remembered = match trained_on
+        .and_then(|schema| schema.names.get(1))
+        .map(String::as_str)
+    {
+        Some("feature_0") => Some(0),
+        Some("feature_1") => Some(1),
+        _ => None,
+    };
+    let columns = trained_on.map_or(0, |schema| {
+        schema
+            .names
+            .len()
+            .saturating_sub(schema.label.is_some().into())
+    });
+    match (hints.options.index_base, remembered) {
+        (Some(1..), _) if extent.has_index_zero => {
+            Err("the index 0 occurs, so the base is not 1".into())
+        }
+        (Some(base), _) => Ok(base.min(1).into()),
+        (None, Some(1)) if extent.has_index_zero => {
+            Err("features are numbered from 0, but the model's were numbered from 1".into())
+        }
+        (None, Some(base)) => Ok(base),
+        (None, None) if extent.has_index_zero => Ok(0),
+        (None, None) if extent.last_index >= columns => Ok(1),
+        (None, None) => Err(Message::new(
+            format!(
+                "neither index 0 nor index {columns} occurs, so the model's columns may be numbered from 0 or from 1"
+            ),
+            &[Remedy::IndexBase],
+        )),
+    }
 }
 
 /// Calls `visit` with the line number, label and pairs of each row, and counts the lines.

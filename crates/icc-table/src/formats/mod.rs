@@ -18,7 +18,10 @@ mod xlsx;
 
 use std::path::Path;
 
-use self::{delimited::Flavour, detect::detect};
+use self::{
+    delimited::Flavour,
+    detect::{binary_format, detect},
+};
 use crate::{
     Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table, ValueType,
     cells::{Spelling, trim},
@@ -30,6 +33,10 @@ use crate::{
 const BATCH_CELLS: usize = 1 << 20;
 /// Rows in a batch, roughly, however few cells they have.
 const BATCH_ROWS: usize = 1 << 16;
+
+/// Deeper folders are most likely a link that leads in a circle.
+#[cfg(any(feature = "images", feature = "parquet"))]
+const MOST_DEPTH: usize = 16;
 
 /// A file whose layout is known.
 pub(crate) struct Opened {
@@ -152,10 +159,20 @@ impl<'a> Hints<'a> {
 pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
     let path = match paths {
         [path] if !path.is_dir() => path,
-        _ => return open_images(paths, None, hints),
+        _ => {
+            #[cfg(feature = "parquet")]
+            if let Some(parts) = parquet::parts(paths)? {
+                return parquet::open_parts(paths, parts, hints);
+            }
+            return open_images(paths, None, hints);
+        }
     };
-    let input = Input::open(path)?;
-    let start = input.read_at(0, 1 << 16)?;
+    let mut input = Input::open(path)?;
+    let mut start = input.read_at(0, 1 << 16)?;
+    if binary_format(&start).is_none() {
+        input = input.transcoded(hints.options.encoding.as_deref())?;
+        start = input.read_at(0, 1 << 16)?;
+    }
     let format = match hints.options.format {
         Some(format) => format,
         None => detect(&start).map_err(|problem| Error::content(&input.name, problem))?,

@@ -55,9 +55,12 @@ impl CsvLine {
     /// Adds text. What a spreadsheet would run as a formula gets a leading apostrophe.
     #[inline]
     pub fn text(&mut self, text: &str) {
+        let is_special = |byte: u8| matches!(byte, b',' | b'"' | b'\n' | b'\r');
+        // Some spreadsheets split lines at semicolons or tabs, and would find a formula after one.
         let needs_quotes = text
             .bytes()
-            .any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'));
+            .any(|byte| is_special(byte) || byte == b';' || byte == b'\t')
+            && (text.bytes().any(is_special) || text.split([';', '\t']).skip(1).any(is_formula));
         if needs_quotes {
             self.bytes.push(b'"');
         }

@@ -1,14 +1,13 @@
 //! Where a result goes.
 
 use std::{
-    fs::{self, OpenOptions},
     io::{self, BufWriter, IsTerminal, Write},
     path::Path,
 };
 
 use atomic_write_file::AtomicWriteFile;
-use same_file::Handle;
 
+use super::destination::Destination;
 use crate::{Error, Result, input::display_name, terminal_safe};
 
 /// Standard output, or a file that only takes the place of the old one on [`commit`](Self::commit).
@@ -17,9 +16,11 @@ use crate::{Error, Result, input::display_name, terminal_safe};
 pub struct Output {
     name: String,
     target: Target,
+    is_stdout: bool,
+    outlasts_reader: bool,
 }
 
-enum Target {
+pub(super) enum Target {
     File(BufWriter<AtomicWriteFile>),
     Stream(BufWriter<Box<dyn Write + Send>>),
     /// Control characters in users' text are spelled out.
@@ -31,38 +32,42 @@ impl Output {
     /// so that a bad path is found early.
     ///
     /// # Errors
-    /// If `path` cannot be written, or is one of `inputs` under any name or an image inside one.
+    /// If `path` cannot be written, or is one of `inputs` under any name or an image or part inside one.
     pub fn create(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
-        // `/dev/stdout` may lead to a file that the shell opened for appending.
-        let Some(path) =
-            path.filter(|&path| path != Path::new("-") && path != Path::new("/dev/stdout"))
-        else {
-            let stdout = io::stdout();
-            return Ok(Self {
-                name: "standard output".to_owned(),
-                target: match stdout.is_terminal() {
+        let destination = path
+            .filter(|&path| path != Path::new("-"))
+            .map(Destination::of);
+        let (name, target) = match path.zip(destination.as_ref()) {
+            None | Some((_, Destination::Stdout)) => {
+                let stdout = io::stdout();
+                let target = match stdout.is_terminal() {
                     true => Target::Terminal(stdout),
-                    false => Target::Stream(BufWriter::new(Box::new(stdout))),
-                },
-            });
+                    false => Target::stream(stdout),
+                };
+                ("standard output".to_owned(), target)
+            }
+            Some((path, destination)) => (display_name(path), destination.open(path, inputs)?),
         };
-        let name = display_name(path);
-        // Through a link, it is the file that is replaced.
-        let resolved = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let target = match fs::metadata(path) {
-            Ok(existing) if !existing.is_file() => {
-                let device = OpenOptions::new().write(true).open(path);
-                Target::Stream(BufWriter::new(Box::new(device.map_err(Error::io(&name))?)))
-            }
-            Ok(_) if inputs.iter().any(|input| is_input(&resolved, input)) => {
-                return Err(Error::WouldOverwrite { path: name });
-            }
-            _ => {
-                let file = AtomicWriteFile::open(&resolved).map_err(Error::io(&name))?;
-                Target::File(BufWriter::new(file))
-            }
-        };
-        Ok(Self { name, target })
+        let is_stdout = matches!(destination, None | Some(Destination::Stdout));
+        Ok(Self {
+            name,
+            target,
+            is_stdout,
+            outlasts_reader: false,
+        })
+    }
+
+    /// Whether this is standard output, under any name.
+    pub fn is_stdout(&self) -> bool {
+        self.is_stdout
+    }
+
+    /// Discards what follows once a pipe is closed, so that a program can go on to other results.
+    pub fn outlasting_its_reader(self) -> Self {
+        Self {
+            outlasts_reader: true,
+            ..self
+        }
     }
 
     /// Finishes the output. Without this call, an existing file stays as it was.
@@ -75,28 +80,26 @@ impl Output {
             Target::Stream(mut stream) => stream.flush(),
             Target::Terminal(mut terminal) => terminal.flush(),
         };
-        finished.map_err(Error::io(&self.name))
+        match finished {
+            Err(error) if self.outlasts_reader && error.kind() == io::ErrorKind::BrokenPipe => {
+                Ok(())
+            }
+            finished => finished.map_err(Error::io(&self.name)),
+        }
     }
 
-    fn named(&self, error: io::Error) -> io::Error {
-        io::Error::new(error.kind(), format!("{}: {error}", self.name))
+    /// Names the file in an error, or gives `discarded` for a closed pipe that it outlasts.
+    fn settle<T>(&self, outcome: io::Result<T>, discarded: T) -> io::Result<T> {
+        outcome.or_else(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe if self.outlasts_reader => Ok(discarded),
+            kind => Err(io::Error::new(kind, format!("{}: {error}", self.name))),
+        })
     }
 }
 
-/// Whether the existing file `path` is `input`, or one of the images in the folder `input`.
-fn is_input(path: &Path, input: &Path) -> bool {
-    if input == Path::new("-") {
-        return Handle::stdin()
-            .is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|file| file == stdin));
-    }
-    match fs::metadata(input) {
-        Ok(found) if found.is_dir() => {
-            let is_inside = fs::canonicalize(input).is_ok_and(|folder| path.starts_with(folder));
-            is_inside && crate::formats::has_image_extension(path)
-        }
-        // Opening a named pipe to compare it would consume it.
-        Ok(found) => found.is_file() && same_file::is_same_file(path, input).unwrap_or(false),
-        Err(_) => false,
+impl Target {
+    pub fn stream(stream: impl Write + Send + 'static) -> Self {
+        Self::Stream(BufWriter::new(Box::new(stream)))
     }
 }
 
@@ -113,7 +116,7 @@ impl Write for Output {
                     .map(|()| bytes.len())
             }
         };
-        written.map_err(|error| self.named(error))
+        self.settle(written, bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -122,7 +125,7 @@ impl Write for Output {
             Target::Stream(stream) => stream.flush(),
             Target::Terminal(terminal) => terminal.flush(),
         };
-        flushed.map_err(|error| self.named(error))
+        self.settle(flushed, ())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Results that are written whole or not at all, and that keep users' text as text.
 
 mod csv;
+mod destination;
 mod file;
 mod terminal;
 

@@ -26,7 +26,7 @@ impl Dialect {
     pub fn unit(self) -> &'static str {
         match self.flavour {
             Flavour::Sheet => "row",
-            Flavour::Csv | Flavour::Arff => "line",
+            _ => "line",
         }
     }
 }
@@ -38,6 +38,8 @@ pub(in crate::formats) enum Flavour {
     Sheet,
     /// Either kind of quote, backslash escapes, `%` comments, and no line ends inside cells.
     Arff,
+    /// The same, but only whole lines are comments.
+    Keel,
 }
 
 pub(in crate::formats) struct Cursor<'a> {
@@ -74,7 +76,9 @@ impl<'a> Cursor<'a> {
             match self.rest() {
                 [] | [0x1a] => return false,
                 [b'\n' | b'\r', ..] => self.end_row(),
-                [b'%', ..] if self.dialect.flavour == Flavour::Arff => self.skip_line(),
+                [b'%', ..] if matches!(self.dialect.flavour, Flavour::Arff | Flavour::Keel) => {
+                    self.skip_line()
+                }
                 _ => break,
             }
         }
@@ -120,7 +124,9 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn cell(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
         let cell = match (self.rest().first(), self.dialect.flavour) {
-            (Some(&quote @ (b'"' | b'\'')), Flavour::Arff) => self.escaped_cell(quote)?,
+            (Some(&quote @ (b'"' | b'\'')), Flavour::Arff | Flavour::Keel) => {
+                self.escaped_cell(quote)?
+            }
             (Some(b'"'), _) => self.quoted_cell()?,
             _ => Cow::Borrowed(self.take_to_cell_end()),
         };
@@ -211,7 +217,13 @@ impl<'a> Cursor<'a> {
                 || byte == b'\n'
                 || byte == b'\r'
                 || (byte, separator) == (b'\t', b' ')
+                || self.is_comment(byte)
         })
+    }
+
+    #[inline]
+    fn is_comment(&self, byte: u8) -> bool {
+        byte == b'%' && self.dialect.flavour == Flavour::Arff
     }
 
     /// Moves from the end of a cell to the start of the next cell or row.
@@ -223,7 +235,14 @@ impl<'a> Cursor<'a> {
             return self.skip_padding();
         }
         self.skip_padding();
-        if matches!(self.rest(), [] | [b'\n' | b'\r', ..]) {
+        if self
+            .rest()
+            .first()
+            .is_some_and(|&byte| self.is_comment(byte))
+        {
+            self.skip_line();
+            self.row_ended = true;
+        } else if matches!(self.rest(), [] | [b'\n' | b'\r', ..]) {
             self.end_row();
         }
     }

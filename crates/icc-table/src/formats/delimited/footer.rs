@@ -4,11 +4,22 @@ use super::{
     cursor::{Cursor, Dialect},
     sample::Record,
 };
-use crate::{error::quoted, formats::lines::lines, names::fold};
+use crate::{
+    cells::{could_be_date, could_be_number, is_missing_number},
+    error::quoted,
+    formats::lines::lines,
+    names::fold,
+};
 
 /// The length of `tail` without its footer, and a note if a row with values was dropped.
-/// `tail` is the end of the body, and `head` holds its first rows.
-pub(super) fn trim(tail: &[u8], dialect: Dialect, head: &[Record]) -> (usize, Option<String>) {
+/// `tail` is the end of the body, and `head` holds its first rows. Rows that are `for_model`
+/// each get an answer, so one is dropped only if its first word stands among numbers or dates.
+pub(super) fn trim(
+    tail: &[u8],
+    dialect: Dialect,
+    head: &[Record],
+    for_model: bool,
+) -> (usize, Option<String>) {
     let lines: Vec<&[u8]> = lines(tail).collect();
     let length = |count: usize| lines[..count].iter().map(|line| line.len()).sum();
     // The last line above `end` that holds something, with its first word.
@@ -21,6 +32,7 @@ pub(super) fn trim(tail: &[u8], dialect: Dialect, head: &[Record]) -> (usize, Op
     let last = last_filled(lines.len());
     if let Some((line, word)) = &last
         && is_total(word)
+        && (!for_model || is_among_values(lines[*line], dialect, head))
         && let Some((above, word_above)) = last_filled(*line)
         && word_above != *word
         && head.iter().filter(|row| row.cells.contains(word)).count() <= 1
@@ -49,6 +61,21 @@ fn first_word(line: &[u8], dialect: Dialect) -> String {
         .into_iter()
         .find(|cell| !cell.is_empty())
         .unwrap_or_default()
+}
+
+/// Whether the first word of `line` is in a column of `head` that holds numbers or dates.
+fn is_among_values(line: &[u8], dialect: Dialect, head: &[Record]) -> bool {
+    let cells = Cursor::new(line, dialect).cells().unwrap_or_default();
+    cells
+        .iter()
+        .position(|cell| !cell.is_empty())
+        .is_some_and(|column| {
+            let above = head.iter().filter_map(|row| row.cells.get(column));
+            let mut above = above
+                .filter(|&cell| *cell != cells[column] && !is_missing_number(cell))
+                .peekable();
+            above.peek().is_some() && above.all(|cell| could_be_number(cell) || could_be_date(cell))
+        })
 }
 
 fn is_total(word: &str) -> bool {

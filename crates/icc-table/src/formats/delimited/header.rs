@@ -107,15 +107,24 @@ impl<'a> Judge<'a> {
     /// Where the rows of a table without a header start.
     pub fn first_data(&self) -> Option<usize> {
         let is_whole = |row: usize| self.records[row].cells.len() > 1 || self.usual_width == 1;
+        let could_be_data = |row: usize| {
+            let record = &self.records[row];
+            self.trained_on.is_some()
+                && self.usual_width > 1
+                && record.cells.len() == self.usual_width
+                && !record.is_comment()
+                && self.is_full(row)
+        };
         let first = self
             .top_rows()
-            .find(|&row| self.is_data(row) && is_whole(row))?;
+            .find(|&row| (self.is_data(row) && is_whole(row)) || could_be_data(row))?;
         let has_title = (0..first).any(|row| self.cells(row).next().is_some() || !self.fits(row));
         Some(if has_title { first } else { 0 })
     }
 
     /// Whether a row gives units: words over most columns of numbers, and no category's value.
-    pub fn is_units(&self, row: usize) -> bool {
+    /// Rows for a model each get an answer, so there the words must also look like units.
+    pub fn is_units(&self, row: usize, markers: &[String]) -> bool {
         if row + 1 >= self.records.len() {
             return false;
         }
@@ -123,7 +132,10 @@ impl<'a> Judge<'a> {
             let is_numeral = cell
                 .text
                 .starts_with(|letter: char| letter.is_ascii_digit());
-            !(is_numeral || is_value(cell.text) || self.recurs(row, &cell))
+            let is_marker = markers.iter().any(|marker| marker == cell.text);
+            !(is_numeral || is_marker || is_value(cell.text) || self.recurs(row, &cell))
+                && (self.trained_on.is_none()
+                    || looks_like_unit(cell.text, cell.contents.holds_values()))
         };
         let over_values = self.cells(row).filter(|cell| cell.contents.holds_values());
         let value_columns = self.columns.iter().filter(|column| column.holds_values());
@@ -209,13 +221,21 @@ impl<'a> Judge<'a> {
             }
         };
         let has_names = || match (self.likeness_to_data(row), self.trained_on) {
-            (0, Some(schema)) => {
+            // Names differ from each other, so words that repeat may be a row to answer.
+            (likeness, Some(schema))
+                if likeness == 0 || (likeness < 0 && self.repeats_a_word(row)) =>
+            {
                 let known: HashSet<_> = schema.names.iter().map(|name| fold(name)).collect();
                 record.cells.iter().any(|cell| known.contains(&fold(cell)))
             }
             (likeness, _) => likeness <= 0,
         };
         has_shape && !is_prose && !first.starts_with("```") && has_names()
+    }
+
+    fn repeats_a_word(&self, row: usize) -> bool {
+        let mut seen = HashSet::default();
+        !self.cells(row).all(|cell| seen.insert(cell.text))
     }
 
     /// Whether a row that looks like data spells out the model's features, in order.
@@ -263,6 +283,19 @@ impl<'a> Judge<'a> {
             .filter_map(|cell| parse_number(cell.text, None))
             .collect()
     }
+}
+
+/// A word in brackets or, `over_values`, a symbol or the name of a common unit.
+fn looks_like_unit(word: &str, over_values: bool) -> bool {
+    const NAMES: &str = "sec min hrs day days week weeks month months yrs year years hour hours minutes seconds \
+        deg rad mol mmol mmhg kpa hpa mpa psi bar ppm ppb bpm rpm kwh khz mhz kcal lbs inch inches feet \
+        metres meters grams percent count unit units usd eur gbp";
+    let is_symbol =
+        word.chars().count() <= 2 || word.contains(['/', '%', '°', '^', '²', '³', 'µ', '$', '€']);
+    word.starts_with(['(', '['])
+        || word == "-"
+        || (over_values
+            && (is_symbol || NAMES.split(' ').any(|name| word.eq_ignore_ascii_case(name))))
 }
 
 fn is_ordered(numbers: &[f64]) -> bool {

@@ -27,7 +27,9 @@ pub(super) fn find(records: &[Record], is_spaced: bool, hints: &Hints) -> Layout
         (Some(true), Some(row)) if row < top => (Some(row), row + 1),
         (Some(true), _) if top < records.len() => (Some(top), top + 1),
         (Some(_), _) => (None, top),
-        (None, Some(row)) if judge.is_units(row + 1) => (Some(row), row + 2),
+        (None, Some(row)) if judge.is_units(row + 1, &hints.spelling().missing) => {
+            (Some(row), row + 2)
+        }
         (None, Some(row)) => (Some(row), row + 1),
         (None, None) => (None, judge.first_data().unwrap_or(top)),
     };
@@ -46,7 +48,9 @@ pub(super) fn find(records: &[Record], is_spaced: bool, hints: &Hints) -> Layout
     };
     names.resize(width, String::new());
     Layout {
-        row_names: last_named.is_some() && names[0].is_empty() && starts_with_row_names(data),
+        row_names: last_named.is_some()
+            && names[0].is_empty()
+            && (starts_with_row_names(data) || starts_with_row_numbers(data)),
         header,
         first_row,
         names,
@@ -58,4 +62,10 @@ fn starts_with_row_names(data: &[Record]) -> bool {
     let is_name = |cell: &String| parse_number(cell, None).is_none() || cell.parse::<i64>().is_ok();
     let mut rows = data.iter().filter(|record| record.used_width() > 0);
     rows.all(|record| is_name(&record.cells[0]) && seen.insert(&record.cells[0]))
+}
+
+/// The index of a frame that was joined from several repeats its numbers.
+fn starts_with_row_numbers(data: &[Record]) -> bool {
+    let mut rows = data.iter().filter(|record| record.used_width() > 0);
+    rows.all(|record| record.cells[0].parse::<u64>().is_ok())
 }

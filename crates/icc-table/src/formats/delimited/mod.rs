@@ -58,7 +58,7 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
     let mean_row_bytes = sampled_bytes.max(1) as f64 / data.len().max(1) as f64;
     let row_bytes = mean_row_bytes.ceil() as usize;
     let (tail_start, tail) = ends::read_tail(&input, start..input.len, row_bytes)?;
-    let (tail_length, footer_note) = footer::trim(&tail, dialect, data);
+    let (tail_length, footer_note) = footer::trim(&tail, dialect, data, hints.trained_on.is_some());
 
     let last_rows = sample::last_rows(&tail[..tail_length], dialect, row_bytes);
     let cells = data.iter().chain(&last_rows).flat_map(|row| &row.cells);

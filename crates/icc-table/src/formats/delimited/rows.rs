@@ -116,6 +116,12 @@ impl DelimitedRows {
         if let Some(fault) = fault.filter(|_| fits) {
             return fault;
         }
+        let is_weight = |cell: &String| cell.starts_with('{') && cell.ends_with('}');
+        if self.dialect.flavour == Flavour::Arff && cells.last().is_some_and(is_weight) {
+            return Fault::new(
+                "ARFF's weights in braces are not read; save them as an attribute of their own",
+            );
+        }
         let remedies: &[_] = match self.dialect.flavour {
             Flavour::Sheet => &[Edit("move whatever is beside the table to another sheet")],
             _ if cells.len() < self.width => &[Edit("complete the row or remove it")],

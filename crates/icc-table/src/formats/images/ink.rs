@@ -1,8 +1,9 @@
 //! From an image file to the ink on it, whether dark on light or light on dark.
 
-use std::io::BufReader;
+use std::io::{BufReader, Read, Seek};
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use tiff::tags::Tag;
 
 use crate::{Error, Result, input::Input, limits};
 
@@ -21,12 +22,19 @@ impl Ink {
         let name = input.name.clone();
         let unreadable = |error: ImageError| {
             let problem = format!(
-                "this is not a readable TIFF or PNG image ({}); save it as PNG or greyscale TIFF",
+                "this is not a readable TIFF or PNG image ({}); save it as PNG",
                 error.to_string().trim()
             );
             Error::content(&name, problem)
         };
-        let reader = ImageReader::new(BufReader::new(input.into_file()?)).with_guessed_format();
+        let mut file = BufReader::new(input.into_file()?);
+        if let Some(feature) = unsupported_tiff_feature(&mut file) {
+            let problem =
+                format!("this TIFF has {feature}, which the decoder lacks; save it as PNG");
+            return Err(Error::content(&name, problem));
+        }
+        file.rewind().map_err(Error::io(&name))?;
+        let reader = ImageReader::new(file).with_guessed_format();
         let mut decoder = reader
             .map_err(Error::io(&name))?
             .into_decoder()
@@ -126,6 +134,32 @@ impl Ink {
             amounts,
         }
     }
+}
+
+/// What the decoder would scramble, or refuse without a cause that a user can follow.
+fn unsupported_tiff_feature(file: impl Read + Seek) -> Option<&'static str> {
+    let mut tiff = tiff::decoder::Decoder::new(file).ok()?;
+    let mut first = |tag| {
+        tiff.find_tag_unsigned_vec::<u16>(tag)
+            .ok()??
+            .first()
+            .copied()
+    };
+    let tags = [
+        Tag::FillOrder,
+        Tag::Compression,
+        Tag::PhotometricInterpretation,
+        Tag::BitsPerSample,
+        Tag::SamplesPerPixel,
+    ];
+    Some(match tags.map(&mut first) {
+        [Some(2), ..] => "its bits in reverse order (FillOrder 2)",
+        [_, Some(2 | 3), ..] => "Group 3 fax compression",
+        [_, _, Some(3), ..] => "a palette",
+        [.., Some(2..=7 | 9..=15), _] => "samples of other than 1, 8, 16 or 32 bits",
+        [_, _, Some(0 | 1), _, Some(2)] => "greys with transparency",
+        _ => return None,
+    })
 }
 
 /// Greys with any transparency laid over white, or over black if all that shows is light.

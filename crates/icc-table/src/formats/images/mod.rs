@@ -13,15 +13,13 @@ use std::{
 use ink::Ink;
 use rayon::prelude::*;
 
-use super::{Hints, Opened, has_image_extension, memory};
+use super::{Hints, MOST_DEPTH, Opened, has_image_extension, memory};
 use crate::{
     Column, Error, FrontEnd, Result, Table,
     error::listed,
     input::{Input, display_name},
 };
 
-/// Deeper folders are most likely a link that leads in a circle.
-const MOST_DEPTH: usize = 16;
 /// Images decoded before the next look for errors.
 const WAVE: usize = 1024;
 
@@ -43,7 +41,7 @@ pub(super) fn open(paths: &[&Path], only: Option<Input>, hints: &Hints) -> Resul
         None => hints.options.front_end.unwrap_or_default(),
         Some(schema) => schema.front_end.ok_or_else(|| {
             let problem =
-                "the model was trained on a table, not on images, and takes one table file";
+                "the model was trained on a table, not on images, and takes one table: a file, or Parquet parts";
             Error::content(&name, problem)
         })?,
     };
@@ -57,7 +55,7 @@ pub(super) fn open(paths: &[&Path], only: Option<Input>, hints: &Hints) -> Resul
     if listing.images.is_empty() {
         return Err(Error::content(
             name,
-            "the folder holds no TIFF or PNG images",
+            "the folder holds no TIFF or PNG images, and no Parquet files",
         ));
     }
 

@@ -1,5 +1,7 @@
 //! Workbooks. A sheet is written out as CSV, so that one set of rules finds its table.
 
+mod merged;
+
 use std::{
     fmt::Display,
     fs::File,
@@ -8,13 +10,14 @@ use std::{
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
+use self::merged::{Mention, Merged};
 use super::{
     Hints, Opened,
     delimited::{self, Flavour},
 };
 use crate::{
     Decimal, Error, Message, Remedy, Result,
-    cells::format_number,
+    cells::{UNCALCULATED, format_number},
     error::{listed, quoted},
     input::Input,
     limits, names,
@@ -28,6 +31,8 @@ struct Workbook {
     name: String,
     len: u64,
     sheets: Xlsx<BufReader<File>>,
+    /// Asking for merged cells takes a pass over the sheet, which most workbooks can spare.
+    may_merge: bool,
 }
 
 /// The cells of a sheet that hold something.
@@ -36,6 +41,8 @@ struct Extent {
     cells: usize,
     first_column: Option<u32>,
     last_column: u32,
+    /// The first row that has a number beside another cell, and so is no title.
+    first_data_row: Option<u32>,
 }
 
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
@@ -80,19 +87,35 @@ impl Workbook {
     fn open(input: Input) -> Result<Self> {
         let (name, len) = (input.name.clone(), input.len);
         let mut archive = zip::ZipArchive::new(input.into_file()?).map_err(damaged(&name))?;
-        let mut expanded = 0u64;
+        if archive.index_for_name("[Content_Types].xml").is_none() {
+            let problem = match archive.index_for_name("content.xml") {
+                Some(_) => {
+                    "this is an OpenDocument file, which is not read; save it as xlsx or CSV"
+                }
+                None => {
+                    "this is a zip archive, which is not read; unzip it, or compress the table with gzip"
+                }
+            };
+            return Err(Error::content(name, problem));
+        }
+        let (mut expanded, mut mention) = (0u64, Mention::default());
         for index in 0..archive.len() {
             let mut part = archive.by_index(index).map_err(damaged(&name))?;
             let stated = part.size();
             expanded = expanded.saturating_add(stated);
             limits::check_expansion(&name, len, expanded, REMEDY)?;
             let mut stated_and_one = part.by_ref().take(stated + 1);
-            if io::copy(&mut stated_and_one, &mut io::sink()).map_err(damaged(&name))? > stated {
+            if io::copy(&mut stated_and_one, &mut mention).map_err(damaged(&name))? > stated {
                 return Err(damaged(&name)("a part is larger than it says"));
             }
         }
         let sheets = Xlsx::new(BufReader::new(archive.into_inner())).map_err(damaged(&name))?;
-        Ok(Self { name, len, sheets })
+        Ok(Self {
+            name,
+            len,
+            sheets,
+            may_merge: mention.is_found,
+        })
     }
 
     /// The first visible sheet that holds a table of some size, or else the fullest.
@@ -125,9 +148,16 @@ impl Workbook {
     ) -> Result<()> {
         let cells = self.sheets.worksheet_cells_reader(sheet);
         let mut cells = cells.map_err(damaged(&self.name))?;
-        while let Some(cell) = cells.next_cell().map_err(damaged(&self.name))? {
-            let (row, column) = cell.get_position();
-            if *cell.get_value() != DataRef::Empty && !visit(row, column, cell.get_value())? {
+        while let Some(cell) = cells
+            .next_cell_with_formula_metadata()
+            .map_err(damaged(&self.name))?
+        {
+            let value = match (cell.value, cell.formula) {
+                (DataRef::Empty, None) => continue,
+                (DataRef::Empty, Some(_)) => DataRef::SharedString(UNCALCULATED),
+                (value, _) => value,
+            };
+            if !visit(cell.pos.0, cell.pos.1, &value)? {
                 break;
             }
         }
@@ -136,7 +166,12 @@ impl Workbook {
 
     fn measure(&mut self, sheet: &str, most_cells: usize) -> Result<Extent> {
         let mut extent = Extent::default();
-        self.for_each_cell(sheet, |_, column, _| {
+        let mut last_row = None;
+        self.for_each_cell(sheet, |row, column, value| {
+            let is_number = matches!(value, DataRef::Float(_) | DataRef::Int(_));
+            if last_row.replace(row) == Some(row) && is_number {
+                extent.first_data_row.get_or_insert(row);
+            }
             extent.cells += 1;
             extent.first_column = Some(extent.first_column.map_or(column, |at| at.min(column)));
             extent.last_column = extent.last_column.max(column);
@@ -150,33 +185,43 @@ impl Workbook {
         let (name, len) = (self.name.clone(), self.len);
         let first = extent.first_column.unwrap_or(0);
         limits::check_columns(&name, (extent.last_column - first) as usize + 1)?;
+        let ranges = self
+            .may_merge
+            .then(|| self.sheets.merge_cells_by_sheet_name(sheet));
+        let ranges = ranges
+            .transpose()
+            .map_err(damaged(&name))?
+            .unwrap_or_default();
+        let mut merged = Merged::new(ranges, first, extent.first_data_row);
         let mut file = BufWriter::new(Input::scratch_file(&name)?);
-        let (mut text, mut written) = (Vec::new(), 0);
+        let mut cells = vec![Vec::new(); (extent.last_column - first) as usize + 1];
+        let (mut line, mut lines, mut written) = (Vec::new(), 0, 0);
+        let mut write_row = |row: u32, cells: &mut [Vec<u8>]| {
+            merged.fill(row, cells);
+            line.clear();
+            line.resize((row - lines) as usize, b'\n');
+            for cell in cells {
+                line.append(cell);
+                line.push(b',');
+                limits::check_expansion(&name, len, written + line.len() as u64, REMEDY)?;
+            }
+            line.pop();
+            (lines, written) = (row, written + line.len() as u64);
+            file.write_all(&line).map_err(Error::io(&name))
+        };
         let mut at: Option<(u32, u32)> = None;
-        let pad =
-            |text: &mut Vec<u8>, byte, count: u32| text.resize(text.len() + count as usize, byte);
-        let blanks_after = |at: Option<(u32, u32)>| at.map_or(0, |at| extent.last_column - at.1);
         self.for_each_cell(sheet, |row, column, value| {
             if at >= Some((row, column)) || row >= 1 << 24 {
                 return Err(damaged(&name)("its cells are out of order"));
             }
-            let (last_row, mut last_column) = at.unwrap_or((0, first));
-            if row > last_row {
-                pad(&mut text, b',', blanks_after(at));
-                pad(&mut text, b'\n', row - last_row);
-                last_column = first;
+            if let Some((last_row, _)) = at.replace((row, column)).filter(|at| at.0 < row) {
+                write_row(last_row, &mut cells)?;
             }
-            pad(&mut text, b',', column - last_column);
-            write_cell(&mut text, value, decimal);
-            at = Some((row, column));
-            written += text.len() as u64;
-            limits::check_expansion(&name, len, written, REMEDY)?;
-            file.write_all(&text).map_err(Error::io(&name))?;
-            text.clear();
+            write_cell(&mut cells[(column - first) as usize], value, decimal);
             Ok(true)
         })?;
-        pad(&mut text, b',', blanks_after(at));
-        let file = file.write_all(&text).and_then(|()| Ok(file.into_inner()?));
+        at.map_or(Ok(()), |(row, _)| write_row(row, &mut cells))?;
+        let file = file.into_inner().map_err(io::IntoInnerError::into_error);
         Input::new(&name, file.map_err(Error::io(&name))?)
     }
 }

@@ -1,0 +1,95 @@
+//! The parts of a table in a folder, as Spark, Dask and PyArrow write it.
+
+use std::{
+    ffi::OsStr,
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use percent_encoding::percent_decode_str;
+
+use crate::{Error, Result, formats::MOST_DEPTH, input::display_name};
+
+/// The files at and below `paths`, with part 2 before part 10, if they hold Parquet.
+pub(in crate::formats) fn parts(paths: &[&Path]) -> Result<Option<Vec<PathBuf>>> {
+    let mut files = Vec::new();
+    for path in paths {
+        add_files(path, 0, &mut files)?;
+    }
+    let is_named = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("parquet"))
+    };
+    if files.iter().any(is_named) {
+        files.retain(|path| is_named(path) || has_magic(path));
+    } else if !files.first().is_some_and(|path| has_magic(path)) {
+        return Ok(None);
+    }
+    Ok(Some(files))
+}
+
+/// The columns and cells that the folders above a part stand for, such as `year=2024`.
+pub(super) fn partitions(part: &Path, roots: &[&Path]) -> Vec<(String, String)> {
+    let inside = roots
+        .iter()
+        .find_map(|root| part.strip_prefix(root).ok()?.parent());
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let cell = |folder: &OsStr| match folder.to_str()?.split_once('=')? {
+        (column, "__HIVE_DEFAULT_PARTITION__") => Some((decoded(column), String::new())),
+        (column, cell) => Some((decoded(column), decoded(cell))),
+    };
+    inside.into_iter().flatten().filter_map(cell).collect()
+}
+
+fn has_magic(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    let read = |mut file: File| file.read_exact(&mut magic);
+    path.is_file() && File::open(path).and_then(read).is_ok() && magic == *b"PAR1"
+}
+
+fn add_files(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
+    if !path.is_dir() {
+        files.push(path.to_owned());
+        return Ok(());
+    }
+    let name = display_name(path);
+    if depth > MOST_DEPTH {
+        return Err(Error::content(
+            name,
+            format!("folders are nested more than {MOST_DEPTH} deep"),
+        ));
+    }
+    let entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries.map_err(Error::io(&name))?;
+    entries.sort_by_cached_key(|entry| natural_order(&entry.file_name()));
+    for entry in entries {
+        match entry.file_name().to_string_lossy() {
+            // Its log, not the files that are there, says which rows the table has.
+            log if log == "_delta_log" => {
+                return Err(Error::content(
+                    name,
+                    "this is a Delta table, which is not read; save it as plain Parquet",
+                ));
+            }
+            // `_SUCCESS`, `_metadata` and checksums.
+            hidden if hidden.starts_with(['.', '_']) && !hidden.contains('=') => {}
+            _ => add_files(&entry.path(), depth + 1, files)?,
+        }
+    }
+    Ok(())
+}
+
+/// Runs of digits compare by their length first.
+fn natural_order(name: &OsStr) -> Vec<(usize, Vec<u8>)> {
+    let runs = name
+        .as_encoded_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let key = |run: &[u8]| {
+        (
+            usize::from(run[0].is_ascii_digit()) * run.len(),
+            run.to_vec(),
+        )
+    };
+    runs.map(key).collect()
+}
