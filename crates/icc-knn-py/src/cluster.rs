@@ -6,8 +6,8 @@ use icc_knn::{
     cluster::{ClusterModel, Clusterer, Criterion, Data, Finding},
     remote::ColumnTotals,
 };
-use numpy::{PyArray1, PyReadonlyArray1};
-use pyo3::prelude::*;
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use pyo3::{exceptions::PyTypeError, prelude::*};
 
 use crate::{
     convert::{json, optional_values},
@@ -15,6 +15,7 @@ use crate::{
     model::Model,
     remote::{Callback, unpack},
     settings::Settings,
+    threads::Threads,
 };
 
 /// Features, and perhaps weights and known classes.
@@ -133,6 +134,27 @@ pub fn sweep(
         let model = Model::new(Saved::Clustering(analysis.model));
         Ok(((model, findings.collect()), (page, json(&analysis.summary))))
     })
+}
+
+/// Each row's distance from each centre.
+#[pyfunction]
+pub fn centre_distances<'py>(
+    py: Python<'py>,
+    model: &Model,
+    features: Features<'py>,
+    n_jobs: Option<isize>,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let Saved::Clustering(clusters) = &model.saved else {
+        return Err(PyTypeError::new_err("this needs a clustering"));
+    };
+    let rows = features.rows()?;
+    let distances =
+        Threads::new(n_jobs)?.run(py, |_| clusters.distances(&model.table_of(rows)?))?;
+    let shape = [
+        distances.len() / clusters.sizes().len(),
+        clusters.sizes().len(),
+    ];
+    distances.into_pyarray(py).reshape(shape)
 }
 
 /// With a tolerance of zero, which `runs_all` iterations, the limit is no surprise.

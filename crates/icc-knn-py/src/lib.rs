@@ -27,7 +27,7 @@ mod _core {
     #[pymodule_export]
     use crate::{
         classify::{evaluate, keep_all_rows, train, training_report},
-        cluster::{cluster, cluster_remote, sweep},
+        cluster::{centre_distances, cluster, cluster_remote, sweep},
         metrics::{agreement, higher_is_better, hopkins, index_name, rate},
         model::Model,
         remote::{column_totals, encode, partial_sums},

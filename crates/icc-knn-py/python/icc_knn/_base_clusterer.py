@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClusterMixin
+from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from . import _core, _inputs, _labels
@@ -20,15 +20,30 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
+def distance_names(estimator: Any, clusters: int, input_features: Any) -> NDArray[np.object_]:
+    """The names of the columns of `transform`, which follow scikit-learn's `KMeans`."""
+    if input_features is not None:
+        known = getattr(estimator, "feature_names_in_", input_features)
+        if list(known) != list(input_features):
+            raise ValueError("input_features is not equal to feature_names_in_")
+        if len(input_features) != estimator.n_features_in_:
+            raise ValueError(
+                "input_features should have length equal to number of features "
+                f"({estimator.n_features_in_}), got {len(input_features)}"
+            )
+    prefix = type(estimator).__name__.lower()
+    return np.array([f"{prefix}{cluster}" for cluster in range(clusters)], object)
+
+
 @dataclass(eq=False, repr=False)
-class Clusterer(ClusterMixin, Estimator):
+class Clusterer(TransformerMixin, ClusterMixin, Estimator):
     """One method at one number of clusters."""
 
     _method: ClassVar[str]
 
     n_clusters: int = 2
     _: KW_ONLY
-    scale: str = "standard"
+    scale: str | None = None
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -50,6 +65,32 @@ class Clusterer(ClusterMixin, Estimator):
         A row's add up to one, except under the possibilistic and noise methods.
         """
         return self._fitted().memberships(self._rows(X), self.n_jobs)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Each row's Euclidean distance from each centre, among the scaled columns."""
+        return _core.centre_distances(self._fitted(), self._rows(X), self.n_jobs)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus `sum(u**m * distance**2)` over `X`, so that higher is better; `y` is unused.
+
+        On the training rows of `FuzzyCMeans` and `KMeans`, this is minus `objective_`. Like that,
+        it improves with every further cluster and with a larger m, so it cannot choose either.
+        """
+        model = self._fitted()
+        rows = self._rows(X)
+        memberships = model.memberships(rows, self.n_jobs).astype(np.float64)
+        distances = _core.centre_distances(model, rows, self.n_jobs)
+        costs = np.nansum(memberships ** getattr(self, "m_", 1) * distances**2, axis=1)
+        weights = _inputs.weights(sample_weight, np.float64)
+        if weights is None:
+            return -float(costs.sum())
+        if len(weights) != len(costs):
+            raise ValueError(f"sample_weight has {len(weights)} entries for {len(costs)} rows")
+        return -float(costs @ weights)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the columns of `transform`, such as `fuzzycmeans0`."""
+        return distance_names(self, len(self._fitted().classes()), input_features)
 
     def report(self, X: Any, *, sample_weight: Any = None, truth: Any = None) -> Report:
         """Clusters `X` with these settings, and gives a page with every validity index.

@@ -35,8 +35,8 @@ class FuzzyCMeans(_Fuzzy):
         `ClusterSweep` chooses it from the data.
     m : float, optional
         The fuzzifier, above 1. The default is the largest, up to 2, at which centres stay apart.
-    scale : {"standard", "robust", "none"}
-        How numeric columns are scaled before distances.
+    scale : {"standard", "robust", "none"}, optional
+        How numeric columns are scaled before distances. The default is "standard".
     init : array of shape (n_clusters, n_features), optional
         Centres to start from, whose order is kept. The default is greedy k-means++.
     n_init : int
@@ -145,6 +145,8 @@ class MahalanobisFuzzyCMeans(_Fuzzy):
 class JeffreysFuzzyCMeans(_Fuzzy):
     """`FuzzyCMeans` by Jeffreys divergence on positive values, with learnt `feature_weights_`.
 
+    By default its columns are not scaled.
+
     Parameters
     ----------
     weight_search : {"exact", "genetic"}
@@ -157,7 +159,6 @@ class JeffreysFuzzyCMeans(_Fuzzy):
 
     weight_search: str = "exact"
     shift: bool = False
-    scale: str = "none"
 
 
 class KMeans(_Iterative):

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from . import _inputs
-from ._base_clusterer import Clusterer
+from ._base_clusterer import Clusterer, distance_names
 from ._clusterers import FuzzyCMeans
 from ._report import Report
 
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False, repr=False)
-class ClusterSweep(ClusterMixin, BaseEstimator):
-    """Fits every number of clusters in a range, and keeps the best by a validity index.
+class ClusterSweep(TransformerMixin, ClusterMixin, BaseEstimator):
+    """Fits every number of clusters in a range, and keeps the one that the rows support best.
 
-    It warns when the data show no clusters, or when the best count is the largest tried.
+    It warns when the data show no clusters, when no count stands out, and when the best count
+    may lie outside the range.
 
     Parameters
     ----------
@@ -35,7 +36,8 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     n_clusters : (int, int) or range
         The least and the most to try.
     index : str
-        The index that chooses; see `metrics.HIGHER_IS_BETTER`.
+        What chooses: "auto", which looks for valleys between the clusters, or an index from
+        `metrics.HIGHER_IS_BETTER`.
     exact : bool
         Take pairwise indices on all rows, in quadratic time, rather than on 5,000.
     null_sets : int
@@ -45,11 +47,17 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     Attributes
     ----------
     n_clusters_ : int
+    certainty_ : {"clear", "likely", "unclear", "no_evidence"}
+        How sure that count is.
+    stability_ : float
+        How well the clusters come back in fits to resampled rows, from 0 to 1.
+    profiles_ : list of dict
+        Each cluster's medians and category shares, led by what sets it apart.
     best_estimator_ : clusterer
     cluster_centers_, labels_
         Those of `best_estimator_`.
     results_ : dict of ndarray
-        `n_clusters`, `objective` and every index, for each count. Undefined values are NaN.
+        `n_clusters`, `objective`, `valley` and every index, for each count. Undefined values are NaN.
     findings_ : list of str
         All that should be known before trusting the result. These count clusters from 1.
     summary_ : dict
@@ -60,7 +68,7 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     estimator: Clusterer | None = None
     n_clusters: int | tuple[int, int] | range = (2, 10)
     _: KW_ONLY
-    index: str = "icc"
+    index: str = "auto"
     exact: bool = False
     null_sets: int = 0
 
@@ -80,10 +88,11 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
         self.cluster_centers_, self.labels_ = best.cluster_centers_, best.labels_
         self.summary_, self.findings_ = report.summary, findings
         self.results_ = _results(report.summary["sweep"])
-        for text, finding in zip(findings, report.summary["findings"], strict=True):
-            # Two clusters are a usual answer, though no index can compare them with one.
-            if finding != {"kind": "edge_of_range", "clusters": 2, "upper": False}:
-                warnings.warn(text, stacklevel=2)
+        self.certainty_: str = report.summary["certainty"]
+        self.stability_ = float(np.float64(report.summary["stability"]))
+        self.profiles_: list[dict[str, Any]] = report.summary["profiles"]
+        for finding in findings:
+            warnings.warn(finding, stacklevel=2)
         return self
 
     @property
@@ -97,6 +106,18 @@ class ClusterSweep(ClusterMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> NDArray[np.float32]:
         """Memberships under `best_estimator_`."""
         return self._best().predict_proba(X)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Each row's distance from each centre of `best_estimator_`."""
+        return np.asarray(self._best().transform(X))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The score of `best_estimator_`."""
+        return self._best().score(X, y, sample_weight)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the columns of `transform`, such as `clustersweep0`."""
+        return distance_names(self, self._best().n_clusters, input_features)
 
     def report(self) -> Report:
         """A page with a map of the clusters, their profiles and each index against the count."""
@@ -121,6 +142,7 @@ def _results(sweep: list[dict[str, Any]]) -> dict[str, NDArray[Any]]:
     results = {
         "n_clusters": np.array([fit["clusters"] for fit in sweep]),
         "objective": np.array([fit["objective"] for fit in sweep], np.float64),
+        "valley": np.array([fit["valley"] for fit in sweep], np.float64),
     }
     for index in sweep[0]["indices"]:
         results[index] = np.array([fit["indices"][index] for fit in sweep], np.float64)
