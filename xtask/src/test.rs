@@ -15,8 +15,10 @@ use crate::{
 pub const PYTHON_SOURCE: &str = "crates/icc-knn-py/python";
 const TEST_REQUIREMENTS: &[&str] = &[
     "dask[array,distributed]",
+    "openpyxl",
     "pandas",
     "polars",
+    "pyarrow",
     "pytest",
     "scikit-learn>=1.6",
     "scipy",

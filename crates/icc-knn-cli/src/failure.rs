@@ -3,9 +3,7 @@
 use std::io::{self, Write};
 
 use icc_knn::Error;
-use icc_table::terminal_safe;
-
-use crate::terms::as_option;
+use icc_table::{Terms, terminal_safe};
 
 const BAD_INPUT: u8 = 1;
 pub const BAD_USAGE: u8 = 2;
@@ -30,7 +28,7 @@ pub fn report(error: &anyhow::Error) -> u8 {
     let _ = writeln!(
         io::stderr(),
         "error: {}",
-        terminal_safe(&message.worded(as_option))
+        terminal_safe(&message.worded(Terms::COMMAND))
     );
     let is_usage = error.is::<Usage>() || error.downcast_ref().is_some_and(Error::is_bad_setting);
     if is_usage { BAD_USAGE } else { BAD_INPUT }

@@ -8,7 +8,6 @@ mod parts;
 mod print;
 mod report;
 mod session;
-mod terms;
 mod training;
 mod unlabelled;
 

@@ -16,14 +16,16 @@ use crate::{
     model::Model,
     remote::Callback,
     settings::Settings,
+    wording::TERMS,
 };
 
-/// Features, labels and perhaps weights.
+/// Features, labels, and perhaps weights and groups.
 #[derive(FromPyObject)]
 pub struct Labelled<'py>(
     Features<'py>,
     Coded<'py>,
     Option<PyReadonlyArray1<'py, f64>>,
+    Option<Coded<'py>>,
 );
 
 impl Labelled<'_> {
@@ -31,7 +33,13 @@ impl Labelled<'_> {
     fn dataset(&self) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
         let (features, labels): (_, Text) = (self.0.for_fitting()?, self.1.text()?);
         let (weights, label_type) = (optional_values(&self.2)?, self.1.value_type());
-        Ok(move || Dataset::with_labels(features.table()?.0, &labels, Some(label_type), weights))
+        let groups = self.3.as_ref().map(Coded::text).transpose()?;
+        Ok(move || {
+            let table = features.table()?.0;
+            let dataset =
+                Dataset::with_labels(table, &labels, Some(label_type), weights)?.in_terms(TERMS);
+            groups.iter().try_fold(dataset, Dataset::with_groups)
+        })
     }
 }
 

@@ -11,12 +11,12 @@ use numpy::{
 use pyo3::{exceptions::PyValueError, prelude::*};
 use serde::Serialize;
 
-use crate::wording::{as_python, in_python_terms};
+use crate::wording::describe;
 
 /// `OSError` for failed I/O, a callback's own exception, and otherwise `ValueError`.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let message = in_python_terms(&error.message().worded(as_python));
+    let message = describe(&error);
     match error {
         Error::Table(icc_table::Error::Io { cause, .. })
         | Error::ModelFile {
@@ -32,7 +32,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
 }
 
 pub fn value_error(cause: impl ToString) -> PyErr {
-    PyValueError::new_err(in_python_terms(&cause.to_string()))
+    PyValueError::new_err(cause.to_string())
 }
 
 /// An array's own memory, row after row.

@@ -31,7 +31,6 @@ mod _core {
         metrics::{agreement, higher_is_better, hopkins, index_name, rate},
         model::Model,
         remote::{column_totals, encode, partial_sums},
-        wording::in_python_terms,
     };
 
     #[pymodule_export]

@@ -1,13 +1,13 @@
 //! An estimator's parameters, read by name.
 
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+use std::{error::Error, ops::RangeInclusive, str::FromStr};
 
 use pyo3::{
     prelude::*,
     types::{PyDict, PyRange, PyRangeMethods},
 };
 
-use crate::{convert::value_error, threads::Threads};
+use crate::{convert::value_error, threads::Threads, wording::describe};
 
 /// A parameter that is absent or `None` takes the library's default.
 #[derive(FromPyObject)]
@@ -30,10 +30,15 @@ impl<'py> Settings<'py> {
     }
 
     /// A choice that is given by its name.
-    pub fn named<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
+    pub fn named<T: FromStr<Err: Error + 'static>>(&self, name: &str) -> PyResult<Option<T>> {
         let text: Option<String> = self.get(name)?;
         let choice = text.map(|text| text.parse()).transpose();
-        choice.map_err(value_error)
+        choice.map_err(
+            |cause: T::Err| match (&cause as &dyn Error).downcast_ref() {
+                Some(error) => value_error(describe(error)),
+                None => value_error(cause),
+            },
+        )
     }
 
     /// One count, a range, or the least and the most.

@@ -22,7 +22,7 @@ from icc_knn import FuzzyCMeans, ICCKNNClassifier
         (ICCKNNClassifier(pca=1.5), "pca is"),
         (ICCKNNClassifier(scale="big"), "scale is"),
         (ICCKNNClassifier(class_weight={"rose": 2}), '"rose"'),
-        (ICCKNNClassifier(class_weight="even"), "class_weight is .* or a dict"),
+        (ICCKNNClassifier(class_weight="even"), "class_weight is .* balanced"),
         (ICCKNNClassifier(n_jobs=0), "n_jobs is 0"),
         (ICCKNNClassifier(random_state=-1), "random_state cannot be -1"),
         (icc_knn.FuzzyKNeighborsClassifier(0), "n_neighbors must"),
@@ -67,5 +67,5 @@ def test_warnings_name_no_option():
         icc_knn.evaluate(ICCKNNClassifier(), X, np.arange(400) % 2, baselines=False)
     # The rare class's rows are among the other's, so none can be got right.
     X, y = np.tile([[0.0], [1], [2]], (40, 1)), np.arange(120) < 3
-    with pytest.warns(UserWarning, match='or class_weight="balanced"'):
+    with pytest.warns(UserWarning, match='class_weight="balanced"'):
         ICCKNNClassifier().fit(X, y)

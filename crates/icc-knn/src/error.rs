@@ -24,7 +24,7 @@ pub enum Error {
     Cluster(#[from] ClusterError),
     /// The k-NN refused its parameters.
     #[error(transparent)]
-    Classifier(#[from] fknn::Error),
+    Classifier(fknn::Error),
     /// The work was cancelled, or its rows could not be read again.
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
@@ -106,6 +106,15 @@ impl From<fcm_core::Error> for Error {
         match error {
             fcm_core::Error::Interrupted(cause) => Self::Interrupted(cause),
             other => Self::Clustering(other),
+        }
+    }
+}
+
+impl From<fknn::Error> for Error {
+    fn from(error: fknn::Error) -> Self {
+        match error {
+            fknn::Error::Interrupted(cause) => Self::Interrupted(cause),
+            other => Self::Classifier(other),
         }
     }
 }

@@ -45,6 +45,7 @@ mod model;
 pub mod remote;
 mod stream;
 mod trainer;
+mod warning;
 
 pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
 pub use encoding::Scaling;
@@ -68,3 +69,4 @@ pub use stream::{carried_fields, for_each_batch};
 pub use trainer::{
     ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
 };
+pub use warning::Warning;

@@ -16,6 +16,8 @@
 //! ```
 
 mod cells;
+#[cfg(feature = "clap")]
+mod command_terms;
 mod conform;
 mod error;
 mod formats;
@@ -40,7 +42,7 @@ pub use message::{Message, Remedy, Terms};
 pub use options::{DateOrder, Decimal, Format, FrontEnd, ReadOptions};
 pub use output::{CsvLine, Output, terminal_safe, write_csv};
 pub use reader::{Batches, Reader};
-pub use roles::{LabelChoice, LeftOut, Reason, RoleOptions, Roles, label_warnings};
+pub use roles::{LabelChoice, LeftOut, Reason, RoleOptions, Roles, Warning, label_warnings};
 pub use schema::{Field, Kind, Schema};
 pub use table::{Column, Table, Values};
 pub use text::Text;

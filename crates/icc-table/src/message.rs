@@ -42,7 +42,22 @@ pub enum Remedy {
 }
 
 /// A front end's words for the remedies that it has its own way to apply.
-pub type Terms = fn(Remedy) -> Option<&'static str>;
+#[derive(Clone, Copy, Debug)]
+pub struct Terms(pub fn(Remedy) -> Option<&'static str>);
+
+/// Plain words throughout.
+impl Default for Terms {
+    fn default() -> Self {
+        Self(|_| None)
+    }
+}
+
+/// Terms are a manner of speaking, and no part of what a result says.
+impl PartialEq for Terms {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
 
 impl Remedy {
     /// Words that suit any front end.
@@ -88,7 +103,7 @@ impl Message {
 
     /// The whole message in a front end's terms.
     pub fn worded(&self, terms: Terms) -> String {
-        let words = |&remedy: &Remedy| terms(remedy).unwrap_or(remedy.plain());
+        let words = |&remedy: &Remedy| terms.0(remedy).unwrap_or(remedy.plain());
         let (text, remedies) = (&self.text, Vec::from_iter(self.remedies.iter().map(words)));
         let joint = if text.ends_with(',') { " " } else { "; " };
         match &remedies[..] {
@@ -112,6 +127,6 @@ impl<S: Into<String>> From<S> for Message {
 
 impl fmt::Display for Message {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.worded(|_| None))
+        formatter.write_str(&self.worded(Terms::default()))
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Terms;
+
 /// How to read a file. The default guesses everything.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
@@ -79,6 +81,10 @@ pub struct ReadOptions {
     /// How images become features; a model remembers its own
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = HEADING))]
     pub front_end: Option<FrontEnd>,
+
+    /// The words for the remedies in notes and warnings.
+    #[cfg_attr(feature = "clap", arg(skip = Terms::COMMAND))]
+    pub terms: Terms,
 }
 
 #[cfg(feature = "clap")]

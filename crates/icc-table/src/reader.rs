@@ -4,7 +4,7 @@ use std::{fmt, path::Path};
 
 use crate::{
     Error, Field, Kind, Message, Notation, ReadOptions, Remedy, Result, RoleOptions, Roles, Schema,
-    Table, Values,
+    Table, Terms, Values,
     cells::Sinks,
     error::quoted,
     formats::{self, Hints, Opened, Position},
@@ -14,13 +14,17 @@ use crate::{
 /// An open table that can be read any number of times.
 pub struct Reader {
     pub(crate) opened: Opened,
+    pub(crate) terms: Terms,
 }
 
 impl Reader {
     /// Opens a file, a folder of images or of Parquet parts, or standard input for `-`, and works out its layout.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let opened = formats::open(&[path.as_ref()], &Hints::new(options, None))?;
-        Ok(Self { opened })
+        Ok(Self {
+            opened,
+            terms: options.terms,
+        })
     }
 
     /// Opens new rows for a model that was trained on `schema`, and finds its columns there.
@@ -32,7 +36,10 @@ impl Reader {
     ) -> Result<(Self, Schema)> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let opened = formats::open(&paths, &Hints::new(options, Some(schema)))?;
-        let mut reader = Self { opened };
+        let mut reader = Self {
+            opened,
+            terms: options.terms,
+        };
         let mut located = reader.locate(schema)?;
         reader.adopt_notations(&mut located);
         if !(reader.opened.header.named || reader.opened.header.sparse) {
@@ -77,7 +84,10 @@ impl Reader {
     /// Reads from a table in memory, such as a data frame, whose text columns are categories.
     pub fn from_table(table: Table) -> Self {
         let opened = formats::memory::open(table);
-        Self { opened }
+        Self {
+            opened,
+            terms: Terms::default(),
+        }
     }
 
     /// The file as messages name it.

@@ -31,7 +31,7 @@ pub struct Args {
     /// A file from train or from cluster --save
     model: PathBuf,
 
-    /// A table, - for standard input, or images and folders of images
+    /// A table, - for standard input, or images, Parquet parts and folders of them
     #[arg(required = true)]
     data: Vec<PathBuf>,
 

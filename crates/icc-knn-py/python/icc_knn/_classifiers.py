@@ -93,9 +93,12 @@ class ICCKNNClassifier(Classifier):
     random_state: _inputs.RandomState = 0
     n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Trains on an array or a frame, every column of which is a feature."""
-        return self._train(X, y, sample_weight, None)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Trains on an array or a frame, every column of which is a feature.
+
+        Rows with the same value in `groups`, such as a patient's, are held out together.
+        """
+        return self._train(X, y, sample_weight, None, groups)
 
     def report(self, X: Any = None, y: Any = None) -> Report:
         """A page about the model. Given labelled rows, its map shows a sample of them."""
@@ -104,19 +107,21 @@ class ICCKNNClassifier(Classifier):
             rows = self._rows(X)
             if isinstance(rows, np.ndarray):
                 rows = _inputs.renamed(rows, model.inputs())
-            data = rows, _labels.encode(y)[1], None
+            data = rows, _labels.encode(y)[1], None, None
         settings = {"n_jobs": self.n_jobs}
         page = _core.training_report(model, json.dumps(self.summary_), data, settings)
         return Report(page, self.summary_ or self.inspect())
 
-    def _train(self, X: Any, y: Any, sample_weight: Any, others: _core._Remote | None) -> Self:
+    def _train(
+        self, X: Any, y: Any, sample_weight: Any, others: _core._Remote | None, groups: Any = None
+    ) -> Self:
         rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
-        data = rows, coded, _inputs.weights(sample_weight, np.float64)
+        data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)
         model, summary = _core.train(data, self._training_settings(classes), others)
         self._adopt_classifier(model, _inputs.column_names(X), classes)
         self.summary_: dict[str, Any] | None = json.loads(summary)
         for warning in json.loads(summary)["warnings"]:
-            warnings.warn(_core.in_python_terms(warning), stacklevel=3)
+            warnings.warn(warning, stacklevel=3)
         return self
 
     def _training_settings(self, classes: NDArray[Any]) -> dict[str, Any]:
@@ -180,7 +185,7 @@ class FuzzyKNeighborsClassifier(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows of an array or a frame."""
         rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
-        model = _core.keep_all_rows((rows, coded, None), self._settings())
+        model = _core.keep_all_rows((rows, coded, None, None), self._settings())
         self._adopt_classifier(model, _inputs.column_names(X), classes)
         return self
 
@@ -191,6 +196,7 @@ def evaluate(
     y: Any,
     *,
     sample_weight: Any = None,
+    groups: Any = None,
     folds: int | None = None,
     repeats: int = 1,
     baselines: bool = True,
@@ -198,16 +204,21 @@ def evaluate(
     """Cross-validates a classifier's settings, as `icc-knn evaluate` does.
 
     The report has the accuracy with an interval, the confusion matrix, the calibration and, on the
-    same stratified folds (five by default), simpler `baselines`.
+    same stratified folds (five by default), simpler `baselines`. Rows with the same value in
+    `groups` share a fold.
     """
     if not isinstance(classifier, ICCKNNClassifier):
         raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
     rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
     settings = classifier._training_settings(classes)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
-    data = rows, coded, _inputs.weights(sample_weight, np.float64)
+    data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)
     page, summary = _core.evaluate(data, settings)
     report = Report(page, json.loads(summary))
     for warning in report.summary["warnings"]:
-        warnings.warn(_core.in_python_terms(warning), stacklevel=2)
+        warnings.warn(warning, stacklevel=2)
     return report
+
+
+def _groups(groups: Any) -> _labels.Coded | None:
+    return None if groups is None else _labels.encode_groups(groups)

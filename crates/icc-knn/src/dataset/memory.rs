@@ -2,11 +2,11 @@
 
 use std::{collections::HashSet, fmt::Display};
 
-use icc_table::{Schema, Table, Text, ValueType};
+use icc_table::{Schema, Table, Terms, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
-use super::{Dataset, gather::Gatherer};
-use crate::{Error, Result};
+use super::{Dataset, gather::Gatherer, read::number_groups};
+use crate::{Error, Result, Warning};
 
 impl Dataset {
     /// Takes every column of `features` as a feature, with one label and perhaps one weight per
@@ -68,12 +68,43 @@ impl Dataset {
         };
         let remarks = features
             .roles()
-            .map(|roles| (roles.notes.clone(), roles.warnings.clone()));
+            .map(|roles| (roles.notes.clone(), roles.concerns.clone()));
         let mut gatherer = Gatherer::new(usize::MAX, 0);
         gatherer.add(features, columns, labels, weights)?;
         let mut dataset = gatherer.into_dataset(schema, "the table")?;
-        (dataset.summary.notes, dataset.summary.warnings) = remarks.unwrap_or_default();
+        let (notes, concerns) = remarks.unwrap_or_default();
+        dataset.summary.notes = notes;
+        dataset
+            .summary
+            .warn(concerns.into_iter().map(Warning::Table));
         dataset.fit_for_training()
+    }
+
+    /// Keeps the rows of each group in one fold. `groups` has one cell for each row that was given.
+    ///
+    /// # Errors
+    /// If it has another number of cells.
+    pub fn with_groups(mut self, groups: &Text) -> Result<Self> {
+        let skipped = self.summary.skipped;
+        let rows = self.summary.rows + skipped.unlabelled + skipped.weightless + skipped.empty;
+        let per_row = format!("the number of rows, {rows}");
+        Error::require(
+            groups.len() == rows,
+            "the length of the groups",
+            groups.len(),
+            per_row,
+        )?;
+        self.groups = Some(number_groups(&groups.select(&self.positions)));
+        Ok(self)
+    }
+
+    /// Words the warnings so far, and those of training and evaluation, in a front end's terms.
+    pub fn in_terms(mut self, terms: Terms) -> Self {
+        let concerns = std::mem::take(&mut self.summary.concerns);
+        self.summary.terms = terms;
+        self.summary.warnings.clear();
+        self.summary.warn(concerns);
+        self
     }
 
     /// Declares that these columns hold days since 1970, so that a model reads dates from files.

@@ -10,7 +10,7 @@ use icc_table::{
 
 use super::{Dataset, gather::Gatherer};
 use crate::{
-    Error, Model, Result,
+    Error, Model, Result, Warning,
     encoding::width_of,
     stream::{carried_fields, for_each_batch},
 };
@@ -48,7 +48,8 @@ pub struct DataOptions {
 }
 
 impl Dataset {
-    /// Reads a file, a folder of images with one subfolder per class, or standard input for `-`.
+    /// Reads a file, a folder of Parquet parts or of images with one subfolder per class,
+    /// or standard input for `-`.
     ///
     /// # Errors
     /// If the file cannot be read, has no clear label, or holds fewer than two classes.
@@ -107,7 +108,9 @@ impl Dataset {
             .filter(|name| inputs.contains(name))
             .cloned()
             .collect();
-        dataset.summary.warnings = roles.warnings;
+        dataset
+            .summary
+            .warn(roles.concerns.into_iter().map(Warning::Table));
         dataset.summary.notes.extend(roles.notes);
 
         let mut dataset = dataset.fit_for_training()?;
@@ -115,7 +118,9 @@ impl Dataset {
         let classes = dataset.labels.iter().map(|&class| class as usize);
         labels.values = labels.values.select(&Vec::from_iter(classes));
         let warnings = label_warnings(&dataset.features, &labels);
-        dataset.summary.warnings.extend(warnings);
+        dataset
+            .summary
+            .warn(warnings.into_iter().map(Warning::Table));
         Ok(dataset)
     }
 
@@ -161,6 +166,7 @@ impl Dataset {
         for_each_batch(reader, &fields, &options.monitor, "reading", gather)?;
 
         let mut dataset = gatherer.into_dataset(schema, reader.name())?;
+        dataset.summary.terms = options.read.terms;
         dataset.summary.notes = reader.notes().to_vec();
         (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);
         if options.group.is_some() {
@@ -187,7 +193,7 @@ fn check_categories(features: &[Column]) -> Result<()> {
 }
 
 /// A row without a group is a group of its own.
-fn number_groups(groups: &Text) -> Vec<u32> {
+pub(super) fn number_groups(groups: &Text) -> Vec<u32> {
     let mut spare = groups.levels().len() as u32..;
     let number = |&code: &u32| match code {
         Text::MISSING => spare.next().expect("an endless range"),

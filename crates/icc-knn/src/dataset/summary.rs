@@ -1,12 +1,10 @@
 //! What was read and decided on the way to a dataset.
 
-use icc_table::listed;
-use icc_table::{Reason, Table, Values};
+use icc_table::{Reason, Table, Terms, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// A class with fewer rows than this cannot be both learnt and checked.
-const RARE_CLASS_ROWS: usize = 3;
+use crate::warning::{RARE_CLASS_ROWS, Warning};
 
 /// What a [`Dataset`](crate::Dataset) was made from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,8 +40,13 @@ pub struct DataSummary {
     pub ignored: Vec<String>,
     /// Why each was left out.
     pub ignored_because: Vec<String>,
-    /// What the user should check.
+    /// What the user should check, in the front end's [terms](icc_table::ReadOptions::terms).
     pub warnings: Vec<String>,
+    /// Those of the warnings that a program can act on.
+    #[serde(skip)]
+    pub concerns: Vec<Warning>,
+    #[serde(skip)]
+    pub(super) terms: Terms,
 }
 
 /// Counts of rows that were skipped.
@@ -80,14 +83,16 @@ impl DataSummary {
     pub(super) fn warn_of_rare_classes(&mut self) {
         let classes = self.classes.iter().zip(&self.class_rows);
         let rare = classes.filter_map(|(class, &rows)| (rows < RARE_CLASS_ROWS).then_some(class));
-        let rare: Vec<_> = rare.collect();
+        let rare: Vec<_> = rare.cloned().collect();
         if !rare.is_empty() {
-            self.warnings.push(format!(
-                "fewer than {RARE_CLASS_ROWS} rows of {} {}: too few to learn well, and a model \
-                 keeps them nearly as they are",
-                if rare.len() == 1 { "class" } else { "classes" },
-                listed(&rare)
-            ));
+            self.warn([Warning::RareClasses(rare)]);
+        }
+    }
+
+    pub(crate) fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        for warning in warnings {
+            self.warnings.push(warning.message().worded(self.terms));
+            self.concerns.push(warning);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     could_be_date, could_be_number, is_sign, notation::Amount, parse_date, proven_decimal,
     proven_order, trim,
 };
-use crate::{Column, DateOrder, Decimal, error::quoted};
+use crate::{Column, DateOrder, Decimal, Message, Remedy, error::quoted};
 
 /// Proofs that settle a question.
 const MOST_VOTES: usize = 1000;
@@ -56,7 +56,7 @@ impl Spelling {
         cells: &[&str],
         separator: Option<u8>,
         remembered: Option<&Self>,
-    ) -> Vec<String> {
+    ) -> Vec<Message> {
         let number_with = |mark: char| {
             let mut cells = cells.iter();
             cells.find(|cell| cell.contains(mark) && could_be_number(digits(cell)))
@@ -84,10 +84,11 @@ impl Spelling {
             && has_semicolons
             && let Some(cell) = number_with('.')
         {
-            notes.push(format!(
-                "took the point in {} to mark decimals; if it groups thousands, pass --decimal comma",
+            let note = format!(
+                "took the point in {} to mark decimals; if it groups thousands,",
                 quoted(cell)
-            ));
+            );
+            notes.push(Message::new(note, &[Remedy::Decimal(Some(Decimal::Comma))]));
         }
 
         let proven = || majority(cells, proven_order, DateOrder::DayFirst);
@@ -102,7 +103,7 @@ impl Spelling {
                 DateOrder::DayFirst => "day",
                 DateOrder::MonthFirst => "month",
             };
-            notes.push(format!("dates read with the {first} first, as in training"));
+            notes.push(format!("dates read with the {first} first, as in training").into());
         }
         notes
     }

@@ -13,7 +13,7 @@ use std::fmt;
 
 pub(crate) use identifier::says_identifier;
 use plan::{Plan, Standing};
-pub use warnings::label_warnings;
+pub use warnings::{Warning, label_warnings};
 
 use crate::{
     Error, Field, Kind, Message, Reader, Remedy, Result, Schema,
@@ -59,6 +59,8 @@ pub struct Roles {
     /// Every column that is not a feature, the label or reserved, in the file's order.
     pub left_out: Vec<LeftOut>,
     /// Decisions that the user should check.
+    pub concerns: Vec<Warning>,
+    /// The same in the reader's [terms](crate::ReadOptions::terms).
     pub warnings: Vec<String>,
     /// How columns are read, where that is not plain.
     pub notes: Vec<String>,
@@ -66,10 +68,11 @@ pub struct Roles {
 
 impl Roles {
     fn of(schema: Schema) -> Self {
-        let (left_out, warnings, notes) = Default::default();
+        let (left_out, concerns, warnings, notes) = Default::default();
         Self {
             schema,
             left_out,
+            concerns,
             warnings,
             notes,
         }
@@ -149,7 +152,8 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         label::check(reader, label, &profiles[label], plan.categorical[label])?;
     }
 
-    let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut features, mut left_out, mut concerns) =
+        (Vec::new(), Vec::new(), Vec::<Warning>::new());
     let (mut identifier, mut notes) = (None, Vec::new());
     for (column, profile) in profiles.iter().enumerate() {
         let name = &header.names[column];
@@ -171,7 +175,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         if profile.kind().is_categorical() {
             reader.check_categories(name, profile.distinct())?;
         }
-        warnings.extend(profile.warning(name));
+        concerns.extend(profile.warning(name));
         notes.extend(profile.note(name));
         let notation = profile.notation();
         features.push(Field {
@@ -194,7 +198,11 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     Ok(Roles {
         schema,
         left_out,
-        warnings,
+        warnings: concerns
+            .iter()
+            .map(|it| it.message().worded(reader.terms))
+            .collect(),
+        concerns,
         notes,
     })
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::years::Years;
+use super::{Warning, years::Years};
 use crate::{
     Decimal, Kind, Notation, Values,
     cells::{
@@ -231,7 +231,7 @@ impl Profile {
     }
 
     /// Names the commonest word, if it made categories of what is mostly numbers.
-    pub fn warning(&self, column: &str) -> Option<String> {
+    pub fn warning(&self, column: &str) -> Option<Warning> {
         let is_guess =
             self.declared.is_none() && self.kind() == Kind::Category && !self.holds_codes();
         let words = self
@@ -239,12 +239,8 @@ impl Profile {
             .iter()
             .filter(|_| is_guess && self.number_cells * 2 >= self.filled);
         let (word, _) = words.max_by_key(|&(word, count)| (count, word))?;
-        Some(format!(
-            "column {} mixes numbers with {} and is read as categories; if that marks a \
-             missing number, list it in --missing",
-            quoted(column),
-            quoted(word)
-        ))
+        let (column, word) = (column.to_owned(), word.clone());
+        Some(Warning::WordAmongNumbers { column, word })
     }
 
     /// Whether the numbers are integers of one length, as postcodes are and amounts seldom are.

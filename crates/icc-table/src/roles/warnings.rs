@@ -4,47 +4,99 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
-    Column, Table, Text, Values,
+    Column, Message, Remedy, Table, Text, Values,
     cells::{is_missing_number, parse_number},
     error::{listed, quoted},
     names::fold,
 };
 
+/// Something in a table that its user should check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the variants describe their fields")]
+pub enum Warning {
+    /// A word made categories of a column that is mostly numbers.
+    WordAmongNumbers { column: String, word: String },
+    /// Each of these columns alone decides the label.
+    GivesAway { columns: Vec<String>, label: String },
+    /// A class is spelt like a missing cell.
+    MarkerAsClass(String),
+    /// Two values of a column differ only in spelling.
+    LookAlikes { column: String, values: [String; 2] },
+}
+
+impl Warning {
+    /// The message, for a front end to word.
+    pub fn message(&self) -> Message {
+        let (text, remedy) = match self {
+            Self::WordAmongNumbers { column, word } => {
+                let (column, word) = (quoted(column), quoted(word));
+                let text = format!(
+                    "column {column} mixes numbers with {word} and is read as categories; if that \
+                     marks a missing number,"
+                );
+                (text, Remedy::MarkMissing)
+            }
+            Self::GivesAway { columns, label } => {
+                let (names, label) = (listed(columns), quoted(label));
+                let (subject, which) = match columns.len() {
+                    1 => (format!("column {names} alone gives"), "it"),
+                    _ => (format!("columns {names} each alone give"), "one"),
+                };
+                let text = format!(
+                    "{subject} the label {label} away; if new rows will not have {which} before \
+                     their class is known,"
+                );
+                (text, Remedy::Ignore)
+            }
+            Self::MarkerAsClass(class) => {
+                let class = quoted(class);
+                let text = format!(
+                    "the label {class} is taken as a class; if it means that the class is unknown,"
+                );
+                (text, Remedy::MarkMissing)
+            }
+            Self::LookAlikes {
+                column,
+                values: [one, other],
+            } => {
+                let [column, one, other] = [column, one, other].map(|text| quoted(text));
+                let text = format!(
+                    "column {column} holds both {one} and {other}, which count as different \
+                     values; if they are the same,"
+                );
+                (text, Remedy::Edit("spell them alike"))
+            }
+        };
+        Message::new(text, &[remedy])
+    }
+}
+
 /// What a user should check before trusting a model of `labels`: a feature that alone gives them
 /// away, a label that looks like a missing marker, and values that differ only in spelling.
-pub fn label_warnings(features: &Table, labels: &Column) -> Vec<String> {
+pub fn label_warnings(features: &Table, labels: &Column) -> Vec<Warning> {
     let Values::Text(classes) = &labels.values else {
         return Vec::new();
     };
     let mut warnings = Vec::new();
     let leaks = features.columns().par_iter();
     let leaks = leaks.filter(|column| gives_away(&column.values, classes));
-    let leaks: Vec<_> = leaks.map(|column| &column.name).collect();
-    if !leaks.is_empty() {
-        let (names, label) = (listed(&leaks), quoted(&labels.name));
-        let (subject, pronoun) = match leaks.len() {
-            1 => (format!("column {names} alone gives"), "it"),
-            _ => (format!("columns {names} each alone give"), "them"),
-        };
-        warnings.push(format!(
-            "{subject} the label {label} away; if new rows will not have {pronoun} before their \
-             class is known, leave {pronoun} out with --ignore"
-        ));
+    let columns: Vec<_> = leaks.map(|column| column.name.clone()).collect();
+    if !columns.is_empty() {
+        let label = labels.name.clone();
+        warnings.push(Warning::GivesAway { columns, label });
     }
-    let levels = classes.levels().iter();
-    for marker in levels.filter(|level| is_missing_number(level)) {
-        warnings.push(format!(
-            "the label {} is taken as a class; if it means that the class is unknown, list it \
-             in --missing",
-            quoted(marker)
-        ));
-    }
+    let markers = classes
+        .levels()
+        .iter()
+        .filter(|level| is_missing_number(level));
+    warnings.extend(markers.cloned().map(Warning::MarkerAsClass));
     let columns = [labels].into_iter().chain(features.columns());
     warnings.extend(columns.filter_map(look_alikes));
     warnings
 }
 
-fn look_alikes(column: &Column) -> Option<String> {
+fn look_alikes(column: &Column) -> Option<Warning> {
     let mut seen = HashMap::default();
     let (one, other) = column.values.as_text()?.levels().iter().find_map(|level| {
         // Signs matter in values such as `A-` and `-1`, and letter case in single letters.
@@ -57,13 +109,10 @@ fn look_alikes(column: &Column) -> Option<String> {
         };
         Some((seen.insert(key, level)?, level))
     })?;
-    Some(format!(
-        "column {} holds both {} and {}, which count as different values; if they are the same, \
-         spell them alike",
-        quoted(&column.name),
-        quoted(one),
-        quoted(other)
-    ))
+    Some(Warning::LookAlikes {
+        column: column.name.clone(),
+        values: [one.clone(), other.clone()],
+    })
 }
 
 /// A cheap look at a few rows clears most columns, and a longer one confirms the rest.

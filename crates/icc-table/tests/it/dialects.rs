@@ -221,7 +221,10 @@ fn a_stated_header_may_look_like_a_comment() {
 #[test]
 fn a_point_that_may_group_thousands_is_noted_between_semicolons() {
     let reader = open("x;class\n950;a\n1.234;b\n");
-    assert_mentions(&reader.notes()[1], &["\"1.234\"", "--decimal comma"]);
+    assert_mentions(
+        &reader.notes()[1],
+        &["\"1.234\"", "the decimal mark is a comma"],
+    );
     assert_eq!(open("x;class\n9.5;a\n1.234;b\n").notes().len(), 1);
 }
 

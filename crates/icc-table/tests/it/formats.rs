@@ -75,7 +75,10 @@ fn a_workbook_gives_its_table_wherever_it_sits() {
         "1.5 1 true a\nb / 2.5 2.5 false 007 / _ 4 true 007"
     );
     assert!(table.place(2).ends_with("row 7"));
-    assert_mentions(&reader.notes()[2], &["\"Plots\"", "--sheet", "\"Mixed\""]);
+    assert_mentions(
+        &reader.notes()[2],
+        &["\"Plots\"", "name a sheet", "\"Mixed\""],
+    );
 
     let sheet = |name: &str| ReadOptions {
         sheet: Some(name.to_owned()),

@@ -19,7 +19,8 @@ fn label(text: &str) -> String {
 fn warnings(text: impl AsRef<[u8]>) -> Vec<String> {
     let mut table = training_table(&open(text)).unwrap();
     let labels = table.split_off(table.columns().len() - 1);
-    label_warnings(&table, &labels[0])
+    let warnings = label_warnings(&table, &labels[0]);
+    warnings.iter().map(|it| it.message().to_string()).collect()
 }
 
 #[test]
@@ -152,7 +153,10 @@ fn a_column_that_gives_the_label_away_is_named() {
     };
     let found = warnings(generated("alive,score,noise,class", 200, line));
     assert_eq!(found.len(), 1);
-    assert_mentions(&found[0], &["\"alive\", \"score\" each alone", "--ignore"]);
+    assert_mentions(
+        &found[0],
+        &["\"alive\", \"score\" each alone", "leave it out"],
+    );
     for honest in ["iris.csv", "wine.csv", "digits.csv"] {
         assert_eq!(warnings(std::fs::read(fixture(honest)).unwrap()), [""; 0]);
     }
@@ -162,7 +166,7 @@ fn a_column_that_gives_the_label_away_is_named() {
 fn suspect_labels_are_named() {
     assert_mentions(
         &warnings("x,class\n1,NA\n2,b\n")[0],
-        &["\"NA\"", "--missing"],
+        &["\"NA\"", "as missing"],
     );
     assert_mentions(
         &warnings("x,class\n1,Oak\n2,oak.\n")[0],

@@ -79,7 +79,12 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
 
     let mut notes = vec![describe(dialect, &layout, spelling.decimal)];
     notes.extend(describe_skipped(&head, &records, &layout, dialect));
-    notes.extend(footer_note.into_iter().chain(spelling_notes));
+    notes.extend(footer_note);
+    notes.extend(
+        spelling_notes
+            .iter()
+            .map(|note| note.worded(hints.options.terms)),
+    );
 
     let width = layout.names.len();
     let body = Body {

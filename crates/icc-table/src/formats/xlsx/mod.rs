@@ -68,9 +68,10 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let others: Vec<_> = all.iter().filter(|&other| *other != sheet).collect();
     if hints.options.sheet.is_none() && !others.is_empty() {
         let (sheet, others) = (quoted(&sheet), listed(&others));
+        let note = format!("took sheet {sheet} and not {others}");
         opened
             .notes
-            .push(format!("took sheet {sheet}; --sheet can choose {others}"));
+            .push(Message::new(note, &[Remedy::Sheet]).worded(hints.options.terms));
     }
     Ok(opened)
 }

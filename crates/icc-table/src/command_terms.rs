@@ -1,8 +1,13 @@
-//! The libraries' remedies, as options of the command.
+//! Remedies as options of the command, of which the feature `clap` declares those for reading.
 
-use icc_table::{Decimal, Remedy};
+use crate::{Decimal, Remedy, Terms};
 
-pub fn as_option(remedy: Remedy) -> Option<&'static str> {
+impl Terms {
+    /// The terms of `icc-knn`'s command line.
+    pub const COMMAND: Self = Self(as_option);
+}
+
+fn as_option(remedy: Remedy) -> Option<&'static str> {
     Some(match remedy {
         Remedy::Edit(_) => return None,
         Remedy::MarkMissing => "list it in --missing",
@@ -14,7 +19,7 @@ pub fn as_option(remedy: Remedy) -> Option<&'static str> {
         Remedy::Decimal(Some(Decimal::Comma)) => "pass --decimal comma",
         Remedy::DateOrder => "say which with --dates day-first or --dates month-first",
         Remedy::Delimiter => "set --delimiter",
-        Remedy::Sheet => "choose one with --sheet",
+        Remedy::Sheet => "--sheet chooses one",
         Remedy::Encoding => "name its encoding, as in --encoding windows-1252",
         Remedy::IndexBase => "say which with --index-base 0 or --index-base 1",
         Remedy::RobustScaling => "try --scale robust",

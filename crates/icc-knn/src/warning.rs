@@ -1,0 +1,44 @@
+//! What a user should check before trusting a result.
+
+use icc_table::{Message, Remedy, listed};
+
+/// A class with fewer rows than this cannot be both learnt and checked.
+pub(crate) const RARE_CLASS_ROWS: usize = 3;
+
+/// What a user should check. [`DataSummary`](crate::DataSummary) lists them, as they are and in
+/// words.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// Something in the table.
+    Table(icc_table::Warning),
+    /// These classes have too few rows to learn.
+    RareClasses(Vec<String>),
+    /// The model gets no row of these classes right.
+    NeverRight(Vec<String>),
+}
+
+impl Warning {
+    /// The message, for a front end to word.
+    pub fn message(&self) -> Message {
+        let named = |classes: &[String]| match classes {
+            [_] => format!("class {}", listed(classes)),
+            _ => format!("classes {}", listed(classes)),
+        };
+        match self {
+            Self::Table(warning) => warning.message(),
+            Self::RareClasses(classes) => Message::from(format!(
+                "fewer than {RARE_CLASS_ROWS} rows of {}: too few to learn well, and a model keeps \
+                 them nearly as they are",
+                named(classes)
+            )),
+            Self::NeverRight(classes) => Message::new(
+                format!(
+                    "no row of {} was classified correctly when checked",
+                    listed(classes)
+                ),
+                &[Remedy::Edit("add more such rows"), Remedy::BalanceClasses],
+            ),
+        }
+    }
+}
