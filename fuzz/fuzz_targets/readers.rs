@@ -1,4 +1,4 @@
-//! Any bytes as a training file and as new rows: delimited text, ARFF, KEEL, LIBSVM and .npy.
+//! Any bytes as a training file and as new rows: text, .npy and, with `binary`, xlsx and Parquet.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -41,6 +41,14 @@ fn read(choice: usize) -> Result<()> {
     if let Some(label) = &roles.schema.label {
         let labels = reader.read(std::slice::from_ref(label))?;
         label_warnings(&features, &labels.columns()[0]);
+    }
+    let all = reader.fields(reader.column_names(), Kind::Verbatim)?;
+    let text = reader.read(&all)?;
+    if let Ok(conformed) = roles.schema.conform(&text) {
+        assert_whole(&conformed, rows);
+    }
+    if let Ok(interpreted) = text.interpret(&[]) {
+        assert_whole(&interpreted, rows);
     }
     let (reader, located) = Reader::open_for(&roles.schema, &[FILE.path()], &options)?;
     for batch in reader.batches(&located.features) {

@@ -54,7 +54,6 @@ fn as_python(remedy: Remedy) -> Option<&'static str> {
         Remedy::DateOrder => "convert the column to dates",
         Remedy::RobustScaling => "try scale=\"robust\"",
         Remedy::BalanceClasses => "try class_weight=\"balanced\"",
-        Remedy::Group => "keep them together with groups=",
         Remedy::NameTruth => "give them as truth",
         Remedy::Shift => "set shift=True",
         _ => return None,

@@ -62,9 +62,6 @@ def test_the_remedy_for_a_bad_cell_names_no_option(column, cell):
 
 
 def test_warnings_name_no_option():
-    X = np.tile(np.random.default_rng(0).random((20, 5)), (20, 1))
-    with pytest.warns(UserWarning, match="duplicate rows.*GroupKFold"):
-        icc_knn.evaluate(ICCKNNClassifier(), X, np.arange(400) % 2, baselines=False)
     # The rare class's rows are among the other's, so none can be got right.
     X, y = np.tile([[0.0], [1], [2]], (40, 1)), np.arange(120) < 3
     with pytest.warns(UserWarning, match='class_weight="balanced"'):

@@ -24,7 +24,6 @@ fn as_option(remedy: Remedy) -> Option<&'static str> {
         Remedy::IndexBase => "say which with --index-base 0 or --index-base 1",
         Remedy::RobustScaling => "try --scale robust",
         Remedy::BalanceClasses => "try --class-weight balanced",
-        Remedy::Group => "keep them together with --group",
         Remedy::NameTruth => "name their column with --truth",
         Remedy::Shift => "add --shift",
     })

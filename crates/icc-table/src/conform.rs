@@ -97,22 +97,14 @@ fn read_column(table: &Table, field: &Field, spelling: &Spelling) -> Result<Valu
     };
     // Each distinct cell is read once, and a blank last.
     let levels = text.levels();
-    let first_row = |level: usize| {
-        let row = text.codes().iter().position(|&code| code as usize == level);
-        row.unwrap_or_default()
-    };
     let clues = match field.kind {
-        Kind::Number => Clues::of(
-            levels.iter().map(String::as_str),
-            spelling.decimal,
-            |level| table.place(first_row(level)),
-        ),
+        Kind::Number => Clues::of_column(table, field.index, spelling.decimal),
         _ => Clues::default(),
     };
     sink.clues = Some(&clues);
     for (level, cell) in levels.iter().map(String::as_str).chain([""]).enumerate() {
         sink.push_text(cell)
-            .map_err(|fault| locate(fault, first_row(level)))?;
+            .map_err(|fault| locate(fault, text.first_row(level)))?;
     }
     let places = text
         .codes()

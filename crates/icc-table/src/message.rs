@@ -33,8 +33,6 @@ pub enum Remedy {
     RobustScaling,
     /// Give every class the same weight.
     BalanceClasses,
-    /// Name a column whose equal rows share a fold.
-    Group,
     /// Name the known classes.
     NameTruth,
     /// Shift columns to be positive.
@@ -78,7 +76,6 @@ impl Remedy {
             Self::IndexBase => "state the index base",
             Self::RobustScaling => "try robust scaling",
             Self::BalanceClasses => "try balanced class weights",
-            Self::Group => "keep them together as groups",
             Self::NameTruth => "give the known classes",
             Self::Shift => "have it shifted",
         }

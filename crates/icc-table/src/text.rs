@@ -48,6 +48,14 @@ impl Text {
         self.codes.iter().map(|&code| self.level(code))
     }
 
+    /// The row in which a level first occurs.
+    pub(crate) fn first_row(&self, level: usize) -> usize {
+        self.codes
+            .iter()
+            .take_while(|&&code| code as usize != level)
+            .count()
+    }
+
     pub(crate) fn push(&mut self, cell: Option<&str>) {
         let code = cell.map_or(Self::MISSING, |level| self.intern(level));
         self.codes.push(code);

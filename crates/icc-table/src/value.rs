@@ -1,6 +1,6 @@
 //! The types of labels and categories, their order, and when two spellings mean one value.
 
-use std::{cmp::Ordering, sync::OnceLock};
+use std::{cmp::Ordering, hash::Hash, sync::OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -77,33 +77,34 @@ impl Value {
 }
 
 /// Finds a name among those of training, however a later file spells it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     exact: HashMap<String, usize>,
-    /// Made when a name first has no exact match.
-    loose: OnceLock<Loose>,
+    // The others are made when a name first needs them.
+    by_case: OnceLock<HashMap<String, usize>>,
+    by_value: OnceLock<SolePlaces<Value>>,
+    by_spelling: OnceLock<SolePlaces<String>>,
 }
 
 /// `None` marks a key that several names share.
-#[derive(Clone, Debug, Default)]
-struct Loose {
-    by_case: HashMap<String, usize>,
-    by_value: HashMap<Value, Option<usize>>,
-}
+type SolePlaces<K> = HashMap<K, Option<usize>>;
 
 impl Vocabulary {
     /// Numbers the names from 0.
     pub fn new<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
         Self {
             exact: names.into_iter().cloned().zip(0..).collect(),
-            loose: OnceLock::new(),
+            ..Self::default()
         }
     }
 
     /// The same name, else the first that differs in letter case, else the only one of that value.
     pub fn category(&self, name: &str) -> Option<usize> {
         self.exact.get(name).copied().or_else(|| {
-            let by_case = self.loose().by_case.get(&name.to_lowercase());
+            let by_case = self
+                .by_case
+                .get_or_init(|| self.first_places_by_case())
+                .get(&name.to_lowercase());
             by_case.copied().or_else(|| self.by_value(name))
         })
     }
@@ -117,32 +118,42 @@ impl Vocabulary {
         if Value::of(name).is_some() {
             return self.by_value(name);
         }
-        let bare = bare_spelling(name);
-        let mut alike = self
-            .exact
-            .iter()
-            .filter(|(known, _)| bare_spelling(known) == bare);
-        let (_, &place) = alike.next()?;
-        alike.next().is_none().then_some(place)
+        let by_spelling = self
+            .by_spelling
+            .get_or_init(|| self.sole_places(|name| Some(bare_spelling(name))));
+        *by_spelling.get(&bare_spelling(name))?
     }
 
     fn by_value(&self, name: &str) -> Option<usize> {
-        *self.loose().by_value.get(&Value::of(name)?)?
+        let value = Value::of(name)?;
+        *self
+            .by_value
+            .get_or_init(|| self.sole_places(Value::of))
+            .get(&value)?
     }
 
-    fn loose(&self) -> &Loose {
-        self.loose.get_or_init(|| {
-            let mut loose = Loose::default();
-            for (name, &place) in &self.exact {
-                let first = loose.by_case.entry(name.to_lowercase()).or_insert(place);
-                *first = place.min(*first);
-                if let Some(value) = Value::of(name) {
-                    let only = loose.by_value.entry(value);
-                    only.and_modify(|only| *only = None).or_insert(Some(place));
-                }
-            }
-            loose
-        })
+    fn sole_places<K: Eq + Hash>(&self, key: impl Fn(&str) -> Option<K>) -> SolePlaces<K> {
+        let mut places = SolePlaces::default();
+        for (key, &place) in self
+            .exact
+            .iter()
+            .filter_map(|(name, place)| Some((key(name)?, place)))
+        {
+            places
+                .entry(key)
+                .and_modify(|sole| *sole = None)
+                .or_insert(Some(place));
+        }
+        places
+    }
+
+    fn first_places_by_case(&self) -> HashMap<String, usize> {
+        let mut places = HashMap::default();
+        for (name, &place) in &self.exact {
+            let first = places.entry(name.to_lowercase()).or_insert(place);
+            *first = place.min(*first);
+        }
+        places
     }
 }
 

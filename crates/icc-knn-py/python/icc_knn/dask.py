@@ -94,7 +94,7 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
     refinement and tuning use a stratified sample, in which rare classes stay whole.
     """
 
-    def fit(self, X: Any, y: Any, max_rows: int = 200_000) -> Self:
+    def fit(self, X: Any, y: Any, max_rows: int = 200_000) -> Self:  # type: ignore[override]
         """Trains on `X` and `y`, gathering a sample of about `max_rows` rows."""
         X = _whole_rows(X)
         blocks = list(zip(_blocks(X), _blocks_like(X, y), strict=True))

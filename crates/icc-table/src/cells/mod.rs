@@ -28,6 +28,8 @@ pub(crate) use problem::UNCALCULATED;
 pub(crate) use sink::{Sink, Sinks};
 pub(crate) use spelling::Clues;
 pub use spelling::Spelling;
+#[cfg(feature = "parquet")]
+pub(crate) use spelling::end_cells;
 
 use crate::Kind;
 

@@ -42,9 +42,9 @@ pub enum CellProblem {
         /// The mark that the column's decimals have.
         decimal: Decimal,
         /// A cell that has it.
-        other: String,
+        other: Box<str>,
         /// That cell's line or row.
-        place: String,
+        place: Box<str>,
     },
     /// It is infinite.
     NotFinite,
@@ -112,9 +112,10 @@ impl CellProblem {
             ),
             Self::Uncalculated => Message::new(
                 "the cell holds a formula that was saved without its result",
-                &[Edit(
-                    "open the workbook in a spreadsheet program and save it again",
-                )],
+                &[
+                    Edit("open the workbook in a spreadsheet program and save it again"),
+                    Ignore,
+                ],
             ),
             Self::DoubtfulDate => say("may have the day or the month first", &[Remedy::DateOrder]),
             Self::NumberAmongDates => say(

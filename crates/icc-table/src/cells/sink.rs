@@ -176,7 +176,7 @@ impl<'a> Sink<'a> {
             Some(((other, place), decimal))
                 if cell.contains(decimal.other().mark()) && proven_decimal(cell).is_none() =>
             {
-                let (other, place) = (other.clone(), place.clone());
+                let (other, place) = (other.as_str().into(), place.as_str().into());
                 Err(self.fault(
                     cell,
                     CellProblem::DoubtfulThousands {

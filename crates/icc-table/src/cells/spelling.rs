@@ -9,7 +9,7 @@ use super::{
     could_be_date, could_be_number, is_sign, notation::Amount, parse_date, proven_decimal,
     proven_order, trim,
 };
-use crate::{Column, DateOrder, Decimal, Message, Remedy, error::quoted};
+use crate::{Column, DateOrder, Decimal, Message, Remedy, Table, error::quoted};
 
 /// Proofs that settle a question.
 const MOST_VOTES: usize = 1000;
@@ -33,19 +33,11 @@ impl Spelling {
         columns: impl Iterator<Item = &'a Column>,
         remembered: Option<&Self>,
     ) -> Self {
-        let ends = |levels: &'a [String]| {
-            let (first, rest) = levels.split_at(END_CELLS.min(levels.len()));
-            first.iter().chain(rest.iter().rev().take(END_CELLS))
-        };
-        let texts = columns.filter_map(|column| column.values.as_text());
-        let cells = texts
-            .flat_map(|text| ends(text.levels()))
-            .map(|cell| trim(cell));
         let mut spelling = Self {
             missing: remembered.map_or(Vec::new(), |it| it.missing.clone()),
             ..Self::default()
         };
-        spelling.complete(&Vec::from_iter(cells), None, remembered);
+        spelling.complete(&end_cells(columns), None, remembered);
         spelling
     }
 
@@ -74,6 +66,7 @@ impl Spelling {
         let has_semicolons = separator == Some(b';');
         let is_possible = |&decimal: &Decimal| (decimal, separator) != (Decimal::Comma, Some(b','));
         self.decimal = (self.decimal)
+            .or_else(|| majority(cells, proven_decimal, Decimal::Point))
             .or_else(|| majority(cells, |cell| proven_decimal(digits(cell)), Decimal::Point))
             .or_else(|| has_grouped_money().then_some(Decimal::Point))
             .or_else(|| (has_semicolons && number_with(',').is_some()).then_some(Decimal::Comma))
@@ -109,6 +102,19 @@ impl Spelling {
     }
 }
 
+/// The first and last distinct cells of each column of text.
+pub(crate) fn end_cells<'a>(columns: impl Iterator<Item = &'a Column>) -> Vec<&'a str> {
+    let ends = |levels: &'a [String]| {
+        let (first, rest) = levels.split_at(END_CELLS.min(levels.len()));
+        first.iter().chain(rest.iter().rev().take(END_CELLS))
+    };
+    let texts = columns.filter_map(|column| column.values.as_text());
+    texts
+        .flat_map(|text| ends(text.levels()))
+        .map(|cell| trim(cell))
+        .collect()
+}
+
 /// What one file shows or declares of one column's spelling.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Clues {
@@ -120,6 +126,17 @@ pub(crate) struct Clues {
 }
 
 impl Clues {
+    /// Those of one of a table's columns.
+    pub fn of_column(table: &Table, column: usize, decimal: Option<Decimal>) -> Self {
+        table.columns()[column]
+            .values
+            .as_text()
+            .map_or_else(Self::default, |text| {
+                let levels = text.levels().iter().map(String::as_str);
+                Self::of(levels, decimal, |level| table.place(text.first_row(level)))
+            })
+    }
+
     /// `place` names the place of a cell, given its position in `cells`.
     pub fn of<'a>(
         cells: impl Iterator<Item = &'a str> + Clone,

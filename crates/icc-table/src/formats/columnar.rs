@@ -21,12 +21,12 @@ pub(super) fn next_rows(position: &mut Position, rows: usize, columns: usize) ->
 }
 
 /// Fills the columns of `rows` in parallel. `prefix` goes before a row number in messages.
-pub(super) fn fill_columns(
+pub(super) fn fill_columns<'a>(
     prefix: &Arc<str>,
     rows: Range<usize>,
-    fields: &[Field],
-    spelling: &Spelling,
-    fill: impl Fn(&mut Sink) -> Result<(), Fault> + Sync,
+    fields: &'a [Field],
+    spelling: &'a Spelling,
+    fill: impl Fn(&mut Sink<'a>) -> Result<(), Fault> + Sync,
 ) -> Result<Table> {
     let first_row = rows.start as u64 + 1;
     let column = |field| {

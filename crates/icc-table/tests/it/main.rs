@@ -1,6 +1,8 @@
 //! Files as people have them, read through the public API.
 
 mod cells;
+mod conforming;
+mod declared;
 mod dialects;
 mod formats;
 #[cfg(feature = "images")]
@@ -8,6 +10,7 @@ mod images;
 mod large;
 mod limits;
 mod matching;
+mod notations;
 mod output;
 mod roles;
 

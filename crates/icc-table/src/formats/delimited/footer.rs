@@ -71,10 +71,15 @@ fn is_among_values(line: &[u8], dialect: Dialect, head: &[Record]) -> bool {
         .position(|cell| !cell.is_empty())
         .is_some_and(|column| {
             let above = head.iter().filter_map(|row| row.cells.get(column));
-            let mut above = above
-                .filter(|&cell| *cell != cells[column] && !is_missing_number(cell))
-                .peekable();
-            above.peek().is_some() && above.all(|cell| could_be_number(cell) || could_be_date(cell))
+            let above = above.filter(|&cell| *cell != cells[column] && !is_missing_number(cell));
+            let vote = |cell: &String| {
+                if could_be_number(cell) || could_be_date(cell) {
+                    1
+                } else {
+                    -1
+                }
+            };
+            above.map(vote).sum::<i32>() > 0
         })
 }
 

@@ -9,9 +9,13 @@ use std::{
 
 use percent_encoding::percent_decode_str;
 
-use crate::{Error, Result, formats::MOST_DEPTH, input::display_name};
+use crate::{
+    Error, Result,
+    formats::{MOST_DEPTH, has_image_extension},
+    input::display_name,
+};
 
-/// The files at and below `paths`, with part 2 before part 10, if they hold Parquet.
+/// The files at and below `paths`, with part 2 before part 10, if they hold Parquet and no images.
 pub(in crate::formats) fn parts(paths: &[&Path]) -> Result<Option<Vec<PathBuf>>> {
     let mut files = Vec::new();
     for path in paths {
@@ -21,7 +25,9 @@ pub(in crate::formats) fn parts(paths: &[&Path]) -> Result<Option<Vec<PathBuf>>>
         path.extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("parquet"))
     };
-    if files.iter().any(is_named) {
+    if files.iter().any(|path| has_image_extension(path)) {
+        return Ok(None);
+    } else if files.iter().any(is_named) {
         files.retain(|path| is_named(path) || has_magic(path));
     } else if !files.first().is_some_and(|path| has_magic(path)) {
         return Ok(None);

@@ -18,8 +18,8 @@ pub(super) use self::folder::parts;
 use self::part::{Cells, Part, PartColumn};
 use super::{Header, Hints, Opened, Position, Rows, batch_rows, columnar};
 use crate::{
-    Error, Field, Kind, Result, Table,
-    cells::{Sink, Spelling},
+    Error, Field, Kind, Result, Table, ValueType,
+    cells::{Clues, Sink, Spelling, end_cells},
     error::{Fault, quoted},
     input::{Input, display_name},
 };
@@ -28,10 +28,14 @@ use crate::{
 const PAGE_ROWS: usize = 20_000;
 const MOST_BATCH_CELLS: usize = 1 << 24;
 
+const END_ROWS: u64 = 200;
+
 /// Parts whose columns are in one order.
 struct ParquetRows {
     parts: Vec<Part>,
     groups: Vec<RowGroup>,
+    /// By column, for those of text.
+    clues: HashMap<usize, Clues>,
 }
 
 struct RowGroup {
@@ -95,17 +99,66 @@ fn join(name: String, mut parts: Vec<Part>, hints: &Hints) -> Result<Opened> {
             rows = end;
         }
     }
+    let header = header(&name, &parts)?;
+    let mut notes = vec![match parts.len() {
+        1 => "Parquet".to_owned(),
+        count => format!("Parquet, in {count} parts"),
+    }];
+    let mut file = ParquetRows {
+        parts,
+        groups,
+        clues: HashMap::default(),
+    };
+    let spelling = file.study_text(&header, hints, &mut notes);
     Ok(Opened {
-        header: header(&name, &parts)?,
         name,
-        spelling: hints.spelling(),
-        notes: vec![match parts.len() {
-            1 => "Parquet".to_owned(),
-            count => format!("Parquet, in {count} parts"),
-        }],
+        header,
+        spelling,
+        notes,
         estimated_rows: rows,
-        rows: Box::new(ParquetRows { parts, groups }),
+        rows: Box::new(file),
     })
+}
+
+impl ParquetRows {
+    /// Works out from the first and last rows how plain strings spell numbers and dates.
+    fn study_text(&mut self, header: &Header, hints: &Hints, notes: &mut Vec<String>) -> Spelling {
+        let is_text = |&column: &usize| {
+            header.kinds[column].is_none() && header.label_type(column) == Some(ValueType::Text)
+        };
+        let columns = (0..header.names.len()).filter(is_text);
+        let fields = Vec::from_iter(columns.map(|column| header.field(column, Kind::Verbatim)));
+        let (mut spelling, mut ends) = (hints.spelling(), Vec::new());
+        let rows = if fields.is_empty() { 0 } else { self.extent() };
+        for offset in [0, rows.saturating_sub(END_ROWS)]
+            .into_iter()
+            .filter(|&offset| offset < rows)
+        {
+            let mut position = Position {
+                offset,
+                ..Position::default()
+            };
+            // A fault is reported if the rows are read.
+            ends.extend(
+                self.read(&mut position, &fields, &spelling)
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        let columns = ends.iter().flat_map(Table::columns);
+        let remembered = hints.trained_on.map(|schema| &schema.spelling);
+        let assumed = spelling.complete(&end_cells(columns), None, remembered);
+        notes.extend(assumed.iter().map(|note| note.worded(hints.options.terms)));
+        if let (Some(first), None) = (ends.first(), hints.options.decimal) {
+            for (place, field) in fields.iter().enumerate() {
+                self.clues.insert(
+                    field.index,
+                    Clues::of_column(first, place, spelling.decimal),
+                );
+            }
+        }
+        spelling
+    }
 }
 
 /// Puts the columns of `part` in the order of those of `first`.
@@ -202,6 +255,7 @@ impl Rows for ParquetRows {
         let prefix = format!("{}, row", part.name).into();
         let rows = start - group.part_start..end - group.part_start;
         let batch = columnar::fill_columns(&prefix, rows, fields, spelling, |sink| {
+            sink.clues = self.clues.get(&sink.field.index);
             match &part.columns[sink.field.index].cells {
                 Cells::Constant(cell) => (start..end).try_for_each(|_| sink.push_text(cell)),
                 Cells::Stored(root, path) => push_member(

@@ -37,6 +37,7 @@ impl Merged {
             return;
         }
         self.covered.resize(cells.len(), Default::default());
+        self.copy(row, cells);
         let is_data = self.first_data_row.is_some_and(|first| row >= first)
             && cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
         // Sound ranges do not overlap, so no row needs more work than it has cells.
@@ -50,6 +51,10 @@ impl Merged {
                 self.covered[first..free].fill((range.end.0, cells[first][..].into()));
             }
         }
+        self.copy(row, cells);
+    }
+
+    fn copy(&self, row: u32, cells: &mut [Vec<u8>]) {
         for (cell, (last_row, text)) in cells.iter_mut().zip(&self.covered) {
             if cell.is_empty() && row <= *last_row {
                 cell.extend_from_slice(text);

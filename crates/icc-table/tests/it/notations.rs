@@ -1,0 +1,206 @@
+//! Amounts, times, codes, tick boxes and two-digit years, in files and in tables in memory alike.
+
+use icc_table::{CellProblem, Column, Decimal, Error, Notation};
+
+use crate::*;
+
+fn text_of(cells: &[&str]) -> String {
+    generated("x\tclass", cells.len(), |row| {
+        format!("{}\t{}", cells[row], row % 2)
+    })
+}
+
+/// The kind and the values of a column, which must be the same from a file and from memory.
+#[track_caller]
+fn read(cells: &[&str]) -> (Kind, String) {
+    let reader = open(text_of(cells));
+    let roles = reader.roles(&RoleOptions::default()).unwrap();
+    let from_file = reader.read(&roles.schema.features).unwrap();
+    let in_memory = Table::new(vec![Column::text("x", cells)]).unwrap();
+    let in_memory = in_memory.interpret(&[]).unwrap();
+    assert_eq!(shown(&in_memory), shown(&from_file));
+    assert_eq!(
+        in_memory.roles().unwrap().schema.features,
+        roles.schema.features
+    );
+    assert_eq!(in_memory.roles().unwrap().notes, roles.notes);
+    (roles.schema.features[0].kind, shown(&from_file))
+}
+
+#[test]
+fn amounts_per_cents_and_times_are_numbers() {
+    for (cells, values) in [
+        (
+            &["$12,290", "$5", "-$7", "($1,000)", "NA"][..],
+            "12290 / 5 / -7 / -1000 / _",
+        ),
+        (
+            &["12290 €", "3,5 €", "0", "1 200 €"],
+            "12290 / 3.5 / 0 / 1200",
+        ),
+        (&["USD 5.5", "USD -2"], "5.5 / -2"),
+        (&["12.5%", "50 %", "-25%"], "0.125 / 0.5 / -0.25"),
+        (&["39.5 mm", "40mm", "-3 mm"], "39.5 / 40 / -3"),
+        (&["36 months", "60 months", "36 months"], "36 / 60 / 36"),
+        (
+            &["06:00:00", "18:00", "12:00 AM", "3:00 pm"],
+            "0.25 / 0.75 / 0 / 0.625",
+        ),
+        (
+            &["36:00:00", "2 days 06:00:00", "-1 days +18:00:00"],
+            "1.5 / 2.25 / -0.25",
+        ),
+    ] {
+        assert_eq!(read(cells), (Kind::Number, values.to_owned()));
+        assert_eq!(roles(text_of(cells)).notes.len(), 1, "{cells:?}");
+    }
+}
+
+#[test]
+fn a_few_values_with_letters_stay_categories() {
+    for cells in [
+        ["1st", "2nd", "3rd"],
+        ["2WD", "4WD", "2WD"],
+        ["1", "2", "2a"],
+        ["Z1", "Z2", "Z1"],
+    ] {
+        assert_eq!(read(&cells.repeat(8)).0, Kind::Category, "{cells:?}");
+    }
+}
+
+#[test]
+fn mixed_units_are_an_error() {
+    for (cells, culprit) in [
+        (["$5", "$6", "€7"], "€7"),
+        (["$5", "$6", "7"], "\"7\""),
+        (["5", "6", "7%"], "7%"),
+        (["5.5 kg", "6.5 kg", "7 lb"], "7 lb"),
+        (["08:15", "09:30", "7"], "\"7\""),
+    ] {
+        assert_mentions(&refusal(text_of(&cells)), &["line 4", culprit]);
+    }
+}
+
+#[test]
+fn leading_zeros_make_codes_even_if_they_come_late() {
+    assert_eq!(
+        read(&["00501", "02134", "10115"]),
+        (Kind::Category, "00501 / 02134 / 10115".into())
+    );
+    let kind = |cell: &dyn Fn(usize) -> String| {
+        let text = generated("x,class", 3000, |row| format!("{},{}", cell(row), row % 2));
+        roles(text).schema.features[0].kind
+    };
+    assert_eq!(
+        kind(&|row| format!("{:05}", 99_000 - row / 30 * 950)),
+        Kind::Category
+    );
+    let one_slip = |row: usize| {
+        if row == 7 {
+            "05".into()
+        } else {
+            (row % 150).to_string()
+        }
+    };
+    assert_eq!(kind(&one_slip), Kind::Number);
+}
+
+#[test]
+fn blank_or_not_is_variety() {
+    assert_eq!(
+        read(&["X", "", "NA", "X"]),
+        (Kind::Tick, "X / (blank) / (blank) / X".into())
+    );
+    assert_eq!(read(&["1", "", "1"]), (Kind::Number, "1 / _ / 1".into()));
+}
+
+#[test]
+fn thousands_of_postcodes_are_categories_and_an_identifier_is_not() {
+    let text = generated("x,postcode,ticket,class", 60_000, |row| {
+        format!("{},Z{},T{row},{}", row % 7, row % 25_000, row % 2)
+    });
+    let schema = roles(text).schema;
+    assert_eq!(names(&schema.features), ["x", "postcode"]);
+    assert_eq!(schema.identifier.unwrap().name, "ticket");
+}
+
+#[test]
+fn two_digit_years_form_one_run_that_the_schema_keeps() {
+    for (years, first, last) in [
+        (["50", "69", "70", "89"], 1950, 1989),
+        (["95", "99", "00", "05"], 1995, 2005),
+    ] {
+        let short = years.map(|year| format!("15-Mar-{year}"));
+        let short = Vec::from_iter(short.iter().map(String::as_str));
+        let full = |year: u32| format!("{year}-03-15");
+        let (ends, expected) = (
+            read(&[short[0], short[3]]),
+            read(&[&full(first), &full(last)]),
+        );
+        assert_eq!(ends, expected);
+
+        let trained = roles(text_of(&short));
+        assert_mentions(&trained.notes[0], &[&format!("{first} to {last}")]);
+        let alone = Table::new(vec![Column::text("x", [short[0]])]).unwrap();
+        let alone = trained.schema.conform(&alone).unwrap();
+        assert!(expected.1.starts_with(&format!("{} /", shown(&alone))));
+    }
+    let from_full_years = roles(text_of(&["1931-01-01", "1960-01-01"])).schema;
+    assert_eq!(
+        from_full_years.features[0].notation,
+        Notation::YearsFrom(1896)
+    );
+}
+
+#[test]
+fn a_mark_that_may_be_the_other_decimal_mark_names_both_lines() {
+    for (usual, odd) in [("6,81", "6.808"), ("6.81", "6,808")] {
+        let mut cells = vec![usual; 3000];
+        (cells[1], cells[1500]) = ("7", odd);
+        assert_mentions(
+            &refusal(text_of(&cells)),
+            &["line 1502", odd, usual, "line 2 "],
+        );
+        let table = Table::new(vec![Column::text("x", &cells)]).unwrap();
+        let error = table.interpret(&[]).unwrap_err();
+        assert!(matches!(
+            error,
+            Error::Cell {
+                problem: CellProblem::DoubtfulThousands { .. },
+                ..
+            }
+        ));
+    }
+    assert_eq!(
+        read(&["1.234,5", "6,81", "6.808"]).1,
+        "1234.5 / 6.81 / 6808"
+    );
+    let stated = ReadOptions {
+        decimal: Some(Decimal::Comma),
+        ..ReadOptions::default()
+    };
+    let reader = Reader::open(file(text_of(&["6,81", "6.808"])), &stated).unwrap();
+    assert_eq!(
+        shown(&column(&reader, "x", Kind::Number).unwrap()),
+        "6.81 / 6808"
+    );
+}
+
+#[test]
+fn a_failed_formula_is_no_category_but_may_stand_in_a_column_that_is_left_out() {
+    assert_mentions(
+        &refusal("x,class\n1,a\n2,#REF!\n3,b\n"),
+        &["line 3", "spreadsheet's error"],
+    );
+    let note = |row| {
+        if row == 5 {
+            "#NAME?".to_owned()
+        } else {
+            format!("a remark of some length {row}")
+        }
+    };
+    let text = generated("x,note,class", 40, |row| {
+        format!("{},{},{}", row % 7, note(row), row % 2)
+    });
+    assert_eq!(training_table(&open(text)).unwrap().columns().len(), 2);
+}
