@@ -4,8 +4,8 @@ use icc_kernels::{Block, Points, Rule, squared_distance};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Merge, Method, Result, assigner::Assigner, findings::Findings, methods::Fit,
-    sample::Rows, task::Task,
+    Error, Merge, Method, Result, assigner::Assigner, findings::Findings, fit::Fit,
+    sample::Coreset, task::Task,
 };
 
 /// Memberships count as all equal below this non-fuzziness index.
@@ -240,7 +240,7 @@ impl Clustering {
 
     /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.
     fn non_fuzziness(&self, sample: Block<'_>) -> f64 {
-        let rows = Rows::thinned(sample, COLLAPSE_ROWS);
+        let rows = Coreset::thinned(sample, COLLAPSE_ROWS);
         let (mut coefficient, mut weight) = (0.0, 0.0);
         for (row, shares) in self.memberships(rows.block()).iter().enumerate() {
             let (total, squares) = shares.iter().fold((0.0, 0.0), |(total, squares), &share| {

@@ -5,7 +5,7 @@ use icc_kernels::{
     standard_normal,
 };
 
-use crate::{Result, sample::Rows, survey::survey};
+use crate::{Result, sample::Coreset, validate::validate};
 
 /// From this eigenvalue up, m = 2 is at most halfway to collapse.
 const SAFE_EIGENVALUE: f64 = 1.0 / 3.0;
@@ -18,7 +18,7 @@ const TOLERANCE: f64 = 2e-5;
 /// λ is the top eigenvalue of the mean outer product of the unit vectors from the mean to the rows.
 /// Above `m*` the mean attracts every centre. Large inputs are sampled.
 pub fn automatic_m(source: &dyn Source) -> Result<f64> {
-    choose_m(source, &survey(source)?)
+    choose_m(source, &validate(source)?)
 }
 
 pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
@@ -29,7 +29,7 @@ pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
     }
     // Few rows per column would overstate the eigenvalue.
     let size = (16 * columns).clamp(2048, 16_384);
-    let rows = Rows::sample(source, spread, size, 0)?;
+    let rows = Coreset::sample(source, spread, size, 0)?;
     let directions = directions(rows.block(), &spread.mean);
     Ok(halfway_to_collapse(top_eigenvalue(directions.block())))
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use icc_kernels::{Block, Points};
 
 use crate::{
-    Error, Result, alternate::Run, assigner::Assigner, findings::Findings, methods::Fit,
-    row_tree::RowTree, sample::Rows, task::Task,
+    Error, Result, alternate::Run, assigner::Assigner, findings::Findings, fit::Fit,
+    row_tree::RowTree, sample::Coreset, task::Task,
 };
 
 /// The rows that have any weight, in memory and indexed.
 pub(crate) struct Partitioned<'a> {
-    rows: Rows<'a>,
+    rows: Coreset<'a>,
     tree: Arc<RowTree>,
     /// The row at each place in the tree.
     order: Vec<usize>,
@@ -28,9 +28,9 @@ impl<'a> Partitioned<'a> {
                 limit,
             });
         }
-        let mut rows = Rows::all(task.source)?;
+        let mut rows = Coreset::all(task.source)?;
         if task.spread.least_weight == 0.0 {
-            rows = Rows::thinned(rows.block(), usize::MAX);
+            rows = Coreset::thinned(rows.block(), usize::MAX);
         }
         let (tree, order) = RowTree::new(rows.block());
         let tree = Arc::new(tree);

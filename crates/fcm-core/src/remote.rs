@@ -6,7 +6,8 @@ use crate::{
     Clustering, Method, Result, Settings,
     alternate::{Limits, alternate},
     error::require,
-    methods::{Fit, fcm},
+    fit::Fit,
+    methods::fcm,
     task::Task,
 };
 

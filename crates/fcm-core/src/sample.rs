@@ -12,12 +12,12 @@ const PIECE_ROWS: usize = 8192;
 const STREAM: u64 = u64::MAX;
 
 /// Rows in memory: a source's own, or a copy of some or all of them.
-pub(crate) enum Rows<'a> {
+pub(crate) enum Coreset<'a> {
     Borrowed(Block<'a>),
     Owned(Points, Vec<f32>),
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Coreset<'a> {
     /// About `size` rows, weighted so that sums over them estimate sums over the source. A source
     /// of up to twice that size is taken whole.
     ///

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::{
     Result,
     alternate::{Limits, Run, alternate, step},
-    methods::Fit,
+    fit::Fit,
     seeding::lowest,
     task::Task,
 };
@@ -15,9 +15,9 @@ use crate::{
 /// A sample's optimum is only near the source's, so it need not be found as exactly.
 const SAMPLE_LOOSENESS: f64 = 50.0;
 /// Sampling error can misrank optima whose objectives are within this share of each other.
-const CONTENDER_MARGIN: f64 = 0.06;
-const MOST_CONTENDERS: usize = 8;
-/// A source of up to this many samples has noise enough of its own to rerank the contenders as they
+const FINALIST_MARGIN: f64 = 0.06;
+const MOST_FINALISTS: usize = 8;
+/// A source of up to this many samples has noise enough of its own to rerank the finalists as they
 /// settle, and is small enough to finish them all.
 const FINISH_ALL_SAMPLES: usize = 8;
 /// Two runs found the same optimum if their objectives are within this share of each other,
@@ -104,14 +104,14 @@ pub(crate) fn minimise(
         if clusters > 1 && task.restarts() > 1 {
             relocate(task, &mut runs, on_sample)?;
         }
-        let contenders = contenders(task, &runs);
+        let finalists = finalists(task, &runs);
         if task.source.rows() <= FINISH_ALL_SAMPLES * task.sample().rows() {
-            let finish = |contender: Run| run(task.source, contender.centres, limits);
+            let finish = |finalist: Run| run(task.source, finalist.centres, limits);
             return Ok(best(
-                contenders.into_iter().map(finish).collect::<Result<_>>()?,
+                finalists.into_iter().map(finish).collect::<Result<_>>()?,
             ));
         }
-        best_on_all_rows(task, contenders, &pass)?
+        best_on_all_rows(task, finalists, &pass)?
     };
     run(task.source, start, limits)
 }
@@ -131,7 +131,7 @@ fn relocate(
     // If all starts did equally well, there is little to search for.
     let mut bar = runs.iter().map(|run| run.objective).fold(0.0, f64::max);
     for _ in 0..RELOCATION_ROUNDS {
-        let mut parents = contenders(task, runs);
+        let mut parents = finalists(task, runs);
         if parents[0].objective >= bar * (1.0 - RELOCATION_GAIN) {
             break;
         }
@@ -172,10 +172,10 @@ fn gap(point: &[f32], centres: &Points) -> f32 {
 }
 
 /// The best few runs that differ from each other.
-fn contenders(task: &Task<'_>, runs: &[Run]) -> Vec<Run> {
+fn finalists(task: &Task<'_>, runs: &[Run]) -> Vec<Run> {
     let mut runs = runs.to_vec();
     runs.sort_by(|a, b| a.objective.total_cmp(&b.objective));
-    let bar = runs[0].objective * (1.0 + CONTENDER_MARGIN);
+    let bar = runs[0].objective * (1.0 + FINALIST_MARGIN);
     runs.truncate(runs.partition_point(|run| run.objective <= bar).max(1));
     let limit = (SAME_CENTRE * task.spread.variance()) as f32;
     let covers = |a: &Run, b: &Run| {
@@ -190,7 +190,7 @@ fn contenders(task: &Task<'_>, runs: &[Run]) -> Vec<Run> {
                 && covers(it, &run)
                 && covers(&run, it)
         };
-        if kept.len() < MOST_CONTENDERS && !kept.iter().any(is_same) {
+        if kept.len() < MOST_FINALISTS && !kept.iter().any(is_same) {
             kept.push(run);
         }
     }

@@ -3,8 +3,8 @@
 use icc_kernels::{Monitor, Points, Source};
 
 use crate::{
-    Clustering, Error, Method, Result, WeightSearch, error::require, methods,
-    survey::LARGEST_MAGNITUDE, task::Task,
+    Clustering, Error, Method, Result, WeightSearch, error::require, methods, task::Task,
+    validate::LARGEST_MAGNITUDE,
 };
 
 /// The most clusters, restarts and seeding candidates that may be asked for.

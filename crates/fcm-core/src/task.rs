@@ -6,9 +6,9 @@ use crate::{
     Error, Method, Result, Settings,
     alternate::Limits,
     fuzzifier::{choose_m, round_m},
-    sample::Rows,
+    sample::Coreset,
     seeding::Seeder,
-    survey::{first_distinct, survey},
+    validate::{first_distinct, validate},
 };
 
 const DEFAULT_ITERATIONS: usize = 300;
@@ -30,7 +30,7 @@ pub(crate) struct Task<'a> {
     pub(crate) spread: Spread,
     /// The fuzzifier; 1 for a crisp method.
     pub(crate) m: f64,
-    sample: Rows<'a>,
+    sample: Coreset<'a>,
     /// As many distinct rows as the most clusters asked for.
     distinct: Points,
 }
@@ -42,7 +42,7 @@ impl<'a> Task<'a> {
         clusters: usize,
     ) -> Result<Self> {
         settings.monitor.check()?;
-        let spread = survey(source)?;
+        let spread = validate(source)?;
         let distinct = first_distinct(source, clusters)?;
         if distinct.rows() < clusters {
             let distinct = distinct.rows();
@@ -58,7 +58,7 @@ impl<'a> Task<'a> {
         };
         let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);
         Ok(Self {
-            sample: Rows::sample(source, &spread, size, settings.seed)?,
+            sample: Coreset::sample(source, &spread, size, settings.seed)?,
             settings,
             source,
             spread,

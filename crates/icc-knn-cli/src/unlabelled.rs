@@ -3,7 +3,7 @@
 use anyhow::Result;
 use icc_knn::{
     Scaling,
-    cluster::{Census, Data},
+    cluster::{Data, InputSummary},
 };
 use icc_table::{Field, Kind, LabelChoice, LeftOut, ReadOptions, Reader, Reason, RoleOptions};
 use serde::Serialize;
@@ -79,7 +79,11 @@ impl InputArgs {
         if let Some(column) = &self.truth {
             data = data.truth_from(reader, &reader.field(column, Kind::Label)?)?;
         }
-        let source = format!("{}: {}", reader.name(), reader.notes().join("; "));
+        let source = format!(
+            "{}: {}",
+            reader.name(),
+            [reader.notes(), &roles.notes].concat().join("; ")
+        );
         Ok((
             data,
             Reading {
@@ -137,31 +141,31 @@ impl InputArgs {
 
 impl Reading {
     /// The first lines of a summary.
-    pub fn describe(&self, census: &Census) -> Summary {
-        let mut rows = count(census.rows, "row");
-        if census.skipped_rows > 0 {
-            rows += &format!("; skipped {} (blank, or of weight 0)", census.skipped_rows);
+    pub fn describe(&self, input: &InputSummary) -> Summary {
+        let mut rows = count(input.rows, "row");
+        if input.skipped_rows > 0 {
+            rows += &format!("; skipped {} (blank, or of weight 0)", input.skipped_rows);
         }
-        let scaled = match census.scale.as_str() {
+        let scaled = match input.scale.as_str() {
             "none" => "unscaled",
             "robust" => "standardised with heavy tails pulled in",
             _ => "standardised",
         };
-        let columns = count(census.features.len(), "column");
+        let columns = count(input.features.len(), "column");
         let left_out = self
             .left_out
             .iter()
             .map(|column| format!("{} ({})", column.name, column.reason));
-        let filled = census
+        let filled = input
             .features
             .iter()
-            .zip(&census.filled_cells)
+            .zip(&input.filled_cells)
             .filter(|&(_, &cells)| cells > 0);
         let has_text = self
             .left_out
             .iter()
             .any(|column| column.reason == Reason::NotNumbers);
-        let noise = match census.noise_features.as_slice() {
+        let noise = match input.noise_features.as_slice() {
             [] => String::new(),
             names => format!(
                 "{}: left out of the distance, as unrelated columns that hid the clusters; \
@@ -175,7 +179,7 @@ impl Reading {
             .line("Rows", rows)
             .line(
                 "Features",
-                format!("{columns}, {scaled}: {}", list(&census.features)),
+                format!("{columns}, {scaled}: {}", list(&input.features)),
             )
             .line("Set aside", noise)
             .line("Left out", list(left_out))

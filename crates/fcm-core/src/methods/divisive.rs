@@ -7,7 +7,7 @@ use crate::{
     Error, Method, Result, Settings,
     hierarchy::{Hierarchy, Link},
     partition::Partitioned,
-    sample::Rows,
+    sample::Coreset,
     seeding::lowest,
     task::Task,
 };
@@ -16,14 +16,14 @@ pub(super) struct Divisive;
 
 /// A cluster that has not been split.
 struct Leaf<'a> {
-    rows: Rows<'a>,
+    rows: Coreset<'a>,
     /// Their numbers among all rows.
     members: Vec<usize>,
     spread: Spread,
 }
 
 impl<'a> Leaf<'a> {
-    fn new(rows: Rows<'a>, members: Vec<usize>) -> Result<Self> {
+    fn new(rows: Coreset<'a>, members: Vec<usize>) -> Result<Self> {
         let spread = Spread::of(&rows.block())?;
         Ok(Self {
             rows,
@@ -42,7 +42,7 @@ impl<'a> Leaf<'a> {
                 return Err(Error::OutOfRange);
             }
             let members = places.iter().map(|&place| self.members[place]).collect();
-            Self::new(Rows::chosen(self.rows.block(), &places), members)
+            Self::new(Coreset::chosen(self.rows.block(), &places), members)
         };
         let (first, second) = rayon::join(|| half(0), || half(1));
         Ok((first?, second?))
@@ -57,7 +57,10 @@ impl Clusterer for Divisive {
             method: Method::KMeans,
             ..task.settings.clone()
         };
-        let mut leaves = vec![Leaf::new(Rows::Borrowed(rows), (0..rows.rows()).collect())?];
+        let mut leaves = vec![Leaf::new(
+            Coreset::Borrowed(rows),
+            (0..rows.rows()).collect(),
+        )?];
         let (mut splits, mut labels) = (Vec::new(), vec![0; rows.rows()]);
         let mut fits: Vec<Option<Fit>> = counts.iter().map(|_| None).collect();
         let (mut iterations, mut converged) = (0, true);

@@ -4,7 +4,7 @@
 use icc_kernels::Ellipsoid;
 
 use super::{Clusterer, Fit, separately};
-use crate::{Result, shapes::Shaping, task::Task};
+use crate::{Result, methods::shapes::Shaping, task::Task};
 
 const LEAST_PRIOR: f64 = 1e-12;
 

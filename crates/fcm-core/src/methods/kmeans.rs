@@ -3,7 +3,7 @@
 use icc_kernels::{Points, Rule, Source, Sums, squared_distance};
 
 use super::{Clusterer, Fit, fcm, separately};
-use crate::{Result, search::minimise, seeding::lowest, survey::find, task::Task};
+use crate::{Result, search::minimise, seeding::lowest, task::Task, validate::find};
 
 pub(super) struct KMeans;
 

@@ -10,7 +10,7 @@ use crate::{
     Error, Result,
     alternate::alternate,
     covariance::{Axes, Cluster, triangular},
-    shapes::Shaping,
+    methods::shapes::Shaping,
     task::Task,
 };
 

@@ -14,30 +14,13 @@ mod kmeans;
 mod mfcm;
 mod nc;
 mod pcm;
+mod shapes;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use icc_kernels::Rule;
 use rayon::prelude::*;
 
-use crate::{Method, Result, alternate::Run, assigner::Assigner, findings::Findings, task::Task};
-
-/// What a clusterer finds.
-pub(crate) struct Fit {
-    pub(crate) run: Run,
-    pub(crate) assigner: Assigner,
-    pub(crate) findings: Findings,
-}
-
-impl Fit {
-    pub(crate) fn euclidean(run: Run, rule: Rule) -> Self {
-        Self {
-            run,
-            assigner: Assigner::Euclidean(rule),
-            findings: Findings::None,
-        }
-    }
-}
+use crate::{Method, Result, fit::Fit, task::Task};
 
 pub(crate) trait Clusterer {
     /// One fit for each count of clusters, in order.

@@ -95,7 +95,7 @@ pub fn run(mut args: Args, session: &Session) -> Result<()> {
     let rating = rater.rate(&data, &given)?;
     if !session.json {
         let sample = sample_line("silhouette, Dunn and Hubert Γ", rating.sampled_rows);
-        session.summary(reading.describe(&rating.census).line("Sample", sample));
+        session.summary(reading.describe(&rating.input).line("Sample", sample));
         // Indices of fuzziness say the same of every crisp partition.
         session.print(&tables(
             &rating,

@@ -47,7 +47,7 @@ pub fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
     });
     let caption = format!(
         "Outlined symbols are centres. Small ones are {}{}.",
-        rows_shown(shown.len(), analysis.summary.census.rows),
+        rows_shown(shown.len(), analysis.summary.input.rows),
         shading.unwrap_or_default()
     );
     section("Map of the clusters", &caption, map.finish())

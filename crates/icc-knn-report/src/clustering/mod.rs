@@ -35,7 +35,7 @@ pub fn clustering(analysis: &Analysis, source: &str) -> String {
         prototype_table::centres(&view, Limits::PAGE),
     );
     let charts = [
-        profiles::profiles(&view, &found.census.noise_features),
+        profiles::profiles(&view, &found.input.noise_features),
         silhouette::plot(analysis),
     ];
     body += pair(charts.into_iter().flatten());
@@ -48,8 +48,8 @@ pub fn clustering(analysis: &Analysis, source: &str) -> String {
     let noise = found.noise / (found.noise + found.sizes.iter().sum::<f64>());
     let figures = [
         ("clusters", Some(grouped(found.clusters))),
-        ("rows", Some(grouped(found.census.rows))),
-        ("columns", Some(grouped(found.census.features.len()))),
+        ("rows", Some(grouped(found.input.rows))),
+        ("columns", Some(grouped(found.input.features.len()))),
         ("noise", (noise > 0.0).then(|| percent(noise))),
         (
             "mean silhouette",
@@ -101,7 +101,7 @@ pub(crate) fn method_title(method: Method) -> String {
 
 fn headline(found: &Summary, method: Method) -> String {
     let (rows, clusters) = (
-        count(found.census.rows, "row"),
+        count(found.input.rows, "row"),
         count(found.clusters, "cluster"),
     );
     let method = method_title(method);
@@ -206,16 +206,16 @@ fn agreement(found: &Summary) -> Option<Html> {
 }
 
 fn settings(found: &Summary) -> [(&'static str, String); 7] {
-    let census = &found.census;
-    let mut rows = count(census.rows, "row");
-    if census.skipped_rows > 0 {
+    let input = &found.input;
+    let mut rows = count(input.rows, "row");
+    if input.skipped_rows > 0 {
         rows += &format!(
             "; {} more were blank or had weight 0",
-            grouped(census.skipped_rows)
+            grouped(input.skipped_rows)
         );
     }
-    let filled = tally(&census.features, census.filled_cells.iter().copied());
-    let mut method = format!("{}, scaling {}", found.method, census.scale);
+    let filled = tally(&input.features, input.filled_cells.iter().copied());
+    let mut method = format!("{}, scaling {}", found.method, input.scale);
     method.extend(found.m.map(|m| format!(", m = {}", number(m))));
     if found.iterations > 0 {
         let outcome = if found.converged {
@@ -241,10 +241,10 @@ fn settings(found: &Summary) -> [(&'static str, String); 7] {
     });
     [
         ("Rows", rows),
-        ("Features", list(&census.features)),
+        ("Features", list(&input.features)),
         (
             "Left out of the distance as noise",
-            list(&census.noise_features),
+            list(&input.noise_features),
         ),
         ("Filled", filled),
         (

@@ -73,7 +73,8 @@ fn lines(columns: &[ColumnProfile]) -> Html {
 }
 
 /// A column within its group and then within the whole table, each as what is usual and a lesser
-/// detail: a median and its quartiles, or two categories, of which the first sets the group apart.
+/// detail: a median and its quartiles, or the category that sets the group apart and the
+/// commonest other.
 pub fn profile_words(column: &ColumnProfile) -> [(String, String); 2] {
     /// Blanks are mentioned once their share differs from the table's by this much.
     const TELLING_BLANKS: f64 = 0.1;
@@ -91,7 +92,11 @@ pub fn profile_words(column: &ColumnProfile) -> [(String, String); 2] {
         Some(Typical::Categories { categories }) => {
             let excess = |it: &CategoryShare| it.share - it.overall_share;
             let mut telling = Vec::from_iter(categories);
-            telling.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
+            let keenest =
+                |&a: &usize, &b: &usize| excess(telling[b]).total_cmp(&excess(telling[a]));
+            if let Some(first) = (0..telling.len()).min_by(keenest) {
+                telling[..=first].rotate_right(1);
+            }
             [false, true].map(|is_overall| {
                 let mut texts = telling.iter().map(|it| {
                     let share = if is_overall {

@@ -117,8 +117,8 @@ pub fn indices(found: &Summary) -> Html {
         Criterion::Auto => (
             valleys(found, size),
             "The first chart shows how surely the rows thin out between the least separated pair \
-             of clusters: 3 or more is clear. These valleys and the silhouette chose the count, \
-             which the dashed lines mark."
+             of clusters: 3 or more is clear, and the finest clear count matters, not the highest \
+             score. These valleys and the silhouette chose the count, which the dashed lines mark."
                 .to_owned(),
         ),
     };

@@ -9,7 +9,7 @@ use super::{
     Candidate, ClusterError, ClusterModel, Clusterer, Criterion, Data, Summary,
     count::stabilities,
     finding::findings,
-    rows::{Rows, number},
+    rows::{EncodedRows, number},
     segments::profiles,
     sweep::Sweep,
 };
@@ -41,7 +41,11 @@ pub struct SampledRows {
     pub silhouette: Option<Silhouette>,
 }
 
-pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Result<Analysis> {
+pub(super) fn analyse(
+    clusterer: &Clusterer,
+    data: &Data<'_>,
+    rows: &EncodedRows,
+) -> Result<Analysis> {
     let sweep = Sweep::new(clusterer, rows, data.truth.as_ref())?;
     let fits = sweep.fit()?;
     clusterer.monitor.report("checking clusters", 0, 1)?;
@@ -82,7 +86,7 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
     let contingency = sweep.with_partition(fit, None, |partition| Ok(partition.contingency()?))?;
     let mut summary = Summary {
         method: clusterer.method.to_string(),
-        census: rows.census.clone(),
+        input: rows.input.clone(),
         clusters: fit.clusters(),
         runner_up: sweep
             .best(&fits, &selecting, Some(chosen))
@@ -113,7 +117,7 @@ pub(super) fn analyse(clusterer: &Clusterer, data: &Data<'_>, rows: &Rows) -> Re
             &clusterer.monitor,
         )?,
         sampled_rows: Some(sample.rows.len())
-            .filter(|&size| !clusterer.exact && size < rows.census.rows),
+            .filter(|&size| !clusterer.exact && size < rows.input.rows),
         sweep: candidates,
         truth: data.agreement(contingency.as_ref()),
         null_test: (clusterer.null_sets > 0)
@@ -168,7 +172,7 @@ fn score_all(
 /// automatic one is lower on uniform points, and indices are not comparable across fuzzifiers.
 fn null_test(
     clusterer: &Clusterer,
-    rows: &Rows,
+    rows: &EncodedRows,
     fits: &[Clustering],
     scores: &[Scores],
 ) -> Result<NullTest> {
@@ -210,13 +214,13 @@ fn null_test(
 }
 
 /// Standardises `points`, and mutes the coordinates that are muted in `like`.
-fn standardised(points: Block<'_>, like: &Rows) -> Result<Rows> {
+fn standardised(points: Block<'_>, like: &EncodedRows) -> Result<EncodedRows> {
     let (data, monitor) = (
         Data::from_rows(points.values(), points.columns())?,
         Monitor::default(),
     );
     let weights = points.weights().map(<[f32]>::to_vec);
-    let mut rows = Rows::encode(&data, weights, Scaling::Standard, &monitor)?;
+    let mut rows = EncodedRows::encode(&data, weights, Scaling::Standard, &monitor)?;
     let ranges = like.encoding.ranges().enumerate();
     let muted = ranges.filter(|(column, _)| like.muted.contains(column));
     rows.mute(muted.flat_map(|(_, range)| range).collect(), &monitor)?;

@@ -32,7 +32,7 @@ pub struct Data<'a> {
 
 /// What was clustered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Census {
+pub struct InputSummary {
     /// The rows that took part.
     pub rows: usize,
     /// The rows that did not: those with weight zero, no values, or no cluster in a given partition.

@@ -8,7 +8,7 @@ use super::{
     analysis, count,
     data::Features,
     finding::findings_of_fit,
-    rows::{LabelSink, Rows, number},
+    rows::{EncodedRows, LabelSink, number},
     sweep::{Sweep, draw_sample},
 };
 use crate::{
@@ -92,7 +92,7 @@ impl Clusterer {
     fn fit_best(
         &self,
         data: &Data<'_>,
-        rows: &Rows,
+        rows: &EncodedRows,
         see_labels: LabelSink<'_>,
     ) -> Result<ClusterModel> {
         let sweep = Sweep::new(self, rows, data.truth.as_ref())?;
@@ -116,10 +116,14 @@ impl Clusterer {
 
     /// Encodes the rows, and the settings that are given in their units. `data` may be a sample of
     /// rows that have these `totals`.
-    fn prepare(&self, data: &Data<'_>, totals: Option<&ColumnTotals>) -> Result<(Self, Rows)> {
+    fn prepare(
+        &self,
+        data: &Data<'_>,
+        totals: Option<&ColumnTotals>,
+    ) -> Result<(Self, EncodedRows)> {
         self.check(data)?;
         let scaling = Scaling::for_method(self.method, self.scaling, Scaling::Standard);
-        let mut rows = Rows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
+        let mut rows = EncodedRows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
         if let (Some(totals), Features::Table(sample)) = (totals, &data.features) {
             rows.correct(sample, totals)?;
         }
@@ -141,7 +145,7 @@ impl Clusterer {
     }
 
     /// The columns of noise that hide clusters, if both the count and the scaling are left to us.
-    fn harmful_columns(&self, rows: &Rows) -> Result<Vec<usize>> {
+    fn harmful_columns(&self, rows: &EncodedRows) -> Result<Vec<usize>> {
         let learns_metric = matches!(
             self.method,
             Method::Gk | Method::Gg | Method::MFcm | Method::JwFcm

@@ -37,7 +37,7 @@ mod tests;
 pub use analysis::{Analysis, SampledRows};
 pub use clusterer::Clusterer;
 pub use count::{Certainty, Criterion};
-pub use data::{Agreement, Census, Data};
+pub use data::{Agreement, Data, InputSummary};
 pub use error::ClusterError;
 pub use fcm_core::{Clustering, Linkage, Merge, Method, WeightSearch};
 pub use finding::Finding;

@@ -96,6 +96,9 @@ impl ClusterModel {
 
     /// Assigns numbers given row after row. NaN marks a missing cell.
     pub fn assign_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Assignments> {
+        if let Some(values) = self.schema.without_markers(values) {
+            return self.assign_rows(&values);
+        }
         Ok(self.assign_encoded(&self.encoding.encode_rows(values)?))
     }
 

@@ -5,7 +5,9 @@ use icc_kernels::{Monitor, Source};
 
 use serde::Serialize;
 
-use super::{Agreement, Census, ClusterError, Data, Given, rows::Rows, sweep::draw_sample};
+use super::{
+    Agreement, ClusterError, Data, Given, InputSummary, rows::EncodedRows, sweep::draw_sample,
+};
 use crate::{Error, Result, Scaling};
 
 /// How a [`Given`] partition is rated.
@@ -33,7 +35,7 @@ pub struct Rater {
 pub struct Rating {
     /// What was rated.
     #[serde(flatten)]
-    pub census: Census,
+    pub input: InputSummary,
     /// The number of clusters.
     pub clusters: usize,
     /// Their names.
@@ -61,7 +63,7 @@ impl Rater {
         let (indices, m) = (self.wanted(data)?, self.m.unwrap_or(2.0));
         Error::require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
         let scaling = self.scaling.unwrap_or(Scaling::Standard);
-        let rows = Rows::encode(data, given.mask(data)?, scaling, &self.monitor)?;
+        let rows = EncodedRows::encode(data, given.mask(data)?, scaling, &self.monitor)?;
         let mut partition = match &given.memberships {
             Some(memberships) => Partition::fuzzy(&rows, memberships)?.fuzzifier(m),
             None => Partition::crisp(&rows, &given.labels)?,
@@ -75,7 +77,7 @@ impl Rater {
             .partition(|index| index.kind() == Kind::Pairwise);
         let (mut scores, mut silhouette) = (partition.scores(&streamed)?, None);
         let sampled_rows =
-            (self.sample_rows).filter(|&size| !pairwise.is_empty() && size < rows.census.rows);
+            (self.sample_rows).filter(|&size| !pairwise.is_empty() && size < rows.input.rows);
         let sample = sampled_rows
             .map(|size| draw_sample(&rows, size, self.seed))
             .transpose()?;
@@ -110,7 +112,7 @@ impl Rater {
             sizes,
             truth: data.agreement(partition.contingency()?.as_ref()),
             null_tests: self.null_tests(data, given, &rows, &indices)?,
-            census: rows.census.clone(),
+            input: rows.input.clone(),
         })
     }
 
@@ -136,7 +138,7 @@ impl Rater {
         &self,
         data: &Data<'_>,
         given: &Given,
-        rows: &Rows,
+        rows: &EncodedRows,
         indices: &[Index],
     ) -> Result<Vec<NullTest>> {
         let Some(truth) = data.truth.as_ref().filter(|_| self.null_sets > 0) else {

@@ -5,7 +5,7 @@ use icc::{InvalidPartition, LEFT_OUT};
 use icc_kernels::{Block, Interrupted, Monitor, Points, Source, add_all, map_in_order};
 use icc_table::{Reader, Table};
 
-use super::{Census, ClusterError, ClusterModel, Data, data::Features, spool::Spool};
+use super::{ClusterError, ClusterModel, Data, InputSummary, data::Features, spool::Spool};
 use crate::{
     Error, Result, Scaling,
     encoding::{Code, ColumnTotals, Encoded, Encoding, RunningFit},
@@ -27,9 +27,9 @@ enum Store {
     File(Spool),
 }
 
-pub(super) struct Rows {
+pub(super) struct EncodedRows {
     pub encoding: Encoding,
-    pub census: Census,
+    pub input: InputSummary,
     /// The rows with no values. They have weight zero.
     pub blank_rows: Vec<usize>,
     /// The positions of the columns that are left out of the distance.
@@ -59,7 +59,7 @@ impl Gaps {
     }
 }
 
-impl Rows {
+impl EncodedRows {
     /// `weights` replace those of `data`.
     pub fn encode(
         data: &Data<'_>,
@@ -99,7 +99,7 @@ impl Rows {
         if skipped_rows == gaps.rows {
             return Err(fcm_core::Error::NoRows.into());
         }
-        let census = Census {
+        let input = InputSummary {
             rows: gaps.rows - skipped_rows,
             skipped_rows,
             features: encoding.names().to_vec(),
@@ -113,7 +113,7 @@ impl Rows {
         };
         Ok(Self {
             encoding,
-            census,
+            input,
             blank_rows: gaps.blank_rows,
             muted: Vec::new(),
             profiled: gaps.profiled,
@@ -149,7 +149,7 @@ impl Rows {
         }
         self.encoding.mute(&columns);
         let names = columns.iter().map(|&at| self.encoding.names()[at].clone());
-        self.census.noise_features = names.collect();
+        self.input.noise_features = names.collect();
         self.muted = columns;
         Ok(())
     }
@@ -264,9 +264,9 @@ fn encode_file(
     Ok((encoding, Store::File(spool)))
 }
 
-impl Source for Rows {
+impl Source for EncodedRows {
     fn rows(&self) -> usize {
-        self.census.rows + self.census.skipped_rows
+        self.input.rows + self.input.skipped_rows
     }
 
     fn columns(&self) -> usize {

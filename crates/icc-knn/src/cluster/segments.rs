@@ -6,7 +6,7 @@ use icc::InvalidPartition;
 use icc_kernels::Source;
 use icc_table::{Reader, Table};
 
-use super::{Data, Profile, data::Features, rows::Rows};
+use super::{Data, Profile, data::Features, rows::EncodedRows};
 use crate::Result;
 
 /// Clusters in a file that is too large for memory are profiled from about this many cells,
@@ -58,7 +58,7 @@ impl ProfiledRows {
 /// rows if they are a sample.
 pub(super) fn profiles(
     data: &Data<'_>,
-    rows: &Rows,
+    rows: &EncodedRows,
     labels: &[u32],
     clusters: usize,
 ) -> Result<(Vec<Profile>, Option<usize>)> {

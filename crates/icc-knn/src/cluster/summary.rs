@@ -3,7 +3,7 @@
 use icc::{NullTest, Scores};
 use serde::Serialize;
 
-use super::{Agreement, Census, Certainty, Criterion, Finding, Profile};
+use super::{Agreement, Certainty, Criterion, Finding, InputSummary, Profile};
 use crate::encoding::Cell;
 
 /// The figures of a clustering. Indices and objectives are those of the scaled columns, or in the
@@ -14,7 +14,7 @@ pub struct Summary {
     pub method: String,
     /// What was clustered.
     #[serde(flatten)]
-    pub census: Census,
+    pub input: InputSummary,
     /// The chosen count.
     pub clusters: usize,
     /// The best other count of a sweep, by the index that the criterion reads.
@@ -112,7 +112,7 @@ impl Summary {
             Certainty::Unclear => format!("the rows do not single out a count of {clusters}"),
         };
         if let Some(stability) = self.stability.filter(|_| clusters > 1) {
-            verdict += &format!("; resampled fits agree with this one at {stability:.2} out of 1");
+            verdict += &format!("; stability under resampling is {stability:.2} out of 1");
         }
         verdict
     }

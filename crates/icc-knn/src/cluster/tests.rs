@@ -134,11 +134,11 @@ fn a_streamed_file_clusters_as_it_does_in_memory() {
                 .summary
         });
     assert_eq!(
-        (&streamed.census, &streamed.sizes),
-        (&whole.census, &whole.sizes)
+        (&streamed.input, &streamed.sizes),
+        (&whole.input, &whole.sizes)
     );
     assert_eq!(
-        (streamed.census.rows, streamed.sampled_rows),
+        (streamed.input.rows, streamed.sampled_rows),
         (300_000, Some(SAMPLE_ROWS))
     );
     assert_close(&numbers(&streamed.centers), &numbers(&whole.centers), 1e-4);

@@ -53,6 +53,9 @@ impl ClusterModel {
     /// # Errors
     /// If a feature is categorical, a value is infinite or the last row is incomplete.
     pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
+        if let Some(values) = self.schema().without_markers(values) {
+            return self.predict_rows(&values);
+        }
         Ok(self.predict_encoded(&self.encoding().encode_rows(values)?))
     }
 

@@ -12,8 +12,8 @@ use crate::{
     assigner::Assigner,
     findings::Findings,
     search::best_start,
-    survey::find,
     task::Task,
+    validate::find,
 };
 
 const ROUNDS: usize = 10;

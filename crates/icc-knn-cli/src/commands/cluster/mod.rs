@@ -192,7 +192,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 
     let found = &analysis.summary;
     if !session.json {
-        let mut lines = reading.describe(&found.census);
+        let mut lines = reading.describe(&found.input);
         summary::describe(&mut lines, found);
         lines.line("Report", args.report.name());
         if has_other_result {

@@ -49,7 +49,10 @@ pub(super) fn noise_columns(
         let (Code::Number(_), range) = &columns[at] else {
             return Ok(true);
         };
-        let alone = Points::new(coordinate(rows, range.start), 1);
+        // Without scaling, a column may be too small to cluster as it is.
+        let values = coordinate(rows, range.start);
+        let size = (values.iter()).fold(f32::MIN_POSITIVE, |size, it| size.max(it.abs()));
+        let alone = Points::new(values.iter().map(|it| it / size).collect(), 1);
         let test = ValleyTest::new(alone.block().weighted(rows.weights()), &[false]);
         Ok(probe(&test, &[2, 3, 4, 6], monitor)? == 1)
     };

@@ -88,7 +88,8 @@ fn order(values: &[f64]) -> Vec<usize> {
 
 /// The logarithm of the k-means error at each count that is well below the distinct rows.
 fn log_errors(cells: &DMatrix<f64>, monitor: &Monitor) -> Result<Vec<f64>> {
-    let values = Vec::from_iter(cells.transpose().iter().map(|&value| value as f32));
+    let size = cells.amax().max(f64::MIN_POSITIVE);
+    let values = Vec::from_iter(cells.transpose().iter().map(|it| (it / size) as f32));
     let points = Points::new(values, cells.ncols());
     let distinct = distinct_points(&points.block(), cells.nrows())?;
     let counts = Vec::from_iter(

@@ -1,6 +1,6 @@
 //! How well each cluster comes back when the rows are resampled (Hennig 2007).
 
-use fcm_core::{Clustering, Settings, distinct_points};
+use fcm_core::{Clustering, Error, Settings};
 use icc_kernels::{Block, random_stream};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ const RESAMPLES: u64 = 10;
 const FIRST_STREAM: u64 = 1 << 62;
 
 /// For each cluster, the mean over bootstrap fits of its Jaccard overlap with the most similar
-/// cluster of that fit. `None` if it has none of `rows`, or no resample has enough distinct ones.
+/// cluster of that fit. `None` if it has none of `rows`, or no resample can be fitted.
 pub(in crate::cluster) fn stabilities(
     fit: &Clustering,
     settings: &Settings,
@@ -31,13 +31,12 @@ pub(in crate::cluster) fn stabilities(
         weights.retain(|&weight| weight > 0.0);
         let points = rows.select(&drawn);
         let drawn = points.block().weighted(Some(&weights));
-        // M-FCM needs a row that is not a centre.
-        let needed = clusters + usize::from(fit.method() == fcm_core::Method::MFcm);
-        if distinct_points(&drawn, needed)? < needed {
-            return Ok(None);
+        match settings.clone().m(fit.m()).fit(&drawn, clusters) {
+            Ok(again) => Ok(Some(overlaps(rows, &labels, &again.labels(rows), clusters))),
+            Err(Error::Interrupted(cause)) => Err(cause.into()),
+            // A resample may lack what the method needs, such as enough distinct rows.
+            Err(_) => Ok(None),
         }
-        let again = settings.clone().m(fit.m()).fit(&drawn, clusters)?;
-        Ok(Some(overlaps(rows, &labels, &again.labels(rows), clusters)))
     };
     let refits = (0..RESAMPLES).into_par_iter().map(refit);
     let refits: Vec<_> = refits.collect::<Result<_>>()?;

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub(crate) const LARGEST_MAGNITUDE: f64 = 1e15;
 
 /// Measures the rows, and refuses those that no method can use.
-pub(crate) fn survey(source: &dyn Source) -> Result<Spread> {
+pub(crate) fn validate(source: &dyn Source) -> Result<Spread> {
     let spread = Spread::of(source)?;
     if !(spread.scatter + spread.weight).is_finite() || spread.least_weight < 0.0 {
         return Err(find(source, first_fault)?.unwrap_or(Error::OutOfRange));

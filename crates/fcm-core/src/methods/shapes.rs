@@ -5,15 +5,10 @@ use icc_kernels::{Block, Ellipsoid, Ellipsoids, LastMemberships, Points};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::fcm;
 use crate::{
-    Error, Result,
-    alternate::Run,
-    assigner::Assigner,
-    covariance::Cluster,
-    findings::Findings,
-    methods::{Fit, fcm},
-    sample::Rows,
-    task::Task,
+    Error, Result, alternate::Run, assigner::Assigner, covariance::Cluster, findings::Findings,
+    fit::Fit, sample::Coreset, task::Task,
 };
 
 /// The most entries that all clusters' covariances may have between them.
@@ -23,7 +18,7 @@ const MOST_COLUMNS: usize = 1024;
 
 pub(crate) struct Shaping<'a> {
     task: &'a Task<'a>,
-    rows: Rows<'a>,
+    rows: Coreset<'a>,
     tolerance: f64,
     logarithmic: bool,
 }
@@ -46,7 +41,7 @@ impl<'a> Shaping<'a> {
         }
         Ok(Self {
             task,
-            rows: Rows::all(task.source)?,
+            rows: Coreset::all(task.source)?,
             tolerance: task.settings.tolerance.unwrap_or(default_tolerance),
             logarithmic,
         })
