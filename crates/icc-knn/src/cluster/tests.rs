@@ -152,6 +152,36 @@ fn a_streamed_file_clusters_as_it_does_in_memory() {
 }
 
 #[test]
+fn a_streamed_file_has_its_noise_muted_and_its_profiles_sampled() {
+    const ROWS: usize = 200_000;
+    let mut random = random_stream(2, 0);
+    let cell = |at: usize| {
+        let (home, column) = (at / 7 % 9, at % 7);
+        let mean = [home % 3, home / 3].get(column).map_or(0, |step| 10 * step);
+        mean as f64 + standard_normal(&mut random)
+    };
+    let table = Table::from_rows(&Vec::from_iter((0..7 * ROWS).map(cell)), 7).unwrap();
+    let (schema, reader) = (Schema::of(&table), Reader::from_table(table.clone()));
+    let clusterer = Clusterer::new(Method::KMeans).clusters(8..=10).restarts(2);
+    let [whole, streamed] = [Data::from_table(table), Data::streamed(&reader, schema)]
+        .map(|data| clusterer.analyse(&data).unwrap().summary);
+    assert_eq!((whole.clusters, whole.input.noise_features.len()), (9, 5));
+    assert_eq!(streamed.input, whole.input);
+    assert_eq!(streamed.sizes, whole.sizes);
+    assert_eq!(whole.profiled_rows, None);
+    assert!(streamed.profiled_rows.unwrap() < ROWS);
+    let median = |profile: &Profile| {
+        let first = profile.columns.iter().find(|column| column.position == 0);
+        match first.unwrap().typical {
+            Some(Typical::Numbers { median, .. }) => median.round(),
+            _ => f64::NAN,
+        }
+    };
+    let medians = Vec::from_iter(streamed.profiles.iter().map(median));
+    assert_eq!(medians, [0.0, 0.0, 0.0, 10.0, 10.0, 10.0, 20.0, 20.0, 20.0]);
+}
+
+#[test]
 fn lists_of_the_wrong_length_are_refused() {
     let table = Table::from_rows(&blobs(9), 2).unwrap();
     let (schema, reader) = (Schema::of(&table), Reader::from_table(table.clone()));

@@ -64,6 +64,38 @@ fn one_cloud_of_any_shape_is_no_evidence() {
 }
 
 #[test]
+fn noise_in_many_columns_is_no_evidence_but_clusters_there_are_found() {
+    let row = |gap: f64| {
+        move |at: usize, random: &mut Random| {
+            Vec::from_iter(
+                normal(600, random)
+                    .iter()
+                    .map(|it| it + gap * (at % 2) as f64),
+            )
+        }
+    };
+    for seed in 0..3 {
+        let found = cluster(rows(150, seed, row(0.0)), "--clusters 2..3");
+        assert_eq!(found["certainty"], "no_evidence");
+    }
+    assert_clear(&cluster(rows(150, 0, row(0.4)), "--clusters 2..3"), 2);
+}
+
+#[test]
+fn opposite_corners_of_a_square_need_no_valley_of_their_own() {
+    let row = |at: usize, random: &mut Random| {
+        let noise = normal(2, random);
+        vec![
+            noise[0] + 9.0 * (at % 2) as f64,
+            noise[1] + 9.0 * (at / 2 % 2) as f64,
+        ]
+    };
+    for seed in 0..6 {
+        assert_clear(&cluster(rows(200, seed, row), "--clusters 2..6"), 4);
+    }
+}
+
+#[test]
 fn close_pairs_are_not_merged_as_the_silhouette_merges_them() {
     let row = |at: usize, random: &mut Random| {
         let (noise, far) = (normal(2, random), 40.0 * (at % 2) as f64);
@@ -138,7 +170,7 @@ fn stability_singles_out_the_halves_of_a_split_blob() {
         Vec::from_iter(
             normal(6, random)
                 .iter()
-                .map(|it| it + 12.0 * f64::from(at % 4 == 0)),
+                .map(|it| it + 12.0 * f64::from(at.is_multiple_of(4))),
         )
     };
     let whole = cluster(rows(400, 6, row), "--clusters 2 --method kmeans");

@@ -18,6 +18,9 @@ const CERTAIN: f64 = 3.5;
 const BLUR: f64 = 0.4;
 /// Each cluster is tested against this many of its nearest, and those that connect all.
 const NEIGHBOURS: usize = 3;
+/// Two clusters barely touch if less than this share of either's rows faces their border. It is
+/// then too narrow to show a valley, as between opposite corners of a square.
+const LEAST_FACING: f64 = 0.5;
 /// Smaller clusters cannot show a valley.
 const LEAST_MEAN_ROWS: usize = 3;
 
@@ -69,10 +72,11 @@ impl<'a> ValleyTest<'a> {
         let mut pairs = neighbours(&between);
         if fit.covariances().is_some() {
             // The two halves of a long cluster may have another cluster's centre between theirs.
-            let rival = |(own, rows): (usize, &Vec<usize>)| [own, rival(&memberships, rows, own)];
+            let rival =
+                |(own, rows): (usize, &Vec<usize>)| ([own, rival(&memberships, rows, own)], true);
             pairs.extend(members.iter().enumerate().map(rival));
         }
-        for [a, b] in pairs {
+        for ([a, b], is_needed) in pairs {
             if merged[a] == merged[b] {
                 continue;
             }
@@ -86,6 +90,9 @@ impl<'a> ValleyTest<'a> {
                 blur: &self.blur,
                 sides: [a, b].map(|side| members[side].iter().map(member).collect()),
             };
+            if !is_needed && pair.facing_share() < LEAST_FACING {
+                continue;
+            }
             let score = pair.score(CERTAIN);
             weakest = weakest.min(score);
             for (groups, bar) in [(&mut merged, FAINT), (&mut groups, CERTAIN)] {
@@ -122,26 +129,26 @@ pub(in crate::cluster) fn squared_distances(rows: Block<'_>, centres: &Points) -
     Points::new(rows.iter().flat_map(of_row).collect(), centres.rows())
 }
 
-/// The pairs to test, nearest first. None has a third centre between its two (Gabriel's rule),
-/// and together they connect all clusters.
-fn neighbours(between: &Points) -> Vec<[usize; 2]> {
+/// The pairs to test, nearest first, each with whether it is needed to connect all clusters. None
+/// has a third centre between its two (Gabriel's rule).
+fn neighbours(between: &Points) -> Vec<([usize; 2], bool)> {
     let clusters = between.rows();
     let distance = |[a, b]: [usize; 2]| between.row(a)[b];
     let pairs = (0..clusters).flat_map(|a| (0..a).map(move |b| [a, b]));
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_by(|&first, &second| distance(first).total_cmp(&distance(second)));
     let (mut groups, mut seen) = (Vec::from_iter(0..clusters), vec![0; clusters]);
-    pairs.retain(|&[a, b]| {
+    let select = |[a, b]: [usize; 2]| {
         let is_near = seen[a].min(seen[b]) < NEIGHBOURS;
         (seen[a], seen[b]) = (seen[a] + 1, seen[b] + 1);
         if groups[a] != groups[b] {
             join(&mut groups, a, b);
-            return true;
+            return Some(([a, b], true));
         }
         let is_outside = |other| distance([a, other]) + distance([b, other]) >= distance([a, b]);
-        is_near && (0..clusters).all(is_outside)
-    });
-    pairs
+        (is_near && (0..clusters).all(is_outside)).then_some(([a, b], false))
+    };
+    pairs.into_iter().filter_map(select).collect()
 }
 
 /// The other cluster in which the `rows` of cluster `own` have most membership.

@@ -49,22 +49,57 @@ impl Pair<'_> {
         if self.sides.iter().any(|side| side.len() < LEAST_ROWS) {
             return 0.0;
         }
+        let is_wide = self.points.columns() > MOST_FISHER_COLUMNS;
+        if is_wide && !self.exceeds_noise() {
+            return 0.0;
+        }
         let score = |fisher| self.project(fisher).map_or(0.0, |line| self.deepest(&line));
         let direct = score(false);
-        if direct < enough && (2..=MOST_FISHER_COLUMNS).contains(&self.points.columns()) {
+        if direct < enough && !is_wide && self.points.columns() > 1 {
             direct.max(score(true))
         } else {
             direct
         }
     }
 
-    /// Projects on the line through the means or, for stretched clusters, on Fisher's direction.
-    fn project(&self, fisher: bool) -> Option<Projection> {
-        let cells = self.sides.each_ref().map(|side| {
+    /// The share of the rows that face the border, in the cluster where it is least.
+    pub fn facing_share(&self) -> f64 {
+        let share = |side: &Vec<Member>| {
+            let facing = side.iter().filter(|member| member.faces_border);
+            facing.count() as f64 / side.len() as f64
+        };
+        self.sides.iter().map(share).fold(1.0, f64::min)
+    }
+
+    /// Each side's rows, as the columns of a matrix.
+    fn cells(&self) -> [DMatrix<f64>; 2] {
+        self.sides.each_ref().map(|side| {
             let rows = side.iter().flat_map(|member| self.points.row(member.row));
             let values = rows.map(|&value| f64::from(value));
             DMatrix::from_iterator(self.points.columns(), side.len(), values)
-        });
+        })
+    }
+
+    /// Whether the means are further apart than a split of round noise could put them, by the
+    /// largest singular value of a random matrix. With many columns, a fit finds a split of noise
+    /// so well suited to each row that even the other folds' line shows a valley.
+    fn exceeds_noise(&self) -> bool {
+        let cells = self.cells();
+        let [first, second] = cells.each_ref().map(|cells| cells.ncols() as f64);
+        let (rows, columns) = (first + second, self.points.columns() as f64);
+        let gap = cells[1].column_mean() - cells[0].column_mean();
+        let scatter = |cells: &DMatrix<f64>| cells.column_variance().sum() * cells.ncols() as f64;
+        let variance = cells.iter().map(scatter).sum::<f64>() / (rows - 2.0) / columns;
+        // There are only so many ways to choose the rows of a small cluster.
+        let small = first.min(second);
+        let freedom = rows.min(2.0 * small * (1.0 + (rows / small).ln()));
+        gap.norm_squared() * first * second / rows
+            > variance * (columns.sqrt() + freedom.sqrt()).powi(2)
+    }
+
+    /// Projects on the line through the means or, for stretched clusters, on Fisher's direction.
+    fn project(&self, fisher: bool) -> Option<Projection> {
+        let cells = self.cells();
         let mut line = Projection {
             places: self.sides.each_ref().map(|side| vec![0.0; side.len()]),
             blur: 0.0,
