@@ -64,6 +64,12 @@ def test_a_pipeline_passes_named_distances_on(customers, step):
     assert_array_equal(distances.to_numpy().argmin(axis=1), pipeline[0].labels_)
 
 
+def test_dask_tells_two_fitted_sweeps_apart(customers):
+    tokenize = pytest.importorskip("dask.base").tokenize
+    first, second = (ClusterSweep().fit(rows) for rows in (customers[0], customers[0][:300]))
+    assert tokenize(first.predict) != tokenize(second.predict)
+
+
 def test_the_command_and_python_agree_on_a_table_with_categories(customers, command, tmp_path):
     X, segment = customers
     X.to_csv(tmp_path / "customers.csv", index=False)

@@ -132,6 +132,11 @@ class ClusterSweep(TransformerMixin, ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return self.best_estimator_
 
+    def __dask_tokenize__(self) -> tuple[Any, ...]:
+        """Dask would hash a dataclass by its parameters alone, and confuse two fitted sweeps."""
+        best = getattr(self, "best_estimator_", None)
+        return repr(self), best and best.__dask_tokenize__()
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True

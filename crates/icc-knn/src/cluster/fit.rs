@@ -195,9 +195,7 @@ impl Clusterer {
         } else if index.needs_memberships() && !method.is_fuzzy() && chooses {
             ClusterError::NeedsMemberships { index, method }
         } else if self.null_sets > 0 && index.kind() == Kind::External {
-            ClusterError::NullTest(
-                "of a clustering needs an internal index, such as icc; `score` tests external ones",
-            )
+            ClusterError::NullTest("of a clustering needs an internal index, such as icc")
         } else if self.null_sets > 0 && matches!(data.features, Features::File(_)) {
             ClusterError::NullTest(
                 "needs the rows in memory, and this file is too large; run it on a sample",

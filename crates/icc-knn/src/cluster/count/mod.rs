@@ -192,6 +192,10 @@ fn probe(test: &ValleyTest<'_>, counts: &[usize], monitor: &Monitor) -> Result<u
     let most = distinct_points(&test.rows, most)?;
     let counts = &counts[..counts.partition_point(|&count| count <= most)];
     let settings = Settings::new(Method::KMeans).restarts(1).max_iterations(30);
-    let fits = (settings.monitor(monitor.muted())).fit_each(&test.rows, counts)?;
+    let fits = match (settings.monitor(monitor.muted())).fit_each(&test.rows, counts) {
+        // Extreme weights may leave a column or a sample no spread that can be measured.
+        Err(fcm_core::Error::OutOfRange) => Vec::new(),
+        fits => fits?,
+    };
     Ok(most_groups(&fits, &separations(test, &fits, monitor)?))
 }

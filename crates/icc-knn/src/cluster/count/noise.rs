@@ -54,7 +54,7 @@ pub(super) fn noise_columns(
         let size = (values.iter()).fold(f32::MIN_POSITIVE, |size, it| size.max(it.abs()));
         let alone = Points::new(values.iter().map(|it| it / size).collect(), 1);
         let test = ValleyTest::new(alone.block().weighted(rows.weights()), &[false]);
-        Ok(probe(&test, &[2, 3, 4, 6], monitor)? == 1)
+        Ok(probe(&test.one_of(columns.len()), &[2, 3, 4, 6], monitor)? == 1)
     };
     let verdicts = (0..columns.len()).into_par_iter().map(is_noise);
     let verdicts: Vec<bool> = verdicts.collect::<Result<_>>()?;

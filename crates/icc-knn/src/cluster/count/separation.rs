@@ -53,6 +53,13 @@ impl<'a> ValleyTest<'a> {
         }
     }
 
+    /// The same test as one of so many, of which some pass by chance. Squared scores grow with the
+    /// rows, so counting each row for less raises every bar as Bonferroni's bound does.
+    pub fn one_of(mut self, tests: usize) -> Self {
+        self.per_weight /= 1.0 + 2.0 * (tests as f64).ln() / (CLEAR * CLEAR);
+        self
+    }
+
     /// `None` for a fit with one cluster, or too many for the rows.
     pub fn separation(&self, fit: &Clustering) -> Option<Separation> {
         let (centres, clusters) = (fit.centres(), fit.clusters());
