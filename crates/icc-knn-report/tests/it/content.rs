@@ -153,7 +153,7 @@ fn the_map_of_a_clustering_is_on_the_principal_axes() {
     let page = clustering(&fixture("iris"), Clusterer::new(Method::Fcm));
     assert!(page.contains("Axis 1 (73.0% of the variance)") && page.contains("Axis 2 (22.9% of"));
     assert!(between(&page, "<h1>", "</h1>").contains("150 rows fall best into 2 clusters"));
-    assert!(between(&page, "Cautions", "</ul>").contains("lower edge"));
+    assert!(page.contains("2 clusters stand out clearly"));
 }
 
 #[test]
