@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-const MEAN_MEMORY: f32 = 0.9;
+const MEAN_MEMORY: f32 = 0.8;
 pub(super) const SQUARE_MEMORY: f32 = 0.99;
 
 /// What all updates of one step share.

@@ -10,6 +10,8 @@ const LARGEST_CLASS: usize = 10_000;
 /// most one for ten.
 const SMALL_TABLE: usize = 2400;
 
+pub(super) const SHARPEST: usize = 4;
+
 /// Everything that decides one fit, apart from its rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Recipe {
@@ -32,6 +34,28 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
+    /// The recipe with curves of a sharpness from 0 to [`SHARPEST`]. The odd ones lie halfway
+    /// between their neighbours.
+    pub fn of_sharpness(sharpness: usize) -> Self {
+        let anchors = [Self::SMOOTH, Self::MEDIUM, Self::SHARP];
+        let (low, high) = (anchors[sharpness / 2], anchors[sharpness.div_ceil(2)]);
+        macro_rules! halfway {
+            ($kind:ident { $($field:ident),* } of $low:expr, $high:expr) => {
+                $kind { $($field: ($low.$field * $high.$field).sqrt(),)* ..$low }
+            };
+        }
+        let descent = halfway!(Hyperparameters {
+            line_rate, coarse_rate, fine_rate, category_rate, gain_rate, prototype_rate,
+            weight_rate, line_decay, coarse_decay, fine_decay, category_decay, prototype_decay,
+            gain_penalty, noise, cell_dropout, label_noise
+        } of low.descent, high.descent);
+        let dropout = low.descent.dropout.midpoint(high.descent.dropout);
+        Self {
+            descent: Hyperparameters { dropout, ..descent },
+            ..halfway!(Recipe { steps, density, most_prototypes, category_length } of low, high)
+        }
+    }
+
     pub fn steps(&self, rows: usize) -> usize {
         (self.steps * (rows as f32).sqrt()).max(self.fewest_steps) as usize
     }
@@ -84,37 +108,37 @@ impl Recipe {
 /// The recipes that held-out rows choose among.
 impl Recipe {
     /// For tables whose labels are mostly noise.
-    pub const SMOOTH: Self = Self {
+    const SMOOTH: Self = Self {
         has_curves: true,
         dimensions: 16.0,
-        steps: 6.8,
+        steps: 7.6,
         fewest_steps: 300.0,
-        density: 0.59,
+        density: 0.68,
         most_prototypes: 600.0,
-        category_length: 0.54,
+        category_length: 0.57,
         descent: Hyperparameters {
-            line_rate: 0.0043,
-            coarse_rate: 1.8,
+            line_rate: 0.0039,
+            coarse_rate: 1.6,
             fine_rate: 0.11,
-            category_rate: 2.8,
-            gain_rate: 0.051,
-            prototype_rate: 0.021,
-            weight_rate: 0.08,
-            line_decay: 3.4,
-            coarse_decay: 94.0,
-            fine_decay: 170.0,
+            category_rate: 2.6,
+            gain_rate: 0.045,
+            prototype_rate: 0.02,
+            weight_rate: 0.085,
+            line_decay: 2.6,
+            coarse_decay: 95.0,
+            fine_decay: 150.0,
             category_decay: 34.0,
-            prototype_decay: 5.2,
-            gain_penalty: 0.0053,
-            dropout: 0.92,
-            noise: 0.22,
-            cell_dropout: 0.2,
-            label_noise: 0.0043,
+            prototype_decay: 5.6,
+            gain_penalty: 0.0046,
+            dropout: 0.91,
+            noise: 0.24,
+            cell_dropout: 0.17,
+            label_noise: 0.005,
         },
     };
 
     /// For smooth structure.
-    pub const MEDIUM: Self = Self {
+    const MEDIUM: Self = Self {
         has_curves: true,
         dimensions: 32.0,
         steps: 17.0,
@@ -144,32 +168,32 @@ impl Recipe {
     };
 
     /// For thresholds, and for categories that act together.
-    pub const SHARP: Self = Self {
+    const SHARP: Self = Self {
         has_curves: true,
         dimensions: 32.0,
         steps: 26.0,
         fewest_steps: 300.0,
-        density: 5.5,
+        density: 3.5,
         most_prototypes: 1000.0,
-        category_length: 0.62,
+        category_length: 0.92,
         descent: Hyperparameters {
-            line_rate: 0.0084,
-            coarse_rate: 0.98,
-            fine_rate: 0.2,
-            category_rate: 3.4,
-            gain_rate: 0.063,
-            prototype_rate: 0.014,
-            weight_rate: 0.03,
-            line_decay: 1.4,
-            coarse_decay: 8.8,
-            fine_decay: 15.0,
-            category_decay: 23.0,
-            prototype_decay: 6.1,
-            gain_penalty: 0.00076,
-            dropout: 0.57,
-            noise: 0.026,
-            cell_dropout: 0.04,
-            label_noise: 0.0031,
+            line_rate: 0.0066,
+            coarse_rate: 0.87,
+            fine_rate: 0.18,
+            category_rate: 2.8,
+            gain_rate: 0.071,
+            prototype_rate: 0.012,
+            weight_rate: 0.056,
+            line_decay: 1.8,
+            coarse_decay: 12.0,
+            fine_decay: 14.0,
+            category_decay: 29.0,
+            prototype_decay: 8.2,
+            gain_penalty: 0.0012,
+            dropout: 0.48,
+            noise: 0.025,
+            cell_dropout: 0.018,
+            label_noise: 0.0054,
         },
     };
 
@@ -177,29 +201,29 @@ impl Recipe {
     pub const STRAIGHT: Self = Self {
         has_curves: false,
         dimensions: 64.0,
-        steps: 12.0,
+        steps: 11.0,
         fewest_steps: 300.0,
-        density: 19.0,
+        density: 8.0,
         most_prototypes: 2000.0,
         category_length: 1.2,
         descent: Hyperparameters {
-            line_rate: 0.0013,
+            line_rate: 0.0016,
             coarse_rate: 0.8,
             fine_rate: 0.16,
             category_rate: 2.4,
-            gain_rate: 0.0062,
-            prototype_rate: 0.01,
-            weight_rate: 0.048,
-            line_decay: 0.0042,
+            gain_rate: 0.0065,
+            prototype_rate: 0.011,
+            weight_rate: 0.051,
+            line_decay: 0.0055,
             coarse_decay: 14.0,
             fine_decay: 14.0,
             category_decay: 10.0,
-            prototype_decay: 0.016,
-            gain_penalty: 0.000015,
-            dropout: 0.54,
-            noise: 0.33,
-            cell_dropout: 0.0052,
-            label_noise: 0.0038,
+            prototype_decay: 0.014,
+            gain_penalty: 0.000013,
+            dropout: 0.5,
+            noise: 0.4,
+            cell_dropout: 0.0063,
+            label_noise: 0.0048,
         },
     };
 }

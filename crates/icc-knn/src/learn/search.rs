@@ -8,13 +8,17 @@ use super::{
     Examples, HeldOut, Learnt, Settings,
     fit::{Fit, Task},
     held_out,
-    inputs::Cells,
-    recipe::Recipe,
+    inputs::{Cells, by_kind},
+    recipe::{Recipe, SHARPEST},
 };
 use crate::{Result, encoding::Encoding, folds::Split, model::Predictor};
 
 /// The multiples of the learnt `m − 1` that are tried.
 const SOFTENINGS: [f64; 8] = [0.55, 0.7, 0.85, 1.0, 1.2, 1.45, 1.8, 2.5];
+/// The recipe without curves is tried on tables with this many numbers for each category.
+const NUMBERS_PER_CATEGORY: usize = 5;
+/// A sharpness with this many times the loss of that recipe has no neighbour that could win.
+const OUT_OF_REACH: f64 = 1.3;
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
 
@@ -34,16 +38,7 @@ pub(super) fn learn(
         cells: &cells,
         settings,
     };
-    let trials = task.try_recipes(
-        &[
-            Recipe::SHARP,
-            Recipe::STRAIGHT,
-            Recipe::MEDIUM,
-            Recipe::SMOOTH,
-        ],
-        &splits,
-        monitor,
-    )?;
+    let trials = task.search(&splits, monitor)?;
     let (recipe, place) = match choose(&trials, |_| true) {
         Some((trial, place)) => (trial.recipe, Some(place)),
         None => (Recipe::STRAIGHT, None),
@@ -96,6 +91,11 @@ struct Trial {
 }
 
 impl Trial {
+    fn least_loss(&self) -> f64 {
+        let grid = self.pooled(|_| true).unwrap_or_default();
+        (grid.iter().map(|score| score.loss)).fold(f64::INFINITY, f64::min)
+    }
+
     /// The sum of the grids of some parts; `None` if they hold no row.
     fn pooled(&self, counts: impl Fn(usize) -> bool) -> Option<Vec<GridScore>> {
         let mut parts = self
@@ -153,6 +153,26 @@ fn predictor(encoding: &Encoding, fit: &Fit, classifier: Classifier) -> Result<P
 }
 
 impl Task<'_> {
+    /// Tries a sharpness on each side of the middle, and then the neighbours of the better one.
+    fn search(&self, splits: &[Split], monitor: &Monitor) -> Result<Vec<Trial>> {
+        let sides = [SHARPEST - 1, 1];
+        let mut recipes = sides.map(Recipe::of_sharpness).to_vec();
+        let (numbers, categories) = by_kind(&self.cells.kinds);
+        if numbers.len() >= NUMBERS_PER_CATEGORY * categories.len() {
+            recipes.push(Recipe::STRAIGHT);
+        }
+        monitor.report("trying recipes", 0, 2)?;
+        let mut trials = self.try_recipes(&recipes, splits, monitor)?;
+        let losses = Vec::from_iter(trials.iter().map(Trial::least_loss));
+        let side = usize::from(losses[1] <= losses[0]);
+        if losses.iter().all(|&other| losses[side] <= OUT_OF_REACH * other) {
+            monitor.report("trying recipes", 1, 2)?;
+            let neighbours = [sides[side] + 1, sides[side] - 1].map(Recipe::of_sharpness);
+            trials.extend(self.try_recipes(&neighbours, splits, monitor)?);
+        }
+        Ok(trials)
+    }
+
     /// Fits each recipe to each split, all in parallel.
     fn try_recipes(
         &self,
