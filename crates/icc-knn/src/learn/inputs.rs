@@ -4,11 +4,12 @@
 use std::borrow::Cow;
 
 use fknn::{Curve, Embedding};
-use icc_kernels::{Points, Random};
+use icc_kernels::{Points, Random, Sample, random_stream};
+use rayon::prelude::*;
 
 use super::{Examples, Pca, Settings, knots::knots, mean, pca::principal_axes, recipe::Recipe};
 use crate::{
-    Result,
+    Result, Scaling,
     encoding::{Code, Encoding},
     model::padded,
 };
@@ -19,7 +20,7 @@ const MOST_CURVES: (usize, usize) = (64, 256);
 const WIDEST_UNPROJECTED: usize = 192;
 /// It takes twice the root of the number of rows, within these bounds.
 const COMPONENTS: (usize, usize) = (64, 144);
-/// Columns and axes are judged on about this many rows.
+/// Knots, columns and axes are judged on about this many rows.
 const SAMPLE_ROWS: usize = 8192;
 
 /// What a column of cells holds.
@@ -35,22 +36,46 @@ pub(super) enum Kind {
 pub(super) struct Cells {
     pub values: Points,
     pub kinds: Vec<Kind>,
+    /// Per column, what curves multiply its numbers by. Columns that share one scale, such as
+    /// scores beside a flag, may be far too narrow to be noticed.
+    stretches: Vec<f32>,
 }
 
 impl Cells {
     pub fn new(examples: &Examples<'_>, encoding: &Encoding) -> Result<Self> {
         let values = encoding.cells(examples.features)?.points;
-        let kind = |(code, knots): (&Code, Vec<f32>)| match code {
-            Code::Number(_) => Kind::Number(knots),
-            Code::Category(code) => Kind::Category(code.count()),
+        let rows = Sample::choose(&examples.all_rows(), SAMPLE_ROWS, &mut random_stream(0, 0));
+        let mut columns = values.select(&rows).transposed();
+        let describe = |(code, cells): (&Code, &mut [f32])| match code {
+            Code::Number(_) if encoding.scaling() == Scaling::Robust => {
+                (Kind::Number(knots(cells)), stretch(cells))
+            }
+            Code::Number(_) => (Kind::Number(knots(cells)), 1.0),
+            Code::Category(code) => (Kind::Category(code.count()), 1.0),
         };
-        let kinds = encoding
+        let columns = columns.values_mut().par_chunks_mut(rows.len());
+        let (kinds, stretches) = encoding
             .codes()
-            .iter()
-            .zip(knots(&values))
-            .map(kind)
-            .collect();
-        Ok(Self { values, kinds })
+            .par_iter()
+            .zip(columns)
+            .map(describe)
+            .unzip();
+        Ok(Self {
+            values,
+            kinds,
+            stretches,
+        })
+    }
+}
+
+/// A power of two, which changes no digit, that brings narrow cells to about unit deviation.
+fn stretch(cells: &[f32]) -> f32 {
+    let present = Vec::from_iter(cells.iter().copied().filter(|cell| cell.is_finite()));
+    let mean = present.iter().sum::<f32>() / present.len() as f32;
+    let squares = present.iter().map(|cell| (cell - mean).powi(2));
+    match (squares.sum::<f32>() / present.len() as f32).sqrt() {
+        deviation @ 1e-4..0.5 => (-deviation.log2()).round().exp2(),
+        _ => 1.0,
     }
 }
 
@@ -64,6 +89,8 @@ pub(super) struct Inputs<'a> {
     pub kinds: Vec<Kind>,
     /// The table's column behind each of ours, after any components.
     sources: Vec<usize>,
+    /// What each of those is multiplied by.
+    stretches: Vec<f32>,
     /// The table's numbers, and the axes on which our first columns hold their components.
     projection: Option<(Vec<usize>, Points)>,
     table_columns: usize,
@@ -98,18 +125,32 @@ impl<'a> Inputs<'a> {
 
         let components = projection.as_ref().map_or(0, |(_, axes)| axes.rows());
         let mut kinds = vec![Kind::Number(Vec::new()); components];
-        kinds.extend(sources.iter().map(|&column| match &table.kinds[column] {
+        let stretch = |&column: &usize| {
+            if recipe.has_curves {
+                table.stretches[column]
+            } else {
+                1.0
+            }
+        };
+        let stretches = Vec::from_iter(sources.iter().map(stretch));
+        kinds.extend(sources.iter().map(|column| match &table.kinds[*column] {
             Kind::Number(_) if !recipe.has_curves => Kind::Number(Vec::new()),
+            Kind::Number(knots) => {
+                Kind::Number(knots.iter().map(|it| it * stretch(column)).collect())
+            }
             kind => kind.clone(),
         }));
         let mut inputs = Self {
             cells: Cow::Borrowed(&table.values),
             kinds,
             sources,
+            stretches,
             projection,
             table_columns: table.kinds.len(),
         };
-        if inputs.sources.len() < inputs.table_columns {
+        if inputs.sources.len() < inputs.table_columns
+            || inputs.stretches.iter().any(|&it| it != 1.0)
+        {
             inputs.cells = Cow::Owned(inputs.narrowed(&table.values)?);
         }
         Ok(inputs)
@@ -118,8 +159,15 @@ impl<'a> Inputs<'a> {
     /// Restates an embedding of these inputs as one of the table's cells.
     pub fn restate(&self, embedding: Embedding) -> Result<Embedding> {
         let mut curves = embedding.into_curves();
-        let mut restated = curves.split_off(curves.len() - self.sources.len());
-        (restated.iter_mut().zip(&self.sources)).for_each(|(curve, &own)| curve.column = own);
+        let own = curves.split_off(curves.len() - self.sources.len());
+        let restate = |(curve, (&column, stretch)): (Curve, (&usize, &f32))| {
+            let knots = (curve.knots()).map(|knots| knots.iter().map(|it| it / stretch).collect());
+            let mut curve = Curve::from_table(column, knots, curve.table().clone());
+            curve.line_mut().iter_mut().for_each(|it| *it *= stretch);
+            curve
+        };
+        let sources = self.sources.iter().zip(&self.stretches);
+        let mut restated = Vec::from_iter(own.into_iter().zip(sources).map(restate));
         if let Some((numbers, axes)) = &self.projection {
             let lines = curves.iter().flat_map(Curve::line).copied().collect();
             let lines = Points::new(lines, curves[0].line().len()).transposed();
@@ -142,7 +190,8 @@ impl<'a> Inputs<'a> {
         let mut values = Vec::with_capacity(cells.rows() * self.kinds.len());
         for (row, own) in cells.iter().enumerate() {
             values.extend(components.iter().flat_map(|it| &it.row(row)[..count]));
-            values.extend(self.sources.iter().map(|&column| own[column]));
+            let sources = self.sources.iter().zip(&self.stretches);
+            values.extend(sources.map(|(&column, stretch)| own[column] * stretch));
         }
         Ok(Points::new(values, self.kinds.len()))
     }

@@ -1,25 +1,11 @@
 //! Where the curve of a number may bend.
 
-use icc_kernels::{Points, Sample, random_stream};
-use rayon::prelude::*;
-
 /// The most straight pieces of a curve.
 const PIECES: usize = 40;
-/// The knots of a longer table come from this many of its rows.
-const SAMPLE_ROWS: usize = 8192;
-
-/// The knots of each column of `cells`, as if it held numbers.
-pub(super) fn knots(cells: &Points) -> Vec<Vec<f32>> {
-    let all = Vec::from_iter(0..cells.rows());
-    let rows = Sample::choose(&all, SAMPLE_ROWS, &mut random_stream(0, 0));
-    let mut columns = cells.select(&rows).transposed();
-    let columns = columns.values_mut().par_chunks_mut(rows.len());
-    columns.map(of_column).collect()
-}
 
 /// Quantiles, among which no one value counts for more than a piece. So a column that is mostly
 /// zero, or −999, still has its knots among the other values.
-fn of_column(cells: &mut [f32]) -> Vec<f32> {
+pub(super) fn knots(cells: &mut [f32]) -> Vec<f32> {
     cells.sort_unstable_by(f32::total_cmp);
     let runs = cells.chunk_by(|a, b| (b - a).abs() < 1e-12);
     let values: Vec<_> = runs.filter(|run| run[0].is_finite()).collect();
@@ -46,7 +32,7 @@ fn of_column(cells: &mut [f32]) -> Vec<f32> {
 fn a_value_that_fills_most_rows_takes_only_one_knot() {
     let mut cells: Vec<f32> = (0..4000).map(|row| (row - 3600).max(0) as f32).collect();
     cells[7] = f32::NAN;
-    let knots = of_column(&mut cells);
+    let knots = knots(&mut cells);
     assert_eq!((knots[0], knots[knots.len() - 1]), (0.0, 399.0));
     assert!((35..=41).contains(&knots.len()));
     assert!(knots.windows(2).all(|pair| pair[1] - pair[0] < 25.0));

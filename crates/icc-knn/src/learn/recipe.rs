@@ -226,4 +226,34 @@ impl Recipe {
             label_noise: 0.0048,
         },
     };
+
+    /// The same where near rows nearly always share their class.
+    pub const STRAIGHT_SHARP: Self = Self {
+        steps: 20.0,
+        descent: Hyperparameters {
+            line_rate: 0.004,
+            gain_rate: 0.02,
+            gain_penalty: 0.0002,
+            dropout: 0.3,
+            noise: 0.15,
+            ..Self::STRAIGHT.descent
+        },
+        ..Self::STRAIGHT
+    };
+
+    /// The same for few or noisy rows.
+    pub const STRAIGHT_SMOOTH: Self = Self {
+        density: 2.5,
+        descent: Hyperparameters {
+            gain_rate: 0.02,
+            line_decay: 0.5,
+            prototype_decay: 1.5,
+            gain_penalty: 0.001,
+            dropout: 0.7,
+            noise: 0.5,
+            cell_dropout: 0.05,
+            ..Self::STRAIGHT.descent
+        },
+        ..Self::STRAIGHT
+    };
 }

@@ -14,11 +14,11 @@ use super::{
 use crate::{Result, encoding::Encoding, folds::Split, model::Predictor};
 
 /// The multiples of the learnt `m − 1` that are tried.
-const SOFTENINGS: [f64; 8] = [0.55, 0.7, 0.85, 1.0, 1.2, 1.45, 1.8, 2.5];
+const SOFTENINGS: [f64; 8] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3];
 /// The recipe without curves is tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
-/// A sharpness with this many times the loss of that recipe has no neighbour that could win.
-const OUT_OF_REACH: f64 = 1.3;
+/// The neighbours of a recipe are tried if it has at most this many times the least loss.
+const WITHIN_REACH: f64 = 1.1;
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
 
@@ -153,7 +153,8 @@ fn predictor(encoding: &Encoding, fit: &Fit, classifier: Classifier) -> Result<P
 }
 
 impl Task<'_> {
-    /// Tries a sharpness on each side of the middle, and then the neighbours of the better one.
+    /// Tries a sharpness on each side of the middle and perhaps no curves, and then the neighbours
+    /// of those that could win.
     fn search(&self, splits: &[Split], monitor: &Monitor) -> Result<Vec<Trial>> {
         let sides = [SHARPEST - 1, 1];
         let mut recipes = sides.map(Recipe::of_sharpness).to_vec();
@@ -164,12 +165,17 @@ impl Task<'_> {
         monitor.report("trying recipes", 0, 2)?;
         let mut trials = self.try_recipes(&recipes, splits, monitor)?;
         let losses = Vec::from_iter(trials.iter().map(Trial::least_loss));
+        let could_win = |loss: &f64| losses.iter().all(|other| *loss <= WITHIN_REACH * other);
         let side = usize::from(losses[1] <= losses[0]);
-        if losses.iter().all(|&other| losses[side] <= OUT_OF_REACH * other) {
-            monitor.report("trying recipes", 1, 2)?;
-            let neighbours = [sides[side] + 1, sides[side] - 1].map(Recipe::of_sharpness);
-            trials.extend(self.try_recipes(&neighbours, splits, monitor)?);
+        recipes.clear();
+        if losses.get(2).is_some_and(could_win) {
+            recipes.extend([Recipe::STRAIGHT_SHARP, Recipe::STRAIGHT_SMOOTH]);
         }
+        if could_win(&losses[side]) {
+            recipes.extend([sides[side] + 1, sides[side] - 1].map(Recipe::of_sharpness));
+        }
+        monitor.report("trying recipes", 1, 2)?;
+        trials.extend(self.try_recipes(&recipes, splits, monitor)?);
         Ok(trials)
     }
 
