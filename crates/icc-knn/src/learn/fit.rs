@@ -26,6 +26,8 @@ const SAMPLE_ROWS: usize = 8192;
 pub(super) struct Task<'a> {
     pub examples: &'a Examples<'a>,
     pub cells: &'a Cells,
+    /// Per row, whether new rows may be copies of it.
+    pub recurring: &'a [bool],
     pub settings: &'a Settings,
 }
 
@@ -80,7 +82,7 @@ impl Task<'_> {
                 rows,
             },
             hyperparameters: recipe.descent,
-            steps: recipe.steps(rows.len()),
+            steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
         };
         descent.hyperparameters.noise *= spread;

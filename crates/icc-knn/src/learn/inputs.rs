@@ -19,7 +19,7 @@ const MOST_CURVES: (usize, usize) = (64, 256);
 /// A recipe without curves projects more numbers than this on principal axes.
 const WIDEST_UNPROJECTED: usize = 192;
 /// It takes twice the root of the number of rows, within these bounds.
-const COMPONENTS: (usize, usize) = (64, 144);
+const COMPONENTS: (usize, usize) = (64, 128);
 /// Knots, columns and axes are judged on about this many rows.
 const SAMPLE_ROWS: usize = 8192;
 

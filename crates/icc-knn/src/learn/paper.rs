@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Result,
     encoding::Encoding,
-    folds::Split,
+    folds::{Split, originals},
     model::{Predictor, linear_embedding},
     remote::Encoder,
 };
@@ -42,7 +42,7 @@ pub(super) fn learn(
         published(&space, rows, settings, random, monitor)
     };
     let splits = match settings.estimate {
-        true => held_out::splits(examples, settings.seed),
+        true => held_out::splits(examples, originals(examples.features), settings.seed),
         false => Vec::new(),
     };
     let trial = |(index, split): (usize, &Split)| {

@@ -9,6 +9,9 @@ const LARGEST_CLASS: usize = 10_000;
 /// A table of up to this many rows may have two prototypes for three rows, and a larger one has at
 /// most one for ten.
 const SMALL_TABLE: usize = 2400;
+/// Without curves, a table both long and wide goes on gaining from more steps.
+const CELLS_PER_STEP: usize = 800;
+const MOST_STEPS_BY_CELLS: usize = 10_000;
 
 pub(super) const SHARPEST: usize = 4;
 
@@ -56,8 +59,12 @@ impl Recipe {
         }
     }
 
-    pub fn steps(&self, rows: usize) -> usize {
-        (self.steps * (rows as f32).sqrt()).max(self.fewest_steps) as usize
+    pub fn steps(&self, rows: usize, columns: usize) -> usize {
+        let steps = (self.steps * (rows as f32).sqrt()).max(self.fewest_steps) as usize;
+        match self.has_curves {
+            true => steps,
+            false => steps.max((rows * columns / CELLS_PER_STEP).min(MOST_STEPS_BY_CELLS)),
+        }
     }
 
     /// For each class, the numbers of prototypes to try, and the most that all may have together.
@@ -200,7 +207,7 @@ impl Recipe {
     /// For many like measurements, such as pixels, whose distances mean something as they are.
     pub const STRAIGHT: Self = Self {
         has_curves: false,
-        dimensions: 64.0,
+        dimensions: 128.0,
         steps: 11.0,
         fewest_steps: 300.0,
         density: 8.0,

@@ -1,7 +1,7 @@
 //! The default preset: held-out rows choose a recipe and the vote's m, which then fit all rows.
 
 use fknn::{Classifier, GridScore};
-use icc_kernels::{Monitor, Points, random_stream};
+use icc_kernels::{Monitor, Points, Sample, random_stream};
 use rayon::prelude::*;
 
 use super::{
@@ -11,14 +11,22 @@ use super::{
     inputs::{Cells, by_kind},
     recipe::{Recipe, SHARPEST},
 };
-use crate::{Result, encoding::Encoding, folds::Split, model::Predictor};
+use crate::{
+    Result,
+    encoding::Encoding,
+    folds::{Split, originals},
+    model::Predictor,
+};
 
 /// The multiples of the learnt `m − 1` that are tried.
 const SOFTENINGS: [f64; 8] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3];
 /// The recipe without curves is tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
 /// The neighbours of a recipe are tried if it has at most this many times the least loss.
-const WITHIN_REACH: f64 = 1.1;
+const WITHIN_REACH: f64 = 1.06;
+/// Copies in a table may be a fault of the file, or may go on arriving, so that it pays to remember
+/// them. The choice of a recipe gives the two even odds. The estimate and m count on no copy.
+const COPIES_RECUR: f64 = 0.5;
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
 
@@ -28,14 +36,21 @@ pub(super) fn learn(
     monitor: &Monitor,
 ) -> Result<Learnt> {
     let encoding = examples.encoding(settings)?;
-    let (cells, splits) = rayon::join(
+    let (cells, (recurring, splits)) = rayon::join(
         || Cells::new(examples, &encoding),
-        || held_out::splits(examples, settings.seed),
+        || {
+            let originals = originals(examples.features);
+            (
+                recurring(examples, &originals),
+                held_out::splits(examples, originals, settings.seed),
+            )
+        },
     );
     let cells = cells?;
     let task = Task {
         examples,
         cells: &cells,
+        recurring: &recurring,
         settings,
     };
     let trials = task.search(&splits, monitor)?;
@@ -88,36 +103,60 @@ struct Trial {
     /// The grid on each part of the held-out rows. A split's rows make two parts, so that one can
     /// choose for the other.
     grids: Vec<Vec<GridScore>>,
+    /// The grid on training rows that have copies, and the chance that a new row is one of those.
+    copies: (Vec<GridScore>, f64),
 }
 
 impl Trial {
+    /// The place in the grid with the least log-loss on some parts, and the log-loss that new rows
+    /// can expect there, copies of known ones included.
+    fn best(&self, counts: impl Fn(usize) -> bool) -> Option<(usize, f64)> {
+        let mean = |score: &GridScore| score.loss / score.rows.max(f64::MIN_POSITIVE);
+        let losses = self
+            .pooled(counts)?
+            .into_iter()
+            .map(|it| mean(&it))
+            .enumerate();
+        let (place, loss) = losses.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (grid, chance) = &self.copies;
+        Some((place, loss + chance * (mean(&grid[place]) - loss)))
+    }
+
     fn least_loss(&self) -> f64 {
-        let grid = self.pooled(|_| true).unwrap_or_default();
-        (grid.iter().map(|score| score.loss)).fold(f64::INFINITY, f64::min)
+        self.best(|_| true).map_or(f64::INFINITY, |(_, loss)| loss)
     }
 
     /// The sum of the grids of some parts; `None` if they hold no row.
     fn pooled(&self, counts: impl Fn(usize) -> bool) -> Option<Vec<GridScore>> {
-        let mut parts = self
-            .grids
-            .iter()
-            .enumerate()
-            .filter(|(part, _)| counts(*part));
-        let mut totals = parts.next()?.1.clone();
-        for (_, grid) in parts {
-            (totals.iter_mut().zip(grid)).for_each(|(total, score)| total.merge(score));
-        }
-        (totals[0].rows > 0.0).then_some(totals)
+        let parts = (self.grids.iter().enumerate()).filter(|(part, _)| counts(*part));
+        sum(parts.map(|(_, grid)| grid)).filter(|totals| totals[0].rows > 0.0)
     }
+}
+
+fn sum<'a>(mut grids: impl Iterator<Item = &'a Vec<GridScore>>) -> Option<Vec<GridScore>> {
+    let mut totals = grids.next()?.clone();
+    for grid in grids {
+        (totals.iter_mut().zip(grid)).for_each(|(total, score)| total.merge(score));
+    }
+    Some(totals)
 }
 
 /// The trial and the place in its grid with the least log-loss on some parts.
 fn choose(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Option<(&Trial, usize)> {
-    let losses = trials.iter().flat_map(|trial| {
-        let grid = trial.pooled(&counts).unwrap_or_default();
-        (grid.into_iter().enumerate()).map(move |(place, score)| (score.loss, (trial, place)))
-    });
-    Some(losses.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
+    let bests = (trials.iter()).filter_map(|trial| Some((trial, trial.best(&counts)?)));
+    let (trial, (place, _)) = bests.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+    Some((trial, place))
+}
+
+/// Per row, whether it has a copy. Where groups are given, new rows are never copies.
+fn recurring(examples: &Examples<'_>, originals: &[usize]) -> Vec<bool> {
+    let mut recurring = vec![false; originals.len()];
+    for (row, &original) in originals.iter().enumerate() {
+        if row != original && examples.groups.is_none() {
+            (recurring[row], recurring[original]) = (true, true);
+        }
+    }
+    recurring
 }
 
 /// The rows of one part of the held-out rows.
@@ -194,26 +233,33 @@ impl Task<'_> {
             let learnt = (usize::MAX, fit.classifier.m());
             self.finish(&mut fit, learnt, rows, random)?;
             let (ks, ms) = axes(&fit.classifier, self.settings);
-            let grid = |half: usize| {
-                let rows = part(splits, 2 * index + half);
+            let grid = |rows: Vec<usize>| {
                 let (places, weights) = (self.places(&fit, &rows), self.examples.weights_of(&rows));
                 let places = places.block().weighted(Some(&weights));
                 (fit.classifier).grid(places, &self.examples.labels_of(&rows), &ks, &ms)
             };
-            let grids = [grid(0)?, grid(1)?];
-            Ok((fit, grids))
+            let grids = [
+                grid(part(splits, 2 * index))?,
+                grid(part(splits, 2 * index + 1))?,
+            ];
+            let copied = Vec::from_iter(rows.iter().copied().filter(|&row| self.recurring[row]));
+            let copies = grid(Sample::choose(&copied, splits[index].test.len(), random))?;
+            Ok((fit, grids, copies))
         };
         let jobs = (0..recipes.len() * splits.len()).into_par_iter();
         // Collecting every result first makes the error reported that of the earliest job.
         let done: Vec<Result<_>> = jobs.with_max_len(1).map(run).collect();
         let mut done = done.into_iter();
+        let copied = self.recurring.iter().filter(|&&it| it).count();
+        let chance = COPIES_RECUR * copied as f64 / self.recurring.len() as f64;
         let trial = |&recipe: &Recipe| {
             let own = done.by_ref().take(splits.len());
-            let (fits, grids): (_, Vec<_>) = own.collect::<Result<_>>()?;
+            let (fits, grids, copies): (_, Vec<_>, Vec<_>) = own.collect::<Result<_>>()?;
             Ok(Trial {
                 recipe,
                 fits,
                 grids: grids.concat(),
+                copies: (sum(copies.iter()).unwrap_or_default(), chance),
             })
         };
         recipes.iter().map(trial).collect()
