@@ -57,7 +57,7 @@ class ClusterSweep(TransformerMixin, ClusterMixin, BaseEstimator):
     cluster_centers_, labels_
         Those of `best_estimator_`.
     results_ : dict of ndarray
-        `n_clusters`, `objective`, `valley` and every index, for each count. Undefined values are NaN.
+        `n_clusters`, `objective`, `valley` and every index, for each count; NaN if undefined.
     findings_ : list of str
         All that should be known before trusting the result. These count clusters from 1.
     summary_ : dict

@@ -97,8 +97,8 @@ impl Summary {
                 format!("{clusters} clusters stand out clearly: the rows thin out between them all")
             }
             Certainty::Likely => format!(
-                "{clusters} clusters are likely but not certain: between some, the rows thin out \
-                 only a little"
+                "{clusters} clusters are likely but not certain: in places, the rows thin out only \
+                 a little"
             ),
             Certainty::NoEvidence => {
                 "no count stands out, as the rows are like one cloud".to_owned()

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use icc::{Index, UnknownIndex};
 use serde::{Serialize, Serializer};
 
-use super::{CLEAR, Evidence, FAINT};
+use super::{CLEAR, Evidence, FAINT, SUGGESTIVE};
 
 /// A cluster is commonly called stable from this mean Jaccard overlap.
 const STABLE: f64 = 0.75;
@@ -26,7 +26,7 @@ pub enum Criterion {
 pub enum Certainty {
     /// The clusters are stable, clear valleys divide them, and no further valley was found.
     Clear,
-    /// The same, but some valley is faint.
+    /// The same, but some valley is faint, or a larger count is nearly clear.
     Likely,
     /// The rows may have structure, but it does not single out this count.
     Unclear,
@@ -48,9 +48,10 @@ impl Evidence {
     /// How sure the fit at position `chosen` is.
     pub fn certainty(&self, chosen: usize, clusters: usize, stability: Option<f64>) -> Certainty {
         let holds = clusters >= self.groups && stability.is_some_and(|it| it >= STABLE);
+        let has_rival = (chosen + 1..self.separations.len()).any(|at| self.reaches(at, SUGGESTIVE));
         if self.is_one_cloud {
             Certainty::NoEvidence
-        } else if holds && self.reaches(chosen, CLEAR) {
+        } else if holds && !has_rival && self.reaches(chosen, CLEAR) {
             Certainty::Clear
         } else if holds && self.reaches(chosen, FAINT) {
             Certainty::Likely
