@@ -20,6 +20,8 @@ mod cut;
 mod descent;
 mod embedding;
 mod grid;
+mod influence;
+mod shapley;
 mod single;
 mod vote;
 
@@ -29,5 +31,7 @@ pub use curve::{ABSENT, Curve, LANES};
 pub use descent::{Descent, Hyperparameters, Labelled};
 pub use embedding::Embedding;
 pub use grid::{GridScore, log_loss};
+pub use influence::{Additive, Varied};
+pub use shapley::Shapley;
 pub use single::Neighbour;
 pub use vote::{Votes, winner};

@@ -5,7 +5,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use icc_kernels::{Block, Centres, Stripe, TILE_ROWS, Tile, Tiles, simd::FARTHEST, with_simd};
+use icc_kernels::{
+    Block, Centres, Stripe, TILE_ROWS, Tile, Tiles,
+    simd::{FARTHEST, LEAST_DISTANCE},
+    with_simd,
+};
 
 use crate::{
     Classifier,
@@ -43,14 +47,27 @@ impl Classifier {
         neighbours
     }
 
+    /// The `count` prototypes nearest to `row` with their distances; the earlier first in a tie.
+    pub fn nearest(&self, row: &[f32], count: usize) -> Vec<(usize, f32)> {
+        let distances = self.distances_from(row).into_iter().map(f32::to_bits);
+        let mut found: Vec<(u32, usize)> = distances.zip(0..).collect();
+        if count < found.len() {
+            found.select_nth_unstable(count);
+            found.truncate(count);
+        }
+        found.sort_unstable();
+        let distance = |bits| match f32::from_bits(bits) {
+            LEAST_DISTANCE => 0.0,
+            squared => squared.sqrt(),
+        };
+        (found.into_iter().map(|(bits, at)| (at, distance(bits)))).collect()
+    }
+
     /// Each row's class by majority of its `k` neighbours; a tie goes to the nearest of them.
     pub fn crisp_classes(&self, rows: Block<'_>) -> Vec<u32> {
         let class_of = |row: &[f32]| {
-            let distances = self.distances_from(row).into_iter().map(f32::to_bits);
-            let mut voters: Vec<(u32, usize)> = distances.zip(0..).collect();
-            voters.select_nth_unstable(self.k() - 1);
-            voters[..self.k()].sort_unstable();
-            let voters = || voters[..self.k()].iter().map(|&(_, at)| self.classes()[at]);
+            let voters = self.nearest(row, self.k());
+            let voters = || voters.iter().map(|&(at, _)| self.classes()[at]);
             let mut counts = vec![0; self.class_count()];
             voters().for_each(|class| counts[class as usize] += 1);
             voters().min_by_key(|&class| std::cmp::Reverse(counts[class as usize]))
@@ -60,7 +77,12 @@ impl Classifier {
 
     /// Appends the memberships of `row`, and returns its least squared distance.
     pub(crate) fn vote_alone(&self, row: &[f32], memberships: &mut Vec<f32>) -> f32 {
-        let (strengths, nearest) = self.strengths(&self.distances_from(row));
+        self.vote_by_distances(&self.distances_from(row), memberships)
+    }
+
+    /// The same from a row's squared distance to each prototype, which must be positive and finite.
+    pub fn vote_by_distances(&self, distances: &[f32], memberships: &mut Vec<f32>) -> f32 {
+        let (strengths, nearest) = self.strengths(distances);
         let mut by_class = vec![0.0; self.class_count()];
         for (strength, &class) in strengths.iter().zip(self.classes()) {
             by_class[class as usize] += strength;

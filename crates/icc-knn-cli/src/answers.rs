@@ -5,13 +5,17 @@ use std::{
     io::{self, Write},
 };
 
-use icc_knn::{Column, Explanation, Prediction, Predictions};
+use icc_knn::{Column, Explanation, Prediction, Predictions, SimilarCase};
+use icc_knn_report::words::model::reasons;
 use icc_table::{CsvLine, write_csv};
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};
 
 const ANSWER: [&str; 3] = ["prediction", "confidence", "flag"];
-const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
+pub const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
+/// Only JSON has it.
+pub const BASE: &str = "base";
+pub const SIMILAR: &str = "similar";
 
 /// CSV names this many voters, and adds the others up by class.
 const VOTERS_NAMED: usize = 3;
@@ -34,15 +38,16 @@ pub struct Rows<'a> {
     pub carried: &'a [Column],
     pub predictions: &'a Predictions,
     pub explanations: Option<&'a [Explanation<'a>]>,
+    pub similar: Option<&'a [Vec<SimilarCase<'a>>]>,
 }
 
 impl Layout {
-    /// `leading` columns come between the carried ones and the answer.
+    /// `leading` columns come between the carried ones and the answer, and `trailing` ones last.
     pub fn new<'a>(
         carried: impl Iterator<Item = &'a String>,
         leading: &[&str],
         classes: &[String],
-        explain: bool,
+        trailing: &[&str],
     ) -> Self {
         let memberships: Vec<_> = classes
             .iter()
@@ -54,12 +59,7 @@ impl Layout {
             .map(|&name| name.into())
             .collect();
         ours.extend(memberships.iter().cloned());
-        ours.extend(
-            EXPLANATION
-                .iter()
-                .filter(|_| explain)
-                .map(|&name| name.into()),
-        );
+        ours.extend(trailing.iter().map(|&name| name.into()));
         let carried = Vec::from_iter(carried);
         Self {
             header: Header::new(&carried, &ours),
@@ -98,7 +98,11 @@ impl Layout {
         if let Some(explanations) = rows.explanations {
             object.serialize_entry(EXPLANATION[0], &explanations[row].runner_up)?;
             object.serialize_entry(EXPLANATION[1], &explanations[row].prototypes)?;
+            object.serialize_entry(BASE, &explanations[row].base)?;
             object.serialize_entry(EXPLANATION[2], &explanations[row].columns)?;
+        }
+        if let Some(similar) = rows.similar {
+            object.serialize_entry(SIMILAR, &similar[row])?;
         }
         object.end()
     }
@@ -111,6 +115,9 @@ impl Rows<'_> {
             put_answer(line, self.predictions.get(row));
             if let Some(explanations) = self.explanations {
                 put_explanation(line, &explanations[row]);
+            }
+            if let Some(similar) = self.similar {
+                line.text(&Vec::from_iter(similar[row].iter().map(case_name)).join("; "));
             }
         })
     }
@@ -158,12 +165,19 @@ pub fn put_answer(line: &mut CsvLine, answer: Prediction<'_>) {
     }
 }
 
+/// A case by its identifier or its row, with its class if that is known.
+fn case_name(case: &SimilarCase<'_>) -> String {
+    let name = case.id.map_or(format!("row {}", case.row), str::to_owned);
+    case.label
+        .map_or(name.clone(), |label| format!("{name} ({label})"))
+}
+
 fn put_explanation(line: &mut CsvLine, explanation: &Explanation<'_>) {
     let votes = &explanation.prototypes;
     let (named, others) = votes.split_at(votes.len().min(VOTERS_NAMED));
     let named = named.iter().filter(|vote| vote.share >= NEGLIGIBLE_VOTE);
     let mut parts: Vec<_> = named
-        .map(|vote| format!("#{} {} {:.4}", vote.id, vote.class, vote.share))
+        .filter_map(|vote| Some(format!("#{} {} {:.4}", vote.id?, vote.class, vote.share)))
         .collect();
     let mut by_class = BTreeMap::<&str, f32>::new();
     for vote in others {
@@ -175,9 +189,7 @@ fn put_explanation(line: &mut CsvLine, explanation: &Explanation<'_>) {
             .iter()
             .map(|(class, share)| format!("other {class} {share:.4}")),
     );
-    let columns = explanation.columns.iter();
-    let columns = columns.map(|part| format!("{} {:.2}", part.column, part.share));
     line.text(explanation.runner_up.unwrap_or_default());
     line.text(&parts.join("; "));
-    line.text(&columns.collect::<Vec<_>>().join("; "));
+    line.text(&reasons(explanation));
 }

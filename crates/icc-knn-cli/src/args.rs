@@ -33,6 +33,19 @@ pub fn parse_counts(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     }
 }
 
+/// Parses `CLASS=SHARE`.
+pub fn parse_class_share(text: &str) -> Result<(String, f64), &'static str> {
+    let pair = text.rsplit_once('=').and_then(|(class, share)| {
+        let share = share
+            .trim()
+            .parse()
+            .ok()
+            .filter(|it| (0.0..=1.0).contains(it))?;
+        Some((class.trim().to_owned(), share))
+    });
+    pair.ok_or("give a class and a number from 0 to 1, such as yes=0.3")
+}
+
 /// A parser for a library's enum that shows its choices in help, errors and completions.
 pub fn one_of<T: Display + Clone + Send + Sync>(
     choices: &'static [T],

@@ -9,7 +9,7 @@ use icc_knn_report::words::data_facts;
 use icc_table::ReadOptions;
 
 use crate::{
-    args::{ColumnArgs, one_of, parse_counts},
+    args::{ColumnArgs, one_of, parse_class_share, parse_counts},
     print::Summary,
     session::Session,
 };
@@ -76,6 +76,14 @@ pub struct TrainerArgs {
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
     class_weight: Option<ClassWeight>,
 
+    /// Predict this class whenever its membership is at least P; the memberships stay as they are
+    #[arg(long, value_name = "CLASS=P", value_parser = parse_class_share, allow_hyphen_values = true)]
+    threshold: Option<(String, f64)>,
+
+    /// Set that threshold so as to find this share of the class's held-out rows
+    #[arg(long, value_name = "CLASS=R", value_parser = parse_class_share, allow_hyphen_values = true, conflicts_with = "threshold")]
+    recall: Option<(String, f64)>,
+
     /// How numbers are scaled; robust also pulls in heavy tails
     #[arg(long, value_name = "NAME", value_parser = one_of(&[Scaling::Robust, Scaling::Standard, Scaling::Centred]))]
     scale: Option<Scaling>,
@@ -127,7 +135,12 @@ pub struct TrainerArgs {
 
 impl TrainerArgs {
     pub fn trainer(self, session: &Session) -> Trainer {
-        Trainer::new()
+        let trainer = match (self.threshold, self.recall) {
+            (Some((class, threshold)), _) => Trainer::new().threshold(class, threshold),
+            (_, Some((class, recall))) => Trainer::new().recall(class, recall),
+            _ => Trainer::new(),
+        };
+        trainer
             .preset(self.preset.unwrap_or_default())
             .max_prototypes(self.max_prototypes)
             .class_weight(self.class_weight)

@@ -48,7 +48,15 @@ fn trainer(settings: &Settings<'_>) -> PyResult<Trainer> {
         Some(factors) => Some(ClassWeight::Given(factors)),
         None => settings.named("class_weight")?,
     };
-    Ok(Trainer::new()
+    let trainer = match (settings.get("threshold")?, settings.get("recall")?) {
+        (Some::<(String, f64)>((class, threshold)), None) => {
+            Trainer::new().threshold(class, threshold)
+        }
+        (None, Some::<(String, f64)>((class, recall))) => Trainer::new().recall(class, recall),
+        (None, None) => Trainer::new(),
+        _ => return Err(value_error("give threshold or recall, not both")),
+    };
+    Ok(trainer
         .preset(settings.named("preset")?.unwrap_or_default())
         .method(settings.named("method")?.unwrap_or_default())
         .index(settings.named("index")?.unwrap_or(Index::Icc))

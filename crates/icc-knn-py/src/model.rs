@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use icc_knn::{
-    Saved,
+    Drift, Saved,
     encoding::{Cell, Code},
 };
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
@@ -14,6 +14,9 @@ use crate::{
     features::Features,
     threads::Threads,
 };
+
+/// Rows that are explained between looks at Ctrl-C.
+const EXPLAINED_ROWS: usize = 256;
 
 #[pyclass(frozen, module = "icc_knn._core")]
 pub struct Model {
@@ -27,7 +30,7 @@ pub struct Model {
 #[derive(IntoPyObject)]
 enum Values<'py> {
     Numbers(Bound<'py, PyArray1<f64>>),
-    Categories(Vec<String>),
+    Categories(Vec<Option<String>>),
 }
 
 #[pymethods]
@@ -70,40 +73,53 @@ impl Model {
     }
 
     fn centres<'py>(&self, py: Python<'py>) -> Vec<Values<'py>> {
-        let points = match &self.saved {
-            Saved::Classifier(model) => model.typical_points(),
-            Saved::Clustering(model) => model.clustering().centres(),
-        };
-        let mut columns = vec![(Vec::new(), Vec::new()); self.features().len()];
-        for point in points.iter() {
-            let cells = self.saved.encoding().decode(point);
-            for ((numbers, categories), cell) in columns.iter_mut().zip(cells) {
-                match cell {
-                    Cell::Number(number) => numbers.push(number),
-                    Cell::Category { category, .. } => categories.push(category),
-                }
+        let rows: Vec<Vec<Option<Cell>>> = match &self.saved {
+            Saved::Classifier(model) => (0..model.shares().len())
+                .map(|at| model.typical_values(at))
+                .collect(),
+            Saved::Clustering(model) => {
+                let centres = model.clustering().centres().iter();
+                centres
+                    .map(|it| model.encoding().decode(it).into_iter().map(Some).collect())
+                    .collect()
             }
-        }
-        let values = |(numbers, categories): (Vec<f64>, Vec<String>)| match numbers.is_empty() {
-            true => Values::Categories(categories),
-            false => Values::Numbers(numbers.into_pyarray(py)),
         };
-        columns.into_iter().map(values).collect()
+        let values = |(column, code): (usize, &Code)| {
+            let cells = rows.iter().map(|row| match &row[column] {
+                Some(Cell::Number(number)) => (*number, None),
+                Some(Cell::Category { category, .. }) => (f64::NAN, Some(category.clone())),
+                None => (f64::NAN, None),
+            });
+            match code {
+                Code::Number(_) => {
+                    Values::Numbers(Vec::from_iter(cells.map(|it| it.0)).into_pyarray(py))
+                }
+                Code::Category(_) => Values::Categories(cells.map(|it| it.1).collect()),
+            }
+        };
+        self.saved
+            .encoding()
+            .codes()
+            .iter()
+            .enumerate()
+            .map(values)
+            .collect()
     }
 
     /// The small facts behind the fitted attributes, which `inspect` would bury in coordinates.
     fn facts(&self) -> String {
         json(&match &self.saved {
             Saved::Classifier(model) => {
-                let (all, classifier) = (model.inspect(), model.classifier());
+                let classifier = model.classifier();
                 serde_json::json!({
-                    "preset": all.preset,
-                    "k": all.k,
-                    "m": all.m,
-                    "held_out_accuracy": all.held_out_accuracy,
-                    "importance": Vec::from_iter(all.columns.iter().map(|it| it.importance)),
+                    "preset": model.preset(),
+                    "k": classifier.k(),
+                    "m": classifier.m(),
+                    "held_out_accuracy": model.held_out_accuracy(),
+                    "threshold": model.threshold(),
+                    "importance": model.importance(),
                     "prototype_classes": classifier.classes(),
-                    "prototype_shares": Vec::from_iter(all.prototypes.iter().map(|it| it.share)),
+                    "prototype_shares": model.shares(),
                 })
             }
             Saved::Clustering(model) => {
@@ -196,6 +212,65 @@ impl Model {
     ) -> PyResult<String> {
         let (model, rows) = (self.classifier()?, features.rows()?);
         Threads::new(n_jobs)?.run(py, |_| Ok(json(&model.explain(&self.table_of(rows)?)?)))
+    }
+
+    /// Rows × features × classes, flat.
+    fn shapley_values<'py>(
+        &self,
+        py: Python<'py>,
+        features: Features<'py>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (model, rows) = (self.classifier()?, features.rows()?);
+        let values = Threads::new(n_jobs)?.run(py, |monitor| {
+            let (table, mut values) = (self.table_of(rows)?, Vec::new());
+            for first in (0..table.rows()).step_by(EXPLAINED_ROWS) {
+                monitor.check()?;
+                let piece = table.slice(first..table.rows().min(first + EXPLAINED_ROWS));
+                values.extend(model.shapley_values(&piece)?.concat());
+            }
+            Ok(values)
+        })?;
+        Ok(values.into_pyarray(py))
+    }
+
+    fn shapley_base(&self) -> PyResult<Vec<f64>> {
+        Ok(self.classifier()?.shapley_base())
+    }
+
+    /// The effect of the feature at this place.
+    fn effect(&self, py: Python<'_>, feature: usize) -> PyResult<String> {
+        let model = self.classifier()?;
+        Ok(py.detach(|| json(&model.effects(&[feature])[0])))
+    }
+
+    /// The length of a place in the learnt space.
+    fn dimensions(&self) -> PyResult<usize> {
+        Ok(self.classifier()?.classifier().prototypes().columns())
+    }
+
+    fn transform<'py>(
+        &self,
+        py: Python<'py>,
+        features: Features<'py>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray2<f32>>> {
+        let (model, rows) = (self.classifier()?, features.rows()?);
+        let places = Threads::new(n_jobs)?.run(py, |_| model.transform(&self.table_of(rows)?))?;
+        let shape = [places.rows(), places.columns()];
+        places.into_values().into_pyarray(py).reshape(shape)
+    }
+
+    /// The columns whose values have moved from training's.
+    fn drift(
+        &self,
+        py: Python<'_>,
+        features: Features<'_>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Vec<&str>> {
+        let (mut drift, rows) = (Drift::new(self.classifier()?), features.rows()?);
+        Threads::new(n_jobs)?.run(py, |_| drift.add(&self.table_of(rows)?))?;
+        Ok(drift.columns())
     }
 }
 

@@ -39,6 +39,8 @@ fn parameter(setting: &str) -> &str {
         "the shape of the start centres" => "the shape of init",
         "the number of column weights" => "the length of feature_weights",
         "a column weight" => "a value in feature_weights",
+        "the threshold" => "threshold",
+        "the recall" => "recall",
         "k" => "a value in k_grid",
         same => same,
     }
@@ -53,7 +55,7 @@ fn as_python(remedy: Remedy) -> Option<&'static str> {
         Remedy::Decimal(_) => "convert the column to numbers",
         Remedy::DateOrder => "convert the column to dates",
         Remedy::RobustScaling => "try scale=\"robust\"",
-        Remedy::BalanceClasses => "try class_weight=\"balanced\"",
+        Remedy::Threshold => "set a threshold with recall={label: 0.8} or threshold={label: p}",
         Remedy::NameTruth => "give them as truth",
         Remedy::Shift => "set shift=True",
         _ => return None,

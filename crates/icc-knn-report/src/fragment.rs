@@ -9,7 +9,11 @@ use crate::{
     prototype_table::{self, Limits},
     tables::importance,
     training::headline,
-    words::{count, number},
+    words::{
+        count,
+        model::{covered, leading_prototypes, prototype_meaning},
+        number,
+    },
 };
 
 const LIMITS: Limits = Limits {
@@ -19,15 +23,11 @@ const LIMITS: Limits = Limits {
 
 /// A model in brief: its size and accuracy, its largest prototypes and its main columns.
 pub fn model_fragment(model: &Model) -> String {
-    let view = model.inspect();
-    let settings = format!(
-        "k = {}, m = {}, {} preset",
-        view.k,
-        number(view.m),
-        view.preset
-    );
-    let table = prototype_table::prototypes(&view, model.classifier().classes(), LIMITS);
-    fragment(&headline(&view), &settings, table, &view.columns)
+    let view = model.outline();
+    let leading = leading_prototypes(&view);
+    let note = format!("{} {}", prototype_meaning(&view), covered(&view, &leading));
+    let table = prototype_table::prototypes(&view, &leading, LIMITS);
+    fragment(&headline(&view, None), &note, table, &view.columns)
 }
 
 /// A clustering in brief: its largest clusters' centres, and the columns that set them apart.

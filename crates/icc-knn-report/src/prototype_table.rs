@@ -8,8 +8,8 @@ use icc_knn::{
 use crate::{
     html::Html,
     sampling::largest_in_turn,
-    tables::{by_importance, heading, headings, shaded, table},
-    words::{abridged, cell, count, grouped, number, percent},
+    tables::{by_importance, heading, headings, keyed_headings, shaded, table},
+    words::{abridged, cell, count, grouped, model::coverage, number, percent},
 };
 
 /// A cell this many standard deviations from the middle has the deepest tint.
@@ -44,12 +44,9 @@ pub fn deviation(value: &Cell, column: &ColumnView, scaling: Scaling) -> Option<
     })
 }
 
-/// The places of the `most` important columns, in the file's order if that is all of them.
+/// The places of the `most` important columns, in that order, as a phone shows only the first.
 pub fn shown_columns(columns: &[ColumnView], most: usize) -> Vec<usize> {
     let mut shown = by_importance(columns);
-    if shown.len() <= most {
-        shown.sort_unstable();
-    }
     shown.truncate(most);
     shown
 }
@@ -69,7 +66,11 @@ struct Outline<'a> {
 impl Outline<'_> {
     /// `row` gives a row's leading cells and its values. A table that is cut short keeps the
     /// largest rows of each series.
-    fn table<'a>(self, limits: Limits, row: impl Fn(usize) -> (Html, &'a [Cell])) -> Html {
+    fn table<'a, T>(self, limits: Limits, row: impl Fn(usize) -> (Html, &'a [T])) -> Html
+    where
+        T: 'a,
+        &'a T: Into<Option<&'a Cell>>,
+    {
         let shown = shown_columns(self.columns, limits.columns);
         let (mut rows, mut bytes) = (Vec::new(), 0);
         for place in largest_in_turn(&self.series, &self.sizes)
@@ -78,6 +79,10 @@ impl Outline<'_> {
         {
             let (mut cells, values) = row(place);
             for (value, column) in shown.iter().map(|&at| (&values[at], &self.columns[at])) {
+                let Some(value) = value.into() else {
+                    cells += html!("<td class=nil>blank");
+                    continue;
+                };
                 let depth = deviation(value, column, self.scaling).unwrap_or(0.0) / DEEPEST;
                 cells += shaded(&text(value, column), depth);
             }
@@ -130,28 +135,54 @@ fn text(value: &Cell, column: &ColumnView) -> String {
     abridged(&cell(value, column.is_date), 32)
 }
 
-/// `classes` are those of the prototypes.
-pub fn prototypes(model: &Inspection, classes: &[u32], limits: Limits) -> Html {
+/// The typical values of each class, if the model has a record of its rows.
+pub fn profiles(model: &Inspection, limits: Limits) -> Option<Html> {
+    let profiles = model.per_class.iter().map(|class| class.profile.as_deref());
+    let profiles: Vec<_> = profiles.collect::<Option<_>>()?;
     let outline = Outline {
-        noun: "prototype",
-        leading: &["class", "id", "share"],
+        noun: "class",
+        leading: &["class", "of all rows"],
         columns: &model.columns,
         scaling: model.scaling,
-        series: classes.iter().map(|&class| Some(class as usize)).collect(),
-        sizes: model
-            .prototypes
+        series: (0..profiles.len()).map(Some).collect(),
+        sizes: model.per_class.iter().map(|class| class.share).collect(),
+    };
+    let names = keyed_headings(&model.classes, Some);
+    Some(outline.table(limits, |at| {
+        let share = percent(model.per_class[at].share.into());
+        (html!("{}<td>{}", names[at], share), profiles[at])
+    }))
+}
+
+/// `shown` has the places of some prototypes of each class.
+pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> Html {
+    let owned = shown.iter().enumerate();
+    let rows =
+        Vec::from_iter(owned.flat_map(|(class, own)| own.iter().map(move |&at| (class, at))));
+    let has_purity = model.prototypes[0].purity.is_some();
+    let outline = Outline {
+        noun: "prototype",
+        leading: &["prototype", "of its class", "purity"][..2 + usize::from(has_purity)],
+        columns: &model.columns,
+        scaling: model.scaling,
+        series: rows.iter().map(|&(class, _)| Some(class)).collect(),
+        sizes: rows
             .iter()
-            .map(|prototype| prototype.share)
+            .map(|&(_, at)| model.prototypes[at].share)
             .collect(),
     };
-    outline.table(limits, |at| {
-        let prototype = &model.prototypes[at];
-        let name = heading(Some(classes[at] as usize), &prototype.class);
-        let share = percent(prototype.share.into());
-        (
-            html!("{}<td>{}<td>{}", name, prototype.id, share),
-            prototype.values.as_slice(),
-        )
+    let names = keyed_headings(&model.classes, Some);
+    outline.table(limits, |row| {
+        let (class, at) = rows[row];
+        let (prototype, share) = (
+            &model.prototypes[at],
+            percent(coverage(model, class, &[at])),
+        );
+        let purity = prototype
+            .purity
+            .map(|it| html!("<td>{}", percent(it.into())));
+        let leading = html!("{} #{}<td>{}{}", names[class], prototype.id, share, purity);
+        (leading, prototype.values.as_slice())
     })
 }
 

@@ -24,6 +24,7 @@
 //! | Train | [`Trainer`] | [`Model`], [`TrainingSummary`] |
 //! | Classify | [`Model::predict`], [`Model::predict_rows`] | [`Predictions`] |
 //! | See why | [`Model::explain`], [`Model::inspect`] | [`Explanation`], [`Inspection`] |
+//! | Find similar cases, and watch for drift | [`Cases`], [`Drift`] | [`SimilarCase`] |
 //! | Save and load | [`Model::save`], [`Model::load`], [`Saved::load`] | |
 //! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] | [`Evaluation`] |
 //! | Cluster, and rate partitions | [`cluster::Clusterer`], [`cluster::Rater`] | [`cluster::Analysis`], [`cluster::Rating`] |
@@ -62,8 +63,9 @@ pub use icc_table::{Column, Table};
 pub use learn::principal_axes;
 pub use learn::{Pca, Preset};
 pub use model::{
-    ClusterInspection, ColumnView, CurveView, Evidence, Explanation, FORMAT_VERSION, FileFault,
-    Flags, Inspection, Model, Prediction, Predictions, Prototype, Saved, Vote,
+    Cases, ClassView, ClusterInspection, ColumnView, Contribution, CurveView, Drift, EffectPoint,
+    Explanation, FORMAT_VERSION, FileFault, Flags, ImportanceBasis, Inspection, Model, Prediction,
+    Predictions, Prototype, Saved, SimilarCase, ThresholdView, Value, Vote,
 };
 pub use stream::{carried_fields, for_each_batch};
 pub use trainer::{

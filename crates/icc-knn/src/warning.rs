@@ -16,6 +16,8 @@ pub enum Warning {
     RareClasses(Vec<String>),
     /// The model gets no row of these classes right.
     NeverRight(Vec<String>),
+    /// These columns of new rows have [drifted](crate::Drift).
+    Drift(Vec<String>),
 }
 
 impl Warning {
@@ -32,12 +34,23 @@ impl Warning {
                  them nearly as they are",
                 named(classes)
             )),
+            Self::Drift(columns) => Message::new(
+                format!(
+                    "drift in {}: the values are spread differently from those of training, so \
+                     the answers may be off",
+                    listed(columns)
+                ),
+                &[
+                    Remedy::Edit("check for other units or codes"),
+                    Remedy::Edit("train on newer rows"),
+                ],
+            ),
             Self::NeverRight(classes) => Message::new(
                 format!(
                     "no row of {} was classified correctly when checked",
                     listed(classes)
                 ),
-                &[Remedy::Edit("add more such rows"), Remedy::BalanceClasses],
+                &[Remedy::Edit("add more such rows"), Remedy::Threshold],
             ),
         }
     }

@@ -23,7 +23,7 @@ fn as_option(remedy: Remedy) -> Option<&'static str> {
         Remedy::Encoding => "name its encoding, as in --encoding windows-1252",
         Remedy::IndexBase => "say which with --index-base 0 or --index-base 1",
         Remedy::RobustScaling => "try --scale robust",
-        Remedy::BalanceClasses => "try --class-weight balanced",
+        Remedy::Threshold => "set a threshold with --recall CLASS=0.8 or --threshold CLASS=P",
         Remedy::NameTruth => "name their column with --truth",
         Remedy::Shift => "add --shift",
     })

@@ -31,8 +31,8 @@ pub enum Remedy {
     IndexBase,
     /// Scale robustly.
     RobustScaling,
-    /// Give every class the same weight.
-    BalanceClasses,
+    /// Give a class a threshold.
+    Threshold,
     /// Name the known classes.
     NameTruth,
     /// Shift columns to be positive.
@@ -75,7 +75,7 @@ impl Remedy {
             Self::Encoding => "state its encoding",
             Self::IndexBase => "state the index base",
             Self::RobustScaling => "try robust scaling",
-            Self::BalanceClasses => "try balanced class weights",
+            Self::Threshold => "give the class a threshold",
             Self::NameTruth => "give the known classes",
             Self::Shift => "have it shifted",
         }

@@ -2,20 +2,24 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use icc_knn::{Predictions, Saved, carried_fields, encoding::CellCounts};
-use icc_table::{Output, ReadOptions, Reader};
+use anyhow::{Result, ensure};
+use icc_knn::{Cases, Drift, Predictions, Saved, carried_fields, encoding::CellCounts};
+use icc_knn_report::words::model::threshold;
+use icc_table::{Output, ReadOptions, Reader, Terms};
 
 use crate::{
-    answers::{Layout, Rows},
+    answers::{BASE, EXPLANATION, Layout, Rows, SIMILAR},
+    args::parse_class_share,
     failure::Usage,
     parts::Parts,
     print::{Summary, count, tally},
     session::Session,
 };
 
-/// What a row's explanation or line of JSON takes in memory, per class or voter, counted in values.
+/// What a row's explanation or line of JSON takes in memory, per class or column, counted in values.
 const TEXT_COST: usize = 10;
+/// The past cases that `--similar` names for each row.
+const SIMILAR_CASES: usize = 3;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,7 +29,7 @@ incomplete (a cell was filled in).
 
 Examples:
   icc-knn classify iris.model new.csv -o answers.csv
-  icc-knn classify risk.model today.csv --keep name,ward --explain
+  icc-knn classify risk.model today.csv --keep name,ward --explain --similar last-year.csv
   icc-knn classify digits.model scans/*.png")]
 pub struct Args {
     /// A file from train or from cluster --save
@@ -43,9 +47,17 @@ pub struct Args {
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     keep: Vec<String>,
 
-    /// Add the runner-up, the prototypes that voted, and the columns that most favour the answer
+    /// Add the runner-up, the prototypes that voted, and what each column did to the answer
     #[arg(long)]
     explain: bool,
+
+    /// Name the three rows of this file of past cases that the model takes to be most alike
+    #[arg(long, value_name = "CASES")]
+    similar: Option<PathBuf>,
+
+    /// Predict this class whenever its membership is at least P, in place of the model's own rule
+    #[arg(long, value_name = "CLASS=P", value_parser = parse_class_share, allow_hyphen_values = true)]
+    threshold: Option<(String, f64)>,
 
     /// Fail on a missing cell or a new category, instead of answering from the other cells
     #[arg(long)]
@@ -56,33 +68,58 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
-    let saved = Saved::load(&args.model)?;
-    let explainer = match &saved {
-        _ if !args.explain => None,
-        Saved::Classifier(model) => Some(model),
-        Saved::Clustering(_) => bail!(Usage(
-            "--explain needs a classifier, and this is a saved clustering"
-        )),
+    let saved = match (Saved::load(&args.model)?, &args.threshold) {
+        (Saved::Classifier(model), Some((class, least))) => {
+            Saved::Classifier(model.with_threshold(class, *least)?)
+        }
+        (saved, _) => saved,
     };
+    let model = match &saved {
+        Saved::Classifier(model) => Some(model),
+        Saved::Clustering(_) => None,
+    };
+    for (is_given, complaint) in [
+        (
+            args.explain,
+            "--explain needs a classifier, and this is a saved clustering",
+        ),
+        (
+            args.similar.is_some(),
+            "--similar needs a classifier, and this is a saved clustering",
+        ),
+        (
+            args.threshold.is_some(),
+            "--threshold needs a classifier, and this is a saved clustering",
+        ),
+    ] {
+        ensure!(!is_given || model.is_some(), Usage(complaint));
+    }
+    let explainer = model.filter(|_| args.explain);
     let inputs: Vec<_> = args
         .data
         .iter()
         .chain([&args.model])
+        .chain(&args.similar)
         .map(PathBuf::as_path)
         .collect();
     let mut output = Output::create(args.output.as_deref(), &inputs)?;
     let (reader, schema) = Reader::open_for(saved.schema(), &args.data, &args.read)?;
     let carried = carried_fields(&reader, &schema, &args.keep)?;
     let classes = saved.classes();
+    let cases = model.zip(args.similar.as_ref());
+    let cases = (cases.map(|(model, path)| Cases::open(model, path, &args.read))).transpose()?;
+    let mut trailing = Vec::from_iter(EXPLANATION.into_iter().filter(|_| args.explain));
+    trailing.extend((args.explain && session.json).then_some(BASE));
+    trailing.extend(cases.as_ref().map(|_| SIMILAR));
     let layout = Layout::new(
         carried.iter().map(|field| &field.name),
         &[],
         &classes,
-        args.explain,
+        &trailing,
     );
 
-    let voters = explainer.map_or(0, |model| model.classifier().k());
-    let text = TEXT_COST * (voters + if session.json { classes.len() + 4 } else { 0 });
+    let reasons = explainer.map_or(0, |model| 2 * model.features().len() + classes.len() + 16);
+    let text = TEXT_COST * (reasons + if session.json { classes.len() + 4 } else { 0 });
     let parts = Parts {
         reader: &reader,
         features: &schema.features,
@@ -90,6 +127,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         values_per_row: classes.len() + saved.encoding().width() + text,
     };
     let mut totals = Totals::new(classes.len(), schema.features.len());
+    let mut drift = model.map(Drift::new);
     // The header waits, so that a file that is refused from its first rows leaves none behind.
     let mut header = (!session.json).then_some(&layout.header);
     let mut start =
@@ -101,10 +139,13 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         }
         let predictions = saved.predict(features)?;
         let explanations = explainer.map(|model| model.explain(features)).transpose()?;
+        let similar = (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
+        drift.iter_mut().try_for_each(|drift| drift.add(features))?;
         let rows = Rows {
             carried,
             predictions: &predictions,
             explanations: explanations.as_deref(),
+            similar: similar.as_deref(),
         };
         start(&mut output)?;
         match session.json {
@@ -116,7 +157,17 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     })?;
     start(&mut output)?;
     output.commit()?;
-    session.summary(&totals.describe(&reader, &classes, saved.encoding().names()));
+    let mut summary = totals.describe(&reader, &classes, saved.encoding().names());
+    session.summary(summary.line(
+        "Threshold",
+        threshold(model.and_then(|it| it.threshold()).as_ref()),
+    ));
+    let drift = drift.and_then(|drift| drift.warning());
+    session.warn(
+        drift
+            .map(|it| it.message().worded(Terms::COMMAND))
+            .as_slice(),
+    );
     Ok(())
 }
 

@@ -4,8 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use icc_knn::{
-    ClusterInspection, ColumnView, FORMAT_VERSION, Inspection, Prototype, Saved,
+    ClusterInspection, ColumnView, EffectPoint, FORMAT_VERSION, Inspection, Saved, Value,
     encoding::{Cell, Code},
+};
+use icc_knn_report::words::{
+    all_shortened,
+    model::{
+        class_weights, coverage, covered, importance_meaning, leading_prototypes,
+        prototype_meaning, prototypes_by_class, sought_class, threshold, typical, value,
+    },
 };
 use serde::Serialize;
 
@@ -15,7 +22,10 @@ use crate::{
 };
 
 const COLUMNS_SHOWN: usize = 10;
-const PROTOTYPES_SHOWN: usize = 20;
+const POINTS_SHOWN: usize = 40;
+/// Effects are shown for this many columns, at about this many of their values.
+const EFFECTS_SHOWN: usize = 4;
+const VALUES_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +37,7 @@ pub struct Args {
     /// A file from train or from cluster --save
     model: PathBuf,
 
-    /// Show every column and prototype, not only the largest that fit a screen
+    /// Show every column, effect and prototype, not only the main ones that fit a screen
     #[arg(long)]
     all: bool,
 }
@@ -66,12 +76,6 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         training += &format!(", held-out accuracy {}", percent(accuracy));
     }
     let classes = format!("{}: {}", model.classes.len(), list(&model.classes));
-    let weights = model
-        .classes
-        .iter()
-        .zip(model.class_weights.iter().flatten());
-    let weights =
-        Vec::from_iter(weights.map(|(class, &factor)| format!("{class} ×{}", number(factor))));
     let images = (model.front_end).map(|name| format!("{name:?} front end").to_lowercase());
     let mut scaling = model.scaling.to_string();
     if model.curves.is_some() {
@@ -84,19 +88,109 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .line("Trained on", training)
         .line("Label", model.label.as_deref().unwrap_or_default())
         .line("Classes", classes)
-        .line("Class weights", list(&weights))
+        .line("Class weights", class_weights(model))
+        .line("Threshold", threshold(model.threshold.as_ref()))
         .line("Images", images.unwrap_or_default())
         .line("Scaling", scaling);
-    let points = largest_of_each_class(model, all).into_iter().map(|point| {
-        let share = percent(point.share.into());
-        (
-            [point.id.to_string(), point.class.clone(), share],
-            &point.values,
-        )
-    });
-    let header = ["prototype", "class", "share"];
-    add_tables(&mut summary, &model.columns, header, points, all);
+    let order = by_importance(&model.columns);
     summary
+        .table(column_table(&model.columns, &order, all))
+        .line("Importance", importance_meaning(model))
+        .table(effect_table(model, &order, all))
+        .line(
+            "Effect",
+            "Each class's mean membership if every row had that value.",
+        );
+
+    let shown = if all {
+        prototypes_by_class(model)
+    } else {
+        leading_prototypes(model)
+    };
+    let mut rows = Vec::new();
+    for (at, (class, own)) in model.per_class.iter().zip(&shown).enumerate() {
+        let facts = |id: String, share: f64, purity: Option<f32>| {
+            let purity = purity.map(|it| percent(it.into())).unwrap_or_default();
+            [class.class.clone(), id, percent(share), purity]
+        };
+        rows.extend((class.profile.as_ref()).map(|it| (facts("all".into(), 1.0, None), it)));
+        rows.extend(own.iter().map(|&place| {
+            let it = &model.prototypes[place];
+            (
+                facts(it.id.to_string(), coverage(model, at, &[place]), it.purity),
+                &it.values,
+            )
+        }));
+    }
+    let header = ["class", "prototype", "of class", "purity"];
+    let mut meaning = format!("{} {}", prototype_meaning(model), covered(model, &shown));
+    if !covered(model, &shown).is_empty() {
+        meaning += " --all shows the others.";
+    }
+    summary
+        .table(point_table(
+            &model.columns,
+            header,
+            rows.into_iter(),
+            typical,
+            all,
+        ))
+        .line("Prototypes", meaning.trim_end());
+    summary
+}
+
+/// The memberships at some values of the columns in use. Of two classes, one says all.
+fn effect_table(model: &Inspection, order: &[usize], all: bool) -> Grid {
+    let classes = sought_class(model).map_or(0..model.classes.len(), |class| class..class + 1);
+    let names = all_shortened(&model.classes);
+    let header = ["effect of", "at"]
+        .into_iter()
+        .chain(names[classes.clone()].iter().map(String::as_str));
+    let mut grid = limited(Grid::new(header), usize::MAX, all);
+    let columns = order
+        .iter()
+        .map(|&place| &model.columns[place])
+        .filter(|it| it.used);
+    for column in columns.take(if all { usize::MAX } else { EFFECTS_SHOWN }) {
+        let points = if all {
+            column.effect.iter().collect()
+        } else {
+            main_points(&column.effect)
+        };
+        for (line, point) in points.into_iter().enumerate() {
+            let name = if line == 0 {
+                column.name.clone()
+            } else {
+                String::new()
+            };
+            let shares = point.memberships[classes.clone()]
+                .iter()
+                .map(|&it| percent(it.into()));
+            grid.row(
+                [name, value(&point.value, column.is_date)]
+                    .into_iter()
+                    .chain(shares),
+            );
+        }
+    }
+    grid
+}
+
+/// The commonest categories or some evenly ranked numbers, and a blank if training had any.
+fn main_points(effect: &[EffectPoint]) -> Vec<&EffectPoint> {
+    let (filled, blank) = effect.split_at(effect.len() - 1);
+    let is_thinned = filled.len() > VALUES_SHOWN + 2 && matches!(filled[0].value, Value::Number(_));
+    let thinned = |at: usize| &filled[1 + at * (filled.len() - 3) / (VALUES_SHOWN - 1)];
+    let mut points = match is_thinned {
+        true => Vec::from_iter((0..VALUES_SHOWN).map(thinned)),
+        false => Vec::from_iter(filled.iter().take(VALUES_SHOWN + 2)),
+    };
+    points.extend(
+        blank
+            .iter()
+            .filter(|it| it.share.is_some_and(|share| share > 0.0)),
+    );
+    points
 }
 
 fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
@@ -114,38 +208,33 @@ fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
     let facts = (1..).zip(&model.sizes);
     let facts = facts.map(|(cluster, &size)| [format!("{cluster}"), number(size)]);
     let points = facts.zip(&model.centers);
-    add_tables(
-        &mut summary,
-        &model.columns,
-        ["cluster", "rows"],
-        points,
-        all,
-    );
+    let columns = &model.columns;
+    summary
+        .table(column_table(columns, &by_importance(columns), all))
+        .table(point_table(columns, ["cluster", "rows"], points, cell, all));
     summary
 }
 
-/// The columns, then the points: each point's facts under `header`, and its cells by importance.
-fn add_tables<'a, const FACTS: usize>(
-    summary: &mut Summary,
+/// Each point's facts under `header`, and its cells by importance, as `text` words them.
+fn point_table<'a, T: 'a, const FACTS: usize>(
     columns: &[ColumnView],
     header: [&str; FACTS],
-    points: impl Iterator<Item = ([String; FACTS], &'a Vec<Cell>)>,
+    points: impl Iterator<Item = ([String; FACTS], &'a Vec<T>)>,
+    text: fn(&T, bool) -> String,
     all: bool,
-) {
+) -> Grid {
     let order = by_importance(columns);
     let names = order.iter().map(|&place| columns[place].name.as_str());
     let mut grid = limited(
         Grid::new(header.into_iter().chain(names)),
-        PROTOTYPES_SHOWN,
+        POINTS_SHOWN,
         all,
     );
     for (facts, values) in points {
-        let shown = |&place: &usize| cell(&values[place], columns[place].is_date);
+        let shown = |&place: &usize| text(&values[place], columns[place].is_date);
         grid.row(facts.into_iter().chain(order.iter().map(shown)));
     }
-    summary
-        .table(column_table(columns, &order, all))
-        .table(grid);
+    grid
 }
 
 /// The places of the columns, the most important first.
@@ -153,34 +242,6 @@ fn by_importance(columns: &[ColumnView]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..columns.len()).collect();
     order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
     order
-}
-
-/// Every prototype by class and falling share, except that those which fit a screen come first:
-/// each class's largest, then each class's second largest, and so on.
-fn largest_of_each_class(model: &Inspection, all: bool) -> Vec<&Prototype> {
-    let mut ranked = Vec::new();
-    for (place, class) in model.classes.iter().enumerate() {
-        let mut own: Vec<_> = model
-            .prototypes
-            .iter()
-            .filter(|prototype| prototype.class == *class)
-            .collect();
-        own.sort_by(|a, b| b.share.total_cmp(&a.share));
-        ranked.extend(
-            own.into_iter()
-                .enumerate()
-                .map(|(rank, prototype)| (place, rank, prototype)),
-        );
-    }
-    if !all {
-        ranked.sort_by_key(|&(place, rank, _)| (rank, place));
-        let shown = ranked.len().min(PROTOTYPES_SHOWN);
-        ranked[..shown].sort_by_key(|&(place, rank, _)| (place, rank));
-    }
-    ranked
-        .into_iter()
-        .map(|(.., prototype)| prototype)
-        .collect()
 }
 
 fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
@@ -206,7 +267,11 @@ fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
         };
         grid.row([
             column.name.clone(),
-            percent(column.importance.into()),
+            if column.used {
+                percent(column.importance.into())
+            } else {
+                "unused".to_owned()
+            },
             encoding,
             range,
         ]);

@@ -4,6 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use icc_knn::{Dataset, Trained, TrainingSummary};
+use icc_knn_report::words::model::threshold;
 
 use crate::{
     print::{Summary, classifier, count, percent},
@@ -16,7 +17,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   icc-knn train iris.csv -o iris.model --report iris.html
-  icc-knn train patients.xlsx -o risk.model --label outcome --ignore notes --class-weight balanced
+  icc-knn train patients.xlsx -o risk.model --label outcome --ignore notes --recall sick=0.9
   icc-knn train scans/ -o digits.model")]
 pub struct Args {
     /// A table, a folder with one subfolder of images per class, or - for standard input
@@ -63,7 +64,17 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 fn describe(training: &TrainingSummary) -> Summary {
     let model = classifier(training.prototypes, training.k, training.m, training.preset);
     let mut summary = describe_data(&training.data);
-    summary.line("Model", model);
+    let mut rule = threshold(training.threshold.as_ref());
+    let sought = training.threshold.as_ref().map(|it| &it.class);
+    if let Some(class) = training
+        .per_class
+        .iter()
+        .find(|it| Some(&it.class) == sought)
+    {
+        rule.extend((class.held_out_recall).map(|it| format!("; held-out recall {}", percent(it))));
+        rule.extend((class.held_out_precision).map(|it| format!(", precision {}", percent(it))));
+    }
+    summary.line("Model", model).line("Threshold", rule);
     let Some(held_out) = training.held_out else {
         summary.line(
             "Accuracy",
@@ -85,6 +96,11 @@ fn describe(training: &TrainingSummary) -> Summary {
     summary.line(
         "Accuracy",
         format!("{accuracy} on {basis}, log-loss {log_loss:.3}"),
+    );
+    let guess = percent(held_out.majority);
+    summary.line(
+        "Baseline",
+        format!("{guess} by always naming the commonest class"),
     );
     summary
 }

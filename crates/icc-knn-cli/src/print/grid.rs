@@ -120,6 +120,8 @@ impl Display for Grid {
 }
 
 fn is_figure(cell: &str) -> bool {
-    cell.chars()
-        .all(|letter| letter.is_ascii_digit() || "+-.,%e *".contains(letter))
+    ["unused", "blank", "all"].contains(&cell)
+        || cell
+            .chars()
+            .all(|letter| letter.is_ascii_digit() || "+-.,%e *".contains(letter))
 }

@@ -22,18 +22,13 @@ class Classifier(ClassifierMixin, Estimator):
     _places: NDArray[np.intp] | None
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class of largest membership for each row."""
+        """The class of largest membership for each row, unless a threshold decides."""
         winners = self._fitted().labels(self._rows(X), self.n_jobs)
         return self._labels.take(winners)
 
     def predict_proba(self, X: Any) -> NDArray[np.float32]:
         """Memberships of shape (n_samples, n_classes), in the order of `classes_`."""
-        memberships = self._fitted().memberships(self._rows(X), self.n_jobs)
-        if self._places is None:
-            return memberships
-        reordered = np.zeros((len(memberships), len(self.classes_)), np.float32)
-        reordered[:, self._places] = memberships
-        return reordered
+        return self._per_class(self._fitted().memberships(self._rows(X), self.n_jobs))
 
     def predict_flags(self, X: Any) -> NDArray[np.void]:
         """Reasons to doubt each row's answer, as a record array of truth values.
@@ -46,17 +41,64 @@ class Classifier(ClassifierMixin, Estimator):
     def explain(self, X: Any) -> list[dict[str, Any]]:
         """Why each row gets its answer.
 
-        Each dict has the `prediction`, the `runner_up`, the `prototypes` that voted and the
-        `columns` that most favour the prediction. A prototype has its `class`, its `share` of the
-        vote, its `distance`, its `index` from 0, and the `id` from 1 that reports show.
+        Each dict has the `prediction`, the `runner_up` and the eight strongest `prototypes` in the
+        vote. A prototype has its `class`, its `share` of the vote, its `distance`, its `index` from
+        0, and the `id` from 1 that reports show. The other voters follow, added up by class, with
+        `None` for the last three.
+
+        `columns` has each feature's `value` and its `contribution`, the largest first. These are
+        Shapley values: with `base` they add up to the membership in the predicted class.
         """
         explanations = json.loads(self._fitted().explain(self._rows(X), self.n_jobs))
         label = dict(zip(self._model.classes(), self._labels.tolist(), strict=True)).get
         for why in explanations:
             why.update(prediction=label(why["prediction"]), runner_up=label(why["runner_up"]))
             for vote in why["prototypes"]:
-                vote.update({"class": label(vote["class"]), "index": vote["id"] - 1})
+                vote.update({"class": label(vote["class"]), "index": vote["id"] and vote["id"] - 1})
         return list(explanations)
+
+    def shap_values(self, X: Any) -> NDArray[np.float64]:
+        """Shapley values of shape (n_samples, n_features, n_classes), as SHAP's plots take them.
+
+        Over the features, they add up to `predict_proba(X) - expected_value_`.
+        """
+        model = self._fitted()
+        values = model.shapley_values(self._rows(X), self.n_jobs)
+        values = values.reshape(-1, len(model.features()), len(self._labels))
+        # A column that was left out as constant takes the zeros that are appended.
+        places = self._per_input(list(range(values.shape[1])), -1)
+        return self._per_class(np.pad(values, ((0, 0), (0, 1), (0, 0)))[:, places])
+
+    @property
+    def expected_value_(self) -> NDArray[np.float64]:
+        """Each class's mean membership before anything is known of a row."""
+        return self._per_class(np.array(self._fitted().shapley_base()))
+
+    def effect(self, column: str | int) -> dict[str, Any]:
+        """How the memberships follow one column, given by name or position (partial dependence).
+
+        `values` are its quantiles or commonest categories, and last `None` for a blank. For each,
+        `memberships` has the classes' means if every row had that value, and `shares` the part of
+        the training rows there.
+        """
+        model = self._fitted()
+        name = column if isinstance(column, str) else model.inputs()[column]
+        if name not in model.features():
+            raise ValueError(f"{name!r} is not among the model's features, {model.features()}")
+        points = json.loads(model.effect(model.features().index(name)))
+        return {
+            "values": [point["value"] for point in points],
+            "shares": np.array([point["share"] for point in points], float),
+            "memberships": self._per_class(np.array([point["memberships"] for point in points])),
+        }
+
+    def _per_class(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Brings the last axis from the model's order of classes to that of `classes_`."""
+        if self._places is None:
+            return values
+        reordered = np.zeros((*values.shape[:-1], len(self.classes_)), values.dtype)
+        reordered[..., self._places] = values
+        return reordered
 
     def _adopt_classifier(
         self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]

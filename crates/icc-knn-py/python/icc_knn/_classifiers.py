@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags, TransformerTags
 
 from . import _core, _inputs, _labels
 from ._base_classifier import Classifier
+from ._base_clusterer import distance_names
 from ._report import Report
 
 if TYPE_CHECKING:
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False, repr=False)
-class ICCKNNClassifier(Classifier):
+class ICCKNNClassifier(TransformerMixin, Classifier):
     """Sums each class up in a few prototypes, and classifies by a fuzzy k-NN vote among them.
 
     It scales its own columns and takes categories and missing values, so it needs no
@@ -34,6 +37,11 @@ class ICCKNNClassifier(Classifier):
         The most prototypes in all.
     class_weight : "balanced" or dict, optional
         A factor for the weight of each class's rows.
+    threshold : dict, optional
+        One class and a number, as in `{"yes": 0.2}`. That class is predicted whenever its
+        membership is at least the number. The memberships stay as they are.
+    recall : dict, optional
+        Sets that threshold so as to find this share of the class's held-out rows.
     scale : {"robust", "standard", "none"}, optional
         How numeric columns are scaled.
     pca : int or float, optional
@@ -62,12 +70,17 @@ class ICCKNNClassifier(Classifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
     prototypes_ : ndarray of shape (n_prototypes, n_features)
-        In the units and category names of `X`. A column that was left out as constant is NaN.
+        The median or commonest category of the rows that each stands for. A column that is blank
+        in all of them, or was left out as constant, is NaN or `None`.
     prototype_classes_ : ndarray of shape (n_prototypes,)
     prototype_shares_ : ndarray of shape (n_prototypes,)
         The part of the training rows that each stands for.
     feature_importances_ : ndarray of shape (n_features,)
-        Each column's part in separating the classes.
+        Each column's share of the rise in held-out log-loss when it is shuffled.
+    expected_value_ : ndarray of shape (n_classes,)
+        The base of `shap_values`.
+    threshold_ : dict or None
+        The class that has a threshold, with that threshold.
     k_, m_ : int, float
         The number of prototypes that vote, and the vote's fuzzifier.
     held_out_accuracy_ : float or None
@@ -81,6 +94,8 @@ class ICCKNNClassifier(Classifier):
     _: KW_ONLY
     max_prototypes: int | None = None
     class_weight: str | Mapping[Any, float] | None = None
+    threshold: Mapping[Any, float] | None = None
+    recall: Mapping[Any, float] | None = None
     scale: str | None = None
     pca: int | float | None = None
     method: str = "fcm"
@@ -99,6 +114,23 @@ class ICCKNNClassifier(Classifier):
         Rows with the same value in `groups`, such as a patient's, are held out together.
         """
         return self._train(X, y, sample_weight, None, groups)
+
+    def transform(self, X: Any) -> NDArray[np.float32]:
+        """Each row's place in the learnt space, where near rows are alike for this task."""
+        return self._fitted().transform(self._rows(X), self.n_jobs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the columns of `transform`, such as `iccknnclassifier0`."""
+        return distance_names(self, self._fitted().dimensions(), input_features)
+
+    def drift(self, X: Any) -> list[str]:
+        """The columns whose values in `X` are spread differently from those of training."""
+        return self._fitted().drift(self._rows(X), self.n_jobs)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
+        return tags
 
     def report(self, X: Any = None, y: Any = None) -> Report:
         """A page about the model. Given labelled rows, its map shows a sample of them."""
@@ -128,13 +160,19 @@ class ICCKNNClassifier(Classifier):
         settings = self._settings()
         if self.pca is not None:
             settings["pca"] = str(self.pca)
+        # A label is spelt as in `y`, where it may be True for 1.
+        own = {label: label for label in classes}
+        for name in ("threshold", "recall"):
+            if (wanted := settings[name]) is not None:
+                if not isinstance(wanted, Mapping) or len(wanted) != 1:
+                    raise ValueError(f"{name} is {wanted!r}, but must be like {{label: 0.8}}")
+                [(label, share)] = wanted.items()
+                settings[name] = _labels.names([own.get(label, label)])[0], share
         if isinstance(self.class_weight, Mapping):
             factors = self.class_weight
             # A fold may lack a class. Only beside a class without a weight is that a mistake.
             if all(label in factors for label in classes):
                 factors = {label: factors[label] for label in classes}
-            # A label is spelt as in `y`, where it may be True for 1.
-            own = {label: label for label in classes}
             names = _labels.names(own.get(label, label) for label in factors)
             settings["class_factors"] = list(zip(names, factors.values(), strict=True))
         return settings
@@ -151,6 +189,10 @@ class ICCKNNClassifier(Classifier):
         self.k_: int = facts["k"]
         self.m_: float = facts["m"]
         self.held_out_accuracy_: float | None = facts["held_out_accuracy"]
+        self.threshold_: dict[Any, float] | None = None
+        if rule := facts["threshold"]:
+            label = self._labels.tolist()[model.classes().index(rule["class"])]
+            self.threshold_ = {label: rule["membership"]}
         self.summary_ = None
 
 

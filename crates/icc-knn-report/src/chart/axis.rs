@@ -58,7 +58,7 @@ impl Axis {
     }
 
     /// The finest round ticks that have room along `length` pixels.
-    pub(super) fn ticks(&self, length: f64, is_horizontal: bool) -> Vec<(f64, String)> {
+    pub fn ticks(&self, length: f64, is_horizontal: bool) -> Vec<(f64, String)> {
         if let Ticks::Named(ticks) = &self.ticks {
             return ticks.clone();
         }

@@ -4,13 +4,10 @@ use icc_knn::{ClassScore, Evaluation};
 
 use super::classes::Mistake;
 use crate::words::{
-    all_shortened, count,
+    all_shortened, choice, count,
     evaluation::{beats, figure, rows_tested, top_tenth, verdict},
     grouped, percent, shortened,
 };
-
-/// More classes than this are counted, and not named.
-const MOST_NAMED: usize = 4;
 
 /// `sought` is the class that a reader most likely wants to find.
 pub fn headline(evaluation: &Evaluation, sought: Option<&ClassScore>) -> String {
@@ -47,13 +44,7 @@ pub fn detail(
     let data = &evaluation.data;
     let names = all_shortened(&data.classes);
     let quoted = |class: usize| format!("“{}”", names[class]);
-    let choice = match names.len() {
-        all @ 2..=MOST_NAMED => {
-            let others = Vec::from_iter((0..all - 1).map(quoted));
-            format!("{} or {}", others.join(", "), quoted(all - 1))
-        }
-        all => format!("one of {}", count(all, "class")),
-    };
+    let choice = choice(&data.classes);
     let columns = count(data.features.len(), "column");
     let mut sentences = vec![
         format!("It reads {columns} and answers {choice}."),

@@ -11,7 +11,7 @@ use crate::{
     map::{Cloud, Map, View},
     page::{CHART_STYLE, TABLE_STYLE},
     sampling::{rows_shown, sample},
-    words::{cut, percent},
+    words::{distinct, percent},
 };
 
 /// The columns and rows of the grid on which decision regions are found.
@@ -30,7 +30,7 @@ const PICTURE_ROWS: usize = 800;
 /// If `data` lacks one of the model's columns.
 pub fn map_svg(model: &Model, data: Option<&Dataset>) -> Result<String> {
     const MARGIN: f64 = 16.0;
-    let (map, caption) = draw(model, &model.inspect(), data, PICTURE_ROWS)?;
+    let (map, caption) = draw(model, &model.outline(), data, PICTURE_ROWS)?;
     let (content, size) = map.picture();
     let [width, height] = size.map(|length| length + 2.0 * MARGIN);
     let is_colour = |rule: &&str| rule.contains("{--c:");
@@ -60,7 +60,7 @@ pub(super) fn draw(
 ) -> Result<(Map, String)> {
     let classifier = model.classifier();
     let prototypes = Cloud {
-        points: model.typical_points().clone(),
+        points: model.typical_points(),
         series: classifier
             .classes()
             .iter()
@@ -77,10 +77,15 @@ pub(super) fn draw(
         .prototypes()
         .iter()
         .for_each(|place| places.push(place));
+    let names = distinct(&view.classes, 12);
     let tip = |at: usize| {
         let prototype = &view.prototypes[at];
         let share = percent(prototype.share.into());
-        format!("{} #{}: {share}", cut(&prototype.class, 12), prototype.id)
+        format!(
+            "{} #{}: {share}",
+            names[classifier.classes()[at] as usize],
+            prototype.id
+        )
     };
     let seen = View::Classes(&places);
     let mut map = Map::new(

@@ -1,27 +1,36 @@
 //! The page on a trained classifier.
 
+mod effects;
 mod map;
+mod opening;
 mod tuning;
 
 use icc_knn::{Dataset, Inspection, Model, Preset, Result, TrainingSummary};
 
 pub use self::map::map_svg;
+pub(crate) use self::opening::headline;
 use crate::{
     html::Html,
     page::{Page, facts, folded, pair, read_facts, section},
     prototype_table::{self, Limits},
     sampling::MOST_ROWS,
-    tables::{by_importance, importance},
-    words::{count, grouped, list, number, percent, shortened},
+    tables::importance,
+    words::{
+        count, list,
+        model::{
+            class_weights, covered, importance_meaning, leading_prototypes, prototype_meaning,
+            prototypes_by_class, threshold,
+        },
+        number, percent, shortened,
+    },
 };
 
 const IMPORTANT_COLUMNS: usize = 12;
-/// About this many prototypes are listed before the rest are folded away.
-const OPEN_PROTOTYPES: usize = 12;
 
-/// A page on a model: its map, its prototypes and how much each column matters.
+/// A page on a model: how well it does, what each column does, its classes and its prototypes.
 ///
-/// The `summary` adds how it was tuned. With `data`, the map plots a sample of those rows.
+/// The `summary` adds how each class did and how the model was tuned. With `data`, the map plots a
+/// sample of those rows.
 ///
 /// # Errors
 /// If `data` lacks one of the model's columns.
@@ -30,153 +39,131 @@ pub fn training(
     summary: Option<&TrainingSummary>,
     data: Option<&Dataset>,
 ) -> Result<String> {
-    let view = model.inspect();
-    let (map, caption) = map::draw(model, &view, data, MOST_ROWS)?;
-    let mut body = section("Map of the model", &caption, map.finish());
-    let mut caption = "Each is a typical row of its class, in the file's units. Its share is that of \
-                       the training rows nearest to it. Orange is high for the column and blue is low.".to_owned();
-    if view.preset == Preset::Default {
-        caption += " Refinement moves prototypes to where they classify best, which can be beyond the data.";
-    }
-    body += section(
-        "Prototypes",
-        &caption,
-        prototypes(&view, model.classifier().classes()),
+    let view = model.outline();
+    let mut body = pair(
+        summary
+            .map(tuning::classes)
+            .into_iter()
+            .chain([columns(&view)]),
     );
-    let columns = section(
-        "Column importance",
-        "Each column's part in the distance from a prototype to the nearest of another class. \
-         It describes the model, and is no sign of cause.",
-        importance(&view.columns, IMPORTANT_COLUMNS),
-    );
-    body += pair([columns].into_iter().chain(summary.map(tuning::classes)));
-    body += summary.and_then(tuning::counts);
-    body += summary.and_then(tuning::grid);
-    body += facts(match summary {
-        Some(summary) => read_facts(&summary.data).chain(settings(summary)).collect(),
-        None => vec![
-            (
-                "Label",
-                view.label.as_deref().map(shortened).unwrap_or_default(),
-            ),
-            ("Features", list(model.features())),
-            (
-                "Settings",
-                format!("{} preset, scaling {}", view.preset, view.scaling),
-            ),
-        ],
+    body += effects::effects(model, &view);
+    body += prototype_table::profiles(&view, Limits::PAGE).map(|table| {
+        let caption = "The median, or the commonest category, of all rows of each class. The \
+                       important columns come first. Orange is high for the column and blue is low.";
+        section("What each class is like", caption, table)
     });
-
-    let accuracy = view
-        .held_out_accuracy
-        .map(|accuracy| ("held-out accuracy", percent(accuracy)));
-    let sizes = [
-        ("prototypes", grouped(view.prototypes.len())),
-        ("training rows", grouped(view.rows)),
-        ("columns", grouped(view.columns.len())),
-        ("neighbours, k", view.k.to_string()),
-        ("fuzzifier, m", number(view.m)),
+    body += prototypes(&view);
+    let (map, caption) = map::draw(model, &view, data, MOST_ROWS)?;
+    body += section("Map of the model", &caption, map.finish());
+    let own = [
+        (
+            "Label",
+            view.label.as_deref().map(shortened).unwrap_or_default(),
+        ),
+        ("Features", list(model.features())),
     ];
+    let read = summary.map_or(own.to_vec(), |it| read_facts(&it.data).collect());
+    body += facts(read.into_iter().chain(method(&view, summary)));
+    if let Some(summary) = summary {
+        let choices = Html::from_iter(
+            tuning::counts(summary)
+                .into_iter()
+                .chain(tuning::grid(summary)),
+        );
+        body +=
+            (!choices.is_empty()).then(|| folded("For specialists: what training tried", choices));
+    }
+
     let page = Page {
         kind: "Training report",
-        source: summary
-            .map(|summary| summary.data.source.clone())
-            .unwrap_or_default(),
-        headline: headline(&view),
-        detail: detail(&view, summary),
-        figures: accuracy.into_iter().chain(sizes).collect(),
+        source: summary.map(|it| it.data.source.clone()).unwrap_or_default(),
+        headline: headline(&view, summary),
+        detail: opening::detail(&view, summary),
+        figures: opening::figures(&view, summary),
         cautions: summary
-            .map(|summary| summary.data.warnings.clone())
+            .map(|it| it.data.warnings.clone())
             .unwrap_or_default(),
         body,
     };
     Ok(page.finish())
 }
 
-pub(crate) fn headline(model: &Inspection) -> String {
-    let prototypes = count(model.prototypes.len(), "prototype");
-    let classes = count(model.classes.len(), "class");
-    match model.held_out_accuracy {
-        Some(accuracy) => format!(
-            "{prototypes} for {classes} are right on {} of held-out rows.",
-            percent(accuracy)
-        ),
-        None => format!("{prototypes} stand for {classes}. Their accuracy on new rows is unknown."),
-    }
+fn columns(model: &Inspection) -> Html {
+    let unused = Vec::from_iter(
+        model
+            .columns
+            .iter()
+            .filter(|it| !it.used)
+            .map(|it| &it.name),
+    );
+    let unused = (!unused.is_empty())
+        .then(|| html!("<p class=\"note\">Not used at all: {}.</p>", list(unused)));
+    let caption =
+        importance_meaning(model) + " Columns that say the same thing divide their share.";
+    let bars = importance(&model.columns, IMPORTANT_COLUMNS);
+    section(
+        "Which columns matter",
+        &caption,
+        html!("{}{}", bars, unused),
+    )
 }
 
-/// The largest few of each class, and then all.
-fn prototypes(model: &Inspection, classes: &[u32]) -> Html {
-    let all = prototype_table::prototypes(model, classes, Limits::PAGE);
-    let rows = OPEN_PROTOTYPES.next_multiple_of(model.classes.len());
-    if classes.len() <= rows.max(2 * OPEN_PROTOTYPES) || rows > 100 {
-        return all;
-    }
-    let limits = Limits {
-        rows,
-        ..Limits::PAGE
-    };
-    let largest = prototype_table::prototypes(model, classes, limits);
-    html!("{}{}", largest, folded("More prototypes", all))
+/// The few that stand for most of each class, and then all.
+fn prototypes(model: &Inspection) -> Html {
+    let leading = leading_prototypes(model);
+    let covered = covered(model, &leading);
+    let all = (!covered.is_empty()).then(|| {
+        let table = prototype_table::prototypes(model, &prototypes_by_class(model), Limits::PAGE);
+        html!(
+            "<p class=\"note\">{}</p>{}",
+            covered,
+            folded("More prototypes", table)
+        )
+    });
+    let caption = format!(
+        "A prototype stands for a group of like rows of one class, and a new row is scored by how \
+         near it lies to each. {}",
+        prototype_meaning(model)
+    );
+    let table = prototype_table::prototypes(model, &leading, Limits::PAGE);
+    section("Prototypes", &caption, html!("{}{}", table, all))
 }
 
-fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {
-    let mut sentences = Vec::new();
-    let is_plain =
-        |summary: &&TrainingSummary| summary.held_out.is_some_and(|score| !score.weighted);
-    if let Some(data) = summary.filter(is_plain).map(|summary| &summary.data) {
-        let largest = data.class_rows.iter().max().copied().unwrap_or_default();
-        let share = percent(largest as f64 / data.rows as f64);
-        sentences.push(format!(
-            "Always naming the largest class would get {share}."
-        ));
-    }
-    if let [first, second, _, ..] = by_importance(&model.columns)[..] {
-        let [first, second] = [first, second].map(|at| shortened(&model.columns[at].name));
-        sentences.push(format!(
-            "The columns that matter most are {first} and {second}."
-        ));
-    }
-    let classes = summary.iter().flat_map(|summary| &summary.per_class);
-    let recalls = classes.filter_map(|class| Some((&class.class, class.held_out_recall?)));
-    let weakest = recalls.min_by(|a, b| a.1.total_cmp(&b.1));
-    if let Some((class, recall)) = weakest.filter(|&(_, recall)| recall < 1.0) {
-        let (class, recall) = (shortened(class), percent(recall));
-        sentences.push(format!("The hardest class is “{class}”, at {recall}."));
-    }
-    sentences.join(" ")
-}
-
-fn settings(summary: &TrainingSummary) -> [(&'static str, String); 2] {
-    let TrainingSummary {
-        preset,
-        method,
-        index,
-        scaling,
-        seed,
-        ..
-    } = summary;
-    let refined = if summary.refined {
-        "refined"
-    } else {
-        "not refined"
-    };
-    let held_out = summary.held_out.map(|score| {
+fn method(model: &Inspection, summary: Option<&TrainingSummary>) -> [(&'static str, String); 6] {
+    let held_out = summary.and_then(|it| it.held_out).map(|score| {
         let weighted = if score.weighted { "weighted " } else { "" };
         let rows = count(score.rows, &format!("{weighted}row"));
-        let folds = match score.folds {
-            1 => "one split".to_owned(),
-            folds => count(folds, "fold"),
-        };
-        format!("{rows} in {folds}; log-loss {:.3}", score.log_loss)
+        let [low, high] = score.accuracy_interval.map(percent);
+        format!(
+            "{rows}, each answered by a trial model that had not seen it. On more rows like these, \
+             the accuracy would likely be from {low} to {high}. Log-loss, which is 0 if every \
+             answer is right and certain, is {:.3}.",
+            score.log_loss
+        )
     });
-    let settings = format!(
-        "{preset} preset, scaling {scaling}, seed {seed}; prototypes found by {method}, counted \
-         by {} and {refined}",
-        index.title()
+    let space = match model.preset {
+        Preset::Default => {
+            "Training learns how each column moves a row, and where the prototypes lie."
+        }
+        Preset::Paper => "The method as published in 2002: prototypes are the centres of clusters.",
+    };
+    let vote = format!(
+        "The k = {} nearest prototypes vote, and a class's share of the vote is its score, or \
+         membership. The larger m = {} is, the more say the farther ones have.",
+        model.k,
+        number(model.m)
     );
+    let mut settings = format!(
+        "{} preset (a set of training settings), {} scaling",
+        model.preset, model.scaling
+    );
+    settings.extend(summary.map(|it| format!(", clustering by {}, seed {}", it.method, it.seed)));
     [
+        ("Favoured", class_weights(model)),
+        ("Threshold", threshold(model.threshold.as_ref())),
         ("Held out", held_out.unwrap_or_default()),
+        ("Model", space.to_owned()),
+        ("Vote", vote),
         ("Settings", settings),
     ]
 }

@@ -9,9 +9,9 @@ use crate::{
         symbol,
     },
     html::Html,
-    page::{pair, section},
-    tables::{gauge, heading, headings, shaded, table, weakest_first},
-    words::{abridged, grouped, number, percent},
+    page::section,
+    tables::{gauge, headings, keyed_headings, shaded, table, weakest_first},
+    words::{distinct, evaluation::figure, grouped, number, percent},
 };
 
 const MOST_CLASSES: usize = 300;
@@ -26,17 +26,31 @@ pub fn classes(summary: &TrainingSummary) -> Html {
     let classes = &summary.per_class;
     let recalls = classes.iter().map(|class| class.held_out_recall);
     let (shown, order) = weakest_first(recalls, MOST_CLASSES);
+    let names = keyed_headings(&summary.data.classes, Some);
     let rows = shown.into_iter().map(|at| {
         let class = &classes[at];
-        let (name, rows) = (heading(Some(at), &class.class), grouped(class.rows));
-        let recall = gauge(class.held_out_recall);
-        html!("{}<td>{}<td>{}{}", name, rows, class.prototypes, recall)
+        let precision = class.held_out_precision.map_or("–".to_owned(), percent);
+        let (recall, auc) = (gauge(class.held_out_recall), figure(class.held_out_auc));
+        html!(
+            "{}{}<td>{}<td>{}<td>{}",
+            names[at],
+            recall,
+            precision,
+            auc,
+            grouped(class.rows)
+        )
     });
     let caption = format!(
-        "Recall is the share of a class's held-out rows that got the right answer. {order}"
+        "On held-out rows, recall is the share of a class that was found, and precision the share \
+         of its answers that were right. AUC is 1 if its scores rank the rows perfectly, and 0.5 \
+         at random. {order}"
     );
-    let header = headings(["class", "rows", "prototypes", "recall"]);
-    section("Classes", &caption, table("", header, rows))
+    let header = headings(["class", "recall", "precision", "AUC", "training rows"]);
+    section(
+        "How well each class is found",
+        &caption,
+        table("", header, rows),
+    )
 }
 
 /// The index against the number of prototypes, for the classes that had a choice.
@@ -46,9 +60,16 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
     let index = summary.index.title();
     let better = better(summary.index);
     let mut caption = format!(
-        "Each class was clustered on its own at several counts, and {index} chose among them \
-         ({better} is better). The dashed line marks the count that was kept."
+        "Each class was clustered on its own at several counts. {index}, a measure of how compact \
+         and distinct the clusters are ({better} is better), chose the count at the dashed line."
     );
+    if classes
+        .iter()
+        .any(|(_, class)| class.prototypes < class.chosen)
+    {
+        caption += " Prototypes that stood for no row were then dropped.";
+    }
+    let names = distinct(&summary.data.classes, 24);
     if classes.len() > MOST_PANELS {
         classes.sort_by_key(|(_, class)| std::cmp::Reverse(class.rows));
         classes.truncate(MOST_PANELS);
@@ -63,11 +84,7 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
             best: Some(class.chosen),
             series,
         };
-        curve.panel(html!(
-            "{}{}",
-            symbol::key(Some(series)),
-            abridged(&class.class, 24)
-        ))
+        curve.panel(html!("{}{}", symbol::key(Some(series)), names[series]))
     };
     let panels = panels(
         classes.iter().map(panel).collect(),
@@ -77,39 +94,45 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
     (!classes.is_empty()).then(|| section("How many prototypes", &caption, panels))
 }
 
-/// Accuracy and log-loss for each pair of k and m.
+/// How each pair of k and m did beside the chosen one, by the measure that chose.
 pub fn grid(summary: &TrainingSummary) -> Option<Html> {
-    if summary.grid.len() < 2 {
-        return None;
-    }
-    let rows = match (summary.preset, summary.held_out) {
-        (Preset::Default, Some(_)) => "held-out rows",
-        _ => "the training rows, which flatters it",
+    let is_chosen = |cell: &&GridCell| (cell.k, cell.m) == (summary.k, summary.m);
+    let chosen = summary
+        .grid
+        .iter()
+        .find(is_chosen)
+        .filter(|_| summary.grid.len() > 1)?;
+    let (measure, table) = match summary.preset {
+        Preset::Default => (
+            "log-loss on held-out rows, where lower is better",
+            scores(summary, |cell| -cell.log_loss, &|it| {
+                format!("{:+.3}", -it - chosen.log_loss)
+            }),
+        ),
+        Preset::Paper => (
+            "accuracy on the training rows",
+            scores(summary, |cell| cell.accuracy, &|it| {
+                format!("{:+.1}%", 100.0 * (it - chosen.accuracy))
+            }),
+        ),
     };
-    let accuracy =
-        format!("Accuracy on {rows}. Deeper is better, and the chosen pair is outlined.");
-    let loss = "Log-loss on the same rows. It is lower when the memberships are nearer the truth, which \
-                the default preset heeds as well as accuracy.";
-    let hits = scores(summary, |cell| cell.accuracy, percent);
-    let losses = scores(
-        summary,
-        |cell| -cell.log_loss,
-        |it| format!("{:.3}", it.abs()),
+    let caption = format!(
+        "k prototypes vote, and a larger m gives the farther ones more say. Each cell has its \
+         difference from the chosen pair in {measure}."
     );
-    Some(pair([
-        section("Choosing k and m", &accuracy, hits),
-        section("The same by log-loss", loss, losses),
-    ]))
+    Some(section("Choosing k and m", &caption, table))
 }
 
-fn scores(summary: &TrainingSummary, merit: fn(&GridCell) -> f64, text: fn(f64) -> String) -> Html {
+fn scores(
+    summary: &TrainingSummary,
+    merit: fn(&GridCell) -> f64,
+    text: &dyn Fn(f64) -> String,
+) -> Html {
     let ks = around(
         summary.grid.iter().map(|cell| cell.k as f64),
         summary.k as f64,
     );
     let ms = around(summary.grid.iter().map(|cell| cell.m), summary.m);
-    // The model's k is capped at its prototypes, so it may be below the grid's.
-    let chosen_k = ks.iter().copied().find(|&k| k >= summary.k as f64);
     let [worst, best] = extent(summary.grid.iter().map(merit));
     let cell = |k: f64, m: f64| {
         let Some(cell) = summary
@@ -119,8 +142,8 @@ fn scores(summary: &TrainingSummary, merit: fn(&GridCell) -> f64, text: fn(f64) 
         else {
             return html!("<td>");
         };
-        if Some(k) == chosen_k && m == summary.m {
-            return html!("<td class=chosen>{}", text(merit(cell)));
+        if k == summary.k as f64 && m == summary.m {
+            return html!("<td class=chosen>chosen");
         }
         let depth = 1.0 - (best - merit(cell)) / (best - worst).max(LEAST_CONTRAST);
         shaded(&text(merit(cell)), -0.8 * depth * depth)
@@ -136,7 +159,7 @@ fn scores(summary: &TrainingSummary, merit: fn(&GridCell) -> f64, text: fn(f64) 
         "<th class=corner>k →<br>m ↓{}",
         headings(ks.iter().map(f64::to_string))
     );
-    table("grid", header, ms.iter().map(row))
+    table("grid narrow", header, ms.iter().map(row))
 }
 
 /// The distinct values, ascending; of very many, those around the chosen one.

@@ -2,6 +2,7 @@
 //! text, yet to be escaped.
 
 pub mod evaluation;
+pub mod model;
 mod names;
 
 use std::fmt::Display;
@@ -73,6 +74,21 @@ pub fn list(items: impl IntoIterator<Item: Display>) -> String {
     }
 }
 
+/// The classes as a choice, such as “a”, “b” or “c”. More than four are only counted.
+pub(crate) fn choice(classes: &[String]) -> String {
+    let quoted = Vec::from_iter(
+        all_shortened(classes)
+            .iter()
+            .map(|name| format!("“{name}”")),
+    );
+    match &quoted[..] {
+        [others @ .., last] if (1..4).contains(&others.len()) => {
+            format!("{} or {last}", others.join(", "))
+        }
+        all => format!("one of {}", count(all.len(), "class")),
+    }
+}
+
 /// A cell of a prototype or a centre. A blend of categories shows the share of its largest.
 pub fn cell(cell: &Cell, is_date: bool) -> String {
     match cell {
@@ -115,7 +131,7 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
     let skipped = skipped.map(|&(rows, why)| format!("{} {why}", count(rows, "row")));
     let sample = data.sampled_rows.map(|rows| {
         let how = "drawn class by class; small classes are whole, and weights restore the shares";
-        format!("{}, {how} (see --max-rows)", count(rows, "row"))
+        format!("{}, {how}", count(rows, "row"))
     });
     let classes = data.classes.iter().zip(&data.class_rows);
     let classes = list(classes.map(|(class, rows)| format!("{class} ({rows})")));

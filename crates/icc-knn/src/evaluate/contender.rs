@@ -12,8 +12,9 @@ use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
     encoding::{Encoded, Encoding},
     folds::Split,
-    learn::{Examples, Settings, learn, with_random_prototypes},
-    model::{Predictor, Voter},
+    learn::{Examples, HeldOut, Settings, learn, with_random_prototypes},
+    model::{Decision, Predictor, Voter},
+    trainer::at_recall,
 };
 
 /// The neighbours of the k-NN baseline, which vote by inverse squared distance.
@@ -85,8 +86,10 @@ impl<'a> Lesson<'a> {
             weights: self.weights.as_deref(),
             groups: self.groups.as_deref(),
         };
+        let planned = self.trainer.planned(&self.all_classes)?;
+        let mut decision = None;
         let own = Settings {
-            estimate: false,
+            estimate: matches!(planned, Some((_, Some(_)))),
             ..self.trainer.settings.clone()
         };
         let paper = Settings {
@@ -101,17 +104,39 @@ impl<'a> Lesson<'a> {
             _ if self.present.len() == 1 => self.knn()?,
             Contender::Knn => self.knn()?,
             Contender::Clusterer(method) => return self.by_clusters(method, test),
-            Contender::Trainer => learn(&examples, &own, monitor)?.predictor,
+            Contender::Trainer => {
+                let learnt = learn(&examples, &own, monitor)?;
+                decision = (planned.map(|it| self.decide(it, &learnt.held_out))).transpose()?;
+                learnt.predictor
+            }
             Contender::Paper => learn(&examples, &paper, monitor)?.predictor,
             Contender::RandomPrototypes => with_random_prototypes(&examples, counts, &own)?,
         };
         let (cells, classifier) = (predictor.encoding.cells(test)?, &predictor.classifier);
         let owned = by_class(classifier.classes(), self.present.len());
         Ok(Answers {
-            predictions: self.predict(&cells, &|cells| predictor.votes(cells)),
+            predictions: self
+                .predict(&cells, &|cells| predictor.votes(cells))
+                .decided(decision),
             prototypes: owned.iter().map(Vec::len).collect(),
             voters: classifier.k(),
         })
+    }
+
+    /// Finds the threshold for any `recall` on rows that this lesson held out.
+    fn decide(
+        &self,
+        (mut decision, recall): (Decision, Option<f64>),
+        held_out: &Option<HeldOut>,
+    ) -> Result<Decision> {
+        if let Some(recall) = recall {
+            let weight = |row: usize| self.weights.as_ref().map_or(1.0, |it| it[row].into());
+            let class = self.present.binary_search(&(decision.class as u32)).ok();
+            let ranking = (held_out.as_ref().zip(class))
+                .and_then(|(it, class)| it.ranking(class, &|row| (self.labels[row], weight(row))));
+            decision.threshold = at_recall(ranking, recall)?;
+        }
+        Ok(decision)
     }
 
     fn knn(&self) -> Result<Predictor> {

@@ -15,6 +15,7 @@ use fcm_core::Method;
 use icc_kernels::random_stream;
 
 use self::contender::Contender;
+pub(crate) use self::scores::accuracy_interval;
 pub use self::{
     calibration::CalibrationBin,
     class_scores::ClassScore,

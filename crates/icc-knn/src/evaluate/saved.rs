@@ -42,6 +42,7 @@ impl Model {
         let predictions = Predictions::of_encoded(&names, &encoded, &|rows| {
             widen(self.vote(rows), &own, names.len())
         });
+        let predictions = predictions.decided(self.parts.decision);
         let fold = Fold {
             repeat: 0,
             fold: 0,
@@ -63,7 +64,7 @@ impl Model {
         }
         summary.classes = classes;
 
-        let (mut majority, largest) = (Share::default(), self.largest_class());
+        let (mut majority, largest) = (Share::default(), fknn::winner(&self.class_shares()));
         for (row, &class) in truth.iter().enumerate() {
             majority.add(class as usize == largest, data.weight(row));
         }
@@ -89,13 +90,5 @@ impl Model {
             out_of_fold,
             truth,
         })
-    }
-
-    fn largest_class(&self) -> usize {
-        let mut totals = vec![0.0; self.classes().len()];
-        for (&class, share) in self.classifier().classes().iter().zip(&self.parts.shares) {
-            totals[class as usize] += share;
-        }
-        fknn::winner(&totals)
     }
 }

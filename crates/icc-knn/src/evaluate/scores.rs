@@ -135,6 +135,20 @@ fn effective_rows(by_row: &[Share], leaders: &[usize], all: Share) -> f64 {
     }
 }
 
+/// The share of some weighted rows that are right, and its 95% interval.
+pub(crate) fn accuracy_interval(hits: &[(bool, f64)], leaders: &[usize]) -> (f64, [f64; 2]) {
+    let (mut all, mut by_row) = (Share::default(), vec![Share::default(); hits.len()]);
+    for (row, &(is_right, weight)) in by_row.iter_mut().zip(hits) {
+        row.add(is_right, weight);
+        all.merge(*row);
+    }
+    let accuracy = all.part / all.whole;
+    (
+        accuracy,
+        wilson(accuracy, effective_rows(&by_row, leaders, all)),
+    )
+}
+
 pub(super) fn wilson(share: f64, rows: f64) -> [f64; 2] {
     let pull = Z * Z / rows;
     let reach = (pull * (share * (1.0 - share) + pull / 4.0)).sqrt();

@@ -95,7 +95,12 @@ impl Examples<'_> {
 
     /// About `size` of the `members` of all classes, with more than its part of a rare one, and
     /// weights that give each class its share back.
-    fn sample(&self, members: &[Vec<usize>], size: usize, random: &mut Random) -> Weighted {
+    pub(crate) fn sample(
+        &self,
+        members: &[Vec<usize>],
+        size: usize,
+        random: &mut Random,
+    ) -> Weighted {
         const FEWEST_OF_A_CLASS: usize = 32;
         let all: usize = members.iter().map(Vec::len).sum();
         let total =
@@ -114,9 +119,9 @@ impl Examples<'_> {
 
 /// Some rows, each with the weight of those that it stands for.
 #[derive(Default)]
-struct Weighted {
-    rows: Vec<usize>,
-    weights: Vec<f32>,
+pub(crate) struct Weighted {
+    pub rows: Vec<usize>,
+    pub weights: Vec<f32>,
 }
 
 /// The weighted mean of some rows.

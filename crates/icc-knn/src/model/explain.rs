@@ -1,55 +1,89 @@
 //! Why a row got its answer, in the user's names.
 
-use fknn::{ABSENT, winner};
-use icc_kernels::Points;
-use icc_table::Table;
+use fknn::{Additive, Shapley};
+use icc_kernels::{Block, Points};
+use icc_table::{Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Model;
+use super::{Decision, Model, decision::largest_but};
 use crate::{
     Result,
     encoding::{Encoded, Form},
 };
 
-/// An explanation names at most this many columns.
-const COLUMNS_NAMED: usize = 5;
+/// An explanation names this many voters.
+const VOTERS_NAMED: usize = 8;
+/// Of the others, it leaves out a class with less of the vote than this.
+const NEGLIGIBLE_VOTE: f32 = 1e-6;
+/// The background of Shapley values has about this many cells,
+const BACKGROUND_CELLS: usize = 640;
+/// in a number of rows within these bounds.
+const BACKGROUND_ROWS: (usize, usize) = (16, 64);
 
 /// The arithmetic behind one answer. A row with no values has an empty one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Explanation<'a> {
-    /// The class of largest membership.
+    /// The predicted class.
     pub prediction: Option<&'a str>,
-    /// The class of second largest.
+    /// The other class of largest membership.
     pub runner_up: Option<&'a str>,
-    /// The prototypes that voted, by falling share. A class's shares add up to its membership.
+    /// The eight strongest voters by falling share, and then the others added up by class. A
+    /// class's shares add up to its membership.
     pub prototypes: Vec<Vote<'a>>,
-    /// Up to five columns that favour the prediction over the runner-up, strongest first.
-    pub columns: Vec<Evidence<'a>>,
+    /// The mean membership in the predicted class, before anything is known of the row.
+    pub base: Option<f64>,
+    /// Every feature, by falling contribution. With `base` they add up to the row's confidence.
+    pub columns: Vec<Contribution<'a>>,
 }
 
-/// One prototype's part in an answer.
+/// The part in an answer of one prototype, or of the rest of a class's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Vote<'a> {
-    /// The prototype's [id](super::Prototype::id).
-    pub id: usize,
+    /// The prototype's [id](super::Prototype::id); `None` for the rest of a class's.
+    pub id: Option<usize>,
     /// Its class.
     pub class: &'a str,
     /// Its part of the vote, from 0 to 1.
     pub share: f32,
     /// Its distance from the row, in the learnt space.
-    pub distance: f32,
+    pub distance: Option<f32>,
 }
 
 /// One column's part in an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Evidence<'a> {
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Contribution<'a> {
     /// The column.
     pub column: &'a str,
-    /// How far the logarithm of the prediction's odds falls without it.
-    pub evidence: f32,
-    /// That as a part, from 0 to 1, of all the evidence in favour.
-    pub share: f32,
+    /// The row's cell in it.
+    pub value: Value,
+    /// Whether its numbers are days since 1970.
+    #[serde(skip)]
+    pub is_date: bool,
+    /// Its Shapley value: what it adds to the membership in the predicted class.
+    pub contribution: f64,
+}
+
+/// The content of one cell. It serialises as a number, a string or null.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// A number in the file's units.
+    Number(f64),
+    /// A category.
+    Category(String),
+    /// A missing cell.
+    Blank,
+}
+
+impl Value {
+    fn of_number(number: f64) -> Self {
+        if number.is_nan() {
+            Self::Blank
+        } else {
+            Self::Number(number)
+        }
+    }
 }
 
 impl Model {
@@ -58,7 +92,14 @@ impl Model {
     /// # Errors
     /// As for that.
     pub fn explain(&self, table: &Table) -> Result<Vec<Explanation<'_>>> {
-        Ok(self.explain_encoded(&self.cells(table)?))
+        let table = self.schema().conform(table)?;
+        let value = |row: usize, column: usize| match &table.columns()[column].values {
+            Values::Numbers(numbers) => Value::of_number(numbers[row]),
+            Values::Text(text) => {
+                (text.get(row)).map_or(Value::Blank, |it| Value::Category(it.into()))
+            }
+        };
+        Ok(self.explain_encoded(&self.encoding().cells(&table)?, &value))
     }
 
     /// Explains what [`predict_rows`](Self::predict_rows) answers for each row.
@@ -69,80 +110,104 @@ impl Model {
         &self,
         values: &[T],
     ) -> Result<Vec<Explanation<'_>>> {
-        let encoded = self.encoding().encode_slots(
-            Form::Cells,
-            values,
-            self.inputs().len(),
-            &self.slots,
-            0,
-        )?;
-        Ok(self.explain_encoded(&encoded))
-    }
-
-    fn explain_encoded(&self, encoded: &Encoded) -> Vec<Explanation<'_>> {
-        let explain = |row: usize| match encoded.is_blank(row) {
-            true => Explanation::default(),
-            false => self.explain_row(encoded.points.row(row)),
-        };
-        (0..encoded.points.rows())
-            .into_par_iter()
-            .map(explain)
-            .collect()
-    }
-
-    /// The row's memberships, and per column how far the winner's log-odds fall without it.
-    pub(super) fn evidence(&self, cells: &[f32]) -> (Vec<f32>, Vec<f32>) {
-        let mut rows = Points::new(cells.repeat(cells.len() + 1), cells.len());
-        (0..cells.len()).for_each(|column| rows.row_mut(column + 1)[column] = ABSENT);
-        let memberships = self.parts.predictor.votes(rows.block()).memberships;
-        let best = winner(memberships.row(0));
-        let log_odds = |row: &[f32]| {
-            let others = row.iter().enumerate().filter(|(class, _)| *class != best);
-            ((row[best] + 1e-9) / (others.map(|(_, it)| it).sum::<f32>() + 1e-9)).ln()
-        };
-        let falls = memberships
-            .iter()
-            .skip(1)
-            .map(|row| log_odds(memberships.row(0)) - log_odds(row));
-        (memberships.row(0).to_vec(), falls.collect())
-    }
-
-    fn explain_row(&self, cells: &[f32]) -> Explanation<'_> {
-        let class = |class: usize| self.classes[class].as_str();
-        let place = self
-            .parts
-            .predictor
-            .places(icc_kernels::Block::new(cells, cells.len()));
-        let voters = self.classifier().neighbours(place.values());
-        let prototypes = voters.iter().map(|voter| Vote {
-            id: voter.prototype + 1,
-            class: class(self.classifier().classes()[voter.prototype] as usize),
-            share: voter.share,
-            distance: voter.distance,
-        });
-
-        let (mut memberships, per_column) = self.evidence(cells);
-        let best = winner(&memberships);
-        memberships[best] = -1.0;
-        let mut favouring: Vec<_> = self.features().iter().zip(per_column).collect();
-        favouring.retain(|(_, evidence)| *evidence > 0.0 && evidence.is_finite());
-        favouring.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let total: f32 = favouring.iter().map(|(_, evidence)| evidence).sum();
-        let columns = favouring
-            .iter()
-            .take(COLUMNS_NAMED)
-            .map(|&(column, evidence)| Evidence {
-                column,
-                evidence,
-                share: evidence / total,
-            });
-        Explanation {
-            prediction: Some(class(best)),
-            runner_up: Some(winner(&memberships))
-                .filter(|&it| it != best)
-                .map(class),
-            prototypes: prototypes.collect(),
-            columns: columns.collect(),
+        if let Some(values) = self.schema().without_markers(values) {
+            return self.explain_rows(&values);
         }
+        let (length, slots) = (self.inputs().len(), &self.slots);
+        let encoded = (self.encoding()).encode_slots(Form::Cells, values, length, slots, 0)?;
+        let value = |row: usize, column: usize| {
+            Value::of_number(values[row * length + slots[column]].into())
+        };
+        Ok(self.explain_encoded(&encoded, &value))
+    }
+
+    /// The Shapley values of every class's membership: for each row, features × classes. Over the
+    /// features they add up to the row's memberships less the [base](Self::shapley_base).
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
+    pub fn shapley_values(&self, table: &Table) -> Result<Vec<Vec<f64>>> {
+        let (cells, model) = (self.cells(table)?.points, self.parts.predictor.additive());
+        let (shapley, answers) = (self.shapley(&*model), self.memberships(cells.block()));
+        let values = |row: usize| shapley.values(cells.row(row), answers.row(row));
+        Ok((0..cells.rows()).into_par_iter().map(values).collect())
+    }
+
+    /// Each class's mean membership over the made-up rows that Shapley values are measured against.
+    pub fn shapley_base(&self) -> Vec<f64> {
+        self.shapley(&*self.parts.predictor.additive()).base()
+    }
+
+    fn memberships(&self, cells: Block<'_>) -> Points {
+        self.parts.predictor.votes(cells).memberships
+    }
+
+    fn shapley<'a>(&self, model: &'a dyn Additive) -> Shapley<'a> {
+        let used = (0..self.features().len()).filter(|&column| model.is_used(column));
+        let rows = BACKGROUND_CELLS / used.count().max(1);
+        let background = self.background(rows.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
+        let memberships = self.memberships(background.block());
+        Shapley::new(model, background, memberships)
+    }
+
+    fn explain_encoded(
+        &self,
+        encoded: &Encoded,
+        value: &(dyn Fn(usize, usize) -> Value + Sync),
+    ) -> Vec<Explanation<'_>> {
+        let (cells, model) = (encoded.points.block(), self.parts.predictor.additive());
+        let (shapley, places) = (self.shapley(&*model), self.parts.predictor.places(cells));
+        let (base, answers) = (
+            shapley.base(),
+            self.classifier().memberships(places.block()),
+        );
+        let explain = |row: usize| {
+            if encoded.is_blank(row) {
+                return Explanation::default();
+            }
+            let memberships = answers.row(row);
+            let class = Decision::class_of(self.parts.decision, memberships);
+            let values = shapley.values(cells.row(row), memberships);
+            let fields = self.schema().features.iter().enumerate();
+            let mut columns = Vec::from_iter(fields.map(|(column, field)| Contribution {
+                column: &field.name,
+                value: value(row, column),
+                is_date: field.kind == Kind::Date,
+                contribution: values[column * memberships.len() + class],
+            }));
+            columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
+            Explanation {
+                prediction: Some(&self.classes[class]),
+                runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
+                prototypes: self.voters(places.row(row)),
+                base: Some(base[class]),
+                columns,
+            }
+        };
+        (0..cells.rows()).into_par_iter().map(explain).collect()
+    }
+
+    fn voters(&self, place: &[f32]) -> Vec<Vote<'_>> {
+        let (voters, owners) = (
+            self.classifier().neighbours(place),
+            self.classifier().classes(),
+        );
+        let mut rest = vec![0.0; self.classes.len()];
+        for voter in voters.iter().skip(VOTERS_NAMED) {
+            rest[owners[voter.prototype] as usize] += voter.share;
+        }
+        let named = voters.iter().take(VOTERS_NAMED).map(|voter| Vote {
+            id: Some(voter.prototype + 1),
+            class: &self.classes[owners[voter.prototype] as usize],
+            share: voter.share,
+            distance: Some(voter.distance),
+        });
+        let rest = self.classes.iter().zip(rest).map(|(class, share)| Vote {
+            id: None,
+            class,
+            share,
+            distance: None,
+        });
+        (named.chain(rest.filter(|vote| vote.share >= NEGLIGIBLE_VOTE))).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! Everything in a model, laid out for people and for other programs.
 
 use icc_table::{FrontEnd, Kind, Schema};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Model;
+use super::{EffectPoint, ImportanceBasis, Model};
 use crate::{
     Preset, Scaling,
     encoding::{Cell, Code, Encoding},
@@ -17,6 +17,10 @@ pub struct Inspection {
     pub label: Option<String>,
     /// The class names, in the order of the memberships.
     pub classes: Vec<String>,
+    /// One entry per class.
+    pub per_class: Vec<ClassView>,
+    /// The threshold, if a class has one.
+    pub threshold: Option<ThresholdView>,
     /// The number of training rows.
     pub rows: usize,
     /// The preset that trained the model.
@@ -32,6 +36,8 @@ pub struct Inspection {
     pub scaling: Scaling,
     /// The columns.
     pub columns: Vec<ColumnView>,
+    /// The rows that their importance was measured on.
+    pub importance_basis: ImportanceBasis,
     /// The number of prototypes that vote.
     pub k: usize,
     /// The fuzzifier.
@@ -46,6 +52,28 @@ pub struct Inspection {
     pub prototypes: Vec<Prototype>,
 }
 
+/// One of a model's classes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassView {
+    /// Its name.
+    pub class: String,
+    /// The part of the training rows that its prototypes stand for.
+    pub share: f32,
+    /// Its [typical values](Model::typical_values), if the model has a record of its training rows.
+    pub profile: Option<Vec<Option<Cell>>>,
+}
+
+/// A class that is predicted from a given membership on. See [`Model::with_threshold`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ThresholdView {
+    /// The class.
+    pub class: String,
+    /// The least membership in it.
+    pub membership: f64,
+}
+
 /// One of a model's columns.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -54,8 +82,13 @@ pub struct ColumnView {
     pub name: String,
     /// Whether its numbers are days since 1970.
     pub is_date: bool,
-    /// Its part in separating the classes or clusters. The parts sum to one.
+    /// Its share of a classifier's [importance](Model::importance), or of the scatter between clusters.
     pub importance: f32,
+    /// False only if none of its values can change a membership.
+    pub used: bool,
+    /// Its [effect](Model::effects). A clustering has none, and nor has an [outline](Model::outline).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effect: Vec<EffectPoint>,
     /// How it is encoded.
     #[serde(flatten)]
     pub code: Code,
@@ -77,7 +110,7 @@ pub struct CurveView {
     pub blank: Vec<f32>,
 }
 
-/// A typical row of one class.
+/// A point that stands for some rows of one class.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Prototype {
@@ -85,10 +118,14 @@ pub struct Prototype {
     pub id: usize,
     /// Its class.
     pub class: String,
-    /// The part of the training rows that it stands for.
+    /// The part of the training rows that it stands for: those of its class on which it has the
+    /// strongest vote of that class.
     pub share: f32,
-    /// Its cells, in the file's units and category names.
-    pub values: Vec<Cell>,
+    /// The part that is of its class among the rows on which it has the strongest vote of all or,
+    /// if there are none, of its class. `None` if the model has no record of its training rows.
+    pub purity: Option<f32>,
+    /// Its [typical values](Model::typical_values), in the file's units and category names.
+    pub values: Vec<Option<Cell>>,
     /// Its place.
     pub point: Vec<f32>,
     /// The natural logarithm of its weight in the vote.
@@ -98,6 +135,14 @@ pub struct Prototype {
 impl Model {
     /// Lays the model out, with its prototypes in the user's units.
     pub fn inspect(&self) -> Inspection {
+        let mut view = self.outline();
+        let effects = self.effects(&Vec::from_iter(0..view.columns.len()));
+        (view.columns.iter_mut().zip(effects)).for_each(|(column, own)| column.effect = own);
+        view
+    }
+
+    /// The same without the effects, which take most of the time.
+    pub fn outline(&self) -> Inspection {
         let (parts, classifier, encoding) = (&self.parts, self.classifier(), self.encoding());
         let curve = |curve: &fknn::Curve| CurveView {
             column: self.features()[curve.column].clone(),
@@ -111,21 +156,33 @@ impl Model {
             id: at + 1,
             class: self.classes[classifier.classes()[at] as usize].clone(),
             share: parts.shares[at],
-            values: encoding.decode(self.typical_points().row(at)),
+            purity: parts.description.as_ref().map(|it| it.purities[at]),
+            values: self.typical_values(at),
             point: point.to_vec(),
             log_weight: classifier.log_weights()[at],
         });
-        let importance = self.importance();
+        let mut columns = column_views(self.schema(), encoding, &self.importance());
+        let model = parts.predictor.additive();
+        (columns.iter_mut().zip(0..)).for_each(|(column, at)| column.used = model.is_used(at));
+        let classes = parts.classes.iter().zip(self.class_shares()).enumerate();
+        let per_class = classes.map(|(at, (class, share))| ClassView {
+            class: class.clone(),
+            share,
+            profile: self.described(parts.shares.len() + at),
+        });
         Inspection {
             label: self.schema().label.as_ref().map(|label| label.name.clone()),
             classes: parts.classes.clone(),
+            per_class: per_class.collect(),
+            threshold: self.threshold(),
             rows: parts.rows,
             preset: parts.preset,
             class_weights: parts.class_weights.clone(),
             held_out_accuracy: parts.held_out_accuracy,
             front_end: self.schema().front_end,
             scaling: encoding.scaling(),
-            columns: column_views(self.schema(), encoding, &importance),
+            columns,
+            importance_basis: self.importance_basis(),
             k: classifier.k(),
             m: classifier.m(),
             floor: classifier.floor(),
@@ -137,26 +194,12 @@ impl Model {
         }
     }
 
-    /// Each column's part of the evidence on the prototypes' typical rows.
-    fn importance(&self) -> Vec<f32> {
-        let (encoding, points) = (self.encoding(), self.typical_points());
-        let mut totals = vec![0.0; self.features().len()];
-        for (point, share) in points
-            .iter()
-            .zip(&self.parts.shares)
-            .step_by(points.rows().div_ceil(64))
-        {
-            let cell = |(code, range): (&Code, std::ops::Range<usize>)| match code {
-                Code::Number(_) => point[range.start],
-                Code::Category(code) if code.categories.is_empty() => f32::NAN,
-                Code::Category(_) => fknn::winner(&point[range]) as f32,
-            };
-            let cells = Vec::from_iter(encoding.codes().iter().zip(encoding.ranges()).map(cell));
-            let falls = totals.iter_mut().zip(self.evidence(&cells).1);
-            falls.for_each(|(total, fall)| *total += share * fall.abs());
+    pub(crate) fn class_shares(&self) -> Vec<f32> {
+        let mut totals = vec![0.0; self.classes().len()];
+        for (&class, share) in self.classifier().classes().iter().zip(self.shares()) {
+            totals[class as usize] += share;
         }
-        let all = totals.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        totals.iter().map(|total| total / all).collect()
+        totals
     }
 }
 
@@ -175,6 +218,8 @@ pub(super) fn column_views(
         name: field.name.clone(),
         is_date: field.kind == Kind::Date,
         importance,
+        used: true,
+        effect: Vec::new(),
         code: code.clone(),
     });
     views.collect()

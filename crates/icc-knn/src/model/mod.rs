@@ -1,6 +1,11 @@
 //! A trained classifier: what it holds, and how it answers.
 
+mod additive;
 mod clustering;
+mod decision;
+mod description;
+mod drift;
+mod effect;
 mod explain;
 mod format;
 mod inspect;
@@ -8,6 +13,7 @@ mod neighbours;
 mod predictions;
 mod predictor;
 mod saved;
+mod similar;
 mod typical;
 
 use std::{collections::HashMap, sync::Arc};
@@ -19,16 +25,21 @@ use nalgebra::{Dim, Matrix, RawStorage};
 
 pub use self::{
     clustering::ClusterInspection,
-    explain::{Evidence, Explanation, Vote},
+    description::ImportanceBasis,
+    drift::Drift,
+    effect::EffectPoint,
+    explain::{Contribution, Explanation, Value, Vote},
     format::{FORMAT_VERSION, FileFault},
-    inspect::{ColumnView, CurveView, Inspection, Prototype},
+    inspect::{ClassView, ColumnView, CurveView, Inspection, Prototype, ThresholdView},
     predictions::{Flags, Prediction, Predictions},
     saved::Saved,
+    similar::{Cases, SimilarCase},
 };
 pub(crate) use self::{
+    decision::Decision,
+    description::Description,
     predictions::Voter,
     predictor::{Predictor, linear_embedding, padded},
-    typical::describe,
 };
 use crate::{
     Preset, Result,
@@ -43,10 +54,11 @@ pub(crate) struct Parts {
     pub inputs: Vec<String>,
     pub classes: Vec<String>,
     pub predictor: Predictor,
-    /// The prototypes as encoded points, if they lie in a learnt space.
-    pub typical: Option<Points>,
-    /// A row is also unfamiliar past this squared distance from all of those. Only format 1 sets it.
-    pub encoded_limit: Option<f32>,
+    pub decision: Option<Decision>,
+    /// Models from format 1 have none, and nor does a vote among all rows.
+    pub description: Option<Description>,
+    /// Only a model from format 1 with a learnt map has these.
+    pub encoded: Option<EncodedPrototypes>,
     /// Per prototype, its part of the training rows.
     pub shares: Vec<f32>,
     pub preset: Preset,
@@ -54,6 +66,14 @@ pub(crate) struct Parts {
     pub class_weights: Option<Vec<f64>>,
     pub rows: usize,
     pub held_out_accuracy: Option<f64>,
+}
+
+/// The prototypes as encoded points.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EncodedPrototypes {
+    pub points: Points,
+    /// A row is also unfamiliar past this squared distance from all of them.
+    pub novelty_limit: f32,
 }
 
 /// A trained classifier. [`Trainer`](crate::Trainer) makes one and [`load`](Self::load) reads one.
@@ -65,7 +85,7 @@ pub struct Model {
     classes: Arc<[String]>,
     /// Each feature's place among the inputs.
     slots: Vec<usize>,
-    /// Measures distances for the `encoded_limit`.
+    /// Measures distances to the [`EncodedPrototypes`].
     encoded: Option<Classifier>,
 }
 
@@ -89,22 +109,24 @@ impl Model {
         let slots = slots.collect::<Option<_>>()?;
         let is_share = |share: f64| (0.0..=1.001).contains(&share);
         let shape = |points: &Points| (points.rows(), points.columns());
+        let undescribed = (parts.description.is_none()).then(|| classifier.prototypes());
+        let positions = parts.encoded.as_ref().map(|it| &it.points).or(undescribed);
         let fits = predictor.is_valid()
             && describes(schema, encoding)
             && (1..=limits::CLASSES).contains(&classes.len())
             && classifier.class_count() == classes.len()
-            && shape(parts.typical.as_ref().unwrap_or(classifier.prototypes()))
-                == (shares.len(), encoding.width())
+            && (parts.description.iter()).all(|it| it.is_valid(predictor))
+            && positions.is_none_or(|it| shape(it) == (shares.len(), encoding.width()))
+            && parts
+                .decision
+                .is_none_or(|it| it.class < classes.len() && is_share(it.threshold))
             && classifier.classes().len() == shares.len()
             && shares.iter().all(|&share| is_share(share.into()))
             && (parts.class_weights.iter()).all(|it| it.len() == classes.len())
             && parts.held_out_accuracy.is_none_or(is_share);
-        let encoded = match (&parts.typical, parts.encoded_limit) {
-            (Some(points), Some(_)) => {
-                Some(Classifier::new(points.clone(), vec![0; points.rows()], 1).ok()?)
-            }
-            _ => None,
-        };
+        let encoded = parts.encoded.as_ref().map(|it| it.points.clone());
+        let encoded = encoded.map(|points| Classifier::new(points, vec![0; shares.len()], 1));
+        let encoded = encoded.transpose().ok()?;
         let classes = classes.as_slice().into();
         fits.then_some(Self {
             parts,
@@ -166,9 +188,19 @@ impl Model {
             .places(self.cells(table)?.points.block()))
     }
 
-    /// The prototypes as encoded points.
-    pub fn typical_points(&self) -> &Points {
-        (self.parts.typical.as_ref()).unwrap_or(self.classifier().prototypes())
+    /// Per prototype, the part of the training rows that it stands for.
+    pub fn shares(&self) -> &[f32] {
+        &self.parts.shares
+    }
+
+    /// The preset that trained the model.
+    pub fn preset(&self) -> Preset {
+        self.parts.preset
+    }
+
+    /// The accuracy, from 0 to 1, that training estimated on held-out rows.
+    pub fn held_out_accuracy(&self) -> Option<f64> {
+        self.parts.held_out_accuracy
     }
 
     /// The fuzzy k-NN on those places.
@@ -182,9 +214,8 @@ impl Model {
     /// If a feature is absent, or a numeric one holds other text.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
         let encoded = self.cells(table)?;
-        Ok(Predictions::of_encoded(&self.classes, &encoded, &|rows| {
-            self.vote(rows)
-        }))
+        let answers = Predictions::of_encoded(&self.classes, &encoded, &|rows| self.vote(rows));
+        Ok(answers.decided(self.parts.decision))
     }
 
     /// Classifies numbers given row after row, in the order of [`inputs`](Self::inputs). NaN marks
@@ -198,7 +229,7 @@ impl Model {
         }
         let length = self.inputs().len();
         let rows = values.len().div_ceil(length);
-        Predictions::in_pieces(&self.classes, rows, &|rows, piece| {
+        let answers = Predictions::in_pieces(&self.classes, rows, &|rows, piece| {
             let values = &values[rows.start * length..values.len().min(rows.end * length)];
             let encoded = self.encoding().encode_slots(
                 Form::Cells,
@@ -209,7 +240,8 @@ impl Model {
             )?;
             piece.fill(&encoded, 0, &|rows| self.vote(rows));
             Ok(encoded.columns)
-        })
+        });
+        Ok(answers?.decided(self.parts.decision))
     }
 
     /// Classifies the rows of a matrix, whose columns are the [`inputs`](Self::inputs).
@@ -231,10 +263,10 @@ impl Model {
 
     pub(crate) fn vote(&self, cells: Block<'_>) -> fknn::Votes {
         let mut votes = self.parts.predictor.votes(cells);
-        if let (Some(encoded), Some(limit)) = (&self.encoded, self.parts.encoded_limit) {
+        if let (Some(encoded), Some(stored)) = (&self.encoded, &self.parts.encoded) {
             let nearest = encoded.least_distances(self.encoding().points_of_cells(cells).block());
             let marks = votes.unfamiliar.iter_mut().zip(nearest);
-            marks.for_each(|(mark, distance)| *mark |= distance > limit);
+            marks.for_each(|(mark, distance)| *mark |= distance > stored.novelty_limit);
         }
         votes
     }

@@ -7,6 +7,7 @@ use icc_kernels::{Block, Points};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::Decision;
 use crate::{
     Result,
     encoding::{CellCounts, Encoded},
@@ -60,10 +61,11 @@ impl Serialize for Flags {
 /// The answer for one row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Prediction<'a> {
-    /// The class of largest membership, or `None` for a row with no values at all. A clustering
-    /// answers with a cluster's number from 1, or with `noise`.
+    /// The class of largest membership unless a [threshold](crate::Model::with_threshold) decides,
+    /// or `None` for a row with no values at all. A clustering answers with a cluster's number from
+    /// 1, or with `noise`.
     pub class: Option<&'a str>,
-    /// The place of the largest membership, even for noise and for a row with no values.
+    /// The place of that class or cluster, even for noise and for a row with no values.
     pub index: usize,
     /// The membership in `class`.
     pub confidence: f32,
@@ -150,6 +152,16 @@ impl Predictions {
     /// Per feature of the model, the cells that were missing, unseen or far out.
     pub fn cells(&self) -> &[CellCounts] {
         &self.cells
+    }
+
+    /// The same with the classes that a threshold, if any, predicts.
+    pub(crate) fn decided(mut self, decision: Option<Decision>) -> Self {
+        if decision.is_some() {
+            for (outcome, memberships) in self.outcomes.iter_mut().zip(self.memberships.iter()) {
+                outcome.class = Decision::class_of(decision, memberships) as u32;
+            }
+        }
+        self
     }
 
     /// Sets aside the rows whose memberships make them noise.

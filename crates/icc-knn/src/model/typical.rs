@@ -1,52 +1,109 @@
-//! The training rows that each prototype stands for.
+//! The typical rows of prototypes and classes, and made-up rows that are spread like training's.
 
-use icc_kernels::Points;
+use fknn::winner;
+use icc_kernels::{Points, random_stream};
+use rand::seq::SliceRandom;
 
-use super::Predictor;
-use crate::learn::Examples;
+use super::{Model, description::ColumnDescription};
+use crate::encoding::{CategoryCode, Cell, Code};
 
-/// Per prototype, the weighted share of the examples on which it has the strongest vote and, in a learnt space,
-/// the mean encoded point of those of its own class. One that has none takes its class's mean.
-pub(crate) fn describe(
-    predictor: &Predictor,
-    examples: &Examples<'_>,
-    cells: &Points,
-) -> (Vec<f32>, Option<Points>) {
-    let (classifier, encoding) = (&predictor.classifier, &predictor.encoding);
-    let count = classifier.classes().len();
-    let mut shares = vec![0.0; count];
-    let mut sums = vec![(0.0, vec![0.0; encoding.width()]); count + examples.class_count];
-    let mut rows = 0..;
-    for cells in cells.block().chunks(1 << 14) {
-        let strongest = classifier.strongest(predictor.places(cells).block());
-        let points = encoding.points_of_cells(cells);
-        for ((prototype, point), row) in strongest.into_iter().zip(points.iter()).zip(&mut rows) {
-            let (class, weight) = (
-                examples.labels[row],
-                examples.weights.map_or(1.0, |it| it[row]),
-            );
-            shares[prototype] += f64::from(weight);
-            let own = (classifier.classes()[prototype] == class).then_some(prototype);
-            for at in own.into_iter().chain([count + class as usize]) {
-                sums[at].0 += weight;
-                (sums[at].1.iter_mut().zip(point)).for_each(|(sum, it)| *sum += weight * it);
+impl Model {
+    /// Per feature, the median or the commonest category of the rows that a prototype, counted from
+    /// 0, stands for; `None` if all those cells are blank. A model that has no record of its
+    /// training rows gives the prototype's own position.
+    ///
+    /// # Panics
+    /// If there is no such prototype.
+    pub fn typical_values(&self, prototype: usize) -> Vec<Option<Cell>> {
+        self.described(prototype).unwrap_or_else(|| {
+            let cells = self.encoding().decode(self.positions().row(prototype));
+            cells.into_iter().map(Some).collect()
+        })
+    }
+
+    /// The same for all prototypes, as encoded points.
+    pub fn typical_points(&self) -> Points {
+        if self.parts.description.is_none() {
+            return self.positions().clone();
+        }
+        let cells = self.typical_cells(&Vec::from_iter(0..self.parts.shares.len()));
+        self.encoding().points_of_cells(cells.block())
+    }
+
+    /// The typical values of a prototype or, counting on past those, of a class.
+    pub(super) fn described(&self, group: usize) -> Option<Vec<Option<Cell>>> {
+        let cell = |(column, code): (&ColumnDescription, &Code)| {
+            column.typical[group].map(|value| match code {
+                Code::Number(_) => Cell::Number(value),
+                Code::Category(code) => Cell::Category {
+                    category: code.name(value as usize).to_owned(),
+                    share: f64::from(column.percents[group]) / 100.0,
+                },
+            })
+        };
+        let columns = self.parts.description.as_ref()?.columns.iter();
+        Some(columns.zip(self.encoding().codes()).map(cell).collect())
+    }
+
+    /// The prototypes as encoded points. Only a model without a description is sure to have them.
+    fn positions(&self) -> &Points {
+        (self.parts.encoded.as_ref()).map_or(self.classifier().prototypes(), |it| &it.points)
+    }
+
+    pub(super) fn typical_cells(&self, prototypes: &[usize]) -> Points {
+        let encoding = self.encoding();
+        let mut cells = Points::zeros(prototypes.len(), encoding.codes().len());
+        for (column, (code, range)) in encoding.codes().iter().zip(encoding.ranges()).enumerate() {
+            for (row, &at) in prototypes.iter().enumerate() {
+                let point = || &self.positions().row(at)[range.clone()];
+                cells.row_mut(row)[column] = match (&self.parts.description, code) {
+                    (Some(it), _) => code.cell_of(it.columns[column].typical[at]),
+                    (None, Code::Number(_)) => point()[0],
+                    (None, Code::Category(code)) if code.categories.is_empty() => f32::NAN,
+                    (None, Code::Category(code)) => {
+                        let blend = point().iter().zip(&code.shares);
+                        let blend = blend.map(|(own, share)| own + (share * code.factor) as f32);
+                        winner(&Vec::from_iter(blend)) as f32
+                    }
+                };
             }
         }
+        cells
     }
-    let total: f64 = shares.iter().sum();
-    let mean = |(at, &class): (usize, &u32)| {
-        let (weight, sums) = &sums[if sums[at].0 > 0.0 {
-            at
-        } else {
-            count + class as usize
-        }];
-        sums.iter().map(move |sum| sum / weight)
-    };
-    let means = classifier.classes().iter().enumerate().flat_map(mean);
-    let typical =
-        (predictor.embedding.as_ref()).map(|_| Points::new(means.collect(), encoding.width()));
-    (
-        shares.iter().map(|it| (it / total) as f32).collect(),
-        typical,
-    )
+
+    /// So many prototypes, each about as often as its share of the training rows says.
+    pub(super) fn draw(&self, count: usize) -> Vec<usize> {
+        let sums = self.parts.shares.iter().scan(0.0, |sum, &share| {
+            *sum += f64::from(share);
+            Some(*sum)
+        });
+        let sums = Vec::from_iter(sums);
+        let step = sums[sums.len() - 1] / count as f64;
+        let drawn = |at: usize| sums.partition_point(|&sum| sum < (at as f64 + 0.5) * step);
+        (0..count).map(drawn).collect()
+    }
+
+    /// Rows of cells that stand in for the training rows. Each column holds its own quantiles, in
+    /// the order that the drawn prototypes have in it, so that related columns move together.
+    pub(super) fn background(&self, count: usize) -> Points {
+        let mut rows = self.typical_cells(&self.draw(count));
+        let columns = self.parts.description.iter().flat_map(|it| &it.columns);
+        let (mut order, random) = (Vec::from_iter(0..count), &mut random_stream(0, 0));
+        for (at, (column, code)) in columns.zip(self.encoding().codes()).enumerate() {
+            order.shuffle(random);
+            order.sort_by(|&a, &b| rows.row(a)[at].total_cmp(&rows.row(b)[at]));
+            for (rank, &row) in order.iter().enumerate() {
+                let share = (rank as f32 + 0.5) / count as f32;
+                rows.row_mut(row)[at] = code.cell_of(column.distribution.quantile(share, code));
+            }
+        }
+        rows
+    }
+}
+
+impl CategoryCode {
+    /// The category at a place among the common ones and then the rare ones.
+    pub(super) fn name(&self, place: usize) -> &str {
+        (self.categories.get(place)).unwrap_or_else(|| &self.rare[place - self.categories.len()])
+    }
 }

@@ -1,14 +1,16 @@
 //! The settings of training, and the step from a dataset to a model.
 
 mod summary;
+mod threshold;
 mod weights;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
 use fcm_core::Method;
 use icc::Index;
-use icc_kernels::Monitor;
+use icc_kernels::{Monitor, Sample, random_stream};
 
+pub(crate) use self::threshold::at_recall;
 pub use self::{
     summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
     weights::ClassWeight,
@@ -16,9 +18,12 @@ pub use self::{
 use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Examples, Learnt, Settings, learn},
-    model::{Parts, describe},
+    model::{Description, Parts},
     remote::Remote,
 };
+
+/// Curves are found to be negligible on this many rows.
+const PRUNING_ROWS: usize = 1024;
 
 /// Settings for training. Each has a default that suits most tables, and takes a value or `None`.
 ///
@@ -35,6 +40,7 @@ use crate::{
 pub struct Trainer {
     pub(crate) settings: Settings,
     pub(crate) class_weight: Option<ClassWeight>,
+    wanted: Option<(String, threshold::Wanted)>,
     pub(crate) monitor: Monitor,
 }
 
@@ -149,6 +155,7 @@ impl Trainer {
     /// # Errors
     /// If a setting is out of range or does not suit the data, or the monitor cancels.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
+        let planned = self.planned(data.classes())?;
         let rows: Vec<usize> = (0..data.rows()).collect();
         let weights = self.weights(data, &rows)?;
         let examples = Examples {
@@ -163,36 +170,60 @@ impl Trainer {
             ..self.settings.clone()
         };
         let Learnt {
-            predictor,
+            mut predictor,
             curves,
             grid,
             held_out,
             cells,
+            trials,
             ..
         } = learn(&examples, &settings, &self.monitor)?;
-        let (shares, typical) = describe(&predictor, &examples, &cells);
+        if settings.preset == Preset::Default {
+            let sample = cells.select(&Sample::choose(
+                &rows,
+                PRUNING_ROWS,
+                &mut random_stream(0, 0),
+            ));
+            predictor.embedding = (predictor.embedding.take())
+                .map(|it| it.without_negligible(&predictor.classifier, sample.block()));
+        }
+        let mut decision = planned.map(|(decision, _)| decision);
+        if let (Some(decision), Some((_, Some(recall)))) = (&mut decision, planned) {
+            let facts = |row: usize| (data.labels()[row], data.weight(row));
+            let ranking = held_out
+                .as_ref()
+                .and_then(|it| it.ranking(decision.class, &facts));
+            decision.threshold = at_recall(ranking, recall)?;
+        }
+
+        let mut judges = Vec::from_iter(trials.iter().map(|(trial, rows)| (trial, &rows[..])));
+        judges.extend(trials.is_empty().then_some((&predictor, &rows[..])));
+        let importance = predictor.importance(&judges, &cells, data.labels(), examples.weights);
+        let own_weights = Self::new().weights(data, &rows)?;
+        let unfavoured = Examples {
+            weights: own_weights.as_deref(),
+            ..examples
+        };
+        let importance = (importance, !trials.is_empty());
+        let (description, shares) = Description::of(&predictor, &unfavoured, &cells, importance);
+        let findings = summary::Findings::new(data, &examples, held_out, decision, (curves, grid));
         let model = Model::new(Parts {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
             classes: data.classes().to_vec(),
             predictor,
-            typical,
-            encoded_limit: None,
+            decision,
+            description: Some(description),
+            encoded: None,
             shares,
             preset: settings.preset,
             class_weights: (self.class_weight.as_ref())
                 .map(|it| it.factors(data, &rows))
                 .transpose()?,
             rows: data.summary().rows,
-            held_out_accuracy: held_out.as_ref().map(|held_out| held_out.accuracy),
+            held_out_accuracy: findings.score.map(|score| score.accuracy),
         });
         let model = model.ok_or(Error::Unusable)?;
-        let findings = summary::Findings {
-            curves,
-            grid,
-            held_out,
-            weighted: weights.is_some(),
-        };
         let summary = TrainingSummary::new(data, &settings, &model, findings)?;
         Ok(Trained { model, summary })
     }

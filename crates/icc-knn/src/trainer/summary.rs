@@ -2,13 +2,15 @@
 
 use fknn::GridScore;
 use icc::Index;
-use icc_table::listed;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Dataset, Model, Preset, Result, Scaling,
+    Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
     dataset::DataSummary,
-    learn::{HeldOut, IndexCurve, Settings},
+    evaluate::accuracy_interval,
+    folds::{Dealer, originals},
+    learn::{Examples, HeldOut, IndexCurve, Settings},
+    model::Decision,
 };
 
 /// A class without held-out rows is checked on at most this many of its training rows.
@@ -41,6 +43,8 @@ pub struct TrainingSummary {
     pub refined: bool,
     /// The score on rows that the prototypes were not fitted to, if any could be spared.
     pub held_out: Option<HeldOutScore>,
+    /// The threshold, if a class has one. The held-out figures are those of its predictions.
+    pub threshold: Option<ThresholdView>,
     /// One entry per class.
     pub per_class: Vec<ClassTraining>,
     /// The classes of which no held-out row was right; for a class with none, no row of its own.
@@ -54,6 +58,10 @@ pub struct TrainingSummary {
 pub struct HeldOutScore {
     /// The weighted share of right answers.
     pub accuracy: f64,
+    /// Its 95% interval.
+    pub accuracy_interval: [f64; 2],
+    /// The accuracy of always naming the commonest class.
+    pub majority: f64,
     /// The weighted mean of `−ln(membership of the true class)`.
     pub log_loss: f64,
     /// The number of rows judged.
@@ -80,6 +88,10 @@ pub struct ClassTraining {
     pub chosen: usize,
     /// The share of its held-out rows that were classified correctly.
     pub held_out_recall: Option<f64>,
+    /// The share that was right among the held-out rows that were given this class.
+    pub held_out_precision: Option<f64>,
+    /// The chance that one of its held-out rows has more membership in it than another row.
+    pub held_out_auc: Option<f64>,
 }
 
 /// How one pair of k and m did: on held-out rows, or on the training rows in the paper preset.
@@ -97,10 +109,55 @@ pub struct GridCell {
 
 /// What learning found beside the model.
 pub(super) struct Findings {
-    pub curves: Vec<IndexCurve>,
-    pub grid: Vec<GridScore>,
-    pub held_out: Option<HeldOut>,
-    pub weighted: bool,
+    curves: Vec<IndexCurve>,
+    grid: Vec<GridScore>,
+    held_out: Option<HeldOut>,
+    /// The class predicted for each held-out row.
+    predictions: Vec<u32>,
+    pub score: Option<HeldOutScore>,
+}
+
+impl Findings {
+    pub fn new(
+        data: &Dataset,
+        examples: &Examples<'_>,
+        held_out: Option<HeldOut>,
+        decision: Option<Decision>,
+        (curves, grid): (Vec<IndexCurve>, Vec<GridScore>),
+    ) -> Self {
+        let answers = held_out.iter().flat_map(|it| it.memberships.iter());
+        let predictions = Vec::from_iter(answers.map(|it| Decision::class_of(decision, it) as u32));
+        let score = held_out.as_ref().map(|held_out| {
+            let rows = &held_out.rows;
+            let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
+            let (labels, groups) = (of_rows(data.labels()), data.groups().map(of_rows));
+            let copies = originals(&data.features().select(rows));
+            let dealer = Dealer::new(&labels, copies, groups.as_deref());
+            let (mut sizes, mut hits) = (vec![0.0; examples.class_count], Vec::new());
+            for ((&row, &label), &predicted) in rows.iter().zip(&labels).zip(&predictions) {
+                let weight = examples.weights.map_or(1.0, |it| f64::from(it[row]));
+                sizes[label as usize] += weight;
+                hits.push((label == predicted, weight));
+            }
+            let (accuracy, accuracy_interval) = accuracy_interval(&hits, dealer.leaders());
+            HeldOutScore {
+                accuracy,
+                accuracy_interval,
+                majority: sizes.iter().copied().fold(0.0, f64::max) / sizes.iter().sum::<f64>(),
+                log_loss: held_out.log_loss,
+                rows: rows.len(),
+                folds: held_out.folds,
+                weighted: examples.weights.is_some(),
+            }
+        });
+        Self {
+            curves,
+            grid,
+            held_out,
+            predictions,
+            score,
+        }
+    }
 }
 
 impl TrainingSummary {
@@ -114,27 +171,20 @@ impl TrainingSummary {
             curves,
             grid,
             held_out,
-            weighted,
+            predictions,
+            score,
         } = findings;
         let classifier = model.classifier();
-        let recalls = match &held_out {
-            Some(held_out) => {
-                let winners = held_out
-                    .memberships
-                    .iter()
-                    .map(|row| fknn::winner(row) as u32);
-                recalls(data, &held_out.rows, &Vec::from_iter(winners))
-            }
-            None => vec![None; data.classes().len()],
+        let rows = held_out.as_ref().map_or(&[][..], |it| &it.rows);
+        let [recalls, precisions] = recalls_and_precisions(data, rows, &predictions);
+        let auc = |class: usize| {
+            let facts = |row: usize| (data.labels()[row], data.weight(row));
+            held_out.as_ref()?.ranking(class, &facts)?.auc()
         };
         let never_right = never_right(data, model, &recalls)?;
         let mut summary = data.summary().clone();
         if !never_right.is_empty() {
-            summary.warnings.push(format!(
-                "no row of {} was classified correctly when checked; more such rows, or \
-                 --class-weight balanced, may help",
-                listed(&never_right)
-            ));
+            summary.warn([Warning::NeverRight(never_right.clone())]);
         }
         let per_class = curves
             .into_iter()
@@ -150,12 +200,14 @@ impl TrainingSummary {
                 curve: curve.scores,
                 chosen: curve.chosen,
                 held_out_recall: recalls[class],
+                held_out_precision: precisions[class],
+                held_out_auc: auc(class),
             });
         let grid = grid
             .iter()
             .filter(|score| score.rows > 0.0)
             .map(|score| GridCell {
-                k: score.k,
+                k: score.k.min(classifier.classes().len()),
                 m: score.m,
                 accuracy: score.hits / score.rows,
                 log_loss: score.loss / score.rows,
@@ -172,35 +224,33 @@ impl TrainingSummary {
             k: classifier.k(),
             m: classifier.m(),
             refined: settings.preset == Preset::Default,
-            held_out: held_out.map(|held_out| HeldOutScore {
-                accuracy: held_out.accuracy,
-                log_loss: held_out.log_loss,
-                rows: held_out.rows.len(),
-                folds: held_out.folds,
-                weighted,
-            }),
+            held_out: score,
+            threshold: model.threshold(),
             never_right,
             grid: grid.collect(),
         })
     }
 }
 
-/// Per class, the share of its `rows` that got the right prediction.
-fn recalls(data: &Dataset, rows: &[usize], predictions: &[u32]) -> Vec<Option<f64>> {
-    let is_right = |&(&row, &predicted): &(&usize, &u32)| data.labels()[row] == predicted;
-    let right: Vec<usize> = rows
-        .iter()
-        .zip(predictions)
-        .filter(is_right)
-        .map(|(&row, _)| row)
-        .collect();
-    let pairs = data
-        .class_weights(&right)
-        .into_iter()
-        .zip(data.class_weights(rows));
-    pairs
-        .map(|(right, all)| (all > 0.0).then(|| right / all))
+/// Per class, the share of right `predictions` among its `rows`, and among those that name it.
+fn recalls_and_precisions(
+    data: &Dataset,
+    rows: &[usize],
+    predictions: &[u32],
+) -> [Vec<Option<f64>>; 2] {
+    let mut totals = vec![[0.0; 3]; data.classes().len()];
+    for (&row, &predicted) in rows.iter().zip(predictions) {
+        let (label, weight) = (data.labels()[row], data.weight(row));
+        totals[label as usize][0] += weight;
+        totals[predicted as usize][1] += weight;
+        totals[label as usize][2] += weight * f64::from(label == predicted);
+    }
+    [0, 1].map(|among| {
+        (totals
+            .iter()
+            .map(|it| (it[among] > 0.0).then(|| it[2] / it[among])))
         .collect()
+    })
 }
 
 /// Goes by held-out rows. A class that had none is judged by whether the model even knows its own.
@@ -219,11 +269,8 @@ fn never_right(data: &Dataset, model: &Model, held_out: &[Option<f64>]) -> Resul
         .iter()
         .map(|answer| answer.index as u32)
         .collect();
-    let classes = data
-        .classes()
-        .iter()
-        .zip(held_out)
-        .zip(recalls(data, &rows, &predictions));
+    let [own, _] = recalls_and_precisions(data, &rows, &predictions);
+    let classes = data.classes().iter().zip(held_out).zip(own);
     let never = classes.filter(|&((_, held_out), own)| held_out.or(own) == Some(0.0));
     Ok(never.map(|((class, _), _)| class.clone()).collect())
 }

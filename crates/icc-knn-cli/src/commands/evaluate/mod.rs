@@ -47,7 +47,7 @@ pub struct Args {
         long,
         value_name = "METHOD",
         value_parser = one_of(&Method::ALL),
-        conflicts_with_all = ["method", "clusters", "index", "pca", "max_prototypes", "k_grid", "m_grid"]
+        conflicts_with_all = ["method", "clusters", "index", "pca", "max_prototypes", "k_grid", "m_grid", "threshold", "recall"]
     )]
     clusterer: Option<Method>,
 

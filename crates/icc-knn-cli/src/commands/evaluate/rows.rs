@@ -11,7 +11,7 @@ use crate::answers::{Layout, put_answer, put_carried};
 pub fn write(output: &mut dyn Write, evaluation: &Evaluation, data: &Dataset) -> io::Result<()> {
     let (classes, carried) = (&evaluation.data.classes, data.carried());
     let names = carried.iter().map(|column| &column.name);
-    Layout::new(names, &["row", "repeat", "fold", "actual"], classes, false)
+    Layout::new(names, &["row", "repeat", "fold", "actual"], classes, &[])
         .header
         .write(output)?;
     for folds in evaluation.out_of_fold.chunks(evaluation.folds) {

@@ -8,12 +8,14 @@
 mod record;
 
 mod clustering;
+mod description;
 mod encoding;
 mod envelope;
 mod schema;
 mod v1;
 mod v2;
 
+pub(super) use self::description::widened;
 pub(super) use self::envelope::{Envelope, write};
 pub use self::envelope::{FORMAT_VERSION, FileFault};
 use self::record::{Open, Store};

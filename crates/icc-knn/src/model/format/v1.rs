@@ -9,7 +9,7 @@ use super::{
     schema::SchemaV1 as Schema,
     v2::Preset,
 };
-use crate::model::{Parts, Predictor, linear_embedding, padded};
+use crate::model::{EncodedPrototypes, Parts, Predictor, linear_embedding, padded};
 
 pub(super) type Clusters = clustering::Clusters<Schema>;
 
@@ -49,11 +49,14 @@ impl Open<Parts> for Classifier {
         if encoded.columns() != width || !map.iter().all(fits) {
             return None;
         }
-        let (places, embedding, typical) = match &map {
+        let (places, embedding, encoded) = match &map {
             Some(map) => (
                 encoded.block().mapped(padded(map).block()),
                 Some(linear_embedding(&encoding, map).ok()?),
-                Some(encoded),
+                Some(EncodedPrototypes {
+                    points: encoded,
+                    novelty_limit: self.plain_reach,
+                }),
             ),
             None => (encoded, None, None),
         };
@@ -62,9 +65,9 @@ impl Open<Parts> for Classifier {
                 it.with_log_weights(self.log_weights)?
                     .with_vote(self.k, self.m)
             });
-        let (novelty_limit, encoded_limit) = match map {
-            Some(_) => (self.mapped_reach, Some(self.plain_reach)),
-            None => (self.mapped_reach.min(self.plain_reach), None),
+        let novelty_limit = match map {
+            Some(_) => self.mapped_reach,
+            None => self.mapped_reach.min(self.plain_reach),
         };
         Some(Parts {
             schema: self.schema.open()?,
@@ -76,8 +79,9 @@ impl Open<Parts> for Classifier {
                 classifier: classifier.ok()?,
                 novelty_limit,
             },
-            typical,
-            encoded_limit,
+            decision: None,
+            description: None,
+            encoded,
             shares: self.shares,
             preset: self.preset.open()?,
             class_weights: None,

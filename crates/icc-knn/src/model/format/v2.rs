@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     clustering,
+    description::Description,
     encoding::Encoding,
     record::{Open, Points, Store},
     schema::Schema,
@@ -16,13 +17,19 @@ record!(struct Classifier for crate::model::Parts {
     inputs: Vec<String>,
     classes: Vec<String>,
     predictor: Predictor,
-    typical: Option<Points>,
-    encoded_limit: Option<f32>,
+    decision: Option<Decision>,
+    description: Option<Description>,
+    encoded: Option<EncodedPrototypes>,
     shares: Vec<f32>,
     preset: Preset,
     class_weights: Option<Vec<f64>>,
     rows: usize,
     held_out_accuracy: Option<f64>,
+});
+record!(struct Decision for crate::model::Decision { class: usize, threshold: f64 });
+record!(struct EncodedPrototypes for crate::model::EncodedPrototypes {
+    points: Points,
+    novelty_limit: f32,
 });
 record!(enum Preset for crate::Preset { Default, Paper });
 record!(struct Predictor for crate::model::Predictor {

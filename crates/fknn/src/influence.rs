@@ -1,0 +1,178 @@
+//! What each column does to the vote. A row's place is a sum, so trying another value of one
+//! column costs two additions and a vote.
+
+use icc_kernels::{Block, Points, Random};
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use crate::{ABSENT, Classifier, Curve, Embedding, log_loss};
+
+/// Curves may be dropped while no membership moves by more than this,
+const NEGLIGIBLE_CHANGE: f32 = 0.005;
+/// if they reach no farther than this part of the longest. A rare category may be in no row seen.
+const NEGLIGIBLE_REACH: f32 = 0.05;
+
+/// A classifier that votes on a sum of one vector per column.
+pub trait Additive: Sync {
+    /// The length of a vector.
+    fn width(&self) -> usize;
+
+    /// Whether a column ever adds anything.
+    fn is_used(&self, column: usize) -> bool;
+
+    /// Adds a multiple of the vector of one cell.
+    fn add(&self, column: usize, cell: f32, factor: f32, sum: &mut [f32]);
+
+    /// The memberships of some sums.
+    fn memberships(&self, sums: Block<'_>) -> Points;
+
+    /// The sum of each row of cells.
+    fn sums(&self, cells: Block<'_>) -> Points {
+        let mut sums = Points::zeros(cells.rows(), self.width());
+        for (row, cells) in cells.iter().enumerate() {
+            let cells = cells.iter().enumerate();
+            cells.for_each(|(column, &cell)| self.add(column, cell, 1.0, sums.row_mut(row)));
+        }
+        sums
+    }
+
+    /// Turns a sum with the cell `from` into the sum with the cell `to`.
+    fn replace(&self, column: usize, [from, to]: [f32; 2], sum: &mut [f32]) {
+        self.add(column, from, -1.0, sum);
+        self.add(column, to, 1.0, sum);
+    }
+}
+
+/// Rows of cells with their sums, in which one column at a time is changed.
+pub struct Varied<'a> {
+    model: &'a dyn Additive,
+    cells: Block<'a>,
+    sums: Points,
+}
+
+impl<'a> Varied<'a> {
+    /// There must be at least one row.
+    pub fn new(model: &'a dyn Additive, cells: Block<'a>) -> Self {
+        let sums = model.sums(cells);
+        Self { model, cells, sums }
+    }
+
+    /// Per column, the rise in the weighted sum of the rows' log-loss when the column is shuffled,
+    /// added up over so many `shuffles` (Breiman's permutation importance).
+    pub fn loss_rises(&self, classes: &[u32], shuffles: usize, random: &mut Random) -> Vec<f64> {
+        let (model, cells) = (self.model, self.cells);
+        let loss = |row: usize, memberships: &[f32]| log_loss(memberships[classes[row] as usize]);
+        let before = model.memberships(self.sums.block());
+        let before = Vec::from_iter(before.iter().enumerate().map(|(row, it)| loss(row, it)));
+        let (mut order, mut pairs) = (Vec::from_iter(0..cells.rows()), Vec::new());
+        for _ in 0..shuffles {
+            order.shuffle(random);
+            pairs.extend(order.iter().copied().enumerate());
+        }
+        let rise = |column: usize| {
+            if !model.is_used(column) {
+                return 0.0;
+            }
+            let (mut changed, mut sums) = (Vec::new(), Points::zeros(0, model.width()));
+            for &(row, donor) in &pairs {
+                let swap = [row, donor].map(|row| cells.row(row)[column]);
+                if swap[0].to_bits() != swap[1].to_bits() {
+                    sums.push(self.sums.row(row));
+                    model.replace(column, swap, sums.row_mut(changed.len()));
+                    changed.push(row);
+                }
+            }
+            let after = model.memberships(sums.block());
+            let rise =
+                |(row, after)| f64::from(cells.weight(row)) * (loss(row, after) - before[row]);
+            changed.into_iter().zip(after.iter()).map(rise).sum()
+        };
+        (0..cells.columns()).into_par_iter().map(rise).collect()
+    }
+
+    /// The rows' mean memberships if all had this `cell` in `column` (partial dependence).
+    pub fn mean_memberships(&self, column: usize, cell: f32) -> Vec<f32> {
+        let mut sums = self.sums.clone();
+        for (row, cells) in self.cells.iter().enumerate() {
+            (self.model).replace(column, [cells[column], cell], sums.row_mut(row));
+        }
+        let means = means(&self.model.memberships(sums.block()));
+        means.into_iter().map(|mean| mean as f32).collect()
+    }
+}
+
+pub(crate) fn means(rows: &Points) -> Vec<f64> {
+    let total = |at: usize| rows.iter().map(|row| f64::from(row[at])).sum::<f64>();
+    let totals = (0..rows.columns()).map(total);
+    totals.map(|total| total / rows.rows() as f64).collect()
+}
+
+impl Curve {
+    /// Adds a multiple of one cell's vector to a place.
+    pub fn add(&self, cell: f32, factor: f32, place: &mut [f32]) {
+        let mut add = |vector: &[f32], weight: f32| {
+            (place.iter_mut().zip(vector)).for_each(|(sum, part)| *sum += factor * weight * part);
+        };
+        let value = |at: usize| self.table.row(crate::curve::FIRST_VALUE + at);
+        match self.knots() {
+            _ if cell == ABSENT => {}
+            _ if cell.is_nan() => add(self.blank(), 1.0),
+            None => self
+                .values()
+                .nth(cell as usize)
+                .into_iter()
+                .for_each(|it| add(it, 1.0)),
+            Some(knots) => {
+                add(self.line(), cell);
+                match knots.partition_point(|&knot| knot <= cell) {
+                    _ if knots.is_empty() => {}
+                    0 => add(value(0), 1.0),
+                    above if above == knots.len() => add(value(above - 1), 1.0),
+                    above => {
+                        let passed = (cell - knots[above - 1]) / (knots[above] - knots[above - 1]);
+                        add(value(above - 1), 1.0 - passed);
+                        add(value(above), passed);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A bound on the length of its vector for any category, or any number as large as in `cells`.
+    fn reach(&self, cells: Block<'_>) -> f32 {
+        let length = |vector: &[f32]| vector.iter().map(|it| it * it).sum::<f32>().sqrt();
+        let sizes = cells.iter().map(|row| row[self.column].abs());
+        let largest = sizes.filter(|size| size.is_finite()).fold(1.0, f32::max);
+        let others = self.values().chain([self.blank()]).map(length);
+        largest * length(self.line()) + others.fold(0.0, f32::max)
+    }
+}
+
+impl Embedding {
+    /// Drops the shortest curves, as long as that all but keeps the answers on some rows of `cells`.
+    pub fn without_negligible(self, classifier: &Classifier, cells: Block<'_>) -> Self {
+        let reaches = Vec::from_iter(self.curves.iter().map(|curve| curve.reach(cells)));
+        let longest = reaches.iter().copied().fold(0.0, f32::max);
+        let mut limits = reaches.clone();
+        limits.retain(|&reach| reach < NEGLIGIBLE_REACH * longest);
+        limits.sort_by(f32::total_cmp);
+        if limits.is_empty() {
+            return self;
+        }
+        let answers = |it: &Self| classifier.memberships(it.places(cells).block());
+        let whole = answers(&self);
+        let harmless = |limit: f32| {
+            let kept = self.curves.iter().zip(&reaches).filter(|it| *it.1 > limit);
+            let fewer = Self::new(kept.map(|it| it.0.clone()).collect(), self.columns()).ok()?;
+            let pairs = answers(&fewer)
+                .into_values()
+                .into_iter()
+                .zip(whole.values());
+            let change = pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+            (change <= NEGLIGIBLE_CHANGE).then_some(fewer)
+        };
+        let passed = limits.partition_point(|&limit| harmless(limit).is_some());
+        let fewer = limits[..passed].last().and_then(|&limit| harmless(limit));
+        fewer.unwrap_or(self)
+    }
+}

@@ -1,0 +1,223 @@
+//! How the scores follow each important column, over the spread of its values in training.
+
+use icc_knn::{ColumnView, EffectPoint, Inspection, Model, Value, encoding::Code};
+
+use crate::{
+    chart::{Axis, Chart, Size, Ticks, extent, symbol},
+    html::Html,
+    page::{folded, section},
+    tables::by_importance,
+    words::{
+        all_shortened, count, distinct,
+        model::{sought_class, value},
+        percent,
+    },
+};
+
+const OPEN_COLUMNS: usize = 6;
+const MOST_COLUMNS: usize = 24;
+const MOST_CATEGORIES: usize = 8;
+/// The height of the marks for the training rows, as a part of that of the curves.
+const RUG: f64 = 0.2;
+/// The least or the greatest value is left off if it would stretch the axis by more than this part.
+const MOST_STRETCH: f64 = 0.4;
+/// The pixels that a narrow chart has for the ticks of its numbers.
+const TICK_ROOM: f64 = 180.0;
+
+/// The classes that are drawn, and the scale that all charts share.
+struct Frame<'a> {
+    classes: Vec<usize>,
+    names: &'a [String],
+    top: f64,
+}
+
+pub fn effects(model: &Model, view: &Inspection) -> Html {
+    let mut shown = by_importance(&view.columns);
+    shown.retain(|&at| view.columns[at].used);
+    let used = shown.len();
+    shown.truncate(MOST_COLUMNS);
+    let mut classes = Vec::from_iter(0..view.classes.len());
+    classes.sort_by(|&a, &b| view.per_class[b].share.total_cmp(&view.per_class[a].share));
+    classes.truncate(symbol::COLOURS);
+    classes.sort_unstable();
+    let classes = sought_class(view).map_or(classes, |class| vec![class]);
+
+    let effects = model.effects(&shown);
+    let scores = |point: &EffectPoint| {
+        Vec::from_iter(classes.iter().map(|&at| point.memberships[at].into()))
+    };
+    let [_, highest] = extent(effects.iter().flatten().flat_map(scores));
+    let frame = Frame {
+        top: (highest * 10.0).ceil().clamp(1.0, 10.0) / 10.0,
+        names: &distinct(&view.classes, 24),
+        classes,
+    };
+    let titles = all_shortened(&Vec::from_iter(view.columns.iter().map(|it| &it.name)));
+    let panel = |(&at, effect): (&usize, &Vec<EffectPoint>)| {
+        let column = &view.columns[at];
+        let mut note = format!("importance {}", percent(column.importance.into()));
+        let chart = match &column.code {
+            Code::Number(_) => frame.numbers(column, effect),
+            Code::Category(code) => {
+                let all = code.categories.len() + code.rare.len();
+                if all > MOST_CATEGORIES {
+                    note += &format!("; the {MOST_CATEGORIES} commonest of {all} categories");
+                }
+                frame.categories(effect)
+            }
+        };
+        html!(
+            "<div><h3>{}<small>{}</small></h3>{}</div>",
+            titles[at],
+            note,
+            chart.finish()
+        )
+    };
+    let mut panels = Vec::from_iter(shown.iter().zip(&effects).map(panel));
+    let grid =
+        |panels: Vec<Html>| html!("<div class=\"effects\">{}</div>", Html::from_iter(panels));
+    let rest = panels.split_off(panels.len().min(OPEN_COLUMNS));
+    let rest = (!rest.is_empty()).then(|| folded(&count(rest.len(), "more column"), grid(rest)));
+
+    let mut caption =
+        "The mean score if every row had this value in the column, and was otherwise \
+                       unchanged. This is how the model behaves, and no sign of cause."
+            .to_owned();
+    if effects.iter().flatten().any(|point| point.share.is_some()) {
+        caption += " The grey marks beneath a curve are closer or taller where there were more \
+                    training rows; a category has its share of them in brackets.";
+    }
+    if shown.len() < used {
+        caption += &format!(
+            " Shown: the {} most important of {}.",
+            shown.len(),
+            count(used, "column")
+        );
+    }
+    if view.classes.len() > symbol::COLOURS {
+        caption += &format!(
+            " Drawn: the {} largest of {} classes.",
+            symbol::COLOURS,
+            view.classes.len()
+        );
+    }
+    let entry = |&at: &usize| html!("<li>{}{}</li>", symbol::key(Some(at)), frame.names[at]);
+    let legend = Html::from_iter(frame.classes.iter().map(entry));
+    let content = html!(
+        "<ul class=\"legend\">{}</ul>{}{}",
+        legend,
+        grid(panels),
+        rest
+    );
+    section("What each column does", &caption, content)
+}
+
+impl Frame<'_> {
+    fn numbers(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
+        let mut points = Vec::from_iter(effect.iter().filter_map(|point| match point.value {
+            Value::Number(number) => Some((number, point)),
+            _ => None,
+        }));
+        if let [(least, _), (low, _), _, .., (high, _), (most, _)] = points[..] {
+            let reach = MOST_STRETCH * (high - low);
+            points.retain(|&(x, _)| (least.max(low - reach)..=most.min(high + reach)).contains(&x));
+        }
+        let kind = if column.is_date {
+            Ticks::Dates
+        } else {
+            Ticks::Numbers
+        };
+        let mut x = Axis::new("", extent(points.iter().map(|it| it.0)), kind).padded(0.03);
+        let blank = seen_blank(effect).map(|point| (x.value(1.16), point));
+        if let Some((place, _)) = blank {
+            let ticks = [(place, "blank".to_owned())]
+                .into_iter()
+                .chain(x.ticks(TICK_ROOM, true));
+            (x.ticks, x.high) = (Ticks::Named(ticks.collect()), x.value(1.2));
+        }
+        let ticks = [0.0, self.top / 2.0, self.top].map(|at| (at, format!("{:.0}%", 100.0 * at)));
+        let floor = -1.2 * RUG * self.top;
+        let y = Axis::new("score", [floor, self.top], Ticks::Named(ticks.to_vec()));
+        x.title = column.name.clone();
+        let mut chart = Chart::new(Size::tall(130.0, 130.0), x, y);
+
+        let shares =
+            || (points.iter().chain(&blank)).filter_map(|(x, it)| Some((*x, f64::from(it.share?))));
+        let [_, tallest] = extent(shares().map(|(_, share)| share));
+        for (x, share) in shares().filter(|&(_, share)| share > 0.0) {
+            let height = RUG * self.top * (share / tallest).max(0.06);
+            chart.path("line grey", [[x, floor], [x, floor + height]]);
+        }
+        for &class in &self.classes {
+            let at = |&(x, point): &(f64, &EffectPoint)| [x, point.memberships[class].into()];
+            let colour = symbol::colour(Some(class));
+            chart.path(&format!("line {colour}"), points.iter().map(at));
+            // The symbol at its peak tells apart the lines that share a colour.
+            let peak = points.iter().max_by(|a, b| at(a)[1].total_cmp(&at(b)[1]));
+            for marked in peak.into_iter().chain(&blank) {
+                chart.draw(self.dot(&chart, class, at(marked), marked.1, column.is_date));
+            }
+        }
+        chart
+    }
+
+    fn categories(&self, effect: &[EffectPoint]) -> Chart {
+        let filled = effect.iter().filter(|point| point.value != Value::Blank);
+        let points = Vec::from_iter(filled.take(MOST_CATEGORIES).chain(seen_blank(effect)));
+        let tick = |(line, point): (usize, &&EffectPoint)| {
+            let share = point.share.map(|share| match 100.0 * share {
+                ..0.5 => " (<1%)".to_owned(),
+                percent => format!(" ({percent:.0}%)"),
+            });
+            (
+                -(line as f64),
+                value(&point.value, false) + &share.unwrap_or_default(),
+            )
+        };
+        let ticks = Ticks::Named(points.iter().enumerate().map(tick).collect());
+        let height = (18.0 * points.len() as f64).max(130.0);
+        let mut chart = Chart::new(
+            Size::tall(height, height),
+            Axis::new("score", [0.0, self.top], Ticks::Percent),
+            Axis::new("category", [0.5 - points.len() as f64, 0.5], ticks),
+        );
+        for (line, point) in points.iter().enumerate() {
+            for &class in &self.classes {
+                let at = [point.memberships[class].into(), -(line as f64)];
+                chart.draw(self.dot(&chart, class, at, point, false));
+            }
+        }
+        chart
+    }
+
+    fn dot(
+        &self,
+        chart: &Chart,
+        class: usize,
+        at: [f64; 2],
+        point: &EffectPoint,
+        is_date: bool,
+    ) -> Html {
+        let (cell, score) = (
+            value(&point.value, is_date),
+            percent(point.memberships[class].into()),
+        );
+        let tip = format!(
+            "{}: {} {score}",
+            crate::words::shortened(&cell),
+            self.names[class]
+        );
+        chart.point(
+            &format!("dot {}", symbol::colour(Some(class))),
+            class,
+            at,
+            4.0,
+            &tip,
+        )
+    }
+}
+
+/// The point for a blank, if training had any.
+fn seen_blank(effect: &[EffectPoint]) -> Option<&EffectPoint> {
+    (effect.last()).filter(|point| point.share.is_some_and(|share| share > 0.0))
+}

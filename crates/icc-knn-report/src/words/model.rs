@@ -1,0 +1,162 @@
+//! What a model and its explanations mean, in words that the terminal and the page share.
+
+use icc_knn::{Explanation, ImportanceBasis, Inspection, ThresholdView, Value, encoding::Cell};
+
+use super::{all_shortened, cell, count, date, list, number, percent, shortened};
+
+/// About this many prototypes lead a description, and at most a quarter of them in one class.
+const LEADING: usize = 24;
+/// An explanation in words names at most this many columns,
+const REASONS: usize = 5;
+/// and after the first only those that contribute this much.
+const LEAST_CONTRIBUTION: f64 = 0.005;
+
+/// The places of each class's prototypes, the largest first.
+pub fn prototypes_by_class(model: &Inspection) -> Vec<Vec<usize>> {
+    let places: std::collections::HashMap<_, usize> = model.classes.iter().zip(0..).collect();
+    let mut classes = vec![Vec::new(); model.classes.len()];
+    for (at, prototype) in model.prototypes.iter().enumerate() {
+        classes[places[&prototype.class]].push(at);
+    }
+    let share = |&at: &usize| model.prototypes[at].share;
+    (classes.iter_mut()).for_each(|own| own.sort_by(|a, b| share(b).total_cmp(&share(a))));
+    classes
+}
+
+/// The same, cut to the few that stand for most of their class. A small model keeps all.
+pub fn leading_prototypes(model: &Inspection) -> Vec<Vec<usize>> {
+    let mut classes = prototypes_by_class(model);
+    if model.prototypes.len() > LEADING / 2 {
+        let most = (LEADING / classes.len()).clamp(1, LEADING / 4);
+        for (class, own) in classes.iter_mut().enumerate() {
+            let covers_most = |&count: &usize| coverage(model, class, &own[..count]) > 0.5;
+            let enough = (1..own.len().min(most)).find(covers_most);
+            own.truncate(enough.unwrap_or(most));
+        }
+    }
+    classes
+}
+
+/// The part of a class that some of its prototypes stand for.
+pub fn coverage(model: &Inspection, class: usize, prototypes: &[usize]) -> f64 {
+    let shares = prototypes.iter().map(|&at| model.prototypes[at].share);
+    f64::from(shares.sum::<f32>() / model.per_class[class].share.max(f32::MIN_POSITIVE)).min(1.0)
+}
+
+/// How much of each class the `shown` prototypes stand for; empty if they are all.
+pub fn covered(model: &Inspection, shown: &[Vec<usize>]) -> String {
+    let (some, all) = (
+        shown.iter().map(Vec::len).sum::<usize>(),
+        model.prototypes.len(),
+    );
+    let classes = all_shortened(&model.classes)
+        .into_iter()
+        .zip(shown)
+        .enumerate();
+    let parts = classes
+        .map(|(at, (class, own))| format!("{} of {class}", percent(coverage(model, at, own))));
+    match some < all {
+        true => format!(
+            "These {some} of {} stand for {}.",
+            count(all, "prototype"),
+            list(parts)
+        ),
+        false => String::new(),
+    }
+}
+
+/// What the values of a model's prototypes are.
+pub fn prototype_meaning(model: &Inspection) -> &'static str {
+    match model.importance_basis {
+        ImportanceBasis::Prototypes => {
+            "This model has no record of its training rows. The values are each prototype's own \
+             position, which can lie beyond the data."
+        }
+        _ => {
+            "Values are the median, or the commonest category, of the rows that a prototype stands \
+             for. Its purity is the part of the rows it attracts that are of its class."
+        }
+    }
+}
+
+/// What a model's importance is.
+pub fn importance_meaning(model: &Inspection) -> String {
+    let rows = match model.importance_basis {
+        ImportanceBasis::HeldOutRows => "rows that were held out of training",
+        ImportanceBasis::TrainingRows => "the training rows, as none could be held out",
+        ImportanceBasis::Prototypes => "the prototypes, as the model has no record of its rows",
+    };
+    format!("Each column's share of the harm done to the answers by shuffling it among {rows}.")
+}
+
+/// A typical value, which is none if all the cells were blank.
+pub fn typical(value: &Option<Cell>, is_date: bool) -> String {
+    (value.as_ref()).map_or("blank".to_owned(), |value| cell(value, is_date))
+}
+
+/// A cell's content, with a number in about four digits.
+pub fn value(value: &Value, is_date: bool) -> String {
+    match value {
+        Value::Number(days) if is_date => date(*days),
+        Value::Number(value) => number(*value),
+        Value::Category(category) => category.clone(),
+        Value::Blank => "blank".to_owned(),
+    }
+}
+
+/// When a class with a threshold is predicted; empty if there is none.
+pub fn threshold(threshold: Option<&ThresholdView>) -> String {
+    threshold.map_or(String::new(), |it| {
+        let class = shortened(&it.class);
+        format!(
+            "“{class}” is the answer whenever its score is at least {}",
+            it.membership
+        )
+    })
+}
+
+/// The factors of any class weights, which must be as many as the classes.
+pub fn class_weights(model: &Inspection) -> String {
+    let weights = model
+        .classes
+        .iter()
+        .zip(model.class_weights.iter().flatten());
+    list(weights.map(|(class, &factor)| format!("{class} ×{}", number(factor))))
+}
+
+/// The columns that did most for or against an answer, each in a clause.
+pub fn reasons(explanation: &Explanation<'_>) -> String {
+    let mut columns = Vec::from_iter(&explanation.columns);
+    columns.sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
+    let telling = columns
+        .iter()
+        .filter(|it| it.contribution.abs() >= LEAST_CONTRIBUTION);
+    columns.truncate(telling.count().clamp(1, REASONS));
+    let class = explanation.prediction.unwrap_or_default();
+    let clauses = columns.iter().map(|it| {
+        let cell = match it.value {
+            Value::Number(number) if !it.is_date && (1.0..1e15).contains(&number.abs()) => {
+                number.to_string()
+            }
+            _ => value(&it.value, it.is_date),
+        };
+        let way = match it.contribution {
+            0.0 => "has no bearing on",
+            ..0.0 => "points away from",
+            _ => "points to",
+        };
+        format!(
+            "{} is {cell}, which {way} {class} ({:+.2})",
+            it.column, it.contribution
+        )
+    });
+    Vec::from_iter(clauses).join("; ")
+}
+
+/// The class whose membership the effects follow, if one says all: of two, the rarer or the later.
+pub fn sought_class(model: &Inspection) -> Option<usize> {
+    match &model.per_class[..] {
+        [first, second] => Some(usize::from(second.share <= 1.01 * first.share)),
+        _ => None,
+    }
+}

@@ -1,0 +1,62 @@
+//! From memberships to a prediction, when one class has a threshold.
+
+use icc_table::{Vocabulary, listed};
+
+use super::{Model, ThresholdView};
+use crate::{Error, Result};
+
+/// Predicts `class` if its membership is at least `threshold`, and otherwise the largest other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Decision {
+    pub class: usize,
+    pub threshold: f64,
+}
+
+impl Decision {
+    pub fn new(classes: &[String], class: &str, threshold: f64) -> Result<Self> {
+        let found = Vocabulary::new(classes).class(class);
+        let class = found.ok_or_else(|| Error::BadSetting {
+            name: "the class",
+            value: format!("{class:?}"),
+            expected: format!("one of {}", listed(classes)),
+        })?;
+        let is_share = (0.0..=1.0).contains(&threshold);
+        Error::require(is_share, "the threshold", threshold, "from 0 to 1")?;
+        Ok(Self { class, threshold })
+    }
+
+    /// The place of the predicted class, with or without a threshold.
+    pub fn class_of(decision: Option<Self>, memberships: &[f32]) -> usize {
+        match decision {
+            None => fknn::winner(memberships),
+            Some(it) if memberships[it.class] >= it.threshold as f32 => it.class,
+            Some(it) => largest_but(it.class, memberships).unwrap_or(it.class),
+        }
+    }
+}
+
+/// The place of the largest membership in another class; the first in a tie.
+pub(super) fn largest_but(class: usize, memberships: &[f32]) -> Option<usize> {
+    let others = (0..memberships.len()).filter(|&other| other != class);
+    others.min_by(|&a, &b| memberships[b].total_cmp(&memberships[a]))
+}
+
+impl Model {
+    /// Predicts `class` whenever its membership is at least `threshold`, and otherwise the largest of
+    /// the other classes. This replaces any earlier threshold, and leaves the memberships alone.
+    ///
+    /// # Errors
+    /// If the model has no such class, or the threshold is not from 0 to 1.
+    pub fn with_threshold(mut self, class: &str, threshold: f64) -> Result<Self> {
+        self.parts.decision = Some(Decision::new(self.classes(), class, threshold)?);
+        Ok(self)
+    }
+
+    /// The class that has a threshold, and that threshold.
+    pub fn threshold(&self) -> Option<ThresholdView> {
+        self.parts.decision.map(|it| ThresholdView {
+            class: self.classes()[it.class].clone(),
+            membership: it.threshold,
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! How the values of one column are spread.
+
+use crate::encoding::Code;
+
+/// A median may be rounded by this part of its class's range, which halves its size in a file.
+const ROUNDING: f64 = 1e-5;
+
+/// The spread of a column in training.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Distribution {
+    /// Rising: quantiles, all values if they are few, or the places of the common categories.
+    pub values: Vec<f64>,
+    /// For each, the share of the filled cells that are no greater.
+    pub at_most: Vec<f32>,
+    /// The share of all cells that are blank.
+    pub blank: f32,
+}
+
+impl Distribution {
+    pub(super) fn is_valid(&self) -> bool {
+        let mut shares = self.at_most.iter().chain([&self.blank]);
+        self.values.len() == self.at_most.len()
+            && self.values.is_sorted()
+            && self.at_most.is_sorted()
+            && shares.all(|share| (0.0..=1.0).contains(share))
+    }
+
+    /// The value with this `share` of all cells before it. Blanks come last.
+    pub fn quantile(&self, share: f32, code: &Code) -> Option<f64> {
+        let share = Some(share / (1.0 - self.blank)).filter(|&share| share < 1.0)?;
+        let at = self.at_most.partition_point(|&own| own < share);
+        match (self.values.get(at), code) {
+            (None, Code::Category(code)) if !code.rare.is_empty() => {
+                let common = self.at_most.last()?;
+                let rare = (share - common) / (1.0 - common) * code.rare.len() as f32;
+                Some((code.categories.len() + rare as usize).min(code.count() - 1) as f64)
+            }
+            (value, _) => value.or(self.values.last()).copied(),
+        }
+    }
+}
+
+/// The distinct values of some cells, rising, each with its weight.
+pub(super) struct Tally {
+    values: Vec<(f64, f64)>,
+    blank: f64,
+}
+
+impl Tally {
+    /// NaN is a blank.
+    pub fn of(cells: impl ExactSizeIterator<Item = (f64, f32)>) -> Self {
+        let (mut values, mut blank) = (Vec::with_capacity(cells.len()), 0.0);
+        for (value, weight) in cells {
+            match value.is_nan() {
+                true => blank += f64::from(weight),
+                false => values.push((value, f64::from(weight))),
+            }
+        }
+        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        Self::of_sorted(values, blank)
+    }
+
+    pub fn merged(parts: &[Self]) -> Self {
+        let mut values = Vec::from_iter(parts.iter().flat_map(|part| &part.values).copied());
+        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self::of_sorted(values, parts.iter().map(|part| part.blank).sum())
+    }
+
+    fn of_sorted(mut values: Vec<(f64, f64)>, blank: f64) -> Self {
+        values.dedup_by(|next, kept| {
+            kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
+            next.0 == kept.0
+        });
+        Self { values, blank }
+    }
+
+    fn filled(&self) -> f64 {
+        self.values.iter().map(|(_, weight)| weight).sum()
+    }
+
+    /// Each value with the share of the filled cells that are no greater.
+    fn cumulative(&self) -> impl Iterator<Item = (f64, f64)> {
+        let filled = self.filled();
+        self.values.iter().scan(0.0, move |sum, (value, weight)| {
+            *sum += weight;
+            Some((*value, *sum / filled))
+        })
+    }
+
+    /// The median, in the digits of an `f32` if that keeps it within the range of its `class`.
+    pub fn median(&self, class: &Self) -> Option<f64> {
+        let mut upper = self.cumulative().skip_while(|&(_, share)| share < 0.5);
+        let median = match upper.next()? {
+            (value, 0.5) => value.midpoint(upper.next()?.0),
+            (value, _) => value,
+        };
+        let (low, high) = (class.values.first()?.0, class.values.last()?.0);
+        let short = crate::model::format::widened(median as f32);
+        let is_near = (short - median).abs() <= ROUNDING * (high - low);
+        Some(if is_near && (low..=high).contains(&short) {
+            short
+        } else {
+            median
+        })
+    }
+
+    /// The commonest value, and its percentage of the filled cells.
+    pub fn commonest(&self) -> (Option<f64>, u8) {
+        let found = self.values.iter().min_by(|a, b| b.1.total_cmp(&a.1));
+        let percent = found.map_or(0.0, |(_, weight)| 100.0 * weight / self.filled());
+        (found.map(|it| it.0), percent.round() as u8)
+    }
+
+    /// Numbers are cut into so many equal `parts`, and the middle of each is kept.
+    pub fn distribution(&self, code: &Code, parts: usize) -> Distribution {
+        let mut passed = 0;
+        let is_kept = |&(value, share): &(f64, f64)| match code {
+            Code::Category(code) => value < code.categories.len() as f64,
+            Code::Number(_) => {
+                let before = std::mem::replace(&mut passed, (share * parts as f64 + 0.5) as usize);
+                before < passed || self.values.len() <= parts
+            }
+        };
+        let kept = self.cumulative().filter(is_kept);
+        let (values, at_most) = kept.map(|(value, share)| (value, share as f32)).unzip();
+        Distribution {
+            values,
+            at_most,
+            blank: (self.blank / (self.blank + self.filled())) as f32,
+        }
+    }
+}

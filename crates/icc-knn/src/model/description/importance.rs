@@ -1,0 +1,92 @@
+//! How much the answers suffer when a column is shuffled.
+
+use std::borrow::Cow;
+
+use fknn::Varied;
+use icc_kernels::{Points, Sample, add_all, random_stream};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{Model, model::Predictor};
+
+/// Shuffling all columns takes about this many votes,
+const VOTES: usize = 1 << 17;
+/// and each column a number of votes within these bounds.
+const VOTES_PER_COLUMN: (usize, usize) = (64, 4096);
+/// A row gains little from being shuffled more often.
+const MOST_SHUFFLES: usize = 4;
+/// A model without a description shuffles about this many of its prototypes.
+const PROTOTYPES_SHUFFLED: usize = 128;
+
+/// The rows that were shuffled to find a model's [importance](Model::importance).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImportanceBasis {
+    /// Rows that were held out from models of the same recipe.
+    HeldOutRows,
+    /// The training rows, which were too few to hold any out.
+    TrainingRows,
+    /// The prototypes, as the model has no record of its training rows.
+    Prototypes,
+}
+
+impl Predictor {
+    /// Each column's share of the rise in log-loss, as each of the `trials` answers its rows of
+    /// `cells`. A column that this predictor does not use has none.
+    pub(crate) fn importance(
+        &self,
+        trials: &[(&Self, &[usize])],
+        cells: &Points,
+        labels: &[u32],
+        weights: Option<&[f32]>,
+    ) -> Vec<f32> {
+        let all: usize = trials.iter().map(|(_, rows)| rows.len()).sum();
+        let votes = (VOTES / cells.columns()).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
+        let rises = |(at, &(trial, rows)): (usize, &(&Self, &[usize]))| {
+            let random = &mut random_stream(0, at as u64);
+            let rows = Sample::choose(rows, (rows.len() * votes).div_ceil(all), random);
+            let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
+            let weights = weights.map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
+            let (model, cells) = (trial.additive(), cells.select(&rows));
+            let varied = Varied::new(&*model, cells.block().weighted(weights.as_deref()));
+            varied.loss_rises(&labels, (votes / all).clamp(1, MOST_SHUFFLES), random)
+        };
+        let mut totals = vec![0.0; cells.columns()];
+        for rises in Vec::from_par_iter(trials.par_iter().enumerate().map(rises)) {
+            add_all(&mut totals, &rises);
+        }
+        let own = self.additive();
+        for (column, total) in totals.iter_mut().enumerate() {
+            *total = if own.is_used(column) {
+                total.max(0.0)
+            } else {
+                0.0
+            };
+        }
+        let sum = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        totals.iter().map(|total| (total / sum) as f32).collect()
+    }
+}
+
+impl Model {
+    /// Each feature's share of the rise in log-loss when each in turn is shuffled. The shares add up
+    /// to one, unless no shuffle does any harm.
+    pub fn importance(&self) -> Cow<'_, [f32]> {
+        if let Some(description) = &self.parts.description {
+            return Cow::Borrowed(&description.importance);
+        }
+        let (predictor, drawn) = (&self.parts.predictor, self.draw(PROTOTYPES_SHUFFLED));
+        let labels = Vec::from_iter(drawn.iter().map(|&at| self.classifier().classes()[at]));
+        let (cells, rows) = (self.typical_cells(&drawn), Vec::from_iter(0..drawn.len()));
+        (predictor.importance(&[(predictor, &rows)], &cells, &labels, None)).into()
+    }
+
+    /// What the importance was measured on.
+    pub fn importance_basis(&self) -> ImportanceBasis {
+        match &self.parts.description {
+            Some(description) if description.is_held_out => ImportanceBasis::HeldOutRows,
+            Some(_) => ImportanceBasis::TrainingRows,
+            None => ImportanceBasis::Prototypes,
+        }
+    }
+}

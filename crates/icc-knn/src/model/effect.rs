@@ -1,0 +1,87 @@
+//! How the memberships follow one column's values.
+
+use fknn::Varied;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Model, Value, description::Distribution};
+use crate::encoding::Code;
+
+/// The effects of all columns weigh about this many prototypes in all,
+const WORK: usize = 1 << 27;
+/// over a number of background rows within these bounds.
+const BACKGROUND_ROWS: (usize, usize) = (16, 256);
+/// Without quantiles, a number's range is cut into this many equal steps.
+const STEPS: usize = 16;
+
+/// One point of a column's effect, or partial dependence.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EffectPoint {
+    /// The column's value.
+    pub value: Value,
+    /// The share of the training rows with this value or, for a number, one between the last point's
+    /// and this. `None` if the model has no record of them.
+    pub share: Option<f32>,
+    /// Each class's mean membership if every row had this value.
+    pub memberships: Vec<f32>,
+}
+
+impl Model {
+    /// The effect of each of some features, given by their places: at the ends and quantiles of a
+    /// number, or at the 64 commonest categories, and last at a blank.
+    ///
+    /// # Panics
+    /// If there is no such feature.
+    pub fn effects(&self, features: &[usize]) -> Vec<Vec<EffectPoint>> {
+        let (model, codes) = (self.parts.predictor.additive(), self.encoding().codes());
+        let per_row = 2 * STEPS * codes.len() * self.parts.shares.len().max(64);
+        let background =
+            self.background((WORK / per_row).clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
+        let varied = Varied::new(&*model, background.block());
+        let effect = |&column: &usize| {
+            let (code, description) = (&codes[column], self.parts.description.as_ref());
+            let spread = description.map(|it| &it.columns[column].distribution);
+            let mut before = 0.0;
+            let point = |(value, at_most): (Option<f64>, f32)| EffectPoint {
+                share: spread.map(|spread| match value {
+                    Some(_) => {
+                        (at_most - std::mem::replace(&mut before, at_most)) * (1.0 - spread.blank)
+                    }
+                    None => spread.blank,
+                }),
+                memberships: varied.mean_memberships(column, code.cell_of(value)),
+                value: value.map_or(Value::Blank, |value| match code {
+                    Code::Number(_) => Value::Number(value),
+                    Code::Category(code) => Value::Category(code.name(value as usize).to_owned()),
+                }),
+            };
+            let filled = grid(code, spread).into_iter().map(|it| (Some(it.0), it.1));
+            filled.chain([(None, 0.0)]).map(point).collect()
+        };
+        features.par_iter().map(effect).collect()
+    }
+}
+
+/// The values to try, each with the share of the filled cells that are no greater, if that is known.
+fn grid(code: &Code, spread: Option<&Distribution>) -> Vec<(f64, f32)> {
+    let mut grid = match (spread, code) {
+        (Some(it), _) => Vec::from_iter(it.values.iter().copied().zip(it.at_most.clone())),
+        (None, Code::Category(code)) => (0..code.categories.len())
+            .map(|at| (at as f64, 0.0))
+            .collect(),
+        (None, Code::Number(code)) => {
+            let [low, high] = [code.min, code.max].map(|end| code.encode(end));
+            let step = |at: usize| code.decode(low + (high - low) * at as f32 / STEPS as f32);
+            (1..STEPS).map(|at| (step(at), 0.0)).collect()
+        }
+    };
+    if let Code::Number(code) = code {
+        if grid.first().is_none_or(|first| code.min < first.0) {
+            grid.insert(0, (code.min, 0.0));
+        }
+        grid.push((code.max, 1.0));
+        grid.dedup_by(|next, kept| next.0 <= kept.0);
+    }
+    grid
+}

@@ -1,0 +1,87 @@
+//! What a classifier notes about its training rows, in format 2.
+
+use serde::{Deserialize, Serialize};
+
+use super::record::{Open, Store};
+
+record!(struct Description for crate::model::description::Description {
+    rows: usize,
+    importance: Vec<f32>,
+    is_held_out: bool,
+    purities: Vec<f32>,
+    columns: Vec<Column>,
+});
+record!(struct Column for crate::model::description::ColumnDescription {
+    typical: Numbers,
+    percents: Vec<u8>,
+    distribution: Distribution,
+});
+record!(struct Distribution for crate::model::description::Distribution {
+    values: Numbers,
+    at_most: Vec<f32>,
+    blank: f32,
+});
+
+/// Numbers in the smallest form that loses nothing. NaN stands for none.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Numbers {
+    /// The distinct ones, and the place of each number among those.
+    Listed(Vec<f64>, Vec<u8>),
+    /// To be [`widened`].
+    Singles(Vec<f32>),
+    Doubles(Vec<f64>),
+}
+
+/// The number that an `f32` prints as: 5.1, and not 5.099999904632568.
+pub(in crate::model) fn widened(single: f32) -> f64 {
+    match single.fract() {
+        0.0 => single.into(),
+        _ => single.to_string().parse().unwrap_or(f64::NAN),
+    }
+}
+
+impl Open<Vec<f64>> for Numbers {
+    fn open(self) -> Option<Vec<f64>> {
+        match self {
+            Self::Listed(list, places) => (places
+                .into_iter()
+                .map(|at| list.get(usize::from(at)).copied()))
+            .collect(),
+            Self::Singles(singles) => Some(singles.into_iter().map(widened).collect()),
+            Self::Doubles(doubles) => Some(doubles),
+        }
+    }
+}
+
+impl Store<Vec<f64>> for Numbers {
+    fn store(numbers: &Vec<f64>) -> Self {
+        let mut list = numbers.clone();
+        list.sort_by(f64::total_cmp);
+        list.dedup_by_key(|number| number.to_bits());
+        let is_single = |&number: &f64| number.is_nan() || widened(number as f32) == number;
+        if list.len() <= 256 && 8 * list.len() < 3 * numbers.len() {
+            let place = |own: &f64| list.partition_point(|it| it.total_cmp(own).is_lt()) as u8;
+            let places = numbers.iter().map(place).collect();
+            Self::Listed(list, places)
+        } else if list.iter().all(is_single) {
+            Self::Singles(numbers.iter().map(|&number| number as f32).collect())
+        } else {
+            Self::Doubles(numbers.clone())
+        }
+    }
+}
+
+impl Open<Vec<Option<f64>>> for Numbers {
+    fn open(self) -> Option<Vec<Option<f64>>> {
+        let numbers = Open::<Vec<f64>>::open(self)?.into_iter();
+        Some(numbers.map(|it| (!it.is_nan()).then_some(it)).collect())
+    }
+}
+
+impl Store<Vec<Option<f64>>> for Numbers {
+    fn store(numbers: &Vec<Option<f64>>) -> Self {
+        Self::store(&Vec::from_iter(
+            numbers.iter().map(|it| it.unwrap_or(f64::NAN)),
+        ))
+    }
+}

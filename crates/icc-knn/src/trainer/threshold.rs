@@ -1,0 +1,75 @@
+//! A threshold that is given, or found on held-out rows.
+
+use super::Trainer;
+use crate::{
+    Error, Result,
+    evaluate::ranking::{Ranking, Scored},
+    learn::HeldOut,
+    model::Decision,
+};
+
+/// What the user asked for a class.
+#[derive(Clone, Debug)]
+pub(crate) enum Wanted {
+    Threshold(f64),
+    Recall(f64),
+}
+
+impl Trainer {
+    /// Gives the model a [threshold](crate::Model::with_threshold), in place of any earlier one or
+    /// any [`recall`](Self::recall).
+    pub fn threshold(mut self, class: impl Into<String>, threshold: f64) -> Self {
+        self.wanted = Some((class.into(), Wanted::Threshold(threshold)));
+        self
+    }
+
+    /// Gives the model the highest threshold that finds this share of a class's held-out rows.
+    pub fn recall(mut self, class: impl Into<String>, recall: f64) -> Self {
+        self.wanted = Some((class.into(), Wanted::Recall(recall)));
+        self
+    }
+
+    /// The decision as far as it is known before training, and any recall that it has yet to reach.
+    pub(crate) fn planned(&self, classes: &[String]) -> Result<Option<(Decision, Option<f64>)>> {
+        let plan = |(class, wanted): &(String, Wanted)| match *wanted {
+            Wanted::Threshold(threshold) => Ok((Decision::new(classes, class, threshold)?, None)),
+            Wanted::Recall(recall) => {
+                let is_share = recall > 0.0 && recall <= 1.0;
+                Error::require(is_share, "the recall", recall, "above 0 and at most 1")?;
+                Ok((Decision::new(classes, class, 1.0)?, Some(recall)))
+            }
+        };
+        self.wanted.as_ref().map(plan).transpose()
+    }
+}
+
+impl HeldOut {
+    /// The rows by their membership in a class; `None` if none is of it. `label_and_weight` gives a
+    /// row's own.
+    pub(crate) fn ranking(
+        &self,
+        class: usize,
+        label_and_weight: &dyn Fn(usize) -> (u32, f64),
+    ) -> Option<Ranking> {
+        let scored = |(&row, memberships): (&usize, &[f32])| {
+            let (label, weight) = label_and_weight(row);
+            Scored {
+                score: memberships[class],
+                is_positive: label as usize == class,
+                weight,
+            }
+        };
+        Ranking::of(self.rows.iter().zip(self.memberships.iter()).map(scored))
+    }
+}
+
+/// The threshold that reaches a `recall` on the ranking of a class's held-out rows.
+pub(crate) fn at_recall(ranking: Option<Ranking>, recall: f64) -> Result<f64> {
+    let threshold = ranking.map(|it| it.at_recall(recall).threshold);
+    threshold.ok_or_else(|| Error::BadSetting {
+        name: "the recall",
+        value: recall.to_string(),
+        expected: "left out, as its class has too few rows to hold any out; give a threshold"
+            .into(),
+    })
+}
