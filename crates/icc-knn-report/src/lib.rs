@@ -30,7 +30,7 @@ mod tables;
 mod training;
 pub mod words;
 
-pub use clustering::clustering;
+pub use clustering::{clustering, profile_words};
 pub use evaluation::evaluation;
 pub use fragment::{clustering_fragment, model_fragment};
 pub use training::{map_svg, training};

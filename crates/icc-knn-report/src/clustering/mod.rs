@@ -10,6 +10,7 @@ mod sweep;
 use icc_knn::cluster::{Analysis, Certainty, Criterion, Index, Linkage, Method, Summary};
 
 use self::profile_table::Group;
+pub use self::profile_table::profile_words;
 use crate::{
     html::Html,
     page::{Page, facts, pair, section},

@@ -1,5 +1,6 @@
 //! `icc-knn cluster`: divide the rows of a table into clusters.
 
+mod profiles;
 mod rows;
 mod summary;
 

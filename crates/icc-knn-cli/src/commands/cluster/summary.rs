@@ -3,6 +3,7 @@
 use icc_knn::cluster::{Analysis, Candidate, Criterion, Index, Summary as Found};
 use icc_table::Kind;
 
+use super::profiles;
 use crate::print::{
     Grid, Summary, cell, count,
     indices::{agreement_grid, agreement_line, null_line, sample_line, value},
@@ -60,6 +61,7 @@ pub fn describe(summary: &mut Summary, found: &Found) {
 pub fn tables<'a>(summary: &'a mut Summary, analysis: &Analysis) -> &'a Summary {
     let found = &analysis.summary;
     summary.table(sweep(found)).table(centres(analysis));
+    summary.table(profiles::grid(&found.profiles));
     if let Some(truth) = &found.truth {
         summary.table(agreement_grid(truth, 1..=found.clusters));
     }
