@@ -22,25 +22,34 @@ def test_the_guides_examples_run(root, tmp_path, python, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("penguins", ["--label", "species"]),
-        ("wine", ["--pca", "5"]),
-        ("iris", ["--preset", "paper"]),
-    ],
+    "options",
+    ["", "--pca 3", "--threshold Chinstrap=0.01", "--preset paper", "--preset paper --pca 3", None],
 )
-def test_numpy_predicts_from_inspect_alone(command, root, name, options):
-    path = root / f"fixtures/{name}.csv"
-    command("train", path, "-o", "the.model", *options)
+def test_numpy_predicts_from_inspect_alone(command, root, tmp_path, options):
+    rows = pd.read_csv(root / "fixtures/penguins.csv")
+    if options is None:
+        (tmp_path / "the.model").write_bytes(
+            (root / "fixtures/format-1/classifier.model").read_bytes()
+        )
+    else:
+        # A heavy tail, a tick box, and categories that are numbers or too many for indicators.
+        rows.loc[0, "body_mass_g"] *= 100
+        rows["tagged"] = np.where(rows["bill_length_mm"] > 45, "X", None)
+        rows["nest"] = [f"{at % 80:03}" for at in range(len(rows))]
+        rows.to_csv(tmp_path / "train.csv", index=False)
+        command("train", "train.csv", "-o", "the.model", "--label", "species", *options.split())
+        rows.loc[::4, "nest"] = rows["nest"][::4].str[1:]
+    rows.loc[::5, "island"] = rows["island"][::5].str.upper()
+    rows.loc[1::7, "island"] = "Elsewhere"
+    rows.loc[2::9, ["island", "year"]] = None
+    rows.loc[4::11, "bill_depth_mm"] = 40
+    rows.to_csv(tmp_path / "new.csv", index=False)
     model = json.loads(command("inspect", "the.model", "--json"))
-    expected = pd.read_csv(io.StringIO(command("classify", "the.model", path)))
+    expected = pd.read_csv(io.StringIO(command("classify", "the.model", "new.csv")))
 
     recipe = {}
     exec(python_blocks(root / "docs/model-format.md"), recipe)
-    memberships = recipe["memberships"](
-        model, json.loads(pd.read_csv(path).to_json(orient="records"))
-    )
+    answers = [recipe["classify"](model, row) for row in json.loads(rows.to_json(orient="records"))]
+    classes, memberships = zip(*answers, strict=True)
     np.testing.assert_allclose(memberships, expected.filter(like="membership_"), atol=3e-4)
-    assert np.take(model["classes"], memberships.argmax(axis=1)).tolist() == list(
-        expected["prediction"]
-    )
+    assert list(classes) == list(expected["prediction"])

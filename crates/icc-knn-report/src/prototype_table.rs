@@ -6,10 +6,11 @@ use icc_knn::{
 };
 
 use crate::{
+    chart::symbol,
     html::Html,
     sampling::largest_in_turn,
     tables::{by_importance, heading, headings, keyed_headings, shaded, table},
-    words::{abridged, cell, count, grouped, model::coverage, number, percent},
+    words::{abridged, cell, count, distinct, grouped, model::coverage, number, percent},
 };
 
 /// A cell this many standard deviations from the middle has the deepest tint.
@@ -83,8 +84,15 @@ impl Outline<'_> {
                     cells += html!("<td class=nil>blank");
                     continue;
                 };
-                let depth = deviation(value, column, self.scaling).unwrap_or(0.0) / DEEPEST;
-                cells += shaded(&text(value, column), depth);
+                let usual = match &column.code {
+                    Code::Number(code) => {
+                        deviation(&Cell::Number(code.median), column, self.scaling)
+                    }
+                    Code::Category(_) => None,
+                };
+                let both = deviation(value, column, self.scaling).zip(usual);
+                let depth = both.map_or(0.0, |(own, usual)| (own - usual) / DEEPEST);
+                cells += shaded(&abridged(&cell(value, column.is_date), 32), depth);
             }
             bytes += cells.len();
             if bytes > Limits::BYTES {
@@ -107,32 +115,13 @@ impl Outline<'_> {
             .then(|| html!("<p class=\"note\">Shown: {}.</p>", parts.join("; ")));
         let names = shown.iter().map(|&at| self.columns[at].name.as_str());
         let header = headings(self.leading.iter().copied().chain(names));
-        let class = if shown.len() <= 2 { "narrow" } else { "" };
+        let class = if shown.len() <= 2 { "narrow" } else { "points" };
         html!(
             "{}{}",
             table(class, header, rows.into_iter().map(|(_, cells)| cells)),
             note
         )
     }
-}
-
-/// A column's numbers share their decimals, about three digits of its range, so that they line up.
-fn text(value: &Cell, column: &ColumnView) -> String {
-    if let (&Cell::Number(value), Code::Number(code), false) = (value, &column.code, column.is_date)
-    {
-        let range = (code.max - code.min).min(code.tail.map_or(f64::INFINITY, |tail| 10.0 * tail));
-        if range >= 1e-3 && value.abs() < 1e12 {
-            let decimals = (3.0 - range.log10().ceil()).max(0.0);
-            let unit = 10f64.powf(decimals);
-            // Adding zero turns −0 into 0.
-            return format!(
-                "{:.*}",
-                decimals as usize,
-                (value * unit).round() / unit + 0.0
-            );
-        }
-    }
-    abridged(&cell(value, column.is_date), 32)
 }
 
 /// The typical values of each class, if the model has a record of its rows.
@@ -171,7 +160,7 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
             .map(|&(_, at)| model.prototypes[at].share)
             .collect(),
     };
-    let names = keyed_headings(&model.classes, Some);
+    let names = distinct(&model.classes, 24);
     outline.table(limits, |row| {
         let (class, at) = rows[row];
         let (prototype, share) = (
@@ -181,7 +170,13 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
         let purity = prototype
             .purity
             .map(|it| html!("<td>{}", percent(it.into())));
-        let leading = html!("{} #{}<td>{}{}", names[class], prototype.id, share, purity);
+        let name = html!(
+            "<th>{}<span>{} #{}</span>",
+            symbol::key(Some(class)),
+            names[class],
+            prototype.id
+        );
+        let leading = html!("{}<td>{}{}", name, share, purity);
         (leading, prototype.values.as_slice())
     })
 }

@@ -1,6 +1,7 @@
 //! The vote against worked examples and a plain `f64` version.
 
 mod descent;
+mod influence;
 
 use fknn::{Classifier, Error, winner};
 use icc_kernels::{Points, random_stream, standard_normal};

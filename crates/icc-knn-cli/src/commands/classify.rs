@@ -25,7 +25,7 @@ const SIMILAR_CASES: usize = 3;
 #[command(after_help = "\
 Writes one row per input row: the identifier, the kept columns, prediction, confidence, flag and
 membership_<class>. Flags: ambiguous (a close call), unfamiliar (unlike the training rows),
-incomplete (a cell was filled in).
+incomplete (a cell was missing, or held a new category).
 
 Examples:
   icc-knn classify iris.model new.csv -o answers.csv

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use icc_knn::{
-    ClusterInspection, ColumnView, EffectPoint, FORMAT_VERSION, Inspection, Saved, Value,
+    ClusterInspection, ColumnView, CurveView, EffectPoint, FORMAT_VERSION, Inspection, Saved,
+    Value,
     encoding::{Cell, Code},
 };
 use icc_knn_report::words::{
@@ -78,9 +79,15 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     let classes = format!("{}: {}", model.classes.len(), list(&model.classes));
     let images = (model.front_end).map(|name| format!("{name:?} front end").to_lowercase());
     let mut scaling = model.scaling.to_string();
-    if model.curves.is_some() {
+    if let Some(curves) = &model.curves {
+        let bends = |curve: &CurveView| curve.knots.as_ref().is_some_and(|it| !it.is_empty());
+        let map = if curves.iter().any(bends) {
+            "a learnt curve per column in"
+        } else {
+            "a linear map to"
+        };
         let dimensions = count(model.prototypes[0].point.len(), "dimension");
-        scaling += &format!(", then a learnt curve per column in {dimensions}");
+        scaling += &format!(", then {map} {dimensions}");
     }
     let mut summary = Summary::new();
     summary

@@ -1,8 +1,10 @@
 //! Tests that run the real `icc-knn` binary.
 
+mod acting;
 mod classifying;
 mod cluster;
 mod cluster_hard;
+mod describing;
 mod evaluating;
 mod explaining;
 mod files;

@@ -154,7 +154,11 @@ impl Frame<'_> {
             chart.path(&format!("line {colour}"), points.iter().map(at));
             // The symbol at its peak tells apart the lines that share a colour.
             let peak = points.iter().max_by(|a, b| at(a)[1].total_cmp(&at(b)[1]));
-            for marked in peak.into_iter().chain(&blank) {
+            for marked in peak
+                .filter(|_| self.classes.len() > 1)
+                .into_iter()
+                .chain(&blank)
+            {
                 chart.draw(self.dot(&chart, class, at(marked), marked.1, column.is_date));
             }
         }

@@ -142,7 +142,7 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
     );
     let ignored = data.ignored.iter().zip(&data.ignored_because);
     let missing: usize = data.missing_cells.iter().sum();
-    let filled = (missing > 0).then(|| {
+    let blanks = (missing > 0).then(|| {
         let columns = tally(&data.features, data.missing_cells.iter().copied());
         format!("{}: {columns}", count(missing, "missing cell"))
     });
@@ -166,7 +166,7 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
             "Left out",
             list(ignored.map(|(column, why)| format!("{column} ({why})"))),
         ),
-        ("Filled", filled.unwrap_or_default()),
+        ("Missing", blanks.unwrap_or_default()),
         (
             "Weights",
             role(&data.weight, "each row counts by its value there"),

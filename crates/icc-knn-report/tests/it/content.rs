@@ -4,9 +4,8 @@ use icc_kernels::random_stream;
 use icc_knn::{
     Column, Dataset, Evaluator, Table, Trainer,
     cluster::{Clusterer, Data, Linkage, Method},
-    encoding::Cell,
 };
-use icc_knn_report::words::{all_shortened, count, number, percent};
+use icc_knn_report::words::{all_shortened, count, model::typical, number, percent};
 
 use crate::data::*;
 
@@ -21,13 +20,6 @@ fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
 
 fn section<'a>(page: &'a str, title: &str) -> &'a str {
     between(page, &format!("<h2>{title}</h2>"), "</section>")
-}
-
-fn two_decimals(value: &Cell) -> String {
-    let Cell::Number(value) = value else {
-        panic!("{value:?}")
-    };
-    format!("{value:.2}")
 }
 
 /// The text of each data cell.
@@ -46,18 +38,47 @@ fn a_training_page_shows_the_finding_every_row_and_every_prototype() {
         icc_knn_report::training(&trained.model, Some(&trained.summary), Some(&iris)).unwrap();
     let view = trained.model.inspect();
     let headline = between(&page, "<h1>", "</h1>");
-    assert!(headline.starts_with(&format!("{} prototypes", view.prototypes.len())));
+    assert!(headline.starts_with("The model gets “class” right") && !headline.contains("better"));
     assert!(headline.contains(&percent(trained.summary.held_out.unwrap().accuracy)));
     assert_eq!(
         section(&page, "Map of the model").matches("<use").count(),
         150 + view.prototypes.len()
     );
     let table = cells(section(&page, "Prototypes"));
+    let mut order = [0, 1, 2, 3];
+    order.sort_by(|&a, &b| {
+        view.columns[b]
+            .importance
+            .total_cmp(&view.columns[a].importance)
+    });
     for prototype in &view.prototypes {
-        let mut expected = vec![prototype.id.to_string(), percent(prototype.share.into())];
-        expected.extend(prototype.values.iter().map(two_decimals));
-        assert!(table.chunks(6).any(|row| row == expected), "{expected:?}");
+        let mut expected = vec![percent(prototype.purity.unwrap().into())];
+        expected.extend(order.map(|at| typical(&prototype.values[at], false)));
+        assert!(
+            table.chunks(6).any(|row| row[1..] == expected),
+            "{expected:?}"
+        );
     }
+    let setosa = order.map(|at| ["5", "3.4", "1.5", "0.2"][at]);
+    assert_eq!(
+        cells(section(&page, "What each class is like"))[1..5],
+        setosa
+    );
+    let used = view.columns.iter().filter(|column| column.used).count();
+    assert_eq!(
+        section(&page, "What each column does")
+            .matches("line c2")
+            .count(),
+        used
+    );
+    let outlined = section(&page, "Choosing k and m")
+        .split("<tr>")
+        .find(|row| row.contains("=chosen"));
+    assert!(
+        outlined
+            .unwrap()
+            .starts_with(&format!("<th>{}<", number(view.m)))
+    );
     assert_eq!(
         section(&page, "How many prototypes")
             .matches("<h3>")
@@ -263,4 +284,16 @@ fn the_verdict_says_which_baselines_are_beaten() {
         let verdict = icc_knn_report::words::evaluation::verdict(&found);
         assert!(verdict.contains(expected), "{verdict}");
     }
+}
+
+#[test]
+fn a_training_page_says_when_the_model_does_not_beat_guessing() {
+    let x = Column::numbers("x", Vec::from_iter((0..460).map(|row| f64::from(row % 5))));
+    let labels = (0..460).map(|row| if row % 23 == 0 { "rare" } else { "usual" });
+    let data = Dataset::new(Table::new(vec![x]).unwrap(), labels, None).unwrap();
+    let page = training(&data, &Trainer::new());
+    assert!(
+        between(&page, "<h1>", "</h1>")
+            .ends_with("no better than always naming the commonest class.")
+    );
 }

@@ -100,25 +100,34 @@ impl<'a> Drift<'a> {
                 &self.counts[column],
             );
             let (all, blanks) = (counts.iter().sum::<f64>(), counts[counts.len() - 1]);
-            let (filled, expected_filled) = (all - blanks, 1.0 - f64::from(spread.blank));
-            // `parts` are those of the rows, new and old, that the shares are taken among.
-            let differs = |found: f64, expected: f64, parts: [f64; 2]| {
-                let noise = (self.rows_seen as f64 * parts[0]).recip()
-                    + (description.rows as f64 * parts[1]).recip();
-                divergence(found, expected) > LEAST_DIVERGENCE.max(needed * noise)
+            // Each argument has a part of all new rows, and the same part of all training rows.
+            let differs = |some: [f64; 2], among: [f64; 2]| {
+                if among[0].min(among[1]) <= 0.0 {
+                    return false;
+                }
+                let noise = (self.rows_seen as f64 * among[0]).recip()
+                    + (description.rows as f64 * among[1]).recip();
+                divergence(some[0] / among[0], some[1] / among[1])
+                    > LEAST_DIVERGENCE.max(needed * noise)
             };
-            let among_filled = |count: f64, expected: f64| {
-                differs(count / filled, expected, [filled / all, expected_filled])
-            };
+            let less = |a: [f64; 2], b: [f64; 2]| [a[0] - b[0], a[1] - b[1]];
+            let filled = [1.0 - blanks / all, 1.0 - f64::from(spread.blank)];
+            let mut up_to = vec![[0.0; 2]];
+            for (count, &at_most) in counts.iter().zip(&spread.at_most) {
+                up_to.push([
+                    up_to[up_to.len() - 1][0] + count / all,
+                    f64::from(at_most) * filled[1],
+                ]);
+            }
             let is_category = matches!(self.model.encoding().codes()[column], Code::Category(_));
-            let (mut passed, mut before) = (0.0, 0.0);
-            let mut bins = counts.iter().zip(&spread.at_most);
-            differs(blanks / all, spread.blank.into(), [1.0; 2])
-                || bins.any(|(&count, &at_most)| {
-                    let share = at_most - std::mem::replace(&mut before, at_most);
-                    passed += count;
-                    among_filled(passed, at_most.into())
-                        || (is_category && among_filled(count, share.into()))
+            differs(filled, [1.0; 2])
+                || up_to.windows(2).any(|pair| {
+                    differs(pair[1], filled)
+                        || match is_category {
+                            true => differs(less(pair[1], pair[0]), filled),
+                            // A column that is nearly all zeros shows a change only among the rest.
+                            false => differs(less(pair[1], up_to[1]), less(filled, up_to[1])),
+                        }
                 })
         };
         let mut moved = Vec::from_iter((0..self.counts.len()).filter(has_moved));

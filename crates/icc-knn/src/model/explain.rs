@@ -17,7 +17,7 @@ const VOTERS_NAMED: usize = 8;
 /// Of the others, it leaves out a class with less of the vote than this.
 const NEGLIGIBLE_VOTE: f32 = 1e-6;
 /// The background of Shapley values has about this many cells,
-const BACKGROUND_CELLS: usize = 640;
+const BACKGROUND_CELLS: usize = 1024;
 /// in a number of rows within these bounds.
 const BACKGROUND_ROWS: (usize, usize) = (16, 64);
 

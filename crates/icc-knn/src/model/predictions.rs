@@ -26,7 +26,7 @@ pub struct Flags {
     pub ambiguous: bool,
     /// The row is far from every prototype, or one of its values is far outside the training range.
     pub unfamiliar: bool,
-    /// A cell was missing or held a new category, and was filled from the training data.
+    /// A cell was missing or held a new category.
     pub incomplete: bool,
 }
 
