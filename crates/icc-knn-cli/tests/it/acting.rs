@@ -2,7 +2,7 @@
 
 use crate::{
     describing::{loans, trained},
-    support::{Folder, column},
+    support::column,
 };
 
 #[test]
@@ -68,31 +68,6 @@ fn a_recall_holds_on_new_rows() {
     folder
         .exits(2, "train few.csv -o few --recall b=0.8")
         .says(&["too few rows"]);
-}
-
-#[test]
-fn a_class_that_is_never_predicted_is_pointed_to_a_threshold() {
-    let folder = Folder::new();
-    let row = |at: usize| {
-        format!(
-            "{},{}\n",
-            at % 5,
-            if at % 23 == 0 { "rare" } else { "usual" }
-        )
-    };
-    folder.write(
-        "data.csv",
-        format!("x,class\n{}", String::from_iter((0..460).map(row))),
-    );
-    folder
-        .ok("train data.csv -o model")
-        .says(&["no row of", "--recall", "--threshold"]);
-    assert!(
-        !folder
-            .ok("train data.csv -o model --recall rare=0.5")
-            .stderr
-            .contains("no row of \"rare")
-    );
 }
 
 #[test]

@@ -101,8 +101,10 @@ fn a_class_that_is_never_right_is_named_and_weights_rescue_it() {
     folder.write("data.csv", overlap([1.0, 9.0]));
     let run = folder.ok("train data.csv -o model --ignore w --max-prototypes 4 --json");
     assert_eq!(run.json()["never_right"], json!(["small"]));
-    run.says(&["no row of \"small\"", "--class-weight"]);
+    run.says(&["no row of \"small\"", "--recall"]);
     assert!(mean_membership(&folder, "small") < 0.25);
+    let run = folder.ok("train data.csv -o model --ignore w --recall small=0.5 --json");
+    assert_eq!(run.json()["never_right"], json!([]));
     for options in [
         "--weight w",
         "--ignore w --class-weight balanced",

@@ -57,12 +57,7 @@ impl<'a> Drift<'a> {
         let columns = table.columns().iter().zip(codes);
         let columns = columns.zip(distributions(self.model).zip(&mut self.counts));
         for ((column, code), (spread, counts)) in columns {
-            // A little room, so that a number still equals a quantile after rounding.
-            let mut ends = spread.values.clone();
-            for at in 1..ends.len() {
-                ends[at - 1] += 1e-3 * (ends[at] - ends[at - 1]);
-            }
-            (ends.last_mut().into_iter()).for_each(|end| *end += 1e-6 * end.abs());
+            let ends = bin_ends(&spread.values, code);
             let count = |value: f64| {
                 let bin = ends.partition_point(|&end| end < value);
                 counts[if value.is_nan() { ends.len() + 1 } else { bin }] +=
@@ -148,6 +143,21 @@ impl<'a> Drift<'a> {
 fn distributions(model: &Model) -> impl Iterator<Item = &Distribution> {
     let columns = model.parts.description.iter().flat_map(|it| &it.columns);
     columns.map(|column| &column.distribution)
+}
+
+/// Ends each bin a little past its value, so that a number is still in it after rounding.
+fn bin_ends(values: &[f64], code: &Code) -> Vec<f64> {
+    let end = |(at, value): (usize, &f64)| {
+        let gap = values
+            .get(at + 1)
+            .map_or(f64::INFINITY, |next| next - value);
+        match code {
+            // Of only two values, a number counts as the nearer.
+            Code::Number(code) if at == 0 && values == [code.min, code.max] => value + gap / 2.0,
+            _ => value + (1e-6 * value.abs()).min(1e-3 * gap),
+        }
+    };
+    values.iter().enumerate().map(end).collect()
 }
 
 /// The Kullback-Leibler divergence of one share from another.
