@@ -39,8 +39,14 @@ pub(crate) fn parse_date(
     order: Option<DateOrder>,
     first_year: Option<u32>,
 ) -> Option<f64> {
-    if !(6..=48).contains(&cell.len()) {
+    if !has_date_shape(cell) {
         return None;
+    }
+    // The commonest spelling needs no format to be parsed first.
+    if let [b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, _] = cell.as_bytes()
+        && let Ok(date) = cell.parse::<NaiveDate>()
+    {
+        return Some(date.and_time(NaiveTime::MIN).and_utc().timestamp() as f64 / SECONDS_PER_DAY);
     }
     let parse = |formats| Some(parse_as(cell, formats, first_year)?.0);
     parse(UNAMBIGUOUS).or_else(|| match order {
@@ -81,9 +87,7 @@ pub(crate) fn parse_declared_date(
 pub(crate) fn year_of(cell: &str) -> Option<Year> {
     let mut formats = [UNAMBIGUOUS, DAY_FIRST, MONTH_FIRST].into_iter();
     let parse = |formats| parse_as(cell, formats, None);
-    (6..=48)
-        .contains(&cell.len())
-        .then(|| Some(formats.find_map(parse)?.1))?
+    has_date_shape(cell).then(|| Some(formats.find_map(parse)?.1))?
 }
 
 /// The days in a time of day or a duration: `8:15`, `08:15:00.5 PM`, `36:00:00`, `2 days 00:01:21`.
@@ -147,6 +151,11 @@ pub(crate) fn format_date(days: f64) -> Option<String> {
         true => moment.date_naive().to_string(),
         false => moment.naive_utc().to_string(),
     })
+}
+
+/// Spares most other text an attempt at every format.
+fn has_date_shape(cell: &str) -> bool {
+    (6..=48).contains(&cell.len()) && cell.contains(['-', '/', '.', ' '])
 }
 
 fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(f64, Year)> {

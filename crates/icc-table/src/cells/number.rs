@@ -6,10 +6,24 @@ use crate::Decimal;
 /// The finite number in a trimmed cell. While the decimal mark is unknown, no comma is accepted.
 pub(crate) fn parse_number(cell: &str, decimal: Option<Decimal>) -> Option<f64> {
     let number = match decimal {
-        Some(Decimal::Comma) => respelled(cell, ',', Some('.')),
+        Some(Decimal::Comma) => with_bare_comma(cell).or_else(|| respelled(cell, ',', Some('.'))),
         _ => (fast_float2::parse(cell).ok()).or_else(|| respelled(cell, '.', decimal.map(|_| ','))),
     };
     number.filter(|number| number.is_finite())
+}
+
+/// The quick way for a short number of digits and a decimal comma.
+fn with_bare_comma(cell: &str) -> Option<f64> {
+    let mut buffer = [0; 24];
+    let plain = buffer.get_mut(..cell.len())?;
+    for (plain, byte) in plain.iter_mut().zip(cell.bytes()) {
+        *plain = match byte {
+            b',' => b'.',
+            b'0'..=b'9' | b'-' => byte,
+            _ => return None,
+        };
+    }
+    fast_float2::parse(plain).ok()
 }
 
 /// Parses a number that may have another decimal mark, grouped thousands or a true minus sign.
