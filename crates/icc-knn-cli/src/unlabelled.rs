@@ -89,7 +89,11 @@ impl InputArgs {
             Reading {
                 source,
                 left_out: roles.left_out,
-                warnings: roles.warnings,
+                warnings: roles
+                    .warnings
+                    .iter()
+                    .map(|it| it.message().worded(self.read.terms))
+                    .collect(),
             },
         ))
     }

@@ -4,7 +4,7 @@ use std::{fmt, path::Path};
 
 use crate::{
     Error, Field, Kind, Message, Notation, ReadOptions, Remedy, Result, RoleOptions, Roles, Schema,
-    Table, Terms, Values,
+    Table, Values,
     cells::Sinks,
     error::quoted,
     formats::{self, Hints, Opened, Position},
@@ -14,17 +14,13 @@ use crate::{
 /// An open table that can be read any number of times.
 pub struct Reader {
     pub(crate) opened: Opened,
-    pub(crate) terms: Terms,
 }
 
 impl Reader {
     /// Opens a file, a folder of images or of Parquet parts, or standard input for `-`, and works out its layout.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let opened = formats::open(&[path.as_ref()], &Hints::new(options, None))?;
-        Ok(Self {
-            opened,
-            terms: options.terms,
-        })
+        Ok(Self { opened })
     }
 
     /// Opens new rows for a model that was trained on `schema`, and finds its columns there.
@@ -36,10 +32,7 @@ impl Reader {
     ) -> Result<(Self, Schema)> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let opened = formats::open(&paths, &Hints::new(options, Some(schema)))?;
-        let mut reader = Self {
-            opened,
-            terms: options.terms,
-        };
+        let mut reader = Self { opened };
         let mut located = reader.locate(schema)?;
         reader.adopt_notations(&mut located);
         if !(reader.opened.header.named || reader.opened.header.sparse) {
@@ -84,10 +77,7 @@ impl Reader {
     /// Reads from a table in memory, such as a data frame, whose text columns are categories.
     pub fn from_table(table: Table) -> Self {
         let opened = formats::memory::open(table);
-        Self {
-            opened,
-            terms: Terms::default(),
-        }
+        Self { opened }
     }
 
     /// The file as messages name it.

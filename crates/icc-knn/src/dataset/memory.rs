@@ -68,15 +68,15 @@ impl Dataset {
         };
         let remarks = features
             .roles()
-            .map(|roles| (roles.notes.clone(), roles.concerns.clone()));
+            .map(|roles| (roles.notes.clone(), roles.warnings.clone()));
         let mut gatherer = Gatherer::new(usize::MAX, 0);
         gatherer.add(features, columns, labels, weights)?;
         let mut dataset = gatherer.into_dataset(schema, "the table")?;
-        let (notes, concerns) = remarks.unwrap_or_default();
+        let (notes, warnings) = remarks.unwrap_or_default();
         dataset.summary.notes = notes;
         dataset
             .summary
-            .warn(concerns.into_iter().map(Warning::Table));
+            .warn(warnings.into_iter().map(Warning::Table));
         dataset.fit_for_training()
     }
 

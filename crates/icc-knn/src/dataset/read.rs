@@ -110,7 +110,7 @@ impl Dataset {
             .collect();
         dataset
             .summary
-            .warn(roles.concerns.into_iter().map(Warning::Table));
+            .warn(roles.warnings.into_iter().map(Warning::Table));
         dataset.summary.notes.extend(roles.notes);
 
         let mut dataset = dataset.fit_for_training()?;

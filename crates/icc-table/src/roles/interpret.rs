@@ -38,7 +38,7 @@ impl Table {
                 ..field.clone()
             };
             roles.notes.extend(profile.note(&field.name));
-            roles.concerns.extend(profile.warning(&field.name));
+            roles.warnings.extend(profile.warning(&field.name));
         }
         let has_text = self
             .columns()
@@ -49,11 +49,6 @@ impl Table {
             false => self,
         };
         roles.schema.spelling = spelling;
-        roles.warnings = roles
-            .concerns
-            .iter()
-            .map(|it| it.message().to_string())
-            .collect();
         Ok(table.with_roles(roles))
     }
 

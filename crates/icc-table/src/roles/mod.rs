@@ -59,20 +59,17 @@ pub struct Roles {
     /// Every column that is not a feature, the label or reserved, in the file's order.
     pub left_out: Vec<LeftOut>,
     /// Decisions that the user should check.
-    pub concerns: Vec<Warning>,
-    /// The same in the reader's [terms](crate::ReadOptions::terms).
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// How columns are read, where that is not plain.
     pub notes: Vec<String>,
 }
 
 impl Roles {
     fn of(schema: Schema) -> Self {
-        let (left_out, concerns, warnings, notes) = Default::default();
+        let (left_out, warnings, notes) = Default::default();
         Self {
             schema,
             left_out,
-            concerns,
             warnings,
             notes,
         }
@@ -152,8 +149,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         label::check(reader, label, &profiles[label], plan.categorical[label])?;
     }
 
-    let (mut features, mut left_out, mut concerns) =
-        (Vec::new(), Vec::new(), Vec::<Warning>::new());
+    let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let (mut identifier, mut notes) = (None, Vec::new());
     for (column, profile) in profiles.iter().enumerate() {
         let name = &header.names[column];
@@ -175,7 +171,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         if profile.kind().is_categorical() {
             reader.check_categories(name, profile.distinct())?;
         }
-        concerns.extend(profile.warning(name));
+        warnings.extend(profile.warning(name));
         notes.extend(profile.note(name));
         let notation = profile.notation();
         features.push(Field {
@@ -198,11 +194,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     Ok(Roles {
         schema,
         left_out,
-        warnings: concerns
-            .iter()
-            .map(|it| it.message().worded(reader.terms))
-            .collect(),
-        concerns,
+        warnings,
         notes,
     })
 }

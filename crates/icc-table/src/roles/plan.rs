@@ -24,6 +24,8 @@ pub(super) struct Plan<'a> {
     /// Whether the label must be chosen from the candidates.
     pub seeks_label: bool,
     numbers_only: bool,
+    /// Clustering does, which makes a column of one number and blanks constant.
+    fills_blanks: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -78,6 +80,7 @@ impl<'a> Plan<'a> {
             categorical,
             label,
             seeks_label: label.is_none() && options.label == LabelChoice::Guess,
+            fills_blanks: options.label == LabelChoice::None,
             numbers_only: options.numbers_only,
         })
     }
@@ -99,7 +102,7 @@ impl<'a> Plan<'a> {
         } else if standing == Standing::Passed {
             Some(Reason::Ignored)
         } else if profile.is_constant()
-            || (self.numbers_only && profile.kind().is_numeric() && profile.distinct() == 1)
+            || (self.fills_blanks && profile.kind().is_numeric() && profile.distinct() == 1)
         {
             Some(Reason::Constant)
         } else if !is_wanted && identifier::is_free_text(profile) {

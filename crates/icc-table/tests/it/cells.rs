@@ -82,7 +82,10 @@ fn measurements_never_silently_become_categories() {
     assert_mentions(&refusal(table(&seldom_known)), &["unknown", "as missing"]);
     let mixed = roles(table(&|row| ["2", "4", "more"][row % 3].into()));
     assert_eq!(mixed.schema.features[0].kind, Kind::Category);
-    assert_mentions(&mixed.warnings[0], &["\"more\"", "categories"]);
+    assert_mentions(
+        &mixed.warnings[0].message().to_string(),
+        &["\"more\"", "categories"],
+    );
 }
 
 #[test]
