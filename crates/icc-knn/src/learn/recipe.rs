@@ -139,8 +139,8 @@ impl Recipe {
             gain_penalty: 0.0046,
             dropout: 0.91,
             noise: 0.24,
-            cell_dropout: 0.17,
-            label_noise: 0.005,
+            cell_dropout: 0.22,
+            label_noise: 0.002,
         },
     };
 
@@ -148,7 +148,7 @@ impl Recipe {
     const MEDIUM: Self = Self {
         has_curves: true,
         dimensions: 32.0,
-        steps: 17.0,
+        steps: 18.0,
         fewest_steps: 300.0,
         density: 2.0,
         most_prototypes: 600.0,
@@ -168,9 +168,9 @@ impl Recipe {
             prototype_decay: 8.5,
             gain_penalty: 0.0043,
             dropout: 0.4,
-            noise: 0.11,
+            noise: 0.15,
             cell_dropout: 0.012,
-            label_noise: 0.0072,
+            label_noise: 0.003,
         },
     };
 
@@ -180,14 +180,14 @@ impl Recipe {
         dimensions: 32.0,
         steps: 26.0,
         fewest_steps: 300.0,
-        density: 3.5,
-        most_prototypes: 1000.0,
-        category_length: 0.92,
+        density: 5.0,
+        most_prototypes: 1300.0,
+        category_length: 0.55,
         descent: Hyperparameters {
             line_rate: 0.0066,
             coarse_rate: 0.87,
-            fine_rate: 0.18,
-            category_rate: 2.8,
+            fine_rate: 0.27,
+            category_rate: 2.3,
             gain_rate: 0.071,
             prototype_rate: 0.012,
             weight_rate: 0.056,
@@ -196,18 +196,18 @@ impl Recipe {
             fine_decay: 14.0,
             category_decay: 29.0,
             prototype_decay: 8.2,
-            gain_penalty: 0.0012,
-            dropout: 0.48,
+            gain_penalty: 0.0008,
+            dropout: 0.55,
             noise: 0.025,
             cell_dropout: 0.018,
-            label_noise: 0.0054,
+            label_noise: 0.003,
         },
     };
 
     /// For many like measurements, such as pixels, whose distances mean something as they are.
     pub const STRAIGHT: Self = Self {
         has_curves: false,
-        dimensions: 128.0,
+        dimensions: 130.0,
         steps: 11.0,
         fewest_steps: 300.0,
         density: 8.0,
@@ -234,15 +234,18 @@ impl Recipe {
         },
     };
 
-    /// The same where near rows nearly always share their class.
+    /// The same for many rows, or where near rows nearly always share their class.
     pub const STRAIGHT_SHARP: Self = Self {
         steps: 20.0,
         descent: Hyperparameters {
-            line_rate: 0.004,
-            gain_rate: 0.02,
-            gain_penalty: 0.0002,
-            dropout: 0.3,
-            noise: 0.15,
+            line_rate: 0.0035,
+            gain_rate: 0.012,
+            prototype_rate: 0.02,
+            line_decay: 2.5,
+            prototype_decay: 2.5,
+            gain_penalty: 0.00005,
+            dropout: 0.35,
+            noise: 0.2,
             ..Self::STRAIGHT.descent
         },
         ..Self::STRAIGHT
