@@ -39,13 +39,17 @@ def shape(path: str) -> tuple[int, int, int]:
     return len(features), features.shape[1], len(np.unique(labels))
 
 
+def folds(labels: Array) -> list[tuple[Array, Array]]:
+    """Give the training and test rows of each stratified fold that is used."""
+    every = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(labels, labels))
+    return every[:1] if len(labels) > ONE_FOLD_ABOVE else every
+
+
 @cache
 def splits(path: str) -> list[Split]:
     """Divide a table into stratified folds."""
     x, y = load(path)
-    folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(x, y))
-    used = folds[:1] if len(y) > ONE_FOLD_ABOVE else folds
-    return [Split(x[train], y[train], x[test], y[test]) for train, test in used]
+    return [Split(x[train], y[train], x[test], y[test]) for train, test in folds(y)]
 
 
 def fashion_split(folder: str, rows: int) -> Split:

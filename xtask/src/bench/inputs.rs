@@ -67,18 +67,19 @@ impl Blobs {
 pub struct Inputs {
     folder: PathBuf,
     data: Option<PathBuf>,
+    mixed: Option<PathBuf>,
     pub quick: bool,
 }
 
 impl Inputs {
-    pub fn new(data: Option<PathBuf>, quick: bool) -> Result<Self> {
+    pub fn new(data: Option<PathBuf>, mixed: Option<PathBuf>, quick: bool) -> Result<Self> {
         let folder = target().join("bench");
         fs::create_dir_all(&folder)?;
         let found = |data: PathBuf| fs::canonicalize(&data).context(data.display().to_string());
-        let data = data.map(found).transpose()?;
         Ok(Self {
             folder,
-            data,
+            data: data.map(found).transpose()?,
+            mixed: mixed.map(found).transpose()?,
             quick,
         })
     }
@@ -158,18 +159,32 @@ impl Inputs {
             let fixtures = ["iris", "wine", "digits"].map(fixture);
             return Ok([&fixtures[..], &[self.labelled(20_000, 10, false)?]].concat());
         };
-        let mut paths = Vec::new();
-        for entry in fs::read_dir(data)? {
-            paths.push(entry?.path());
-        }
-        paths.retain(|path| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("csv"))
-        });
-        ensure!(!paths.is_empty(), "{} holds no CSV file", data.display());
-        paths.sort();
+        csv_files(data)
+    }
+
+    /// The tables with categories and blanks. Unless a folder is given, `write` makes them.
+    pub fn mixed_tables(
+        &self,
+        write: impl Fn(&Path) -> Result<Vec<PathBuf>>,
+    ) -> Result<Vec<PathBuf>> {
+        let mut paths = match &self.mixed {
+            Some(folder) => csv_files(folder)?,
+            None => write(&self.folder)?,
+        };
+        paths.truncate(if self.quick { 1 } else { usize::MAX });
         Ok(paths)
     }
+}
+
+fn csv_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        paths.push(entry?.path());
+    }
+    paths.retain(|path| (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("csv")));
+    ensure!(!paths.is_empty(), "{} holds no CSV file", folder.display());
+    paths.sort();
+    Ok(paths)
 }
 
 pub fn fixture(name: &str) -> PathBuf {

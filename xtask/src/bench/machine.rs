@@ -23,7 +23,16 @@ pub fn describe(Bench { programs, .. }: &Bench) -> Result<()> {
     let peers: [Option<String>; 3] = [
         programs.peer(
             "versions.describe",
-            json!(["scikit-learn", "scikit-fuzzy", "pandas", "pyarrow", "scipy"]),
+            json!([
+                "scikit-learn",
+                "scikit-fuzzy",
+                "pandas",
+                "pyarrow",
+                "scipy",
+                "catboost",
+                "xgboost",
+                "lightgbm"
+            ]),
         )?,
         programs.fuzzy_c_means("versions.describe", json!(["fuzzy-c-means"]))?,
         programs.e1071(&[&"version"])?,

@@ -26,6 +26,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 
+    /// The same for tables with categories and blanks [default: R data sets, from PyPI]
+    #[arg(long, value_name = "DIR")]
+    mixed: Option<PathBuf>,
+
     /// Skip the peers, as for profiling
     #[arg(long)]
     ours: bool,
@@ -51,7 +55,7 @@ pub fn run(args: Args) -> Result<()> {
         return Probe::answer(&probe, timer);
     }
     let bench = Bench {
-        inputs: Inputs::new(args.data, args.quick)?,
+        inputs: Inputs::new(args.data, args.mixed, args.quick)?,
         programs: Programs::new(!args.ours, timer),
         timer,
     };

@@ -97,10 +97,14 @@ pub fn mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
+pub fn geometric_mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
+    mean(values.into_iter().map(|value| value.map(f64::ln))).map(f64::exp)
+}
+
 /// Closes a table of seven columns with the geometric mean of the ratios in its last.
-pub fn geometric_mean_row(ratios: &[Option<f64>], target: f64) {
-    let mean = mean(ratios.iter().map(|ratio| ratio.map(f64::ln))).map(f64::exp);
-    row!("geometric mean | | | | |", figure(mean, "×", target..));
+pub fn geometric_mean_row(ratios: &[Option<f64>], target: impl RangeBounds<f64>) {
+    let mean = geometric_mean(ratios.iter().copied());
+    row!("geometric mean | | | | |", figure(mean, "×", target));
 }
 
 #[cfg(test)]

@@ -21,11 +21,7 @@ pub(super) fn scaling(method: Method, settings: &Settings) -> Scaling {
         Preset::Paper => Scaling::Centred,
         Preset::Default => Scaling::Standard,
     };
-    match settings.scaling {
-        // Its divergence needs positive values.
-        _ if method == Method::JwFcm => Scaling::Raw,
-        given => given.unwrap_or(usual),
-    }
+    Scaling::for_method(method, settings.scaling, usual)
 }
 
 impl LabelledClusters {

@@ -135,13 +135,10 @@ impl Default for Settings {
 
 impl Settings {
     pub(super) fn scaling(&self) -> Scaling {
-        match (self.scaling, self.preset) {
-            (None | Some(Scaling::Centred), Preset::Paper) if self.method == Method::JwFcm => {
-                Scaling::Raw
-            }
-            (Some(scaling), _) => scaling,
-            (None, Preset::Default) => Scaling::Robust,
-            (None, Preset::Paper) => Scaling::Centred,
+        match self.preset {
+            // Its clusterer works in the learnt space.
+            Preset::Default => self.scaling.unwrap_or(Scaling::Robust),
+            Preset::Paper => Scaling::for_method(self.method, self.scaling, Scaling::Centred),
         }
     }
 

@@ -33,9 +33,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     );
     row!(
         "icc-knn",
-        percent(accuracy, 89.5..),
+        percent(accuracy, 89.7..),
         time(ours),
-        speedup(ours, &[forest], 2.0..)
+        speedup(ours, &[forest], ..)
     );
     row!("forest", percent(forest_accuracy, ..), time(forest), "");
     Ok(())

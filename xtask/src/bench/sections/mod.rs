@@ -1,5 +1,6 @@
 //! One file for each section of the results.
 
+mod boosters;
 mod classify;
 mod clusterers;
 mod fashion;
@@ -57,6 +58,8 @@ pub enum Section {
     Fashion,
     /// Accuracy, calibration and the unfamiliar flag on tables
     Quality,
+    /// Quality and speed beside CatBoost, XGBoost and LightGBM on mixed tables
+    Boosters,
 }
 
 impl Section {
@@ -75,6 +78,7 @@ impl Section {
             Self::Training => training::run(bench),
             Self::Prediction => prediction::run(bench),
             Self::Fashion => fashion::run(bench),
+            Self::Boosters => boosters::run(bench),
             Self::Quality => quality::run(bench),
         }
     }

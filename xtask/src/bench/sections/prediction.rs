@@ -42,7 +42,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         leads.push(fastest(&peers).map(|peer| peer / ours));
     }
     leads.pop();
-    geometric_mean_row(&leads, 10.0);
+    geometric_mean_row(&leads, 10.0..);
 
     heading("One row", "`predict` on an array of one row.", &columns);
     for path in &tables {

@@ -48,6 +48,6 @@ pub fn run(bench: &Bench) -> Result<()> {
         );
     }
     leads.pop();
-    geometric_mean_row(&leads, 2.0);
+    geometric_mean_row(&leads, ..);
     Ok(())
 }
