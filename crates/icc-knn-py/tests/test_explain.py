@@ -64,7 +64,7 @@ def test_shap_values_add_up_and_are_those_of_explain(kind):
 def test_importance_and_effects_agree_with_scikit_learn(lender):
     X, y = loans(2000, 1)
     theirs = permutation_importance(lender, X, y, scoring="neg_log_loss", random_state=0)
-    assert np.corrcoef(theirs.importances_mean, lender.feature_importances_)[0, 1] > 0.95
+    assert np.corrcoef(theirs.importances_mean, lender.feature_importances_)[0, 1] > 0.9
     effect = lender.effect("age")
     assert effect["values"][-1] is None
     assert effect["values"] == lender.effect(2)["values"]

@@ -16,6 +16,13 @@ pub enum Warning {
     RareClasses(Vec<String>),
     /// The model gets no row of these classes right.
     NeverRight(Vec<String>),
+    /// Some labelled rows are of classes that the model was not trained on.
+    UnknownClasses {
+        /// Those classes.
+        unknown: Vec<String>,
+        /// The model's.
+        known: Vec<String>,
+    },
     /// These columns of new rows have [drifted](crate::Drift).
     Drift(Vec<String>),
 }
@@ -33,6 +40,11 @@ impl Warning {
                 "fewer than {RARE_CLASS_ROWS} rows of {}: too few to learn well, and a model keeps \
                  them nearly as they are",
                 named(classes)
+            )),
+            Self::UnknownClasses { unknown, known } => Message::from(format!(
+                "the model does not know {}, so those rows count as wrong; its classes are {}",
+                listed(unknown),
+                listed(known)
             )),
             Self::Drift(columns) => Message::new(
                 format!(

@@ -106,7 +106,7 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .table(effect_table(model, &order, all))
         .line(
             "Effect",
-            "Each class's mean membership if every row had that value.",
+            "An estimate of each class's mean membership if every row had that value.",
         );
 
     let shown = if all {

@@ -144,7 +144,10 @@ impl Evaluator {
         let preset = self.trainer.settings.preset;
         let (subject, is_published) = match self.subject {
             Contender::Clusterer(method) => (format!("{method} as a classifier"), true),
-            _ => (format!("{preset} preset"), preset == Preset::Paper),
+            _ => (
+                format!("{preset} preset{}", self.trainer.threshold_words()),
+                preset == Preset::Paper,
+            ),
         };
         let fuzzy_hits = total(&|round| Some(round.fuzzy_hits)).filter(|_| is_published);
         let prototypes = rounds

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use icc_table::listed;
+use icc_table::quoted;
 
 use super::{Baselines, Evaluation, Fold, Scores, contender::widen, scores::Share};
 use crate::{
-    ClassWeight, Dataset, Model, Predictions, Preset, Result,
+    ClassWeight, Dataset, Model, Predictions, Preset, Result, Warning,
     folds::{Dealer, originals},
 };
 
@@ -52,11 +52,10 @@ impl Model {
 
         let mut summary = data.summary().clone();
         if classes.len() > known {
-            summary.warnings.push(format!(
-                "the model does not know {}, so those rows count as wrong; its classes are {}",
-                listed(&classes[known..]),
-                listed(self.classes())
-            ));
+            summary.warn([Warning::UnknownClasses {
+                unknown: classes[known..].to_vec(),
+                known: self.classes().to_vec(),
+            }]);
         }
         summary.class_rows = vec![0; classes.len()];
         for (&place, &rows) in places.iter().zip(&data.summary().class_rows) {
@@ -73,7 +72,14 @@ impl Model {
         let out_of_fold = vec![fold];
         Ok(Evaluation {
             data: summary,
-            subject: "saved model".to_owned(),
+            subject: match self.threshold() {
+                Some(it) => format!(
+                    "saved model with {} at a threshold of {}",
+                    quoted(&it.class),
+                    it.membership
+                ),
+                None => "saved model".to_owned(),
+            },
             folds: 1,
             repeats: 1,
             scores: Scores::of(data, dealer.leaders(), &truth, &out_of_fold),

@@ -1,5 +1,7 @@
 //! A threshold that is given, or found on held-out rows.
 
+use icc_table::quoted;
+
 use super::Trainer;
 use crate::{
     Error, Result,
@@ -27,6 +29,19 @@ impl Trainer {
     pub fn recall(mut self, class: impl Into<String>, recall: f64) -> Self {
         self.wanted = Some((class.into(), Wanted::Recall(recall)));
         self
+    }
+
+    /// Any threshold, in words that follow those for the model.
+    pub(crate) fn threshold_words(&self) -> String {
+        self.wanted
+            .as_ref()
+            .map_or(String::new(), |(class, wanted)| match wanted {
+                Wanted::Threshold(it) => format!(" with {} at a threshold of {it}", quoted(class)),
+                Wanted::Recall(it) => format!(
+                    " with {} at a threshold for a recall of {it}",
+                    quoted(class)
+                ),
+            })
     }
 
     /// The decision as far as it is known before training, and any recall that it has yet to reach.
