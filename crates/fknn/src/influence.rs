@@ -58,8 +58,14 @@ impl<'a> Varied<'a> {
     }
 
     /// Per column, the rise in the weighted sum of the rows' log-loss when the column is shuffled,
-    /// added up over so many `shuffles` (Breiman's permutation importance).
-    pub fn loss_rises(&self, classes: &[u32], shuffles: usize, random: &mut Random) -> Vec<f64> {
+    /// added up over so many `shuffles` (Breiman's permutation importance), and the variance that
+    /// the draw of the rows gives that sum.
+    pub fn loss_rises(
+        &self,
+        classes: &[u32],
+        shuffles: usize,
+        random: &mut Random,
+    ) -> Vec<[f64; 2]> {
         let (model, cells) = (self.model, self.cells);
         let loss = |row: usize, memberships: &[f32]| log_loss(memberships[classes[row] as usize]);
         let before = model.memberships(self.sums.block());
@@ -71,7 +77,7 @@ impl<'a> Varied<'a> {
         }
         let rise = |column: usize| {
             if !model.is_used(column) {
-                return 0.0;
+                return [0.0; 2];
             }
             let (mut changed, mut sums) = (Vec::new(), Points::zeros(0, model.width()));
             for &(row, donor) in &pairs {
@@ -83,9 +89,18 @@ impl<'a> Varied<'a> {
                 }
             }
             let after = model.memberships(sums.block());
-            let rise =
-                |(row, after)| f64::from(cells.weight(row)) * (loss(row, after) - before[row]);
-            changed.into_iter().zip(after.iter()).map(rise).sum()
+            let mut rises = vec![0.0; cells.rows()];
+            for (row, after) in changed.into_iter().zip(after.iter()) {
+                rises[row] += f64::from(cells.weight(row)) * (loss(row, after) - before[row]);
+            }
+            let sum: f64 = rises.iter().sum();
+            [
+                sum,
+                rises
+                    .iter()
+                    .map(|it| (it - sum / rises.len() as f64).powi(2))
+                    .sum(),
+            ]
         };
         (0..cells.columns()).into_par_iter().map(rise).collect()
     }

@@ -135,7 +135,7 @@ fn varying_a_column_is_like_answering_changed_rows() {
     };
     let varied = Varied::new(&model, cells.block());
     let rises = varied.loss_rises(&classes, 200, &mut random_stream(0, 0));
-    for (column, rise) in rises.into_iter().enumerate() {
+    for (column, [rise, _]) in rises.into_iter().enumerate() {
         let mut expected = 0.0;
         for donor in cells.iter() {
             let mut changed = cells.clone();

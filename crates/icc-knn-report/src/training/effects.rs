@@ -80,9 +80,8 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
     let rest = (!rest.is_empty()).then(|| folded(&count(rest.len(), "more column"), grid(rest)));
 
     let mut caption =
-        "The mean score if every row had this value in the column, and was otherwise \
-                       unchanged. This is how the model behaves, and no sign of cause."
-            .to_owned();
+        "An estimate of the mean score if every row had this value in the column, \
+                       and was otherwise unchanged. This is how the model behaves, and no sign of cause.".to_owned();
     if effects.iter().flatten().any(|point| point.share.is_some()) {
         caption += " The grey marks beneath a curve are closer or taller where there were more \
                     training rows; a category has its share of them in brackets.";

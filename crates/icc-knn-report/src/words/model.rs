@@ -86,7 +86,9 @@ pub fn importance_meaning(model: &Inspection) -> String {
         ImportanceBasis::TrainingRows => "the training rows, as none could be held out",
         ImportanceBasis::Prototypes => "the prototypes, as the model has no record of its rows",
     };
-    format!("Each column's share of the harm done to the answers by shuffling it among {rows}.")
+    format!(
+        "Each column's share of the harm done to the answers by shuffling it among {rows}. Harm that chance could explain counts as none."
+    )
 }
 
 /// A typical value, which is none if all the cells were blank.

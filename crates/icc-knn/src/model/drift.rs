@@ -57,7 +57,7 @@ impl<'a> Drift<'a> {
         let columns = table.columns().iter().zip(codes);
         let columns = columns.zip(distributions(self.model).zip(&mut self.counts));
         for ((column, code), (spread, counts)) in columns {
-            let ends = bin_ends(&spread.values, code);
+            let ends = bin_ends(spread);
             let count = |value: f64| {
                 let bin = ends.partition_point(|&end| end < value);
                 counts[if value.is_nan() { ends.len() + 1 } else { bin }] +=
@@ -145,19 +145,14 @@ fn distributions(model: &Model) -> impl Iterator<Item = &Distribution> {
     columns.map(|column| &column.distribution)
 }
 
-/// Ends each bin a little past its value, so that a number is still in it after rounding.
-fn bin_ends(values: &[f64], code: &Code) -> Vec<f64> {
-    let end = |(at, value): (usize, &f64)| {
-        let gap = values
-            .get(at + 1)
-            .map_or(f64::INFINITY, |next| next - value);
-        match code {
-            // Of only two values, a number counts as the nearer.
-            Code::Number(code) if at == 0 && values == [code.min, code.max] => value + gap / 2.0,
-            _ => value + (1e-6 * value.abs()).min(1e-3 * gap),
-        }
+/// Where training had few values, a number counts as the nearest of them. Otherwise a bin ends a
+/// little past its quantile, so that a number is still in it after rounding.
+fn bin_ends(spread: &Distribution) -> Vec<f64> {
+    let end = |(at, value): (usize, &f64)| match spread.values.get(at + 1) {
+        Some(next) if spread.is_complete => value.midpoint(*next),
+        next => value + (1e-6 * value.abs()).min(next.map_or(f64::MAX, |it| 1e-3 * (it - value))),
     };
-    values.iter().enumerate().map(end).collect()
+    spread.values.iter().enumerate().map(end).collect()
 }
 
 /// The Kullback-Leibler divergence of one share from another.

@@ -12,6 +12,8 @@ pub(crate) struct Distribution {
     pub values: Vec<f64>,
     /// For each, the share of the filled cells that are no greater.
     pub at_most: Vec<f32>,
+    /// Whether a column of numbers had no other values.
+    pub is_complete: bool,
     /// The share of all cells that are blank.
     pub blank: f32,
 }
@@ -113,12 +115,12 @@ impl Tally {
 
     /// Numbers are cut into so many equal `parts`, and the middle of each is kept.
     pub fn distribution(&self, code: &Code, parts: usize) -> Distribution {
-        let mut passed = 0;
+        let (mut passed, is_complete) = (0, self.values.len() <= parts);
         let is_kept = |&(value, share): &(f64, f64)| match code {
             Code::Category(code) => value < code.categories.len() as f64,
             Code::Number(_) => {
                 let before = std::mem::replace(&mut passed, (share * parts as f64 + 0.5) as usize);
-                before < passed || self.values.len() <= parts
+                before < passed || is_complete
             }
         };
         let kept = self.cumulative().filter(is_kept);
@@ -126,6 +128,7 @@ impl Tally {
         Distribution {
             values,
             at_most,
+            is_complete,
             blank: (self.blank / (self.blank + self.filled())) as f32,
         }
     }

@@ -10,11 +10,14 @@ use serde::Serialize;
 use crate::{Model, model::Predictor};
 
 /// Shuffling all columns takes about this many votes,
-const VOTES: usize = 1 << 17;
+const VOTES: usize = 1 << 18;
 /// and each column a number of votes within these bounds.
-const VOTES_PER_COLUMN: (usize, usize) = (64, 4096);
+const VOTES_PER_COLUMN: (usize, usize) = (64, 8192);
 /// A row gains little from being shuffled more often.
-const MOST_SHUFFLES: usize = 4;
+const MOST_SHUFFLES: usize = 8;
+/// A rise within this many standard errors counts as none. Larger ones shrink less and less, as in
+/// Breiman's non-negative garrote.
+const CHANCE: f64 = 1.5;
 /// A model without a description shuffles about this many of its prototypes.
 const PROTOTYPES_SHUFFLED: usize = 128;
 
@@ -51,18 +54,18 @@ impl Predictor {
             let varied = Varied::new(&*model, cells.block().weighted(weights.as_deref()));
             varied.loss_rises(&labels, (votes / all).clamp(1, MOST_SHUFFLES), random)
         };
-        let mut totals = vec![0.0; cells.columns()];
+        let mut sums = vec![[0.0; 2]; cells.columns()];
         for rises in Vec::from_par_iter(trials.par_iter().enumerate().map(rises)) {
-            add_all(&mut totals, &rises);
+            add_all(sums.as_flattened_mut(), rises.as_flattened());
         }
         let own = self.additive();
-        for (column, total) in totals.iter_mut().enumerate() {
-            *total = if own.is_used(column) {
-                total.max(0.0)
-            } else {
-                0.0
-            };
-        }
+        let shrunk = |(column, [rise, variance]): (usize, [f64; 2])| match rise > 0.0
+            && own.is_used(column)
+        {
+            true => (rise - CHANCE * CHANCE * variance / rise).max(0.0),
+            false => 0.0,
+        };
+        let totals = Vec::from_iter(sums.into_iter().enumerate().map(shrunk));
         let sum = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         totals.iter().map(|total| (total / sum) as f32).collect()
     }
@@ -70,7 +73,7 @@ impl Predictor {
 
 impl Model {
     /// Each feature's share of the rise in log-loss when each in turn is shuffled. The shares add up
-    /// to one, unless no shuffle does any harm.
+    /// to one, unless no shuffle does more harm than chance explains.
     pub fn importance(&self) -> Cow<'_, [f32]> {
         if let Some(description) = &self.parts.description {
             return Cow::Borrowed(&description.importance);

@@ -19,6 +19,7 @@ record!(struct Column for crate::model::description::ColumnDescription {
 record!(struct Distribution for crate::model::description::Distribution {
     values: Numbers,
     at_most: Vec<f32>,
+    is_complete: bool,
     blank: f32,
 });
 
