@@ -13,6 +13,8 @@ use crate::{Model, model::Predictor};
 const VOTES: usize = 1 << 18;
 /// and each column a number of votes within these bounds.
 const VOTES_PER_COLUMN: (usize, usize) = (64, 8192);
+/// A model with several times this many prototypes gets as many times fewer votes.
+const MANY_PROTOTYPES: usize = 512;
 /// A row gains little from being shuffled more often.
 const MOST_SHUFFLES: usize = 8;
 /// A rise within this many standard errors counts as none. Larger ones shrink less and less, as in
@@ -45,6 +47,10 @@ impl Predictor {
     ) -> Vec<f32> {
         let all: usize = trials.iter().map(|(_, rows)| rows.len()).sum();
         let votes = (VOTES / cells.columns()).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
+        // A vote by distances costs more, and the preset that has it trains more quickly.
+        let by_distances = if self.embedding.is_none() { 4 } else { 1 };
+        let cost = by_distances * (self.classifier.classes().len() / MANY_PROTOTYPES).max(1);
+        let votes = (votes / cost).max(VOTES_PER_COLUMN.0);
         let rises = |(at, &(trial, rows)): (usize, &(&Self, &[usize]))| {
             let random = &mut random_stream(0, at as u64);
             let rows = Sample::choose(rows, (rows.len() * votes).div_ceil(all), random);
