@@ -64,5 +64,5 @@ def test_the_remedy_for_a_bad_cell_names_no_option(column, cell):
 def test_warnings_name_no_option():
     # The rare class's rows are among the other's, so none can be got right.
     X, y = np.tile([[0.0], [1], [2]], (40, 1)), np.arange(120) < 3
-    with pytest.warns(UserWarning, match='recall=.label'):
+    with pytest.warns(UserWarning, match="recall=.label"):
         ICCKNNClassifier().fit(X, y)
