@@ -10,7 +10,8 @@ use hashbrown::HashTable;
 pub struct Text {
     codes: Vec<u32>,
     levels: Vec<String>,
-    lookup: HashTable<u32>,
+    /// Each level's code and hash, so that growing need not visit the levels.
+    lookup: HashTable<(u32, u32)>,
     hasher: RandomState,
 }
 
@@ -89,15 +90,18 @@ impl Text {
     }
 
     fn intern(&mut self, level: &str) -> u32 {
-        let hash = self.hasher.hash_one(level);
-        let same = |&code: &u32| self.levels[code as usize] == level;
-        if let Some(&code) = self.lookup.find(hash, same) {
+        // The table takes its positions from the low bits and its tags from the high ones.
+        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = self.hasher.hash_one(level) as u32;
+        let same =
+            |&(code, known): &(u32, u32)| known == hash && self.levels[code as usize] == level;
+        if let Some(&(code, _)) = self.lookup.find(widened(hash), same) {
             return code;
         }
         let code = self.levels.len() as u32;
         self.levels.push(level.to_owned());
-        let rehash = |&code: &u32| self.hasher.hash_one(self.levels[code as usize].as_str());
-        self.lookup.insert_unique(hash, code, rehash);
+        self.lookup
+            .insert_unique(widened(hash), (code, hash), |&(_, hash)| widened(hash));
         code
     }
 }
