@@ -19,8 +19,10 @@ const MOST_COLUMNS: usize = 24;
 const MOST_CATEGORIES: usize = 8;
 /// The height of the marks for the training rows, as a part of that of the curves.
 const RUG: f64 = 0.2;
-/// The least or the greatest value is left off if it would stretch the axis by more than this part.
+/// The least or the greatest value is left off if it would stretch the axis by more than this part,
 const MOST_STRETCH: f64 = 0.4;
+/// unless it holds more than this share of the rows.
+const COMMON: f32 = 0.04;
 /// The pixels that a narrow chart has for the ticks of its numbers.
 const TICK_ROOM: f64 = 180.0;
 
@@ -117,9 +119,12 @@ impl Frame<'_> {
             Value::Number(number) => Some((number, point)),
             _ => None,
         }));
-        if let [(least, _), (low, _), _, .., (high, _), (most, _)] = points[..] {
+        if let [_, (low, _), _, .., (high, _), _] = points[..] {
             let reach = MOST_STRETCH * (high - low);
-            points.retain(|&(x, _)| (least.max(low - reach)..=most.min(high + reach)).contains(&x));
+            let is_common = |point: &EffectPoint| point.share > Some(COMMON);
+            points.retain(|&(x, point)| {
+                is_common(point) || (low - reach..=high + reach).contains(&x)
+            });
         }
         let kind = if column.is_date {
             Ticks::Dates
