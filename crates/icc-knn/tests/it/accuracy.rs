@@ -31,7 +31,7 @@ fn loans(_: usize, random: &mut Random) -> Row {
 
 #[test]
 fn a_mixed_table_comes_near_the_least_loss_and_twelve_prototypes_cost_little() {
-    // The true chances have a log-loss of 0.46, and the classes' shares one of 0.69.
+    // The true chances have a log-loss of 0.445, and the classes' shares one of 0.69.
     let (_, loss) = score(6000, &Trainer::new(), loans);
     let (_, short) = score(6000, &Trainer::new().max_prototypes(12), loans);
     assert!(loss < 0.49 && short < 0.5, "{loss}, {short}");
