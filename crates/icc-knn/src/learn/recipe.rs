@@ -120,7 +120,7 @@ impl Recipe {
         dimensions: 16.0,
         steps: 7.6,
         fewest_steps: 300.0,
-        density: 0.68,
+        density: 1.3,
         most_prototypes: 600.0,
         category_length: 0.57,
         descent: Hyperparameters {
@@ -137,8 +137,8 @@ impl Recipe {
             category_decay: 34.0,
             prototype_decay: 5.6,
             gain_penalty: 0.0046,
-            dropout: 0.91,
-            noise: 0.24,
+            dropout: 0.92,
+            noise: 0.33,
             cell_dropout: 0.22,
             label_noise: 0.002,
         },
@@ -227,7 +227,7 @@ impl Recipe {
             category_decay: 10.0,
             prototype_decay: 0.014,
             gain_penalty: 0.000013,
-            dropout: 0.5,
+            dropout: 0.62,
             noise: 0.4,
             cell_dropout: 0.0063,
             label_noise: 0.0048,
@@ -238,14 +238,14 @@ impl Recipe {
     pub const STRAIGHT_SHARP: Self = Self {
         steps: 20.0,
         descent: Hyperparameters {
-            line_rate: 0.0035,
-            gain_rate: 0.012,
+            line_rate: 0.003,
+            gain_rate: 0.008,
             prototype_rate: 0.02,
-            line_decay: 2.5,
-            prototype_decay: 2.5,
-            gain_penalty: 0.00005,
-            dropout: 0.35,
-            noise: 0.2,
+            line_decay: 3.0,
+            prototype_decay: 3.0,
+            gain_penalty: 2e-05,
+            dropout: 0.45,
+            noise: 0.33,
             ..Self::STRAIGHT.descent
         },
         ..Self::STRAIGHT
@@ -253,14 +253,14 @@ impl Recipe {
 
     /// The same for few or noisy rows.
     pub const STRAIGHT_SMOOTH: Self = Self {
-        density: 2.5,
+        density: 5.0,
         descent: Hyperparameters {
             gain_rate: 0.02,
             line_decay: 0.5,
             prototype_decay: 1.5,
             gain_penalty: 0.001,
-            dropout: 0.7,
-            noise: 0.5,
+            dropout: 0.88,
+            noise: 0.65,
             cell_dropout: 0.05,
             ..Self::STRAIGHT.descent
         },
