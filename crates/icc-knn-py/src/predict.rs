@@ -15,7 +15,7 @@ use crate::{
     threads::Threads,
 };
 
-/// A classifier answers this many rows of a matrix on the calling thread, without touching a pool.
+/// A classifier answers this many rows on the calling thread, without touching a pool.
 const FEW_ROWS: usize = 32;
 /// Cells that one thread answers between looks at Ctrl-C, so that a copy of them stays in cache.
 const PIECE_CELLS: usize = 1 << 15;
@@ -45,6 +45,13 @@ impl Model {
         if let (Some(matrix), ..=FEW_ROWS, Saved::Classifier(_)) = (plain, count, &self.saved) {
             let answers = py.detach(|| matrix.predict(&self.saved, 0..count));
             write(&answers.map_err(exception)?, &mut out);
+            return Ok(out);
+        }
+        if let (..=FEW_ROWS, Saved::Classifier(_)) = (count, &self.saved) {
+            let answers = py.detach(|| self.saved.predict(&self.table_of(rows)?));
+            let answers = answers.map_err(exception)?;
+            write(&answers, &mut out);
+            self.warn_of_unseen(py, answers.cells())?;
             return Ok(out);
         }
         let piece_rows = PIECE_ROWS * (PIECE_CELLS / PIECE_ROWS / columns.max(1)).clamp(1, 4);

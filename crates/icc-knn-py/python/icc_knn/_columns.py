@@ -1,5 +1,6 @@
 """The columns of data frames and of arrays with text, as the core takes them."""
 
+from collections.abc import Iterable
 from datetime import date, time, timedelta
 from typing import Any, Literal, TypeAlias
 
@@ -45,17 +46,14 @@ def is_all_numbers(X: Any) -> bool:
     """Whether a frame has columns, and can become one matrix without a look at each."""
     if frame_library(X) == "pyarrow":
         return False
-    dtypes = set(X.dtypes)
     if frame_library(X) == "pandas":
-        plain = {it for it in dtypes if isinstance(it, np.dtype) and it.kind in "iuf"}
-    else:
-        plain = {it for it in dtypes if it.is_integer() or it.is_float()}
-    return bool(dtypes) and plain == dtypes
+        return bool(X.shape[1]) and all(map(_is_plain, _pandas_arrays(X)))
+    return bool(X.width) and all(it.is_integer() or it.is_float() for it in X.dtypes)
 
 
 def of_frame(X: Any) -> list[Column]:
     if frame_library(X) == "pandas":
-        return [_of_pandas(series) for _, series in X.items()]
+        return [_of_pandas_array(X, at, cells) for at, cells in enumerate(_pandas_arrays(X))]
     if frame_library(X) == "pyarrow":
         return [_of_arrow(name, cells) for name, cells in zip(names(X), X.columns, strict=True)]
     return [_of_polars(series) for series in X.get_columns()]
@@ -68,6 +66,30 @@ def of_objects(cells: NDArray[Any]) -> Column:
     places: dict[str, int] = {}
     codes = [-1 if is_missing(it) else places.setdefault(str(it), len(places)) for it in cells]
     return "text", _coded(codes, places)
+
+
+def _pandas_arrays(X: Any) -> Iterable[Any]:
+    """Each column's array. Making a `Series` of each takes longer than answering a row."""
+    if hasattr(type(X), "_iter_column_arrays"):
+        return X._iter_column_arrays()  # type: ignore[no-any-return]
+    return (series.values for _, series in X.items())
+
+
+def _is_plain(cells: Any) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
+
+
+def _of_pandas_array(X: Any, place: int, cells: Any) -> Column:
+    if _is_plain(cells):
+        return "number", _numbers(cells)
+    if cells.dtype.name == "category":
+        codes, levels = cells.codes, np.asarray(cells.categories)
+        if len(codes) < len(levels):
+            # A few rows do not pay for every category.
+            codes, levels = np.where(codes < 0, -1, np.arange(len(codes))), levels[codes]
+        if levels.dtype.kind in "Oiub":
+            return "category", _coded(codes, levels)
+    return _of_pandas(X.iloc[:, place])
 
 
 def _of_pandas(series: Any) -> Column:

@@ -85,7 +85,7 @@ impl Task<'_> {
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
         };
-        descent.hyperparameters.noise *= spread;
+        descent.hyperparameters.noise = spread * recipe.noise(inputs.kinds.len());
         let (embedding, first) = descent.run((embedding, &first), 0.0..RECLUSTER_AT, random)?;
 
         let (second, curves) = find(&embedding, true, random)?;

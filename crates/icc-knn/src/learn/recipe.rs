@@ -12,6 +12,7 @@ const SMALL_TABLE: usize = 2400;
 /// Without curves, a table both long and wide goes on gaining from more steps.
 const CELLS_PER_STEP: usize = 800;
 const MOST_STEPS_BY_CELLS: usize = 10_000;
+const COLUMNS_AT_PLAIN_NOISE: f32 = 32.0;
 
 pub(super) const SHARPEST: usize = 4;
 
@@ -65,6 +66,12 @@ impl Recipe {
             true => steps,
             false => steps.max((rows * columns / CELLS_PER_STEP).min(MOST_STEPS_BY_CELLS)),
         }
+    }
+
+    /// The noise on so many columns. Without curves, more columns bear more of it.
+    pub fn noise(&self, columns: usize) -> f32 {
+        let width = (columns as f32).min(self.dimensions) / COLUMNS_AT_PLAIN_NOISE;
+        self.descent.noise * if self.has_curves { 1.0 } else { width.powf(0.25) }
     }
 
     /// For each class, the numbers of prototypes to try, and the most that all may have together.
@@ -227,7 +234,7 @@ impl Recipe {
             category_decay: 10.0,
             prototype_decay: 0.014,
             gain_penalty: 0.000013,
-            dropout: 0.62,
+            dropout: 0.55,
             noise: 0.4,
             cell_dropout: 0.0063,
             label_noise: 0.0048,
@@ -238,14 +245,14 @@ impl Recipe {
     pub const STRAIGHT_SHARP: Self = Self {
         steps: 20.0,
         descent: Hyperparameters {
-            line_rate: 0.003,
-            gain_rate: 0.008,
+            line_rate: 0.0033,
+            gain_rate: 0.01,
             prototype_rate: 0.02,
             line_decay: 3.0,
             prototype_decay: 3.0,
             gain_penalty: 2e-05,
-            dropout: 0.45,
-            noise: 0.33,
+            dropout: 0.4,
+            noise: 0.25,
             ..Self::STRAIGHT.descent
         },
         ..Self::STRAIGHT
@@ -260,7 +267,7 @@ impl Recipe {
             prototype_decay: 1.5,
             gain_penalty: 0.001,
             dropout: 0.88,
-            noise: 0.65,
+            noise: 0.8,
             cell_dropout: 0.05,
             ..Self::STRAIGHT.descent
         },

@@ -23,7 +23,9 @@ const SOFTENINGS: [f64; 8] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3];
 /// The recipe without curves is tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
 /// The neighbours of a recipe are tried if it has at most this many times the least loss.
-const WITHIN_REACH: f64 = 1.06;
+const WITHIN_REACH: f64 = 1.15;
+/// A table of fewer rows tries every recipe.
+const SHORT_TABLE: usize = 500;
 /// Copies in a table may be a fault of the file, or may go on arriving, so that it pays to remember
 /// them. The choice of a recipe gives the two even odds. The estimate and m count on no copy.
 const COPIES_RECUR: f64 = 0.5;
@@ -204,14 +206,17 @@ impl Task<'_> {
         monitor.report("trying recipes", 0, 2)?;
         let mut trials = self.try_recipes(&recipes, splits, monitor)?;
         let losses = Vec::from_iter(trials.iter().map(Trial::least_loss));
-        let could_win = |loss: &f64| losses.iter().all(|other| *loss <= WITHIN_REACH * other);
+        // A short table's losses are too uncertain to steer by, and its fits cost little.
+        let is_short = self.examples.labels.len() < SHORT_TABLE;
+        let could_win = |loss: &f64| is_short || losses.iter().all(|it| *loss <= WITHIN_REACH * it);
         let side = usize::from(losses[1] <= losses[0]);
         recipes.clear();
         if losses.get(2).is_some_and(could_win) {
             recipes.extend([Recipe::STRAIGHT_SHARP, Recipe::STRAIGHT_SMOOTH]);
         }
+        let is_next = |sharpness: &usize| is_short || sharpness.abs_diff(sides[side]) == 1;
         if could_win(&losses[side]) {
-            recipes.extend([sides[side] + 1, sides[side] - 1].map(Recipe::of_sharpness));
+            recipes.extend([SHARPEST, SHARPEST / 2, 0].into_iter().filter(is_next).map(Recipe::of_sharpness));
         }
         monitor.report("trying recipes", 1, 2)?;
         trials.extend(self.try_recipes(&recipes, splits, monitor)?);
