@@ -35,7 +35,7 @@ impl Labelled<'_> {
         let (weights, label_type) = (optional_values(&self.2)?, self.1.value_type());
         let groups = self.3.as_ref().map(Coded::text).transpose()?;
         Ok(move || {
-            let table = features.table()?.0;
+            let table = features.table()?;
             let dataset =
                 Dataset::with_labels(table, &labels, Some(label_type), weights)?.in_terms(TERMS);
             groups.iter().try_fold(dataset, Dataset::with_groups)

@@ -108,8 +108,8 @@ pub struct Fitting<'a> {
 
 impl Fitting<'_> {
     /// The table, with its text read as a file's would be.
-    pub fn table(self) -> Result<(Table, Vec<String>)> {
-        Ok((self.rows.table()?.interpret(&self.kinds)?, Vec::new()))
+    pub fn table(self) -> Result<Table> {
+        Ok(self.rows.table()?.interpret(&self.kinds)?)
     }
 }
 

@@ -71,7 +71,12 @@ impl Recipe {
     /// The noise on so many columns. Without curves, more columns bear more of it.
     pub fn noise(&self, columns: usize) -> f32 {
         let width = (columns as f32).min(self.dimensions) / COLUMNS_AT_PLAIN_NOISE;
-        self.descent.noise * if self.has_curves { 1.0 } else { width.powf(0.25) }
+        self.descent.noise
+            * if self.has_curves {
+                1.0
+            } else {
+                width.powf(0.25)
+            }
     }
 
     /// For each class, the numbers of prototypes to try, and the most that all may have together.

@@ -216,7 +216,12 @@ impl Task<'_> {
         }
         let is_next = |sharpness: &usize| is_short || sharpness.abs_diff(sides[side]) == 1;
         if could_win(&losses[side]) {
-            recipes.extend([SHARPEST, SHARPEST / 2, 0].into_iter().filter(is_next).map(Recipe::of_sharpness));
+            recipes.extend(
+                [SHARPEST, SHARPEST / 2, 0]
+                    .into_iter()
+                    .filter(is_next)
+                    .map(Recipe::of_sharpness),
+            );
         }
         monitor.report("trying recipes", 1, 2)?;
         trials.extend(self.try_recipes(&recipes, splits, monitor)?);

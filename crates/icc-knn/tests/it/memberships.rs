@@ -62,7 +62,11 @@ fn no_class_is_ever_impossible() {
 #[test]
 fn many_rare_classes_get_their_share() {
     let make = |row: usize, random: &mut Random| {
-        let class = if row % 10 == 0 { 1 + row / 10 % 100 } else { 0 };
+        let class = if row.is_multiple_of(10) {
+            1 + row / 10 % 100
+        } else {
+            0
+        };
         (noise(4, random), Vec::new(), class)
     };
     let model = Generated::new(10_000, 0, make).train(&Trainer::new());
@@ -95,7 +99,7 @@ fn a_rare_class_in_a_long_noisy_table_gets_its_true_chances() {
 fn the_training_rows_are_familiar() {
     let combinations = Generated::new(300, 0, |_, random| {
         let (shape, colour) = (random.random_range(0..3), random.random_range(0..2));
-        let class = (shape + colour) % 2 ^ usize::from(random.random_bool(0.1));
+        let class = ((shape + colour) % 2) ^ usize::from(random.random_bool(0.1));
         (
             Vec::new(),
             vec![format!("s{shape}"), format!("c{colour}")],

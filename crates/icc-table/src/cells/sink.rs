@@ -97,6 +97,7 @@ impl<'a> Sink<'a> {
     }
 
     /// Adds a cell that its file stores as a date, given in days since 1970.
+    #[cfg_attr(not(any(feature = "parquet", feature = "xlsx")), allow(dead_code))]
     pub fn push_date(&mut self, days: f64) -> Result<(), Fault> {
         if self.field.kind == Kind::Date {
             self.numbers.push(days);
