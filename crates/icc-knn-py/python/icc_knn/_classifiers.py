@@ -32,7 +32,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     Parameters
     ----------
     preset : {"default", "paper"}
-        Refined prototypes with k and m tuned on held-out rows, or the published algorithm.
+        A learnt curve per column, tuned on held-out rows, or the published algorithm.
     max_prototypes : int, optional
         The most prototypes in all.
     class_weight : "balanced" or dict, optional
@@ -58,7 +58,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     n_init : int, optional
         The clusterer's starts for each number of prototypes.
     k_grid : sequence of int, optional
-        The numbers of voting prototypes to try.
+        The numbers of voting prototypes to try. In the default preset, all vote.
     m_grid : sequence of float, optional
         The vote's fuzzifiers to try.
     random_state : int, RandomState or None
