@@ -70,6 +70,8 @@ pub struct Hyperparameters {
     pub noise: f32,
     /// The share of cells that are left out, so that the others learn to answer without them.
     pub cell_dropout: f32,
+    /// The most that the vote's exponent, `1 / (m − 1)`, may grow to. It is at least 1.
+    pub most_exponent: f32,
     /// The share of labels that the loss takes to be drawn at random, so that a hopeless row pulls
     /// little.
     pub label_noise: f32,

@@ -13,7 +13,7 @@ use crate::{Classifier, Error, by_class, vote::exponent};
 /// Dropout leaves a class at least this many prototypes, if it has them.
 const FEWEST_VISIBLE: usize = 4;
 /// The rate of the logarithm of the vote's exponent.
-const EXPONENT_RATE: f32 = 0.012;
+const EXPONENT_RATE: f32 = 0.028;
 
 pub(super) struct Prototypes {
     pub points: Points,
@@ -110,6 +110,8 @@ impl PrototypeOptimiser {
         let slope = batches.iter().map(|it| it.loss.along_log_exponent).sum();
         let change = (self.log_exponent).change(slope, step.update(EXPONENT_RATE, 1.0));
         // Above m = 2 the vote is so flat that many far prototypes outvote a few near ones.
-        prototypes.log_exponent = (prototypes.log_exponent + change).clamp(0.0, 5.0);
+        prototypes.log_exponent = (prototypes.log_exponent + change)
+            .min(settings.most_exponent.ln())
+            .max(0.0);
     }
 }

@@ -22,6 +22,7 @@ const SETTINGS: Hyperparameters = Hyperparameters {
     dropout: 0.4,
     noise: 0.02,
     cell_dropout: 0.01,
+    most_exponent: 8.0,
     label_noise: 0.01,
 };
 

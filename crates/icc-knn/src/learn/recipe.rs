@@ -51,7 +51,7 @@ impl Recipe {
         let descent = halfway!(Hyperparameters {
             line_rate, coarse_rate, fine_rate, category_rate, gain_rate, prototype_rate,
             weight_rate, line_decay, coarse_decay, fine_decay, category_decay, prototype_decay,
-            gain_penalty, noise, cell_dropout, label_noise
+            gain_penalty, noise, cell_dropout, most_exponent, label_noise
         } of low.descent, high.descent);
         let dropout = low.descent.dropout.midpoint(high.descent.dropout);
         Self {
@@ -152,6 +152,7 @@ impl Recipe {
             dropout: 0.92,
             noise: 0.33,
             cell_dropout: 0.22,
+            most_exponent: 8.0,
             label_noise: 0.002,
         },
     };
@@ -160,13 +161,13 @@ impl Recipe {
     const MEDIUM: Self = Self {
         has_curves: true,
         dimensions: 32.0,
-        steps: 18.0,
+        steps: 22.0,
         fewest_steps: 300.0,
         density: 2.0,
         most_prototypes: 600.0,
         category_length: 0.89,
         descent: Hyperparameters {
-            line_rate: 0.0052,
+            line_rate: 0.0046,
             coarse_rate: 0.64,
             fine_rate: 0.18,
             category_rate: 1.9,
@@ -182,6 +183,7 @@ impl Recipe {
             dropout: 0.4,
             noise: 0.15,
             cell_dropout: 0.012,
+            most_exponent: 8.0,
             label_noise: 0.003,
         },
     };
@@ -212,6 +214,7 @@ impl Recipe {
             dropout: 0.55,
             noise: 0.025,
             cell_dropout: 0.018,
+            most_exponent: 6.0,
             label_noise: 0.003,
         },
     };
@@ -242,6 +245,7 @@ impl Recipe {
             dropout: 0.55,
             noise: 0.4,
             cell_dropout: 0.0063,
+            most_exponent: 100.0,
             label_noise: 0.0048,
         },
     };
