@@ -75,17 +75,16 @@ impl Task<'_> {
             .with_vote(1, STARTING_M)?;
         let sample = examples.sample(members, SAMPLE_ROWS / 8, random).rows;
         let spread = spread(&embedding, &first, &inputs.cells.select(&sample));
-        let mut descent = Descent {
+        let descent = Descent {
             data: Labelled {
                 cells: inputs.cells.block().weighted(examples.weights),
                 classes: examples.labels,
                 rows,
             },
-            hyperparameters: recipe.descent,
+            hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
         };
-        descent.hyperparameters.noise = spread * recipe.noise(inputs.kinds.len());
         let (embedding, first) = descent.run((embedding, &first), 0.0..RECLUSTER_AT, random)?;
 
         let (second, curves) = find(&embedding, true, random)?;

@@ -12,7 +12,11 @@ const SMALL_TABLE: usize = 2400;
 /// Without curves, a table both long and wide goes on gaining from more steps.
 const CELLS_PER_STEP: usize = 800;
 const MOST_STEPS_BY_CELLS: usize = 10_000;
-const COLUMNS_AT_PLAIN_NOISE: f32 = 32.0;
+/// The size of table at which the recipes' noise and cell dropout hold as they are written.
+const PLAIN_COLUMNS: f32 = 32.0;
+const PLAIN_ROWS: f32 = 1200.0;
+/// Enough to learn to answer a row with a blank.
+const LEAST_CELL_DROPOUT: f32 = 0.012;
 
 pub(super) const SHARPEST: usize = 4;
 
@@ -68,15 +72,20 @@ impl Recipe {
         }
     }
 
-    /// The noise on so many columns. Without curves, more columns bear more of it.
-    pub fn noise(&self, columns: usize) -> f32 {
-        let width = (columns as f32).min(self.dimensions) / COLUMNS_AT_PLAIN_NOISE;
-        self.descent.noise
-            * if self.has_curves {
-                1.0
-            } else {
-                width.powf(0.25)
-            }
+    /// The hyperparameters for so many rows and columns, whose deviation from their first
+    /// prototypes is `spread`.
+    pub fn descent(&self, rows: usize, columns: usize, spread: f32) -> Hyperparameters {
+        let mut descent = self.descent;
+        descent.noise *= spread;
+        // Without curves, more columns bear more noise.
+        if !self.has_curves {
+            descent.noise *= ((columns as f32).min(self.dimensions) / PLAIN_COLUMNS).powf(0.25);
+        }
+        // A cell that is left out looks like an average one, which blurs the chances near the
+        // average. Many rows need less of that.
+        let faded = descent.cell_dropout * (PLAIN_ROWS / rows as f32).sqrt();
+        descent.cell_dropout = descent.cell_dropout.min(faded.max(LEAST_CELL_DROPOUT));
+        descent
     }
 
     /// For each class, the numbers of prototypes to try, and the most that all may have together.

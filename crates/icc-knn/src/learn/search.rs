@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The multiples of the learnt `m − 1` that are tried.
-const SOFTENINGS: [f64; 8] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3];
+const SOFTENINGS: [f64; 10] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3, 4.0, 10.0];
 /// The recipe without curves is tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
 /// The neighbours of a recipe are tried if it has at most this many times the least loss.
@@ -70,7 +70,7 @@ pub(super) fn learn(
     let pairs = pairs(&fit.classifier, settings);
     task.finish(
         &mut fit,
-        pairs[place.unwrap_or(pairs.len() / 2)],
+        pairs[place.unwrap_or(pairs.len() / 3)],
         &all,
         random,
     )?;
