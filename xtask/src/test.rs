@@ -15,6 +15,8 @@ use crate::{
 pub const PYTHON_SOURCE: &str = "crates/icc-knn-py/python";
 const TEST_REQUIREMENTS: &[&str] = &[
     "dask[array,distributed]",
+    "onnx",
+    "onnxruntime",
     "openpyxl",
     "pandas",
     "polars",

@@ -20,9 +20,9 @@
 //!
 //! | To | Use | Which gives |
 //! |---|---|---|
-//! | Take rows from a file, a [`Table`], a slice or a matrix | [`Dataset`], [`DataOptions`] | [`DataSummary`] |
+//! | Take rows from a file, a [`Table`], a slice, an array or a matrix | [`Dataset`], [`DataOptions`] | [`DataSummary`] |
 //! | Train | [`Trainer`] | [`Model`], [`TrainingSummary`] |
-//! | Classify | [`Model::predict`], [`Model::predict_rows`] | [`Predictions`] |
+//! | Classify | [`Model::predict`], [`Model::predict_rows`], [`Model::predict_array`] | [`Predictions`] |
 //! | See why | [`Model::explain`], [`Model::inspect`] | [`Explanation`], [`Inspection`] |
 //! | Find similar cases, and watch for drift | [`Cases`], [`Drift`] | [`SimilarCase`] |
 //! | Save and load | [`Model::save`], [`Model::load`], [`Saved::load`] | |
@@ -30,11 +30,13 @@
 //! | Cluster, and rate partitions | [`cluster::Clusterer`], [`cluster::Rater`] | [`cluster::Analysis`], [`cluster::Rating`] |
 //! | Follow or cancel long work | [`Monitor`] | [`Progress`] |
 //!
-//! The other types here are settings of those, or parts of their results.
+//! The other types here are settings of those, or parts of their results. The crates whose
+//! types appear here come along, as [`table`], [`ndarray`] and [`nalgebra`].
 //!
 //! Work runs on the current rayon pool, and the same seed gives the same bytes at any number of
 //! threads. The features `xlsx`, `parquet` and `images` add those kinds of file.
 
+mod arrays;
 pub mod cluster;
 mod dataset;
 pub mod encoding;
@@ -43,6 +45,7 @@ mod evaluate;
 mod folds;
 mod learn;
 mod model;
+#[doc(hidden)]
 pub mod remote;
 mod stream;
 mod trainer;
@@ -55,8 +58,11 @@ pub use evaluate::{
     Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores, ranking::Threshold,
 };
 pub use fcm_core::Method;
-pub use icc::Index;
-pub use icc_kernels::{Monitor, Points, Progress};
+pub use fknn::{
+    Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Neighbour, Votes,
+};
+pub use icc::{Index, UnknownIndex};
+pub use icc_kernels::{Block, Interrupted, Monitor, Points, Progress};
 pub use icc_table as table;
 pub use icc_table::{Column, Table};
 #[doc(hidden)]
@@ -67,6 +73,9 @@ pub use model::{
     Explanation, FORMAT_VERSION, FileFault, Flags, ImportanceBasis, Inspection, Model, Prediction,
     Predictions, Prototype, Saved, SimilarCase, ThresholdView, Value, Vote,
 };
+pub use nalgebra;
+pub use ndarray;
+#[doc(hidden)]
 pub use stream::{carried_fields, for_each_batch};
 pub use trainer::{
     ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,

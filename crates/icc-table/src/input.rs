@@ -25,18 +25,27 @@ pub(crate) fn encoding_named(name: &str) -> Result<&'static Encoding, String> {
     })
 }
 
-/// A regular file. Pipes and packed files are first copied to a temporary one.
+/// What messages call `-`.
+pub(crate) const STDIN: &str = "standard input";
+
+/// A regular file, or some rows in memory. Pipes and packed files are first copied to a temporary
+/// file.
 pub(crate) struct Input {
     pub name: String,
     pub len: u64,
-    file: Mutex<File>,
+    store: Store,
+}
+
+enum Store {
+    File(Mutex<File>),
+    Memory(Vec<u8>),
 }
 
 impl Input {
     /// Opens `path`, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
         let input = if path == Path::new("-") {
-            Self::spool("standard input", io::stdin().lock())?
+            Self::spool(STDIN, io::stdin().lock())?
         } else {
             let name = display_name(path);
             let file = File::open(path).map_err(Error::io(&name))?;
@@ -52,8 +61,16 @@ impl Input {
         Ok(Self {
             name: name.to_owned(),
             len: file.metadata().map_err(Error::io(name))?.len(),
-            file: Mutex::new(file),
+            store: Store::File(Mutex::new(file)),
         })
+    }
+
+    pub fn in_memory(name: &str, bytes: Vec<u8>) -> Self {
+        Self {
+            name: name.to_owned(),
+            len: bytes.len() as u64,
+            store: Store::Memory(bytes),
+        }
     }
 
     /// A nameless file that vanishes when it is closed.
@@ -68,7 +85,7 @@ impl Input {
         Self::new(name, file)
     }
 
-    fn unzipped(self) -> Result<Self> {
+    pub fn unzipped(self) -> Result<Self> {
         if self.read_at(0, 2)? != [0x1f, 0x8b] {
             return Ok(self);
         }
@@ -109,9 +126,15 @@ impl Input {
     /// Up to `count` bytes from `offset`; fewer only at the end of the file.
     pub fn read_at(&self, offset: u64, count: usize) -> Result<Vec<u8>> {
         let count = self.len.saturating_sub(offset).min(count as u64);
+        let file = match &self.store {
+            Store::File(file) => file,
+            Store::Memory(bytes) => {
+                return Ok(bytes[offset.min(self.len) as usize..][..count as usize].to_vec());
+            }
+        };
         // Unlike `read_exact`, `read_to_end` needs no pass that zeroes the buffer.
         let mut bytes = Vec::with_capacity(count as usize);
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
         let read = (file.seek(SeekFrom::Start(offset)))
             .and_then(|_| (&*file).take(count).read_to_end(&mut bytes));
         if (read.map_err(Error::io(&self.name))? as u64) < count {
@@ -123,7 +146,10 @@ impl Input {
 
     /// The file, at its start.
     pub fn into_file(self) -> Result<File> {
-        let mut file = (self.file.into_inner()).unwrap_or_else(PoisonError::into_inner);
+        let mut file = match self.store {
+            Store::File(file) => file.into_inner().unwrap_or_else(PoisonError::into_inner),
+            Store::Memory(bytes) => return Self::spool(&self.name, &bytes[..])?.into_file(),
+        };
         file.rewind().map_err(Error::io(&self.name))?;
         Ok(file)
     }

@@ -113,6 +113,7 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
 #[allow(missing_docs, reason = "the names say it, and help stays on one line")]
 pub enum Format {
     Csv,
+    Jsonl,
     Arff,
     Keel,
     Libsvm,

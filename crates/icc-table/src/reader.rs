@@ -32,6 +32,10 @@ impl Reader {
     ) -> Result<(Self, Schema)> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let opened = formats::open(&paths, &Hints::new(options, Some(schema)))?;
+        Self::matched(opened, schema)
+    }
+
+    pub(crate) fn matched(opened: Opened, schema: &Schema) -> Result<(Self, Schema)> {
         let mut reader = Self { opened };
         let mut located = reader.locate(schema)?;
         reader.adopt_notations(&mut located);

@@ -4,6 +4,8 @@ mod classify;
 mod cluster;
 mod completions;
 mod evaluate;
+#[cfg(feature = "onnx")]
+mod export;
 mod inspect;
 mod score;
 mod train;
@@ -22,6 +24,9 @@ pub enum Command {
     Evaluate(evaluate::Args),
     /// Show a saved model's columns and prototypes
     Inspect(inspect::Args),
+    /// Write a classifier as ONNX, for other languages and runtimes
+    #[cfg(feature = "onnx")]
+    Export(export::Args),
     /// Divide unlabelled rows into clusters, and choose how many
     Cluster(cluster::Args),
     /// Rate a partition made elsewhere by every validity index
@@ -37,6 +42,8 @@ impl Command {
             Self::Classify(args) => classify::run(args, session),
             Self::Evaluate(args) => evaluate::run(args, session),
             Self::Inspect(args) => inspect::run(args, session),
+            #[cfg(feature = "onnx")]
+            Self::Export(args) => export::run(args, session),
             Self::Cluster(args) => cluster::run(args, session),
             Self::Score(args) => score::run(args, session),
             Self::Completions(args) => completions::run(args),

@@ -89,7 +89,8 @@ impl CategoryCode {
             .collect()
     }
 
-    pub(super) fn encode(&self, place: usize, indicators: &mut [f32]) {
+    /// Sets the indicators of the category at `place`, which is past the last for a rare one.
+    pub fn encode(&self, place: usize, indicators: &mut [f32]) {
         for (own, (indicator, share)) in indicators.iter_mut().zip(&self.shares).enumerate() {
             let value = (f64::from(own == place) - share) * self.factor;
             *indicator = value.clamp(-ENCODED_LIMIT, ENCODED_LIMIT) as f32;

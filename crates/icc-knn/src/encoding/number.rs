@@ -39,6 +39,11 @@ pub struct NumberCode {
 }
 
 impl NumberCode {
+    /// Values are clipped to this size before they are encoded.
+    pub const LARGEST_VALUE: f64 = LARGEST;
+    /// Encoded values are clipped to this size.
+    pub const LARGEST_ENCODED: f64 = ENCODED_LIMIT;
+
     /// Also returns the root mean square of the encoded column.
     pub(super) fn fit(sample: Option<Sample<'_>>, scaling: Scaling) -> (Self, f64) {
         let sample = sample.unwrap_or_else(|| Sample::whole(&[0.0], None).expect("a row"));

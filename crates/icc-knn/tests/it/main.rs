@@ -1,5 +1,7 @@
 //! The classifier through the crate's own interface, on generated tables.
 
 mod accuracy;
+mod arrays;
 mod generated;
+mod library;
 mod memberships;

@@ -1,6 +1,18 @@
 //! The user's own markers of a missing cell.
 
-use super::{Spelling, parse_number};
+use super::{MISSING_MARKERS, Spelling, parse_number};
+
+impl Spelling {
+    /// The numbers that mark a missing cell.
+    pub fn missing_numbers(&self) -> Vec<f64> {
+        Markers::new(self).numbers
+    }
+
+    /// The texts that mark a missing category: the usual ones, and the user's.
+    pub fn missing_texts(&self) -> impl Iterator<Item = &str> {
+        (MISSING_MARKERS.into_iter()).chain(self.missing.iter().map(String::as_str))
+    }
+}
 
 /// The markers of a [`Spelling`], ready to compare.
 pub(crate) struct Markers<'a> {

@@ -36,12 +36,14 @@ use crate::Kind;
 /// The category of a tick box that is not ticked.
 const UNTICKED: &str = "(blank)";
 
-/// Whether a cell is missing in any feature column.
+/// The cells that are missing in any feature column.
+const MISSING_MARKERS: [&str; 12] = [
+    "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N",
+];
+
+#[inline]
 pub(crate) fn is_missing_marker(cell: &str) -> bool {
-    matches!(
-        cell,
-        "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "\\N"
-    )
+    MISSING_MARKERS.contains(&cell)
 }
 
 /// Whether a cell is missing among numbers or dates, where words such as `None` are no category.

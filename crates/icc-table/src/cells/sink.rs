@@ -88,7 +88,6 @@ impl<'a> Sink<'a> {
     }
 
     /// Adds a number that its file stores in decimal, which as text keeps every digit.
-    #[cfg(feature = "parquet")]
     pub fn push_digits(&mut self, digits: &str) -> Result<(), Fault> {
         match parse_number(digits, None).filter(|_| self.field.kind == Kind::Number) {
             Some(number) => self.push_number(number),

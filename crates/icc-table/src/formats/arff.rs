@@ -129,6 +129,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
             width,
             row_bytes,
             clues: declared.clues,
+            first_rows: Vec::new(),
         }),
     })
 }

@@ -1,6 +1,6 @@
 //! Tells the format of a file by its first bytes.
 
-use super::{arff, libsvm, lines::bom_len};
+use super::{arff, json_lines, libsvm, lines::bom_len};
 use crate::Format;
 
 /// The format of a file that begins with `start`, if its first bytes say that it is not text.
@@ -30,8 +30,11 @@ pub(super) fn detect(start: &[u8]) -> Result<Format, &'static str> {
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26);
     let text = &start[bom_len(start)..];
     Ok(match start {
-        [b'{' | b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
-            return Err("this looks like JSON, which is not read; save the table as CSV");
+        _ if json_lines::recognises(text) => Format::Jsonl,
+        [b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
+            return Err(
+                "this looks like a JSON array; save the rows as JSON Lines, one object to a line",
+            );
         }
         _ if start.iter().filter(is_control).count() > 2 + start.len() / 20 => {
             return Err(

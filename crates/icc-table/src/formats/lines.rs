@@ -12,7 +12,7 @@ pub(super) fn bom_len(bytes: &[u8]) -> usize {
 }
 
 /// The lines of `bytes`, each with its line end: `\n`, `\r\n` or `\r`.
-pub(super) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let end = match memchr2(b'\n', b'\r', bytes) {
             Some(end) if bytes[end..].starts_with(b"\r\n") => end + 2,

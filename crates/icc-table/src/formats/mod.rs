@@ -6,8 +6,9 @@ mod delimited;
 mod detect;
 #[cfg(feature = "images")]
 mod images;
+mod json_lines;
 mod libsvm;
-mod lines;
+pub(crate) mod lines;
 pub(crate) mod memory;
 mod npy;
 #[cfg(feature = "parquet")]
@@ -21,11 +22,12 @@ use std::path::Path;
 use self::{
     delimited::Flavour,
     detect::{binary_format, detect},
+    pieces::Body,
 };
 use crate::{
     Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table, ValueType,
     cells::{Spelling, trim},
-    input::Input,
+    input::{Input, encoding_named},
     limits, names,
 };
 
@@ -127,12 +129,25 @@ pub(crate) trait Rows: Send + Sync {
         fields: &[Field],
         spelling: &Spelling,
     ) -> Result<Vec<Table>>;
+
+    /// The text of the rows, in a format where later rows can take its place.
+    fn open_ended_body(&mut self) -> Option<&mut Body> {
+        None
+    }
+
+    /// The length of such `rows` without what would be a footer at the end of a file, and a note
+    /// if that has values.
+    fn above_footer(&self, rows: &[u8]) -> (usize, Option<String>) {
+        (rows.len(), None)
+    }
 }
 
 /// What the user said, and what a model remembers of its training file.
 pub(crate) struct Hints<'a> {
     options: &'a ReadOptions,
     trained_on: Option<&'a Schema>,
+    /// Whether the rows come from a pipe, and so may be only the first of many.
+    is_pipe: bool,
 }
 
 impl<'a> Hints<'a> {
@@ -140,6 +155,14 @@ impl<'a> Hints<'a> {
         Self {
             options,
             trained_on,
+            is_pipe: false,
+        }
+    }
+
+    pub fn for_pipe(self) -> Self {
+        Self {
+            is_pipe: true,
+            ..self
         }
     }
 
@@ -167,7 +190,23 @@ pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
             return open_images(paths, None, hints);
         }
     };
-    let mut input = Input::open(path)?;
+    open_input(Input::open(path)?, paths, hints)
+}
+
+/// Whether input that begins with `start` is UTF-8 text whose rows can be read before it ends.
+pub(crate) fn is_open_ended(start: &[u8], options: &ReadOptions) -> bool {
+    let start = &start[..start.len().min(1 << 16)];
+    let encoding = options.encoding.as_deref().map(encoding_named);
+    let format = options.format.or(detect(start).ok());
+    !matches!(
+        start,
+        [0x1f, 0x8b, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]
+    ) && encoding.is_none_or(|it| it == Ok(encoding_rs::UTF_8))
+        && matches!(format, Some(Format::Csv | Format::Jsonl))
+}
+
+/// `paths` are those that `input` came from.
+pub(crate) fn open_input(mut input: Input, paths: &[&Path], hints: &Hints) -> Result<Opened> {
     let mut start = input.read_at(0, 1 << 16)?;
     if binary_format(&start).is_none() {
         input = input.transcoded(hints.options.encoding.as_deref())?;
@@ -179,6 +218,7 @@ pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
     };
     match format {
         Format::Csv => delimited::open(input, Flavour::Csv, hints),
+        Format::Jsonl => json_lines::open(input, hints),
         Format::Arff | Format::Keel => arff::open(input, hints),
         Format::Libsvm => libsvm::open(input, hints),
         Format::Npy => npy::open(input, hints),

@@ -17,10 +17,10 @@ const PIECES_PER_BATCH: usize = 32;
 const SMALLEST_PIECE: usize = 16 << 10;
 
 /// What a piece held and its number of line ends, or a fault and its line counted from 1.
-pub(super) type Parsed<T> = Result<(T, u64), (Fault, u64)>;
+pub(crate) type Parsed<T> = Result<(T, u64), (Fault, u64)>;
 
 /// The rows of a text file, below any header.
-pub(super) struct Body {
+pub(crate) struct Body {
     pub input: Input,
     /// What goes before a line number in messages.
     pub prefix: Arc<str>,
@@ -70,6 +70,17 @@ impl Body {
             Ok((result, first_line))
         };
         parsed.into_iter().map(number).collect()
+    }
+
+    /// The length of the whole rows that `bytes` begin with.
+    pub fn whole_rows(&self, bytes: &[u8]) -> usize {
+        let mut start = 0;
+        for stride in [SMALLEST_PIECE, 0] {
+            while let Some(end) = self.row_end(bytes, start, start + stride) {
+                start = end;
+            }
+        }
+        start
     }
 
     fn cut_batch(&self, position: &Position) -> Result<(Vec<u8>, Vec<Range<usize>>)> {

@@ -17,6 +17,7 @@ pub struct Output {
     name: String,
     target: Target,
     is_stdout: bool,
+    is_parquet: bool,
     outlasts_reader: bool,
 }
 
@@ -53,6 +54,8 @@ impl Output {
             name,
             target,
             is_stdout,
+            is_parquet: (path.and_then(Path::extension))
+                .is_some_and(|it| it.eq_ignore_ascii_case("parquet")),
             outlasts_reader: false,
         })
     }
@@ -60,6 +63,16 @@ impl Output {
     /// Whether this is standard output, under any name.
     pub fn is_stdout(&self) -> bool {
         self.is_stdout
+    }
+
+    /// Whether its name ends in `.parquet`.
+    pub fn is_parquet(&self) -> bool {
+        self.is_parquet
+    }
+
+    /// Whether what is written can be read before [`commit`](Self::commit).
+    pub fn is_stream(&self) -> bool {
+        !matches!(self.target, Target::File(_))
     }
 
     /// Discards what follows once a pipe is closed, so that a program can go on to other results.

@@ -3,8 +3,12 @@
 mod csv;
 mod destination;
 mod file;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod table;
 mod terminal;
 
 pub use csv::{CsvLine, write_csv};
 pub use file::Output;
+pub use table::{CellType, Cells, TableWriter};
 pub use terminal::terminal_safe;

@@ -7,6 +7,7 @@ mod dialects;
 mod formats;
 #[cfg(feature = "images")]
 mod images;
+mod json_lines;
 mod large;
 mod limits;
 mod matching;

@@ -110,6 +110,7 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
             width,
             row_bytes,
             clues,
+            first_rows: data.to_vec(),
         }),
     })
 }

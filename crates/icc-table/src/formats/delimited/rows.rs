@@ -1,6 +1,10 @@
 //! Parses the rows of delimited text straight into columns.
 
-use super::cursor::{Cursor, Dialect, Flavour};
+use super::{
+    cursor::{Cursor, Dialect, Flavour},
+    footer,
+    sample::Record,
+};
 use crate::{
     Decimal, Field, Message,
     Remedy::{Delimiter, Edit},
@@ -20,6 +24,8 @@ pub(in crate::formats) struct DelimitedRows {
     pub row_bytes: usize,
     /// One for each column.
     pub clues: Vec<Clues>,
+    /// What a footer is told apart from.
+    pub first_rows: Vec<Record>,
 }
 
 /// What to do with one column's cell.
@@ -51,6 +57,14 @@ impl Rows for DelimitedRows {
             }
             self.parse(piece, &steps, sinks)
         })
+    }
+
+    fn open_ended_body(&mut self) -> Option<&mut Body> {
+        (self.dialect.flavour == Flavour::Csv).then_some(&mut self.body)
+    }
+
+    fn above_footer(&self, rows: &[u8]) -> (usize, Option<String>) {
+        footer::trim(rows, self.dialect, &self.first_rows, true)
     }
 }
 

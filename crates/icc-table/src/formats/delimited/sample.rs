@@ -12,7 +12,8 @@ const FEWEST_ROWS: usize = 40;
 const MOST_ROWS: usize = 400;
 const MOST_CELLS: usize = 4000;
 
-pub(super) struct Record {
+#[derive(Clone)]
+pub(in crate::formats) struct Record {
     pub cells: Vec<String>,
     /// Its place in the sampled text.
     pub bytes: Range<usize>,

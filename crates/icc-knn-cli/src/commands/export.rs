@@ -1,0 +1,61 @@
+//! `icc-knn export`.
+
+use std::{io::Write, path::PathBuf};
+
+use anyhow::{Result, bail};
+use icc_knn::Saved;
+use icc_table::{Kind, listed};
+
+use crate::{failure::Usage, print::Summary, session::Session};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The graph has one input per feature, of shape [rows, 1]: doubles for a number or a date (days since
+1970), with NaN for a blank, and strings for a category, with \"\" for a blank. Its outputs are label
+and probabilities.
+
+Examples:
+  icc-knn export iris.model -o iris.onnx")]
+pub struct Args {
+    /// A file from train
+    model: PathBuf,
+
+    /// The ONNX file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+pub fn run(args: Args, session: &Session) -> Result<()> {
+    let Saved::Classifier(model) = Saved::load(&args.model)? else {
+        bail!(Usage(
+            "export needs a classifier, and this is a saved clustering"
+        ));
+    };
+    let mut output = session.output(&args.output, &[&args.model])?;
+    output.write_all(&icc_knn_onnx::to_bytes(&model)?)?;
+    output.commit()?;
+
+    let names = icc_knn_onnx::input_names(&model);
+    let inputs = |is_wanted: fn(Kind) -> bool| {
+        let all = names.iter().zip(&model.schema().features);
+        Vec::from_iter(all.filter_map(|(name, field)| is_wanted(field.kind).then_some(name)))
+    };
+    let numbers = inputs(|kind| kind == Kind::Number);
+    let dates = inputs(|kind| kind == Kind::Date);
+    let categories = inputs(|kind| !kind.is_numeric());
+    if session.json {
+        return session.print_json(&serde_json::json!({
+            "numbers": numbers,
+            "dates": dates,
+            "categories": categories,
+            "classes": model.classes(),
+        }));
+    }
+    let mut summary = Summary::new();
+    summary.line("Numbers", listed(&numbers));
+    summary.line("Dates", listed(&dates));
+    summary.line("Categories", listed(&categories));
+    summary.line("Classes", listed(model.classes()));
+    session.summary(&summary);
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! Exports a classifier to ONNX, with standard operators only.
+//!
+//! The graph has one input per feature, named after it, of shape \[rows, 1\]: doubles for a number
+//! or a date, with NaN for a blank, and strings for a category, with "" for a blank. Its outputs are
+//! `label` and `probabilities`, in the order of [`Model::classes`].
+//!
+//! ```
+//! use icc_knn::Model;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("shops.onnx");
+//! let model = Model::load("../../fixtures/format-1/shops.model")?;
+//! icc_knn_onnx::export(&model, &path)?;
+//! assert_eq!(std::fs::read(path)?, icc_knn_onnx::to_bytes(&model)?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod categories;
+mod graph;
+mod numbers;
+mod place;
+mod proto;
+mod vote;
+
+use std::{collections::HashSet, io::Write, path::Path};
+
+use icc_knn::Model;
+use icc_table::{Field, Kind, Output};
+use prost::Message;
+
+use crate::{
+    graph::{Graph, ML_DOMAIN},
+    proto::DataType,
+};
+
+/// The versions of ONNX 1.12, which runtimes have read since 2022.
+const IR_VERSION: i64 = 8;
+const OPERATOR_SETS: [(&str, i64); 2] = [("", 17), (ML_DOMAIN, 2)];
+
+const LABEL: &str = "label";
+const PROBABILITIES: &str = "probabilities";
+
+/// Why a model was not exported.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Protobuf's limit was passed.
+    #[error("the graph is larger than ONNX's limit of 2 GiB; train on fewer columns or rows")]
+    TooLarge,
+    /// The file cannot be created, or the model holds a category that no file could.
+    #[error(transparent)]
+    Table(#[from] icc_table::Error),
+    /// The file cannot be written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// Writes `model` as an ONNX file, whole or not at all.
+pub fn export(model: &Model, path: impl AsRef<Path>) -> Result<(), Error> {
+    let mut output = Output::create(Some(path.as_ref()), &[])?;
+    output.write_all(&to_bytes(model)?)?;
+    Ok(output.commit()?)
+}
+
+/// The bytes of that file.
+pub fn to_bytes(model: &Model) -> Result<Vec<u8>, Error> {
+    let operator_set = |(domain, version): (&str, i64)| proto::OperatorSet {
+        domain: domain.into(),
+        version,
+    };
+    let file = proto::Model {
+        ir_version: IR_VERSION,
+        producer_name: "icc-knn".into(),
+        producer_version: env!("CARGO_PKG_VERSION").into(),
+        graph: Some(build(model)?),
+        opset_import: OPERATOR_SETS.map(operator_set).into(),
+        metadata_props: vec![proto::Entry {
+            key: "classes".into(),
+            value: serde_json::Value::from(model.classes()).to_string(),
+        }],
+    };
+    i32::try_from(file.encoded_len()).map_err(|_| Error::TooLarge)?;
+    Ok(file.encode_to_vec())
+}
+
+/// The name of each feature's input. It is the feature's own, with `input_` in front if that is
+/// blank or an output has it.
+pub fn input_names(model: &Model) -> Vec<String> {
+    let features: HashSet<&String> = model.features().iter().collect();
+    let mut taken = HashSet::from(["", LABEL, PROBABILITIES].map(str::to_owned));
+    let unique = |own: &String| {
+        let mut name = own.clone();
+        while (name != *own && features.contains(&name)) || !taken.insert(name.clone()) {
+            name.insert_str(0, "input_");
+        }
+        name
+    };
+    model.features().iter().map(unique).collect()
+}
+
+fn build(model: &Model) -> Result<proto::Graph, Error> {
+    let (names, classifier) = (input_names(model), model.classifier());
+    let graph = Graph::new("icc-knn", &names);
+    let fields = names.iter().zip(&model.schema().features);
+    let inputs = Vec::from_iter(fields.map(|(name, field)| {
+        let (data_type, doc) = describe(field);
+        graph.input(name, data_type, &[None, Some(1)], doc)
+    }));
+
+    let (prototypes, embedding) = (classifier.prototypes(), model.embedding());
+    let places = match embedding {
+        Some(embedding) => place::along_curves(&graph, model, embedding, &inputs)?,
+        None => place::encoded(&graph, model, &inputs)?,
+    };
+    let distances = match embedding.is_none() && classifier.k() < prototypes.rows() {
+        true => vote::distances_by_coordinate(places, prototypes),
+        false => vote::distances_by_product(places, prototypes),
+    };
+    let memberships = vote::memberships(distances, classifier);
+    let labels = vote::labels(memberships, model);
+
+    graph.output(Some(LABEL), labels, DataType::String, &[None]);
+    let shape = [None, Some(classifier.class_count())];
+    graph.output(Some(PROBABILITIES), memberships, DataType::Float, &shape);
+    Ok(graph.finish())
+}
+
+fn describe(field: &Field) -> (DataType, &'static str) {
+    match field.kind {
+        Kind::Number => (DataType::Double, "A number, or NaN for a blank"),
+        Kind::Date => (DataType::Double, "Days since 1970, or NaN for a blank"),
+        _ => (DataType::String, "A category, or \"\" for a blank"),
+    }
+}

@@ -1,0 +1,134 @@
+//! From the inputs to each row's place among the prototypes, in single precision.
+
+use fknn::{Curve, Embedding};
+use icc_knn::{Model, encoding::Code};
+
+use crate::{
+    Error,
+    categories::look_up,
+    graph::{Graph, Value},
+    numbers::Numbers,
+    proto::DataType::{Double, Float},
+};
+
+/// The sum of the columns' curves.
+pub fn along_curves<'g>(
+    graph: &'g Graph,
+    model: &Model,
+    embedding: &Embedding,
+    inputs: &[Value<'g>],
+) -> Result<Value<'g>, Error> {
+    let (codes, width) = (model.encoding().codes(), embedding.dimensions());
+    let (mut terms, mut numeric) = (Vec::new(), Vec::new());
+    for curve in embedding.curves() {
+        let column = curve.column;
+        match &codes[column] {
+            Code::Number(code) => numeric.push((curve, code.encode(f64::NAN))),
+            Code::Category(code) => {
+                // A category has no line, so that row can stand for a new one.
+                let mut table = curve.table().values().to_vec();
+                table[..width].fill(0.0);
+                let vectors = look_up(model, (column, code), inputs[column], (&table, width))?;
+                terms.push(vectors.cast(Double));
+            }
+        }
+    }
+    let used = Vec::from_iter(numeric.iter().map(|(curve, _)| curve.column));
+    let numbers = Numbers::of(graph, model, inputs, &used);
+    terms.extend(numbers.map(|numbers| numbers_along_curves(&numbers, &numeric, width)));
+    let sum = terms.into_iter().reduce(|sum, term| sum + term);
+    Ok(sum.expect("a curve").cast(Float))
+}
+
+/// Each of `curves` comes with the scaled median, which stands in for a blank.
+///
+/// Interpolation is a sum of ramps that each rise from 0 to 1 between two knots, so all columns
+/// together take one matrix product.
+fn numbers_along_curves<'g>(
+    numbers: &Numbers<'g>,
+    curves: &[(&Curve, f32)],
+    width: usize,
+) -> Value<'g> {
+    let (mut lines, mut blanks, mut rises) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut owners, mut starts, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+    let mut base = vec![0.0; width];
+    for (owner, &(curve, median)) in curves.iter().enumerate() {
+        let (knots, vectors) = (
+            curve.knots().unwrap_or_default(),
+            Vec::from_iter(curve.values()),
+        );
+        lines.extend_from_slice(curve.line());
+        // A blank adds its own vector, and takes back what the median added.
+        let mut blank = vec![0.0; width];
+        add(&mut blank, 1.0, curve.blank());
+        add(&mut blank, -f64::from(median), curve.line());
+        if let Some(first) = vectors.first() {
+            add(&mut base, 1.0, first);
+            add(&mut blank, -1.0, first);
+        }
+        for (knots, ends) in knots.windows(2).zip(vectors.windows(2)) {
+            let (start, length) = (f64::from(knots[0]), f64::from(knots[1] - knots[0]));
+            let rise = Vec::from_iter(ends[1].iter().zip(ends[0]).map(|(to, from)| to - from));
+            let ramp = ((f64::from(median) - start) / length).clamp(0.0, 1.0);
+            add(&mut blank, -ramp, &rise);
+            owners.push(owner);
+            starts.push(start);
+            lengths.push(length);
+            rises.extend(rise);
+        }
+        blanks.extend(blank);
+    }
+
+    let (graph, scaled) = (numbers.scaled.graph, numbers.scaled.cast(Double));
+    let is_blank = numbers.is_blank.cast(Double);
+    let sum = scaled.op("MatMul", &[graph.matrix(&lines, width).cast(Double)])
+        + is_blank.op("MatMul", &[graph.matrix(&blanks, width)])
+        + graph.vector(base);
+    if owners.is_empty() {
+        return sum;
+    }
+    let ramps = (scaled.columns(owners) - graph.vector(starts)) / graph.vector(lengths);
+    let rises = graph.matrix(&rises, width).cast(Double);
+    sum + ramps.clip(0.0, 1.0).op("MatMul", &[rises])
+}
+
+fn add(sum: &mut [f64], factor: f64, vector: &[f32]) {
+    (sum.iter_mut().zip(vector)).for_each(|(sum, &value)| *sum += factor * f64::from(value));
+}
+
+/// The columns' coordinates, one after another, for a model without curves.
+pub fn encoded<'g>(
+    graph: &'g Graph,
+    model: &Model,
+    inputs: &[Value<'g>],
+) -> Result<Value<'g>, Error> {
+    let (codes, ranges) = (
+        model.encoding().codes(),
+        Vec::from_iter(model.encoding().ranges()),
+    );
+    // What the parts hold side by side: first the numbers, and then each category's indicators.
+    let (mut parts, mut coordinates) = (Vec::new(), Vec::new());
+    if let Some(numbers) = Numbers::of(graph, model, inputs, &Vec::from_iter(0..codes.len())) {
+        parts.push(numbers.scaled);
+        coordinates.extend(numbers.columns.iter().map(|&column| ranges[column].start));
+    }
+    for (column, (code, range)) in codes.iter().zip(ranges).enumerate() {
+        let Code::Category(code) = code else { continue };
+        // A new category and a blank are zeros, and all rare categories share the last row.
+        let width = range.len();
+        let mut table = vec![0.0; (code.categories.len() + 3) * width];
+        for (place, indicators) in table.chunks_mut(width).skip(2).enumerate() {
+            code.encode(place, indicators);
+        }
+        parts.push(look_up(
+            model,
+            (column, code),
+            inputs[column],
+            (&table, width),
+        )?);
+        coordinates.extend(range);
+    }
+    let mut order = Vec::from_iter(0..coordinates.len());
+    order.sort_by_key(|&at| coordinates[at]);
+    Ok(graph.concat(&parts).columns(order))
+}
