@@ -1,4 +1,4 @@
-//! Predictions as CSV and as JSON Lines, under the same names.
+//! Predictions as a table and as JSON Lines, under the same names.
 
 use std::{
     collections::BTreeMap,
@@ -7,7 +7,10 @@ use std::{
 
 use icc_knn::{Column, Explanation, Prediction, Predictions, SimilarCase};
 use icc_knn_report::words::model::reasons;
-use icc_table::{CsvLine, write_csv};
+use icc_table::{
+    CellType::{self, Fraction, Text},
+    Cells, Output, TableWriter,
+};
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};
 
@@ -24,8 +27,8 @@ const NEGLIGIBLE_VOTE: f32 = 5e-5;
 
 const JSON_PIECE_ROWS: usize = 256;
 
-/// The names of the carried columns, and then of our own.
-pub struct Header(Vec<String>);
+/// The carried columns, and then our own.
+pub struct Header(Vec<(String, CellType)>);
 
 /// The columns of an output of predictions.
 pub struct Layout {
@@ -45,7 +48,7 @@ impl Layout {
     /// `leading` columns come between the carried ones and the answer, and `trailing` ones last.
     pub fn new<'a>(
         carried: impl Iterator<Item = &'a String>,
-        leading: &[&str],
+        leading: &[(&str, CellType)],
         classes: &[String],
         trailing: &[&str],
     ) -> Self {
@@ -53,13 +56,10 @@ impl Layout {
             .iter()
             .map(|class| format!("membership_{class}"))
             .collect();
-        let mut ours: Vec<String> = leading
-            .iter()
-            .chain(&ANSWER)
-            .map(|&name| name.into())
-            .collect();
-        ours.extend(memberships.iter().cloned());
-        ours.extend(trailing.iter().map(|&name| name.into()));
+        let mut ours = leading.to_vec();
+        ours.extend(ANSWER.into_iter().zip([Text, Fraction, Text]));
+        ours.extend(memberships.iter().map(|name| (name.as_str(), Fraction)));
+        ours.extend(trailing.iter().map(|&name| (name, Text)));
         let carried = Vec::from_iter(carried);
         Self {
             header: Header::new(&carried, &ours),
@@ -84,7 +84,7 @@ impl Layout {
     fn put_json(&self, lines: &mut Vec<u8>, rows: &Rows<'_>, row: usize) -> serde_json::Result<()> {
         let mut serializer = serde_json::Serializer::new(lines);
         let mut object = serializer.serialize_map(None)?;
-        for (name, column) in self.header.0.iter().zip(rows.carried) {
+        for ((name, _), column) in self.header.0.iter().zip(rows.carried) {
             object.serialize_entry(name, &carried_cell(column, row))?;
         }
         let answer = rows.predictions.get(row);
@@ -109,8 +109,8 @@ impl Layout {
 }
 
 impl Rows<'_> {
-    pub fn write_csv(&self, output: &mut dyn Write) -> io::Result<()> {
-        write_csv(output, self.predictions.len(), |row, line| {
+    pub fn write(&self, table: &mut TableWriter, output: &mut Output) -> io::Result<()> {
+        table.write(output, self.predictions.len(), |row, line| {
             put_carried(line, self.carried, row);
             put_answer(line, self.predictions.get(row));
             if let Some(explanations) = self.explanations {
@@ -126,22 +126,24 @@ impl Rows<'_> {
 impl Header {
     /// A carried column whose name is one of `ours` becomes `input_<name>`, as often as it takes
     /// to be unique.
-    pub fn new(carried: &[&String], ours: &[String]) -> Self {
-        let is_taken = |name: &String| ours.contains(name) || carried.contains(&name);
+    pub fn new(carried: &[&String], ours: &[(&str, CellType)]) -> Self {
+        let is_ours = |name: &String| ours.iter().any(|(own, _)| own == name);
+        let is_taken = |name: &String| is_ours(name) || carried.contains(&name);
         let unique = |&name: &&String| {
             let mut renamed = name.clone();
-            while ours.contains(name) && is_taken(&renamed) {
+            while is_ours(name) && is_taken(&renamed) {
                 renamed.insert_str(0, "input_");
             }
-            renamed
+            (renamed, Text)
         };
-        Self(carried.iter().map(unique).chain(ours.to_vec()).collect())
+        let ours = ours
+            .iter()
+            .map(|&(name, cell_type)| (name.into(), cell_type));
+        Self(carried.iter().map(unique).chain(ours).collect())
     }
 
-    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
-        write_csv(output, 1, |_, line| {
-            self.0.iter().for_each(|name| line.text(name))
-        })
+    pub fn writer(&self, output: &Output) -> io::Result<TableWriter<'_>> {
+        TableWriter::new(output, &self.0)
     }
 }
 
@@ -149,13 +151,13 @@ fn carried_cell(column: &Column, row: usize) -> Option<&str> {
     column.values.as_text()?.get(row)
 }
 
-pub fn put_carried(line: &mut CsvLine, carried: &[Column], row: usize) {
+pub fn put_carried(line: &mut Cells, carried: &[Column], row: usize) {
     for column in carried {
         line.text(carried_cell(column, row).unwrap_or_default());
     }
 }
 
-pub fn put_answer(line: &mut CsvLine, answer: Prediction<'_>) {
+pub fn put_answer(line: &mut Cells, answer: Prediction<'_>) {
     let if_answered = |fraction: f32| answer.class.map_or(f32::NAN, |_| fraction);
     line.text(answer.class.unwrap_or_default());
     line.fraction(if_answered(answer.confidence));
@@ -172,7 +174,7 @@ fn case_name(case: &SimilarCase<'_>) -> String {
         .map_or(name.clone(), |label| format!("{name} ({label})"))
 }
 
-fn put_explanation(line: &mut CsvLine, explanation: &Explanation<'_>) {
+fn put_explanation(line: &mut Cells, explanation: &Explanation<'_>) {
     let votes = &explanation.prototypes;
     let (named, others) = votes.split_at(votes.len().min(VOTERS_NAMED));
     let named = named.iter().filter(|vote| vote.share >= NEGLIGIBLE_VOTE);

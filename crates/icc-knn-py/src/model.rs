@@ -10,7 +10,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyType};
 
 use crate::{
-    convert::{exception, json},
+    convert::{exception, json, value_error},
     features::Features,
     threads::Threads,
 };
@@ -53,6 +53,16 @@ impl Model {
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         py.detach(|| self.saved.save(path)).map_err(exception)
+    }
+
+    fn export(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        let model = self.classifier()?;
+        let exported = py.detach(|| icc_knn_onnx::export(model, path));
+        exported.map_err(|error| match error {
+            icc_knn_onnx::Error::Table(cause) => exception(cause),
+            icc_knn_onnx::Error::Io(cause) => cause.into(),
+            other => value_error(other),
+        })
     }
 
     fn classes(&self) -> Vec<String> {

@@ -1,11 +1,13 @@
 //! `icc-knn classify`.
 
-use std::path::PathBuf;
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use icc_knn::{Cases, Drift, Predictions, Saved, carried_fields, encoding::CellCounts};
+use icc_knn::{
+    Cases, Column, Drift, Monitor, Predictions, Saved, Table, carried_fields, encoding::CellCounts,
+};
 use icc_knn_report::words::model::threshold;
-use icc_table::{Output, ReadOptions, Reader, Terms};
+use icc_table::{Output, Pipe, ReadOptions, Reader, Terms};
 
 use crate::{
     answers::{BASE, EXPLANATION, Layout, Rows, SIMILAR},
@@ -25,7 +27,8 @@ const SIMILAR_CASES: usize = 3;
 #[command(after_help = "\
 Writes one row per input row: the identifier, the kept columns, prediction, confidence, flag and
 membership_<class>. Flags: ambiguous (a close call), unfamiliar (unlike the training rows),
-incomplete (a cell was missing, or held a new category).
+incomplete (a cell was missing, or held a new category). From a pipe, each row of CSV or JSON
+Lines is answered as it arrives.
 
 Examples:
   icc-knn classify iris.model new.csv -o answers.csv
@@ -39,7 +42,7 @@ pub struct Args {
     #[arg(required = true)]
     data: Vec<PathBuf>,
 
-    /// The file to write [default: standard output]
+    /// The file to write, as Parquet if it ends in .parquet [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -103,7 +106,17 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .map(PathBuf::as_path)
         .collect();
     let mut output = Output::create(args.output.as_deref(), &inputs)?;
-    let (reader, schema) = Reader::open_for(saved.schema(), &args.data, &args.read)?;
+    let clash = Usage("--json writes JSON Lines, so -o cannot name a Parquet file");
+    ensure!(!(session.json && output.is_parquet()), clash);
+    // A file of answers appears only when it is whole, so nothing is gained by answering early.
+    let mut pipe = match &args.data[..] {
+        [path] if output.is_stream() => Pipe::open(path)?,
+        _ => None,
+    };
+    let (mut reader, schema) = match &mut pipe {
+        Some(pipe) => pipe.reader(saved.schema(), &args.read)?,
+        None => Reader::open_for(saved.schema(), &args.data, &args.read)?,
+    };
     let carried = carried_fields(&reader, &schema, &args.keep)?;
     let classes = saved.classes();
     let cases = model.zip(args.similar.as_ref());
@@ -120,20 +133,14 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 
     let reasons = explainer.map_or(0, |model| 2 * model.features().len() + classes.len() + 16);
     let text = TEXT_COST * (reasons + if session.json { classes.len() + 4 } else { 0 });
-    let parts = Parts {
-        reader: &reader,
-        features: &schema.features,
-        carried: &carried,
-        values_per_row: classes.len() + saved.encoding().width() + text,
-    };
+    let values_per_row = classes.len() + saved.encoding().width() + text;
     let mut totals = Totals::new(classes.len(), schema.features.len());
     let mut drift = model.map(Drift::new);
-    // The header waits, so that a file that is refused from its first rows leaves none behind.
-    let mut header = (!session.json).then_some(&layout.header);
-    let mut start =
-        |output: &mut Output| header.take().map_or(Ok(()), |header| header.write(output));
+    let mut table = (!session.json)
+        .then(|| layout.header.writer(&output))
+        .transpose()?;
 
-    parts.for_each(&session.monitor(), "classifying", |features, carried| {
+    let mut answer = |features: &Table, carried: &[Column], output: &mut Output| {
         if args.strict {
             saved.encoding().require_complete(features)?;
         }
@@ -147,15 +154,35 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             explanations: explanations.as_deref(),
             similar: similar.as_deref(),
         };
-        start(&mut output)?;
-        match session.json {
-            true => layout.write_json(&mut output, &rows)?,
-            false => rows.write_csv(&mut output)?,
+        match &mut table {
+            Some(table) => rows.write(table, output)?,
+            None => layout.write_json(output, &rows)?,
         }
         totals.add(&predictions);
         Ok(())
-    })?;
-    start(&mut output)?;
+    };
+    let monitor = pipe
+        .as_ref()
+        .map_or_else(|| session.monitor(), |_| Monitor::default());
+    loop {
+        let parts = Parts {
+            reader: &reader,
+            features: &schema.features,
+            carried: &carried,
+            values_per_row,
+        };
+        parts.for_each(&monitor, "classifying", |features, carried| {
+            answer(features, carried, &mut output)
+        })?;
+        output.flush()?;
+        if !pipe
+            .as_mut()
+            .map_or(Ok(false), |pipe| pipe.advance(&mut reader))?
+        {
+            break;
+        }
+    }
+    table.map(|table| table.finish(&mut output)).transpose()?;
     output.commit()?;
     let mut summary = totals.describe(&reader, &classes, saved.encoding().names());
     session.summary(summary.line(

@@ -10,6 +10,7 @@ mod explaining;
 mod files;
 mod library;
 mod outputs;
+mod pipes;
 mod points;
 mod ranking;
 mod released;

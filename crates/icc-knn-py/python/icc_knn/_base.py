@@ -53,10 +53,12 @@ class Estimator(BaseEstimator):
         return self._model
 
     def _rows(self, X: Any) -> _inputs.Features:
-        """Frames are matched to the model by name, and all else by position."""
+        """Frames and dictionaries are matched to the model by name, and all else by position."""
         has_names = hasattr(self, "feature_names_in_")
         if is_matrix_of_floats(X):
             rows: _inputs.Features = X
+        elif records := _inputs.records(X):
+            return _inputs.of_records(records, self._model.features())
         elif has_names and (names := _inputs.column_names(X)):
             return _inputs.features(self._without_extras(X, names))
         else:

@@ -1,6 +1,7 @@
 """How both classifiers answer."""
 
 import json
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,14 @@ class Classifier(ClassifierMixin, Estimator):
             "shares": np.array([point["share"] for point in points], float),
             "memberships": self._per_class(np.array([point["memberships"] for point in points])),
         }
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Writes the model as ONNX, as `icc-knn export` does.
+
+        The graph has one input per feature, and the outputs `label` and `probabilities`. Its
+        metadata lists the `classes`, as text, in the order of the probabilities.
+        """
+        self._fitted().export(path)
 
     def _per_class(self, values: NDArray[Any]) -> NDArray[Any]:
         """Brings the last axis from the model's order of classes to that of `classes_`."""

@@ -1,6 +1,7 @@
 """Rows, weights and seeds, as the core takes them."""
 
 import operator
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
@@ -39,6 +40,35 @@ def features(X: Any) -> Features:
         columns = [_columns.of_objects(cells) for cells in array.T]
     names = names or positional_names(len(columns))
     return [(name, kind, cells) for name, (kind, cells) in zip(names, columns, strict=True)]
+
+
+def records(X: Any) -> Sequence[Mapping[Any, Any]] | None:
+    """The rows of a dictionary of cells, or of a list of such dictionaries."""
+    if isinstance(X, Mapping):
+        return [X]
+    if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
+        return X
+    return None
+
+
+def of_records(rows: Sequence[Mapping[Any, Any]], needed: list[str]) -> Features:
+    """A key that only some rows have is missing in the others."""
+    keys = {str(key): key for row in rows for key in row}
+    # Other keys are passed on only if one may be a near match.
+    names = needed if keys.keys() >= set(needed) else list(keys)
+    if not names:
+        raise ValueError(f"the dictionary is empty; give it the keys {needed}")
+    columns: list[tuple[str, str, NDArray[np.float64] | Coded]] = []
+    for name in names:
+        cells = [row.get(keys[name]) for row in rows]
+        if any(isinstance(cell, list | tuple | Mapping | np.ndarray) for cell in cells):
+            if name in needed:
+                raise ValueError(
+                    f"{name!r} holds several values; give one dictionary per row, or a data frame"
+                )
+            cells = [None] * len(rows)
+        columns.append((name, *_columns.of_objects(np.fromiter(cells, object, len(cells)))))
+    return columns
 
 
 def _array(X: Any) -> NDArray[Any]:

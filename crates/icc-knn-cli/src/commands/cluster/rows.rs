@@ -1,8 +1,8 @@
-//! The CSV of each row's cluster and memberships, written a batch at a time.
+//! The table of each row's cluster and memberships, written a batch at a time.
 
 use anyhow::Result;
 use icc_knn::{Monitor, cluster::ClusterModel};
-use icc_table::{Field, Output, Reader, write_csv};
+use icc_table::{CellType, Field, Output, Reader};
 
 use crate::{
     answers::{Header, put_carried},
@@ -16,13 +16,18 @@ pub fn write(
     carried: &[Field],
     monitor: &Monitor,
 ) -> Result<()> {
-    let memberships = (1..=model.sizes().len()).map(|cluster| format!("membership_{cluster}"));
-    let own: Vec<String> = ["cluster".to_owned()]
-        .into_iter()
-        .chain(memberships)
-        .collect();
+    // They are text, since `noise` stands among them.
+    let clusters = Vec::from_iter((1..=model.sizes().len()).map(|number| number.to_string()));
+    let memberships = Vec::from_iter(clusters.iter().map(|it| format!("membership_{it}")));
+    let mut own = vec![("cluster", CellType::Text)];
+    own.extend(
+        memberships
+            .iter()
+            .map(|name| (name.as_str(), CellType::Fraction)),
+    );
     let names = Vec::from_iter(carried.iter().map(|field| &field.name));
-    Header::new(&names, &own).write(output)?;
+    let header = Header::new(&names, &own);
+    let mut table = header.writer(output)?;
 
     let parts = Parts {
         reader,
@@ -32,10 +37,10 @@ pub fn write(
     };
     parts.for_each(monitor, "writing", |features, carried| {
         let assigned = model.assign(features)?;
-        Ok(write_csv(output, features.rows(), |row, line| {
+        Ok(table.write(output, features.rows(), |row, line| {
             put_carried(line, carried, row);
             match assigned.labels[row] {
-                Some(cluster) => line.integer(cluster + 1),
+                Some(cluster) => line.text(&clusters[cluster]),
                 None if assigned.empty[row] => line.text(""),
                 None => line.text("noise"),
             }
@@ -43,5 +48,6 @@ pub fn write(
                 line.fraction(share);
             }
         })?)
-    })
+    })?;
+    Ok(table.finish(output)?)
 }

@@ -1,19 +1,27 @@
-//! The CSV of each row's out-of-fold answer.
+//! The table of each row's out-of-fold answer.
 
-use std::io::{self, Write};
+use std::io;
 
 use icc_knn::{Dataset, Evaluation};
-use icc_table::write_csv;
+use icc_table::{
+    CellType::{Integer, Text},
+    Output,
+};
 
 use crate::answers::{Layout, put_answer, put_carried};
 
 /// Repeat after repeat, each in the order of the input.
-pub fn write(output: &mut dyn Write, evaluation: &Evaluation, data: &Dataset) -> io::Result<()> {
+pub fn write(output: &mut Output, evaluation: &Evaluation, data: &Dataset) -> io::Result<()> {
     let (classes, carried) = (&evaluation.data.classes, data.carried());
     let names = carried.iter().map(|column| &column.name);
-    Layout::new(names, &["row", "repeat", "fold", "actual"], classes, &[])
-        .header
-        .write(output)?;
+    let leading = [
+        ("row", Integer),
+        ("repeat", Integer),
+        ("fold", Integer),
+        ("actual", Text),
+    ];
+    let layout = Layout::new(names, &leading, classes, &[]);
+    let mut table = layout.header.writer(output)?;
     for folds in evaluation.out_of_fold.chunks(evaluation.folds) {
         let mut answers = Vec::new();
         for fold in folds {
@@ -21,7 +29,7 @@ pub fn write(output: &mut dyn Write, evaluation: &Evaluation, data: &Dataset) ->
             answers.extend(places.map(|(&row, place)| (row, fold, place)));
         }
         answers.sort_unstable_by_key(|&(row, ..)| row);
-        write_csv(output, answers.len(), |at, line| {
+        table.write(output, answers.len(), |at, line| {
             let (row, fold, place) = answers[at];
             put_carried(line, carried, row);
             for position in [data.positions()[row], fold.repeat, fold.fold] {
@@ -31,5 +39,5 @@ pub fn write(output: &mut dyn Write, evaluation: &Evaluation, data: &Dataset) ->
             put_answer(line, fold.predictions.get(place));
         })?;
     }
-    Ok(())
+    table.finish(output)
 }

@@ -1,0 +1,148 @@
+"""Exported graphs, run by onnxruntime, against the model's own answers."""
+
+import io
+import json
+from pathlib import Path
+
+import icc_knn
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+from icc_knn import FuzzyKNeighborsClassifier, ICCKNNClassifier
+
+
+def run(path, frame):
+    onnx.checker.check_model(str(path), full_check=True)
+    graph = onnx.load(path).graph
+    assert {node.domain for node in graph.node} <= {"", "ai.onnx.ml"}
+    # onnxruntime warns of a constant that is not used.
+    assert {it.name for it in graph.initializer} <= {it for node in graph.node for it in node.input}
+    session, feed = onnxruntime.InferenceSession(path), {}
+    for given in session.get_inputs():
+        cells = frame[[given.name]]
+        is_text = given.type == "tensor(string)"
+        feed[given.name] = cells.fillna("").to_numpy(object) if is_text else cells.to_numpy(float)
+    return session.run(["label", "probabilities"], feed)
+
+
+def assert_same(model, frame, folder):
+    model.export(folder / "model.onnx")
+    labels, memberships = run(folder / "model.onnx", frame)
+    np.testing.assert_allclose(memberships, model.predict_proba(frame), atol=1e-4, rtol=0)
+    assert labels.tolist() == model.predict(frame).astype(str).tolist()
+    return memberships
+
+
+def customers(seed, rows):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "plan": random.choice(["Basic", "plus", "true", "7", "Été"], rows),
+            "age": random.uniform(18, 80, rows),
+            "income": random.lognormal(10, 1.5, rows),
+            "town": [f"t{number}" for number in random.integers(0, 80, rows)],
+            "newsletter": random.choice(["x", ""], rows),
+            "score": np.where(random.random(rows) < 0.1, -999, random.normal(size=rows)),
+            "joined": random.integers(15000, 19000, rows),
+        }
+    )
+    risk = np.sin(frame.age / 6) + (frame.plan == "plus") + (frame.newsletter == "x")
+    risk += np.log(frame.income) / 3 + frame.score.clip(-2) / 2 + frame.joined / 4000
+    frame["class"] = pd.qcut(risk + random.normal(0, 0.3, rows), 3, ["low", "mid", "high"])
+    return frame.assign(age=frame.age.mask(random.random(rows) < 0.1))
+
+
+def save(frame, name):
+    frame.assign(joined=pd.to_datetime(frame.joined, unit="D")).to_csv(name, index=False)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--threshold", "high=0.15"],
+        ["--preset", "paper"],
+        ["--preset", "paper", "--pca", "4"],
+    ],
+    ids=" ".join,
+)
+def test_the_graph_answers_as_classify_does(command, options):
+    save(customers(0, 900), "known.csv")
+    command("train", "known.csv", "-o", "model", "--missing=-999,unknown", *options)
+    new, random = customers(1, 400), np.random.default_rng(2)
+    spellings = ["BASIC", "Plus", "TRUE", "1", "7.0", "été", "NA", "unknown", "-999", "gold"]
+    new.loc[:99, "plan"] = spellings * 10
+    new.loc[100:119, "town"] = "elsewhere"
+    new.loc[120:122, "income"] = [-1e6, 0, 1e12]
+    new = new.mask(random.random(new.shape) < 0.08)
+    save(new, "new.csv")
+
+    summary = json.loads(command("export", "model", "-o", "model.onnx", "--json"))
+    assert (summary["dates"], summary["categories"]) == (["joined"], ["plan", "town", "newsletter"])
+    metadata = onnxruntime.InferenceSession("model.onnx").get_modelmeta().custom_metadata_map
+    classes = json.loads(metadata["classes"])
+    answers = pd.read_csv(io.StringIO(command("classify", "model", "new.csv")))
+    labels, memberships = run("model.onnx", new)
+    expected = answers[[f"membership_{name}" for name in classes]]
+    np.testing.assert_allclose(memberships, expected, atol=1e-4, rtol=0)
+    assert labels.tolist() == answers.prediction.tolist()
+    is_largest = labels == np.array(classes)[memberships.argmax(axis=1)]
+    assert is_largest.all() == ("--threshold" not in options)
+
+
+@pytest.mark.parametrize("k", [1, 4, 150])
+def test_neighbours_on_a_grid_tie_alike(iris, tmp_path, k):
+    X, y = pd.DataFrame(iris[0], columns=list("abcd")), iris[1]
+    model = FuzzyKNeighborsClassifier(n_neighbors=k).fit(X, np.roll(y, 25))
+    assert_same(model, pd.concat([X, X + 0.1, X.round()]), tmp_path)
+
+
+def test_a_tie_for_the_last_place_is_shared(tmp_path):
+    X = pd.DataFrame({"x": [-1.0, 1, -3, 3]})
+    model = FuzzyKNeighborsClassifier(n_neighbors=3, m=2).fit(X, list("aabc"))
+    memberships = assert_same(model, pd.DataFrame({"x": [0.0]}), tmp_path)
+    np.testing.assert_allclose(memberships, [[36 / 38, 1 / 38, 1 / 38]], atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:categories that fit never saw")
+@pytest.mark.parametrize("name", ["classifier", "paper", "paper-pca", "pca"])
+def test_a_model_in_format_1_is_exported(root, tmp_path, name):
+    model = icc_knn.load(root / f"fixtures/format-1/{name}.model")
+    rows = pd.read_csv(root / "fixtures/format-1/rows.csv")
+    assert_same(model, rows[model.feature_names_in_], tmp_path)
+
+
+def test_categories_alone_and_no_rows(penguins, tmp_path):
+    X = penguins[0][["island", "sex"]]
+    assert_same(ICCKNNClassifier().fit(X, penguins[1]), X, tmp_path)
+    assert run(tmp_path / "model.onnx", X[:0])[1].shape == (0, 3)
+
+
+def test_an_input_gives_way_to_an_output_of_its_name(iris, tmp_path):
+    X = pd.DataFrame(iris[0], columns=["label", "input_label", "icc-knn/0", "probabilities"])
+    model = ICCKNNClassifier(preset="paper").fit(X, iris[1])
+    model.export(tmp_path / "model.onnx")
+    renamed = X.rename(
+        columns={"label": "input_input_label", "probabilities": "input_probabilities"}
+    )
+    memberships = run(tmp_path / "model.onnx", renamed)[1]
+    np.testing.assert_allclose(memberships, model.predict_proba(X), atol=1e-4)
+
+
+def test_a_clustering_is_refused(root, tmp_path, capfd):
+    model, target = root / "fixtures/format-1/fcm.model", tmp_path / "model.onnx"
+    assert icc_knn._core.run_command(["icc-knn", "export", str(model), "-o", str(target)]) == 2
+    assert "needs a classifier" in capfd.readouterr().err
+    assert not target.exists()
+
+
+def test_the_example_in_the_docs_runs(root, command, python):
+    Path("penguins.csv").write_bytes((root / "fixtures/penguins.csv").read_bytes())
+    command("train", "penguins.csv", "--label", "species", "-o", "penguins.model")
+    command("export", "penguins.model", "-o", "penguins.onnx")
+    page = (root / "docs/deploy.md").read_text("utf-8")
+    example = page.partition("```python\n")[2].partition("```")[0]
+    outcome = python("-c", example + "assert (labels == rows.species).mean() > 0.95")
+    assert outcome.returncode == 0, outcome.stderr
