@@ -2,6 +2,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 use icc_kernels::{Points, Stripe, TILE_ROWS, simd::only_where};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Error,
@@ -24,7 +25,7 @@ pub(crate) const FIRST_VALUE: usize = 2;
 /// A number adds `cell · line`, and the vectors of the knots on either side in proportion to their
 /// nearness; past the last knot it adds that knot's. A category, given by its place from 0, adds
 /// its own vector. A blank adds the blank's vector.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
     /// The place of its cell in a row.
     pub column: usize,

@@ -28,7 +28,7 @@ mod vote;
 pub use classes::by_class;
 pub use classifier::{Classifier, Error};
 pub use curve::{ABSENT, Curve, LANES};
-pub use descent::{Descent, Hyperparameters, Labelled};
+pub use descent::{Descent, Hyperparameters, Labelled, Parameters};
 pub use embedding::Embedding;
 pub use grid::{GridScore, log_loss};
 pub use influence::{Additive, Varied};

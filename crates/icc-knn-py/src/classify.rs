@@ -14,7 +14,7 @@ use crate::{
     convert::{json, optional_values, value_error},
     features::{Coded, Features},
     model::Model,
-    remote::Callback,
+    partitions::OnDask,
     settings::Settings,
     wording::TERMS,
 };
@@ -80,11 +80,11 @@ pub fn train(
     settings: Settings<'_>,
     others: Option<Py<PyAny>>,
 ) -> PyResult<(Model, String)> {
-    let (dataset, mut trainer) = (data.dataset()?, trainer(&settings)?);
+    let (dataset, trainer) = (data.dataset()?, trainer(&settings)?);
     settings.threads()?.run(py, |monitor| {
-        let dataset = dataset()?;
+        let mut dataset = dataset()?;
         if let Some(others) = others {
-            trainer = trainer.remote(Arc::new(Callback::new(others, dataset.classes())));
+            dataset = dataset.sample_of(Arc::new(OnDask(others)));
         }
         let Trained { model, summary } = trainer.monitor(monitor).train(&dataset)?;
         Ok((Model::new(Saved::Classifier(model)), json(&summary)))

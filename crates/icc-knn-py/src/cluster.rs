@@ -113,7 +113,7 @@ pub fn cluster_remote(
     }
     settings.threads()?.run(py, |monitor| {
         let (sample, clusterer) = (sample()?, clusterer.monitor(monitor));
-        let model = clusterer.fit_remote(&sample, &merged, &Callback::new(rows, &[]))?;
+        let model = clusterer.fit_remote(&sample, &merged, &Callback(rows))?;
         fitted(model, &clusterer, &sample, runs_all)
     })
 }

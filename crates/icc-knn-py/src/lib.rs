@@ -10,6 +10,7 @@ mod features;
 mod matrix;
 mod metrics;
 mod model;
+mod partitions;
 mod predict;
 mod remote;
 mod settings;
@@ -30,6 +31,7 @@ mod _core {
         cluster::{centre_distances, cluster, cluster_remote, sweep},
         metrics::{agreement, higher_is_better, hopkins, index_name, rate},
         model::Model,
+        partitions::{descend, new_categories, records},
         remote::{column_totals, encode, partial_sums},
     };
 

@@ -1,7 +1,8 @@
-//! Both ends of a fit on Dask: the driver's callbacks, and the tasks that workers run.
+//! Both ends of fuzzy c-means on Dask: the driver's callbacks, and the tasks that workers run.
 //!
 //! Sums travel as one array: the masses, the moments and then the objective.
 
+use bincode::config::standard;
 use icc_kernels::Block;
 use icc_knn::{
     Points,
@@ -19,40 +20,28 @@ use crate::{
     threads::Threads,
 };
 
-/// A Python function of an encoder and the class names, which returns a [`SumsCallback`].
+/// A Python function of an encoder, which returns a [`SumsCallback`].
 #[derive(Debug)]
-pub struct Callback {
-    function: Py<PyAny>,
-    classes: Vec<String>,
-}
+pub struct Callback(pub Py<PyAny>);
 
-/// A Python function of a class, centres and m, which returns the sums of all rows.
+/// A Python function of centres and m, which returns the sums of all rows.
 struct SumsCallback(Py<PyAny>);
-
-impl Callback {
-    pub fn new(function: Py<PyAny>, classes: &[String]) -> Self {
-        let classes = classes.to_vec();
-        Self { function, classes }
-    }
-}
 
 impl Remote for Callback {
     fn encode(&self, encoder: &Encoder) -> Result<Box<dyn RemotePoints>, Interrupted> {
-        let sums = call(|py| self.function.call1(py, (pack(encoder), &self.classes)))?;
+        let sums = call(|py| self.0.call1(py, (pack(encoder),)))?;
         Ok(Box::new(SumsCallback(sums)))
     }
 }
 
 impl RemotePoints for SumsCallback {
-    fn sums(&self, class: usize, centres: &Points, rule: &Rule) -> Result<Sums, Interrupted> {
+    fn sums(&self, centres: &Points, rule: &Rule) -> Result<Sums, Interrupted> {
         let m = match rule {
             Rule::Fuzzy { m } => Some(*m),
             _ => None,
         };
         call(|py| {
-            let sums = self
-                .0
-                .call1(py, (class, to_numpy(py, centres.clone())?, m))?;
+            let sums = self.0.call1(py, (to_numpy(py, centres.clone())?, m))?;
             let sums: PyReadonlyArray1<'_, f64> = sums.extract(py)?;
             let (mass, rest) = values(&sums)?.split_at(centres.rows());
             let (moments, objective) = rest.split_at(centres.values().len());
@@ -66,16 +55,17 @@ impl RemotePoints for SumsCallback {
 }
 
 /// An exception travels through the library as the failure of a source.
-fn call<T>(python: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Interrupted> {
+pub fn call<T>(python: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Interrupted> {
     Python::attach(python).map_err(|raised| Interrupted::Source(Box::new(raised)))
 }
 
-fn pack(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("plain data")
+pub fn pack(value: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(value, standard()).expect("plain data")
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> PyResult<T> {
-    serde_json::from_slice(bytes).map_err(value_error)
+    let decoded = bincode::serde::decode_from_slice(bytes, standard());
+    Ok(decoded.map_err(value_error)?.0)
 }
 
 #[pyfunction]

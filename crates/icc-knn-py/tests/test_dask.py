@@ -3,12 +3,15 @@
 import pickle
 
 import dask.array as da
+import dask.dataframe as dd
 import icc_knn
 import icc_knn.dask
 import numpy as np
+import pandas as pd
 import pytest
 from dask.distributed import Client, LocalCluster, futures_of
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import log_loss
 
 
 @pytest.fixture(scope="module")
@@ -50,15 +53,82 @@ def test_a_bad_block_raises_in_the_driver(client, rows):
         icc_knn.dask.FuzzyCMeans().fit(da.from_array(rows, chunks=(8000, -1)))
 
 
-def test_class_prototypes_come_from_all_rows(client, blobs):
-    X, y = blobs(5, rows=9000, columns=3, clusters=2)
-    y = np.array(["10", "9"])[y]
-    settings = {"preset": "paper", "n_clusters": 1}
-    spread = icc_knn.dask.ICCKNNClassifier(**settings)
-    spread.fit(da.from_array(X, chunks=(4000, -1)), y, max_rows=60)
-    assert spread.summary_["rows"] < 100
-    means = [X[y == label].mean(axis=0) for label in spread.prototype_classes_]
-    assert_allclose(spread.prototypes_, means, rtol=0, atol=1e-4)
+def shops(seed, rows):
+    """Each of 1,500 postcodes has its own effect, which a small sample cannot show."""
+    random = np.random.default_rng(seed)
+    x, postcode = random.normal(size=(2, rows)), random.integers(1500, size=rows)
+    logit = x[0] * x[1] + np.random.default_rng(0).normal(0, 1.5, 1500)[postcode]
+    labels = np.where(random.random(rows) < 1 / (1 + np.exp(-logit)), "yes", "no")
+    frame = pd.DataFrame({"a": x[0], "b": x[1], "postcode": postcode, "same": 1.0})
+    frame["plan"] = random.choice(np.array(["flat", " Flat", "metered", "NA", None]), rows)
+    frame["price"] = random.choice(np.array(["1.5", "2", "3.25", "?"]), rows)
+    frame.loc[::17, "a"] = np.nan
+    return frame, pd.Series(labels)
+
+
+def fit_shops(X, y, **settings):
+    """Each partition lists its own categories, as after reading files."""
+    frame = dd.from_pandas(X.assign(label=y), npartitions=4).astype({"postcode": "category"})
+    model = icc_knn.dask.ICCKNNClassifier(**settings)
+    return model.fit(frame.drop(columns="label"), frame["label"], max_rows=3000)
+
+
+def shops_loss(model):
+    X, y = shops(2, 10_000)
+    return log_loss(y, model.predict_proba(X.astype({"postcode": "category"})))
+
+
+@pytest.fixture(scope="module")
+def spread_shops(client):
+    return fit_shops(*shops(1, 60_000))
+
+
+def test_the_classifier_learns_from_all_rows_of_a_frame(spread_shops):
+    X, y = shops(1, 60_000)
+    declared, summary = X.astype({"postcode": "category"}), spread_shops.summary_
+    assert shops_loss(spread_shops) < 0.9 * shops_loss(
+        icc_knn.ICCKNNClassifier().fit(declared[:3000], y[:3000])
+    )
+    assert shops_loss(spread_shops) < 1.02 * shops_loss(icc_knn.ICCKNNClassifier().fit(declared, y))
+    assert (summary["rows"], summary["all_rows"]["helped"]) == (60_000, True)
+    assert summary["categorical"] == ["postcode", "plan"]
+    assert min(spread_shops.bytes_per_round_) > 2 * 1500 * 16 * 4
+    # The sample lacks an eighth of the postcodes, yet none is new to the model.
+    known = declared.assign(a=0.0, plan="flat", price="2")
+    assert not spread_shops.predict_flags(known)["incomplete"].any()
+
+
+def test_a_frame_gets_lazy_answers(spread_shops):
+    X, y = shops(3, 500)
+    frame = dd.from_pandas(X, npartitions=3)
+    assert_array_equal(spread_shops.predict_proba(frame).compute(), spread_shops.predict_proba(X))
+    assert spread_shops.score(frame, dd.from_pandas(y)) == (spread_shops.predict(X) == y).mean()
+
+
+def test_partitions_of_one_class_each_do_as_well(spread_shops):
+    X, y = shops(1, 60_000)
+    order = np.argsort(y.to_numpy(), kind="stable")
+    by_class = fit_shops(X.iloc[order].reset_index(drop=True), y.to_numpy()[order])
+    assert shops_loss(by_class) < 1.02 * shops_loss(spread_shops)
+
+
+def test_held_out_rows_are_not_learnt_from(client):
+    """Labels are noise, and every row has a category to itself by which it could be recalled."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"postcode": np.arange(12_000), "x": random.normal(size=12_000)})
+    summary = fit_shops(X, random.integers(2, size=12_000)).summary_
+    assert summary["all_rows"]["log_loss"] > 0.68
+
+
+def test_the_paper_preset_learns_from_the_sample(client):
+    model = fit_shops(*shops(1, 12_000), preset="paper")
+    assert (model.summary_["all_rows"], model.bytes_per_round_) == (None, [])
+
+
+def test_labels_must_match_the_rows(client):
+    X, y = shops(1, 100)
+    with pytest.raises(ValueError, match="X has 100 rows"):
+        icc_knn.dask.ICCKNNClassifier().fit(dd.from_pandas(X, 2), dd.from_pandas(y[:90], 2))
 
 
 def test_the_classifier_keeps_a_rare_class_and_its_accuracy(client, blobs, tmp_path):
@@ -76,7 +146,15 @@ def test_the_classifier_keeps_a_rare_class_and_its_accuracy(client, blobs, tmp_p
     assert_array_equal(icc_knn.load(tmp_path / "spread.model").predict(X), spread.predict(X))
 
 
-def test_fcm_survives_the_loss_of_a_worker(client, rows, monkeypatch):
+def test_the_model_is_the_same_without_a_cluster(spread_shops):
+    with icc_knn.dask.dask.config.set(scheduler="synchronous"):
+        alone = fit_shops(*shops(1, 60_000), n_jobs=1)
+    assert pickle.dumps(alone._model) == pickle.dumps(spread_shops._model)
+
+
+@pytest.fixture
+def stopped_worker(client, monkeypatch):
+    """Stops a worker in the third pass over the blocks that are held."""
     persist, compute, held, passes = icc_knn.dask.dask.persist, icc_knn.dask.dask.compute, [], []
 
     def remember(*blocks):
@@ -96,11 +174,23 @@ def test_fcm_survives_the_loss_of_a_worker(client, rows, monkeypatch):
     async def forget_worker(address, dask_scheduler):
         await dask_scheduler.remove_worker(address, stimulus_id="test")
 
+    client.cluster.scale(len(client.cluster.workers) + 2 - len(client.nthreads()))
+    client.wait_for_workers(2)
     monkeypatch.setattr(icc_knn.dask.dask, "persist", remember)
     monkeypatch.setattr(icc_knn.dask.dask, "compute", stop_a_worker_in_the_third_pass)
-    settings, before = {"n_clusters": 4, "m": 2, "init": rows[:4]}, set(client.nthreads())
-    spread = icc_knn.dask.FuzzyCMeans(**settings).fit(da.from_array(rows, chunks=(4000, -1)))
+    before = set(client.nthreads())
+    yield
     assert len(passes) > 3
     assert before - set(client.nthreads())
+
+
+def test_the_classifier_survives_the_loss_of_a_worker(spread_shops, stopped_worker):
+    survivor = fit_shops(*shops(1, 60_000))
+    assert pickle.dumps(survivor._model) == pickle.dumps(spread_shops._model)
+
+
+def test_fcm_survives_the_loss_of_a_worker(rows, stopped_worker):
+    settings = {"n_clusters": 4, "m": 2, "init": rows[:4]}
+    spread = icc_knn.dask.FuzzyCMeans(**settings).fit(da.from_array(rows, chunks=(4000, -1)))
     local = icc_knn.FuzzyCMeans(**settings).fit(rows)
     assert_allclose(spread.cluster_centers_, local.cluster_centers_, rtol=0, atol=1e-5)

@@ -67,7 +67,7 @@ pub use icc_table as table;
 pub use icc_table::{Column, Table};
 #[doc(hidden)]
 pub use learn::principal_axes;
-pub use learn::{Pca, Preset};
+pub use learn::{AllRows, Pca, Preset};
 pub use model::{
     Cases, ClassView, ClusterInspection, ColumnView, Contribution, CurveView, Drift, EffectPoint,
     Explanation, FORMAT_VERSION, FileFault, Flags, ImportanceBasis, Inspection, Model, Prediction,

@@ -1,20 +1,24 @@
-//! Rows that stay on other machines. Centres go to them, and sums come back.
+//! Rows that stay on other machines. Parameters go to them, and sums or parameters come back.
 //!
-//! [`Clusterer::fit_remote`](crate::cluster::Clusterer::fit_remote) and
-//! [`Trainer::remote`](crate::Trainer::remote) take a [`Remote`] beside a sample in memory. The
-//! Python package implements it on Dask.
+//! [`Clusterer::fit_remote`](crate::cluster::Clusterer::fit_remote) takes a [`Remote`] beside a
+//! sample in memory, and [`Dataset::sample_of`](crate::Dataset::sample_of) takes [`Partitions`].
+//! The Python package implements both on Dask.
 
 use std::fmt::Debug;
 
+pub use fknn::Parameters;
 pub use icc_kernels::{Interrupted, Pass, Rule, Sums, Weighting};
 use icc_table::{Kind, Schema, Table};
 use serde::{Deserialize, Serialize};
 
-pub use crate::encoding::ColumnTotals;
 use crate::{
     Points, Result,
     encoding::{Code, Encoding},
     model::encode_table,
+};
+pub use crate::{
+    encoding::ColumnTotals,
+    learn::partitions::{Job, Layout, Partitions, Recorder, Records},
 };
 
 /// Rows in the user's units.
@@ -25,16 +29,14 @@ pub trait Remote: Debug + Send + Sync {
 
 /// The same rows as points.
 pub trait RemotePoints: Sync {
-    /// The merged results of [`Pass::sums`], with powered weights, on the rows of one class. Rows
-    /// without classes are all in class 0.
-    fn sums(&self, class: usize, centres: &Points, rule: &Rule) -> Result<Sums, Interrupted>;
+    /// The merged results of [`Pass::sums`], with powered weights.
+    fn sums(&self, centres: &Points, rule: &Rule) -> Result<Sums, Interrupted>;
 }
 
 /// What a machine needs to turn its rows into points.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Encoder {
     pub(crate) encoding: Encoding,
-    pub(crate) axes: Option<Points>,
 }
 
 impl Encoder {
@@ -53,10 +55,6 @@ impl Encoder {
         let has_value = (0..table.rows())
             .map(|row| !encoded.is_blank(row))
             .collect();
-        let points = match &self.axes {
-            Some(axes) => encoded.points.block().mapped(axes.block()),
-            None => encoded.points,
-        };
-        Ok((points, has_value))
+        Ok((encoded.points, has_value))
     }
 }

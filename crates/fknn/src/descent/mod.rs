@@ -5,6 +5,7 @@ mod adam;
 mod batch;
 mod curves;
 mod loss;
+mod parameters;
 #[cfg(test)]
 mod plain;
 mod prototypes;
@@ -15,7 +16,9 @@ use std::{f32::consts::PI, ops::Range};
 use icc_kernels::{Block, Monitor, Random, TILE_ROWS, standard_normal};
 use rand::RngExt;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+pub use self::parameters::Parameters;
 use self::{
     adam::Step,
     batch::Batch,
@@ -36,7 +39,7 @@ const NOISE_POOL: usize = 1 << 12;
 ///
 /// Rates are Adam's, at the first step; they fall to zero along a cosine. A decay is the natural
 /// logarithm of the factor by which a vector would shrink over all steps at that first pace.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hyperparameters {
     /// The rate of the lines, in a table of up to ten columns. It falls with the root of more.
     pub line_rate: f32,

@@ -74,6 +74,12 @@ fn describe(training: &TrainingSummary) -> Summary {
         rule.extend((class.held_out_recall).map(|it| format!("; held-out recall {}", percent(it))));
         rule.extend((class.held_out_precision).map(|it| format!(", precision {}", percent(it))));
     }
+    if let Some(all) = training.all_rows {
+        let (before, after) = (all.sample_log_loss, all.log_loss);
+        let kept = if all.helped { "all rows" } else { "the sample" };
+        let change = format!("held-out log-loss went from {before:.3} to {after:.3}");
+        summary.line("All rows", format!("{change}; kept the model of {kept}"));
+    }
     summary.line("Model", model).line("Threshold", rule);
     let Some(held_out) = training.held_out else {
         summary.line(

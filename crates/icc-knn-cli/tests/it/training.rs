@@ -152,7 +152,7 @@ fn a_sample_keeps_the_rare_class_and_the_priors() {
         overlap([1.0, 1.0]) + "50,1,rare\n51,1,rare\n52,1,rare\n",
     );
     let run = folder.ok("train data.csv -o model --max-rows 203");
-    run.says(&["Rows 1,003", "Sample 203 rows", "rare (3)"]);
+    run.says(&["Rows 1,003", "Sample 203 rows", "rare (3)", "All rows"]);
     assert!(mean_membership(&folder, "big") > 0.75);
     let answers = folder.ok("evaluate data.csv --max-rows 203 --no-baselines -o -");
     assert_eq!(answers.column("row")[200..], ["1001", "1002", "1003"]);

@@ -145,7 +145,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         return Report(page, self.summary_ or self.inspect())
 
     def _train(
-        self, X: Any, y: Any, sample_weight: Any, others: _core._Remote | None, groups: Any = None
+        self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any = None
     ) -> Self:
         rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
         data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)

@@ -76,9 +76,8 @@ impl Clusterer {
         let (clusterer, sampled) = self.prepare(sample, Some(totals))?;
         let points = rows.encode(&Encoder {
             encoding: sampled.encoding.clone(),
-            axes: None,
         })?;
-        let pass = |centres: &Points, rule: &Rule| points.sums(0, centres, rule);
+        let pass = |centres: &Points, rule: &Rule| points.sums(centres, rule);
         let clustering = (clusterer.settings).fit_remote(&sampled, *self.counts.start(), &pass)?;
         Ok(ClusterModel {
             schema: sample.schema.clone(),

@@ -34,6 +34,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::spool::Spool;
 pub use analysis::{Analysis, SampledRows};
 pub use clusterer::Clusterer;
 pub use count::{Certainty, Criterion};

@@ -16,7 +16,7 @@ const BLOCK_VALUES: usize = 1 << 20;
 const WIDE_BLOCK_ROWS: usize = 8192;
 const LARGEST_BLOCK_VALUES: usize = 1 << 23;
 
-pub(super) struct Spool {
+pub(crate) struct Spool {
     file: Mutex<File>,
     pub rows: usize,
     pub columns: usize,
@@ -64,7 +64,7 @@ impl Spool {
         Ok(())
     }
 
-    fn read(&self, first_row: usize, values: &mut [f32]) -> io::Result<()> {
+    pub fn read(&self, first_row: usize, values: &mut [f32]) -> io::Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(
             first_row as u64 * (self.columns * size_of::<f32>()) as u64,

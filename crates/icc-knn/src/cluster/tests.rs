@@ -256,7 +256,6 @@ fn categories_with_stray_spaces_encode_as_they_did_in_fitting() {
     assert_eq!(model.assign(&table).unwrap().labels, [1, 0, 1, 0].map(Some));
     let encoder = crate::remote::Encoder {
         encoding: model.encoding,
-        axes: None,
     };
     assert_eq!(encoder.encode(&table).unwrap().1, [true; 4]);
 }

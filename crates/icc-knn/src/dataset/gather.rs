@@ -161,6 +161,7 @@ impl Gatherer {
             labels: rows.par_iter().map(|row| row.class).collect(),
             weights: is_weighted.then(|| rows.par_iter().map(|row| row.weight).collect()),
             groups: None,
+            partitions: None,
             positions: rows.par_iter().map(|row| row.position).collect(),
             summary: DataSummary {
                 source: source.to_owned(),

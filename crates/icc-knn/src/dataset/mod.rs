@@ -5,8 +5,9 @@ mod gather;
 mod memory;
 mod read;
 mod summary;
+mod whole_file;
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use icc_table::{Column, Reason, Schema, Table, Values};
 use rayon::prelude::*;
@@ -16,7 +17,7 @@ pub use self::{
     read::DataOptions,
     summary::{DataSummary, Skipped},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, learn::Whole, remote::Partitions};
 
 /// Rows of features, each with a class.
 ///
@@ -33,6 +34,7 @@ pub struct Dataset {
     groups: Option<Vec<u32>>,
     carried: Vec<Column>,
     positions: Vec<usize>,
+    partitions: Option<Arc<dyn Partitions>>,
     summary: DataSummary,
 }
 
@@ -80,6 +82,29 @@ impl Dataset {
     /// What was read and decided.
     pub fn summary(&self) -> &DataSummary {
         &self.summary
+    }
+
+    /// Declares the rows a sample of `partitions`, from which training then goes on to learn. The
+    /// weights of each class must add up to its number of rows there.
+    pub fn sample_of(mut self, partitions: Arc<dyn Partitions>) -> Self {
+        let totals = self.class_weights(&Vec::from_iter(0..self.rows()));
+        self.summary.class_rows = totals.iter().map(|it| it.round() as usize).collect();
+        self.summary.rows = self.summary.class_rows.iter().sum();
+        self.summary.sampled_rows = Some(self.rows());
+        self.partitions = Some(partitions);
+        self
+    }
+
+    /// The table of which this is a sample. With groups, its other rows would give the held-out
+    /// ones away.
+    pub(crate) fn whole(&self) -> Option<Whole> {
+        let classes = self.classes().iter().cloned();
+        Some(Whole {
+            partitions: self.partitions.clone().filter(|_| self.groups.is_none())?,
+            schema: self.schema.clone(),
+            classes: classes.zip(self.summary.class_rows.clone()).collect(),
+            positions: self.positions.clone(),
+        })
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {

@@ -1,6 +1,6 @@
 //! Datasets from files, and from tables whose columns have yet to be given roles.
 
-use std::{collections::HashSet, path::Path};
+use std::{collections::HashSet, path::Path, sync::Arc};
 
 use icc_kernels::Monitor;
 use icc_table::{
@@ -8,7 +8,7 @@ use icc_table::{
     label_warnings, limits,
 };
 
-use super::{Dataset, gather::Gatherer};
+use super::{Dataset, gather::Gatherer, whole_file::WholeFile};
 use crate::{
     Error, Model, Result, Warning,
     encoding::width_of,
@@ -40,6 +40,7 @@ pub struct DataOptions {
     pub keep: Vec<String>,
     /// The most rows to hold; a longer file is sampled class by class, and weights restore the
     /// classes' shares. By default, 30 million cells, but from 100,000 to 1,000,000 rows.
+    /// Training goes on from that sample to the file's other rows.
     pub max_rows: Option<usize>,
     /// The seed of that sample.
     pub seed: u64,
@@ -54,7 +55,7 @@ impl Dataset {
     /// # Errors
     /// If the file cannot be read, has no clear label, or holds fewer than two classes.
     pub fn open(path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
-        Self::from_reader(&Reader::open(path, &options.read)?, options)
+        Self::from_reader(Reader::open(path, &options.read)?, options)
     }
 
     /// Takes a table that includes its label, and decides its columns' roles as for a file.
@@ -62,7 +63,7 @@ impl Dataset {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_table(table: Table, options: &DataOptions) -> Result<Self> {
-        Self::from_reader(&Reader::from_table(table), options)
+        Self::from_reader(Reader::from_table(table), options)
     }
 
     /// Reads a labelled file by the columns of `model`, to [evaluate](Model::evaluate) it. The
@@ -81,7 +82,7 @@ impl Dataset {
         Ok(dataset)
     }
 
-    fn from_reader(reader: &Reader, options: &DataOptions) -> Result<Self> {
+    fn from_reader(reader: Reader, options: &DataOptions) -> Result<Self> {
         let roles = reader.roles(&RoleOptions {
             label: (options.label.clone()).map_or(LabelChoice::Guess, LabelChoice::Named),
             features: options.features.clone(),
@@ -95,7 +96,7 @@ impl Dataset {
                 .collect(),
             numbers_only: false,
         })?;
-        let mut dataset = Self::read(reader, roles.schema, options)?;
+        let mut dataset = Self::read(&reader, roles.schema, options)?;
         let mut inputs: HashSet<&String> = dataset.inputs.iter().collect();
         for column in &roles.left_out {
             dataset.summary.leave_out(&column.name, column.reason);
@@ -121,6 +122,13 @@ impl Dataset {
         dataset
             .summary
             .warn(warnings.into_iter().map(Warning::Table));
+        if dataset.summary.sampled_rows.is_some() {
+            let total: f64 = (0..dataset.rows()).map(|row| dataset.weight(row)).sum();
+            let weight = options.weight.as_ref();
+            let weight = weight.map(|name| reader.field(name, Kind::Number));
+            let weight = (weight.transpose()?).zip(Some(total / dataset.summary.rows as f64));
+            dataset.partitions = Some(Arc::new(WholeFile { reader, weight }));
+        }
         Ok(dataset)
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use icc_table::{Text, Vocabulary};
+use icc_table::{Table, Text, Vocabulary, limits};
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, number::ENCODED_LIMIT};
+use super::{Cell, Code, Encoding, number::ENCODED_LIMIT};
 
 /// Only this many of a column's commonest categories get an indicator.
 pub(super) const INDICATORS: usize = 64;
@@ -116,5 +116,34 @@ impl CategoryCode {
             && self.shares.iter().all(|share| (0.0..=1.0).contains(share))
             && self.factor.is_finite()
             && self.factor > 0.0
+    }
+}
+
+impl Encoding {
+    /// The categories of `features` that are not known, each with the place of its column.
+    pub(crate) fn new_categories(&self, features: &Table) -> Vec<(usize, String)> {
+        let mut new = Vec::new();
+        for (at, (code, column)) in self.codes.iter().zip(features.columns()).enumerate() {
+            if let (Code::Category(code), Some(text)) = (code, column.values.as_text()) {
+                let levels = text.levels().iter().zip(code.places(text));
+                let unknown = levels.filter(|(_, place)| place.is_none());
+                new.extend(unknown.map(|(level, _)| (at, level.clone())));
+            }
+        }
+        new
+    }
+
+    /// Adds [such](Self::new_categories) categories to the rare ones, up to the limit of a column.
+    pub(crate) fn add_categories(&mut self, mut new: Vec<(usize, String)>) {
+        new.sort_unstable();
+        new.dedup();
+        for (column, name) in new {
+            if let Code::Category(code) = &mut self.codes[column]
+                && code.count() < limits::CATEGORIES
+            {
+                code.rare.push(name);
+                code.vocabulary.take();
+            }
+        }
     }
 }

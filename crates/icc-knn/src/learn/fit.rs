@@ -1,6 +1,6 @@
 //! One fit of the default preset: one recipe on one set of rows.
 
-use fknn::{Classifier, Descent, Embedding, Labelled, by_class};
+use fknn::{Classifier, Descent, Embedding, Hyperparameters, Labelled, by_class};
 use icc_kernels::{Monitor, Points, Random};
 
 use super::{
@@ -37,6 +37,8 @@ pub(super) struct Fit {
     pub embedding: Embedding,
     pub classifier: Classifier,
     pub curves: Vec<IndexCurve>,
+    /// What a descent on more rows goes on from: the inputs, their curves and the settings.
+    pub descent: (Inputs<'static>, Embedding, Hyperparameters),
 }
 
 impl Task<'_> {
@@ -98,8 +100,10 @@ impl Task<'_> {
         }
         let (embedding, classifier) =
             descent.run((embedding, &classifier), PRUNE_AT..1.0, random)?;
+        let hyperparameters = descent.hyperparameters;
         Ok(Fit {
-            embedding: inputs.restate(embedding)?,
+            embedding: inputs.restate(embedding.clone())?,
+            descent: (inputs.without_rows(), embedding, hyperparameters),
             classifier,
             curves,
         })

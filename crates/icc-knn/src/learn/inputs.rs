@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use fknn::{Curve, Embedding};
 use icc_kernels::{Points, Random, Sample, random_stream};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Examples, Pca, Settings, knots::knots, mean, pca::principal_axes, recipe::Recipe};
 use crate::{
@@ -24,7 +25,7 @@ const COMPONENTS: (usize, usize) = (64, 128);
 const SAMPLE_ROWS: usize = 8192;
 
 /// What a column of cells holds.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Kind {
     /// Numbers, with the knots of their curve.
     Number(Vec<f32>),
@@ -84,6 +85,7 @@ pub(super) fn by_kind(kinds: &[Kind]) -> (Vec<usize>, Vec<usize>) {
     (0..kinds.len()).partition(|&column| matches!(kinds[column], Kind::Number(_)))
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Inputs<'a> {
     pub cells: Cow<'a, Points>,
     pub kinds: Vec<Kind>,
@@ -180,7 +182,20 @@ impl<'a> Inputs<'a> {
         Ok(Embedding::new(restated, self.table_columns)?)
     }
 
-    fn narrowed(&self, cells: &Points) -> Result<Points> {
+    /// The same choice of columns, for other rows.
+    pub fn without_rows(self) -> Inputs<'static> {
+        Inputs {
+            cells: Cow::Owned(Points::zeros(0, self.kinds.len())),
+            kinds: self.kinds,
+            sources: self.sources,
+            stretches: self.stretches,
+            projection: self.projection,
+            table_columns: self.table_columns,
+        }
+    }
+
+    /// These inputs for rows of the table's `cells`.
+    pub fn narrowed(&self, cells: &Points) -> Result<Points> {
         let mut components = None;
         if let Some((numbers, axes)) = &self.projection {
             let curves = straight(numbers, &padded(axes).transposed());

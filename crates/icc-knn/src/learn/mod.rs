@@ -7,12 +7,13 @@ mod inputs;
 mod knots;
 mod novelty;
 mod paper;
+pub(crate) mod partitions;
 mod pca;
 mod prototypes;
 mod recipe;
+mod rounds;
 mod search;
 mod settings;
-mod settle;
 mod start;
 
 use fknn::{GridScore, by_class};
@@ -24,6 +25,7 @@ pub use self::{
     held_out::HeldOut,
     pca::principal_axes,
     prototypes::IndexCurve,
+    rounds::{AllRows, Whole},
     settings::{Pca, Preset, Settings},
 };
 use crate::{Result, encoding::Encoding, model::Predictor};
@@ -46,6 +48,7 @@ pub struct Learnt {
     /// On held-out rows, or on the training rows for the paper preset.
     pub grid: Vec<GridScore>,
     pub held_out: Option<HeldOut>,
+    pub all_rows: Option<AllRows>,
     /// The same kind of classifier fitted to part of the examples, each with the rows that it did
     /// not see.
     pub(crate) trials: Vec<(Predictor, Vec<usize>)>,

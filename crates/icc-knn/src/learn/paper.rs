@@ -11,14 +11,12 @@ use super::{
     held_out::{self, HeldOut},
     pca::principal_axes,
     prototypes::{self, Effort},
-    settle::settle,
 };
 use crate::{
     Result,
     encoding::Encoding,
     folds::{Split, originals},
     model::{Predictor, linear_embedding},
-    remote::Encoder,
 };
 
 const COUNTS: RangeInclusive<usize> = 3..=7;
@@ -67,6 +65,7 @@ pub(super) fn learn(
         curves,
         grid,
         held_out: HeldOut::new(examples, answers, splits.len()),
+        all_rows: None,
         trials,
         cells,
     })
@@ -91,15 +90,7 @@ fn published(
         monitor,
     };
     let counts = vec![counts; members.len()];
-    let (mut prototypes, curves) = search.run(&members, counts, settings.max_prototypes, random)?;
-    if let Some(others) = &settings.remote {
-        prototypes = settle(
-            &prototypes,
-            &search,
-            &members,
-            &*others.encode(&space.encoder())?,
-        )?;
-    }
+    let (prototypes, curves) = search.run(&members, counts, settings.max_prototypes, random)?;
     // 3. Keep the k and m that classify the most training rows correctly.
     space.tuned(prototypes, curves, rows, settings)
 }
@@ -152,13 +143,6 @@ impl<'a> Space<'a> {
             axes,
             points,
         })
-    }
-
-    fn encoder(&self) -> Encoder {
-        Encoder {
-            encoding: self.encoding.clone(),
-            axes: self.axes.clone(),
-        }
     }
 
     /// Takes the pair with most hits on `rows`, then the smallest k, then the smallest m.

@@ -1,11 +1,11 @@
 //! The default preset: held-out rows choose a recipe and the vote's m, which then fit all rows.
 
 use fknn::{Classifier, GridScore};
-use icc_kernels::{Monitor, Points, Sample, random_stream};
+use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use rayon::prelude::*;
 
 use super::{
-    Examples, HeldOut, Learnt, Settings,
+    AllRows, Examples, HeldOut, Learnt, Settings,
     fit::{Fit, Task},
     held_out,
     inputs::{Cells, by_kind},
@@ -37,8 +37,11 @@ pub(super) fn learn(
     settings: &Settings,
     monitor: &Monitor,
 ) -> Result<Learnt> {
-    let encoding = examples.encoding(settings)?;
-    let (cells, (recurring, splits)) = rayon::join(
+    let mut encoding = examples.encoding(settings)?;
+    if let Some(whole) = &settings.whole {
+        encoding = whole.complete(encoding, monitor)?;
+    }
+    let (cells, (recurring, mut splits)) = rayon::join(
         || Cells::new(examples, &encoding),
         || {
             let originals = originals(examples.features);
@@ -55,7 +58,24 @@ pub(super) fn learn(
         recurring: &recurring,
         settings,
     };
-    let trials = task.search(&splits, monitor)?;
+    // Only one fit goes on to all rows, and it must not have seen any row that judges it.
+    splits.truncate(settings.whole.as_ref().map_or(usize::MAX, |_| 1));
+    let mut trials = task.search(&splits, monitor)?;
+    let mut all_rows = None;
+    if let (Some(whole), Some((best, _))) = (&settings.whole, choose(&trials, |_| true)) {
+        let go_on = |recipe: &Recipe, split: &Split, random: &mut Random| {
+            let start = (recipe, &best.fits[0], split);
+            task.in_rounds((whole, &encoding), start, random, monitor)
+        };
+        let further = task.try_fits(&[best.recipe], &splits, go_on)?.remove(0);
+        let (sample_log_loss, log_loss) = (best.least_loss(), further.least_loss());
+        all_rows = Some(AllRows {
+            sample_log_loss,
+            log_loss,
+            helped: log_loss < sample_log_loss,
+        });
+        trials.push(further);
+    }
     let (recipe, place) = match choose(&trials, |_| true) {
         Some((trial, place)) => (trial.recipe, Some(place)),
         None => (Recipe::STRAIGHT, None),
@@ -63,7 +83,13 @@ pub(super) fn learn(
 
     let (all, random) = (examples.all_rows(), &mut random_stream(settings.seed, 0));
     let (fit, held_out) = rayon::join(
-        || task.fit(&recipe, &all, random, monitor),
+        || match trials
+            .last()
+            .filter(|_| all_rows.is_some_and(|it| it.helped))
+        {
+            Some(further) => Ok(further.fits[0].clone()),
+            None => task.fit(&recipe, &all, random, monitor),
+        },
         || task.estimate(&trials, &splits),
     );
     let mut fit = fit?;
@@ -93,6 +119,7 @@ pub(super) fn learn(
         curves: fit.curves,
         grid,
         held_out: held_out?,
+        all_rows,
         trials: models,
         cells: cells.values,
     })
@@ -204,7 +231,10 @@ impl Task<'_> {
             recipes.push(Recipe::STRAIGHT);
         }
         monitor.report("trying recipes", 0, 2)?;
-        let mut trials = self.try_recipes(&recipes, splits, monitor)?;
+        let fit = |recipe: &Recipe, split: &Split, random: &mut Random| {
+            self.fit(recipe, &split.train, random, &monitor.muted())
+        };
+        let mut trials = self.try_fits(&recipes, splits, fit)?;
         let losses = Vec::from_iter(trials.iter().map(Trial::least_loss));
         // A short table's losses are too uncertain to steer by, and its fits cost little.
         let is_short = self.examples.labels.len() < SHORT_TABLE;
@@ -224,22 +254,22 @@ impl Task<'_> {
             );
         }
         monitor.report("trying recipes", 1, 2)?;
-        trials.extend(self.try_recipes(&recipes, splits, monitor)?);
+        trials.extend(self.try_fits(&recipes, splits, fit)?);
         Ok(trials)
     }
 
     /// Fits each recipe to each split, all in parallel.
-    fn try_recipes(
+    fn try_fits(
         &self,
         recipes: &[Recipe],
         splits: &[Split],
-        monitor: &Monitor,
+        fit: impl Fn(&Recipe, &Split, &mut Random) -> Result<Fit> + Sync,
     ) -> Result<Vec<Trial>> {
         let run = |job: usize| {
             let (recipe, index) = (&recipes[job / splits.len()], job % splits.len());
             let (rows, stream) = (&splits[index].train, 1 + index as u64);
             let random = &mut random_stream(self.settings.seed, stream);
-            let mut fit = self.fit(recipe, rows, random, &monitor.muted())?;
+            let mut fit = fit(recipe, &splits[index], random)?;
             let learnt = (usize::MAX, fit.classifier.m());
             self.finish(&mut fit, learnt, rows, random)?;
             let (ks, ms) = axes(&fit.classifier, self.settings);

@@ -1,12 +1,13 @@
 //! What a user may decide about training. Whatever is left open, the preset decides.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr, sync::Arc};
+use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use fcm_core::Method;
 use icc::{Index, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Scaling, remote::Remote};
+use super::Whole;
+use crate::{Error, Result, Scaling};
 
 /// The most pairs of k and m, and the most counts per class, that may be tried.
 const LARGEST_GRID: usize = 1000;
@@ -107,8 +108,8 @@ pub struct Settings {
     pub max_prototypes: Option<usize>,
     /// Whether to do work that serves only the held-out estimate.
     pub estimate: bool,
-    /// More rows of the same classes, which only phase 1 sees.
-    pub remote: Option<Arc<dyn Remote>>,
+    /// The table of which the examples are a sample, if its other rows can be reached.
+    pub whole: Option<Whole>,
     pub seed: u64,
 }
 
@@ -127,7 +128,7 @@ impl Default for Settings {
             m_grid: None,
             max_prototypes: None,
             estimate: true,
-            remote: None,
+            whole: None,
             seed: 0,
         }
     }

@@ -4,7 +4,7 @@ mod summary;
 mod threshold;
 mod weights;
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::ops::RangeInclusive;
 
 use fcm_core::Method;
 use icc::Index;
@@ -19,7 +19,6 @@ use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Examples, Learnt, Settings, learn},
     model::{Description, Parts},
-    remote::Remote,
 };
 
 /// Curves are found to be negligible on this many rows.
@@ -131,13 +130,6 @@ impl Trainer {
         self
     }
 
-    /// More rows, with classes numbered as in the dataset, which is then a sample. Each class's
-    /// fuzzy c-means runs over both; all else sees the sample alone.
-    pub fn remote(mut self, others: Arc<dyn Remote>) -> Self {
-        self.settings.remote = Some(others);
-        self
-    }
-
     /// The same seed and data give the same model, at any number of threads.
     pub fn seed(mut self, seed: u64) -> Self {
         self.settings.seed = seed;
@@ -167,6 +159,7 @@ impl Trainer {
         };
         let settings = Settings {
             estimate: true,
+            whole: data.whole(),
             ..self.settings.clone()
         };
         let Learnt {
@@ -176,7 +169,7 @@ impl Trainer {
             held_out,
             cells,
             trials,
-            ..
+            all_rows,
         } = learn(&examples, &settings, &self.monitor)?;
         if settings.preset == Preset::Default {
             let sample = cells.select(&Sample::choose(
@@ -224,7 +217,8 @@ impl Trainer {
             held_out_accuracy: findings.score.map(|score| score.accuracy),
         });
         let model = model.ok_or(Error::Unusable)?;
-        let summary = TrainingSummary::new(data, &settings, &model, findings)?;
+        let mut summary = TrainingSummary::new(data, &settings, &model, findings)?;
+        summary.all_rows = all_rows;
         Ok(Trained { model, summary })
     }
 }

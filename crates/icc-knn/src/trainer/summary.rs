@@ -5,7 +5,7 @@ use icc::Index;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
+    AllRows, Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
     dataset::DataSummary,
     evaluate::accuracy_interval,
     folds::{Dealer, originals},
@@ -43,6 +43,8 @@ pub struct TrainingSummary {
     pub refined: bool,
     /// The score on rows that the prototypes were not fitted to, if any could be spared.
     pub held_out: Option<HeldOutScore>,
+    /// What came of going on from a sample to all rows, if that was tried.
+    pub all_rows: Option<AllRows>,
     /// The threshold, if a class has one. The held-out figures are those of its predictions.
     pub threshold: Option<ThresholdView>,
     /// One entry per class.
@@ -225,6 +227,7 @@ impl TrainingSummary {
             m: classifier.m(),
             refined: settings.preset == Preset::Default,
             held_out: score,
+            all_rows: None,
             threshold: model.threshold(),
             never_right,
             grid: grid.collect(),

@@ -1,5 +1,6 @@
 //! One file for each section of the results.
 
+mod all_rows;
 mod boosters;
 mod classify;
 mod clusterers;
@@ -46,6 +47,8 @@ pub enum Section {
     Classify,
     /// Training and clustering on files larger than the memory they take
     Large,
+    /// Learning from all rows on Dask, beside a sample and one memory
+    AllRows,
     /// Time and memory from n to 10n rows
     Growth,
     /// One thread against all
@@ -73,6 +76,7 @@ impl Section {
             Self::Reading => reading::run(bench),
             Self::Classify => classify::run(bench),
             Self::Large => large::run(bench),
+            Self::AllRows => all_rows::run(bench),
             Self::Growth => growth::run(bench),
             Self::Threads => threads::run(bench),
             Self::Training => training::run(bench),

@@ -1,0 +1,165 @@
+//! Rows that are too many for one memory, and the work that is done where they lie.
+
+use std::{collections::HashMap, fmt::Debug, ops::Range};
+
+use fknn::{Descent, Hyperparameters, Labelled, Parameters};
+use icc_kernels::{Block, Monitor, Points, random_stream};
+use icc_table::{Schema, Table, Text};
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+
+use super::inputs::Inputs;
+use crate::{Result, encoding::Encoding};
+
+/// All rows of a table of which a [`Dataset`](crate::Dataset) is a sample.
+pub trait Partitions: Debug + Send + Sync {
+    /// The [new categories](Layout::new_categories) of all partitions together, in any order.
+    fn new_categories(&self, layout: &Layout, monitor: &Monitor) -> Result<Vec<(usize, String)>>;
+
+    /// Has each partition keep its [records](Recorder::records), but for the rows at these rising
+    /// [positions](crate::Dataset::positions) of the sample.
+    fn record(
+        &self,
+        recorder: &Recorder,
+        held_out: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Box<dyn Records>>;
+}
+
+/// The same rows, ready for descent. Each partition has about the same mix of classes.
+pub trait Records {
+    /// The number of records in each partition.
+    fn sizes(&self) -> Vec<usize>;
+
+    /// [Runs](Job::run) each job from `start`, and gives the results in the same order.
+    fn descend(&self, start: &Parameters, jobs: &[Job]) -> Result<Vec<Parameters>>;
+}
+
+/// How the sample's columns are read.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Layout {
+    pub(crate) schema: Schema,
+    pub(crate) encoding: Encoding,
+}
+
+impl Layout {
+    /// The categories of `table` that the sample lacks, each with the place of its feature.
+    ///
+    /// # Errors
+    /// If the table cannot be read as the sample was.
+    pub fn new_categories(&self, table: &Table) -> Result<Vec<(usize, String)>> {
+        Ok(self.encoding.new_categories(&*self.schema.conform(table)?))
+    }
+}
+
+/// Turns rows into records: the cells that a descent takes, then the class and the weight.
+#[derive(Serialize, Deserialize)]
+pub struct Recorder {
+    pub(crate) layout: Layout,
+    pub(super) inputs: Inputs<'static>,
+    pub(super) classes: HashMap<String, u32>,
+    pub(super) seed: u64,
+}
+
+impl Recorder {
+    /// The length of a record.
+    pub fn width(&self) -> usize {
+        self.inputs.kinds.len() + 2
+    }
+
+    /// The shuffled records of those rows that have a class, a feature and a positive `weight`.
+    /// The weights should be about one.
+    ///
+    /// # Errors
+    /// If the table cannot be read as the sample was.
+    pub fn records(
+        &self,
+        table: &Table,
+        labels: &Text,
+        weight: impl Fn(usize) -> f32,
+    ) -> Result<Points> {
+        let table = self.layout.schema.conform(table)?;
+        let cells = (self.inputs).narrowed(&self.layout.encoding.cells(&table)?.points)?;
+        let classes = Vec::from_iter(labels.levels().iter().map(|name| self.classes.get(name)));
+        let mut rows = Vec::from_iter(0..table.rows().min(labels.len()));
+        rows.shuffle(&mut random_stream(self.seed, 0));
+        let mut records = Vec::with_capacity(rows.len() * self.width());
+        for row in rows {
+            if let Some(&Some(&class)) = classes.get(labels.codes()[row] as usize)
+                && let weight @ f32::MIN_POSITIVE.. = weight(row)
+                && !table.columns().iter().all(|it| it.values.is_missing(row))
+            {
+                records.extend_from_slice(cells.row(row));
+                records.extend([class as f32, weight]);
+            }
+        }
+        Ok(Points::new(records, self.width()))
+    }
+}
+
+/// One descent over one piece of a partition.
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    /// The partition's number.
+    pub partition: usize,
+    /// The number of the piece, and how many the partition has.
+    pub(super) piece: (usize, usize),
+    /// The number of the round, and how many there are.
+    pub(super) round: (usize, usize),
+    pub(super) steps: usize,
+    pub(super) hyperparameters: Hyperparameters,
+    /// Records from the sample, so that no class is missing.
+    pub(super) lent: Points,
+    /// Each class's share of the weight of the whole table.
+    pub(super) shares: Vec<f64>,
+    pub(super) seed: u64,
+}
+
+impl Job {
+    /// Its piece of so many shuffled records.
+    pub fn piece(&self, records: usize) -> Range<usize> {
+        let (piece, pieces) = self.piece;
+        records * piece / pieces..records * (piece + 1) / pieces
+    }
+
+    /// Descends from `start` on the records of its [piece](Self::piece).
+    ///
+    /// # Errors
+    /// If the descent diverges or is cancelled.
+    pub fn run(
+        &self,
+        start: Parameters,
+        piece: Block<'_>,
+        monitor: &Monitor,
+    ) -> Result<Parameters> {
+        let columns = self.lent.columns() - 2;
+        let (mut cells, mut classes, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        let mut totals = vec![0.0; self.shares.len()];
+        for record in piece.iter().chain(self.lent.iter()) {
+            cells.extend_from_slice(&record[..columns]);
+            classes.push(record[columns] as u32);
+            weights.push(record[columns + 1]);
+            totals[record[columns] as usize] += f64::from(record[columns + 1]);
+        }
+        // This also applies the class weights, which the shares include.
+        for (weight, &class) in weights.iter_mut().zip(&classes) {
+            let factor = self.shares[class as usize] / totals[class as usize];
+            *weight = (f64::from(*weight) * factor * classes.len() as f64) as f32;
+        }
+        let (round, rounds) = self.round;
+        let descent = Descent {
+            data: Labelled {
+                cells: Block::new(&cells, columns).weighted(Some(&weights)),
+                classes: &classes,
+                rows: &Vec::from_iter(0..classes.len()),
+            },
+            hyperparameters: self.hyperparameters,
+            steps: self.steps * rounds,
+            monitor: &monitor.muted(),
+        };
+        let part = round as f32 / rounds as f32..(round + 1) as f32 / rounds as f32;
+        let ((embedding, classifier), random) = (start.open()?, &mut random_stream(self.seed, 0));
+        let (embedding, classifier) = descent.run((embedding, &classifier), part, random)?;
+        Ok(Parameters::new(embedding, &classifier))
+    }
+}

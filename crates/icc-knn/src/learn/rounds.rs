@@ -1,0 +1,176 @@
+//! Carries a fit to a sample on over all rows. In each round, a few pieces of the table descend
+//! apart from the same parameters, and their results are averaged (local SGD; Stich 2019).
+
+use std::sync::Arc;
+
+use fknn::{Hyperparameters, Parameters};
+use icc_kernels::{Monitor, Points, Random, Sample};
+use icc_table::Schema;
+use rand::{RngExt, seq::SliceRandom};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    fit::{Fit, Task},
+    partitions::{Job, Layout, Partitions, Recorder},
+    recipe::Recipe,
+};
+use crate::{Result, encoding::Encoding, folds::Split};
+
+/// The rows of one step of descent.
+const STEP_ROWS: usize = 128;
+/// A table is cut into about this many pieces, within the bounds on their rows.
+const PIECES: usize = 32;
+const PIECE_ROWS: (usize, usize) = (2048, 65_536);
+/// A round has this many pieces, or more if the rounds would otherwise be too many.
+const FEWEST_JOBS: usize = 4;
+const MOST_ROUNDS: usize = 128;
+/// The bounds on the number of passes over all rows.
+const PASSES: (usize, usize) = (2, 16);
+/// The sample lends a piece rows of each class of which it can expect fewer than this.
+const FEWEST_OF_A_CLASS: usize = 32;
+
+/// The table of which the examples are a sample.
+#[derive(Clone, Debug)]
+pub struct Whole {
+    pub partitions: Arc<dyn Partitions>,
+    pub schema: Schema,
+    /// Each class's name and number of rows.
+    pub classes: Vec<(String, usize)>,
+    /// The position of each example.
+    pub positions: Vec<usize>,
+}
+
+/// Whether the rows beyond a sample helped, by the log-loss on the sample's held-out rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AllRows {
+    /// The log-loss of the sample's model.
+    pub sample_log_loss: f64,
+    /// The log-loss after it went on to learn from all other rows.
+    pub log_loss: f64,
+    /// Whether that model was kept.
+    pub helped: bool,
+}
+
+impl Whole {
+    /// The sample's `encoding`, with the categories that only other rows have.
+    pub(super) fn complete(&self, encoding: Encoding, monitor: &Monitor) -> Result<Encoding> {
+        let schema = self.schema.clone();
+        let mut layout = Layout { schema, encoding };
+        let new = self.partitions.new_categories(&layout, monitor)?;
+        layout.encoding.add_categories(new);
+        Ok(layout.encoding)
+    }
+}
+
+impl Task<'_> {
+    /// Goes on from a `fit` to the training rows of `split`, with all rows but its held-out ones.
+    pub(super) fn in_rounds(
+        &self,
+        (whole, encoding): (&Whole, &Encoding),
+        (recipe, fit, split): (&Recipe, &Fit, &Split),
+        random: &mut Random,
+        monitor: &Monitor,
+    ) -> Result<Fit> {
+        let (inputs, embedding, hyperparameters) = fit.descent.clone();
+        let (schema, encoding) = (whole.schema.clone(), encoding.clone());
+        let recorder = Recorder {
+            layout: Layout { schema, encoding },
+            inputs,
+            classes: (whole.classes.iter().map(|it| it.0.clone()).zip(0..)).collect(),
+            seed: random.random(),
+        };
+        let held_out = Vec::from_iter(split.test.iter().map(|&row| whole.positions[row]));
+        let records = whole.partitions.record(&recorder, &held_out, monitor)?;
+        let sizes = records.sizes();
+        let rows = sizes.iter().sum::<usize>().max(1);
+        // Averaging wastes part of a step, so the rounds take twice the steps of a lone descent.
+        let passes = (2 * recipe.steps(rows, embedding.columns()) * STEP_ROWS).div_ceil(rows);
+        let pieces = pieces(&sizes, passes.clamp(PASSES.0, PASSES.1), random);
+        let rounds = pieces.chunks(FEWEST_JOBS.max(pieces.len().div_ceil(MOST_ROUNDS)));
+
+        let hyperparameters = relaxed(hyperparameters, split.train.len() as f32 / rows as f32);
+        let members = self.examples.members(&split.train);
+        let mut shares = vec![0.0; members.len()];
+        for (row, &class) in self.examples.labels.iter().enumerate() {
+            shares[class as usize] += f64::from(self.examples.weight(row));
+        }
+        let total: f64 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
+        let mut parameters = Parameters::new(embedding, &fit.classifier);
+        let count = rounds.len();
+        for (round, pieces) in rounds.enumerate() {
+            monitor.report("learning from all rows", round as u64, count as u64)?;
+            let job = |&(partition, piece): &Piece| {
+                let size = sizes[partition] / piece.1;
+                let lend = |(own, (_, all)): (&Vec<usize>, &(String, usize))| {
+                    let lacking = FEWEST_OF_A_CLASS.saturating_sub(all * size / rows);
+                    Sample::choose(own, lacking.max(1), random)
+                };
+                let lent = Vec::from_iter(members.iter().zip(&whole.classes).flat_map(lend));
+                Ok(Job {
+                    partition,
+                    piece,
+                    round: (round, count),
+                    steps: size.div_ceil(STEP_ROWS),
+                    hyperparameters,
+                    lent: self.records(&recorder, &lent)?,
+                    shares: shares.clone(),
+                    seed: random.random(),
+                })
+            };
+            let jobs = pieces.iter().map(job).collect::<Result<Vec<_>>>()?;
+            let results = records.descend(&parameters, &jobs)?.into_iter();
+            parameters.average(results.zip(jobs.iter().map(|it| it.steps as f32)).collect())?;
+        }
+        let (embedding, classifier) = parameters.open()?;
+        Ok(Fit {
+            embedding: recorder.inputs.restate(embedding)?,
+            classifier,
+            ..fit.clone()
+        })
+    }
+
+    /// The records of some examples, each of weight one.
+    fn records(&self, recorder: &Recorder, rows: &[usize]) -> Result<Points> {
+        let cells = recorder.inputs.narrowed(&self.cells.values.select(rows))?;
+        let records = (cells.iter().zip(self.examples.labels_of(rows)))
+            .flat_map(|(cells, class)| [cells, &[class as f32, 1.0]].concat());
+        Ok(Points::new(records.collect(), recorder.width()))
+    }
+}
+
+/// A partition, the number of a piece, and how many pieces that partition has.
+type Piece = (usize, (usize, usize));
+
+/// Every piece of partitions of these `sizes`, in a new order for each pass.
+fn pieces(sizes: &[usize], passes: usize, random: &mut Random) -> Vec<Piece> {
+    let most = (sizes.iter().sum::<usize>() / PIECES).clamp(PIECE_ROWS.0, PIECE_ROWS.1);
+    let cut = |(partition, size): (usize, &usize)| {
+        let count = size.div_ceil(most);
+        (0..count).map(move |piece| (partition, (piece, count)))
+    };
+    let mut pass = Vec::from_iter(sizes.iter().enumerate().flat_map(cut));
+    let shuffled = |_| {
+        pass.shuffle(random);
+        pass.clone()
+    };
+    (0..passes).flat_map(shuffled).collect()
+}
+
+/// What suited a sample holds all rows back too much. `share` is the sample's part of them.
+fn relaxed(sample: Hyperparameters, share: f32) -> Hyperparameters {
+    Hyperparameters {
+        // A rare category takes a long stride at each of its visits, which are now many.
+        category_rate: sample.category_rate / 2.0,
+        line_decay: sample.line_decay * share,
+        coarse_decay: sample.coarse_decay * share,
+        fine_decay: sample.fine_decay * share,
+        category_decay: sample.category_decay * share.sqrt(),
+        prototype_decay: sample.prototype_decay * share,
+        gain_penalty: sample.gain_penalty * share,
+        noise: sample.noise * share,
+        cell_dropout: sample.cell_dropout * share,
+        dropout: sample.dropout * share.sqrt(),
+        ..sample
+    }
+}
