@@ -119,7 +119,9 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are classified correctly."""
-        y, predictions, sample_weight = dask.compute(y, self.predict(X), sample_weight)
+        y, predictions, sample_weight = (
+            dask.compute(column)[0] for column in (y, self.predict(X), sample_weight)
+        )
         return float(accuracy_score(y, predictions, sample_weight=sample_weight))
 
 
