@@ -194,3 +194,9 @@ def test_fcm_survives_the_loss_of_a_worker(rows, stopped_worker):
     spread = icc_knn.dask.FuzzyCMeans(**settings).fit(da.from_array(rows, chunks=(4000, -1)))
     local = icc_knn.FuzzyCMeans(**settings).fit(rows)
     assert_allclose(spread.cluster_centers_, local.cluster_centers_, rtol=0, atol=1e-5)
+
+
+def test_the_example_in_the_docs_runs(root, python):
+    page = (root / "docs/large-data.md").read_text("utf-8")
+    outcome = python("-c", page.split("```python\n")[1].split("```")[0])
+    assert outcome.returncode == 0, outcome.stderr

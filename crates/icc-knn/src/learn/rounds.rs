@@ -162,6 +162,8 @@ fn relaxed(sample: Hyperparameters, share: f32) -> Hyperparameters {
     Hyperparameters {
         // A rare category takes a long stride at each of its visits, which are now many.
         category_rate: sample.category_rate / 2.0,
+        // At the full rate, the gain shrinks a column of rare categories faster than they learn.
+        gain_rate: sample.gain_rate / 10.0,
         line_decay: sample.line_decay * share,
         coarse_decay: sample.coarse_decay * share,
         fine_decay: sample.fine_decay * share,
