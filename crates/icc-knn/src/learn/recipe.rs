@@ -223,7 +223,7 @@ impl Recipe {
             dropout: 0.55,
             noise: 0.025,
             cell_dropout: 0.018,
-            most_exponent: 6.0,
+            most_exponent: 7.0,
             label_noise: 0.003,
         },
     };
