@@ -13,7 +13,7 @@ use crate::{Classifier, Error, by_class, vote::exponent};
 /// Dropout leaves a class at least this many prototypes, if it has them.
 const FEWEST_VISIBLE: usize = 4;
 /// The rate of the logarithm of the vote's exponent.
-const EXPONENT_RATE: f32 = 0.028;
+const EXPONENT_RATE: f32 = 0.014;
 
 pub(super) struct Prototypes {
     pub points: Points,

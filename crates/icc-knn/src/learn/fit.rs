@@ -6,6 +6,7 @@ use icc_kernels::{Monitor, Points, Random};
 use super::{
     Examples, IndexCurve, Settings, Weighted,
     calibrate::{balanced, without_idle},
+    copies::Copies,
     inputs::{Cells, Inputs},
     prototypes::{Effort, Search},
     recipe::Recipe,
@@ -26,8 +27,7 @@ const SAMPLE_ROWS: usize = 8192;
 pub(super) struct Task<'a> {
     pub examples: &'a Examples<'a>,
     pub cells: &'a Cells,
-    /// Per row, whether new rows may be copies of it.
-    pub recurring: &'a [bool],
+    pub copies: &'a Copies,
     pub settings: &'a Settings,
 }
 

@@ -1,6 +1,7 @@
 //! From labelled rows to a tuned classifier, by either preset.
 
 mod calibrate;
+mod copies;
 mod fit;
 mod held_out;
 mod inputs;

@@ -1,11 +1,12 @@
 //! The default preset: held-out rows choose a recipe and the vote's m, which then fit all rows.
 
 use fknn::{Classifier, GridScore};
-use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
+use icc_kernels::{Monitor, Points, Random, random_stream};
 use rayon::prelude::*;
 
 use super::{
     AllRows, Examples, HeldOut, Learnt, Settings,
+    copies::Copies,
     fit::{Fit, Task},
     held_out,
     inputs::{Cells, by_kind},
@@ -26,9 +27,6 @@ const NUMBERS_PER_CATEGORY: usize = 5;
 const WITHIN_REACH: f64 = 1.15;
 /// A table of fewer rows tries every recipe.
 const SHORT_TABLE: usize = 500;
-/// Copies in a table may be a fault of the file, or may go on arriving, so that it pays to remember
-/// them. The choice of a recipe gives the two even odds. The estimate and m count on no copy.
-const COPIES_RECUR: f64 = 0.5;
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
 
@@ -41,12 +39,12 @@ pub(super) fn learn(
     if let Some(whole) = &settings.whole {
         encoding = whole.complete(encoding, monitor)?;
     }
-    let (cells, (recurring, mut splits)) = rayon::join(
+    let (cells, (copies, mut splits)) = rayon::join(
         || Cells::new(examples, &encoding),
         || {
             let originals = originals(examples.features);
             (
-                recurring(examples, &originals),
+                Copies::new(examples, &originals, settings.whole.is_some()),
                 held_out::splits(examples, originals, settings.seed),
             )
         },
@@ -55,7 +53,7 @@ pub(super) fn learn(
     let task = Task {
         examples,
         cells: &cells,
-        recurring: &recurring,
+        copies: &copies,
         settings,
     };
     // Only one fit goes on to all rows, and it must not have seen any row that judges it.
@@ -132,7 +130,7 @@ struct Trial {
     /// The grid on each part of the held-out rows. A split's rows make two parts, so that one can
     /// choose for the other.
     grids: Vec<Vec<GridScore>>,
-    /// The grid on training rows that have copies, and the chance that a new row is one of those.
+    /// The grid on copies of training rows, and the chance that a new row is one of those.
     copies: (Vec<GridScore>, f64),
 }
 
@@ -148,6 +146,7 @@ impl Trial {
             .enumerate();
         let (place, loss) = losses.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let (grid, chance) = &self.copies;
+        let chance = if grid[place].rows > 0.0 { *chance } else { 0.0 };
         Some((place, loss + chance * (mean(&grid[place]) - loss)))
     }
 
@@ -175,17 +174,6 @@ fn choose(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Option<(&Trial, u
     let bests = (trials.iter()).filter_map(|trial| Some((trial, trial.best(&counts)?)));
     let (trial, (place, _)) = bests.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
     Some((trial, place))
-}
-
-/// Per row, whether it has a copy. Where groups are given, new rows are never copies.
-fn recurring(examples: &Examples<'_>, originals: &[usize]) -> Vec<bool> {
-    let mut recurring = vec![false; originals.len()];
-    for (row, &original) in originals.iter().enumerate() {
-        if row != original && examples.groups.is_none() {
-            (recurring[row], recurring[original]) = (true, true);
-        }
-    }
-    recurring
 }
 
 /// The rows of one part of the held-out rows.
@@ -267,9 +255,9 @@ impl Task<'_> {
     ) -> Result<Vec<Trial>> {
         let run = |job: usize| {
             let (recipe, index) = (&recipes[job / splits.len()], job % splits.len());
-            let (rows, stream) = (&splits[index].train, 1 + index as u64);
-            let random = &mut random_stream(self.settings.seed, stream);
-            let mut fit = fit(recipe, &splits[index], random)?;
+            let random = &mut random_stream(self.settings.seed, 1 + index as u64);
+            let (split, repeats) = self.copies.set_aside(self.examples, &splits[index], random);
+            let (mut fit, rows) = (fit(recipe, &split, random)?, &split.train);
             let learnt = (usize::MAX, fit.classifier.m());
             self.finish(&mut fit, learnt, rows, random)?;
             let (ks, ms) = axes(&fit.classifier, self.settings);
@@ -282,16 +270,13 @@ impl Task<'_> {
                 grid(part(splits, 2 * index))?,
                 grid(part(splits, 2 * index + 1))?,
             ];
-            let copied = Vec::from_iter(rows.iter().copied().filter(|&row| self.recurring[row]));
-            let copies = grid(Sample::choose(&copied, splits[index].test.len(), random))?;
-            Ok((fit, grids, copies))
+            let on_copies = grid(repeats)?;
+            Ok((fit, grids, on_copies))
         };
         let jobs = (0..recipes.len() * splits.len()).into_par_iter();
         // Collecting every result first makes the error reported that of the earliest job.
         let done: Vec<Result<_>> = jobs.with_max_len(1).map(run).collect();
         let mut done = done.into_iter();
-        let copied = self.recurring.iter().filter(|&&it| it).count();
-        let chance = COPIES_RECUR * copied as f64 / self.recurring.len() as f64;
         let trial = |&recipe: &Recipe| {
             let own = done.by_ref().take(splits.len());
             let (fits, grids, copies): (_, Vec<_>, Vec<_>) = own.collect::<Result<_>>()?;
@@ -299,7 +284,7 @@ impl Task<'_> {
                 recipe,
                 fits,
                 grids: grids.concat(),
-                copies: (sum(copies.iter()).unwrap_or_default(), chance),
+                copies: (sum(copies.iter()).unwrap_or_default(), self.copies.chance),
             })
         };
         recipes.iter().map(trial).collect()
