@@ -25,6 +25,8 @@ pub(super) const SHARPEST: usize = 4;
 pub(super) struct Recipe {
     /// Whether numbers get knots, or only lines.
     pub has_curves: bool,
+    /// How many steps its sharpness lies from the middle one.
+    pub off_middle: f64,
     /// The most dimensions of the learnt space.
     pub dimensions: f32,
     /// Steps of descent per root of the number of rows.
@@ -59,6 +61,7 @@ impl Recipe {
         } of low.descent, high.descent);
         let dropout = low.descent.dropout.midpoint(high.descent.dropout);
         Self {
+            off_middle: sharpness.abs_diff(SHARPEST / 2) as f64,
             descent: Hyperparameters { dropout, ..descent },
             ..halfway!(Recipe { steps, density, most_prototypes, category_length } of low, high)
         }
@@ -138,6 +141,7 @@ impl Recipe {
     /// For tables whose labels are mostly noise.
     const SMOOTH: Self = Self {
         has_curves: true,
+        off_middle: 2.0,
         dimensions: 16.0,
         steps: 7.6,
         fewest_steps: 300.0,
@@ -169,6 +173,7 @@ impl Recipe {
     /// For smooth structure.
     const MEDIUM: Self = Self {
         has_curves: true,
+        off_middle: 0.0,
         dimensions: 32.0,
         steps: 22.0,
         fewest_steps: 300.0,
@@ -200,6 +205,7 @@ impl Recipe {
     /// For thresholds, and for categories that act together.
     const SHARP: Self = Self {
         has_curves: true,
+        off_middle: 2.0,
         dimensions: 32.0,
         steps: 26.0,
         fewest_steps: 300.0,
@@ -231,6 +237,7 @@ impl Recipe {
     /// For many like measurements, such as pixels, whose distances mean something as they are.
     pub const STRAIGHT: Self = Self {
         has_curves: false,
+        off_middle: 0.0,
         dimensions: 130.0,
         steps: 11.0,
         fewest_steps: 300.0,

@@ -27,6 +27,9 @@ const NUMBERS_PER_CATEGORY: usize = 5;
 const WITHIN_REACH: f64 = 1.15;
 /// A table of fewer rows tries every recipe.
 const SHORT_TABLE: usize = 500;
+/// The middle sharpness is seldom far wrong, so each step away from it must save this part of the
+/// sampling error of the loss.
+const DOUBT_OF_EXTREMES: f64 = 0.25;
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
 
@@ -171,9 +174,15 @@ fn sum<'a>(mut grids: impl Iterator<Item = &'a Vec<GridScore>>) -> Option<Vec<Gr
 
 /// The trial and the place in its grid with the least log-loss on some parts.
 fn choose(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Option<(&Trial, usize)> {
-    let bests = (trials.iter()).filter_map(|trial| Some((trial, trial.best(&counts)?)));
-    let (trial, (place, _)) = bests.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-    Some((trial, place))
+    let cost = |at: usize| {
+        let (trial, recipe) = (&trials[at], trials[at].recipe);
+        let (place, loss) = trial.best(&counts)?;
+        let uncertainty = (loss / trial.pooled(&counts)?[place].rows).sqrt();
+        let cost = loss + DOUBT_OF_EXTREMES * recipe.off_middle * uncertainty;
+        Some((cost, (trial, place)))
+    };
+    let costs = (0..trials.len()).filter_map(cost);
+    Some(costs.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
 }
 
 /// The rows of one part of the held-out rows.
