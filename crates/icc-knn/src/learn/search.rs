@@ -27,8 +27,8 @@ const NUMBERS_PER_CATEGORY: usize = 5;
 const WITHIN_REACH: f64 = 1.15;
 /// A table of fewer rows tries every recipe.
 const SHORT_TABLE: usize = 500;
-/// The middle sharpness is seldom far wrong, so each step away from it must save this part of the
-/// sampling error of the loss.
+/// Unless a table is short, the middle sharpness is seldom far wrong, so each step away from it must
+/// save this part of the sampling error of the loss.
 const DOUBT_OF_EXTREMES: f64 = 0.25;
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
@@ -177,7 +177,12 @@ fn choose(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Option<(&Trial, u
     let cost = |at: usize| {
         let (trial, recipe) = (&trials[at], trials[at].recipe);
         let (place, loss) = trial.best(&counts)?;
-        let uncertainty = (loss / trial.pooled(&counts)?[place].rows).sqrt();
+        let rows = trial.pooled(&counts)?[place].rows;
+        let uncertainty = if rows < SHORT_TABLE as f64 {
+            0.0
+        } else {
+            (loss / rows).sqrt()
+        };
         let cost = loss + DOUBT_OF_EXTREMES * recipe.off_middle * uncertainty;
         Some((cost, (trial, place)))
     };

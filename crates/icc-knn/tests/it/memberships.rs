@@ -83,15 +83,27 @@ fn a_rare_class_in_a_long_noisy_table_gets_its_true_chances() {
         (numbers, Vec::new(), class.into())
     };
     let model = Generated::new(60_000, 0, make).train(&Trainer::new());
-    for x in [0.0, 1.0, 2.0] {
-        let found = model
-            .predict_rows(&[x, 0.0, 0.0])
-            .unwrap()
-            .get(0)
-            .memberships[1];
-        let odds = f32::exp(1.5 * x - 1.125) / 99.0;
-        let ratio = found / (odds / (1.0 + odds));
-        assert!((0.7..1.4).contains(&ratio), "{x}: {ratio}");
+    // 600 rows of the class cannot pin a chance down at one point, so compare over ranges.
+    let new = Generated::new(20_000, 1, make);
+    let (answers, xs) = (
+        new.answers(&model),
+        new.features.columns()[0].values.as_numbers(),
+    );
+    for range in [-9.0..0.5, 0.5..1.5, 1.5..9.0] {
+        let (mut found, mut expected) = (0.0, 0.0);
+        for (answer, x) in answers
+            .iter()
+            .zip(xs.unwrap())
+            .filter(|it| range.contains(it.1))
+        {
+            let odds = f64::exp(1.5 * x - 1.125) / 99.0;
+            found += f64::from(answer.memberships[1]);
+            expected += odds / (1.0 + odds);
+        }
+        assert!(
+            (0.7..1.4).contains(&(found / expected)),
+            "{range:?}: {found}, {expected}"
+        );
     }
 }
 
