@@ -146,6 +146,8 @@ impl Curve {
         }
         let (mut numbers, has_values) = (Stripe::ZERO, last >= FIRST_VALUE as f32);
         lookup.rows = 0;
+        lookup.is_between = !self.knots().unwrap_or_default().is_empty();
+        let last_lower = last - f32::from(lookup.is_between);
         for row in (0..rows.min(TILE_ROWS)).step_by(S::f32s::LEN) {
             let cell = cells.load(simd, row);
             let (is_filled, is_present) = (cell.simd_eq(cell), cell.simd_gt(ABSENT));
@@ -157,7 +159,7 @@ impl Curve {
                 false => zero,
             };
             let position = is_filled.select(position, one).max(zero).min(last);
-            let lower = position.floor().min(last - 1.0);
+            let lower = position.floor().min(last_lower);
             let upper_weight = position - lower;
             // Position zero is the line's row, which stands for nothing here.
             let lower_weight = only_where::<S>(lower.simd_gt(zero), one - upper_weight);
@@ -179,6 +181,8 @@ pub(crate) struct Lookup {
     weights: [Stripe; 2],
     /// The rows in use; zero if all their weights are.
     rows: usize,
+    /// Whether cells fall between knots. Otherwise the second row has no weight.
+    is_between: bool,
 }
 
 impl Lookup {
@@ -186,11 +190,25 @@ impl Lookup {
         lower: Stripe::ZERO,
         weights: [Stripe::ZERO; 2],
         rows: 0,
+        is_between: false,
     };
 
     /// Adds the weighted rows of `table` to each row of `places`.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, table: &Points, places: &mut [f32]) {
+        match self.is_between {
+            true => self.gather_from::<S, 2>(simd, table, places),
+            false => self.gather_from::<S, 1>(simd, table, places),
+        }
+    }
+
+    #[inline(always)]
+    fn gather_from<S: Simd, const SIDES: usize>(
+        &self,
+        simd: S,
+        table: &Points,
+        places: &mut [f32],
+    ) {
         let width = table.columns() / LANES;
         let (table, places) = (table.values().as_chunks().0, places.as_chunks_mut().0);
         for part in 0..width {
@@ -200,7 +218,7 @@ impl Lookup {
                     &mut places[row * width + part],
                 );
                 let mut sum = f32x16::load_array_ref(simd, place);
-                for (side, weights) in self.weights.iter().enumerate() {
+                for (side, weights) in self.weights[..SIDES].iter().enumerate() {
                     let vector = f32x16::load_array_ref(simd, &table[at + side * width]);
                     sum = vector.mul_add(weights[row], sum);
                 }
@@ -212,13 +230,21 @@ impl Lookup {
     /// The transpose of [`gather`](Self::gather): adds each row of `slopes` to its rows of `table`.
     #[inline(always)]
     pub fn scatter<S: Simd>(&self, simd: S, slopes: &[f32], table: &mut Points) {
+        match self.is_between {
+            true => self.scatter_to::<S, 2>(simd, slopes, table),
+            false => self.scatter_to::<S, 1>(simd, slopes, table),
+        }
+    }
+
+    #[inline(always)]
+    fn scatter_to<S: Simd, const SIDES: usize>(&self, simd: S, slopes: &[f32], table: &mut Points) {
         let width = table.columns() / LANES;
         let (table, slopes) = (table.values_mut().as_chunks_mut().0, slopes.as_chunks().0);
         for part in 0..width {
             for row in 0..self.rows.min(TILE_ROWS) {
                 let at = self.first(row) * width + part;
                 let slope = f32x16::load_array_ref(simd, &slopes[row * width + part]);
-                for (side, weights) in self.weights.iter().enumerate() {
+                for (side, weights) in self.weights[..SIDES].iter().enumerate() {
                     let total = &mut table[at + side * width];
                     let sum = slope.mul_add(weights[row], f32x16::load_array_ref(simd, total));
                     sum.store_slice(total);

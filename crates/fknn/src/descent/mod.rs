@@ -31,7 +31,7 @@ use crate::{ABSENT, Classifier, Embedding, Error};
 /// The tiles of rows behind each step.
 const TILES: usize = 2;
 /// A task of fewer multiplications is done sooner than another thread could take it.
-const WORTH_A_THREAD: usize = 1 << 21;
+const WORTH_A_THREAD: usize = 1 << 18;
 /// Normal draws are read from a pool this long, at a random offset for each column of a tile.
 const NOISE_POOL: usize = 1 << 12;
 

@@ -243,8 +243,12 @@ impl Task<'_> {
         let could_win = |loss: &f64| is_short || losses.iter().all(|it| *loss <= WITHIN_REACH * it);
         let side = usize::from(losses[1] <= losses[0]);
         recipes.clear();
-        if losses.get(2).is_some_and(could_win) {
-            recipes.extend([Recipe::STRAIGHT_SHARP, Recipe::STRAIGHT_SMOOTH]);
+        if let Some(&straight) = losses.get(2).filter(|loss| could_win(loss)) {
+            let neighbours = [Recipe::STRAIGHT_SHARP, Recipe::STRAIGHT_SMOOTH];
+            match is_short || straight < losses[side] {
+                true => recipes.extend(neighbours),
+                false => recipes.push(neighbours[side]),
+            }
         }
         let is_next = |sharpness: &usize| is_short || sharpness.abs_diff(sides[side]) == 1;
         if could_win(&losses[side]) {
