@@ -8,7 +8,7 @@ use crate::folds::{Dealer, Split};
 
 const HELD_OUT_STREAM: u64 = u64::from_be_bytes(*b"held out");
 /// Folds are tried until about this many rows have been held out.
-const WANTED_ROWS: usize = 2000;
+const WANTED_ROWS: usize = 1200;
 /// A fold is a fifth of the rows. A large table can spare less, as this many rows are plenty.
 const PLENTY_OF_ROWS: usize = 10_000;
 const FOLDS: (usize, usize) = (5, 20);
