@@ -60,7 +60,7 @@ impl Accelerator {
     }
 
     /// The centres to go back to, if the leap to `centres` raised the objective.
-    pub(crate) fn retreat(&mut self, centres: &Points, sums: &Sums) -> Option<Points> {
+    pub(crate) fn backtrack(&mut self, centres: &Points, sums: &Sums) -> Option<Points> {
         let last = self.last.as_mut()?;
         let plain = last.plain.take()?;
         if sums.objective <= last.objective * (1.0 + NOISE) {
@@ -75,7 +75,7 @@ impl Accelerator {
     }
 
     /// The centres to try next, in place of the `plain` step from `centres`.
-    pub(crate) fn leap(&mut self, centres: &Points, sums: &Sums, plain: Points) -> Points {
+    pub(crate) fn extrapolate(&mut self, centres: &Points, sums: &Sums, plain: Points) -> Points {
         self.objectives.push(sums.objective);
         if self.objectives.len() < WARM_UP {
             return plain;

@@ -78,11 +78,11 @@ pub(crate) fn alternate(
         limits.monitor.check()?;
         let sums = pass(&centres, iterations)?;
         iterations += 1;
-        if let Some(retreat) = accelerator
+        if let Some(backtrack) = accelerator
             .as_mut()
-            .and_then(|it| it.retreat(&centres, &sums))
+            .and_then(|it| it.backtrack(&centres, &sums))
         {
-            centres = retreat;
+            centres = backtrack;
             continue;
         }
         let next = step(&centres, &sums);
@@ -93,7 +93,7 @@ pub(crate) fn alternate(
         centres = match &mut accelerator {
             // No leap is made that could not be checked.
             Some(accelerator) if !converged && iterations < limits.max_iterations => {
-                accelerator.leap(&centres, &sums, next.centres)
+                accelerator.extrapolate(&centres, &sums, next.centres)
             }
             _ => next.centres,
         };

@@ -4,8 +4,8 @@ use icc_kernels::{Block, Points, Rule, squared_distance};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Merge, Method, Result, assigner::Assigner, findings::Findings, fit::Fit,
-    sample::Coreset, task::Task,
+    Error, Merge, Method, Result, assigner::Assigner, attributes::Attributes, coreset::Coreset,
+    fit::Fit, problem::Problem,
 };
 
 /// Memberships count as all equal below this non-fuzziness index.
@@ -27,7 +27,7 @@ pub struct Clustering {
     pub(crate) method: Method,
     pub(crate) centres: Points,
     pub(crate) assigner: Assigner,
-    pub(crate) findings: Findings,
+    pub(crate) attributes: Attributes,
     /// σ² of the training rows.
     pub(crate) variance: f64,
     pub(crate) m: Option<f64>,
@@ -39,33 +39,33 @@ pub struct Clustering {
 
 impl Clustering {
     pub(crate) fn new(
-        task: &Task<'_>,
+        problem: &Problem<'_>,
         Fit {
             run,
             assigner,
-            findings,
+            attributes,
         }: Fit,
     ) -> Result<Self> {
-        let method = task.settings.method;
+        let method = problem.settings.method;
         let mut clustering = Self {
             method,
             centres: run.centres,
             assigner,
-            findings,
-            variance: task.spread.variance(),
-            m: method.is_fuzzy().then_some(task.m),
+            attributes,
+            variance: problem.spread.variance(),
+            m: method.is_fuzzy().then_some(problem.m),
             iterations: run.iterations,
             converged: run.converged,
             objective: run.objective,
             collapsed: false,
         };
         clustering.validate().map_err(|_| Error::OutOfRange)?;
-        if task.settings.start.is_none() {
+        if problem.settings.start.is_none() {
             clustering.sort_clusters();
         }
         clustering.collapsed = method.is_fuzzy()
             && clustering.clusters() > 1
-            && clustering.non_fuzziness(task.sample()) < COLLAPSED_NFI;
+            && clustering.non_fuzziness(problem.sample()) < COLLAPSED_NFI;
         Ok(clustering)
     }
 
@@ -150,7 +150,7 @@ impl Clustering {
 
     /// Each cluster's columns × columns fuzzy covariance, for GK and GG; the pooled one for M-FCM.
     pub fn covariances(&self) -> Option<&[Vec<f64>]> {
-        let Findings::Covariances(covariances) = &self.findings else {
+        let Attributes::Covariances(covariances) = &self.attributes else {
             return None;
         };
         Some(covariances)
@@ -158,7 +158,7 @@ impl Clustering {
 
     /// The distance `d_c` over which density peaks measured density.
     pub fn cutoff(&self) -> Option<f64> {
-        let Findings::Cutoff(cutoff) = self.findings else {
+        let Attributes::Cutoff(cutoff) = self.attributes else {
             return None;
         };
         Some(cutoff)
@@ -167,7 +167,7 @@ impl Clustering {
     /// The tree of a hierarchical method, lowest merge first. Its leaves are the training rows that
     /// have any weight if it is agglomerative, and the clusters, in any order, if it is divisive.
     pub fn merges(&self) -> Option<&[Merge]> {
-        let Findings::Hierarchy { merges, .. } = &self.findings else {
+        let Attributes::Hierarchy { merges, .. } = &self.attributes else {
             return None;
         };
         Some(merges)
@@ -175,7 +175,7 @@ impl Clustering {
 
     /// The cluster of each leaf under the [`merges`](Self::merges).
     pub fn leaf_clusters(&self) -> Option<&[u32]> {
-        let Findings::Hierarchy { leaf_clusters, .. } = &self.findings else {
+        let Attributes::Hierarchy { leaf_clusters, .. } = &self.attributes else {
             return None;
         };
         Some(leaf_clusters)
@@ -222,8 +222,8 @@ impl Clustering {
         check(self.objective.is_finite(), "its objective is not finite")?;
         check(self.m.is_none_or(|m| m > 1.0), "its m is not above 1")?;
         check(
-            self.findings.suit(&self.centres),
-            "its findings do not suit its centres",
+            self.attributes.suit(&self.centres),
+            "its attributes do not suit its centres",
         )?;
         let suits = self.assigner.suits(&self.centres);
         check(suits, "its membership rule does not suit its centres")
@@ -235,7 +235,7 @@ impl Clustering {
         order.sort_by(|a, b| centre(a).partial_cmp(centre(b)).expect("finite centres"));
         self.centres = self.centres.select(&order);
         self.assigner.reorder(&order);
-        self.findings.reorder(&order);
+        self.attributes.reorder(&order);
     }
 
     /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.

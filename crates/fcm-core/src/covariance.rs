@@ -3,7 +3,7 @@
 use icc_kernels::{Ellipsoid, Scatter};
 use nalgebra::{DMatrix, DVector};
 
-use crate::task::Task;
+use crate::problem::Problem;
 
 /// An eigenvalue below this share of the largest counts as zero.
 const LEAST_EIGENVALUE: f64 = 1e-10;
@@ -54,9 +54,9 @@ impl Cluster {
     }
 
     /// The axes of its covariance, widened where that is singular.
-    pub(crate) fn axes(&self, task: &Task<'_>) -> Axes {
+    pub(crate) fn axes(&self, problem: &Problem<'_>) -> Axes {
         let mut axes = Axes::of(&self.covariance);
-        let least = (LEAST_EIGENVALUE * axes.variances.max()).max(task.least_variance());
+        let least = (LEAST_EIGENVALUE * axes.variances.max()).max(problem.least_variance());
         axes.variances
             .apply(|variance| *variance = variance.max(least));
         axes

@@ -2,13 +2,13 @@
 
 use icc_kernels::Rule;
 
-use crate::{alternate::Run, assigner::Assigner, findings::Findings};
+use crate::{alternate::Run, assigner::Assigner, attributes::Attributes};
 
 /// What a clusterer finds.
 pub(crate) struct Fit {
     pub(crate) run: Run,
     pub(crate) assigner: Assigner,
-    pub(crate) findings: Findings,
+    pub(crate) attributes: Attributes,
 }
 
 impl Fit {
@@ -16,7 +16,7 @@ impl Fit {
         Self {
             run,
             assigner: Assigner::Euclidean(rule),
-            findings: Findings::None,
+            attributes: Attributes::None,
         }
     }
 }

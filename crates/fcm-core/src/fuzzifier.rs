@@ -5,7 +5,7 @@ use icc_kernels::{
     standard_normal,
 };
 
-use crate::{Result, sample::Coreset, validate::validate};
+use crate::{Result, coreset::Coreset, validate::validate};
 
 /// From this eigenvalue up, m = 2 is at most halfway to collapse.
 const SAFE_EIGENVALUE: f64 = 1.0 / 3.0;

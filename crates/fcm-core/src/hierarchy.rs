@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::findings::Findings;
+use crate::attributes::Attributes;
 
 /// Two nodes of a hierarchy joined into one, as in a row of SciPy's linkage matrix.
 ///
@@ -75,9 +75,9 @@ impl Hierarchy {
         labels
     }
 
-    pub(crate) fn findings(&self, leaf_clusters: Vec<u32>) -> Findings {
+    pub(crate) fn attributes(&self, leaf_clusters: Vec<u32>) -> Attributes {
         let merges = self.merges.clone();
-        Findings::Hierarchy {
+        Attributes::Hierarchy {
             merges,
             leaf_clusters,
         }

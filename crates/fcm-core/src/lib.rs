@@ -22,10 +22,11 @@
 mod accelerate;
 mod alternate;
 mod assigner;
+mod attributes;
 mod clustering;
+mod coreset;
 mod covariance;
 mod error;
-mod findings;
 mod fit;
 mod fuzzifier;
 mod hierarchy;
@@ -33,13 +34,12 @@ mod method;
 mod methods;
 mod partition;
 pub mod parts;
+mod problem;
 mod remote;
 mod row_tree;
-mod sample;
 mod search;
 mod seeding;
 mod settings;
-mod task;
 mod validate;
 
 pub use alternate::{Step, step};

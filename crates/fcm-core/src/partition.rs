@@ -5,8 +5,8 @@ use std::sync::Arc;
 use icc_kernels::{Block, Points};
 
 use crate::{
-    Error, Result, alternate::Run, assigner::Assigner, findings::Findings, fit::Fit,
-    row_tree::RowTree, sample::Coreset, task::Task,
+    Error, Result, alternate::Run, assigner::Assigner, attributes::Attributes, coreset::Coreset,
+    fit::Fit, problem::Problem, row_tree::RowTree,
 };
 
 /// The rows that have any weight, in memory and indexed.
@@ -19,8 +19,8 @@ pub(crate) struct Partitioned<'a> {
 
 impl<'a> Partitioned<'a> {
     /// Refuses more than `limit` rows.
-    pub(crate) fn new(task: &Task<'a>, limit: usize) -> Result<Self> {
-        let (method, rows) = (task.settings.method, task.source.rows());
+    pub(crate) fn new(problem: &Problem<'a>, limit: usize) -> Result<Self> {
+        let (method, rows) = (problem.settings.method, problem.source.rows());
         if rows > limit {
             return Err(Error::TooManyRows {
                 method,
@@ -28,8 +28,8 @@ impl<'a> Partitioned<'a> {
                 limit,
             });
         }
-        let mut rows = Coreset::all(task.source)?;
-        if task.spread.least_weight == 0.0 {
+        let mut rows = Coreset::all(problem.source)?;
+        if problem.spread.least_weight == 0.0 {
             rows = Coreset::thinned(rows.block(), usize::MAX);
         }
         let (tree, order) = RowTree::new(rows.block());
@@ -42,7 +42,7 @@ impl<'a> Partitioned<'a> {
     }
 
     /// The fit whose centres are the clusters' means and whose objective is their squared error.
-    pub(crate) fn fit(&self, labels: &[u32], clusters: usize, findings: Findings) -> Fit {
+    pub(crate) fn fit(&self, labels: &[u32], clusters: usize, attributes: Attributes) -> Fit {
         let (rows, columns) = (self.rows(), self.rows().columns());
         let (mut mass, mut means) = (vec![0.0; clusters], vec![0.0; clusters * columns]);
         let mut objective = 0.0;
@@ -69,7 +69,7 @@ impl<'a> Partitioned<'a> {
                 tree: self.tree.clone(),
                 labels: self.order.iter().map(|&row| labels[row]).collect(),
             },
-            findings,
+            attributes,
         }
     }
 }

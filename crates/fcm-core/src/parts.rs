@@ -1,7 +1,7 @@
 //! A [`Clustering`] taken apart, for those who store it in a format of their own.
 
 use crate::{Clustering, Method, Points};
-pub use crate::{assigner::Assigner, findings::Findings, row_tree::RowTree};
+pub use crate::{assigner::Assigner, attributes::Attributes, row_tree::RowTree};
 
 /// All that a clustering holds. [Validate](Clustering::validate) one that is made from these.
 #[derive(Debug)]
@@ -10,7 +10,7 @@ pub struct Parts {
     pub method: Method,
     pub centres: Points,
     pub assigner: Assigner,
-    pub findings: Findings,
+    pub attributes: Attributes,
     pub variance: f64,
     pub m: Option<f64>,
     pub iterations: usize,
@@ -32,4 +32,4 @@ macro_rules! field_for_field {
         field_for_field!(Parts => Clustering: $($field)*);
     };
 }
-field_for_field!(method centres assigner findings variance m iterations converged objective collapsed);
+field_for_field!(method centres assigner attributes variance m iterations converged objective collapsed);

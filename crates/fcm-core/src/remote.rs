@@ -8,7 +8,7 @@ use crate::{
     error::require,
     fit::Fit,
     methods::fcm,
-    task::Task,
+    problem::Problem,
 };
 
 impl Settings {
@@ -28,17 +28,17 @@ impl Settings {
         let method = self.method;
         require(method == Method::Fcm, "the method", method, "fcm")?;
         self.check(sample.columns(), &[clusters])?;
-        let task = Task::new(self, sample, clusters)?;
+        let problem = Problem::new(self, sample, clusters)?;
         let start = match &self.start {
             Some(start) => start.clone(),
-            None => fcm::run(&task, clusters)?.centres,
+            None => fcm::run(&problem, clusters)?.centres,
         };
         let limits = Limits {
             accelerated: self.start.is_none(),
-            ..task.limits()
+            ..problem.limits()
         };
-        let rule = Rule::Fuzzy { m: task.m };
+        let rule = Rule::Fuzzy { m: problem.m };
         let run = alternate(start, limits, |centres, _| Ok(pass(centres, &rule)?))?;
-        Clustering::new(&task, Fit::euclidean(run, rule))
+        Clustering::new(&problem, Fit::euclidean(run, rule))
     }
 }

@@ -8,8 +8,8 @@ use crate::{
     Result,
     alternate::{Limits, Run, alternate, step},
     fit::Fit,
+    problem::Problem,
     seeding::lowest,
-    task::Task,
 };
 
 /// A sample's optimum is only near the source's, so it need not be found as exactly.
@@ -33,38 +33,41 @@ const RELOCATION_PARENTS: usize = 3;
 
 /// The outcome of `run` on the sample from each seeded start, in parallel.
 fn restarts<T: Send>(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     clusters: usize,
     run: impl Fn(&dyn Source, Points) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let seeder = task.seeder();
+    let seeder = problem.seeder();
     let restart = |restart: usize| {
-        let mut random = random_stream(task.settings.seed, restart as u64);
-        let none = Points::zeros(0, task.source.columns());
+        let mut random = random_stream(problem.settings.seed, restart as u64);
+        let none = Points::zeros(0, problem.source.columns());
         run(
-            &task.sample(),
-            seeder.complete(none, clusters, task.candidates(), &mut random)?,
+            &problem.sample(),
+            seeder.complete(none, clusters, problem.candidates(), &mut random)?,
         )
     };
-    (0..task.restarts()).into_par_iter().map(restart).collect()
+    (0..problem.restarts())
+        .into_par_iter()
+        .map(restart)
+        .collect()
 }
 
 /// The fit from the start with the lowest `score` on the sample, for methods that minimise nothing
 /// step by step.
 pub(crate) fn best_start(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     clusters: usize,
     fit: impl Fn(&dyn Source, Points) -> Result<Fit> + Sync,
     score: impl Fn(&Fit) -> Result<f64>,
 ) -> Result<Fit> {
-    if let Some(start) = &task.settings.start {
-        return fit(task.source, start.clone());
+    if let Some(start) = &problem.settings.start {
+        return fit(problem.source, start.clone());
     }
-    let mut fits = restarts(task, clusters, &fit)?;
+    let mut fits = restarts(problem, clusters, &fit)?;
     let scores: Vec<f64> = fits.iter().map(score).collect::<Result<_>>()?;
     let best = fits.swap_remove(lowest(scores));
-    if task.is_sampled() {
-        fit(task.source, best.run.centres)
+    if problem.is_sampled() {
+        fit(problem.source, best.run.centres)
     } else {
         Ok(best)
     }
@@ -72,48 +75,51 @@ pub(crate) fn best_start(
 
 /// The lowest objective that `pass` leads to. Each plain step must lower it.
 pub(crate) fn minimise(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     clusters: usize,
     pass: impl Fn(&dyn Source, &Points) -> Result<Sums> + Sync,
 ) -> Result<Run> {
     let run = |source: &dyn Source, start: Points, limits: Limits<'_>| {
         alternate(start, limits, |centres, _| pass(source, centres))
     };
-    if let Some(start) = &task.settings.start {
-        return run(task.source, start.clone(), task.limits());
+    if let Some(start) = &problem.settings.start {
+        return run(problem.source, start.clone(), problem.limits());
     }
     let limits = Limits {
         // Among few rows, a crisp objective has too many corners to leap over.
-        accelerated: task.settings.method.is_fuzzy() || task.is_sampled(),
+        accelerated: problem.settings.method.is_fuzzy() || problem.is_sampled(),
         // A flat valley is long, and where in it the centres rest is only sampling noise.
-        may_stall: task.is_sampled() && task.settings.tolerance.is_none(),
-        ..task.limits()
+        may_stall: problem.is_sampled() && problem.settings.tolerance.is_none(),
+        ..problem.limits()
     };
-    if !task.is_sampled() {
-        return restarts(task, clusters, |sample, start| run(sample, start, limits)).map(best);
+    if !problem.is_sampled() {
+        return restarts(problem, clusters, |sample, start| {
+            run(sample, start, limits)
+        })
+        .map(best);
     }
-    let start = if limits.least_shift == 0.0 && task.restarts() == 1 {
-        restarts(task, clusters, |_, start| Ok(start))?.swap_remove(0)
+    let start = if limits.least_shift == 0.0 && problem.restarts() == 1 {
+        restarts(problem, clusters, |_, start| Ok(start))?.swap_remove(0)
     } else {
         let loose = Limits {
             least_shift: limits.least_shift * SAMPLE_LOOSENESS,
             ..limits
         };
         let on_sample = |sample: &dyn Source, start| run(sample, start, loose);
-        let mut runs = restarts(task, clusters, on_sample)?;
-        if clusters > 1 && task.restarts() > 1 {
-            relocate(task, &mut runs, on_sample)?;
+        let mut runs = restarts(problem, clusters, on_sample)?;
+        if clusters > 1 && problem.restarts() > 1 {
+            relocate(problem, &mut runs, on_sample)?;
         }
-        let finalists = finalists(task, &runs);
-        if task.source.rows() <= FINISH_ALL_SAMPLES * task.sample().rows() {
-            let finish = |finalist: Run| run(task.source, finalist.centres, limits);
+        let finalists = finalists(problem, &runs);
+        if problem.source.rows() <= FINISH_ALL_SAMPLES * problem.sample().rows() {
+            let finish = |finalist: Run| run(problem.source, finalist.centres, limits);
             return Ok(best(
                 finalists.into_iter().map(finish).collect::<Result<_>>()?,
             ));
         }
-        best_on_all_rows(task, finalists, &pass)?
+        best_on_all_rows(problem, finalists, &pass)?
     };
-    run(task.source, start, limits)
+    run(problem.source, start, limits)
 }
 
 fn best(mut runs: Vec<Run>) -> Run {
@@ -123,22 +129,22 @@ fn best(mut runs: Vec<Run>) -> Run {
 /// Adds runs from the best few with a single centre moved elsewhere. Greedy starts resemble each
 /// other, and this finds the optima next door to theirs.
 fn relocate(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     runs: &mut Vec<Run>,
     run: impl Fn(&dyn Source, Points) -> Result<Run> + Sync,
 ) -> Result<()> {
-    let seeder = task.seeder();
+    let seeder = problem.seeder();
     // If all starts did equally well, there is little to search for.
     let mut bar = runs.iter().map(|run| run.objective).fold(0.0, f64::max);
     for _ in 0..RELOCATION_ROUNDS {
-        let mut parents = finalists(task, runs);
+        let mut parents = finalists(problem, runs);
         if parents[0].objective >= bar * (1.0 - RELOCATION_GAIN) {
             break;
         }
         bar = parents[0].objective;
         parents.truncate(RELOCATION_PARENTS);
         let attempt = |number: usize| {
-            let mut random = random_stream(task.settings.seed, (runs.len() + number) as u64);
+            let mut random = random_stream(problem.settings.seed, (runs.len() + number) as u64);
             let centres = &parents[number % parents.len()].centres;
             // Of two centres, the one nearer to another is the less needed.
             let [moved, _] = {
@@ -149,9 +155,9 @@ fn relocate(
             let kept = without(centres, moved);
             let start =
                 seeder.complete(kept, centres.rows(), RELOCATION_CANDIDATES, &mut random)?;
-            run(&task.sample(), start)
+            run(&problem.sample(), start)
         };
-        let attempts = (0..2 * task.restarts()).into_par_iter().map(attempt);
+        let attempts = (0..2 * problem.restarts()).into_par_iter().map(attempt);
         let found: Vec<Run> = attempts.collect::<Result<_>>()?;
         runs.extend(found);
     }
@@ -172,12 +178,12 @@ fn gap(point: &[f32], centres: &Points) -> f32 {
 }
 
 /// The best few runs that differ from each other.
-fn finalists(task: &Task<'_>, runs: &[Run]) -> Vec<Run> {
+fn finalists(problem: &Problem<'_>, runs: &[Run]) -> Vec<Run> {
     let mut runs = runs.to_vec();
     runs.sort_by(|a, b| a.objective.total_cmp(&b.objective));
     let bar = runs[0].objective * (1.0 + FINALIST_MARGIN);
     runs.truncate(runs.partition_point(|run| run.objective <= bar).max(1));
-    let limit = (SAME_CENTRE * task.spread.variance()) as f32;
+    let limit = (SAME_CENTRE * problem.spread.variance()) as f32;
     let covers = |a: &Run, b: &Run| {
         b.centres
             .iter()
@@ -199,7 +205,7 @@ fn finalists(task: &Task<'_>, runs: &[Run]) -> Vec<Run> {
 
 /// Ranks the sample's best optima by one pass each over the source.
 fn best_on_all_rows(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     mut runs: Vec<Run>,
     pass: impl Fn(&dyn Source, &Points) -> Result<Sums>,
 ) -> Result<Points> {
@@ -208,8 +214,8 @@ fn best_on_all_rows(
     }
     let mut objectives = Vec::new();
     for run in &mut runs {
-        task.settings.monitor.check()?;
-        let sums = pass(task.source, &run.centres)?;
+        problem.settings.monitor.check()?;
+        let sums = pass(problem.source, &run.centres)?;
         let next = step(&run.centres, &sums).centres;
         // Moving a centre to its mean gains its mass times the squared distance moved.
         let moves = next.iter().zip(run.centres.iter());

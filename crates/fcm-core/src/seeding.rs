@@ -1,6 +1,6 @@
 //! Greedy k-means++ (Arthur and Vassilvitskii 2007).
 
-use icc_kernels::{Block, Coverage, Monitor, Points, Random, Tiles};
+use icc_kernels::{Block, Monitor, Points, Potential, Random, Tiles};
 
 use crate::Result;
 
@@ -24,23 +24,23 @@ impl Seeder<'_> {
         candidates: usize,
         random: &mut Random,
     ) -> Result<Points> {
-        let mut coverage = Coverage::new(&self.tiles);
-        centres.iter().for_each(|centre| coverage.add(centre));
+        let mut potential = Potential::new(&self.tiles);
+        centres.iter().for_each(|centre| potential.add(centre));
         for cluster in centres.rows()..clusters {
             self.monitor.check()?;
             let draws = if cluster == 0 { 1 } else { candidates };
-            let drawn: Vec<usize> = (0..draws).map_while(|_| coverage.draw(random)).collect();
+            let drawn: Vec<usize> = (0..draws).map_while(|_| potential.draw(random)).collect();
             let centre = match drawn[..] {
                 [] => self.unused_point(&centres),
                 [only] => self.rows.row(only),
                 _ => {
-                    let costs = coverage.costs_with(self.rows.select(&drawn).block());
+                    let costs = potential.costs_with(self.rows.select(&drawn).block());
                     self.rows.row(drawn[lowest(costs)])
                 }
             };
             centres.push(centre);
             if cluster + 1 < clusters {
-                coverage.add(centre);
+                potential.add(centre);
             }
         }
         Ok(centres)

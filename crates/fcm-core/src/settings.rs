@@ -3,7 +3,7 @@
 use icc_kernels::{Monitor, Points, Source};
 
 use crate::{
-    Clustering, Error, Method, Result, WeightSearch, error::require, methods, task::Task,
+    Clustering, Error, Method, Result, WeightSearch, error::require, methods, problem::Problem,
     validate::LARGEST_MAGNITUDE,
 };
 
@@ -134,9 +134,9 @@ impl Settings {
         let Some(&most_clusters) = counts.iter().max() else {
             return Ok(Vec::new());
         };
-        let task = Task::new(self, source, most_clusters)?;
-        let fits = methods::clusterer(self.method).fit_each(&task, counts)?;
-        let finish = |fit| Clustering::new(&task, fit);
+        let problem = Problem::new(self, source, most_clusters)?;
+        let fits = methods::algorithm(self.method).fit_each(&problem, counts)?;
+        let finish = |fit| Clustering::new(&problem, fit);
         fits.into_iter().map(finish).collect()
     }
 

@@ -17,15 +17,15 @@ macro_rules! for_count {
     };
 }
 
-mod coverage;
 mod distance;
 mod ellipsoid;
-mod lookahead;
 mod moments;
 mod monitor;
 mod pairs;
 mod pass;
 mod points;
+mod potential;
+mod prefetch;
 mod product;
 mod random;
 mod sample;
@@ -33,15 +33,15 @@ pub mod simd;
 mod source;
 mod spread;
 mod tile;
-mod turn;
+mod transpose;
 
-pub use coverage::Coverage;
 pub use distance::{Centres, squared_distance};
 pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
 pub use monitor::{Interrupted, Monitor, Progress};
 pub use pairs::{PairHistogram, Pairs};
 pub use pass::{JeffreysColumn, Pass, Rule, Sums, Weighting, add_all};
 pub use points::{Block, Points};
+pub use potential::Potential;
 pub use random::{Random, random_stream, standard_normal};
 pub use sample::Sample;
 pub use source::{Source, map_in_order};

@@ -3,15 +3,15 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::{Block, Stripe, TILE_ROWS, Tile, lookahead::Lookahead, simd::sum_each, with_simd};
+use crate::{Block, Stripe, TILE_ROWS, Tile, prefetch::Prefetcher, simd::sum_each, with_simd};
 
 impl Tile {
     /// Adds to row `i` of the row-major `out` the sum of `rows`, weighted by stripe `i`.
     ///
-    /// `turned` holds the same rows as a tile. The weights of unused rows must be zero.
-    pub fn add_weighted_rows(&self, rows: Block<'_>, turned: &Tile, out: &mut [f32]) {
-        assert!(rows.columns() == turned.len() && out.len() == self.len() * turned.len());
-        with_simd!(simd => add_weighted_rows(simd, self, rows, turned, false, out));
+    /// `transposed` holds the same rows as a tile. The weights of unused rows must be zero.
+    pub fn add_weighted_rows(&self, rows: Block<'_>, transposed: &Tile, out: &mut [f32]) {
+        assert!(rows.columns() == transposed.len() && out.len() == self.len() * transposed.len());
+        with_simd!(simd => add_weighted_rows(simd, self, rows, transposed, false, out));
     }
 }
 
@@ -50,17 +50,17 @@ pub(crate) fn add_sparse_rows<S: Simd>(
 }
 
 /// Lanes run along the columns while those fill whole vectors, and across the rows for the rest,
-/// which are all that `turned` need hold. It can fetch the rows that follow meanwhile.
+/// which are all that `transposed` need hold. It can fetch the rows that follow meanwhile.
 #[simd]
 pub(crate) fn add_weighted_rows<S: Simd>(
     simd: S,
     weights: &[Stripe],
     rows: Block<'_>,
-    turned: &[Stripe],
+    transposed: &[Stripe],
     fetch_next: bool,
     out: &mut [f32],
 ) {
-    let ahead = &mut fetch_next.then(|| Lookahead::by_lines(rows.values()));
+    let ahead = &mut fetch_next.then(|| Prefetcher::by_lines(rows.values()));
     // Sums and weights together fit in sixteen registers, in whatever order they are loaded.
     let mut column = 0;
     while column < rows.columns() {
@@ -69,9 +69,9 @@ pub(crate) fn add_weighted_rows<S: Simd>(
             4.. => along_columns::<S, 3, 4>(simd, weights, rows, column, ahead, out),
             2.. => along_columns::<S, 4, 2>(simd, weights, rows, column, ahead, out),
             1 => along_columns::<S, 7, 1>(simd, weights, rows, column, ahead, out),
-            _ if left >= 4 => across_rows::<S, 2, 4>(simd, weights, rows, turned, column, out),
-            _ if left >= 2 => across_rows::<S, 4, 2>(simd, weights, rows, turned, column, out),
-            _ => across_rows::<S, 8, 1>(simd, weights, rows, turned, column, out),
+            _ if left >= 4 => across_rows::<S, 2, 4>(simd, weights, rows, transposed, column, out),
+            _ if left >= 2 => across_rows::<S, 4, 2>(simd, weights, rows, transposed, column, out),
+            _ => across_rows::<S, 8, 1>(simd, weights, rows, transposed, column, out),
         };
     }
 }
@@ -93,7 +93,7 @@ fn along_columns<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
     weights: &[Stripe],
     rows: Block<'_>,
     first: usize,
-    ahead: &mut Option<Lookahead>,
+    ahead: &mut Option<Prefetcher>,
     out: &mut [f32],
 ) -> usize {
     let (groups, mut done) = (weights.len().div_ceil(OUTPUTS), 0);
@@ -155,13 +155,13 @@ fn across_rows<S: Simd, const OUTPUTS: usize, const COLUMNS: usize>(
     simd: S,
     weights: &[Stripe],
     rows: Block<'_>,
-    turned: &[Stripe],
+    transposed: &[Stripe],
     first: usize,
     out: &mut [f32],
 ) -> usize {
     let (lanes, columns) = (S::f32s::LEN, rows.columns());
     let vectors = rows.rows().div_ceil(lanes).min(TILE_ROWS / lanes);
-    let turned = &turned[first + turned.len() - columns..][..COLUMNS];
+    let transposed = &transposed[first + transposed.len() - columns..][..COLUMNS];
     for (group, out) in weights
         .chunks(OUTPUTS)
         .zip(out.chunks_mut(OUTPUTS * columns))
@@ -171,7 +171,8 @@ fn across_rows<S: Simd, const OUTPUTS: usize, const COLUMNS: usize>(
         for vector in 0..vectors {
             for (index, sum) in sums.iter_mut().enumerate() {
                 let weights = stripes[index / COLUMNS].load(simd, vector * lanes);
-                *sum = weights.mul_add(turned[index % COLUMNS].load(simd, vector * lanes), *sum);
+                *sum =
+                    weights.mul_add(transposed[index % COLUMNS].load(simd, vector * lanes), *sum);
             }
         }
         let [a, b, c, d, e, f, g, h] = sums;

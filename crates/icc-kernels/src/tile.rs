@@ -1,4 +1,4 @@
-//! A few rows turned on their side, so that SIMD lanes run across rows whatever the row length.
+//! A few rows transposed, so that SIMD lanes run across rows whatever the row length.
 
 use std::ops::{Deref, DerefMut};
 
@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use crate::{
     Block,
-    turn::{transpose, transpose_back},
+    transpose::{transpose, transpose_back},
     with_simd,
 };
 

@@ -2,14 +2,14 @@
 
 use icc_kernels::{Pass, Points, Rule, Spread};
 
-use super::{Clusterer, Fit, kmeans};
+use super::{Algorithm, Fit, kmeans};
 use crate::{
     Error, Method, Result, Settings,
+    coreset::Coreset,
     hierarchy::{Hierarchy, Link},
     partition::Partitioned,
-    sample::Coreset,
+    problem::Problem,
     seeding::lowest,
-    task::Task,
 };
 
 pub(super) struct Divisive;
@@ -49,13 +49,13 @@ impl<'a> Leaf<'a> {
     }
 }
 
-impl Clusterer for Divisive {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let partitioned = Partitioned::new(task, u32::MAX as usize)?;
+impl Algorithm for Divisive {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let partitioned = Partitioned::new(problem, u32::MAX as usize)?;
         let rows = partitioned.rows();
         let settings = Settings {
             method: Method::KMeans,
-            ..task.settings.clone()
+            ..problem.settings.clone()
         };
         let mut leaves = vec![Leaf::new(
             Coreset::Borrowed(rows),
@@ -65,7 +65,7 @@ impl Clusterer for Divisive {
         let mut fits: Vec<Option<Fit>> = counts.iter().map(|_| None).collect();
         let (mut iterations, mut converged) = (0, true);
         loop {
-            let (done, total) = (leaves.len() as u64, task.most_clusters() as u64);
+            let (done, total) = (leaves.len() as u64, problem.most_clusters() as u64);
             settings.monitor.report("clustering", done, total)?;
             for (fit, _) in fits
                 .iter_mut()
@@ -74,15 +74,19 @@ impl Clusterer for Divisive {
             {
                 let weights: Vec<f64> = leaves.iter().map(|leaf| leaf.spread.weight).collect();
                 let hierarchy = Hierarchy::new(splits.iter().rev().copied(), &weights);
-                let findings = hierarchy.findings((0..done as u32).collect());
-                let fit = fit.insert(partitioned.fit(&labels, leaves.len(), findings));
+                let attributes = hierarchy.attributes((0..done as u32).collect());
+                let fit = fit.insert(partitioned.fit(&labels, leaves.len(), attributes));
                 (fit.run.iterations, fit.run.converged) = (iterations, converged);
             }
             if done == total {
                 return Ok(fits.into_iter().flatten().collect());
             }
             let widest = lowest(leaves.iter().map(|leaf| -leaf.spread.scatter));
-            let run = kmeans::fit(&Task::new(&settings, &leaves[widest].rows.block(), 2)?, 2)?.run;
+            let run = kmeans::fit(
+                &Problem::new(&settings, &leaves[widest].rows.block(), 2)?,
+                2,
+            )?
+            .run;
             (iterations, converged) = (run.iterations, converged && run.converged);
             let (kept, moved) = leaves[widest].halves(&run.centres)?;
             moved

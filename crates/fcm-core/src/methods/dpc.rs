@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use icc_kernels::{Block, Pairs, random_stream, squared_distance};
 use rand::RngExt;
 
-use super::{Clusterer, Fit};
-use crate::{Result, findings::Findings, partition::Partitioned, task::Task};
+use super::{Algorithm, Fit};
+use crate::{Result, attributes::Attributes, partition::Partitioned, problem::Problem};
 
 const MOST_ROWS: usize = 500_000;
 /// One pair in this many is within the cutoff.
@@ -17,10 +17,10 @@ const GUESS_PAIRS: usize = 1 << 16;
 
 pub(super) struct Dpc;
 
-impl Clusterer for Dpc {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let partitioned = Partitioned::new(task, MOST_ROWS)?;
-        let (rows, monitor) = (partitioned.rows(), &task.settings.monitor);
+impl Algorithm for Dpc {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let partitioned = Partitioned::new(problem, MOST_ROWS)?;
+        let (rows, monitor) = (partitioned.rows(), &problem.settings.monitor);
         let pairs = Pairs { rows, monitor };
         monitor.report("clustering", 0, 3)?;
         let squared_cutoff = squared_cutoff(pairs)?;
@@ -63,7 +63,7 @@ impl Clusterer for Dpc {
                 }
             }
             let cutoff = f64::from(squared_cutoff).sqrt();
-            partitioned.fit(&labels, clusters, Findings::Cutoff(cutoff))
+            partitioned.fit(&labels, clusters, Attributes::Cutoff(cutoff))
         };
         Ok(counts.iter().map(fit).collect())
     }

@@ -2,29 +2,29 @@
 
 use icc_kernels::{Pass, Points, Rule, Source, Sums, Weighting};
 
-use super::{Clusterer, Fit, separately};
+use super::{Algorithm, Fit, separately};
 use crate::{
     Result,
     alternate::{Run, alternate},
+    problem::Problem,
     search::minimise,
-    task::Task,
 };
 
 pub(super) struct Fcm;
 
-impl Clusterer for Fcm {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(task, counts, |task, clusters| {
-            let rule = Rule::Fuzzy { m: task.m };
-            Ok(Fit::euclidean(run(task, clusters)?, rule))
+impl Algorithm for Fcm {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        separately(problem, counts, |problem, clusters| {
+            let rule = Rule::Fuzzy { m: problem.m };
+            Ok(Fit::euclidean(run(problem, clusters)?, rule))
         })
     }
 }
 
 /// The best FCM run, from which several other methods start.
-pub(crate) fn run(task: &Task<'_>, clusters: usize) -> Result<Run> {
-    let rule = Rule::Fuzzy { m: task.m };
-    minimise(task, clusters, |source, centres| {
+pub(crate) fn run(problem: &Problem<'_>, clusters: usize) -> Result<Run> {
+    let rule = Rule::Fuzzy { m: problem.m };
+    minimise(problem, clusters, |source, centres| {
         sums(source, centres, &rule)
     })
 }
@@ -36,19 +36,19 @@ pub(super) fn sums(source: &dyn Source, centres: &Points, rule: &Rule) -> Result
 
 /// Iterates plainly from `start` under another membership rule.
 pub(super) fn continue_with(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     source: &dyn Source,
     start: Points,
     rule: Rule,
 ) -> Result<Fit> {
-    let run = alternate(start, task.limits(), |centres, _| {
+    let run = alternate(start, problem.limits(), |centres, _| {
         sums(source, centres, &rule)
     })?;
     Ok(Fit::euclidean(run, rule))
 }
 
 /// FCM's objective on the sample at another method's centres, by which its restarts are ranked.
-pub(super) fn objective(task: &Task<'_>, fit: &Fit) -> Result<f64> {
-    let rule = Rule::Fuzzy { m: task.m };
-    Ok(sums(&task.sample(), &fit.run.centres, &rule)?.objective)
+pub(super) fn objective(problem: &Problem<'_>, fit: &Fit) -> Result<f64> {
+    let rule = Rule::Fuzzy { m: problem.m };
+    Ok(sums(&problem.sample(), &fit.run.centres, &rule)?.objective)
 }

@@ -3,25 +3,26 @@
 
 use icc_kernels::Rule;
 
-use super::{Clusterer, Fit, fcm, separately};
-use crate::{Result, search::best_start, task::Task};
+use super::{Algorithm, Fit, fcm, separately};
+use crate::{Result, problem::Problem, search::best_start};
 
 pub(super) struct Fgnc;
 
-impl Clusterer for Fgnc {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(task, counts, |task, clusters| {
-            let scale = task.scale(task.spread.variance() / (task.m * task.m * clusters as f64));
+impl Algorithm for Fgnc {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        separately(problem, counts, |problem, clusters| {
+            let scale = problem
+                .scale(problem.spread.variance() / (problem.m * problem.m * clusters as f64));
             let rule = Rule::Typical {
-                m: task.m,
+                m: problem.m,
                 scales: vec![scale; clusters],
                 shared: true,
             };
             best_start(
-                task,
+                problem,
                 clusters,
-                |source, start| fcm::continue_with(task, source, start, rule.clone()),
-                |fit| fcm::objective(task, fit),
+                |source, start| fcm::continue_with(problem, source, start, rule.clone()),
+                |fit| fcm::objective(problem, fit),
             )
         })
     }

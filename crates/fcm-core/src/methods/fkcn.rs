@@ -3,34 +3,34 @@
 
 use icc_kernels::Rule;
 
-use super::{Clusterer, Fit, fcm, separately};
+use super::{Algorithm, Fit, fcm, separately};
 use crate::{
     Result,
     alternate::{Limits, alternate},
+    problem::Problem,
     search::best_start,
-    task::Task,
 };
 
 const DEFAULT_STEPS: usize = 100;
 
 pub(super) struct Fkcn;
 
-impl Clusterer for Fkcn {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(task, counts, fit)
+impl Algorithm for Fkcn {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        separately(problem, counts, fit)
     }
 }
 
-fn fit(task: &Task<'_>, clusters: usize) -> Result<Fit> {
+fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
     let limits = Limits {
-        max_iterations: task.settings.max_iterations.unwrap_or(DEFAULT_STEPS),
-        ..task.limits()
+        max_iterations: problem.settings.max_iterations.unwrap_or(DEFAULT_STEPS),
+        ..problem.limits()
     };
     let rule = |step: usize| Rule::Fuzzy {
-        m: task.m - step as f64 * (task.m - 1.0) / limits.max_iterations as f64,
+        m: problem.m - step as f64 * (problem.m - 1.0) / limits.max_iterations as f64,
     };
     best_start(
-        task,
+        problem,
         clusters,
         |source, start| {
             let pass = |centres: &_, step| fcm::sums(source, centres, &rule(step));
@@ -38,6 +38,6 @@ fn fit(task: &Task<'_>, clusters: usize) -> Result<Fit> {
             let last_rule = rule(run.iterations - 1);
             Ok(Fit::euclidean(run, last_rule))
         },
-        |fit| fcm::objective(task, fit),
+        |fit| fcm::objective(problem, fit),
     )
 }

@@ -3,19 +3,19 @@
 
 use icc_kernels::Ellipsoid;
 
-use super::{Clusterer, Fit, separately};
-use crate::{Result, methods::shapes::Shaping, task::Task};
+use super::{Algorithm, Fit, separately};
+use crate::{Result, methods::shapes::CovarianceLoop, problem::Problem};
 
 const LEAST_PRIOR: f64 = 1e-12;
 
 pub(super) struct Gg;
 
-impl Clusterer for Gg {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let shaping = Shaping::new(task, 1e-6, true)?;
-        separately(task, counts, |task, clusters| {
-            shaping.fit_separate(clusters, |cluster| {
-                let axes = cluster.axes(task);
+impl Algorithm for Gg {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let covariance_loop = CovarianceLoop::new(problem, 1e-6, true)?;
+        separately(problem, counts, |problem, clusters| {
+            covariance_loop.fit_separate(clusters, |cluster| {
+                let axes = cluster.axes(problem);
                 Ellipsoid {
                     centre: cluster.centre.clone(),
                     whitening: axes.triangular_whitening(0.5),

@@ -3,17 +3,17 @@
 
 use icc_kernels::Ellipsoid;
 
-use super::{Clusterer, Fit, separately};
-use crate::{Result, methods::shapes::Shaping, task::Task};
+use super::{Algorithm, Fit, separately};
+use crate::{Result, methods::shapes::CovarianceLoop, problem::Problem};
 
 pub(super) struct Gk;
 
-impl Clusterer for Gk {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let shaping = Shaping::new(task, 1e-6, false)?;
-        separately(task, counts, |task, clusters| {
-            shaping.fit_separate(clusters, |cluster| {
-                let axes = cluster.axes(task);
+impl Algorithm for Gk {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let covariance_loop = CovarianceLoop::new(problem, 1e-6, false)?;
+        separately(problem, counts, |problem, clusters| {
+            covariance_loop.fit_separate(clusters, |cluster| {
+                let axes = cluster.axes(problem);
                 let volume = (axes.log_determinant() / cluster.centre.len() as f64).exp();
                 Ellipsoid {
                     centre: cluster.centre.clone(),

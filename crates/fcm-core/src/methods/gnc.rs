@@ -1,15 +1,15 @@
 //! Generalised noise clustering (after Wu, Wu and Jia 2013): a membership is FCM's times PCM's
 //! typicality, with PCM's scales.
 
-use super::{Clusterer, Fit, pcm, separately};
-use crate::{Result, task::Task};
+use super::{Algorithm, Fit, pcm, separately};
+use crate::{Result, problem::Problem};
 
 pub(super) struct Gnc;
 
-impl Clusterer for Gnc {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(task, counts, |task, clusters| {
-            pcm::fit(task, clusters, true)
+impl Algorithm for Gnc {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        separately(problem, counts, |problem, clusters| {
+            pcm::fit(problem, clusters, true)
         })
     }
 }

@@ -2,19 +2,22 @@
 
 use icc_kernels::{Points, Rule, Source, Sums, squared_distance};
 
-use super::{Clusterer, Fit, fcm, separately};
-use crate::{Result, search::minimise, seeding::lowest, task::Task, validate::find};
+use super::{Algorithm, Fit, fcm, separately};
+use crate::{Result, problem::Problem, search::minimise, seeding::lowest, validate::find};
 
 pub(super) struct KMeans;
 
-impl Clusterer for KMeans {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(task, counts, fit)
+impl Algorithm for KMeans {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        separately(problem, counts, fit)
     }
 }
 
-pub(super) fn fit(task: &Task<'_>, clusters: usize) -> Result<Fit> {
-    Ok(Fit::euclidean(minimise(task, clusters, sums)?, Rule::Crisp))
+pub(super) fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
+    Ok(Fit::euclidean(
+        minimise(problem, clusters, sums)?,
+        Rule::Crisp,
+    ))
 }
 
 fn sums(source: &dyn Source, centres: &Points) -> Result<Sums> {

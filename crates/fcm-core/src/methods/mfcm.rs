@@ -5,29 +5,33 @@ use icc_kernels::{Block, Ellipsoid, Points, Rule, Spread};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::{Clusterer, Fit, fcm, separately};
+use super::{Algorithm, Fit, fcm, separately};
 use crate::{
     Error, Result,
     alternate::alternate,
     covariance::{Axes, Cluster, triangular},
-    methods::shapes::Shaping,
-    task::Task,
+    methods::shapes::CovarianceLoop,
+    problem::Problem,
 };
 
 const PIECE_ROWS: usize = 512;
 
 pub(super) struct MFcm;
 
-impl Clusterer for MFcm {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let shaping = Shaping::new(task, 1e-5, false)?;
-        separately(task, counts, |task, clusters| {
-            shaping.fit(clusters, |rows, clusters| round(task, rows, clusters))
+impl Algorithm for MFcm {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let covariance_loop = CovarianceLoop::new(problem, 1e-5, false)?;
+        separately(problem, counts, |problem, clusters| {
+            covariance_loop.fit(clusters, |rows, clusters| round(problem, rows, clusters))
         })
     }
 }
 
-fn round(task: &Task<'_>, rows: Block<'_>, clusters: &mut [Cluster]) -> Result<Vec<Ellipsoid>> {
+fn round(
+    problem: &Problem<'_>,
+    rows: Block<'_>,
+    clusters: &mut [Cluster],
+) -> Result<Vec<Ellipsoid>> {
     let columns = rows.columns();
     let mut pooled = DMatrix::zeros(columns, columns);
     for cluster in clusters.iter() {
@@ -38,14 +42,14 @@ fn round(task: &Task<'_>, rows: Block<'_>, clusters: &mut [Cluster]) -> Result<V
         .map(|cluster| cluster.mass)
         .sum::<f64>()
         .max(f64::MIN_POSITIVE);
-    let axes = Axes::spanned(&pooled, task.least_variance()).ok_or(Error::NoCovariance)?;
+    let axes = Axes::spanned(&pooled, problem.least_variance()).ok_or(Error::NoCovariance)?;
     let (mut map, mut inverse) = (axes.whitening(), axes.colouring());
-    for (column, &weight) in task.settings.column_weights.iter().flatten().enumerate() {
+    for (column, &weight) in problem.settings.column_weights.iter().flatten().enumerate() {
         map.column_mut(column).scale_mut(weight);
         inverse.row_mut(column).unscale_mut(weight);
     }
 
-    let mean = DVector::from_column_slice(&task.spread.mean);
+    let mean = DVector::from_column_slice(&problem.spread.mean);
     let centres = clusters
         .iter()
         .flat_map(|cluster| cluster.centre.iter().copied());
@@ -56,8 +60,8 @@ fn round(task: &Task<'_>, rows: Block<'_>, clusters: &mut [Cluster]) -> Result<V
     );
     let mapped = apply_to_rows(&map, &mean, rows);
     let mapped = mapped.block().weighted(rows.weights());
-    let limits = task.limits_within(&Spread::of(&mapped)?, None);
-    let rule = Rule::Fuzzy { m: task.m };
+    let limits = problem.limits_within(&Spread::of(&mapped)?, None);
+    let rule = Rule::Fuzzy { m: problem.m };
     let start = Points::new(start, map.nrows());
     let run = alternate(start, limits, |centres, _| {
         fcm::sums(&mapped, centres, &rule)

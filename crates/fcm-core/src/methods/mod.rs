@@ -20,14 +20,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use crate::{Method, Result, fit::Fit, task::Task};
+use crate::{Method, Result, fit::Fit, problem::Problem};
 
-pub(crate) trait Clusterer {
+pub(crate) trait Algorithm {
     /// One fit for each count of clusters, in order.
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>>;
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>>;
 }
 
-pub(crate) fn clusterer(method: Method) -> Box<dyn Clusterer> {
+pub(crate) fn algorithm(method: Method) -> Box<dyn Algorithm> {
     match method {
         Method::Fcm => Box::new(fcm::Fcm),
         Method::KMeans => Box::new(kmeans::KMeans),
@@ -48,15 +48,15 @@ pub(crate) fn clusterer(method: Method) -> Box<dyn Clusterer> {
 
 /// Fits each count by itself, and reports progress.
 fn separately(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     counts: &[usize],
-    fit: impl Fn(&Task<'_>, usize) -> Result<Fit> + Sync,
+    fit: impl Fn(&Problem<'_>, usize) -> Result<Fit> + Sync,
 ) -> Result<Vec<Fit>> {
-    let (monitor, total) = (&task.settings.monitor, counts.len() as u64);
+    let (monitor, total) = (&problem.settings.monitor, counts.len() as u64);
     monitor.report("clustering", 0, total)?;
     let done = AtomicU64::new(0);
     let fit = |&clusters: &usize| {
-        let fit = fit(task, clusters)?;
+        let fit = fit(problem, clusters)?;
         monitor.report(
             "clustering",
             done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -65,7 +65,7 @@ fn separately(
         Ok(fit)
     };
     // Passes over many rows fill the threads by themselves, and a file is best read by one scan.
-    if task.is_sampled() || task.source.in_memory().is_none() {
+    if problem.is_sampled() || problem.source.in_memory().is_none() {
         counts.iter().map(fit).collect()
     } else {
         counts.par_iter().map(fit).collect()

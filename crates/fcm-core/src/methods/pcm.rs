@@ -2,36 +2,38 @@
 
 use icc_kernels::{Pass, Points, Rule};
 
-use super::{Clusterer, Fit, fcm, separately};
-use crate::{Result, task::Task};
+use super::{Algorithm, Fit, fcm, separately};
+use crate::{Result, problem::Problem};
 
 pub(super) struct Pcm;
 
-impl Clusterer for Pcm {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(task, counts, |task, clusters| fit(task, clusters, false))
+impl Algorithm for Pcm {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        separately(problem, counts, |problem, clusters| {
+            fit(problem, clusters, false)
+        })
     }
 }
 
 /// Runs FCM, takes each cluster's scale from it, and goes on by typicality, `shared` or not.
-pub(super) fn fit(task: &Task<'_>, clusters: usize, shared: bool) -> Result<Fit> {
-    let start = fcm::run(task, clusters)?.centres;
-    let (m, scales) = (task.m, scales(task, &start)?);
+pub(super) fn fit(problem: &Problem<'_>, clusters: usize, shared: bool) -> Result<Fit> {
+    let start = fcm::run(problem, clusters)?.centres;
+    let (m, scales) = (problem.m, scales(problem, &start)?);
     fcm::continue_with(
-        task,
-        task.source,
+        problem,
+        problem.source,
         start,
         Rule::Typical { m, scales, shared },
     )
 }
 
 /// `η = Σ u^m · d / Σ u^m` for each cluster, by FCM's memberships.
-fn scales(task: &Task<'_>, centres: &Points) -> Result<Vec<f32>> {
-    let rule = Rule::Fuzzy { m: task.m };
-    let mass = fcm::sums(task.source, centres, &rule)?.mass;
-    let distortions = Pass::new(centres, rule).distortions(task.source)?;
+fn scales(problem: &Problem<'_>, centres: &Points) -> Result<Vec<f32>> {
+    let rule = Rule::Fuzzy { m: problem.m };
+    let mass = fcm::sums(problem.source, centres, &rule)?.mass;
+    let distortions = Pass::new(centres, rule).distortions(problem.source)?;
     let clusters = distortions.chunks(centres.columns()).zip(mass);
     Ok(clusters
-        .map(|(distortions, mass)| task.scale(distortions.iter().sum::<f64>() / mass))
+        .map(|(distortions, mass)| problem.scale(distortions.iter().sum::<f64>() / mass))
         .collect())
 }

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::fcm;
 use crate::{
-    Error, Result, alternate::Run, assigner::Assigner, covariance::Cluster, findings::Findings,
-    fit::Fit, sample::Coreset, task::Task,
+    Error, Result, alternate::Run, assigner::Assigner, attributes::Attributes, coreset::Coreset,
+    covariance::Cluster, fit::Fit, problem::Problem,
 };
 
 /// The most entries that all clusters' covariances may have between them.
@@ -16,23 +16,23 @@ const MOST_ENTRIES: usize = 1 << 25;
 /// Each iteration takes time cubic in the columns for each cluster.
 const MOST_COLUMNS: usize = 1024;
 
-pub(crate) struct Shaping<'a> {
-    task: &'a Task<'a>,
+pub(crate) struct CovarianceLoop<'a> {
+    problem: &'a Problem<'a>,
     rows: Coreset<'a>,
     tolerance: f64,
     logarithmic: bool,
 }
 
-impl<'a> Shaping<'a> {
+impl<'a> CovarianceLoop<'a> {
     pub(crate) fn new(
-        task: &'a Task<'a>,
+        problem: &'a Problem<'a>,
         default_tolerance: f64,
         logarithmic: bool,
     ) -> Result<Self> {
-        let columns = task.source.columns();
-        let limit = MOST_COLUMNS.min((MOST_ENTRIES / task.most_clusters()).isqrt());
+        let columns = problem.source.columns();
+        let limit = MOST_COLUMNS.min((MOST_ENTRIES / problem.most_clusters()).isqrt());
         if columns > limit {
-            let method = task.settings.method;
+            let method = problem.settings.method;
             return Err(Error::TooManyColumns {
                 method,
                 columns,
@@ -40,9 +40,9 @@ impl<'a> Shaping<'a> {
             });
         }
         Ok(Self {
-            task,
-            rows: Coreset::all(task.source)?,
-            tolerance: task.settings.tolerance.unwrap_or(default_tolerance),
+            problem,
+            rows: Coreset::all(problem.source)?,
+            tolerance: problem.settings.tolerance.unwrap_or(default_tolerance),
             logarithmic,
         })
     }
@@ -54,7 +54,7 @@ impl<'a> Shaping<'a> {
         shape: impl Fn(&Cluster) -> Ellipsoid + Sync,
     ) -> Result<Fit> {
         // Small eigenproblems are not worth another thread's time.
-        let at_once = (1 << 15) / self.task.source.columns().pow(3) + 1;
+        let at_once = (1 << 15) / self.problem.source.columns().pow(3) + 1;
         self.fit(clusters, |_, clusters| {
             Ok(clusters
                 .par_iter()
@@ -70,24 +70,24 @@ impl<'a> Shaping<'a> {
         clusters: usize,
         shape: impl Fn(Block<'_>, &mut [Cluster]) -> Result<Vec<Ellipsoid>>,
     ) -> Result<Fit> {
-        let task = self.task;
-        let start = fcm::run(task, clusters)?.centres;
-        let round = |centre| Cluster::round(centre, task.spread.variance());
+        let problem = self.problem;
+        let start = fcm::run(problem, clusters)?.centres;
+        let round = |centre| Cluster::round(centre, problem.spread.variance());
         let mut clusters: Vec<Cluster> = start.iter().map(round).collect();
         let mut ellipsoids = Ellipsoids {
             clusters: clusters.iter().map(sphere).collect(),
             logarithmic: false,
-            m: task.m,
+            m: problem.m,
         };
-        if task.is_sampled() && task.settings.start.is_none() && self.tolerance > 0.0 {
-            self.iterate(task.sample(), &mut clusters, &mut ellipsoids, &shape)?;
+        if problem.is_sampled() && problem.settings.start.is_none() && self.tolerance > 0.0 {
+            self.iterate(problem.sample(), &mut clusters, &mut ellipsoids, &shape)?;
         }
         let run = self.iterate(self.rows.block(), &mut clusters, &mut ellipsoids, &shape)?;
         let covariances = clusters.into_iter().map(|it| it.covariance.data.into());
         Ok(Fit {
             run,
             assigner: Assigner::Ellipsoids(ellipsoids),
-            findings: Findings::Covariances(covariances.collect()),
+            attributes: Attributes::Covariances(covariances.collect()),
         })
     }
 
@@ -98,7 +98,7 @@ impl<'a> Shaping<'a> {
         ellipsoids: &mut Ellipsoids,
         shape: impl Fn(Block<'_>, &mut [Cluster]) -> Result<Vec<Ellipsoid>>,
     ) -> Result<Run> {
-        let limits = self.task.limits();
+        let limits = self.problem.limits();
         let mut last = LastMemberships::default();
         let mut scatter = ellipsoids.scatter(rows, &mut last);
         let (mut iterations, mut converged) = (0, false);

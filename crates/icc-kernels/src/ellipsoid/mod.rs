@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::panel::{Lane, PANEL_ROWS, Panel};
+use self::panel::{PANEL_ROWS, Panel, PanelStripe};
 use crate::{
     Block, Points, Rule, Stripe, TILE_ROWS, Tile, Weighting, add_all,
     simd::{FARTHEST, exp2, log2},
@@ -157,7 +157,7 @@ impl Ellipsoids {
     /// level, which is returned.
     fn distances(
         &self,
-        levels: &mut [Lane],
+        levels: &mut [PanelStripe],
         tile: usize,
         out: &mut [Stripe],
     ) -> Option<[f64; TILE_ROWS]> {
@@ -168,7 +168,7 @@ impl Ellipsoids {
 #[simd]
 fn narrow<S: Simd>(
     simd: S,
-    levels: &mut [Lane],
+    levels: &mut [PanelStripe],
     tile: usize,
     logarithmic: bool,
     out: &mut [Stripe],
@@ -192,7 +192,7 @@ fn narrow<S: Simd>(
 }
 
 #[simd]
-fn widen<S: Simd>(_: S, stripes: &[Stripe], tile: usize, lanes: &mut [Lane]) {
+fn widen<S: Simd>(_: S, stripes: &[Stripe], tile: usize, lanes: &mut [PanelStripe]) {
     for (lane, stripe) in lanes.iter_mut().zip(stripes) {
         for (wide, &value) in lane.tile(tile).iter_mut().zip(&stripe.0) {
             *wide = f64::from(value);

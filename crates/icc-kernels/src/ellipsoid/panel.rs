@@ -14,9 +14,9 @@ const SIDE: usize = 3;
 /// One number for each row of a panel.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Lane([f64; PANEL_ROWS]);
+pub(super) struct PanelStripe([f64; PANEL_ROWS]);
 
-impl Lane {
+impl PanelStripe {
     const ZERO: Self = Self([0.0; PANEL_ROWS]);
 
     #[inline(always)]
@@ -34,19 +34,19 @@ impl Lane {
 pub(super) struct Panel {
     tiles: Vec<Tile>,
     /// The rows less one centre, then ones, then zeros up to a multiple of [`SIDE`].
-    offsets: Vec<Lane>,
+    offsets: Vec<PanelStripe>,
     /// Per cluster, the rows' levels, and later their weights.
-    pub levels: Vec<Lane>,
+    pub levels: Vec<PanelStripe>,
 }
 
 impl Panel {
     pub(super) fn new(clusters: usize, columns: usize) -> Self {
-        let mut offsets = vec![Lane::ZERO; (columns + 1).next_multiple_of(SIDE)];
-        offsets[columns] = Lane([1.0; PANEL_ROWS]);
+        let mut offsets = vec![PanelStripe::ZERO; (columns + 1).next_multiple_of(SIDE)];
+        offsets[columns] = PanelStripe([1.0; PANEL_ROWS]);
         Self {
             tiles: vec![Tile::new(columns); PANEL_ROWS / TILE_ROWS],
             offsets,
-            levels: vec![Lane::ZERO; clusters],
+            levels: vec![PanelStripe::ZERO; clusters],
         }
     }
 
@@ -77,7 +77,7 @@ impl Panel {
 }
 
 #[simd]
-fn subtract<S: Simd>(_: S, tiles: &[Tile], centre: &[f64], offsets: &mut [Lane]) {
+fn subtract<S: Simd>(_: S, tiles: &[Tile], centre: &[f64], offsets: &mut [PanelStripe]) {
     for (column, (lane, coordinate)) in offsets.iter_mut().zip(centre).enumerate() {
         for (index, tile) in tiles.iter().enumerate() {
             for (offset, &value) in lane.tile(index).iter_mut().zip(&tile[column].0) {
@@ -88,7 +88,12 @@ fn subtract<S: Simd>(_: S, tiles: &[Tile], centre: &[f64], offsets: &mut [Lane])
 }
 
 #[simd]
-fn whiten<S: Simd>(simd: S, offsets: &[Lane], cluster: &Ellipsoid, levels: &mut Lane) {
+fn whiten<S: Simd>(
+    simd: S,
+    offsets: &[PanelStripe],
+    cluster: &Ellipsoid,
+    levels: &mut PanelStripe,
+) {
     const VECTORS: usize = 4;
     let (lanes, columns) = (S::f64s::LEN, cluster.centre.len());
     for first in (0..PANEL_ROWS).step_by(VECTORS * lanes) {
@@ -120,8 +125,8 @@ fn whiten<S: Simd>(simd: S, offsets: &[Lane], cluster: &Ellipsoid, levels: &mut 
 #[simd]
 fn add_outer_products<S: Simd>(
     simd: S,
-    offsets: &[Lane],
-    weights: &Lane,
+    offsets: &[PanelStripe],
+    weights: &PanelStripe,
     rows: usize,
     products: &mut [f64],
 ) {

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Weighting, rule::Scaling};
+use super::{Weighting, rule::Normaliser};
 use crate::{
     Stripe, TILE_ROWS,
     simd::{FARTHEST, LEAST_DISTANCE, exp2, exp2_above, log2, minima, only_where},
@@ -17,7 +17,7 @@ use crate::{
 /// Smaller shares of a row count as zero, because subnormal numbers are very slow.
 const LEAST_SHARE_LOG2: i32 = -80;
 
-/// Turns squared distances into shares and their `scaling`, and returns the objective.
+/// Turns squared distances into shares and their `normaliser`, and returns the objective.
 #[inline(always)]
 pub(super) fn share<S: Simd>(
     simd: S,
@@ -25,12 +25,12 @@ pub(super) fn share<S: Simd>(
     weights: &Stripe,
     m: f64,
     by: Weighting,
-    scaling: &mut Scaling,
+    normaliser: &mut Normaliser,
 ) -> f32 {
-    scaling.squared = m == 2.0 && by == Weighting::Powered;
-    let factors = &mut scaling.factors;
+    normaliser.squared = m == 2.0 && by == Weighting::Powered;
+    let factors = &mut normaliser.factors;
     match by {
-        _ if scaling.squared => reciprocals(simd, stripes, weights, factors),
+        _ if normaliser.squared => reciprocals(simd, stripes, weights, factors),
         Weighting::Powered => powers::<S, true>(simd, stripes, weights, m, factors),
         Weighting::Plain => powers::<S, false>(simd, stripes, weights, m, factors),
     }

@@ -1,10 +1,10 @@
-//! Squared distances with lanes along the rows as they lie. For long rows and few centres, turning
+//! Squared distances with lanes along the rows as they lie. For long rows and few centres, transposing
 //! the rows into a tile would cost more than the arithmetic.
 
 use fearless_simd::{f32x4, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::{Block, Tile, lookahead::Lookahead, simd::sum_each};
+use crate::{Block, Tile, prefetch::Prefetcher, simd::sum_each};
 
 const LEAST_COLUMNS: usize = 96;
 const MOST_CENTRES: usize = 11;
@@ -20,7 +20,7 @@ pub(super) fn distances<S: Simd>(simd: S, rows: Block<'_>, centres: Block<'_>, o
     out.set_rows(rows.rows());
     let steps = out.len().div_ceil(2) * (rows.columns() / S::f32s::LEN);
     for (first, rows) in (0..).step_by(4).zip(rows.chunks(4)) {
-        let ahead = &mut Lookahead::after(rows.values(), steps);
+        let ahead = &mut Prefetcher::after(rows.values(), steps);
         for (out, centres) in out.chunks_mut(2).zip(centres.chunks(2)) {
             let found: &[_] = match centres.rows() {
                 1 => &of_four_rows::<S, 1>(simd, rows, centres, ahead),
@@ -39,7 +39,7 @@ fn of_four_rows<S: Simd, const CENTRES: usize>(
     simd: S,
     rows: Block<'_>,
     centres: Block<'_>,
-    ahead: &mut Lookahead,
+    ahead: &mut Prefetcher,
 ) -> [f32x4<S>; CENTRES] {
     let (lanes, columns) = (S::f32s::LEN, rows.columns());
     let row = |index: usize| rows.row(index.min(rows.rows() - 1));

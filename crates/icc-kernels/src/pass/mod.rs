@@ -1,19 +1,19 @@
 //! One fused pass over rows: distances, memberships and the sums that give the next centres.
 
+mod accumulator;
 mod distortion;
 mod fuzzy;
 mod jeffreys;
 mod long_rows;
 mod rule;
 mod sums;
-mod totals;
 mod typicality;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use self::{jeffreys::Jeffreys, rule::Scaling, totals::Totals};
+use self::{accumulator::Accumulator, jeffreys::Jeffreys, rule::Normaliser};
 pub use self::{
     jeffreys::JeffreysColumn,
     rule::{Rule, Weighting},
@@ -47,7 +47,7 @@ pub struct Pass<'a> {
     /// Takes the place of the squared Euclidean distance.
     jeffreys: Option<Jeffreys>,
     rule: Rule,
-    /// Whether distances are summed along the rows as they lie, without turning them into a tile.
+    /// Whether distances are summed along the rows as they lie, without transposing them into a tile.
     along_rows: bool,
 }
 
@@ -117,27 +117,27 @@ impl<'a> Pass<'a> {
         self.rule.apply(out, &Stripe::ONE, Weighting::Plain);
     }
 
-    /// A tile for the columns that [`measure`](Self::measure) turns, and one for its distances.
+    /// A tile for the columns that [`measure`](Self::measure) transposes, and one for its distances.
     fn scratch(&self) -> (Tile, Tile) {
         let (clusters, columns) = self.shape();
-        let turned = if self.along_rows {
+        let transposed = if self.along_rows {
             columns % MOST_LANES
         } else {
             columns
         };
-        (Tile::new(turned), Tile::new(clusters))
+        (Tile::new(transposed), Tile::new(clusters))
     }
 
-    /// Loads the last columns of `rows` into `turned`, and sets `out[cluster][row]` to the distance.
+    /// Loads the last columns of `rows` into `transposed`, and sets `out[cluster][row]` to the distance.
     #[inline(always)]
-    fn measure<S: Simd>(&self, simd: S, rows: Block<'_>, turned: &mut Tile, out: &mut Tile) {
+    fn measure<S: Simd>(&self, simd: S, rows: Block<'_>, transposed: &mut Tile, out: &mut Tile) {
         if self.along_rows {
             long_rows::distances(simd, rows, self.centres.points(), out);
             // Second, so that the rows are in cache.
-            turned.load_last_columns(simd, rows);
+            transposed.load_last_columns(simd, rows);
         } else {
-            turned.load_last_columns(simd, rows);
-            self.distances(simd, turned, out);
+            transposed.load_last_columns(simd, rows);
+            self.distances(simd, transposed, out);
         }
     }
 
@@ -175,22 +175,22 @@ impl<'a> Pass<'a> {
 fn sum_block<S: Simd>(simd: S, pass: &Pass<'_>, block: Block<'_>, weighting: Weighting) -> Sums {
     let (clusters, columns) = pass.shape();
     let mut sums = Sums::zeros(clusters, columns);
-    let (mut turned, mut shares) = pass.scratch();
-    let (mut weights, mut scaling) = (Stripe::ONE, Scaling::NONE);
-    let mut totals = Totals::new(clusters, columns, pass.rule == Rule::Crisp);
+    let (mut transposed, mut shares) = pass.scratch();
+    let (mut weights, mut normaliser) = (Stripe::ONE, Normaliser::NONE);
+    let mut accumulator = Accumulator::new(clusters, columns, pass.rule == Rule::Crisp);
     for piece in block.chunks(LONGEST_SUM) {
         for rows in piece.chunks(TILE_ROWS) {
-            pass.measure(simd, rows, &mut turned, &mut shares);
+            pass.measure(simd, rows, &mut transposed, &mut shares);
             if rows.weights().is_some() || rows.rows() < TILE_ROWS {
                 weights = row_weights(rows);
             }
-            let objective = pass
-                .rule
-                .share(simd, &mut shares, &weights, weighting, &mut scaling);
+            let objective =
+                pass.rule
+                    .share(simd, &mut shares, &weights, weighting, &mut normaliser);
             sums.objective += f64::from(objective);
-            totals.add(simd, rows, &turned, &mut shares, &scaling);
+            accumulator.add(simd, rows, &transposed, &mut shares, &normaliser);
         }
-        totals.empty_into(simd, &mut sums);
+        accumulator.empty_into(simd, &mut sums);
     }
     sums
 }

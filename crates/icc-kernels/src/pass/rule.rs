@@ -53,14 +53,14 @@ pub enum Weighting {
 
 /// What remains to be done to a tile's shares to make them weights. Left to whoever reads them
 /// next, it saves a sweep over the tile.
-pub(super) struct Scaling {
+pub(super) struct Normaliser {
     /// Multiplies each row's shares.
     pub factors: Stripe,
     /// Whether the products are then squared.
     pub squared: bool,
 }
 
-impl Scaling {
+impl Normaliser {
     pub(super) const NONE: Self = Self {
         factors: Stripe::ONE,
         squared: false,
@@ -87,7 +87,7 @@ impl Rule {
         with_simd!(simd => apply(simd, self, stripes, weights, by))
     }
 
-    /// The same, short of a last step that it writes to `scaling`, which starts as none.
+    /// The same, short of a last step that it writes to `normaliser`, which starts as none.
     #[inline(always)]
     pub(super) fn share<S: Simd>(
         &self,
@@ -95,11 +95,11 @@ impl Rule {
         stripes: &mut [Stripe],
         weights: &Stripe,
         by: Weighting,
-        scaling: &mut Scaling,
+        normaliser: &mut Normaliser,
     ) -> f32 {
         match *self {
             Self::Crisp => crisp(simd, stripes, weights),
-            Self::Fuzzy { m } => fuzzy::share(simd, stripes, weights, m, by, scaling),
+            Self::Fuzzy { m } => fuzzy::share(simd, stripes, weights, m, by, normaliser),
             Self::Noise { m, distance } => noise(stripes, weights, m, distance, by),
             Self::Typical {
                 m,
@@ -118,11 +118,11 @@ fn apply<S: Simd>(
     weights: &Stripe,
     by: Weighting,
 ) -> f32 {
-    let mut scaling = Scaling::NONE;
-    let objective = rule.share(simd, stripes, weights, by, &mut scaling);
+    let mut normaliser = Normaliser::NONE;
+    let objective = rule.share(simd, stripes, weights, by, &mut normaliser);
     for stripe in stripes {
         for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
-            stripe.store::<S>(row, scaling.of(simd, stripe, row, scaling.squared));
+            stripe.store::<S>(row, normaliser.of(simd, stripe, row, normaliser.squared));
         }
     }
     objective

@@ -10,12 +10,12 @@ mod ward;
 
 use icc_kernels::Monitor;
 
-use super::{Clusterer, Fit};
+use super::{Algorithm, Fit};
 use crate::{
     Linkage, Result,
     hierarchy::{Hierarchy, Link},
     partition::Partitioned,
-    task::Task,
+    problem::Problem,
 };
 
 const MOST_ROWS: usize = 200_000;
@@ -24,14 +24,14 @@ const MOST_MATRIX_ROWS: usize = 30_000;
 
 pub(super) struct Agglomerative(pub(super) Linkage);
 
-impl Clusterer for Agglomerative {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+impl Algorithm for Agglomerative {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
         let limit = match self.0 {
             Linkage::Single | Linkage::Ward => MOST_ROWS,
             Linkage::Complete | Linkage::Average => MOST_MATRIX_ROWS,
         };
-        let partitioned = Partitioned::new(task, limit)?;
-        let (rows, monitor) = (partitioned.rows(), &task.settings.monitor);
+        let partitioned = Partitioned::new(problem, limit)?;
+        let (rows, monitor) = (partitioned.rows(), &problem.settings.monitor);
         // On one of the pool's threads, which hands out the many short tasks far sooner.
         let mut links = rayon::scope(|_| match self.0 {
             Linkage::Single => single::spanning_tree(rows, monitor),
@@ -45,7 +45,7 @@ impl Clusterer for Agglomerative {
         let hierarchy = Hierarchy::new(links.into_iter(), &weights);
         let fit = |&clusters: &usize| {
             let labels = hierarchy.cut(clusters);
-            partitioned.fit(&labels, clusters, hierarchy.findings(labels.clone()))
+            partitioned.fit(&labels, clusters, hierarchy.attributes(labels.clone()))
         };
         Ok(counts.iter().map(fit).collect())
     }

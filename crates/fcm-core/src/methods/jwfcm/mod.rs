@@ -5,14 +5,14 @@ mod weights;
 
 use icc_kernels::{JeffreysColumn, Pass, Points, Rule, Source, Weighting, random_stream};
 
-use super::{Clusterer, Fit, separately};
+use super::{Algorithm, Fit, separately};
 use crate::{
     Error, Result, WeightSearch,
     alternate::{Run, alternate},
     assigner::Assigner,
-    findings::Findings,
+    attributes::Attributes,
+    problem::Problem,
     search::best_start,
-    task::Task,
     validate::find,
 };
 
@@ -24,14 +24,14 @@ const STREAM: u64 = u64::MAX - 1;
 
 pub(super) struct JwFcm;
 
-impl Clusterer for JwFcm {
-    fn fit_each(&self, task: &Task<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let columns = equal_columns(task)?;
-        separately(task, counts, |task, clusters| {
+impl Algorithm for JwFcm {
+    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+        let columns = equal_columns(problem)?;
+        separately(problem, counts, |problem, clusters| {
             best_start(
-                task,
+                problem,
                 clusters,
-                |source, start| fit(task, source, start, columns.clone()),
+                |source, start| fit(problem, source, start, columns.clone()),
                 |fit| Ok(fit.run.objective),
             )
         })
@@ -39,9 +39,9 @@ impl Clusterer for JwFcm {
 }
 
 /// Equal weights for the columns that vary, and shifts for those that need one.
-fn equal_columns(task: &Task<'_>) -> Result<Vec<JeffreysColumn>> {
-    let mut ranges = vec![(f32::MAX, f32::MIN); task.source.columns()];
-    find(task.source, |_, row, weight| {
+fn equal_columns(problem: &Problem<'_>) -> Result<Vec<JeffreysColumn>> {
+    let mut ranges = vec![(f32::MAX, f32::MIN); problem.source.columns()];
+    find(problem.source, |_, row, weight| {
         for ((low, high), &value) in ranges.iter_mut().zip(row).filter(|_| weight > 0.0) {
             (*low, *high) = (low.min(value), high.max(value));
         }
@@ -52,7 +52,7 @@ fn equal_columns(task: &Task<'_>) -> Result<Vec<JeffreysColumn>> {
         let (weight, shift) = match low {
             _ if low == high => (0.0, 0.0),
             _ if low > 0.0 => (1.0, 0.0),
-            _ if task.settings.shift_to_positive => (1.0, SHIFT_MARGIN * (high - low) - low),
+            _ if problem.settings.shift_to_positive => (1.0, SHIFT_MARGIN * (high - low) - low),
             value => return Err(Error::NotPositive { column, value }),
         };
         let weight = weight / varying.max(1) as f32;
@@ -62,17 +62,17 @@ fn equal_columns(task: &Task<'_>) -> Result<Vec<JeffreysColumn>> {
 }
 
 fn fit(
-    task: &Task<'_>,
+    problem: &Problem<'_>,
     source: &dyn Source,
     start: Points,
     mut columns: Vec<JeffreysColumn>,
 ) -> Result<Fit> {
-    let m = task.m;
+    let m = problem.m;
     let varying: Vec<usize> = (0..columns.len())
         .filter(|&at| columns[at].weight > 0.0)
         .collect();
     let converge = |start, columns: &[JeffreysColumn]| -> Result<(Run, Vec<f64>)> {
-        let run = alternate(start, task.limits(), |centres, _| {
+        let run = alternate(start, problem.limits(), |centres, _| {
             let pass = Pass::jeffreys(centres, columns, Rule::Fuzzy { m });
             Ok(pass.run(source, Weighting::Powered)?)
         })?;
@@ -80,10 +80,10 @@ fn fit(
         let total = |&column: &usize| parts[column..].iter().step_by(columns.len()).sum();
         Ok((run, varying.iter().map(total).collect()))
     };
-    let mut random = random_stream(task.settings.seed, STREAM);
+    let mut random = random_stream(problem.settings.seed, STREAM);
     let (mut run, mut distortions) = converge(start, &columns)?;
     for _ in (0..ROUNDS).filter(|_| !varying.is_empty()) {
-        let found = match task.settings.weight_search {
+        let found = match problem.settings.weight_search {
             WeightSearch::Exact => weights::exact(&distortions),
             WeightSearch::Genetic => weights::genetic(&distortions, &mut random),
         };
@@ -96,6 +96,6 @@ fn fit(
     Ok(Fit {
         run,
         assigner: Assigner::Jeffreys { m, columns },
-        findings: Findings::None,
+        attributes: Attributes::None,
     })
 }

@@ -49,7 +49,7 @@ record!(struct Clustering for parts::Parts {
     method: Method,
     centres: Points,
     assigner: Assigner,
-    findings: Findings,
+    attributes: Attributes,
     variance: f64,
     m: Option<f64>,
     iterations: usize,
@@ -86,7 +86,7 @@ record!(struct Ellipsoid for icc_kernels::Ellipsoid {
     whitening: Vec<f64>,
     offset: f64,
 });
-record!(enum Findings for parts::Findings {
+record!(enum Attributes for parts::Attributes {
     None,
     Covariances(matrices: Vec<Vec<f64>>),
     Cutoff(distance: f64),

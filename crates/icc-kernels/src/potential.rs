@@ -12,7 +12,7 @@ const PIECE_WORK: usize = 1 << 21;
 
 /// Each row's cost: its weight times its squared distance to the nearest centre so far.
 #[derive(Clone, Debug)]
-pub struct Coverage<'a> {
+pub struct Potential<'a> {
     rows: &'a Tiles,
     /// Before the first centre, the weights alone.
     costs: Vec<Stripe>,
@@ -21,17 +21,17 @@ pub struct Coverage<'a> {
     has_centre: bool,
 }
 
-impl<'a> Coverage<'a> {
+impl<'a> Potential<'a> {
     /// The rows before any centre is chosen.
     pub fn new(rows: &'a Tiles) -> Self {
-        let mut coverage = Self {
+        let mut potential = Self {
             rows,
             costs: rows.weights().to_vec(),
             running_totals: vec![0.0; rows.tiles().len()],
             has_centre: false,
         };
-        coverage.total_up();
-        coverage
+        potential.total_up();
+        potential
     }
 
     /// A row drawn in proportion to its cost, unless no row has any.

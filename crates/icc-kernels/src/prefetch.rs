@@ -7,12 +7,12 @@ const LINE_BYTES: usize = 64;
 
 /// A walk over the memory that follows some rows, where the next rows of their block lie.
 #[derive(Clone, Copy)]
-pub(crate) struct Lookahead {
+pub(crate) struct Prefetcher {
     next: *const f32,
     stride: usize,
 }
 
-impl Lookahead {
+impl Prefetcher {
     /// Covers as many values again as `values` has, in `steps` steps of at most a cache line.
     #[inline(always)]
     pub(crate) fn after(values: &[f32], steps: usize) -> Self {

@@ -1,4 +1,4 @@
-//! Turning rows into stripes, and back.
+//! Transposing rows into stripes, and back.
 
 use fearless_simd::{f32x4, prelude::*};
 use fearless_simd_macros::simd;
@@ -28,10 +28,10 @@ fn transpose_rows<S: Simd>(simd: S, block: Block<'_>, stripes: &mut [Stripe]) {
         for row_quad in 0..row_quads {
             let rows = &values[4 * row_quad * columns + first + 4 * quad..][..3 * columns + 4];
             let load = |row: usize| f32x4::from_slice(simd, &rows[row * columns..][..4]);
-            let turned = turned([load(0), load(1), load(2), load(3)]);
+            let transposed = transpose_square([load(0), load(1), load(2), load(3)]);
             // An iterator over the array would send it through the stack.
             for column in 0..4 {
-                turned[column].store_slice(&mut stripes[column][4 * row_quad..][..4]);
+                transposed[column].store_slice(&mut stripes[column][4 * row_quad..][..4]);
             }
         }
     }
@@ -57,7 +57,7 @@ pub(crate) fn transpose_back<S: Simd>(simd: S, stripes: &[Stripe], values: &mut 
         for (row_quad, rows) in (0..TILE_ROWS / 4).zip(values.chunks_exact_mut(4 * columns)) {
             let load =
                 |column: usize| f32x4::from_slice(simd, &stripes[column][4 * row_quad..][..4]);
-            for (row, values) in turned([load(0), load(1), load(2), load(3)])
+            for (row, values) in transpose_square([load(0), load(1), load(2), load(3)])
                 .iter()
                 .enumerate()
             {
@@ -81,7 +81,7 @@ pub(crate) fn transpose_back<S: Simd>(simd: S, stripes: &[Stripe], values: &mut 
 
 /// The transpose of a 4 × 4 matrix.
 #[inline(always)]
-fn turned<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+fn transpose_square<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
     let ((low_even, high_even), (low_odd, high_odd)) = (a.interleave(c), b.interleave(d));
     let (first, second) = low_even.interleave(low_odd);
     let (third, fourth) = high_even.interleave(high_odd);

@@ -5,8 +5,8 @@ use icc_kernels::{Block, Points, Source, Spread, Tiles};
 use crate::{
     Error, Method, Result, Settings,
     alternate::Limits,
+    coreset::Coreset,
     fuzzifier::{choose_m, round_m},
-    sample::Coreset,
     seeding::Seeder,
     validate::{first_distinct, validate},
 };
@@ -24,7 +24,7 @@ const LEAST_VARIANCE: f64 = 1e-12;
 const LEAST_SAMPLE_ROWS: usize = 16_384;
 const SAMPLE_ROWS_PER_CLUSTER: usize = 64;
 
-pub(crate) struct Task<'a> {
+pub(crate) struct Problem<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) source: &'a dyn Source,
     pub(crate) spread: Spread,
@@ -35,7 +35,7 @@ pub(crate) struct Task<'a> {
     distinct: Points,
 }
 
-impl<'a> Task<'a> {
+impl<'a> Problem<'a> {
     pub(crate) fn new(
         settings: &'a Settings,
         source: &'a dyn Source,

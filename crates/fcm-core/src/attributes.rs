@@ -12,7 +12,7 @@ use crate::{
 /// What a method learns beside its centres and its rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
-pub enum Findings {
+pub enum Attributes {
     None,
     Covariances(Vec<Vec<f64>>),
     Cutoff(f64),
@@ -22,7 +22,7 @@ pub enum Findings {
     },
 }
 
-impl Findings {
+impl Attributes {
     /// Gives cluster `order[i]` the number `i`.
     pub(crate) fn reorder(&mut self, order: &[usize]) {
         match self {

@@ -5,11 +5,11 @@ use std::hint::black_box;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Sums, rule::Scaling};
+use super::{Sums, rule::Normaliser};
 use crate::{
     Block, Stripe, TILE_ROWS, Tile,
-    lookahead::Lookahead,
     moments::{add_sparse_rows, add_weighted_rows},
+    prefetch::Prefetcher,
     simd::MOST_LANES,
 };
 
@@ -37,7 +37,7 @@ impl Lanes {
     }
 }
 
-pub(super) struct Totals {
+pub(super) struct Accumulator {
     /// Per cluster, its moments if the columns are few, and then its mass.
     lanes: Vec<Lanes>,
     /// Clusters × columns, if the columns are many.
@@ -46,7 +46,7 @@ pub(super) struct Totals {
     sparse: bool,
 }
 
-impl Totals {
+impl Accumulator {
     pub(super) fn new(clusters: usize, columns: usize, crisp: bool) -> Self {
         let sparse = crisp && clusters >= 8 && clusters * columns >= SPARSE_SUMS;
         let few_columns = if columns <= FEW_COLUMNS && !sparse {
@@ -62,31 +62,38 @@ impl Totals {
         }
     }
 
-    /// Adds `rows`, of which `turned` holds the last columns, weighted by their scaled `shares`.
+    /// Adds `rows`, of which `transposed` holds the last columns, weighted by their scaled `shares`.
     #[inline(always)]
     pub(super) fn add<S: Simd>(
         &mut self,
         simd: S,
         rows: Block<'_>,
-        turned: &Tile,
+        transposed: &Tile,
         shares: &mut Tile,
-        scaling: &Scaling,
+        normaliser: &Normaliser,
     ) {
         weigh(
             simd,
-            &turned[..self.few_columns],
+            &transposed[..self.few_columns],
             shares,
-            scaling,
+            normaliser,
             &mut self.lanes,
         );
         if self.few_columns > 0 {
-            Lookahead::by_lines(rows.values()).fetch(rows.values().len());
+            Prefetcher::by_lines(rows.values()).fetch(rows.values().len());
         } else if self.sparse {
             add_sparse_rows(simd, shares, rows, &mut self.moments);
         } else {
             // Measuring along the rows has fetched the next ones already.
-            let fetch_next = turned.len() == rows.columns();
-            add_weighted_rows(simd, shares, rows, turned, fetch_next, &mut self.moments);
+            let fetch_next = transposed.len() == rows.columns();
+            add_weighted_rows(
+                simd,
+                shares,
+                rows,
+                transposed,
+                fetch_next,
+                &mut self.moments,
+            );
         }
     }
 
@@ -115,13 +122,13 @@ fn weigh<S: Simd>(
     simd: S,
     columns: &[Stripe],
     shares: &mut [Stripe],
-    scaling: &Scaling,
+    normaliser: &Normaliser,
     lanes: &mut [Lanes],
 ) {
-    if scaling.squared {
-        for_count!(columns.len(), COLUMNS in [0 1 2 3 4 5 6 7 8] => weigh_in_registers::<S, COLUMNS, true>(simd, columns, shares, scaling, lanes), _ => unreachable!())
+    if normaliser.squared {
+        for_count!(columns.len(), COLUMNS in [0 1 2 3 4 5 6 7 8] => weigh_in_registers::<S, COLUMNS, true>(simd, columns, shares, normaliser, lanes), _ => unreachable!())
     } else {
-        for_count!(columns.len(), COLUMNS in [0 1 2 3 4 5 6 7 8] => weigh_in_registers::<S, COLUMNS, false>(simd, columns, shares, scaling, lanes), _ => unreachable!())
+        for_count!(columns.len(), COLUMNS in [0 1 2 3 4 5 6 7 8] => weigh_in_registers::<S, COLUMNS, false>(simd, columns, shares, normaliser, lanes), _ => unreachable!())
     }
 }
 
@@ -130,15 +137,15 @@ fn weigh_in_registers<S: Simd, const COLUMNS: usize, const SQUARED: bool>(
     simd: S,
     columns: &[Stripe],
     shares: &mut [Stripe],
-    scaling: &Scaling,
+    normaliser: &Normaliser,
     lanes: &mut [Lanes],
 ) {
     let length = S::f32s::LEN;
     let columns: &[Stripe; COLUMNS] = columns.try_into().unwrap();
     for (stripe, lanes) in shares.iter_mut().zip(lanes.chunks_exact_mut(COLUMNS + 1)) {
         // Or the compiler would copy the columns to the stack, for want of registers.
-        let (columns, scaling) = black_box((columns, scaling));
-        let mut mass = scaling.of(simd, stripe, 0, SQUARED);
+        let (columns, normaliser) = black_box((columns, normaliser));
+        let mut mass = normaliser.of(simd, stripe, 0, SQUARED);
         let mut moments = [mass; COLUMNS];
         for (moment, column) in moments.iter_mut().zip(columns) {
             *moment *= column.load(simd, 0);
@@ -147,7 +154,7 @@ fn weigh_in_registers<S: Simd, const COLUMNS: usize, const SQUARED: bool>(
             stripe.store::<S>(0, mass);
         }
         for row in (length..TILE_ROWS).step_by(length) {
-            let weight = scaling.of(simd, stripe, row, SQUARED);
+            let weight = normaliser.of(simd, stripe, row, SQUARED);
             if COLUMNS == 0 {
                 stripe.store::<S>(row, weight);
             }
