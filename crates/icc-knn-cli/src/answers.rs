@@ -37,7 +37,7 @@ pub struct Layout {
 }
 
 /// Some consecutive rows of output.
-pub struct Rows<'a> {
+pub struct AnswerBatch<'a> {
     pub carried: &'a [Column],
     pub predictions: &'a Predictions,
     pub explanations: Option<&'a [Explanation<'a>]>,
@@ -67,7 +67,7 @@ impl Layout {
         }
     }
 
-    pub fn write_json(&self, output: &mut dyn Write, rows: &Rows<'_>) -> io::Result<()> {
+    pub fn write_json(&self, output: &mut dyn Write, rows: &AnswerBatch<'_>) -> io::Result<()> {
         let all = (0..rows.predictions.len()).into_par_iter();
         let pieces = all.fold_chunks(JSON_PIECE_ROWS, Vec::new, |mut lines, row| {
             self.put_json(&mut lines, rows, row)
@@ -81,7 +81,12 @@ impl Layout {
             .try_for_each(|piece| output.write_all(piece))
     }
 
-    fn put_json(&self, lines: &mut Vec<u8>, rows: &Rows<'_>, row: usize) -> serde_json::Result<()> {
+    fn put_json(
+        &self,
+        lines: &mut Vec<u8>,
+        rows: &AnswerBatch<'_>,
+        row: usize,
+    ) -> serde_json::Result<()> {
         let mut serializer = serde_json::Serializer::new(lines);
         let mut object = serializer.serialize_map(None)?;
         for ((name, _), column) in self.header.0.iter().zip(rows.carried) {
@@ -108,7 +113,7 @@ impl Layout {
     }
 }
 
-impl Rows<'_> {
+impl AnswerBatch<'_> {
     pub fn write(&self, table: &mut TableWriter, output: &mut Output) -> io::Result<()> {
         table.write(output, self.predictions.len(), |row, line| {
             put_carried(line, self.carried, row);

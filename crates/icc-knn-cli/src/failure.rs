@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use icc_knn::Error;
+use icc_knn::{Error, cluster::ClusterError, encoding};
 use icc_table::{Terms, terminal_safe};
 
 const BAD_INPUT: u8 = 1;
@@ -13,18 +13,13 @@ pub const BAD_USAGE: u8 = 2;
 #[error("{0}")]
 pub struct Usage(pub &'static str);
 
-pub fn report(error: &anyhow::Error) -> u8 {
-    if io_kind(error) == Some(io::ErrorKind::BrokenPipe) {
+pub fn report(error: anyhow::Error) -> u8 {
+    let error = unified(error);
+    if io_kind(&error) == Some(io::ErrorKind::BrokenPipe) {
         return 0;
     }
-    let message = match (
-        error.downcast_ref::<Error>(),
-        error.downcast_ref::<icc_table::Error>(),
-    ) {
-        (Some(error), _) => error.message(),
-        (_, Some(error)) => error.message(),
-        _ => format!("{error:#}").into(),
-    };
+    let message =
+        (error.downcast_ref()).map_or_else(|| format!("{error:#}").into(), Error::message);
     let _ = writeln!(
         io::stderr(),
         "error: {}",
@@ -34,13 +29,17 @@ pub fn report(error: &anyhow::Error) -> u8 {
     if is_usage { BAD_USAGE } else { BAD_INPUT }
 }
 
+/// Turns the error of any of our libraries into the pipeline's, which covers them all.
+fn unified(error: anyhow::Error) -> anyhow::Error {
+    (error.downcast::<icc_table::Error>().map(Error::from))
+        .or_else(|error| error.downcast::<encoding::Error>().map(Error::from))
+        .or_else(|error| error.downcast::<ClusterError>().map(Error::from))
+        .map_or_else(|other| other, anyhow::Error::from)
+}
+
 fn io_kind(error: &anyhow::Error) -> Option<io::ErrorKind> {
-    let table_error = match error.downcast_ref() {
-        Some(Error::Table(inner)) => Some(inner),
-        _ => error.downcast_ref(),
-    };
-    match table_error {
-        Some(icc_table::Error::Io { cause, .. }) => Some(cause.kind()),
+    match error.downcast_ref() {
+        Some(Error::Table(icc_table::Error::Io { cause, .. })) => Some(cause.kind()),
         _ => error.downcast_ref().map(io::Error::kind),
     }
 }

@@ -54,5 +54,5 @@ pub fn run(args: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
         }
     };
     let outcome = Session::run(&cli.session, |session| cli.command.run(session));
-    outcome.map_or_else(|error| failure::report(&error), |()| 0)
+    outcome.map_or_else(failure::report, |()| 0)
 }

@@ -37,7 +37,7 @@ impl Unlabelled<'_> {
                 data = data.truth(truth);
             }
             match weights {
-                Some(weights) => data.weights(weights.to_vec()),
+                Some(weights) => Ok(data.weights(weights.to_vec())?),
                 None => Ok(data),
             }
         })
@@ -148,7 +148,7 @@ pub fn centre_distances<'py>(
     };
     let rows = features.rows()?;
     let distances =
-        Threads::new(n_jobs)?.run(py, |_| clusters.distances(&model.table_of(rows)?))?;
+        Threads::new(n_jobs)?.run(py, |_| Ok(clusters.distances(&model.table_of(rows)?)?))?;
     let shape = [
         distances.len() / clusters.sizes().len(),
         clusters.sizes().len(),

@@ -57,14 +57,14 @@ impl Coded<'_> {
 }
 
 /// [`Features`] that can be used without the interpreter lock. Matrices are borrowed.
-pub enum Rows<'a> {
+pub enum FeatureView<'a> {
     /// With the names of its columns, if it has any.
     Matrix(Matrix<'a>, Option<&'a [String]>),
     Frame(Table),
 }
 
 impl Features<'_> {
-    pub fn rows(&self) -> PyResult<Rows<'_>> {
+    pub fn rows(&self) -> PyResult<FeatureView<'_>> {
         let column = |FrameColumn(name, _, cells): &FrameColumn<'_>| {
             let values = match cells {
                 Cells::Numbers(numbers) => Values::Numbers(values(numbers)?.to_vec()),
@@ -74,11 +74,11 @@ impl Features<'_> {
             Ok(Column { name, values })
         };
         Ok(match self {
-            Self::Matrix(array) => Rows::Matrix(array.matrix()?, None),
-            Self::Named(array, names) => Rows::Matrix(array.matrix()?, Some(names)),
+            Self::Matrix(array) => FeatureView::Matrix(array.matrix()?, None),
+            Self::Named(array, names) => FeatureView::Matrix(array.matrix()?, Some(names)),
             Self::Frame(columns) => {
                 let columns = columns.iter().map(column).collect::<PyResult<_>>()?;
-                Rows::Frame(Table::new(columns).map_err(exception)?)
+                FeatureView::Frame(Table::new(columns).map_err(exception)?)
             }
         })
     }
@@ -102,7 +102,7 @@ impl Features<'_> {
 }
 
 pub struct Fitting<'a> {
-    rows: Rows<'a>,
+    rows: FeatureView<'a>,
     kinds: Vec<Option<Kind>>,
 }
 
@@ -113,7 +113,7 @@ impl Fitting<'_> {
     }
 }
 
-impl Rows<'_> {
+impl FeatureView<'_> {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         match self {

@@ -59,7 +59,7 @@ pub fn rate<'py>(
         ..Rater::default()
     };
     let rating = (settings.threads()?).run(py, |monitor| {
-        Rater { monitor, ..rater }.rate(&data()?, &given)
+        Ok(Rater { monitor, ..rater }.rate(&data()?, &given)?)
     })?;
     let silhouette = rating.silhouette.map(|all| (all.rows, all.values));
     let (rows, values) = silhouette.unwrap_or_default();

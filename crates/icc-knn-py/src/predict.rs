@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::{
     convert::{exception, value_error},
-    features::{Features, Rows},
+    features::{FeatureView, Features},
     matrix::Matrix,
     model::Model,
     threads::Threads,
@@ -80,19 +80,19 @@ impl Model {
     }
 
     /// The rows as they are, if they are the inputs in order and none stands for a category.
-    fn plain_matrix<'a>(&self, rows: &Rows<'a>) -> Option<Matrix<'a>> {
+    fn plain_matrix<'a>(&self, rows: &FeatureView<'a>) -> Option<Matrix<'a>> {
         match *rows {
             _ if self.has_categories => None,
-            Rows::Matrix(matrix, None) => Some(matrix),
-            Rows::Matrix(matrix, Some(names)) if names == self.inputs() => Some(matrix),
+            FeatureView::Matrix(matrix, None) => Some(matrix),
+            FeatureView::Matrix(matrix, Some(names)) if names == self.inputs() => Some(matrix),
             _ => None,
         }
     }
 
     /// The model's features, in their order.
-    pub fn table_of(&self, rows: Rows<'_>) -> Result<Table> {
+    pub fn table_of(&self, rows: FeatureView<'_>) -> Result<Table> {
         let table = match rows {
-            Rows::Matrix(matrix, None) => matrix.table(self.inputs())?,
+            FeatureView::Matrix(matrix, None) => matrix.table(self.inputs())?,
             named => named.table()?,
         };
         Ok(match self.saved.schema().conform(&table)? {
@@ -122,7 +122,7 @@ impl Input<'_> {
             Self::Table(table) if rows.len() == table.rows() => model.predict(table),
             Self::Table(table) => model.predict(&table.slice(rows)),
         };
-        if let Err(Error::Infinite { row, .. }) = &mut outcome {
+        if let Err(Error::Encoding(icc_knn::encoding::Error::Infinite { row, .. })) = &mut outcome {
             *row += first;
         }
         outcome

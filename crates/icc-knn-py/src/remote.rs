@@ -88,7 +88,7 @@ pub fn encode<'py>(
     features: Features<'py>,
 ) -> PyResult<Encoded<'py>> {
     let (encoder, rows): (Encoder, _) = (unpack(encoder)?, features.rows()?);
-    let (points, has_value) = Threads::ONE.run(py, |_| encoder.encode(&rows.table()?))?;
+    let (points, has_value) = Threads::ONE.run(py, |_| Ok(encoder.encode(&rows.table()?)?))?;
     Ok((to_numpy(py, points)?, has_value.into_pyarray(py)))
 }
 

@@ -1,6 +1,6 @@
 //! Compact pieces of HTML for a notebook to show. They take on its colours and font.
 
-use icc_knn::{ColumnView, Model, cluster::ClusterModel};
+use icc_knn::{ClusterInspection, ColumnView, Model, cluster::ClusterModel};
 
 use crate::{
     clustering::method_title,
@@ -32,7 +32,7 @@ pub fn model_fragment(model: &Model) -> String {
 
 /// A clustering in brief: its largest clusters' centres, and the columns that set them apart.
 pub fn clustering_fragment(model: &ClusterModel) -> String {
-    let view = model.inspect();
+    let view = ClusterInspection::of(model);
     let method = method_title(model.clustering().method());
     let headline = format!("{} by {method}.", count(view.clusters, "cluster"));
     let mut settings = format!(

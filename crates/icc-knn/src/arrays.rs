@@ -5,7 +5,7 @@ use std::{any::type_name, borrow::Cow, fmt::Display, str::FromStr};
 use icc_table::quoted;
 use ndarray::{Array1, ArrayRef2, ArrayView2};
 
-use crate::{Dataset, Error, Model, Predictions, Result, cluster::Data};
+use crate::{Dataset, Error, Model, Predictions, Result};
 
 impl Dataset {
     /// Takes an array or a view in any layout, with one row per label. NaN marks a missing cell.
@@ -28,16 +28,6 @@ impl Dataset {
         labels: impl IntoIterator<Item: Display>,
     ) -> Result<Self> {
         Self::from_rows(&row_after_row(rows), rows.ncols(), labels)
-    }
-}
-
-impl Data<'_> {
-    /// Takes an array or a view in any layout. NaN marks a missing cell.
-    ///
-    /// # Errors
-    /// As for [`from_rows`](Self::from_rows).
-    pub fn from_array<T: Copy + Into<f64> + Sync>(rows: &ArrayRef2<T>) -> Result<Self> {
-        Self::from_rows(&row_after_row(rows), rows.ncols())
     }
 }
 

@@ -3,7 +3,7 @@
 use icc_kernels::Interrupted;
 use icc_table::{Message, Remedy, limits, quoted};
 
-use crate::{cluster::ClusterError, model::FileFault};
+use crate::{cluster::ClusterError, encoding, model::FileFault};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -21,7 +21,10 @@ pub enum Error {
     Clustering(fcm_core::Error),
     /// A table could not be clustered, or a partition rated.
     #[error(transparent)]
-    Cluster(#[from] ClusterError),
+    Cluster(ClusterError),
+    /// Columns could not be encoded.
+    #[error(transparent)]
+    Encoding(encoding::Error),
     /// The k-NN refused its parameters.
     #[error(transparent)]
     Classifier(fknn::Error),
@@ -35,9 +38,6 @@ pub enum Error {
         value: String,
         expected: String,
     },
-    /// There is nothing to learn from.
-    #[error("there are no feature columns; give at least one")]
-    NoFeatures,
     /// Every feature has a single value.
     #[error("every feature column is constant, so nothing tells the classes apart")]
     AllConstant,
@@ -71,33 +71,6 @@ pub enum Error {
     /// A model file could not be loaded.
     #[error("{file}: {fault}")]
     ModelFile { file: String, fault: FileFault },
-    /// A table lacks a column that the model needs.
-    #[error("the table has no column {0:?}, which the model needs")]
-    MissingColumn(String),
-    /// A column holds text where the model has numbers, or the reverse.
-    #[error("column {column:?} must hold {expected}, as it did in training")]
-    ColumnKind {
-        column: String,
-        expected: &'static str,
-    },
-    /// A cell is missing or holds a new `category`, where complete rows were required.
-    #[error("{place}, column {}: {}", quoted(column), match category {
-        Some(category) => format!("{} is no category of training", quoted(category)),
-        None => "the cell is missing".to_owned(),
-    })]
-    Incomplete {
-        place: String,
-        column: String,
-        category: Option<String>,
-    },
-    /// A slice of values has the wrong length.
-    #[error("{values} values do not fill rows of the model's {columns} columns")]
-    RowLength { values: usize, columns: usize },
-    /// A slice of values holds infinity. Rows count from 1.
-    #[error(
-        "row {row}, column {column:?} holds infinity; use a finite number, or NaN for a missing one"
-    )]
-    Infinite { row: usize, column: String },
 }
 
 /// A cancellation is [`Error::Interrupted`], wherever it was noticed.
@@ -107,6 +80,51 @@ impl From<fcm_core::Error> for Error {
             fcm_core::Error::Interrupted(cause) => Self::Interrupted(cause),
             other => Self::Clustering(other),
         }
+    }
+}
+
+/// A cause that any step can meet has one variant here, whichever step met it.
+impl From<ClusterError> for Error {
+    fn from(error: ClusterError) -> Self {
+        match error {
+            ClusterError::Table(cause) => cause.into(),
+            ClusterError::Encoding(cause) => cause.into(),
+            ClusterError::Clustering(cause) => cause.into(),
+            ClusterError::Interrupted(cause) => cause.into(),
+            ClusterError::BadSetting {
+                name,
+                value,
+                expected,
+            } => Self::BadSetting {
+                name,
+                value,
+                expected,
+            },
+            other => Self::Cluster(other),
+        }
+    }
+}
+
+impl From<encoding::Error> for Error {
+    fn from(error: encoding::Error) -> Self {
+        match error {
+            encoding::Error::BadSetting {
+                name,
+                value,
+                expected,
+            } => Self::BadSetting {
+                name,
+                value,
+                expected,
+            },
+            other => Self::Encoding(other),
+        }
+    }
+}
+
+impl From<icc::InvalidPartition> for Error {
+    fn from(problem: icc::InvalidPartition) -> Self {
+        Self::Cluster(problem.into())
     }
 }
 

@@ -37,34 +37,35 @@
 //! threads. The features `xlsx`, `parquet` and `images` add those kinds of file.
 
 mod arrays;
-pub mod cluster;
 mod dataset;
-pub mod encoding;
 mod error;
 mod evaluate;
-mod folds;
 mod learn;
 mod model;
 #[doc(hidden)]
 pub mod remote;
-mod stream;
 mod trainer;
 mod warning;
+
+use icc_validation::folds;
 
 pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
 pub use encoding::Scaling;
 pub use error::{Error, Result};
-pub use evaluate::{
-    Baselines, CalibrationBin, ClassScore, Evaluation, Evaluator, Fold, Scores, ranking::Threshold,
-};
+pub use evaluate::{Baselines, Evaluation, Evaluator, Fold};
 pub use fcm_core::Method;
 pub use fknn::{
     Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Neighbour, Votes,
 };
 pub use icc::{Index, UnknownIndex};
+pub use icc_cluster as cluster;
+pub use icc_encoding as encoding;
+#[doc(hidden)]
+pub use icc_encoding::{carried_fields, for_each_batch};
 pub use icc_kernels::{Block, Interrupted, Monitor, Points, Progress};
 pub use icc_table as table;
 pub use icc_table::{Column, Table};
+pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
 #[doc(hidden)]
 pub use learn::principal_axes;
 pub use learn::{AllRows, Pca, Preset};
@@ -75,8 +76,6 @@ pub use model::{
 };
 pub use nalgebra;
 pub use ndarray;
-#[doc(hidden)]
-pub use stream::{carried_fields, for_each_batch};
 pub use trainer::{
     ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
 };

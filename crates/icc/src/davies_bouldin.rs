@@ -8,13 +8,13 @@ use crate::{
 };
 
 /// A figure for the usual form, with mean distances, and one for Souto's, with their squares.
-type Forms = [f64; 2];
+type Variants = [f64; 2];
 
 /// `groups` are the hard clusters. Empty clusters do not count.
 pub(crate) fn davies_bouldin(
     partition: &Assigned<'_>,
     groups: &[Group],
-) -> Result<Option<Forms>, Interrupted> {
+) -> Result<Option<Variants>, Interrupted> {
     let spreads = spreads(partition, groups)?;
     // The rows are `f32`, so means closer than their rounding are the same point.
     let blur = |at: usize| f64::from(f32::EPSILON) * (groups[at].mean.norm() + spreads[at][0]);
@@ -36,7 +36,7 @@ pub(crate) fn davies_bouldin(
 }
 
 /// How far each group's rows lie from its mean.
-fn spreads(partition: &Assigned<'_>, groups: &[Group]) -> Result<Vec<Forms>, Interrupted> {
+fn spreads(partition: &Assigned<'_>, groups: &[Group]) -> Result<Vec<Variants>, Interrupted> {
     let mut means = Points::zeros(partition.clusters, partition.points.columns());
     for group in groups {
         for (narrow, &wide) in means.row_mut(group.cluster).iter_mut().zip(&group.mean) {

@@ -9,7 +9,7 @@ use rand::seq::index;
 
 use crate::{
     ratio,
-    reach::{RUN_ROWS, per_row, squared_distances},
+    row_distances::{RUN_ROWS, per_row, squared_distances},
     uniform::BoundingBox,
 };
 

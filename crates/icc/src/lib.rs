@@ -27,7 +27,7 @@ mod linear;
 mod null_test;
 mod pairwise;
 mod partition;
-mod reach;
+mod row_distances;
 mod scatter;
 mod scores;
 mod shares;

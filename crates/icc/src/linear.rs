@@ -4,7 +4,7 @@ use icc_kernels::Interrupted;
 
 use crate::{
     Index, Scores, assignment::Assigned, davies_bouldin::davies_bouldin, fuzzy, scatter::Scatter,
-    tally::Tally,
+    tally::ClusterSums,
 };
 
 pub(crate) fn linear_scores(
@@ -13,7 +13,7 @@ pub(crate) fn linear_scores(
     indices: &[Index],
 ) -> Result<Scores, Interrupted> {
     use Index::*;
-    let tally = Tally::take(partition, m as f32, indices)?;
+    let tally = ClusterSums::take(partition, m as f32, indices)?;
     let [hard, plain, powered] = &[&tally.hard, &tally.plain, &tally.powered].map(Scatter::of);
     let (plain, powered) = if partition.is_crisp() {
         (hard, hard)

@@ -7,7 +7,7 @@ use crate::{
     Index, LEFT_OUT,
     assignment::{Assigned, Reads},
     own_share, ratio,
-    reach::{Reach, reaches},
+    row_distances::{RowDistances, row_distances},
     scatter::Scatter,
 };
 
@@ -33,9 +33,9 @@ struct Member {
 }
 
 pub(crate) struct Pairwise {
-    /// Ordered by cluster, as is `reaches`.
+    /// Ordered by cluster, as is `distances`.
     members: Vec<Member>,
-    reaches: Vec<Reach>,
+    distances: Vec<RowDistances>,
     sizes: Vec<f64>,
     scatter: Scatter,
 }
@@ -73,13 +73,13 @@ impl Pairwise {
         let sums = cluster_sums(block, &members, partition.clusters);
         let scatter = Scatter::of(&sums);
         let labels: Vec<usize> = members.iter().map(|member| member.label).collect();
-        let reaches = match scatter.groups.len() {
+        let distances = match scatter.groups.len() {
             0 | 1 => Vec::new(),
-            _ => reaches(block, &labels, &scatter.groups, monitor)?,
+            _ => row_distances(block, &labels, &scatter.groups, monitor)?,
         };
         Ok(Self {
             members,
-            reaches,
+            distances,
             sizes: sums.mass,
             scatter,
         })
@@ -93,25 +93,25 @@ impl Pairwise {
                 .sum();
             ratio(sum, self.members.iter().map(weight).sum())
         };
-        self.reaches.first()?;
+        self.distances.first()?;
         match index {
             Index::Silhouette => mean_silhouette(|member| member.weight),
             // Campello and Hruschka (2006), with exponent 1.
             Index::FuzzySilhouette => mean_silhouette(|member| member.weight * member.margin),
             Index::Dunn => {
-                let reaches = || self.reaches.iter();
-                let gap = reaches().map(|it| it.nearest_other).reduce(f32::min)?;
-                let diameter = reaches().map(|it| it.farthest_own).reduce(f32::max)?;
+                let distances = || self.distances.iter();
+                let gap = distances().map(|it| it.nearest_other).reduce(f32::min)?;
+                let diameter = distances().map(|it| it.farthest_own).reduce(f32::max)?;
                 ratio(gap.into(), diameter.into())
             }
-            Index::HubertGamma => Some(self.mean_over_pairs(|reach| reach.agreement)),
+            Index::HubertGamma => Some(self.mean_over_pairs(|sums| sums.agreement)),
             Index::HubertGammaNormalized => self.hubert_correlation(),
             _ => None,
         }
     }
 
     pub fn silhouette(&self) -> Option<Silhouette> {
-        self.reaches.first()?;
+        self.distances.first()?;
         let mut sums = vec![0.0; self.sizes.len()];
         let mut rows: Vec<_> = self.silhouettes().collect();
         rows.iter()
@@ -132,14 +132,14 @@ impl Pairwise {
     fn silhouettes(&self) -> impl Iterator<Item = (&Member, f64)> {
         self.members
             .iter()
-            .zip(&self.reaches)
-            .map(|(member, reach)| {
+            .zip(&self.distances)
+            .map(|(member, sums)| {
                 let within = ratio(
-                    reach.own,
+                    sums.own,
                     self.sizes[member.label] - own_share(member.weight),
                 );
                 let value =
-                    within.and_then(|within| ratio(reach.next - within, reach.next.max(within)));
+                    within.and_then(|within| ratio(sums.next - within, sums.next.max(within)));
                 (member, value.unwrap_or(0.0))
             })
     }
@@ -152,9 +152,9 @@ impl Pairwise {
             .sum()
     }
 
-    fn mean_over_pairs(&self, sum: fn(&Reach) -> f64) -> f64 {
-        let rows = self.members.iter().zip(&self.reaches);
-        rows.map(|(member, reach)| member.weight * sum(reach))
+    fn mean_over_pairs(&self, sum: fn(&RowDistances) -> f64) -> f64 {
+        let rows = self.members.iter().zip(&self.distances);
+        rows.map(|(member, sums)| member.weight * sum(sums))
             .sum::<f64>()
             / self.ordered_pairs()
     }
@@ -169,7 +169,7 @@ impl Pairwise {
             others.map(|(b, gap)| a.mass * b.mass * gap)
         });
         let (mean_distance, mean_gap) = (
-            self.mean_over_pairs(|reach| reach.total),
+            self.mean_over_pairs(|sums| sums.total),
             gaps.sum::<f64>() / pairs,
         );
         // Squared distances over all ordered pairs add up to 2n times the scatter.
@@ -180,7 +180,7 @@ impl Pairwise {
         };
         let deviations = deviation(mean_distance, scatter.between() + scatter.within())?
             * deviation(mean_gap, scatter.between())?;
-        let covariance = self.mean_over_pairs(|reach| reach.agreement) - mean_distance * mean_gap;
+        let covariance = self.mean_over_pairs(|sums| sums.agreement) - mean_distance * mean_gap;
         Some(ratio(covariance, deviations)?.clamp(-1.0, 1.0))
     }
 }

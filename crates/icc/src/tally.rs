@@ -20,7 +20,7 @@ type Wide = [f64; TILE_ROWS];
 
 /// Which of the costlier sums to take.
 #[derive(Clone, Copy)]
-struct Wanted {
+struct OptionalSums {
     hard: bool,
     plain: bool,
     powered: bool,
@@ -29,7 +29,7 @@ struct Wanted {
 }
 
 /// The `objective` of each [`Sums`] is the weighted `Σ |x|²`.
-pub(crate) struct Tally {
+pub(crate) struct ClusterSums {
     /// Weighted by hard labels. Its masses are always taken.
     pub hard: Sums,
     /// Weighted by memberships; empty for a crisp partition.
@@ -48,7 +48,7 @@ pub(crate) struct Tally {
     pub undecided: Vec<f64>,
 }
 
-impl Tally {
+impl ClusterSums {
     /// One pass, which takes only the sums that `indices` need.
     pub fn take(partition: &Assigned<'_>, m: f32, indices: &[Index]) -> Result<Self, Interrupted> {
         use Index::*;
@@ -63,7 +63,7 @@ impl Tally {
             DaviesBouldin,
             DaviesBouldinSquared,
         ]);
-        let wanted = Wanted {
+        let wanted = OptionalSums {
             hard: hard || !fuzzy && (plain || powered),
             plain: fuzzy && plain,
             powered: fuzzy && powered,
@@ -94,7 +94,7 @@ impl Tally {
         Ok(total)
     }
 
-    fn zeros(clusters: usize, columns: usize, wanted: Wanted) -> Self {
+    fn zeros(clusters: usize, columns: usize, wanted: OptionalSums) -> Self {
         let only_if = |wanted, count| if wanted { count } else { 0 };
         Self {
             hard: Sums::zeros(clusters, only_if(wanted.hard, columns)),
@@ -123,11 +123,11 @@ impl Tally {
 #[simd]
 fn add_tile<S: Simd>(
     simd: S,
-    tally: &mut Tally,
+    tally: &mut ClusterSums,
     rows: Block<'_>,
     shares: &Shares,
     columns: &mut [Wide],
-    wanted: Wanted,
+    wanted: OptionalSums,
     m: f32,
 ) {
     let mut norms = [0.0; TILE_ROWS];
@@ -178,7 +178,13 @@ fn add_tile<S: Simd>(
 }
 
 #[inline(always)]
-fn add_hard<S: Simd>(simd: S, tally: &mut Tally, rows: Block<'_>, shares: &Shares, wanted: Wanted) {
+fn add_hard<S: Simd>(
+    simd: S,
+    tally: &mut ClusterSums,
+    rows: Block<'_>,
+    shares: &Shares,
+    wanted: OptionalSums,
+) {
     let clusters = tally.undecided.len() as f32;
     let decided = (1.0 + clusters) / (2.0 * clusters);
     let (mut ratios, mut undecided) = (Stripe::ZERO, Stripe::ZERO);

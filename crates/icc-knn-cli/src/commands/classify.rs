@@ -10,7 +10,7 @@ use icc_knn_report::words::model::threshold;
 use icc_table::{Output, Pipe, ReadOptions, Reader, Terms};
 
 use crate::{
-    answers::{BASE, EXPLANATION, Layout, Rows, SIMILAR},
+    answers::{AnswerBatch, BASE, EXPLANATION, Layout, SIMILAR},
     args::parse_class_share,
     failure::Usage,
     parts::Parts,
@@ -148,7 +148,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         let explanations = explainer.map(|model| model.explain(features)).transpose()?;
         let similar = (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
         drift.iter_mut().try_for_each(|drift| drift.add(features))?;
-        let rows = Rows {
+        let rows = AnswerBatch {
             carried,
             predictions: &predictions,
             explanations: explanations.as_deref(),

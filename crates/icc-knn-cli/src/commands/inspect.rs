@@ -66,7 +66,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     }
     session.print(&match saved {
         Saved::Classifier(model) => describe_classifier(&model.inspect(), args.all),
-        Saved::Clustering(model) => describe_clustering(&model.inspect(), args.all),
+        Saved::Clustering(model) => describe_clustering(&ClusterInspection::of(&model), args.all),
     })
 }
 

@@ -83,8 +83,10 @@ class FuzzyCMeans(_ByPartition, _clusterers.FuzzyCMeans):
         settings = self._fit_settings(X.shape[1])
         pairs = list(zip(blocks(X), blocks_like(X, sample_weight), strict=True))
         seed, rate = settings["random_state"], max_rows / max(len(X), 1)
-        surveys = [dask.delayed(_survey)([seed, at], rate, *pair) for at, pair in enumerate(pairs)]
-        totals, rows, weights = zip(*dask.compute(*surveys), strict=True)
+        summaries = [
+            dask.delayed(_summarise)([seed, at], rate, *pair) for at, pair in enumerate(pairs)
+        ]
+        totals, rows, weights = zip(*dask.compute(*summaries), strict=True)
         sample_weight = None if sample_weight is None else np.concatenate(weights)
         sample = np.concatenate(rows), _inputs.weights(sample_weight, np.float32), None
 
@@ -153,7 +155,7 @@ def _answer_block(block: Any, estimator: Any, method: str) -> Any:
     return getattr(estimator, method)(floats(block) if isinstance(block, np.ndarray) else block)
 
 
-def _survey(
+def _summarise(
     seed: list[int], rate: float, block: NDArray[Any], weights: NDArray[Any] | None
 ) -> tuple[bytes, NDArray[Any], NDArray[Any] | None]:
     rows, drawn = floats(block), np.random.default_rng(seed).random(len(block)) < rate

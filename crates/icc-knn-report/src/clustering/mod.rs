@@ -7,7 +7,10 @@ mod profiles;
 mod silhouette;
 mod sweep;
 
-use icc_knn::cluster::{Analysis, Certainty, Criterion, Index, Linkage, Method, Summary};
+use icc_knn::{
+    ClusterInspection,
+    cluster::{Analysis, Certainty, Criterion, Index, Linkage, Method, Summary},
+};
 
 use self::profile_table::Group;
 pub use self::profile_table::profile_words;
@@ -27,7 +30,7 @@ const MOST_IN_AGREEMENT: usize = 40;
 ///
 /// `source` names the data in the title, and may be empty.
 pub fn clustering(analysis: &Analysis, source: &str) -> String {
-    let (found, view) = (&analysis.summary, analysis.model.inspect());
+    let (found, view) = (&analysis.summary, ClusterInspection::of(&analysis.model));
     let mut body = map::map(analysis, &view);
     body += segments(found);
     body += section(

@@ -34,7 +34,7 @@ struct Class {
 
 /// The rows held so far. Past `budget` rows, the largest classes are cut to one common size, so
 /// that rare ones stay whole.
-pub(super) struct Gatherer {
+pub(super) struct Reservoir {
     pub cells: Table,
     rows: Vec<Row>,
     classes: Vec<Class>,
@@ -45,7 +45,7 @@ pub(super) struct Gatherer {
     random: Random,
 }
 
-impl Gatherer {
+impl Reservoir {
     pub fn new(budget: usize, seed: u64) -> Self {
         Self {
             cells: Table::default(),
@@ -269,28 +269,28 @@ mod tests {
 
     use super::*;
 
-    fn sample(batch_rows: usize) -> Gatherer {
+    fn sample(batch_rows: usize) -> Reservoir {
         let class = |row: usize| match row {
             _ if row % 1000 == 7 => "rare",
             ..15_000 => "10",
             _ => "late",
         };
-        let mut gatherer = Gatherer::new(1000, 3);
+        let mut reservoir = Reservoir::new(1000, 3);
         for start in (0..20_000).step_by(batch_rows) {
             let rows = start..start + batch_rows;
             let numbers: Vec<f64> = rows.clone().map(|row| row as f64).collect();
             let batch = Table::new(vec![Column::numbers("x", numbers)]).unwrap();
             let labels: Text = rows.map(|row| Some(class(row))).collect();
-            gatherer.add(batch, 1, &labels, None).unwrap();
+            reservoir.add(batch, 1, &labels, None).unwrap();
         }
-        gatherer.finish(None);
-        gatherer
+        reservoir.finish(None);
+        reservoir
     }
 
     #[test]
     fn a_sample_keeps_rare_classes_whole_and_restores_the_priors() {
-        let gatherer = sample(500);
-        let of = |class| gatherer.rows.iter().filter(move |row| row.class == class);
+        let reservoir = sample(500);
+        let of = |class| reservoir.rows.iter().filter(move |row| row.class == class);
         assert_eq!([0, 1, 2].map(|class| of(class).count()), [490, 490, 20]);
         let weight = |class| of(class).map(|row| row.weight).sum::<f64>().round();
         assert_eq!([0, 1, 2].map(weight), [14_985.0, 4995.0, 20.0]);
@@ -300,15 +300,15 @@ mod tests {
             (200..290).contains(&early),
             "{early} of 490 in the first half"
         );
-        let positions: Vec<f64> = gatherer
+        let positions: Vec<f64> = reservoir
             .rows
             .iter()
             .map(|row| row.position as f64)
             .collect();
         assert_eq!(
-            gatherer.cells.columns()[0].values.as_numbers().unwrap(),
+            reservoir.cells.columns()[0].values.as_numbers().unwrap(),
             positions
         );
-        assert_eq!(sample(20_000).cells.columns(), gatherer.cells.columns());
+        assert_eq!(sample(20_000).cells.columns(), reservoir.cells.columns());
     }
 }

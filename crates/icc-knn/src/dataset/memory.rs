@@ -5,7 +5,7 @@ use std::{collections::HashSet, fmt::Display};
 use icc_table::{Schema, Table, Terms, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
-use super::{Dataset, gather::Gatherer, read::number_groups};
+use super::{Dataset, gather::Reservoir, read::number_groups};
 use crate::{Error, Result, Warning};
 
 impl Dataset {
@@ -41,7 +41,7 @@ impl Dataset {
     ) -> Result<Self> {
         let (rows, columns) = (features.rows(), features.columns().len());
         if columns == 0 {
-            return Err(Error::NoFeatures);
+            return Err(icc_encoding::Error::NoFeatures.into());
         }
         let per_row = format!("the number of rows, {rows}");
         let weighed = weights.map_or(rows, <[f64]>::len);
@@ -69,9 +69,9 @@ impl Dataset {
         let remarks = features
             .roles()
             .map(|roles| (roles.notes.clone(), roles.warnings.clone()));
-        let mut gatherer = Gatherer::new(usize::MAX, 0);
-        gatherer.add(features, columns, labels, weights)?;
-        let mut dataset = gatherer.into_dataset(schema, "the table")?;
+        let mut reservoir = Reservoir::new(usize::MAX, 0);
+        reservoir.add(features, columns, labels, weights)?;
+        let mut dataset = reservoir.into_dataset(schema, "the table")?;
         let (notes, warnings) = remarks.unwrap_or_default();
         dataset.summary.notes = notes;
         dataset

@@ -8,11 +8,10 @@ use icc_table::{
     label_warnings, limits,
 };
 
-use super::{Dataset, gather::Gatherer, whole_file::WholeFile};
+use super::{Dataset, gather::Reservoir, whole_file::WholeFile};
 use crate::{
     Error, Model, Result, Warning,
-    encoding::width_of,
-    stream::{carried_fields, for_each_batch},
+    encoding::{carried_fields, for_each_batch, width_of},
 };
 
 /// A sample holds about this many encoded cells, within the two bounds on its rows.
@@ -153,27 +152,27 @@ impl Dataset {
 
         let budget = options.max_rows.unwrap_or(SAMPLE_ROWS.1);
         Error::require(budget >= 2, "the most rows to hold", budget, "at least 2")?;
-        let mut gatherer = Gatherer::new(budget, options.seed);
+        let mut reservoir = Reservoir::new(budget, options.seed);
         let mut expected_rows = Some(reader.estimated_rows());
         let gather = |mut batch: Table| -> Result<()> {
             let rest = batch.split_off(held);
             let labels = rest[0].values.as_text().expect("a label is text");
             let weights = rest.get(1).and_then(|column| column.values.as_numbers());
-            gatherer.add(batch, features, labels, weights)?;
-            let features = &gatherer.cells.columns()[..features];
+            reservoir.add(batch, features, labels, weights)?;
+            let features = &reservoir.cells.columns()[..features];
             check_categories(features)?;
             if options.max_rows.is_none() {
                 let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
-                gatherer.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
+                reservoir.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
             }
             if let Some(rows) = expected_rows.take() {
-                gatherer.reserve(rows);
+                reservoir.reserve(rows);
             }
             Ok(())
         };
         for_each_batch(reader, &fields, &options.monitor, "reading", gather)?;
 
-        let mut dataset = gatherer.into_dataset(schema, reader.name())?;
+        let mut dataset = reservoir.into_dataset(schema, reader.name())?;
         dataset.summary.terms = options.read.terms;
         dataset.summary.notes = reader.notes().to_vec();
         (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);

@@ -9,9 +9,8 @@ use rayon::prelude::*;
 
 use crate::{
     Error, Result,
-    cluster::{ClusterError, Spool},
+    encoding::{Spool, for_each_batch},
     remote::{Job, Layout, Partitions, Recorder, Records},
-    stream::for_each_batch,
 };
 
 #[derive(Debug)]
@@ -90,8 +89,8 @@ impl Records for Batches {
             for &(first, records) in &self.spans {
                 let (piece, filled) = (job.piece(records), values.len());
                 values.resize(filled + piece.len() * width, 0.0);
-                (self.spool.read(first + piece.start, &mut values[filled..]))
-                    .map_err(|source| ClusterError::Spool { source })?;
+                self.spool
+                    .read(first + piece.start, &mut values[filled..])?;
             }
             job.run(start.clone(), Block::new(&values, width), &self.monitor)
         };

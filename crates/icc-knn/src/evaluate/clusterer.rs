@@ -21,7 +21,7 @@ pub(super) fn scaling(method: Method, settings: &Settings) -> Scaling {
         Preset::Paper => Scaling::Centred,
         Preset::Default => Scaling::Standard,
     };
-    Scaling::for_method(method, settings.scaling, usual)
+    icc_cluster::scaling_for(method, settings.scaling, usual)
 }
 
 impl LabelledClusters {

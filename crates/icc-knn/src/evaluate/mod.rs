@@ -1,30 +1,19 @@
 //! Cross-validation of the whole pipeline, beside baselines on the same folds.
 
-mod calibration;
-mod class_scores;
 mod clusterer;
-mod contender;
-mod duplicates;
-pub(crate) mod ranking;
+mod cross_validation;
+mod estimator;
 mod result;
-mod rounds;
 mod saved;
-mod scores;
 
 use fcm_core::Method;
 use icc_kernels::random_stream;
 
-use self::contender::Contender;
-pub(crate) use self::scores::accuracy_interval;
-pub use self::{
-    calibration::CalibrationBin,
-    class_scores::ClassScore,
-    result::{Baselines, Evaluation, Fold},
-    scores::Scores,
-};
+use self::estimator::Estimator;
+pub use self::result::{Baselines, Evaluation, Fold};
 use crate::{
     Dataset, Error, Result, Trainer,
-    folds::{Dealer, originals},
+    folds::{Splitter, originals},
 };
 
 /// Keeps the folds' random numbers apart from those of training.
@@ -50,7 +39,7 @@ pub struct Evaluator {
     folds: Option<usize>,
     repeats: usize,
     baselines: bool,
-    subject: Contender,
+    subject: Estimator,
 }
 
 impl Evaluator {
@@ -61,7 +50,7 @@ impl Evaluator {
             folds: None,
             repeats: 1,
             baselines: true,
-            subject: Contender::Trainer,
+            subject: Estimator::Trainer,
         }
     }
 
@@ -89,7 +78,7 @@ impl Evaluator {
     pub fn clusterer(mut self, method: impl Into<Option<Method>>) -> Self {
         self.subject = method
             .into()
-            .map_or(Contender::Trainer, Contender::Clusterer);
+            .map_or(Estimator::Trainer, Estimator::Clusterer);
         self
     }
 
@@ -99,8 +88,8 @@ impl Evaluator {
     /// If there are more folds than rows or groups, or training fails.
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
         let originals = originals(data.features());
-        let dealer = Dealer::new(data.labels(), originals.clone(), data.groups());
-        let units = dealer.units();
+        let splitter = Splitter::new(data.labels(), originals.clone(), data.groups());
+        let units = splitter.units();
         let (unit, most) = match data.groups() {
             Some(_) => ("groups", units),
             None => ("rows", data.rows()),
@@ -129,8 +118,8 @@ impl Evaluator {
         // Leaving one row out means leaving its copies out too.
         let folds = folds.min(units);
         let seed = self.trainer.settings.seed;
-        self.run(data, (originals, &dealer), folds, repeats, &|repeat| {
-            dealer.deal(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64))
+        self.run(data, (originals, &splitter), folds, repeats, &|repeat| {
+            splitter.assign(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64))
         })
     }
 
@@ -155,7 +144,7 @@ impl Evaluator {
             expected,
         )?;
         let originals = originals(data.features());
-        let dealer = Dealer::new(data.labels(), originals.clone(), data.groups());
-        self.run(data, (originals, &dealer), 1, 1, &|_| fold_of_row.clone())
+        let splitter = Splitter::new(data.labels(), originals.clone(), data.groups());
+        self.run(data, (originals, &splitter), 1, 1, &|_| fold_of_row.clone())
     }
 }

@@ -1,8 +1,8 @@
 //! What an evaluation found.
 
+use icc_validation::{Answer, Scores, Share};
 use serde::Serialize;
 
-use super::{Scores, scores::Share};
 use crate::{ClassWeight, Dataset, Prediction, Predictions, dataset::DataSummary};
 
 /// How a classifier does on rows that it has not seen.
@@ -90,12 +90,28 @@ impl Fold {
         self.rows.iter().copied().zip(self.predictions.iter())
     }
 
+    /// The same beside each row's class in `truth`.
+    pub(super) fn judged<'a>(
+        &'a self,
+        data: &'a Dataset,
+        truth: &'a [u32],
+    ) -> impl Iterator<Item = Answer<'a>> + Clone {
+        self.rows.iter().enumerate().map(|(at, &row)| {
+            let answer = self.predictions.get(at);
+            Answer {
+                row,
+                weight: data.weight(row),
+                truth: truth[row] as usize,
+                predicted: answer.index,
+                memberships: answer.memberships,
+            }
+        })
+    }
+
     pub(super) fn fuzzy_hits(&self, data: &Dataset, truth: &[u32], voters: usize) -> Share {
-        let mut hits = Share::default();
-        for (row, answer) in self.answers() {
-            let membership = answer.memberships[truth[row] as usize];
-            hits.add(membership > 1.0 / voters as f32, data.weight(row));
-        }
-        hits
+        let is_hit = |it: Answer<'_>| it.memberships[it.truth] > 1.0 / voters as f32;
+        self.judged(data, truth)
+            .map(|it| (is_hit(it), it.weight))
+            .collect()
     }
 }

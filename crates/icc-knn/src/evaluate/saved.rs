@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use icc_table::quoted;
+use icc_validation::{Scores, Share};
 
-use super::{Baselines, Evaluation, Fold, Scores, contender::widen, scores::Share};
+use super::{Baselines, Evaluation, Fold, estimator::widen};
 use crate::{
     ClassWeight, Dataset, Model, Predictions, Preset, Result, Warning,
-    folds::{Dealer, originals},
+    folds::{Splitter, originals},
 };
 
 impl Model {
@@ -68,8 +69,7 @@ impl Model {
             majority.add(class as usize == largest, data.weight(row));
         }
         let fuzzy_hits = fold.fuzzy_hits(data, &truth, self.classifier().k()).value();
-        let dealer = Dealer::new(data.labels(), originals(data.features()), data.groups());
-        let out_of_fold = vec![fold];
+        let splitter = Splitter::new(data.labels(), originals(data.features()), data.groups());
         Ok(Evaluation {
             data: summary,
             subject: match self.threshold() {
@@ -82,7 +82,7 @@ impl Model {
             },
             folds: 1,
             repeats: 1,
-            scores: Scores::of(data, dealer.leaders(), &truth, &out_of_fold),
+            scores: Scores::of(&names, splitter.leaders(), fold.judged(data, &truth)),
             fuzzy_hits: fuzzy_hits.filter(|_| self.parts.preset == Preset::Paper),
             prototypes: self.parts.shares.len() as f64,
             baselines: Baselines {
@@ -93,7 +93,7 @@ impl Model {
             class_weight: (self.parts.class_weights.clone()).map(|factors| {
                 ClassWeight::Given(self.classes().iter().cloned().zip(factors).collect())
             }),
-            out_of_fold,
+            out_of_fold: vec![fold],
             truth,
         })
     }

@@ -4,7 +4,7 @@ use fknn::{log_loss, winner};
 use icc_kernels::{Points, random_stream};
 
 use super::Examples;
-use crate::folds::{Dealer, Split};
+use crate::folds::{Split, Splitter};
 
 const HELD_OUT_STREAM: u64 = u64::from_be_bytes(*b"held out");
 /// Folds are tried until about this many rows have been held out.
@@ -65,9 +65,9 @@ impl HeldOut {
 /// The splits of the trials. Each keeps a row of every class, and holds out at least one row.
 pub(super) fn splits(examples: &Examples<'_>, originals: Vec<usize>, seed: u64) -> Vec<Split> {
     let rows = examples.labels.len();
-    let dealer = Dealer::new(examples.labels, originals, examples.groups);
+    let splitter = Splitter::new(examples.labels, originals, examples.groups);
     let folds = (rows / PLENTY_OF_ROWS).clamp(FOLDS.0, FOLDS.1);
-    let fold_of_row = dealer.deal(folds, &mut random_stream(seed, HELD_OUT_STREAM));
+    let fold_of_row = splitter.assign(folds, &mut random_stream(seed, HELD_OUT_STREAM));
     let split = |fold: usize| {
         let mut is_known = vec![false; examples.class_count];
         for (&own, &class) in fold_of_row.iter().zip(examples.labels) {

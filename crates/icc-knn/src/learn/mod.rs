@@ -71,7 +71,11 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
 impl Examples<'_> {
     /// The encoding sees no label, so all trials share one that is fitted on all rows.
     fn encoding(&self, settings: &Settings) -> Result<Encoding> {
-        Encoding::of(self.features, self.weights, settings.scaling())
+        Ok(Encoding::of(
+            self.features,
+            self.weights,
+            settings.scaling(),
+        )?)
     }
 
     fn all_rows(&self) -> Vec<usize> {

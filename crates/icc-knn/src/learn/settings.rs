@@ -139,7 +139,7 @@ impl Settings {
         match self.preset {
             // Its clusterer works in the learnt space.
             Preset::Default => self.scaling.unwrap_or(Scaling::Robust),
-            Preset::Paper => Scaling::for_method(self.method, self.scaling, Scaling::Centred),
+            Preset::Paper => icc_cluster::scaling_for(self.method, self.scaling, Scaling::Centred),
         }
     }
 

@@ -6,7 +6,7 @@ use icc_kernels::Block;
 use icc_table::Table;
 use serde::Serialize;
 
-use super::{ColumnView, Predictions, encode_table, inspect::column_views};
+use super::{ColumnView, Predictions, inspect::column_views};
 use crate::{
     Result, Scaling,
     cluster::ClusterModel,
@@ -37,86 +37,83 @@ pub struct ClusterInspection {
     pub clustering: Clustering,
 }
 
-impl ClusterModel {
-    /// Assigns a table's rows as [`Model::predict`](crate::Model::predict) classifies them, to
-    /// classes named `1`, `2`, …. Only a far-out value makes a row unfamiliar.
-    ///
-    /// # Errors
-    /// If a feature is absent, or a numeric one holds other text.
-    pub fn predict(&self, table: &Table) -> Result<Predictions> {
-        let encoded = encode_table(self.schema(), self.encoding(), table)?;
-        Ok(self.predict_encoded(&encoded))
-    }
-
-    /// The same for numbers given row after row. NaN marks a missing cell.
-    ///
-    /// # Errors
-    /// If a feature is categorical, a value is infinite or the last row is incomplete.
-    pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
-        if let Some(values) = self.schema().without_markers(values) {
-            return self.predict_rows(&values);
-        }
-        Ok(self.predict_encoded(&self.encoding().encode_rows(values)?))
-    }
-
-    fn predict_encoded(&self, encoded: &Encoded) -> Predictions {
-        let vote = |rows: Block<'_>| Votes {
-            memberships: self.clustering().memberships(rows),
-            unfamiliar: vec![false; rows.rows()],
-        };
-        let mut predictions = Predictions::of_encoded(&self.cluster_names().into(), encoded, &vote);
-        if self.clustering().method().marks_noise() {
-            predictions.mark_noise(|memberships| self.clustering().label(memberships).is_none());
-        }
-        predictions
-    }
-
+impl ClusterInspection {
     /// Lays the clustering out, with its centres in the user's units.
-    pub fn inspect(&self) -> ClusterInspection {
-        let clustering = self.clustering();
-        ClusterInspection {
+    pub fn of(model: &ClusterModel) -> Self {
+        let clustering = model.clustering();
+        Self {
             method: clustering.method().to_string(),
             clusters: clustering.clusters(),
             m: clustering.m(),
-            scaling: self.encoding().scaling(),
+            scaling: model.encoding().scaling(),
             columns: column_views(
-                self.schema(),
-                self.encoding(),
-                &self.encoding().per_column(&self.scatter_shares()),
+                model.schema(),
+                model.encoding(),
+                &model.encoding().per_column(&scatter_shares(model)),
             ),
-            centers: self.centers(),
-            sizes: self.sizes().to_vec(),
-            noise: self.noise(),
+            centers: model.centers(),
+            sizes: model.sizes().to_vec(),
+            noise: model.noise(),
             clustering: clustering.clone(),
         }
     }
+}
 
-    pub(super) fn cluster_names(&self) -> Vec<String> {
-        (1..=self.clustering().clusters())
-            .map(|number| number.to_string())
-            .collect()
+pub(super) fn predict(model: &ClusterModel, table: &Table) -> Result<Predictions> {
+    let encoded = model.encoding().encode(&*model.schema().conform(table)?)?;
+    Ok(predict_encoded(model, &encoded))
+}
+
+pub(super) fn predict_rows<T: Copy + Into<f64> + Sync>(
+    model: &ClusterModel,
+    values: &[T],
+) -> Result<Predictions> {
+    if let Some(values) = model.schema().without_markers(values) {
+        return predict_rows(model, &values);
     }
+    Ok(predict_encoded(
+        model,
+        &model.encoding().encode_rows(values)?,
+    ))
+}
 
-    fn scatter_shares(&self) -> Vec<f32> {
-        let centres = self.clustering().centres();
-        let total = self.sizes().iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let scatter = |at: usize| {
-            let cells = || {
-                centres
-                    .iter()
-                    .zip(self.sizes())
-                    .map(|(centre, size)| (f64::from(centre[at]), size / total))
-            };
-            let mean: f64 = cells().map(|(value, share)| share * value).sum();
-            cells()
-                .map(|(value, share)| share * (value - mean).powi(2))
-                .sum()
+fn predict_encoded(model: &ClusterModel, encoded: &Encoded) -> Predictions {
+    let vote = |rows: Block<'_>| Votes {
+        memberships: model.clustering().memberships(rows),
+        unfamiliar: vec![false; rows.rows()],
+    };
+    let mut predictions = Predictions::of_encoded(&names(model).into(), encoded, &vote);
+    if model.clustering().method().marks_noise() {
+        predictions.mark_noise(|memberships| model.clustering().label(memberships).is_none());
+    }
+    predictions
+}
+
+pub(super) fn names(model: &ClusterModel) -> Vec<String> {
+    (1..=model.clustering().clusters())
+        .map(|number| number.to_string())
+        .collect()
+}
+
+fn scatter_shares(model: &ClusterModel) -> Vec<f32> {
+    let centres = model.clustering().centres();
+    let total = model.sizes().iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let scatter = |at: usize| {
+        let cells = || {
+            centres
+                .iter()
+                .zip(model.sizes())
+                .map(|(centre, size)| (f64::from(centre[at]), size / total))
         };
-        let scatters: Vec<f64> = (0..centres.columns()).map(scatter).collect();
-        let all = scatters.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        scatters
-            .iter()
-            .map(|scatter| (scatter / all) as f32)
-            .collect()
-    }
+        let mean: f64 = cells().map(|(value, share)| share * value).sum();
+        cells()
+            .map(|(value, share)| share * (value - mean).powi(2))
+            .sum()
+    };
+    let scatters: Vec<f64> = (0..centres.columns()).map(scatter).collect();
+    let all = scatters.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    scatters
+        .iter()
+        .map(|scatter| (scatter / all) as f32)
+        .collect()
 }

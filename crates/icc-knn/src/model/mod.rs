@@ -44,7 +44,7 @@ pub(crate) use self::{
 use crate::{
     Preset, Result,
     dataset::row_after_row,
-    encoding::{Code, Encoded, Encoding, Form},
+    encoding::{Encoded, Encoding, Form},
 };
 
 /// What a classifier is made of.
@@ -112,7 +112,7 @@ impl Model {
         let undescribed = (parts.description.is_none()).then(|| classifier.prototypes());
         let positions = parts.encoded.as_ref().map(|it| &it.points).or(undescribed);
         let fits = predictor.is_valid()
-            && describes(schema, encoding)
+            && encoding.matches(schema)
             && (1..=limits::CLASSES).contains(&classes.len())
             && classifier.class_count() == classes.len()
             && (parts.description.iter()).all(|it| it.is_valid(predictor))
@@ -258,7 +258,7 @@ impl Model {
     }
 
     pub(crate) fn cells(&self, table: &Table) -> Result<Encoded> {
-        self.encoding().cells(&*self.schema().conform(table)?)
+        Ok(self.encoding().cells(&*self.schema().conform(table)?)?)
     }
 
     pub(crate) fn vote(&self, cells: Block<'_>) -> fknn::Votes {
@@ -270,22 +270,4 @@ impl Model {
         }
         votes
     }
-}
-
-/// Whether `schema` reads exactly the columns that `encoding` takes.
-pub(crate) fn describes(schema: &Schema, encoding: &Encoding) -> bool {
-    let columns = encoding.names().iter().zip(encoding.codes());
-    schema.features.len() == encoding.names().len()
-        && schema
-            .features
-            .iter()
-            .zip(columns)
-            .all(|(field, (name, code))| {
-                field.name == *name && field.kind.is_numeric() == matches!(code, Code::Number(_))
-            })
-}
-
-/// Encodes a table whose names, types and spellings may differ from training as a file's may.
-pub(crate) fn encode_table(schema: &Schema, encoding: &Encoding, table: &Table) -> Result<Encoded> {
-    encoding.encode(&*schema.conform(table)?)
 }

@@ -251,14 +251,14 @@ impl Piece<'_> {
         for (outcome, ((memberships, is_remote), row)) in self.outcomes.iter_mut().zip(rows) {
             let best = winner(memberships);
             let close = memberships[best] - CLOSE_CALL;
-            let contenders = memberships.iter().filter(|&&other| other > close).count();
+            let close_classes = memberships.iter().filter(|&&other| other > close).count();
             let is_blank = encoded.is_blank(row);
             *outcome = Outcome {
                 class: best as u32,
                 is_blank,
                 is_noise: false,
                 flags: Flags {
-                    ambiguous: !is_blank && contenders > 1,
+                    ambiguous: !is_blank && close_classes > 1,
                     unfamiliar: !is_blank && (is_remote || encoded.far[row]),
                     incomplete: encoded.gaps[row] > 0,
                 },

@@ -6,7 +6,7 @@ use icc_table::{Schema, Table};
 use serde::Serialize;
 
 use super::{
-    ClusterInspection, FileFault, Inspection, Model, Predictions,
+    ClusterInspection, FileFault, Inspection, Model, Predictions, clustering,
     format::{self, Envelope},
 };
 use crate::{Result, cluster::ClusterModel, encoding::Encoding};
@@ -50,7 +50,9 @@ impl Saved {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         match self {
             Self::Classifier(model) => model.to_bytes(),
-            Self::Clustering(model) => model.to_bytes(),
+            Self::Clustering(model) => {
+                format::pack_clustering(model).map_err(|fault| fault.at(None))
+            }
         }
     }
 
@@ -74,7 +76,7 @@ impl Saved {
     pub fn classes(&self) -> Vec<String> {
         match self {
             Self::Classifier(model) => model.classes().to_vec(),
-            Self::Clustering(model) => model.cluster_names(),
+            Self::Clustering(model) => clustering::names(model),
         }
     }
 
@@ -86,14 +88,15 @@ impl Saved {
         }
     }
 
-    /// Classifies a table, as [`Model::predict`] does.
+    /// Classifies a table, as [`Model::predict`] does. A clustering answers with classes named
+    /// `1`, `2`, …, and only a far-out value makes a row unfamiliar to it.
     ///
     /// # Errors
     /// If a feature is absent, or a numeric one holds other text.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
         match self {
             Self::Classifier(model) => model.predict(table),
-            Self::Clustering(model) => model.predict(table),
+            Self::Clustering(model) => clustering::predict(model, table),
         }
     }
 
@@ -101,7 +104,7 @@ impl Saved {
     pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
         match self {
             Self::Classifier(model) => model.predict_rows(values),
-            Self::Clustering(model) => model.predict_rows(values),
+            Self::Clustering(model) => clustering::predict_rows(model, values),
         }
     }
 
@@ -115,7 +118,7 @@ impl Saved {
         }
         match self {
             Self::Classifier(model) => Either::Classifier(model.inspect()),
-            Self::Clustering(model) => Either::Clustering(model.inspect()),
+            Self::Clustering(model) => Either::Clustering(ClusterInspection::of(model)),
         }
     }
 
@@ -123,13 +126,6 @@ impl Saved {
         match self {
             Self::Classifier(model) => Ok(model),
             Self::Clustering(_) => Err(FileFault::NotAClassifier.at(path)),
-        }
-    }
-
-    fn into_clustering(self, path: Option<&Path>) -> Result<ClusterModel> {
-        match self {
-            Self::Classifier(_) => Err(FileFault::NotAClustering.at(path)),
-            Self::Clustering(model) => Ok(model),
         }
     }
 }
@@ -165,28 +161,5 @@ impl Model {
     /// As for [`load`](Self::load).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Saved::from_bytes(bytes)?.into_classifier(None)
-    }
-}
-
-/// These work, and fail, as their namesakes on [`Model`] do.
-impl ClusterModel {
-    /// Writes a model file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        format::write(path.as_ref(), &self.to_bytes()?)
-    }
-
-    /// Reads a model file.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Saved::load(&path)?.into_clustering(Some(path.as_ref()))
-    }
-
-    /// The bytes of a model file.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        format::pack_clustering(self).map_err(|fault| fault.at(None))
-    }
-
-    /// Reads the bytes of a model file.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Saved::from_bytes(bytes)?.into_clustering(None)
     }
 }

@@ -5,7 +5,7 @@ use icc_kernels::{Points, random_stream};
 use rand::seq::SliceRandom;
 
 use super::{Model, description::ColumnDescription};
-use crate::encoding::{CategoryCode, Cell, Code};
+use crate::encoding::{Cell, Code};
 
 impl Model {
     /// Per feature, the median or the commonest category of the rows that a prototype, counted from
@@ -98,12 +98,5 @@ impl Model {
             }
         }
         rows
-    }
-}
-
-impl CategoryCode {
-    /// The category at a place among the common ones and then the rare ones.
-    pub(super) fn name(&self, place: usize) -> &str {
-        (self.categories.get(place)).unwrap_or_else(|| &self.rare[place - self.categories.len()])
     }
 }

@@ -39,7 +39,7 @@ const PRUNING_ROWS: usize = 1024;
 pub struct Trainer {
     pub(crate) settings: Settings,
     pub(crate) class_weight: Option<ClassWeight>,
-    wanted: Option<(String, threshold::Wanted)>,
+    target: Option<(String, threshold::Target)>,
     pub(crate) monitor: Monitor,
 }
 

@@ -2,13 +2,13 @@
 
 use fknn::GridScore;
 use icc::Index;
+use icc_validation::accuracy_interval;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     AllRows, Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
     dataset::DataSummary,
-    evaluate::accuracy_interval,
-    folds::{Dealer, originals},
+    folds::{Splitter, originals},
     learn::{Examples, HeldOut, IndexCurve, Settings},
     model::Decision,
 };
@@ -134,14 +134,14 @@ impl Findings {
             let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
             let (labels, groups) = (of_rows(data.labels()), data.groups().map(of_rows));
             let copies = originals(&data.features().select(rows));
-            let dealer = Dealer::new(&labels, copies, groups.as_deref());
+            let splitter = Splitter::new(&labels, copies, groups.as_deref());
             let (mut sizes, mut hits) = (vec![0.0; examples.class_count], Vec::new());
             for ((&row, &label), &predicted) in rows.iter().zip(&labels).zip(&predictions) {
                 let weight = examples.weights.map_or(1.0, |it| f64::from(it[row]));
                 sizes[label as usize] += weight;
                 hits.push((label == predicted, weight));
             }
-            let (accuracy, accuracy_interval) = accuracy_interval(&hits, dealer.leaders());
+            let (accuracy, accuracy_interval) = accuracy_interval(&hits, splitter.leaders());
             HeldOutScore {
                 accuracy,
                 accuracy_interval,

@@ -1,18 +1,14 @@
 //! A threshold that is given, or found on held-out rows.
 
 use icc_table::quoted;
+use icc_validation::{Ranking, Scored};
 
 use super::Trainer;
-use crate::{
-    Error, Result,
-    evaluate::ranking::{Ranking, Scored},
-    learn::HeldOut,
-    model::Decision,
-};
+use crate::{Error, Result, learn::HeldOut, model::Decision};
 
 /// What the user asked for a class.
 #[derive(Clone, Debug)]
-pub(crate) enum Wanted {
+pub(crate) enum Target {
     Threshold(f64),
     Recall(f64),
 }
@@ -21,23 +17,23 @@ impl Trainer {
     /// Gives the model a [threshold](crate::Model::with_threshold), in place of any earlier one or
     /// any [`recall`](Self::recall).
     pub fn threshold(mut self, class: impl Into<String>, threshold: f64) -> Self {
-        self.wanted = Some((class.into(), Wanted::Threshold(threshold)));
+        self.target = Some((class.into(), Target::Threshold(threshold)));
         self
     }
 
     /// Gives the model the highest threshold that finds this share of a class's held-out rows.
     pub fn recall(mut self, class: impl Into<String>, recall: f64) -> Self {
-        self.wanted = Some((class.into(), Wanted::Recall(recall)));
+        self.target = Some((class.into(), Target::Recall(recall)));
         self
     }
 
     /// Any threshold, in words that follow those for the model.
     pub(crate) fn threshold_words(&self) -> String {
-        self.wanted
+        self.target
             .as_ref()
-            .map_or(String::new(), |(class, wanted)| match wanted {
-                Wanted::Threshold(it) => format!(" with {} at a threshold of {it}", quoted(class)),
-                Wanted::Recall(it) => format!(
+            .map_or(String::new(), |(class, target)| match target {
+                Target::Threshold(it) => format!(" with {} at a threshold of {it}", quoted(class)),
+                Target::Recall(it) => format!(
                     " with {} at a threshold for a recall of {it}",
                     quoted(class)
                 ),
@@ -46,15 +42,15 @@ impl Trainer {
 
     /// The decision as far as it is known before training, and any recall that it has yet to reach.
     pub(crate) fn planned(&self, classes: &[String]) -> Result<Option<(Decision, Option<f64>)>> {
-        let plan = |(class, wanted): &(String, Wanted)| match *wanted {
-            Wanted::Threshold(threshold) => Ok((Decision::new(classes, class, threshold)?, None)),
-            Wanted::Recall(recall) => {
+        let plan = |(class, target): &(String, Target)| match *target {
+            Target::Threshold(threshold) => Ok((Decision::new(classes, class, threshold)?, None)),
+            Target::Recall(recall) => {
                 let is_share = recall > 0.0 && recall <= 1.0;
                 Error::require(is_share, "the recall", recall, "above 0 and at most 1")?;
                 Ok((Decision::new(classes, class, 1.0)?, Some(recall)))
             }
         };
-        self.wanted.as_ref().map(plan).transpose()
+        self.target.as_ref().map(plan).transpose()
     }
 }
 

@@ -6,6 +6,7 @@ use icc_knn::{
     Column, DataOptions, Dataset, Error, Evaluator, FileFault, Method, Model, Monitor, Saved,
     Table, Trainer,
     cluster::{Clusterer, Data},
+    encoding,
 };
 
 const DIGITS: &str = "../../fixtures/digits.csv";
@@ -70,7 +71,10 @@ fn a_slice_trains_and_classifies_as_its_file_does() {
     assert!(from_slice.predict_rows::<f32>(&[]).unwrap().is_empty());
     assert!(matches!(
         from_slice.predict_rows(&doubled[1..]),
-        Err(Error::RowLength { columns: 64, .. })
+        Err(Error::Encoding(encoding::Error::RowLength {
+            columns: 64,
+            ..
+        }))
     ));
 }
 
@@ -98,7 +102,7 @@ fn a_table_may_differ_from_training_as_a_file_may() {
     );
     assert!(matches!(
         model.predict_rows(&[1.0, 1.0]),
-        Err(Error::ColumnKind { .. })
+        Err(Error::Encoding(encoding::Error::ColumnKind { .. }))
     ));
 }
 
@@ -170,7 +174,12 @@ fn whatever_loads_is_safe_to_use() {
         .clusters(2..=2)
         .fit(&Data::from_table(table.clone()));
     let (mut loaded, mut refused) = (0, 0);
-    for bytes in [mixed_model().to_bytes(), clustering.unwrap().to_bytes()].map(Result::unwrap) {
+    for bytes in [
+        mixed_model().to_bytes(),
+        Saved::Clustering(clustering.unwrap()).to_bytes(),
+    ]
+    .map(Result::unwrap)
+    {
         for (at, byte) in
             (28..bytes.len()).flat_map(|at| [0, 1, 2, 0x7f, 0xff].map(|byte| (at, byte)))
         {
@@ -191,7 +200,7 @@ fn whatever_loads_is_safe_to_use() {
             );
             match saved {
                 Saved::Classifier(model) => drop((model.inspect(), model.explain(&table).unwrap())),
-                Saved::Clustering(model) => drop(model.inspect()),
+                Saved::Clustering(_) => drop(saved.inspect()),
             }
         }
     }

@@ -10,7 +10,7 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::{
-    Header, Hints, Opened, Position, Rows, batch_rows,
+    BatchSource, Header, Hints, Opened, Position, batch_rows,
     lines::{bom_len, lines},
     pieces::{Body, Parsed},
 };
@@ -36,7 +36,7 @@ struct Objects {
 
 /// What a first pass over some rows finds.
 #[derive(Default)]
-struct Survey {
+struct KeyScan {
     rows: usize,
     /// In order of appearance, each with whether it has held anything but numbers.
     keys: Vec<(String, bool)>,
@@ -44,7 +44,7 @@ struct Survey {
     strings: Vec<String>,
 }
 
-impl Survey {
+impl KeyScan {
     fn add(&mut self, key: &str, has_text: bool) {
         let column = self.columns.get(key).copied().unwrap_or_else(|| {
             self.columns.insert(key.to_owned(), self.keys.len());
@@ -70,10 +70,10 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         quoted_after: None,
         batch_bytes: usize::MAX,
     };
-    let (mut all, mut last_strings) = (Survey::default(), Vec::new());
+    let (mut all, mut last_strings) = (KeyScan::default(), Vec::new());
     let mut position = Position::default();
     while position.offset < body.len() {
-        for (piece, _) in body.read(&mut position, survey)? {
+        for (piece, _) in body.read(&mut position, scan_keys)? {
             all.rows += piece.rows;
             (piece.keys.iter()).for_each(|(key, has_text)| all.add(key, *has_text));
             limits::check_columns(&name, all.keys.len())?;
@@ -141,8 +141,8 @@ fn left_out(schema: &Schema, keys: &[String]) -> Vec<String> {
     absent
 }
 
-fn survey(piece: &[u8]) -> Parsed<Survey> {
-    let mut found = Survey::default();
+fn scan_keys(piece: &[u8]) -> Parsed<KeyScan> {
+    let mut found = KeyScan::default();
     let lines = for_each_object(piece, |_, entries| {
         found.rows += 1;
         for (Text(key), value) in entries {
@@ -157,7 +157,7 @@ fn survey(piece: &[u8]) -> Parsed<Survey> {
     Ok((found, lines))
 }
 
-impl Rows for Objects {
+impl BatchSource for Objects {
     fn extent(&self) -> u64 {
         self.body.len()
     }

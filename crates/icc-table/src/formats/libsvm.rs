@@ -1,7 +1,7 @@
 //! LIBSVM's sparse text: a label, then `index:value` for each feature that is not zero.
 
 use super::{
-    Header, Hints, Opened, Position, Rows, batch_rows,
+    BatchSource, Header, Hints, Opened, Position, batch_rows,
     lines::{bom_len, lines},
     pieces::{Body, Parsed},
 };
@@ -191,7 +191,7 @@ fn parse_pairs(text: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8]), Fault
     })
 }
 
-impl Rows for SparseRows {
+impl BatchSource for SparseRows {
     fn extent(&self) -> u64 {
         self.body.len()
     }

@@ -1,6 +1,6 @@
 //! A table in memory, read as if it were a file.
 
-use super::{Header, Opened, Position, Rows, columnar};
+use super::{BatchSource, Header, Opened, Position, columnar};
 use crate::{
     Field, Result, Table,
     cells::Spelling,
@@ -34,7 +34,7 @@ pub(crate) fn open(table: Table) -> Opened {
     }
 }
 
-impl Rows for Table {
+impl BatchSource for Table {
     fn extent(&self) -> u64 {
         self.rows() as u64
     }

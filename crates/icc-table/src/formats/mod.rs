@@ -47,7 +47,7 @@ pub(crate) struct Opened {
     pub spelling: Spelling,
     pub notes: Vec<String>,
     pub estimated_rows: usize,
-    pub rows: Box<dyn Rows>,
+    pub rows: Box<dyn BatchSource>,
 }
 
 /// What a file says about its columns.
@@ -118,7 +118,7 @@ impl Position {
 }
 
 /// The rows of an open file.
-pub(crate) trait Rows: Send + Sync {
+pub(crate) trait BatchSource: Send + Sync {
     /// The offset at which the rows end, in bytes, rows or whatever suits the format.
     fn extent(&self) -> u64;
 

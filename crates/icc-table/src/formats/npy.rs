@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Header, Hints, Opened, Position, Rows, columnar};
+use super::{BatchSource, Header, Hints, Opened, Position, columnar};
 use crate::{
     Error, Field, Kind, Result, Table,
     cells::{Sink, Spelling},
@@ -137,7 +137,7 @@ fn elements<const SIZE: usize>(bytes: &[u8], stride: usize) -> impl Iterator<Ite
         .filter_map(|chunk| chunk.first_chunk().copied())
 }
 
-impl Rows for Array {
+impl BatchSource for Array {
     fn extent(&self) -> u64 {
         self.layout.rows as u64
     }

@@ -1,6 +1,6 @@
 //! Reads the text of a table in memory, such as a data frame, by the rules for a file.
 
-use super::{Roles, profile::Profile, survey::has_settled_kind};
+use super::{Roles, profile::Profile, scan::has_settled_kind};
 use crate::{
     Field, Kind, Result, Schema, Table,
     cells::{Markers, Spelling},

@@ -2,7 +2,7 @@
 
 use super::{
     identifier,
-    plan::{Plan, Standing},
+    plan::{Plan, Status},
     profile::{FEW_VALUES, Profile},
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) fn is_candidate(plan: &Plan, column: usize, profile: &Profile) -> bool {
     let distinct = profile.distinct();
-    matches!(plan.standings[column], Standing::Open | Standing::Passed)
+    matches!(plan.statuses[column], Status::Open | Status::Passed)
         && !plan.header.index.contains(&column)
         && (2..profile.filled).contains(&distinct)
         && match profile.kind() {

@@ -5,14 +5,14 @@ mod interpret;
 mod label;
 mod plan;
 mod profile;
-mod survey;
+mod scan;
 mod warnings;
 mod years;
 
 use std::fmt;
 
 pub(crate) use identifier::says_identifier;
-use plan::{Plan, Standing};
+use plan::{Plan, Status};
 pub use warnings::{Warning, label_warnings};
 
 use crate::{
@@ -122,7 +122,7 @@ impl fmt::Display for Reason {
 pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     let header = &reader.opened.header;
     let mut plan = Plan::new(reader, options)?;
-    let profiles = survey::run(reader, &plan)?;
+    let profiles = scan::run(reader, &plan)?;
     if let [only] = &header.names[..]
         && options.label != LabelChoice::None
     {
@@ -141,7 +141,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     }
     if plan.seeks_label {
         let label = label::choose(reader, &plan, &profiles)?;
-        plan.standings[label] = Standing::Label;
+        plan.statuses[label] = Status::Label;
         plan.label = Some(label);
     }
     let label = plan.label.filter(|_| options.label != LabelChoice::None);
@@ -153,11 +153,11 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
     let (mut identifier, mut notes) = (None, Vec::new());
     for (column, profile) in profiles.iter().enumerate() {
         let name = &header.names[column];
-        let objection = match plan.standings[column] {
-            Standing::Reserved => continue,
-            Standing::Label if label.is_some() => continue,
-            Standing::Label => Some(Reason::Label),
-            Standing::Ignored => Some(Reason::Ignored),
+        let objection = match plan.statuses[column] {
+            Status::Reserved => continue,
+            Status::Label if label.is_some() => continue,
+            Status::Label => Some(Reason::Label),
+            Status::Ignored => Some(Reason::Ignored),
             _ => plan.objection(column, profile),
         };
         if let Some(reason) = objection {

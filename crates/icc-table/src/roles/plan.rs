@@ -5,7 +5,7 @@ use crate::{Kind, Reader, Result, formats::Header, names::is_label_name};
 
 /// What is known of a column before its cells are read.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum Status {
     Open,
     /// Named as a feature.
     Chosen,
@@ -18,7 +18,7 @@ pub(super) enum Standing {
 
 pub(super) struct Plan<'a> {
     pub header: &'a Header,
-    pub standings: Vec<Standing>,
+    pub statuses: Vec<Status>,
     pub categorical: Vec<bool>,
     pub label: Option<usize>,
     /// Whether the label must be chosen from the candidates.
@@ -37,19 +37,19 @@ impl<'a> Plan<'a> {
             Ok(fields.into_iter().map(|field| field.index).collect())
         };
         let unlisted = if options.features.is_empty() {
-            Standing::Open
+            Status::Open
         } else {
-            Standing::Passed
+            Status::Passed
         };
-        let mut standings = vec![unlisted; width];
-        for (columns, standing) in [
-            (header.unused.clone(), Standing::Passed),
-            (find(&options.features)?, Standing::Chosen),
-            (find(&options.ignore)?, Standing::Ignored),
-            (find(&options.reserved)?, Standing::Reserved),
+        let mut statuses = vec![unlisted; width];
+        for (columns, status) in [
+            (header.unused.clone(), Status::Passed),
+            (find(&options.features)?, Status::Chosen),
+            (find(&options.ignore)?, Status::Ignored),
+            (find(&options.reserved)?, Status::Reserved),
         ] {
             for column in columns {
-                standings[column] = standing;
+                statuses[column] = status;
             }
         }
         let mut categorical = vec![false; width];
@@ -57,10 +57,9 @@ impl<'a> Plan<'a> {
             categorical[column] = true;
         }
 
-        let is_free =
-            |&column: &usize| matches!(standings[column], Standing::Open | Standing::Passed);
+        let is_free = |&column: &usize| matches!(statuses[column], Status::Open | Status::Passed);
         let in_play =
-            |&column: &usize| !matches!(standings[column], Standing::Ignored | Standing::Reserved);
+            |&column: &usize| !matches!(statuses[column], Status::Ignored | Status::Reserved);
         let last = (0..width)
             .filter(in_play)
             .rfind(|column| !header.index.contains(column));
@@ -72,11 +71,11 @@ impl<'a> Plan<'a> {
             _ => plain_label,
         };
         if let Some(label) = label {
-            standings[label] = Standing::Label;
+            statuses[label] = Status::Label;
         }
         Ok(Self {
             header,
-            standings,
+            statuses,
             categorical,
             label,
             seeks_label: label.is_none() && options.label == LabelChoice::Guess,
@@ -87,19 +86,19 @@ impl<'a> Plan<'a> {
 
     /// Why a column that is not the label would be left out, going by what has been read.
     pub fn objection(&self, column: usize, profile: &Profile) -> Option<Reason> {
-        let (header, standing) = (self.header, self.standings[column]);
-        let is_wanted = standing == Standing::Chosen
-            || (self.categorical[column] && standing == Standing::Open);
+        let (header, status) = (self.header, self.statuses[column]);
+        let is_wanted =
+            status == Status::Chosen || (self.categorical[column] && status == Status::Open);
         let is_alone =
-            self.standings.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
+            self.statuses.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
         let names_rows = header.index.contains(&column)
             || (!is_alone
                 && identifier::is_identifier(&header.names[column], column == 0, profile));
-        if profile.distinct() == 0 && standing != Standing::Passed {
+        if profile.distinct() == 0 && status != Status::Passed {
             Some(Reason::Empty)
         } else if !is_wanted && names_rows {
             Some(Reason::Identifier)
-        } else if standing == Standing::Passed {
+        } else if status == Status::Passed {
             Some(Reason::Ignored)
         } else if profile.is_constant()
             || (self.fills_blanks && profile.kind().is_numeric() && profile.distinct() == 1)

@@ -186,7 +186,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         output.commit()?;
     }
     if let Some(mut save) = save {
-        save.write_all(&analysis.model.to_bytes()?)?;
+        save.write_all(&icc_knn::Saved::Clustering(analysis.model.clone()).to_bytes()?)?;
         save.commit()?;
     }
     report.write(|| Ok(icc_knn_report::clustering(&analysis, reader.name())))?;

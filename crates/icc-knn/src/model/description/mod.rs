@@ -126,13 +126,3 @@ impl Description {
             && self.columns.iter().zip(codes).all(fits)
     }
 }
-
-impl Code {
-    /// The cell of a value, as a [`ColumnDescription`] gives it.
-    pub(super) fn cell_of(&self, value: Option<f64>) -> f32 {
-        value.map_or(f32::NAN, |value| match self {
-            Self::Number(code) => code.encode(value),
-            Self::Category(_) => value as f32,
-        })
-    }
-}

@@ -23,24 +23,24 @@ pub(super) struct Clusters<S> {
 
 impl<S: Open<icc_table::Schema>> Open<ClusterModel> for Clusters<S> {
     fn open(self) -> Option<ClusterModel> {
-        Some(ClusterModel {
-            schema: self.schema.open()?,
-            encoding: self.encoding.open()?,
-            clustering: self.clustering.open()?.into(),
-            sizes: self.sizes,
-            noise: self.noise,
-        })
+        ClusterModel::from_parts(
+            self.schema.open()?,
+            self.encoding.open()?,
+            self.clustering.open()?.into(),
+            self.sizes,
+            self.noise,
+        )
     }
 }
 
 impl<S: Store<icc_table::Schema>> Store<ClusterModel> for Clusters<S> {
     fn store(model: &ClusterModel) -> Self {
         Self {
-            schema: S::store(&model.schema),
-            encoding: Encoding::store(&model.encoding),
-            clustering: Clustering::store(&model.clustering.clone().into()),
-            sizes: model.sizes.clone(),
-            noise: model.noise,
+            schema: S::store(model.schema()),
+            encoding: Encoding::store(model.encoding()),
+            clustering: Clustering::store(&model.clustering().clone().into()),
+            sizes: model.sizes().to_vec(),
+            noise: model.noise(),
         }
     }
 }

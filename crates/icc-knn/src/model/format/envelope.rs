@@ -51,9 +51,6 @@ pub enum FileFault {
     /// They hold a clustering.
     #[error("this is a saved clustering, and a classifier is needed")]
     NotAClassifier,
-    /// They hold a classifier.
-    #[error("this is a classifier, and a saved clustering is needed")]
-    NotAClustering,
     /// The model passes the limit on the size of a file.
     #[error("the model is larger than the limit of 2 GiB")]
     TooLarge,

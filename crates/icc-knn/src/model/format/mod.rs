@@ -28,7 +28,7 @@ const CLUSTERING: u32 = 2;
 /// Reads any format, and checks that the parts fit together.
 pub(super) fn unpack(envelope: Envelope) -> Result<Saved, FileFault> {
     let classifier = |parts: Option<_>| parts.and_then(Model::new).map(Saved::Classifier);
-    let clustering = |model: Option<_>| model.filter(ClusterModel::is_valid).map(Saved::Clustering);
+    let clustering = |model: Option<_>| model.map(Saved::Clustering);
     let saved = match (envelope.version, envelope.kind) {
         (1, CLASSIFIER) => classifier(envelope.decode::<v1::Classifier>()?.open()),
         (1, CLUSTERING) => clustering(envelope.decode::<v1::Clusters>()?.open()),

@@ -48,7 +48,7 @@ fn is_value(cell: &str) -> bool {
     could_be_number(cell) || could_be_date(cell)
 }
 
-pub(super) struct Judge<'a> {
+pub(super) struct HeaderDetector<'a> {
     records: &'a [Record],
     is_spaced: bool,
     usual_width: usize,
@@ -57,7 +57,7 @@ pub(super) struct Judge<'a> {
     trained_on: Option<&'a Schema>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> HeaderDetector<'a> {
     pub fn new(records: &'a [Record], is_spaced: bool, trained_on: Option<&'a Schema>) -> Self {
         let (usual_width, _) = usual_width(records);
         let mut columns: Vec<Contents> = (0..usual_width).map(|_| Contents::default()).collect();

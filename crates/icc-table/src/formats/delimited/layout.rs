@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{
-    header::Judge,
+    header::HeaderDetector,
     sample::{Record, usual_width},
 };
 use crate::{cells::parse_number, formats::Hints};
@@ -21,17 +21,17 @@ pub(super) struct Layout {
 pub(super) fn find(records: &[Record], is_spaced: bool, hints: &Hints) -> Layout {
     let is_table = |record: &Record| !record.is_comment() && record.used_width() > 0;
     let top = records.iter().position(is_table).unwrap_or(records.len());
-    let judge = Judge::new(records, is_spaced, hints.trained_on);
-    let (header, first_row) = match (hints.options.header, judge.header()) {
+    let detector = HeaderDetector::new(records, is_spaced, hints.trained_on);
+    let (header, first_row) = match (hints.options.header, detector.header()) {
         // A header such as `# of rooms,price` looks like a comment.
         (Some(true), Some(row)) if row < top => (Some(row), row + 1),
         (Some(true), _) if top < records.len() => (Some(top), top + 1),
         (Some(_), _) => (None, top),
-        (None, Some(row)) if judge.is_units(row + 1, &hints.spelling().missing) => {
+        (None, Some(row)) if detector.is_units(row + 1, &hints.spelling().missing) => {
             (Some(row), row + 2)
         }
         (None, Some(row)) => (Some(row), row + 1),
-        (None, None) => (None, judge.first_data().unwrap_or(top)),
+        (None, None) => (None, detector.first_data().unwrap_or(top)),
     };
     let mut names = header.map_or(Vec::new(), |row| records[row].names(is_spaced));
     let data = &records[first_row..];

@@ -12,7 +12,7 @@ use crate::{
     cells::{Clues, Sinks, Spelling},
     error::Fault,
     formats::{
-        Position, Rows,
+        BatchSource, Position,
         pieces::{Body, Parsed},
     },
 };
@@ -37,7 +37,7 @@ enum Step {
     Cell(usize, usize),
 }
 
-impl Rows for DelimitedRows {
+impl BatchSource for DelimitedRows {
     fn extent(&self) -> u64 {
         self.body.len()
     }

@@ -16,7 +16,7 @@ use foldhash::{HashMap, HashSet};
 
 pub(super) use self::folder::parts;
 use self::part::{Cells, Part, PartColumn};
-use super::{Header, Hints, Opened, Position, Rows, batch_rows, columnar};
+use super::{BatchSource, Header, Hints, Opened, Position, batch_rows, columnar};
 use crate::{
     Error, Field, Kind, Result, Table, ValueType,
     cells::{Clues, Sink, Spelling, end_cells},
@@ -225,7 +225,7 @@ fn damaged(cause: impl Display) -> Fault {
     ))
 }
 
-impl Rows for ParquetRows {
+impl BatchSource for ParquetRows {
     fn extent(&self) -> u64 {
         self.groups.last().map_or(0, |group| group.end as u64)
     }

@@ -1,0 +1,206 @@
+//! The ways to run a [`Clusterer`], and the checks and encoding that they share.
+
+use icc::{Kind, LEFT_OUT, MAX_GROUPS};
+use icc_encoding::{ColumnTotals, Scaling};
+use icc_kernels::{Points, Rule, Source};
+
+use crate::{
+    Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, Result,
+    SAMPLE_ROWS, analysis, count,
+    data::Features,
+    finding::findings_of_fit,
+    remote::{Encoder, Remote},
+    rows::{EncodedRows, LabelSink, number},
+    scaling_for,
+    sweep::{Sweep, draw_sample},
+};
+
+impl Clusterer {
+    /// The best clustering, and nothing that is not needed to find it.
+    ///
+    /// # Errors
+    /// If a setting is out of range, there are fewer distinct rows than the least count, or no count
+    /// of several can win, because all collapse or the index is undefined.
+    pub fn fit(&self, data: &Data<'_>) -> Result<ClusterModel> {
+        let (clusterer, rows) = self.prepare(data, None)?;
+        clusterer.fit_best(data, &rows, &mut |_| {})
+    }
+
+    /// The same with each row's cluster, which is [`LEFT_OUT`] for noise and for a row with no
+    /// values. It saves a pass over assigning the rows afterwards.
+    pub fn fit_labelled(&self, data: &Data<'_>) -> Result<(ClusterModel, Vec<u32>)> {
+        let (clusterer, rows) = self.prepare(data, None)?;
+        let mut labels = Vec::with_capacity(rows.rows());
+
+        let model = clusterer.fit_best(data, &rows, &mut |piece| {
+            labels.extend(piece.iter().map(number))
+        })?;
+        for &row in &rows.blank_rows {
+            labels[row] = LEFT_OUT;
+        }
+        Ok((model, labels))
+    }
+
+    /// The cautions that a `model` fitted to `data` shows without any index. Only a collapse pays
+    /// for an analysis, which finds an m that works.
+    pub fn findings(&self, model: &ClusterModel, data: &Data<'_>) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        if model.clustering.collapsed() {
+            findings = self.analyse(data)?.summary.findings;
+            findings.retain(|finding| matches!(finding, Finding::Collapsed { .. }));
+        }
+        findings.extend(findings_of_fit(&model.clustering));
+        Ok(findings)
+    }
+
+    /// The clustering of [`fit`](Self::fit), with every index at every count and what a user should know of it.
+    pub fn analyse(&self, data: &Data<'_>) -> Result<Analysis> {
+        let (clusterer, rows) = self.prepare(data, None)?;
+        analysis::analyse(&clusterer, data, &rows).map_err(|error| rows.in_user_terms(error))
+    }
+
+    /// Fits one count of FCM to `rows`. `totals` measure them, and `sample`, which is in memory,
+    /// gives the starts, the medians and the automatic m.
+    ///
+    /// # Errors
+    /// As for [`fit`](Self::fit), for another method or several counts, or if `rows` fail.
+    pub fn fit_remote(
+        &self,
+        sample: &Data<'_>,
+        totals: &ColumnTotals,
+        rows: &dyn Remote,
+    ) -> Result<ClusterModel> {
+        let counts = self.counts.clone().count();
+        ClusterError::require(counts == 1, "the number of counts to try", counts, 1)?;
+        let (clusterer, sampled) = self.prepare(sample, Some(totals))?;
+        let points = rows.encode(&Encoder {
+            encoding: sampled.encoding.clone(),
+        })?;
+        let pass = |centres: &Points, rule: &Rule| points.sums(centres, rule);
+        let clustering = (clusterer.settings).fit_remote(&sampled, *self.counts.start(), &pass)?;
+        Ok(ClusterModel {
+            schema: sample.schema.clone(),
+            encoding: sampled.encoding,
+            sizes: pass(clustering.centres(), &Rule::Crisp)?.mass,
+            noise: 0.0,
+            clustering,
+        })
+    }
+
+    fn fit_best(
+        &self,
+        data: &Data<'_>,
+        rows: &EncodedRows,
+        see_labels: LabelSink<'_>,
+    ) -> Result<ClusterModel> {
+        let sweep = Sweep::new(self, rows, data.truth.as_ref())?;
+        let mut fits = sweep.fit().map_err(|error| rows.in_user_terms(error))?;
+        let chosen = match fits.len() {
+            1 => 0,
+            _ => {
+                let evidence = (self.criterion == Criterion::Auto)
+                    .then(|| sweep.evidence(&fits, &rows.encoding))
+                    .transpose()?;
+                if let Some(evidence) = &evidence
+                    && let Some(crisper) = sweep.crisper(&fits, evidence, &rows.encoding)?
+                {
+                    return crisper.fit_best(data, rows, see_labels);
+                }
+                sweep.choose(&fits, &sweep.selecting_scores(&fits)?, evidence.as_ref())?
+            }
+        };
+        rows.model(data, fits.swap_remove(chosen), see_labels)
+    }
+
+    /// Encodes the rows, and the settings that are given in their units. `data` may be a sample of
+    /// rows that have these `totals`.
+    fn prepare(
+        &self,
+        data: &Data<'_>,
+        totals: Option<&ColumnTotals>,
+    ) -> Result<(Self, EncodedRows)> {
+        self.check(data)?;
+        let scaling = scaling_for(self.method, self.scaling, Scaling::Standard);
+        let mut rows = EncodedRows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
+        if let (Some(totals), Features::Table(sample)) = (totals, &data.features) {
+            rows.correct(sample, totals)?;
+        }
+        let start = self
+            .start
+            .as_ref()
+            .map(|centers| rows.encoding.encode_rows(centers));
+        let start = start.transpose()?.map(|encoded| encoded.points);
+        let distance = self
+            .noise_distance
+            .map(|distance| distance / rows.encoding.unit());
+        let settings = self.settings.clone().start(start).noise_distance(distance);
+        let clusterer = Self {
+            settings,
+            ..self.clone()
+        };
+        rows.mute(clusterer.harmful_columns(&rows)?, &self.monitor)?;
+        Ok((clusterer, rows))
+    }
+
+    /// The columns of noise that hide clusters, if both the count and the scaling are left to us.
+    fn harmful_columns(&self, rows: &EncodedRows) -> Result<Vec<usize>> {
+        let learns_metric = matches!(
+            self.method,
+            Method::Gk | Method::Gg | Method::MFcm | Method::JwFcm
+        );
+        let chooses = self.criterion == Criterion::Auto && self.counts.start() < self.counts.end();
+        if learns_metric || !chooses || self.scaling.is_some() {
+            return Ok(Vec::new());
+        }
+        let sample = draw_sample(rows, SAMPLE_ROWS, self.seed)?;
+        let quiet = self.clone().monitor(self.monitor.muted());
+        count::harmful_columns(sample.block(), &rows.encoding, &self.monitor, |rows| {
+            // A sample may have too few distinct rows for even the least count.
+            let least = *self.counts.start();
+            if fcm_core::distinct_points(&rows, least)? < least {
+                return Ok(Vec::new());
+            }
+            Sweep::new(&quiet, &rows, None)?.fit()
+        })
+    }
+
+    fn check(&self, data: &Data<'_>) -> Result<()> {
+        let (&from, &to, index, method) = (
+            self.counts.start(),
+            self.counts.end(),
+            self.criterion.index(),
+            self.method,
+        );
+        ClusterError::require(
+            1 <= from && from <= to && to <= MAX_GROUPS,
+            "the number of clusters",
+            if from == to {
+                from.to_string()
+            } else {
+                format!("{from}..{to}")
+            },
+            format_args!("from 1 to {MAX_GROUPS}, the smaller first"),
+        )?;
+        // The clusterer checks it too, but would quote it in encoded units.
+        if let Some(distance) = self.noise_distance {
+            ClusterError::require(distance > 0.0, "the noise distance", distance, "above 0")?;
+        }
+        let chooses = from < to;
+        let fault = if index.kind() == Kind::External && data.truth.is_none() {
+            ClusterError::NeedsTruth(index)
+        } else if index.is_diagnostic() && chooses {
+            ClusterError::Diagnostic(index)
+        } else if index.needs_memberships() && !method.is_fuzzy() && chooses {
+            ClusterError::NeedsMemberships { index, method }
+        } else if self.null_sets > 0 && index.kind() == Kind::External {
+            ClusterError::NullTest("of a clustering needs an internal index, such as icc")
+        } else if self.null_sets > 0 && matches!(data.features, Features::File(_)) {
+            ClusterError::NullTest(
+                "needs the rows in memory, and this file is too large; run it on a sample",
+            )
+        } else {
+            return Ok(());
+        };
+        Err(fault)
+    }
+}

@@ -1,0 +1,194 @@
+//! Training and testing on every split, and adding up the outcomes.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use icc_validation::{Duplicates, Scores, Share};
+use rayon::prelude::*;
+
+use super::{
+    Baselines, Evaluation, Evaluator, Fold,
+    estimator::{Estimator, TrainingSet},
+};
+use crate::{
+    Dataset, Preset, Result,
+    folds::{Split, Splitter},
+};
+
+/// The k-NN baseline takes quadratic time, so it measures about this many distances at most.
+const KNN_PAIRS: usize = 10_000_000_000;
+
+const BASELINES: [Estimator; 3] = [
+    Estimator::Knn,
+    Estimator::RandomPrototypes,
+    Estimator::Paper,
+];
+
+/// The outcome of one split.
+struct FoldOutcome {
+    fold: Fold,
+    prototypes: usize,
+    fuzzy_hits: Share,
+    majority: Share,
+    baselines: [Option<Share>; BASELINES.len()],
+}
+
+impl Evaluator {
+    /// `assign` gives each row's fold in one repeat. Only the first `folds` folds are tested.
+    pub(super) fn run(
+        &self,
+        data: &Dataset,
+        (originals, splitter): (Vec<usize>, &Splitter<'_>),
+        folds: usize,
+        repeats: usize,
+        assign: &dyn Fn(usize) -> Vec<usize>,
+    ) -> Result<Evaluation> {
+        let fits = folds * repeats * (1 + if self.baselines { BASELINES.len() } else { 0 });
+        let done = AtomicU64::new(0);
+        let report = |more| {
+            let done = done.fetch_add(more, Ordering::Relaxed) + more;
+            Ok(self
+                .trainer
+                .monitor
+                .report("evaluating", done, fits as u64)?)
+        };
+        report(0)?;
+        let mut duplicates = Duplicates::new(originals);
+        let mut outcomes = Vec::new();
+        for repeat in 0..repeats {
+            let fold_of_row = assign(repeat);
+            let run_fold = |fold| {
+                let split = Split::of(&fold_of_row, fold);
+                let mut outcome = self.run_fold(data, &split, &|| report(1))?;
+                (outcome.fold.repeat, outcome.fold.fold) = (repeat, fold);
+                Ok(outcome)
+            };
+            // Collecting every result first makes the error reported that of the earliest fold.
+            let results: Vec<Result<FoldOutcome>> =
+                (0..folds).into_par_iter().map(run_fold).collect();
+            for outcome in results {
+                let outcome = outcome?;
+                let split = Split::of(&fold_of_row, outcome.fold.fold);
+                duplicates.add(&split, outcome.fold.judged(data, data.labels()));
+                outcomes.push(outcome);
+            }
+        }
+        Ok(self.summarise(data, splitter, folds, outcomes, &duplicates))
+    }
+
+    fn run_fold(
+        &self,
+        data: &Dataset,
+        split: &Split,
+        report: &dyn Fn() -> Result<()>,
+    ) -> Result<FoldOutcome> {
+        self.trainer.monitor.check()?;
+        let training = TrainingSet::new(&self.trainer, data, split)?;
+        let answer = |estimator, rows: &[usize], counts: &[usize]| {
+            training.answers(estimator, counts, &data.features().select(rows))
+        };
+        let own = answer(self.subject, &split.test, &[])?;
+        report()?;
+
+        let mut baselines = [None; BASELINES.len()];
+        for (hits, estimator) in baselines
+            .iter_mut()
+            .zip(BASELINES)
+            .filter(|_| self.baselines)
+        {
+            let step = match estimator {
+                Estimator::Knn => data.rows().saturating_pow(2).div_ceil(KNN_PAIRS),
+                _ => 1,
+            };
+            let rows: Vec<usize> = split.test.iter().copied().step_by(step).collect();
+            // A baseline that cannot take these rows is left out, and costs the subject nothing.
+            let answers = answer(estimator, &rows, &own.prototypes).ok();
+            *hits = answers
+                .map(|answers| accuracy(data, &rows, |at| answers.predictions.get(at).index));
+            report()?;
+        }
+        let sizes = data.class_weights(&split.train);
+        let largest = (0..sizes.len())
+            .min_by(|&a, &b| sizes[b].total_cmp(&sizes[a]))
+            .unwrap_or(0);
+        let fold = Fold {
+            repeat: 0,
+            fold: 0,
+            rows: split.test.clone(),
+            predictions: own.predictions,
+        };
+        Ok(FoldOutcome {
+            fuzzy_hits: fold.fuzzy_hits(data, data.labels(), own.voters),
+            fold,
+            prototypes: own.prototypes.iter().sum(),
+            majority: accuracy(data, &split.test, |_| largest),
+            baselines,
+        })
+    }
+
+    fn summarise(
+        &self,
+        data: &Dataset,
+        splitter: &Splitter<'_>,
+        folds: usize,
+        outcomes: Vec<FoldOutcome>,
+        duplicates: &Duplicates,
+    ) -> Evaluation {
+        let total = |share: &dyn Fn(&FoldOutcome) -> Option<Share>| {
+            let mut total = Share::default();
+            for outcome in &outcomes {
+                total.merge(share(outcome)?);
+            }
+            total.value()
+        };
+        let [knn, random_prototypes, paper] =
+            std::array::from_fn(|at| total(&|outcome| outcome.baselines[at]));
+        let majority = total(&|outcome| Some(outcome.majority));
+        let preset = self.trainer.settings.preset;
+        let (subject, is_published) = match self.subject {
+            Estimator::Clusterer(method) => (format!("{method} as a classifier"), true),
+            _ => (
+                format!("{preset} preset{}", self.trainer.threshold_words()),
+                preset == Preset::Paper,
+            ),
+        };
+        let fuzzy_hits = total(&|outcome| Some(outcome.fuzzy_hits)).filter(|_| is_published);
+        let prototypes = outcomes
+            .iter()
+            .map(|outcome| outcome.prototypes as f64)
+            .sum::<f64>();
+        let out_of_fold: Vec<Fold> = outcomes.into_iter().map(|outcome| outcome.fold).collect();
+        let answers = out_of_fold
+            .iter()
+            .flat_map(|it| it.judged(data, data.labels()));
+        let scores = Scores::of(data.classes(), splitter.leaders(), answers);
+        let mut summary = data.summary().clone();
+        summary.warnings.extend(duplicates.warning(scores.accuracy));
+        Evaluation {
+            data: summary,
+            subject,
+            folds,
+            repeats: out_of_fold.len() / folds,
+            scores,
+            fuzzy_hits,
+            prototypes: prototypes / out_of_fold.len() as f64,
+            baselines: Baselines {
+                majority,
+                knn,
+                random_prototypes,
+                paper,
+            },
+            duplicates: Some(duplicates.share()),
+            class_weight: self.trainer.class_weight.clone(),
+            out_of_fold,
+            truth: data.labels().to_vec(),
+        }
+    }
+}
+
+/// `answer` gives the class for each place in `rows`.
+fn accuracy(data: &Dataset, rows: &[usize], answer: impl Fn(usize) -> usize) -> Share {
+    let is_right = |place, row: usize| answer(place) == data.labels()[row] as usize;
+    let rows = rows.iter().enumerate();
+    rows.map(|(place, &row)| (is_right(place, row), data.weight(row)))
+        .collect()
+}

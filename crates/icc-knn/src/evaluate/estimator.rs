@@ -1,0 +1,193 @@
+//! The ways to learn from one part of a dataset and answer another.
+
+use std::sync::Arc;
+
+use fcm_core::Method;
+use fknn::{Classifier, Votes, by_class};
+use icc_kernels::{Block, Points};
+use icc_table::Table;
+
+use super::clusterer::LabelledClusters;
+use crate::{
+    Dataset, Predictions, Preset, Result, Scaling, Trainer,
+    encoding::{Encoded, Encoding},
+    folds::Split,
+    learn::{Examples, HeldOut, Settings, learn, with_random_prototypes},
+    model::{Decision, Predictor, Voter},
+    trainer::at_recall,
+};
+
+/// The neighbours of the k-NN baseline, which vote by inverse squared distance.
+const PLAIN_NEIGHBOURS: usize = 5;
+
+/// A classifier to be judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Estimator {
+    /// The trainer as it was set up.
+    Trainer,
+    /// A vote among as many training rows, drawn at random, as the subject has prototypes.
+    RandomPrototypes,
+    /// The published algorithm.
+    Paper,
+    /// A k-NN over every training row.
+    Knn,
+    /// Clusters of the unlabelled rows, each given to a class.
+    Clusterer(Method),
+}
+
+/// The training part of a split, in which some classes may have no row.
+pub(super) struct TrainingSet<'a> {
+    trainer: &'a Trainer,
+    all_classes: Arc<[String]>,
+    features: Table,
+    /// The classes that have a row. `labels` are places in this list.
+    present: Vec<u32>,
+    labels: Vec<u32>,
+    weights: Option<Vec<f32>>,
+    groups: Option<Vec<u32>>,
+}
+
+/// Answers over all of the dataset's classes.
+pub(super) struct Answers {
+    pub predictions: Predictions,
+    /// The number of prototypes or clusters behind them, for each class that had a training row.
+    pub prototypes: Vec<usize>,
+    /// A fuzzy hit is a membership in the true class above one over this.
+    pub voters: usize,
+}
+
+impl<'a> TrainingSet<'a> {
+    pub fn new(trainer: &'a Trainer, data: &Dataset, split: &Split) -> Result<Self> {
+        let own = || split.train.iter().map(|&row| data.labels()[row]);
+        let mut present: Vec<u32> = own().collect();
+        present.sort_unstable();
+        present.dedup();
+        Ok(Self {
+            trainer,
+            all_classes: data.classes().into(),
+            features: data.features().select(&split.train),
+            labels: own()
+                .map(|class| present.partition_point(|&other| other < class) as u32)
+                .collect(),
+            present,
+            weights: trainer.weights(data, &split.train)?,
+            groups: (data.groups())
+                .map(|groups| split.train.iter().map(|&row| groups[row]).collect()),
+        })
+    }
+
+    /// Fits `estimator`, and has it answer the rows of `test`. Random prototypes come in the
+    /// given `counts`.
+    pub fn answers(&self, estimator: Estimator, counts: &[usize], test: &Table) -> Result<Answers> {
+        let examples = Examples {
+            features: &self.features,
+            labels: &self.labels,
+            class_count: self.present.len(),
+            weights: self.weights.as_deref(),
+            groups: self.groups.as_deref(),
+        };
+        let planned = self.trainer.planned(&self.all_classes)?;
+        let mut decision = None;
+        let own = Settings {
+            estimate: matches!(planned, Some((_, Some(_)))),
+            ..self.trainer.settings.clone()
+        };
+        let paper = Settings {
+            preset: Preset::Paper,
+            seed: own.seed,
+            estimate: false,
+            ..Settings::default()
+        };
+        let monitor = &self.trainer.monitor.muted();
+        let predictor = match estimator {
+            // Nothing can be learnt from one class, and any k-NN answers with it.
+            _ if self.present.len() == 1 => self.knn()?,
+            Estimator::Knn => self.knn()?,
+            Estimator::Clusterer(method) => return self.by_clusters(method, test),
+            Estimator::Trainer => {
+                let learnt = learn(&examples, &own, monitor)?;
+                decision = (planned.map(|it| self.decide(it, &learnt.held_out))).transpose()?;
+                learnt.predictor
+            }
+            Estimator::Paper => learn(&examples, &paper, monitor)?.predictor,
+            Estimator::RandomPrototypes => with_random_prototypes(&examples, counts, &own)?,
+        };
+        let (cells, classifier) = (predictor.encoding.cells(test)?, &predictor.classifier);
+        let owned = by_class(classifier.classes(), self.present.len());
+        Ok(Answers {
+            predictions: self
+                .predict(&cells, &|cells| predictor.votes(cells))
+                .decided(decision),
+            prototypes: owned.iter().map(Vec::len).collect(),
+            voters: classifier.k(),
+        })
+    }
+
+    /// Finds the threshold for any `recall` on rows that training held out.
+    fn decide(
+        &self,
+        (mut decision, recall): (Decision, Option<f64>),
+        held_out: &Option<HeldOut>,
+    ) -> Result<Decision> {
+        if let Some(recall) = recall {
+            let weight = |row: usize| self.weights.as_ref().map_or(1.0, |it| it[row].into());
+            let class = self.present.binary_search(&(decision.class as u32)).ok();
+            let ranking = (held_out.as_ref().zip(class))
+                .and_then(|(it, class)| it.ranking(class, &|row| (self.labels[row], weight(row))));
+            decision.threshold = at_recall(ranking, recall)?;
+        }
+        Ok(decision)
+    }
+
+    fn knn(&self) -> Result<Predictor> {
+        let (encoding, points) = self.encode(Scaling::Standard)?;
+        let classifier = Classifier::new(points, self.labels.clone(), self.present.len())?;
+        Ok(Predictor::plain(
+            encoding,
+            classifier.with_vote(PLAIN_NEIGHBOURS, 2.0)?,
+        ))
+    }
+
+    fn by_clusters(&self, method: Method, test: &Table) -> Result<Answers> {
+        let settings = &self.trainer.settings;
+        let (encoding, points) = self.encode(super::clusterer::scaling(method, settings))?;
+        let rows = points.block().weighted(self.weights.as_deref());
+        let (classes, monitor) = (self.present.len(), self.trainer.monitor.muted());
+        let clusters =
+            LabelledClusters::fit(method, rows, &self.labels, classes, settings, &monitor)?;
+        let vote = |rows: Block<'_>| Votes {
+            memberships: clusters.memberships(rows),
+            unfamiliar: vec![false; rows.rows()],
+        };
+        Ok(Answers {
+            predictions: self.predict(&encoding.encode(test)?, &vote),
+            prototypes: vec![1; classes],
+            voters: classes,
+        })
+    }
+
+    fn encode(&self, scaling: Scaling) -> Result<(Encoding, Points)> {
+        let encoding = Encoding::of(&self.features, self.weights.as_deref(), scaling)?;
+        let points = encoding.encode(&self.features)?.points;
+        Ok((encoding, points))
+    }
+
+    fn predict(&self, test: &Encoded, vote: Voter<'_>) -> Predictions {
+        let widened = |rows: Block<'_>| widen(vote(rows), &self.present, self.all_classes.len());
+        Predictions::of_encoded(&self.all_classes, test, &widened)
+    }
+}
+
+/// Moves the membership in each class to its place among more classes.
+pub(super) fn widen(votes: Votes, places: &[u32], classes: usize) -> Votes {
+    let mut memberships = Points::zeros(votes.memberships.rows(), classes);
+    for (row, narrow) in votes.memberships.iter().enumerate() {
+        for (&place, &membership) in places.iter().zip(narrow) {
+            memberships.row_mut(row)[place as usize] = membership;
+        }
+    }
+    Votes {
+        memberships,
+        ..votes
+    }
+}

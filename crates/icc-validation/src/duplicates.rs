@@ -1,0 +1,61 @@
+//! Test rows that have a copy among the training rows, as they may in a split that the user gives.
+
+use std::collections::HashSet;
+
+use crate::{Answer, Share, folds::Split};
+
+/// Copies are worth a warning when they raise the accuracy by this much.
+const INFLATION: f64 = 0.005;
+
+/// Counts how the test rows with and without a copy fare.
+pub struct Duplicates {
+    /// Per row, the first row that it is a copy of.
+    originals: Vec<usize>,
+    copied: Share,
+    hits_without: Share,
+}
+
+impl Duplicates {
+    /// `originals` are the table's [`originals`](crate::folds::originals).
+    pub fn new(originals: Vec<usize>) -> Self {
+        Self {
+            originals,
+            copied: Share::default(),
+            hits_without: Share::default(),
+        }
+    }
+
+    /// Counts the `answers` for the test rows of a split.
+    pub fn add<'a>(&mut self, split: &Split, answers: impl Iterator<Item = Answer<'a>>) {
+        let seen: HashSet<usize> = split.train.iter().map(|&row| self.originals[row]).collect();
+        for answer in answers {
+            let is_copied = seen.contains(&self.originals[answer.row]);
+            self.copied.add(is_copied, answer.weight);
+            if !is_copied {
+                self.hits_without.add(answer.is_right(), answer.weight);
+            }
+        }
+    }
+
+    /// The share of test rows that had a copy.
+    pub fn share(&self) -> f64 {
+        self.copied.value().unwrap_or(0.0)
+    }
+
+    /// What to tell the user, if copies raise the `accuracy` of all rows.
+    pub fn warning(&self, accuracy: f64) -> Option<String> {
+        let consequence = match self.hits_without.value() {
+            None => "the score says nothing about new rows".to_owned(),
+            Some(without) if accuracy - without >= INFLATION => {
+                format!("the other rows score {:.1}%", 100.0 * without)
+            }
+            Some(_) => return None,
+        };
+        Some(format!(
+            "duplicate rows inflate the score: {:.1}% of the rows tested have an exact copy among \
+             the training rows, and {consequence}; remove the copies, or keep them on one side of \
+             the split",
+            100.0 * self.share()
+        ))
+    }
+}

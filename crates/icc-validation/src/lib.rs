@@ -1,0 +1,37 @@
+//! Validating a classifier without knowing it: [`folds`] hold rows out, and [`Scores`] judge the
+//! [`Answer`]s that those rows get. Every figure honours the rows' weights.
+
+mod calibration;
+mod class_scores;
+mod duplicates;
+pub mod folds;
+mod ranking;
+mod scores;
+
+pub use calibration::CalibrationBin;
+pub use class_scores::ClassScore;
+pub use duplicates::Duplicates;
+pub use ranking::{Ranking, Scored, Threshold};
+pub use scores::{Scores, Share, accuracy_interval};
+
+/// What a classifier said of one held-out row.
+#[derive(Clone, Copy, Debug)]
+pub struct Answer<'a> {
+    /// The row's place in its table.
+    pub row: usize,
+    /// Its weight, above zero.
+    pub weight: f64,
+    /// Its true class.
+    pub truth: usize,
+    /// The class that it was given.
+    pub predicted: usize,
+    /// Its membership in each class.
+    pub memberships: &'a [f32],
+}
+
+impl Answer<'_> {
+    /// Whether the row was given its true class.
+    pub fn is_right(&self) -> bool {
+        self.predicted == self.truth
+    }
+}
