@@ -18,6 +18,8 @@ pub enum ClusterError {
     #[error(transparent)]
     Encoding(#[from] icc_encoding::Error),
     #[error(transparent)]
+    ModelFile(#[from] icc_format::FileError),
+    #[error(transparent)]
     Clustering(fcm_core::Error),
     #[error(transparent)]
     Interrupted(#[from] Interrupted),

@@ -22,7 +22,9 @@ mod data;
 mod error;
 mod finding;
 mod fit;
+mod format;
 mod given;
+mod labelled;
 mod model;
 mod profile;
 mod rating;
@@ -46,6 +48,7 @@ pub use fcm_core::{Clustering, Error as ClusteringError, Linkage, Merge, Method,
 pub use finding::Finding;
 pub use given::Given;
 pub use icc::{Direction, Index, InvalidPartition, Kind, NullTest, Scores, Silhouette};
+pub use labelled::LabelledClusters;
 pub use model::{Assignments, ClusterModel};
 pub use profile::{CategoryShare, ColumnProfile, Profile, Typical};
 pub use rating::{Rater, Rating};

@@ -32,7 +32,7 @@ pub struct Assignments {
 
 impl ClusterModel {
     /// Puts a stored model together again, if its parts fit and are safe to use.
-    pub fn from_parts(
+    pub(crate) fn from_parts(
         schema: Schema,
         encoding: Encoding,
         clustering: Clustering,

@@ -2,9 +2,11 @@
 
 mod category;
 mod cells;
+mod distribution;
 mod encode;
 mod error;
 mod number;
+pub mod pca;
 mod running;
 mod shared_scale;
 mod spool;
@@ -20,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     category::CategoryCode,
+    distribution::{Distribution, ValueCounts, widened},
     encode::{CellCounts, Encoded, Form},
     error::Error,
     number::NumberCode,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use icc_knn::{Column, Explanation, Prediction, Predictions, SimilarCase};
-use icc_knn_report::words::model::reasons;
+use icc_knn_words::model::reasons;
 use icc_table::{
     CellType::{self, Fraction, Text},
     Cells, Output, TableWriter,

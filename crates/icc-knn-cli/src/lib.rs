@@ -8,6 +8,7 @@ mod parts;
 mod print;
 mod report;
 mod session;
+mod stdin;
 mod training;
 mod unlabelled;
 

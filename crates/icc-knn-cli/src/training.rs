@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use icc_knn::{
     ClassWeight, DataOptions, DataSummary, Index, Method, Pca, Preset, Scaling, Trainer,
 };
-use icc_knn_report::words::data_facts;
+use icc_knn_words::data_facts;
 use icc_table::ReadOptions;
 
 use crate::{
     args::{ColumnArgs, one_of, parse_class_share, parse_counts},
     print::Summary,
     session::Session,
+    stdin,
 };
 
 /// How a labelled file is read.
@@ -45,7 +46,7 @@ pub struct DataArgs {
 impl DataArgs {
     pub fn options(self, session: &Session) -> DataOptions {
         DataOptions {
-            read: self.read,
+            read: stdin::attached(&self.read),
             label: self.label,
             features: self.columns.features,
             ignore: self.columns.ignore,

@@ -28,9 +28,10 @@ mod prototype_table;
 mod sampling;
 mod tables;
 mod training;
-pub mod words;
 
-pub use clustering::{clustering, profile_words};
+use icc_knn_words as words;
+
+pub use clustering::clustering;
 pub use evaluation::evaluation;
 pub use fragment::{clustering_fragment, model_fragment};
 pub use training::{map_svg, training};

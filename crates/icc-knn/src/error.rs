@@ -1,9 +1,10 @@
 //! What can go wrong. Every message names the cause and, where there is one, the remedy.
 
+use icc_format::{FileError, FileFault};
 use icc_kernels::Interrupted;
 use icc_table::{Message, Remedy, limits, quoted};
 
-use crate::{cluster::ClusterError, encoding, model::FileFault};
+use crate::{cluster::ClusterError, encoding};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -89,6 +90,7 @@ impl From<ClusterError> for Error {
         match error {
             ClusterError::Table(cause) => cause.into(),
             ClusterError::Encoding(cause) => cause.into(),
+            ClusterError::ModelFile(cause) => cause.into(),
             ClusterError::Clustering(cause) => cause.into(),
             ClusterError::Interrupted(cause) => cause.into(),
             ClusterError::BadSetting {
@@ -125,6 +127,12 @@ impl From<encoding::Error> for Error {
 impl From<icc::InvalidPartition> for Error {
     fn from(problem: icc::InvalidPartition) -> Self {
         Self::Cluster(problem.into())
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(FileError { file, fault }: FileError) -> Self {
+        Self::ModelFile { file, fault }
     }
 }
 

@@ -62,17 +62,16 @@ pub use icc_cluster as cluster;
 pub use icc_encoding as encoding;
 #[doc(hidden)]
 pub use icc_encoding::{carried_fields, for_each_batch};
+pub use icc_format::{FORMAT_VERSION, FileFault};
 pub use icc_kernels::{Block, Interrupted, Monitor, Points, Progress};
 pub use icc_table as table;
 pub use icc_table::{Column, Table};
 pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
-#[doc(hidden)]
-pub use learn::principal_axes;
 pub use learn::{AllRows, Pca, Preset};
 pub use model::{
     Cases, ClassView, ClusterInspection, ColumnView, Contribution, CurveView, Drift, EffectPoint,
-    Explanation, FORMAT_VERSION, FileFault, Flags, ImportanceBasis, Inspection, Model, Prediction,
-    Predictions, Prototype, Saved, SimilarCase, ThresholdView, Value, Vote,
+    Explanation, Flags, ImportanceBasis, Inspection, Model, Prediction, Predictions, Prototype,
+    Saved, SimilarCase, ThresholdView, Value, Vote,
 };
 pub use nalgebra;
 pub use ndarray;

@@ -11,7 +11,7 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, Result, limits, terminal_safe};
+use crate::{Error, ReadOptions, Result, limits, terminal_safe};
 
 /// A path as messages show it.
 pub(crate) fn display_name(path: &Path) -> String {
@@ -28,6 +28,12 @@ pub(crate) fn encoding_named(name: &str) -> Result<&'static Encoding, String> {
 /// What messages call `-`.
 pub(crate) const STDIN: &str = "standard input";
 
+/// The stream that the caller gave for `path`, if that is `-`.
+pub(crate) fn stdin_for(path: &Path, options: &ReadOptions) -> Result<Option<File>> {
+    let stdin = options.stdin.as_ref().filter(|_| path == Path::new("-"));
+    (stdin.map(|file| file.try_clone()).transpose()).map_err(Error::io(STDIN))
+}
+
 /// A regular file, or some rows in memory. Pipes and packed files are first copied to a temporary
 /// file.
 pub(crate) struct Input {
@@ -42,17 +48,17 @@ enum Store {
 }
 
 impl Input {
-    /// Opens `path`, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
-        let input = if path == Path::new("-") {
-            Self::spool(STDIN, io::stdin().lock())?
-        } else {
-            let name = display_name(path);
-            let file = File::open(path).map_err(Error::io(&name))?;
-            match file.metadata().map_err(Error::io(&name))?.is_file() {
-                true => Self::new(&name, file)?,
-                false => Self::spool(&name, file)?,
-            }
+        let name = display_name(path);
+        Self::of_file(&name, File::open(path).map_err(Error::io(&name))?)
+    }
+
+    /// A file from where it stands, which is copied unless it can be read in place.
+    pub fn of_file(name: &str, mut file: File) -> Result<Self> {
+        let is_file = file.metadata().is_ok_and(|found| found.is_file());
+        let input = match is_file && file.stream_position().is_ok_and(|at| at == 0) {
+            true => Self::new(name, file)?,
+            false => Self::spool(name, file)?,
         };
         input.unzipped()
     }

@@ -1,6 +1,6 @@
 //! Overrides for what the reader would otherwise guess.
 
-use std::fmt;
+use std::{fmt, fs::File, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +81,10 @@ pub struct ReadOptions {
     /// How images become features; a model remembers its own
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = HEADING))]
     pub front_end: Option<FrontEnd>,
+
+    /// The file or pipe that the path `-` stands for. Without one, `-` is a name like any other.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub stdin: Option<Arc<File>>,
 
     /// The words for the remedies in notes and warnings.
     #[cfg_attr(feature = "clap", arg(skip = Terms::COMMAND))]

@@ -9,12 +9,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use same_file::Handle;
-
 use crate::{
     Error, ReadOptions, Reader, Result, Schema,
     formats::{self, Hints, lines::lines},
-    input::{Input, STDIN, display_name},
+    input::{Input, STDIN, display_name, stdin_for},
     limits,
 };
 
@@ -38,12 +36,12 @@ pub struct Pipe {
 }
 
 impl Pipe {
-    /// Starts to read `path`, or standard input for `-`, unless that is a file or a folder.
-    pub fn open(path: &Path) -> Result<Option<Self>> {
+    /// Starts to read `path`, unless that is a file or a folder.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
         let is_pipe = |found: fs::Metadata| !found.is_file() && !found.is_dir();
-        if path == Path::new("-") {
-            let found = Handle::stdin().and_then(|stdin| stdin.as_file().metadata());
-            return Ok((found.map_or(true, is_pipe)).then(|| Self::new(STDIN, io::stdin())));
+        if let Some(stdin) = stdin_for(path, options)? {
+            let is_pipe = stdin.metadata().map_or(true, is_pipe);
+            return Ok(is_pipe.then(|| Self::new(STDIN, stdin)));
         }
         let name = display_name(path);
         let open = || {

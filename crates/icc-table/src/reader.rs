@@ -17,7 +17,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Opens a file, a folder of images or of Parquet parts, or standard input for `-`, and works out its layout.
+    /// Opens a file, or a folder of images or of Parquet parts, and works out its layout.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let opened = formats::open(&[path.as_ref()], &Hints::new(options, None))?;
         Ok(Self { opened })

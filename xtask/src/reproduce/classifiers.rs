@@ -5,8 +5,8 @@ use std::fs;
 use anyhow::{Result, ensure};
 use icc_kernels::random_stream;
 use icc_knn::{
-    DataOptions, Dataset, Evaluation, Evaluator, Method, Pca, Preset, Trainer, principal_axes,
-    table::FrontEnd,
+    DataOptions, Dataset, Evaluation, Evaluator, Method, Pca, Preset, Trainer,
+    encoding::pca::principal_axes, table::FrontEnd,
 };
 use image::GrayImage;
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use icc_knn::{
     Cases, Column, Drift, Monitor, Predictions, Saved, Table, carried_fields, encoding::CellCounts,
 };
-use icc_knn_report::words::model::threshold;
+use icc_knn_words::model::threshold;
 use icc_table::{Output, Pipe, ReadOptions, Reader, Terms};
 
 use crate::{
@@ -16,6 +16,7 @@ use crate::{
     parts::Parts,
     print::{Summary, count, tally},
     session::Session,
+    stdin,
 };
 
 /// What a row's explanation or line of JSON takes in memory, per class or column, counted in values.
@@ -71,7 +72,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
-    let saved = match (Saved::load(&args.model)?, &args.threshold) {
+    let saved = match (stdin::load_model(&args.model)?, &args.threshold) {
         (Saved::Classifier(model), Some((class, least))) => {
             Saved::Classifier(model.with_threshold(class, *least)?)
         }
@@ -108,19 +109,20 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut output = Output::create(args.output.as_deref(), &inputs)?;
     let clash = Usage("--json writes JSON Lines, so -o cannot name a Parquet file");
     ensure!(!(session.json && output.is_parquet()), clash);
+    let read = stdin::attached(&args.read);
     // A file of answers appears only when it is whole, so nothing is gained by answering early.
     let mut pipe = match &args.data[..] {
-        [path] if output.is_stream() => Pipe::open(path)?,
+        [path] if output.is_stream() => Pipe::open(path, &read)?,
         _ => None,
     };
     let (mut reader, schema) = match &mut pipe {
-        Some(pipe) => pipe.reader(saved.schema(), &args.read)?,
-        None => Reader::open_for(saved.schema(), &args.data, &args.read)?,
+        Some(pipe) => pipe.reader(saved.schema(), &read)?,
+        None => Reader::open_for(saved.schema(), &args.data, &read)?,
     };
     let carried = carried_fields(&reader, &schema, &args.keep)?;
     let classes = saved.classes();
     let cases = model.zip(args.similar.as_ref());
-    let cases = (cases.map(|(model, path)| Cases::open(model, path, &args.read))).transpose()?;
+    let cases = (cases.map(|(model, path)| Cases::open(model, path, &read))).transpose()?;
     let mut trailing = Vec::from_iter(EXPLANATION.into_iter().filter(|_| args.explain));
     trailing.extend((args.explain && session.json).then_some(BASE));
     trailing.extend(cases.as_ref().map(|_| SIMILAR));

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use icc_knn::Saved;
 use icc_table::{Kind, listed};
 
-use crate::{failure::Usage, print::Summary, session::Session};
+use crate::{failure::Usage, print::Summary, session::Session, stdin};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
-    let Saved::Classifier(model) = Saved::load(&args.model)? else {
+    let Saved::Classifier(model) = stdin::load_model(&args.model)? else {
         bail!(Usage(
             "export needs a classifier, and this is a saved clustering"
         ));

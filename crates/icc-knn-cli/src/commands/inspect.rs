@@ -8,7 +8,7 @@ use icc_knn::{
     Value,
     encoding::{Cell, Code},
 };
-use icc_knn_report::words::{
+use icc_knn_words::{
     all_shortened,
     model::{
         class_weights, coverage, covered, importance_meaning, leading_prototypes,
@@ -20,6 +20,7 @@ use serde::Serialize;
 use crate::{
     print::{Grid, Summary, cell, classifier, count, list, number, percent},
     session::Session,
+    stdin,
 };
 
 const COLUMNS_SHOWN: usize = 10;
@@ -52,7 +53,7 @@ struct Described<T> {
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
-    let saved = Saved::load(&args.model)?;
+    let saved = stdin::load_model(&args.model)?;
     if session.json {
         let kind = match saved {
             Saved::Classifier(_) => "classifier",

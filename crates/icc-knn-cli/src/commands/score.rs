@@ -13,6 +13,7 @@ use crate::{
         number,
     },
     session::Session,
+    stdin,
     unlabelled::InputArgs,
 };
 
@@ -65,7 +66,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, session: &Session) -> Result<()> {
-    let reader = Reader::open(&args.data, &args.input.read)?;
+    let reader = Reader::open(&args.data, &stdin::attached(&args.input.read))?;
     let (given, reserved) = match &args.partition {
         Some(column) => (
             Given::labels_from(&reader, &reader.field(column, Kind::Label)?)?,

@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use icc_knn::{Dataset, Trained, TrainingSummary};
-use icc_knn_report::words::model::threshold;
+use icc_knn_words::model::threshold;
 
 use crate::{
     print::{Summary, classifier, count, percent},

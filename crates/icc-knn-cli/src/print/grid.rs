@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use icc_knn_report::words::all_shortened;
+use icc_knn_words::all_shortened;
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
 

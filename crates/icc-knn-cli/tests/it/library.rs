@@ -1,8 +1,8 @@
 //! The command's agreement with the Rust library.
 
 use icc_knn::{
-    DataOptions, Dataset, Method, Model, Saved, Trainer,
-    cluster::{Clusterer, Data},
+    DataOptions, Dataset, Method, Model, Trainer,
+    cluster::{ClusterModel, Clusterer, Data},
 };
 
 use crate::support::Folder;
@@ -36,9 +36,8 @@ fn a_saved_clustering_classifies_and_inspects() {
         .clusters(2..=2)
         .fit(&data)
         .unwrap();
-    let saved = Saved::Clustering(model);
-    saved.save(folder.path("model")).unwrap();
-    assert_eq!(Saved::load(folder.path("model")).unwrap(), saved);
+    model.save(folder.path("model")).unwrap();
+    assert_eq!(ClusterModel::load(folder.path("model")).unwrap(), model);
     let run = folder
         .write("new.csv", "1\n49\n400\n")
         .ok("classify model new.csv");

@@ -13,7 +13,6 @@ use icc_knn::{
 };
 
 use self::profile_table::Group;
-pub use self::profile_table::profile_words;
 use crate::{
     html::Html,
     page::{Page, facts, pair, section},

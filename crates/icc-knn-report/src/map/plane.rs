@@ -1,7 +1,10 @@
 //! From encoded points to two coordinates.
 
 use icc_kernels::{Points, random_stream};
-use icc_knn::{ColumnView, Pca, encoding::Code, principal_axes};
+use icc_knn::{
+    ColumnView, Pca,
+    encoding::{Code, pca::principal_axes},
+};
 
 use super::Cloud;
 use crate::{

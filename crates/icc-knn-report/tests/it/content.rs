@@ -5,7 +5,7 @@ use icc_knn::{
     Column, Dataset, Evaluator, Table, Trainer,
     cluster::{Clusterer, Data, Linkage, Method},
 };
-use icc_knn_report::words::{all_shortened, count, model::typical, number, percent};
+use icc_knn_words::{all_shortened, count, model::typical, number, percent};
 
 use crate::data::*;
 
@@ -281,7 +281,7 @@ fn the_verdict_says_which_baselines_are_beaten() {
         (0.8, 0.7, "does not beat always naming the commonest class"),
     ] {
         (found.baselines.majority, found.baselines.knn) = (Some(majority), Some(knn));
-        let verdict = icc_knn_report::words::evaluation::verdict(&found);
+        let verdict = icc_knn_words::evaluation::verdict(&found);
         assert!(verdict.contains(expected), "{verdict}");
     }
 }

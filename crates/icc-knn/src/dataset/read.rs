@@ -48,8 +48,7 @@ pub struct DataOptions {
 }
 
 impl Dataset {
-    /// Reads a file, a folder of Parquet parts or of images with one subfolder per class,
-    /// or standard input for `-`.
+    /// Reads a file, or a folder of Parquet parts or of images with one subfolder per class.
     ///
     /// # Errors
     /// If the file cannot be read, has no clear label, or holds fewer than two classes.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use fcm_core::Method;
 use fknn::{Classifier, Votes, by_class};
+use icc_cluster::{LabelledClusters, scaling_for};
 use icc_kernels::{Block, Points};
 use icc_table::Table;
 
-use super::clusterer::LabelledClusters;
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
     encoding::{Encoded, Encoding},
@@ -19,6 +19,8 @@ use crate::{
 
 /// The neighbours of the k-NN baseline, which vote by inverse squared distance.
 const PLAIN_NEIGHBOURS: usize = 5;
+/// The published grid, from which a clusterer's fuzzifier with most training hits is taken.
+const FUZZIFIERS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
 
 /// A classifier to be judged.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -150,11 +152,22 @@ impl<'a> TrainingSet<'a> {
 
     fn by_clusters(&self, method: Method, test: &Table) -> Result<Answers> {
         let settings = &self.trainer.settings;
-        let (encoding, points) = self.encode(super::clusterer::scaling(method, settings))?;
+        let usual = match settings.preset {
+            Preset::Paper => Scaling::Centred,
+            Preset::Default => Scaling::Standard,
+        };
+        let (encoding, points) = self.encode(scaling_for(method, settings.scaling, usual))?;
         let rows = points.block().weighted(self.weights.as_deref());
-        let (classes, monitor) = (self.present.len(), self.trainer.monitor.muted());
-        let clusters =
-            LabelledClusters::fit(method, rows, &self.labels, classes, settings, &monitor)?;
+        let fuzzifiers = match settings.cluster_m {
+            None if method.is_fuzzy() => FUZZIFIERS.map(Some).to_vec(),
+            given => vec![given],
+        };
+        let clusterer = fcm_core::Settings::new(method).restarts(settings.restarts);
+        let clusterer = clusterer
+            .seed(settings.seed)
+            .monitor(self.trainer.monitor.muted());
+        let classes = self.present.len();
+        let clusters = LabelledClusters::fit(&clusterer, &fuzzifiers, rows, &self.labels, classes)?;
         let vote = |rows: Block<'_>| Votes {
             memberships: clusters.memberships(rows),
             unfamiliar: vec![false; rows.rows()],

@@ -1,6 +1,5 @@
 //! Cross-validation of the whole pipeline, beside baselines on the same folds.
 
-mod clusterer;
 mod cross_validation;
 mod estimator;
 mod result;

@@ -255,7 +255,11 @@ impl Numbers {
         let mut stressed = self.class_means();
         let pairs = stressed.values_mut().iter_mut().zip(self.values.values());
         pairs.for_each(|(mean, value)| *mean += value);
-        principal_axes(stressed.block(), Pca::Components(count), random)
+        Ok(principal_axes(
+            stressed.block(),
+            Pca::Components(count),
+            random,
+        )?)
     }
 
     /// The places of the columns, by the falling share of their variance that lies between classes.

@@ -9,7 +9,6 @@ mod knots;
 mod novelty;
 mod paper;
 pub(crate) mod partitions;
-mod pca;
 mod prototypes;
 mod recipe;
 mod rounds;
@@ -18,16 +17,17 @@ mod settings;
 mod start;
 
 use fknn::{GridScore, by_class};
-use icc_kernels::{Block, Monitor, Points, Random, Sample};
+pub use icc_encoding::pca::Pca;
+use icc_encoding::pca::{self, mean};
+use icc_kernels::{Monitor, Points, Random, Sample};
 use icc_table::Table;
 
 pub(crate) use self::paper::with_random_prototypes;
 pub use self::{
     held_out::HeldOut,
-    pca::principal_axes,
     prototypes::IndexCurve,
     rounds::{AllRows, Whole},
-    settings::{Pca, Preset, Settings},
+    settings::{Preset, Settings},
 };
 use crate::{Result, encoding::Encoding, model::Predictor};
 
@@ -130,17 +130,4 @@ impl Examples<'_> {
 pub(crate) struct Weighted {
     pub rows: Vec<usize>,
     pub weights: Vec<f32>,
-}
-
-/// The weighted mean of some rows.
-fn mean(rows: Block<'_>) -> Vec<f32> {
-    let (mut sums, mut total) = (vec![0.0; rows.columns()], 0.0);
-    for (index, row) in rows.iter().enumerate() {
-        let weight = f64::from(rows.weight(index));
-        sums.iter_mut()
-            .zip(row)
-            .for_each(|(sum, &value)| *sum += weight * f64::from(value));
-        total += weight;
-    }
-    sums.iter().map(|sum| (sum / total) as f32).collect()
 }

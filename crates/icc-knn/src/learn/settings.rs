@@ -6,7 +6,7 @@ use fcm_core::Method;
 use icc::{Index, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::Whole;
+use super::{Pca, Whole};
 use crate::{Error, Result, Scaling};
 
 /// The most pairs of k and m, and the most counts per class, that may be tried.
@@ -46,46 +46,6 @@ impl FromStr for Preset {
                 value: format!("{name:?}"),
                 expected: "default or paper".into(),
             })
-    }
-}
-
-/// How many principal components to keep.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pca {
-    /// This many, or all there are.
-    Components(usize),
-    /// Enough for this share of the variance, between 0 and 1.
-    Variance(f64),
-}
-
-impl FromStr for Pca {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let pca = text
-            .parse()
-            .map(Self::Components)
-            .or(text.parse().map(Self::Variance));
-        pca.ok()
-            .filter(|pca| pca.is_valid())
-            .ok_or_else(|| Self::refusal(text))
-    }
-}
-
-impl Pca {
-    fn is_valid(self) -> bool {
-        match self {
-            Self::Components(count) => count > 0,
-            Self::Variance(share) => share > 0.0 && share < 1.0,
-        }
-    }
-
-    fn refusal(value: impl fmt::Debug) -> Error {
-        Error::BadSetting {
-            name: "the PCA size",
-            value: format!("{value:?}"),
-            expected: "a count from 1, or a share of the variance between 0 and 1".into(),
-        }
     }
 }
 
@@ -173,9 +133,7 @@ impl Settings {
             let expected = format!("at least the number of classes, {class_count}");
             Error::require(most >= class_count, "the most prototypes", most, expected)?;
         }
-        if let Some(pca) = self.pca.filter(|pca| !pca.is_valid()) {
-            return Err(Pca::refusal(pca));
-        }
+        self.pca.map(Pca::check).transpose()?;
         let pairs =
             self.k_grid.as_ref().map_or(1, Vec::len) * self.m_grid.as_ref().map_or(1, Vec::len);
         let expected = format!("from 1 to {LARGEST_GRID}");

@@ -2,8 +2,11 @@
 
 use icc_table::{Table, Text, Values};
 
-use super::{Model, description::Distribution};
-use crate::{Result, Warning, encoding::Code};
+use super::Model;
+use crate::{
+    Result, Warning,
+    encoding::{Code, Distribution},
+};
 
 /// A share has moved if its Kullback-Leibler divergence from training's passes this, as it does
 /// from 50% to 38%, or from 95% to 100%,

@@ -4,8 +4,8 @@ use fknn::Varied;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Model, Value, description::Distribution};
-use crate::encoding::Code;
+use super::{Model, Value};
+use crate::encoding::{Code, Distribution};
 
 /// The effects of all columns weigh about this many prototypes in all,
 const WORK: usize = 1 << 27;

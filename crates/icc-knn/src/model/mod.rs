@@ -29,7 +29,6 @@ pub use self::{
     drift::Drift,
     effect::EffectPoint,
     explain::{Contribution, Explanation, Value, Vote},
-    format::{FORMAT_VERSION, FileFault},
     inspect::{ClassView, ColumnView, CurveView, Inspection, Prototype, ThresholdView},
     predictions::{Flags, Prediction, Predictions},
     saved::Saved,

@@ -1,14 +1,12 @@
 //! Saving and loading the kinds of model that a file can hold.
 
-use std::path::Path;
+use std::{io::Read, path::Path};
 
+use icc_format::{Envelope, FileFault};
 use icc_table::{Schema, Table};
 use serde::Serialize;
 
-use super::{
-    ClusterInspection, FileFault, Inspection, Model, Predictions, clustering,
-    format::{self, Envelope},
-};
+use super::{ClusterInspection, Inspection, Model, Predictions, clustering, format};
 use crate::{Result, cluster::ClusterModel, encoding::Encoding};
 
 /// Whatever a model file holds.
@@ -22,14 +20,14 @@ pub enum Saved {
 }
 
 impl Saved {
-    /// Reads a file, or standard input for `-`.
+    /// Reads a file.
     ///
     /// # Errors
     /// If it is unreadable, foreign, cut short, damaged or in a newer format.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let saved = Envelope::open(path).and_then(format::unpack);
-        saved.map_err(|fault| fault.at(Some(path)))
+        Ok(saved.map_err(|fault| fault.at(Some(path)))?)
     }
 
     /// Reads the bytes of a file.
@@ -37,22 +35,25 @@ impl Saved {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
-        let saved = Envelope::read(&mut bytes).and_then(format::unpack);
-        saved.map_err(|fault| fault.at(None))
+        Self::read(&mut bytes, None)
+    }
+
+    /// The same from a stream, which messages call `name`.
+    pub fn read(input: &mut dyn Read, name: Option<&Path>) -> Result<Self> {
+        let saved = Envelope::read(input).and_then(format::unpack);
+        Ok(saved.map_err(|fault| fault.at(name))?)
     }
 
     /// As [`Model::save`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        format::write(path.as_ref(), &self.to_bytes()?)
+        icc_format::write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// As [`Model::to_bytes`].
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         match self {
             Self::Classifier(model) => model.to_bytes(),
-            Self::Clustering(model) => {
-                format::pack_clustering(model).map_err(|fault| fault.at(None))
-            }
+            Self::Clustering(model) => Ok(model.to_bytes()?),
         }
     }
 
@@ -122,10 +123,11 @@ impl Saved {
         }
     }
 
-    fn into_classifier(self, path: Option<&Path>) -> Result<Model> {
+    /// The classifier that a file holds. `path` names the file if it holds a clustering.
+    pub fn into_classifier(self, path: Option<&Path>) -> Result<Model> {
         match self {
             Self::Classifier(model) => Ok(model),
-            Self::Clustering(_) => Err(FileFault::NotAClassifier.at(path)),
+            Self::Clustering(_) => Err(FileFault::NotAClassifier.at(path).into()),
         }
     }
 }
@@ -136,7 +138,7 @@ impl Model {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        format::write(path.as_ref(), &self.to_bytes()?)
+        icc_format::write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// Reads a model file.
@@ -152,7 +154,7 @@ impl Model {
     /// # Errors
     /// If they would pass 2 GiB.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        format::pack_classifier(self).map_err(|fault| fault.at(None))
+        Ok(format::pack(self).map_err(|fault| fault.at(None))?)
     }
 
     /// Reads the bytes of a model file.

@@ -27,7 +27,7 @@ use self::{
 use crate::{
     Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table, ValueType,
     cells::{Spelling, trim},
-    input::{Input, encoding_named},
+    input::{Input, STDIN, encoding_named, stdin_for},
     limits, names,
 };
 
@@ -190,7 +190,11 @@ pub(crate) fn open(paths: &[&Path], hints: &Hints) -> Result<Opened> {
             return open_images(paths, None, hints);
         }
     };
-    open_input(Input::open(path)?, paths, hints)
+    let input = match stdin_for(path, hints.options)? {
+        Some(stdin) => Input::of_file(STDIN, stdin)?,
+        None => Input::open(path)?,
+    };
+    open_input(input, paths, hints)
 }
 
 /// Whether input that begins with `start` is UTF-8 text whose rows can be read before it ends.

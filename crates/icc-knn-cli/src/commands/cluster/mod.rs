@@ -23,6 +23,7 @@ use crate::{
     print::Summary,
     report::{ReportArgs, place},
     session::Session,
+    stdin,
     unlabelled::InputArgs,
 };
 
@@ -160,7 +161,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .report
         .open(session, &[&args.data], args.output.iter().chain(&args.save))?;
 
-    let reader = Reader::open(&args.data, &args.input.read)?;
+    let reader = Reader::open(&args.data, &stdin::attached(&args.input.read))?;
     ensure!(
         !is_picture(&args.data) || reader.estimated_rows() > 1,
         "{} is one picture, and cluster takes tables. To segment it, make each pixel a row: see \
@@ -186,7 +187,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         output.commit()?;
     }
     if let Some(mut save) = save {
-        save.write_all(&icc_knn::Saved::Clustering(analysis.model.clone()).to_bytes()?)?;
+        save.write_all(&analysis.model.to_bytes()?)?;
         save.commit()?;
     }
     report.write(|| Ok(icc_knn_report::clustering(&analysis, reader.name())))?;

@@ -1,7 +1,7 @@
 //! What sets each cluster apart, as a table.
 
 use icc_knn::cluster::Profile;
-use icc_knn_report::profile_words as typical;
+use icc_knn_words::clustering::profile_words as typical;
 
 use crate::print::Grid;
 

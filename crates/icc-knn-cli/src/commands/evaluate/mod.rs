@@ -6,13 +6,14 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use icc_knn::{DataOptions, Dataset, Evaluator, Method, Model};
+use icc_knn::{DataOptions, Dataset, Evaluator, Method};
 
 use self::summary::describe;
 use crate::{
     args::one_of,
     report::ReportArgs,
     session::Session,
+    stdin,
     training::{DataArgs, TrainerArgs, describe_data},
 };
 
@@ -87,7 +88,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         ..args.reading.options(session)
     };
     let (evaluation, data) = if let Some(model) = &args.model {
-        let model = Model::load(model)?;
+        let model = stdin::load_model(model)?.into_classifier(Some(model))?;
         let data = Dataset::open_for(&model, &args.data, &options)?;
         (model.evaluate(&data)?, data)
     } else {

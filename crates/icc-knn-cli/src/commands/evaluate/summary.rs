@@ -1,7 +1,7 @@
 //! What `evaluate` found, for people.
 
 use icc_knn::Evaluation;
-use icc_knn_report::words::{
+use icc_knn_words::{
     evaluation::{
         THRESHOLD_HEADINGS, class_weights, figure, largest_gap, rarest_first, threshold_rows,
         top_tenth, verdict,

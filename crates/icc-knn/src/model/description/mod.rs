@@ -1,17 +1,18 @@
 //! What training notes about its rows, so that a model can explain itself without them.
 
-mod distribution;
 mod groups;
 mod importance;
 
 use icc_kernels::{Points, random_stream};
 use rayon::prelude::*;
 
-pub(crate) use self::distribution::Distribution;
+use self::groups::Groups;
 pub use self::importance::ImportanceBasis;
-use self::{distribution::Tally, groups::Groups};
 use super::Predictor;
-use crate::{encoding::Code, learn::Examples};
+use crate::{
+    encoding::{Code, Distribution, ValueCounts},
+    learn::Examples,
+};
 
 /// A large table is described by a sample of about this many cells,
 const SAMPLE_CELLS: usize = 1 << 20;
@@ -65,26 +66,26 @@ impl Description {
             let numbers = examples.features.columns()[column].values.as_numbers();
             let value = |&row: &usize| numbers.map_or(cells.row(row)[column].into(), |it| it[row]);
             let values = Vec::from_iter(rows.iter().map(value));
-            let tally =
-                |own: &Vec<usize>| Tally::of(own.iter().map(|&at| (values[at], weights[at])));
-            let classes = Vec::from_iter(groups.classes.iter().map(tally));
-            let prototypes = Vec::from_iter(groups.prototypes.iter().map(tally));
+            let count =
+                |own: &Vec<usize>| ValueCounts::of(own.iter().map(|&at| (values[at], weights[at])));
+            let classes = Vec::from_iter(groups.classes.iter().map(count));
+            let prototypes = Vec::from_iter(groups.prototypes.iter().map(count));
             let owners = predictor.classifier.classes().iter();
             let owners = owners
                 .map(|&class| &classes[class as usize])
                 .chain(&classes);
-            let tallies = prototypes.iter().chain(&classes);
+            let counts = prototypes.iter().chain(&classes);
             let (typical, percents) = match code {
                 Code::Number(_) => {
-                    let medians = tallies.zip(owners).map(|(own, class)| own.median(class));
+                    let medians = counts.zip(owners).map(|(own, class)| own.median(class));
                     (medians.collect(), Vec::new())
                 }
-                Code::Category(_) => tallies.map(Tally::commonest).unzip(),
+                Code::Category(_) => counts.map(ValueCounts::commonest).unzip(),
             };
             ColumnDescription {
                 typical,
                 percents,
-                distribution: Tally::merged(&classes).distribution(code, quantiles),
+                distribution: ValueCounts::merged(&classes).distribution(code, quantiles),
             }
         };
         let codes = predictor.encoding.codes().par_iter().enumerate();

@@ -1,8 +1,11 @@
 //! What a classifier notes about its training rows, in format 2.
 
+use icc_encoding::widened;
+use icc_format::{
+    record,
+    record::{Open, Store},
+};
 use serde::{Deserialize, Serialize};
-
-use super::record::{Open, Store};
 
 record!(struct Description for crate::model::description::Description {
     rows: usize,
@@ -16,7 +19,7 @@ record!(struct Column for crate::model::description::ColumnDescription {
     percents: Vec<u8>,
     distribution: Distribution,
 });
-record!(struct Distribution for crate::model::description::Distribution {
+record!(struct Distribution for icc_encoding::Distribution {
     values: Numbers,
     at_most: Vec<f32>,
     is_complete: bool,
@@ -25,20 +28,12 @@ record!(struct Distribution for crate::model::description::Distribution {
 
 /// Numbers in the smallest form that loses nothing. NaN stands for none.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Numbers {
+pub enum Numbers {
     /// The distinct ones, and the place of each number among those.
     Listed(Vec<f64>, Vec<u8>),
     /// To be [`widened`].
     Singles(Vec<f32>),
     Doubles(Vec<f64>),
-}
-
-/// The number that an `f32` prints as: 5.1, and not 5.099999904632568.
-pub(in crate::model) fn widened(single: f32) -> f64 {
-    match single.fract() {
-        0.0 => single.into(),
-        _ => single.to_string().parse().unwrap_or(f64::NAN),
-    }
 }
 
 impl Open<Vec<f64>> for Numbers {

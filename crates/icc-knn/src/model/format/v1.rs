@@ -1,17 +1,14 @@
 //! Format 1, which is released and only read.
 
-use serde::Deserialize;
-
-use super::{
-    clustering,
+use icc_format::{
     encoding::Encoding,
     record::{Open, Points},
     schema::SchemaV1 as Schema,
-    v2::Preset,
 };
-use crate::model::{EncodedPrototypes, Parts, Predictor, linear_embedding, padded};
+use serde::Deserialize;
 
-pub(super) type Clusters = clustering::Clusters<Schema>;
+use super::v2::Preset;
+use crate::model::{EncodedPrototypes, Parts, Predictor, linear_embedding, padded};
 
 /// A fuzzy k-NN over encoded rows.
 #[derive(Deserialize)]

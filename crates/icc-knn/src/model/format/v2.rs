@@ -1,16 +1,14 @@
 //! Format 2, which this version writes.
 
-use serde::{Deserialize, Serialize};
-
-use super::{
-    clustering,
-    description::Description,
+use icc_format::{
     encoding::Encoding,
+    record,
     record::{Open, Points, Store},
     schema::Schema,
 };
+use serde::{Deserialize, Serialize};
 
-pub(super) type Clusters = clustering::Clusters<Schema>;
+use super::description::Description;
 
 record!(struct Classifier for crate::model::Parts {
     schema: Schema,
@@ -40,7 +38,7 @@ record!(struct Predictor for crate::model::Predictor {
 });
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Embedding {
+pub struct Embedding {
     columns: usize,
     /// Each curve's column, its knots unless it is a category's, and its table.
     curves: Vec<(usize, Option<Vec<f32>>, Points)>,
@@ -70,7 +68,7 @@ impl Store<fknn::Embedding> for Embedding {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Vote {
+pub struct Vote {
     prototypes: Points,
     classes: Vec<u32>,
     class_count: usize,

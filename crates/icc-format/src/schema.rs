@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::record::Open;
+use crate::{record, record::Open};
 
 record!(struct Schema for icc_table::Schema {
     features: Vec<Field>,
@@ -30,7 +30,7 @@ record!(enum DateOrder for icc_table::DateOrder { DayFirst, MonthFirst });
 
 /// Format 1 knew no notations and no types of label.
 #[derive(Deserialize)]
-pub(super) struct SchemaV1 {
+pub struct SchemaV1 {
     features: Vec<FieldV1>,
     label: Option<FieldV1>,
     identifier: Option<FieldV1>,

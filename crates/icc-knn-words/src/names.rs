@@ -16,7 +16,7 @@ pub fn all_shortened(names: &[impl AsRef<str>]) -> Vec<String> {
 
 /// Names cut to about this many letters, such that those that differ still do. Names that would
 /// look alike show where they part, and are numbered if even that is not enough.
-pub(crate) fn distinct(names: &[impl AsRef<str>], letters: usize) -> Vec<String> {
+pub fn distinct(names: &[impl AsRef<str>], letters: usize) -> Vec<String> {
     let names = names.iter().map(AsRef::as_ref);
     let mut short: BTreeMap<_, _> = (names.clone())
         .map(|name| (name, abridged(name, letters)))
@@ -49,7 +49,7 @@ fn lookalikes<'a>(short: &BTreeMap<&'a str, String>) -> Vec<Vec<&'a str>> {
 }
 
 /// A name cut in the middle, since long names often differ only at their ends.
-pub(crate) fn abridged(name: &str, letters: usize) -> String {
+pub fn abridged(name: &str, letters: usize) -> String {
     let tail = letters / 3;
     match name.char_indices().nth(letters) {
         Some(_) if tail > 0 => {
@@ -63,7 +63,8 @@ pub(crate) fn abridged(name: &str, letters: usize) -> String {
     }
 }
 
-pub(crate) fn cut(text: &str, letters: usize) -> String {
+/// The start of a text, with an ellipsis if there was more.
+pub fn cut(text: &str, letters: usize) -> String {
     match text.char_indices().nth(letters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

@@ -1,48 +1,34 @@
 //! A clusterer used as a classifier, as Franco, Vidal and Cruz (2002) compare against.
 
-use fcm_core::{Clustering, Method};
+use fcm_core::{Clustering, Settings};
 use fknn::winner;
-use icc_kernels::{Block, Monitor, Points};
+use icc_kernels::{Block, Points};
 
-use crate::{Preset, Result, Scaling, learn::Settings};
-
-/// The published grid, from which the fuzzifier with most training hits is taken.
-const FUZZIFIERS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
+use crate::Result;
 
 /// As many clusters as classes, found without the labels. Each belongs to the class whose rows
 /// have the most membership in it, so a class may own several or none.
-pub(super) struct LabelledClusters {
+#[derive(Clone, Debug)]
+pub struct LabelledClusters {
     clustering: Clustering,
     owners: Vec<usize>,
 }
 
-pub(super) fn scaling(method: Method, settings: &Settings) -> Scaling {
-    let usual = match settings.preset {
-        Preset::Paper => Scaling::Centred,
-        Preset::Default => Scaling::Standard,
-    };
-    icc_cluster::scaling_for(method, settings.scaling, usual)
-}
-
 impl LabelledClusters {
+    /// Fits at each of the `fuzzifiers`, and keeps the clusters that label most rows correctly.
+    ///
+    /// # Panics
+    /// If there is no fuzzifier, or a label is not below `classes`.
     pub fn fit(
-        method: Method,
+        clusterer: &Settings,
+        fuzzifiers: &[Option<f64>],
         rows: Block<'_>,
         labels: &[u32],
         classes: usize,
-        settings: &Settings,
-        monitor: &Monitor,
     ) -> Result<Self> {
-        let fuzzifiers = match settings.cluster_m {
-            None if method.is_fuzzy() => FUZZIFIERS.map(Some).to_vec(),
-            given => vec![given],
-        };
         let mut best: Option<(f64, Self)> = None;
-        for m in fuzzifiers {
-            let clusterer = fcm_core::Settings::new(method)
-                .m(m)
-                .restarts(settings.restarts);
-            let clusterer = clusterer.seed(settings.seed).monitor(monitor.clone());
+        for &m in fuzzifiers {
+            let clusterer = clusterer.clone().m(m);
             let labelled = Self::label(clusterer.fit(&rows, classes)?, rows, labels);
             let memberships = labelled.memberships(rows);
             let is_hit = |&row: &usize| winner(memberships.row(row)) == labels[row] as usize;

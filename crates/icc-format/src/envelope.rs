@@ -9,13 +9,16 @@ use std::{
 use icc_table::{Output, terminal_safe};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Error, Result};
-
 /// The line end shows when a transfer has treated the file as text.
 const MAGIC: &[u8; 8] = b"ICCKNN\r\n";
 
 /// The format that this version writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 2;
+
+/// The kind of model that `icc-knn train` writes.
+pub const CLASSIFIER: u32 = 1;
+/// The kind that `icc-knn cluster --save` writes.
+pub const CLUSTERING: u32 = 2;
 
 /// Magic, version, kind, length and checksum.
 const HEADER_BYTES: usize = 28;
@@ -51,16 +54,32 @@ pub enum FileFault {
     /// They hold a clustering.
     #[error("this is a saved clustering, and a classifier is needed")]
     NotAClassifier,
+    /// They hold a classifier.
+    #[error("this is a classifier, and a saved clustering is needed")]
+    NotAClustering,
     /// The model passes the limit on the size of a file.
     #[error("the model is larger than the limit of 2 GiB")]
     TooLarge,
 }
 
+/// A fault, and the file that has it.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}: {fault}")]
+pub struct FileError {
+    /// The file as messages name it.
+    pub file: String,
+    /// What is wrong with it.
+    pub fault: FileFault,
+}
+
 impl FileFault {
+    /// The fault of records that decode, and yet make no model.
+    pub const MISFIT: Self = Self::Damaged("its parts do not fit together");
+
     /// Names the file, if there is one.
-    pub(crate) fn at(self, path: Option<&Path>) -> Error {
+    pub fn at(self, path: Option<&Path>) -> FileError {
         let file = path.map_or("the model's bytes".into(), Path::to_string_lossy);
-        Error::ModelFile {
+        FileError {
             file: terminal_safe(&file).into_owned(),
             fault: self,
         }
@@ -68,8 +87,10 @@ impl FileFault {
 }
 
 /// A payload that has passed its checksum.
-pub(crate) struct Envelope {
+pub struct Envelope {
+    /// The format of the records.
     pub version: u32,
+    /// [`CLASSIFIER`] or [`CLUSTERING`].
     pub kind: u32,
     payload: Vec<u8>,
 }
@@ -91,11 +112,8 @@ impl Envelope {
         Ok(bytes)
     }
 
-    /// Reads a file, or standard input for `-`.
+    /// Reads a file.
     pub fn open(path: &Path) -> Result<Self, FileFault> {
-        if path == Path::new("-") {
-            return Self::read(&mut io::stdin());
-        }
         Self::read(&mut File::open(path)?)
     }
 
@@ -131,6 +149,9 @@ impl Envelope {
         if checksum(&header, &payload) != word(CHECKSUM_AT) {
             return Err(FileFault::Damaged("its checksum does not match"));
         }
+        if ![CLASSIFIER, CLUSTERING].contains(&kind) {
+            return Err(FileFault::Damaged("it holds an unknown kind of model"));
+        }
         Ok(Self {
             version,
             kind,
@@ -161,7 +182,10 @@ fn checksum(header: &[u8], payload: &[u8]) -> u32 {
 }
 
 /// Replaces the file at `path` in one step, or leaves it as it was.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write<E: From<FileError> + From<icc_table::Error>>(
+    path: &Path,
+    bytes: &[u8],
+) -> Result<(), E> {
     let mut output = Output::create(Some(path), &[])?;
     output
         .write_all(bytes)

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 /// A record that is read as a `T`.
-pub(super) trait Open<T> {
+pub trait Open<T> {
     /// `None` if the record holds what no `T` can.
     fn open(self) -> Option<T>;
 }
 
 /// A record that a `T` is written as.
-pub(super) trait Store<T> {
+pub trait Store<T> {
+    /// The record of `value`.
     fn store(value: &T) -> Self;
 }
 
@@ -55,13 +56,15 @@ impl<T, R: Store<T>> Store<Option<T>> for Option<R> {
 
 /// Declares a record whose fields or variants have the names of a working type's, with both
 /// conversions. It stops compiling when that type changes, and the stored layout stays put.
+#[macro_export]
 macro_rules! record {
     (struct $name:ident for $working:path { $($field:ident: $stored:ty),* $(,)? }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
-        pub(super) struct $name { $(pub $field: $stored),* }
+        #[allow(missing_docs, reason = "the working type describes the fields")]
+        pub struct $name { $(pub $field: $stored),* }
 
         const _: () = {
-            use super::record::{Open, Store};
+            use $crate::record::{Open, Store};
             type Working = $working;
 
             impl Open<Working> for $name {
@@ -80,10 +83,11 @@ macro_rules! record {
         $($variant:ident $(($only:ident: $inner:ty))? $({ $($field:ident: $stored:ty),* })?),* $(,)?
     }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
-        pub(super) enum $name { $($variant $(($inner))? $({ $($field: $stored),* })?),* }
+        #[allow(missing_docs, reason = "the working type describes the fields")]
+        pub enum $name { $($variant $(($inner))? $({ $($field: $stored),* })?),* }
 
         const _: () = {
-            use super::record::{Open, Store};
+            use $crate::record::{Open, Store};
             type Working = $working;
 
             impl Open<Working> for $name {
@@ -108,7 +112,7 @@ macro_rules! record {
 
 /// Values row after row, and the length of a row.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Points(pub Vec<f32>, pub usize);
+pub struct Points(pub Vec<f32>, pub usize);
 
 impl Open<icc_kernels::Points> for Points {
     fn open(self) -> Option<icc_kernels::Points> {

@@ -1,19 +1,61 @@
-//! The records of a clustering, which every format shares.
+//! A clustering in a model file. Every format has the same records, but for the schema's.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use fcm_core::parts;
+use icc_format::{
+    CLUSTERING, Envelope, FileFault,
+    encoding::Encoding,
+    record,
+    record::{Open, Points, Store},
+    schema::{Schema, SchemaV1},
+};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    encoding::Encoding,
-    record::{Open, Points, Store},
-};
-use crate::cluster::ClusterModel;
+use crate::{ClusterModel, Result};
+
+impl ClusterModel {
+    /// Writes a model file. An older file at `path` is replaced in one step, or left whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        icc_format::write(path.as_ref(), &self.to_bytes()?)
+    }
+
+    /// Reads a model file.
+    ///
+    /// # Errors
+    /// If it is unreadable, foreign, cut short, damaged, in a newer format or holds a classifier.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let model = Envelope::open(path.as_ref()).and_then(|it| Self::unpack(&it));
+        Ok(model.map_err(|fault| fault.at(Some(path.as_ref())))?)
+    }
+
+    /// The bytes of a model file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let bytes = Envelope::seal(CLUSTERING, &Clusters::<Schema>::store(self));
+        Ok(bytes.map_err(|fault| fault.at(None))?)
+    }
+
+    /// Reads the bytes of a model file, and fails as [`load`](Self::load) does.
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
+        let model = Envelope::read(&mut bytes).and_then(|it| Self::unpack(&it));
+        Ok(model.map_err(|fault| fault.at(None))?)
+    }
+
+    /// Reads any format, and checks that the parts fit together.
+    #[doc(hidden)]
+    pub fn unpack(envelope: &Envelope) -> Result<Self, FileFault> {
+        let model = match (envelope.kind, envelope.version) {
+            (CLUSTERING, 1) => envelope.decode::<Clusters<SchemaV1>>()?.open(),
+            (CLUSTERING, _) => envelope.decode::<Clusters<Schema>>()?.open(),
+            _ => return Err(FileFault::NotAClustering),
+        };
+        model.ok_or(FileFault::MISFIT)
+    }
+}
 
 /// The payload, with the format's own record `S` of a schema.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Clusters<S> {
+struct Clusters<S> {
     schema: S,
     encoding: Encoding,
     clustering: Clustering,
@@ -96,7 +138,7 @@ record!(struct Merge for fcm_core::Merge { left: usize, right: usize, height: f6
 
 /// The rows in the order of a k-d tree, and the column that splits each range.
 #[derive(Serialize, Deserialize)]
-pub(super) struct RowTree(Points, Vec<u32>);
+pub struct RowTree(Points, Vec<u32>);
 
 impl Open<Arc<parts::RowTree>> for RowTree {
     fn open(self) -> Option<Arc<parts::RowTree>> {

@@ -1,10 +1,13 @@
 //! Principal axes by subspace iteration, which never forms a columns × columns matrix.
 
-use icc_kernels::{Block, Points, Random, Sample, TILE_ROWS, Tile, map_in_order, standard_normal};
+use std::{fmt, str::FromStr};
+
+use icc_kernels::{
+    Block, Interrupted, Points, Random, Sample, TILE_ROWS, Tile, map_in_order, standard_normal,
+};
 use nalgebra::DMatrix;
 
-use super::Pca;
-use crate::Result;
+use crate::Error;
 
 /// The axes of a larger table come from this many of its rows.
 const SAMPLE_ROWS: usize = 20_000;
@@ -12,10 +15,59 @@ const SAMPLE_ROWS: usize = 20_000;
 const SPARE_AXES: usize = 24;
 const ITERATIONS: usize = 3;
 
+/// How many principal components to keep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pca {
+    /// This many, or all there are.
+    Components(usize),
+    /// Enough for this share of the variance, between 0 and 1.
+    Variance(f64),
+}
+
+impl FromStr for Pca {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let pca = text
+            .parse()
+            .map(Self::Components)
+            .or(text.parse().map(Self::Variance));
+        pca.ok()
+            .filter(|pca| pca.is_valid())
+            .ok_or_else(|| Self::refusal(text))
+    }
+}
+
+impl Pca {
+    /// Refuses a size that is out of range.
+    pub fn check(self) -> Result<(), Error> {
+        (self.is_valid().then_some(())).ok_or_else(|| Self::refusal(self))
+    }
+
+    fn is_valid(self) -> bool {
+        match self {
+            Self::Components(count) => count > 0,
+            Self::Variance(share) => share > 0.0 && share < 1.0,
+        }
+    }
+
+    fn refusal(value: impl fmt::Debug) -> Error {
+        Error::BadSetting {
+            name: "the PCA size",
+            value: format!("{value:?}"),
+            expected: "a count from 1, or a share of the variance between 0 and 1".into(),
+        }
+    }
+}
+
 /// Orthonormal axes, one per row, by falling variance; the largest entry of each is positive.
-pub fn principal_axes(rows: Block<'_>, size: Pca, random: &mut Random) -> Result<Points> {
+pub fn principal_axes(
+    rows: Block<'_>,
+    size: Pca,
+    random: &mut Random,
+) -> Result<Points, Interrupted> {
     let mut sample = Sample::draw(&rows, SAMPLE_ROWS, random)?;
-    let mean = super::mean(sample.block());
+    let mean = mean(sample.block());
     for row in 0..sample.points.rows() {
         let root_weight = sample.block().weight(row).sqrt();
         let values = sample.points.row_mut(row).iter_mut().zip(&mean);
@@ -54,7 +106,11 @@ pub fn principal_axes(rows: Block<'_>, size: Pca, random: &mut Random) -> Result
 }
 
 /// The `count` leading eigenvalues and eigenvectors of the scatter matrix of `centred`.
-fn leading(centred: Block<'_>, count: usize, random: &mut Random) -> Result<(Vec<f64>, Points)> {
+fn leading(
+    centred: Block<'_>,
+    count: usize,
+    random: &mut Random,
+) -> Result<(Vec<f64>, Points), Interrupted> {
     let mut basis = DMatrix::from_fn(centred.columns(), count, |_, _| standard_normal(random));
     // A basis of the whole space needs no iteration.
     for _ in 0..if count < centred.columns() {
@@ -86,7 +142,7 @@ fn leading(centred: Block<'_>, count: usize, random: &mut Random) -> Result<(Vec
 }
 
 /// `Xᵀ X · basis`.
-fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64>> {
+fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64>, Interrupted> {
     let (columns, count) = basis.shape();
     let axes = Points::new(basis.iter().map(|&value| value as f32).collect(), columns);
     let piece = |_, piece: Block<'_>| {
@@ -110,6 +166,19 @@ fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64
     Ok(product)
 }
 
+/// The weighted mean of some rows.
+pub fn mean(rows: Block<'_>) -> Vec<f32> {
+    let (mut sums, mut total) = (vec![0.0; rows.columns()], 0.0);
+    for (index, row) in rows.iter().enumerate() {
+        let weight = f64::from(rows.weight(index));
+        sums.iter_mut()
+            .zip(row)
+            .for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        total += weight;
+    }
+    sums.iter().map(|sum| (sum / total) as f32).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use icc_kernels::random_stream;
@@ -129,16 +198,14 @@ mod tests {
         scores
             .transposed()
             .iter()
-            .zip(crate::learn::mean(scores.block()))
+            .zip(mean(scores.block()))
             .map(variance)
             .collect()
     }
 
     #[test]
     fn iris_has_its_known_eigenvalues() {
-        let lines = include_str!("../../../../fixtures/iris.csv")
-            .lines()
-            .skip(1);
+        let lines = include_str!("../../../fixtures/iris.csv").lines().skip(1);
         let values = lines
             .flat_map(|line| line.split(',').take(4))
             .map(|cell| cell.parse().unwrap());

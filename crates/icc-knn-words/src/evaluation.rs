@@ -46,7 +46,7 @@ pub fn threshold_rows(class: &ClassScore) -> impl Iterator<Item = [String; 5]> {
 }
 
 /// A lift, in as many digits as it deserves.
-pub(crate) fn lift(lift: f64) -> String {
+pub fn lift(lift: f64) -> String {
     format!("{lift:.1}")
 }
 

@@ -1,12 +1,16 @@
 //! The records of an encoding, which every format shares.
 
+use icc_encoding as encoding;
 use serde::{Deserialize, Serialize};
 
-use super::record::{Open, Store};
-use crate::encoding;
+use crate::{
+    record,
+    record::{Open, Store},
+};
 
+/// How every column is encoded.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Encoding {
+pub struct Encoding {
     names: Vec<String>,
     codes: Vec<Code>,
     scaling: Scaling,
@@ -44,8 +48,9 @@ record!(struct NumberCode for encoding::NumberCode {
     far_above: f64,
 });
 
+/// How a column of categories is encoded.
 #[derive(Serialize, Deserialize)]
-pub(super) struct CategoryCode {
+pub struct CategoryCode {
     categories: Vec<String>,
     shares: Vec<f64>,
     rare: Vec<String>,

@@ -1,6 +1,7 @@
 //! Numbers, lists and cells as people like to read them, on a page or in a terminal. All is plain
 //! text, yet to be escaped.
 
+pub mod clustering;
 pub mod evaluation;
 pub mod model;
 mod names;
@@ -10,8 +11,7 @@ use std::fmt::Display;
 use icc_knn::{DataSummary, encoding::Cell};
 
 use self::names::LONGEST_NAME;
-pub(crate) use self::names::{abridged, cut, distinct};
-pub use self::names::{all_shortened, shortened};
+pub use self::names::{abridged, all_shortened, cut, distinct, shortened};
 
 /// About four significant digits, and all whole digits up to a trillion.
 pub fn number(value: f64) -> String {
@@ -50,7 +50,7 @@ pub fn count(count: usize, noun: &str) -> String {
 }
 
 /// "12,000".
-pub(crate) fn grouped(count: usize) -> String {
+pub fn grouped(count: usize) -> String {
     match count {
         ..1000 => count.to_string(),
         _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
@@ -75,7 +75,7 @@ pub fn list(items: impl IntoIterator<Item: Display>) -> String {
 }
 
 /// The classes as a choice, such as “a”, “b” or “c”. More than four are only counted.
-pub(crate) fn choice(classes: &[String]) -> String {
+pub fn choice(classes: &[String]) -> String {
     let quoted = Vec::from_iter(
         all_shortened(classes)
             .iter()
@@ -100,7 +100,7 @@ pub fn cell(cell: &Cell, is_date: bool) -> String {
 }
 
 /// The date that is this many days after the start of 1970.
-pub(crate) fn date(days: f64) -> String {
+pub fn date(days: f64) -> String {
     chrono::DateTime::from_timestamp((days * 86_400.0) as i64, 0)
         .map_or_else(|| number(days), |time| time.date_naive().to_string())
 }

@@ -1,13 +1,13 @@
 //! How the values of one column are spread.
 
-use crate::encoding::Code;
+use crate::Code;
 
 /// A median may be rounded by this part of its class's range, which halves its size in a file.
 const ROUNDING: f64 = 1e-5;
 
 /// The spread of a column in training.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Distribution {
+pub struct Distribution {
     /// Rising: quantiles, all values if they are few, or the places of the common categories.
     pub values: Vec<f64>,
     /// For each, the share of the filled cells that are no greater.
@@ -19,7 +19,8 @@ pub(crate) struct Distribution {
 }
 
 impl Distribution {
-    pub(super) fn is_valid(&self) -> bool {
+    /// Whether one that was read from outside is safe to use.
+    pub fn is_valid(&self) -> bool {
         let mut shares = self.at_most.iter().chain([&self.blank]);
         self.values.len() == self.at_most.len()
             && self.values.is_sorted()
@@ -43,12 +44,12 @@ impl Distribution {
 }
 
 /// The distinct values of some cells, rising, each with its weight.
-pub(super) struct Tally {
+pub struct ValueCounts {
     values: Vec<(f64, f64)>,
     blank: f64,
 }
 
-impl Tally {
+impl ValueCounts {
     /// NaN is a blank.
     pub fn of(cells: impl ExactSizeIterator<Item = (f64, f32)>) -> Self {
         let (mut values, mut blank) = (Vec::with_capacity(cells.len()), 0.0);
@@ -62,6 +63,7 @@ impl Tally {
         Self::of_sorted(values, blank)
     }
 
+    /// The counts of all the `parts` together.
     pub fn merged(parts: &[Self]) -> Self {
         let mut values = Vec::from_iter(parts.iter().flat_map(|part| &part.values).copied());
         values.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -97,7 +99,7 @@ impl Tally {
             (value, _) => value,
         };
         let (low, high) = (class.values.first()?.0, class.values.last()?.0);
-        let short = crate::model::format::widened(median as f32);
+        let short = widened(median as f32);
         let is_near = (short - median).abs() <= ROUNDING * (high - low);
         Some(if is_near && (low..=high).contains(&short) {
             short
@@ -131,5 +133,13 @@ impl Tally {
             is_complete,
             blank: (self.blank / (self.blank + self.filled())) as f32,
         }
+    }
+}
+
+/// The number that an `f32` prints as: 5.1, and not 5.099999904632568.
+pub fn widened(single: f32) -> f64 {
+    match single.fract() {
+        0.0 => single.into(),
+        _ => single.to_string().parse().unwrap_or(f64::NAN),
     }
 }
