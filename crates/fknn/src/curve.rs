@@ -140,8 +140,8 @@ impl Curve {
         for pair in self.knots().unwrap_or_default().windows(2) {
             let per_unit = (pair[1] - pair[0]).recip();
             for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
-                let passed = ((cells.load(simd, row) - pair[0]) * per_unit).max(zero);
-                offsets.store::<S>(row, offsets.load(simd, row) + passed.min(one));
+                let passed = cells.load(simd, row).max(pair[0]).min(pair[1]) - pair[0];
+                offsets.store::<S>(row, passed.mul_add(per_unit, offsets.load(simd, row)));
             }
         }
         let (mut numbers, has_values) = (Stripe::ZERO, last >= FIRST_VALUE as f32);
@@ -227,26 +227,31 @@ impl Lookup {
         }
     }
 
-    /// The transpose of [`gather`](Self::gather): adds each row of `slopes` to its rows of `table`.
+    /// The transpose of [`gather`](Self::gather): adds each row of `gradient` to its rows of `table`.
     #[inline(always)]
-    pub fn scatter<S: Simd>(&self, simd: S, slopes: &[f32], table: &mut Points) {
+    pub fn scatter<S: Simd>(&self, simd: S, gradient: &[f32], table: &mut Points) {
         match self.is_between {
-            true => self.scatter_to::<S, 2>(simd, slopes, table),
-            false => self.scatter_to::<S, 1>(simd, slopes, table),
+            true => self.scatter_to::<S, 2>(simd, gradient, table),
+            false => self.scatter_to::<S, 1>(simd, gradient, table),
         }
     }
 
     #[inline(always)]
-    fn scatter_to<S: Simd, const SIDES: usize>(&self, simd: S, slopes: &[f32], table: &mut Points) {
+    fn scatter_to<S: Simd, const SIDES: usize>(
+        &self,
+        simd: S,
+        gradient: &[f32],
+        table: &mut Points,
+    ) {
         let width = table.columns() / LANES;
-        let (table, slopes) = (table.values_mut().as_chunks_mut().0, slopes.as_chunks().0);
+        let (table, gradient) = (table.values_mut().as_chunks_mut().0, gradient.as_chunks().0);
         for part in 0..width {
             for row in 0..self.rows.min(TILE_ROWS) {
                 let at = self.first(row) * width + part;
-                let slope = f32x16::load_array_ref(simd, &slopes[row * width + part]);
+                let derivative = f32x16::load_array_ref(simd, &gradient[row * width + part]);
                 for (side, weights) in self.weights[..SIDES].iter().enumerate() {
                     let total = &mut table[at + side * width];
-                    let sum = slope.mul_add(weights[row], f32x16::load_array_ref(simd, total));
+                    let sum = derivative.mul_add(weights[row], f32x16::load_array_ref(simd, total));
                     sum.store_slice(total);
                 }
             }

@@ -9,12 +9,16 @@ use crate::{TILE_ROWS, Tile};
 
 /// Copying this many values is worth handing to another thread.
 const COPY_PIECE: usize = 1 << 17;
+/// The values in a cache line.
+const LINE_VALUES: usize = 16;
 
 /// Points of equal length, one per row.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(try_from = "(Vec<f32>, usize)", into = "(Vec<f32>, usize)")]
 pub struct Points {
-    values: Vec<f32>,
+    storage: Vec<f32>,
+    /// Where the values begin in `storage`.
+    first: usize,
     columns: usize,
 }
 
@@ -27,15 +31,29 @@ impl Points {
         Self::try_from((values, columns)).expect("a whole number of rows")
     }
 
-    /// A matrix of zeros.
+    /// A matrix of zeros. Rows that fill whole cache lines are aligned with them, since a vector
+    /// that straddles two lines takes twice as long to load or store.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self::new(vec![0.0; rows * columns], columns)
+        assert!(columns > 0);
+        let spare = if columns.is_multiple_of(LINE_VALUES) {
+            LINE_VALUES - 1
+        } else {
+            0
+        };
+        let mut storage = vec![0.0_f32; rows * columns + spare];
+        let first = storage.as_ptr().align_offset(4 * LINE_VALUES).min(spare);
+        storage.truncate(first + rows * columns);
+        Self {
+            storage,
+            first,
+            columns,
+        }
     }
 
     /// The number of points.
     #[inline]
     pub fn rows(&self) -> usize {
-        self.values.len() / self.columns
+        self.values().len() / self.columns
     }
 
     /// The length of each point.
@@ -47,42 +65,43 @@ impl Points {
     /// All values, row after row.
     #[inline]
     pub fn values(&self) -> &[f32] {
-        &self.values
+        &self.storage[self.first..]
     }
 
     /// All values, row after row.
     #[inline]
     pub fn values_mut(&mut self) -> &mut [f32] {
-        &mut self.values
+        &mut self.storage[self.first..]
     }
 
     /// Gives up the values, row after row.
-    pub fn into_values(self) -> Vec<f32> {
-        self.values
+    pub fn into_values(mut self) -> Vec<f32> {
+        self.storage.drain(..self.first);
+        self.storage
     }
 
     /// One point.
     #[inline]
     pub fn row(&self, row: usize) -> &[f32] {
-        &self.values[row * self.columns..][..self.columns]
+        &self.storage[self.first + row * self.columns..][..self.columns]
     }
 
     /// One point.
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
-        &mut self.values[row * self.columns..][..self.columns]
+        &mut self.storage[self.first + row * self.columns..][..self.columns]
     }
 
     /// The points in order.
     #[inline]
     pub fn iter(&self) -> std::slice::ChunksExact<'_, f32> {
-        self.values.chunks_exact(self.columns)
+        self.values().chunks_exact(self.columns)
     }
 
     /// Appends a point.
     pub fn push(&mut self, point: &[f32]) {
         assert_eq!(point.len(), self.columns);
-        self.values.extend_from_slice(point);
+        self.storage.extend_from_slice(point);
     }
 
     /// A copy of the given rows, in the given order.
@@ -107,7 +126,21 @@ impl Points {
     /// All rows as one block, each with weight one.
     #[inline]
     pub fn block(&self) -> Block<'_> {
-        Block::new(&self.values, self.columns)
+        Block::new(self.values(), self.columns)
+    }
+}
+
+impl Clone for Points {
+    fn clone(&self) -> Self {
+        let mut copy = Self::zeros(self.rows(), self.columns);
+        copy.values_mut().copy_from_slice(self.values());
+        copy
+    }
+}
+
+impl PartialEq for Points {
+    fn eq(&self, other: &Self) -> bool {
+        self.columns == other.columns && self.values() == other.values()
     }
 }
 
@@ -118,13 +151,18 @@ impl TryFrom<(Vec<f32>, usize)> for Points {
         if columns == 0 || !values.len().is_multiple_of(columns) {
             return Err("the values do not fill a whole number of rows");
         }
-        Ok(Self { values, columns })
+        Ok(Self {
+            storage: values,
+            first: 0,
+            columns,
+        })
     }
 }
 
 impl From<Points> for (Vec<f32>, usize) {
     fn from(points: Points) -> Self {
-        (points.values, points.columns)
+        let columns = points.columns;
+        (points.into_values(), columns)
     }
 }
 
@@ -230,9 +268,9 @@ impl<'a> Block<'a> {
         };
         let piece = COPY_PIECE.div_ceil(self.columns);
         if rows.len() <= piece {
-            copy((&mut selected.values, rows));
+            copy((selected.values_mut(), rows));
         } else {
-            let pieces = selected.values.par_chunks_mut(piece * self.columns);
+            let pieces = selected.values_mut().par_chunks_mut(piece * self.columns);
             pieces.zip(rows.par_chunks(piece)).for_each(copy);
         }
         selected

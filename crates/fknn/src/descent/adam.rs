@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-const MEAN_MEMORY: f32 = 0.8;
-pub(super) const SQUARE_MEMORY: f32 = 0.99;
+const BETA_1: f32 = 0.8;
+pub(super) const BETA_2: f32 = 0.99;
 
 /// What all updates of one step share.
 pub(super) struct Step {
     /// The number of steps before this one in the run.
     pub taken: usize,
-    /// A factor on every rate.
-    pub pace: f32,
+    /// The learning-rate schedule: a factor on every rate.
+    pub schedule: f32,
     /// This step's part of a decay.
     decay: f32,
     /// Corrections for moments that start at zero.
@@ -19,14 +19,14 @@ pub(super) struct Step {
 }
 
 impl Step {
-    pub fn new(taken: usize, pace: f32, all_steps: usize) -> Self {
+    pub fn new(taken: usize, schedule: f32, all_steps: usize) -> Self {
         let filled = |memory: f32| 1.0 - memory.powi(taken as i32 + 1);
         Self {
             taken,
-            pace,
-            decay: pace / all_steps as f32,
-            unbias_mean: filled(MEAN_MEMORY).recip(),
-            unbias_square: filled(SQUARE_MEMORY).sqrt(),
+            schedule,
+            decay: schedule / all_steps as f32,
+            unbias_mean: filled(BETA_1).recip(),
+            unbias_square: filled(BETA_2).sqrt(),
         }
     }
 
@@ -38,21 +38,21 @@ impl Step {
     /// An update at this rate, which first multiplies the values by `kept`.
     pub fn update(&self, rate: f32, kept: f32) -> Update {
         Update {
-            rate: rate * self.pace * self.unbias_mean * self.unbias_square,
+            rate: rate * self.schedule * self.unbias_mean * self.unbias_square,
             kept,
-            mean_memory: MEAN_MEMORY,
-            square_memory: SQUARE_MEMORY,
+            beta_1: BETA_1,
+            beta_2: BETA_2,
         }
     }
 
-    /// The update of values whose slopes were zero in the `idle` steps before. It takes at once the
+    /// The update of values whose gradient was zero in the `idle` steps before. It takes at once the
     /// distance that momentum would spread over the steps to come.
     pub fn update_after(&self, idle: usize, rate: f32) -> Update {
         Update {
-            rate: rate * self.pace * self.unbias_square,
+            rate: rate * self.schedule * self.unbias_square,
             kept: 1.0,
-            mean_memory: 0.0,
-            square_memory: SQUARE_MEMORY.powi(idle.min(1000) as i32 + 1),
+            beta_1: 0.0,
+            beta_2: BETA_2.powi(idle.min(1000) as i32 + 1),
         }
     }
 }
@@ -61,11 +61,11 @@ impl Step {
 pub(super) struct Update {
     rate: f32,
     kept: f32,
-    mean_memory: f32,
-    square_memory: f32,
+    beta_1: f32,
+    beta_2: f32,
 }
 
-/// Running moments of the slopes of some parameters.
+/// Running moments of the gradient of some parameters.
 pub(super) struct Adam {
     means: Vec<f32>,
     squares: Vec<f32>,
@@ -79,24 +79,26 @@ impl Adam {
         }
     }
 
-    /// Moves a `range` of the `values` against their `slopes`.
+    /// Moves a `range` of the `values` against their `gradient`.
     #[inline(always)]
-    pub fn step(&mut self, range: Range<usize>, values: &mut [f32], slopes: &[f32], by: Update) {
-        let pairs = values[range.clone()].iter_mut().zip(&slopes[range.clone()]);
+    pub fn step(&mut self, range: Range<usize>, values: &mut [f32], gradient: &[f32], by: Update) {
+        let pairs = values[range.clone()]
+            .iter_mut()
+            .zip(&gradient[range.clone()]);
         let moments = (self.means[range.clone()].iter_mut()).zip(&mut self.squares[range]);
-        for ((value, slope), (mean, square)) in pairs.zip(moments) {
+        for ((value, derivative), (mean, square)) in pairs.zip(moments) {
             // The offset keeps the moments of idle parameters out of the slow subnormal range.
-            let slope = slope + 1e-15;
-            *mean = by.mean_memory * *mean + (1.0 - by.mean_memory) * slope;
-            *square = by.square_memory * *square + (1.0 - SQUARE_MEMORY) * slope * slope;
+            let derivative = derivative + 1e-15;
+            *mean = by.beta_1 * *mean + (1.0 - by.beta_1) * derivative;
+            *square = by.beta_2 * *square + (1.0 - BETA_2) * derivative * derivative;
             *value = by.kept * *value - by.rate * *mean / (square.sqrt() + 1e-7);
         }
     }
 
-    /// How far a lone parameter with this slope moves.
-    pub fn change(&mut self, slope: f32, by: Update) -> f32 {
+    /// How far a lone parameter with this derivative moves.
+    pub fn change(&mut self, derivative: f32, by: Update) -> f32 {
         let mut change = [0.0];
-        self.step(0..1, &mut change, &[slope], by);
+        self.step(0..1, &mut change, &[derivative], by);
         change[0]
     }
 }

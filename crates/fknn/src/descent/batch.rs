@@ -1,4 +1,4 @@
-//! One tile of rows in one step: from their cells to their slopes.
+//! One tile of rows in one step: from their cells to their gradient.
 
 use icc_kernels::{Points, Random, TILE_ROWS, random_stream, with_simd};
 use rand::{RngExt, seq::SliceRandom};
@@ -8,21 +8,24 @@ use super::{
     loss::{Loss, Voters},
     prototypes::Prototypes,
 };
-use crate::{Embedding, embedding::Placer};
+use crate::{Embedding, LANES, embedding::Placer};
+
+const DRAWS_PER_SHUFFLE: usize = 8;
 
 pub(super) struct Batch {
     pub cells: Points,
     pub classes: [u32; TILE_ROWS],
     pub placer: Placer,
-    /// The prototypes that these rows see, in the order of the slopes of `loss`.
+    /// The prototypes that these rows see, in the order of the gradient of `loss`.
     pub visible: Vec<usize>,
     pub loss: Loss,
-    /// Per curve, the slopes along its line.
-    pub along_lines: Points,
+    /// Per curve, the gradient for its line.
+    pub line_gradient: Points,
     places: Points,
     voters: Voters,
-    /// Per class, its prototypes in the order of the last draw.
+    /// Per class, its prototypes in a random order. A draw takes a run of them.
     shuffled: Vec<Vec<usize>>,
+    draws: usize,
     random: Random,
 }
 
@@ -35,15 +38,16 @@ impl Batch {
             placer: Placer::new(embedding),
             visible: Vec::new(),
             loss: Loss::new(visible, dimensions),
-            along_lines: Points::zeros(embedding.curves.len(), dimensions),
+            line_gradient: Points::zeros(embedding.curves.len(), dimensions),
             places: Points::zeros(TILE_ROWS, dimensions),
             voters: Voters {
                 points: Points::zeros(visible, dimensions),
-                classes: vec![0; visible],
+                per_class: prototypes.members.iter().map(|it| it.1).collect(),
                 log_weights: vec![0.0; visible],
                 exponent: 1.0,
             },
             shuffled: prototypes.members.iter().map(|it| it.0.clone()).collect(),
+            draws: 0,
             random: random_stream(random.random(), 0),
         }
     }
@@ -55,7 +59,7 @@ impl Batch {
         }
     }
 
-    /// Sets all slopes. `noise` is a pool of draws to add to the numbers.
+    /// Sets every gradient. `noise` is a pool of draws to add to the numbers.
     pub fn compute(&mut self, embedding: &Embedding, prototypes: &Prototypes, noise: &[f32]) {
         self.draw_voters(prototypes);
         self.placer.locate(embedding, self.cells.block());
@@ -68,11 +72,11 @@ impl Batch {
         self.placer.place(embedding, self.places.values_mut());
         let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
         (self.loss).compute(&self.places, &self.classes, &label_noise, &self.voters);
-        self.along_lines.values_mut().fill(0.0);
+        self.line_gradient.values_mut().fill(0.0);
         self.placer.numbers.add_weighted_rows(
-            self.loss.along_places.block(),
-            &self.loss.along_place_tile,
-            self.along_lines.values_mut(),
+            self.loss.place_gradient.block(),
+            &self.loss.place_gradient_tile,
+            self.line_gradient.values_mut(),
         );
     }
 
@@ -82,14 +86,30 @@ impl Batch {
         self.visible.clear();
         self.voters.exponent = prototypes.log_exponent.exp();
         for (own, &(_, visible)) in self.shuffled.iter_mut().zip(&prototypes.members) {
+            if self.draws.is_multiple_of(DRAWS_PER_SHUFFLE) {
+                own.shuffle(&mut self.random);
+            }
+            let (before, after) = own.split_at(self.random.random_range(..=own.len()));
             let stands_for = (own.len() as f32 / visible as f32).ln();
-            for &prototype in &*own.partial_shuffle(&mut self.random, visible).0 {
-                let (at, voters) = (self.visible.len(), &mut self.voters);
-                (voters.points.row_mut(at)).copy_from_slice(prototypes.points.row(prototype));
-                voters.classes[at] = prototypes.classes[prototype];
-                voters.log_weights[at] = prototypes.log_weights[prototype] + stands_for;
+            for &prototype in after.iter().chain(before).take(visible) {
+                let log_weight = prototypes.log_weights[prototype] + stands_for;
+                self.voters.log_weights[self.visible.len()] = log_weight;
                 self.visible.push(prototype);
             }
         }
+        self.draws += 1;
+        let (width, points) = (
+            prototypes.points.columns() / LANES,
+            prototypes.points.values(),
+        );
+        let (from, to) = (
+            points.as_chunks::<LANES>().0,
+            self.voters.points.values_mut().as_chunks_mut().0,
+        );
+        with_simd!(_ => for part in 0..width {
+            for (at, &prototype) in self.visible.iter().enumerate() {
+                to[at * width + part] = from[prototype * width + part];
+            }
+        });
     }
 }

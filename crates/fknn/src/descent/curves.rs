@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
-use icc_kernels::{Points, with_simd};
+use icc_kernels::{Points, TILE_ROWS, with_simd};
 
 use super::{
     Hyperparameters,
@@ -21,7 +21,7 @@ const COARSE_KNOTS: usize = 7;
 
 pub(super) struct CurveOptimiser {
     /// Laid out as the curve's table. Zero between steps.
-    slopes: Points,
+    gradient: Points,
     moments: Adam,
     gain: Adam,
     has_seen_blank: bool,
@@ -35,7 +35,7 @@ enum Kind {
 
 /// Changes on coarse knots, which are spread over the fine ones.
 struct Coarse {
-    slopes: Points,
+    gradient: Points,
     values: Points,
     changes: Points,
     moments: Adam,
@@ -58,7 +58,7 @@ impl CurveOptimiser {
     pub fn new(curve: &Curve) -> Self {
         let (rows, dimensions) = (curve.table.rows(), curve.table.columns());
         Self {
-            slopes: Points::zeros(rows, dimensions),
+            gradient: Points::zeros(rows, dimensions),
             moments: Adam::new(rows * dimensions),
             gain: Adam::new(1),
             has_seen_blank: false,
@@ -78,20 +78,23 @@ impl CurveOptimiser {
         let Kind::Category(lazy) = &mut self.kind else {
             return;
         };
-        lazy.drawn.clear();
+        // Whether a row is new cannot be foreseen, so each is written and only a new one counted.
+        lazy.drawn.resize(batches.len() * TILE_ROWS, (0, 0));
+        let mut count = 0;
         for cells in batches.iter().flat_map(|batch| batch.cells.iter()) {
             let row = match cells[curve.column] {
                 ABSENT => continue,
                 cell if cell.is_nan() => BLANK,
                 cell => FIRST_VALUE + cell as usize,
             };
-            let visited = lazy.visits[row].1;
-            if visited <= step.taken {
-                lazy.drawn.push((row, step.taken - visited));
-                lazy.shrink(&mut curve.table, row);
-                lazy.visits[row].1 = step.taken + 1;
-            }
+            let visited = std::mem::replace(&mut lazy.visits[row].1, step.taken + 1);
+            lazy.drawn[count] = (row, step.taken.wrapping_sub(visited));
+            count += usize::from(visited <= step.taken);
         }
+        lazy.drawn.truncate(count);
+        with_simd!(_ => for at in 0..count {
+            lazy.shrink(&mut curve.table, lazy.drawn[at].0);
+        });
     }
 
     /// `at` is the curve's place in its embedding, and `width` a factor on the rates of its vectors.
@@ -106,7 +109,7 @@ impl CurveOptimiser {
     ) {
         let rate = settings.line_rate * width;
         with_simd!(simd => {
-            add_slopes(simd, &mut self.slopes, at, batches);
+            add_gradient(simd, &mut self.gradient, at, batches);
             update(simd, self, &mut curve.table, settings, rate, step);
         });
     }
@@ -118,12 +121,17 @@ impl CurveOptimiser {
     }
 }
 
-/// Adds the slopes along the table of the curve at place `at`.
+/// Adds the gradient for the table of the curve at place `at`.
 #[simd]
-pub(super) fn add_slopes<S: Simd>(simd: S, slopes: &mut Points, at: usize, batches: &[Batch]) {
+pub(super) fn add_gradient<S: Simd>(simd: S, gradient: &mut Points, at: usize, batches: &[Batch]) {
     for batch in batches {
-        batch.placer.lookups[at].scatter(simd, batch.loss.along_places.values(), slopes);
-        add_scaled(simd, slopes.row_mut(LINE), batch.along_lines.row(at), 1.0);
+        batch.placer.lookups[at].scatter(simd, batch.loss.place_gradient.values(), gradient);
+        add_scaled(
+            simd,
+            gradient.row_mut(LINE),
+            batch.line_gradient.row(at),
+            1.0,
+        );
     }
 }
 
@@ -137,7 +145,7 @@ fn update<S: Simd>(
     step: &Step,
 ) {
     let CurveOptimiser {
-        slopes,
+        gradient,
         moments,
         gain,
         has_seen_blank,
@@ -145,18 +153,20 @@ fn update<S: Simd>(
     } = optimiser;
     let (rows, dimensions) = (table.rows(), table.columns());
     let span = |rows: Range<usize>| rows.start * dimensions..rows.end * dimensions;
-    // The gain multiplies the whole table, so its slope is the table's product with its slopes.
-    let mut gain = |slope: f32| {
+    // The gain multiplies the whole table, so its derivative is the table's product with its gradient.
+    let mut gain = |derivative: f32| {
         let by = step.update(settings.gain_rate, 1.0);
-        1.0 + gain.change(slope + settings.gain_penalty, by).max(-0.5)
+        1.0 + gain
+            .change(derivative + settings.gain_penalty, by)
+            .max(-0.5)
     };
     match kind {
         Kind::Number(coarse) => {
-            let gain = gain(dot(simd, table.values(), slopes.values()));
-            *has_seen_blank |= dot(simd, slopes.row(BLANK), slopes.row(BLANK)) > 0.0;
+            let gain = gain(dot(simd, table.values(), gradient.values()));
+            *has_seen_blank |= dot(simd, gradient.row(BLANK), gradient.row(BLANK)) > 0.0;
             let straight = span(LINE..BLANK + usize::from(*has_seen_blank));
             let by = step.update(rate, gain * step.kept(settings.line_decay));
-            moments.step(straight, table.values_mut(), slopes.values(), by);
+            moments.step(straight, table.values_mut(), gradient.values(), by);
 
             let coarse_by = step.update(
                 rate * settings.coarse_rate,
@@ -164,25 +174,30 @@ fn update<S: Simd>(
             );
             let knots = span(FIRST_VALUE..rows);
             if coarse.hats.is_empty() {
-                moments.step(knots, table.values_mut(), slopes.values(), coarse_by);
+                moments.step(knots, table.values_mut(), gradient.values(), coarse_by);
             } else {
-                coarse.collect_slopes(simd, slopes);
+                coarse.collect_gradient(simd, gradient);
                 let kept = gain * step.kept(settings.fine_decay);
                 let by = step.update(rate * settings.fine_rate, kept);
-                moments.step(knots, table.values_mut(), slopes.values(), by);
+                moments.step(knots, table.values_mut(), gradient.values(), by);
                 coarse.step(simd, table, kept, coarse_by);
             }
-            slopes.values_mut().fill(0.0);
+            gradient.values_mut().fill(0.0);
         }
         Kind::Category(lazy) => {
-            let mut slope = 0.0;
+            let mut derivative = 0.0;
             for &(row, idle) in &lazy.drawn {
-                slope += dot(simd, table.row(row), slopes.row(row));
+                derivative += dot(simd, table.row(row), gradient.row(row));
                 let by = step.update_after(idle, rate * settings.category_rate);
-                moments.step(span(row..row + 1), table.values_mut(), slopes.values(), by);
-                slopes.row_mut(row).fill(0.0);
+                moments.step(
+                    span(row..row + 1),
+                    table.values_mut(),
+                    gradient.values(),
+                    by,
+                );
+                gradient.row_mut(row).fill(0.0);
             }
-            let kept = gain(slope) * step.kept(settings.category_decay);
+            let kept = gain(derivative) * step.kept(settings.category_decay);
             lazy.log_scale += f64::from(kept.max(f32::MIN_POSITIVE).ln());
         }
     }
@@ -199,7 +214,7 @@ impl Coarse {
         // A descent that resumes takes the coarse level from the fine knots nearest to its own.
         let nearest = |at: usize| FIRST_VALUE + (at * (knots - 1) + gaps / 2) / gaps;
         Self {
-            slopes: Points::zeros(count, dimensions),
+            gradient: Points::zeros(count, dimensions),
             values: match knots > count {
                 true => table.select(&Vec::from_iter((0..count).map(nearest))),
                 false => Points::zeros(count, dimensions),
@@ -211,11 +226,16 @@ impl Coarse {
     }
 
     #[inline(always)]
-    fn collect_slopes<S: Simd>(&mut self, simd: S, fine: &Points) {
-        self.slopes.values_mut().fill(0.0);
+    fn collect_gradient<S: Simd>(&mut self, simd: S, fine: &Points) {
+        self.gradient.values_mut().fill(0.0);
         for (row, &(before, part)) in (FIRST_VALUE..).zip(&self.hats) {
-            add_scaled(simd, self.slopes.row_mut(before), fine.row(row), 1.0 - part);
-            add_scaled(simd, self.slopes.row_mut(before + 1), fine.row(row), part);
+            add_scaled(
+                simd,
+                self.gradient.row_mut(before),
+                fine.row(row),
+                1.0 - part,
+            );
+            add_scaled(simd, self.gradient.row_mut(before + 1), fine.row(row), part);
         }
     }
 
@@ -225,7 +245,7 @@ impl Coarse {
         let (values, changes) = (self.values.values_mut(), self.changes.values_mut());
         changes.fill(0.0);
         add_scaled(simd, changes, values, -kept);
-        (self.moments).step(0..values.len(), values, self.slopes.values(), by);
+        (self.moments).step(0..values.len(), values, self.gradient.values(), by);
         add_scaled(simd, changes, values, 1.0);
         for (row, &(before, part)) in (FIRST_VALUE..).zip(&self.hats) {
             let vector = table.row_mut(row);
@@ -236,6 +256,7 @@ impl Coarse {
 }
 
 impl Lazy {
+    #[inline(always)]
     fn shrink(&mut self, table: &mut Points, row: usize) {
         let owed = self.log_scale - std::mem::replace(&mut self.visits[row].0, self.log_scale);
         // Zero keeps a vanishing vector out of the slow subnormal range.

@@ -1,56 +1,74 @@
-//! The slopes of the vote's log-loss for one tile of places. Its twin is in `plain.rs`.
+//! The gradient of the vote's log-loss for one tile of places. Its twin is in `plain.rs`.
 
-use std::f32::consts::{LN_2, LOG2_E};
+use std::{
+    f32::consts::{LN_2, LOG2_E},
+    ops::Range,
+};
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use icc_kernels::{
     Points, Stripe, TILE_ROWS, Tile,
-    simd::{exp2_above, log2, only_where},
+    simd::{exp2_above, log2},
     with_simd,
 };
 
 use super::TILES;
 
-/// Added to a squared distance, which keeps its logarithm and its slope finite.
+/// Added to a squared distance, which keeps its logarithm and its derivative finite.
 pub(super) const DISTANCE_FLOOR: f32 = 1e-4;
 /// The loss is the mean over the rows of a step.
 pub(super) const ROW_WEIGHT: f32 = 1.0 / (TILES * TILE_ROWS) as f32;
 
-/// The prototypes that a tile of rows sees.
+/// The prototypes that a tile of rows sees, class after class.
 pub(super) struct Voters {
     pub points: Points,
-    pub classes: Vec<u32>,
+    pub per_class: Vec<usize>,
     pub log_weights: Vec<f32>,
     pub exponent: f32,
+}
+
+impl Voters {
+    /// Each class, and the places of its voters.
+    #[inline(always)]
+    fn classes(&self) -> impl Iterator<Item = (f32, Range<usize>)> {
+        let mut end = 0;
+        self.per_class
+            .iter()
+            .enumerate()
+            .map(move |(class, count)| {
+                end += count;
+                (class as f32, end - count..end)
+            })
+    }
 }
 
 /// Scratch space and results.
 pub(super) struct Loss {
     places: Tile,
-    /// Per voter: products with the places, then squared distances, then pulls. A pull is minus
-    /// twice the slope along the squared distance.
-    pulls: Tile,
+    /// Per voter: products with the places, then squared distances, then strengths over those, and
+    /// at last minus twice the derivatives by the squared distances.
+    terms: Tile,
     strengths: Tile,
-    pub along_places: Points,
+    pub place_gradient: Points,
     /// The same as a tile.
-    pub along_place_tile: Tile,
-    pub along_prototypes: Points,
-    pub along_log_weights: Vec<f32>,
-    pub along_log_exponent: f32,
+    pub place_gradient_tile: Tile,
+    pub prototype_gradient: Points,
+    pub log_weight_gradient: Vec<f32>,
+    pub log_exponent_gradient: f32,
 }
 
 impl Loss {
     pub fn new(voters: usize, dimensions: usize) -> Self {
         Self {
             places: Tile::new(dimensions),
-            pulls: Tile::new(voters),
+            terms: Tile::new(voters),
             strengths: Tile::new(voters),
-            along_places: Points::zeros(TILE_ROWS, dimensions),
-            along_place_tile: Tile::new(dimensions),
-            along_prototypes: Points::zeros(voters, dimensions),
-            along_log_weights: vec![0.0; voters],
-            along_log_exponent: 0.0,
+            place_gradient: Points::zeros(TILE_ROWS, dimensions),
+            place_gradient_tile: Tile::new(dimensions),
+            prototype_gradient: Points::zeros(voters, dimensions),
+            log_weight_gradient: vec![0.0; voters],
+            log_exponent_gradient: 0.0,
         }
     }
 
@@ -63,110 +81,153 @@ impl Loss {
         voters: &Voters,
     ) {
         self.places.load(places.block());
-        self.places.map_into(voters.points.block(), &mut self.pulls);
-        let truths = Stripe(classes.map(|class| class as f32));
-        let row_pulls = with_simd!(simd => pull(simd, self, &truths, label_noise, voters));
-
-        // A pull g between place z and prototype v gives slopes g·(v − z) on z and g·(z − v) on v.
-        (self.pulls).map_into(
-            voters.points.transposed().block(),
-            &mut self.along_place_tile,
+        self.places.map_into(voters.points.block(), &mut self.terms);
+        let (truths, columns) = (
+            Stripe(classes.map(|class| class as f32)),
+            voters.points.transposed(),
         );
-        with_simd!(_ => for (slopes, values) in self.along_place_tile.iter_mut().zip(self.places.iter()) {
-            (0..TILE_ROWS).for_each(|row| slopes[row] -= row_pulls[row] * values[row]);
+        let row_totals = with_simd!(simd => {
+            let strongest = log_strengths(simd, self, voters, &columns);
+            let factors = forward(simd, self, voters, &strongest, &truths, label_noise);
+            backward(simd, self, voters, &truths, &factors)
         });
-        (self.along_place_tile).unload(self.along_places.values_mut());
-        let along_prototypes = self.along_prototypes.values_mut();
-        (self.pulls).add_weighted_rows(places.block(), &self.places, along_prototypes);
+
+        // A term g between place z and prototype v adds g·(v − z) for z and g·(z − v) for v.
+        (self.terms).map_into(columns.block(), &mut self.place_gradient_tile);
+        with_simd!(_ => for (gradient, values) in self.place_gradient_tile.iter_mut().zip(self.places.iter()) {
+            (0..TILE_ROWS).for_each(|row| gradient[row] -= row_totals[row] * values[row]);
+        });
+        (self.place_gradient_tile).unload(self.place_gradient.values_mut());
+        let prototype_gradient = self.prototype_gradient.values_mut();
+        (self.terms).add_weighted_rows(places.block(), &self.places, prototype_gradient);
     }
 }
 
-/// Turns products into pulls, sets the slopes along the weights and the exponent, starts those
-/// along the prototypes, and returns each row's sum of pulls.
+/// Turns products into squared distances, sets the base-2 logarithms of the strengths, and returns
+/// the largest on each row. `columns` are those of the voters' points.
 #[simd]
-fn pull<S: Simd>(
-    simd: S,
-    loss: &mut Loss,
-    truths: &Stripe,
-    label_noise: &[f32; TILE_ROWS],
-    voters: &Voters,
-) -> Stripe {
-    let (lanes, zero, exponent) = (S::f32s::LEN, S::f32s::splat(simd, 0.0), voters.exponent);
-    let mut norms = Stripe::ZERO;
+fn log_strengths<S: Simd>(simd: S, loss: &mut Loss, voters: &Voters, columns: &Points) -> Stripe {
+    let mut norms = Stripe([DISTANCE_FLOOR; TILE_ROWS]);
     for stripe in loss.places.iter() {
         (0..TILE_ROWS).for_each(|row| norms[row] += stripe[row] * stripe[row]);
     }
+    let mut voter_norms = vec![0.0; columns.columns()];
+    for column in columns.iter() {
+        (voter_norms.iter_mut().zip(column)).for_each(|(norm, value)| *norm += value * value);
+    }
 
     let mut strongest = Stripe([f32::MIN; TILE_ROWS]);
-    let stripes = loss.pulls.iter_mut().zip(loss.strengths.iter_mut());
-    for ((distances, strengths), (point, log_weight)) in
-        stripes.zip(voters.points.iter().zip(&voters.log_weights))
+    let stripes = loss.terms.iter_mut().zip(loss.strengths.iter_mut());
+    for ((distances, strengths), (&norm, log_weight)) in
+        stripes.zip(voter_norms.iter().zip(&voters.log_weights))
     {
-        let mut norm = zero;
-        for part in point.chunks_exact(lanes) {
-            let part = S::f32s::from_slice(simd, part);
-            norm = part.mul_add(part, norm);
-        }
-        let norm = norm.reduce_sum();
-        for row in (0..TILE_ROWS).step_by(lanes) {
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
             let distance = (distances.load(simd, row)).mul_add(-2.0, norms.load(simd, row) + norm);
-            let distance = distance.max(zero) + DISTANCE_FLOOR;
-            let strength = log2(simd, distance).mul_add(-exponent, log_weight * LOG2_E);
+            let distance = distance.max(DISTANCE_FLOOR);
+            let strength = log2(simd, distance).mul_add(-voters.exponent, log_weight * LOG2_E);
             strongest.store::<S>(row, strongest.load(simd, row).max(strength));
             strengths.store::<S>(row, strength);
             distances.store::<S>(row, distance);
         }
     }
+    strongest
+}
 
+/// Takes the vote, and sets the gradient of the exponent. The derivative by a log-strength is the
+/// strength times one of the two factors that this returns: the true class's, and the others'.
+#[simd]
+fn forward<S: Simd>(
+    simd: S,
+    loss: &mut Loss,
+    voters: &Voters,
+    strongest: &Stripe,
+    truths: &Stripe,
+    label_noise: &[f32; TILE_ROWS],
+) -> [Stripe; 2] {
     // Sums of strengths, and of strengths times their log-distance term: of all, and the true class.
     let [mut all, mut own, mut all_terms, mut own_terms] = [Stripe::ZERO; 4];
-    let labels = voters.classes.iter().zip(&voters.log_weights);
-    for (strengths, (&class, log_weight)) in loss.strengths.iter_mut().zip(labels) {
-        for row in (0..TILE_ROWS).step_by(lanes) {
-            let relative = strengths.load(simd, row) - strongest.load(simd, row);
-            let strength = exp2_above(simd, relative, -40.0);
-            let term = strength * (relative - log_weight * LOG2_E);
-            let is_own = truths.load(simd, row).simd_eq(class as f32);
-            all.store::<S>(row, all.load(simd, row) + strength);
-            own.store::<S>(row, own.load(simd, row) + only_where::<S>(is_own, strength));
-            all_terms.store::<S>(row, all_terms.load(simd, row) + term);
-            let own_term = only_where::<S>(is_own, term);
-            own_terms.store::<S>(row, own_terms.load(simd, row) + own_term);
-            strengths.store::<S>(row, strength);
+    for (class, places) in voters.classes() {
+        let [mut sums, mut terms] = [Stripe::ZERO; 2];
+        let stripes =
+            (loss.terms[places.clone()].iter_mut()).zip(&mut loss.strengths[places.clone()]);
+        for ((distances, strengths), log_weight) in stripes.zip(&voters.log_weights[places]) {
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                let relative = strengths.load(simd, row) - strongest.load(simd, row);
+                let (strength, term) = (
+                    exp2_above(simd, relative, -40.0),
+                    relative - log_weight * LOG2_E,
+                );
+                sums.store::<S>(row, sums.load(simd, row) + strength);
+                terms.store::<S>(row, strength.mul_add(term, terms.load(simd, row)));
+                strengths.store::<S>(row, strength);
+                distances.store::<S>(row, strength / distances.load(simd, row));
+            }
+        }
+        for row in 0..TILE_ROWS {
+            all[row] += sums[row];
+            all_terms[row] += terms[row];
+            own[row] += if truths[row] == class { sums[row] } else { 0.0 };
+            own_terms[row] += if truths[row] == class {
+                terms[row]
+            } else {
+                0.0
+            };
         }
     }
 
-    // The slope along a log-strength is the strength times one of the two factors.
-    let [mut rival_factors, mut own_factors, mut along_exponent] = [Stripe::ZERO; 3];
+    let [mut own_factors, mut rival_factors, mut by_exponent] = [Stripe::ZERO; 3];
     for row in 0..TILE_ROWS {
         let membership = own[row] / all[row];
         let scale = ROW_WEIGHT / (all[row] * (membership + label_noise[row]));
-        rival_factors[row] = scale * membership;
         own_factors[row] = scale * (membership - 1.0);
-        along_exponent[row] = scale * (membership * all_terms[row] - own_terms[row]);
+        rival_factors[row] = scale * membership;
+        by_exponent[row] = scale * (membership * all_terms[row] - own_terms[row]);
     }
-    loss.along_log_exponent = LN_2 * along_exponent.sum(simd);
+    loss.log_exponent_gradient = LN_2 * by_exponent.sum(simd);
+    [own_factors, rival_factors]
+}
 
-    let mut row_pulls = Stripe::ZERO;
-    let stripes = loss.pulls.iter_mut().zip(loss.strengths.iter());
-    for (voter, (pulls, strengths)) in stripes.enumerate() {
-        let (mut slopes, mut total) = (zero, zero);
-        for row in (0..TILE_ROWS).step_by(lanes) {
-            let is_own = truths.load(simd, row).simd_eq(voters.classes[voter] as f32);
-            let factor = is_own.select(own_factors.load(simd, row), rival_factors.load(simd, row));
-            let slope = strengths.load(simd, row) * factor;
-            let pull = slope * (2.0 * exponent) / pulls.load(simd, row);
-            slopes += slope;
-            total += pull;
-            row_pulls.store::<S>(row, row_pulls.load(simd, row) + pull);
-            pulls.store::<S>(row, pull);
+/// Finishes the terms, sets the gradient of the weights, starts that of the prototypes, and returns
+/// each row's sum of terms.
+#[simd]
+fn backward<S: Simd>(
+    simd: S,
+    loss: &mut Loss,
+    voters: &Voters,
+    truths: &Stripe,
+    [own_factors, rival_factors]: &[Stripe; 2],
+) -> Stripe {
+    let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
+    let [mut row_totals, mut factors, mut term_factors] = [Stripe::ZERO; 3];
+    for (class, places) in voters.classes() {
+        for row in 0..TILE_ROWS {
+            factors[row] = if truths[row] == class {
+                own_factors[row]
+            } else {
+                rival_factors[row]
+            };
+            term_factors[row] = 2.0 * voters.exponent * factors[row];
         }
-        loss.along_log_weights[voter] = slopes.reduce_sum();
-        let total = -total.reduce_sum();
-        let slopes = loss.along_prototypes.row_mut(voter).chunks_exact_mut(lanes);
-        for (slopes, part) in slopes.zip(voters.points.row(voter).chunks_exact(lanes)) {
-            (S::f32s::from_slice(simd, part) * total).store_slice(slopes);
+        for voter in places {
+            let (terms, strengths) = (&mut loss.terms[voter], &loss.strengths[voter]);
+            let (mut by_weight, mut total) = (zero, zero);
+            for row in (0..TILE_ROWS).step_by(lanes) {
+                let term = terms.load(simd, row) * term_factors.load(simd, row);
+                by_weight = (strengths.load(simd, row)).mul_add(factors.load(simd, row), by_weight);
+                total += term;
+                row_totals.store::<S>(row, row_totals.load(simd, row) + term);
+                terms.store::<S>(row, term);
+            }
+            loss.log_weight_gradient[voter] = by_weight.reduce_sum();
+            let total = -total.reduce_sum();
+            let gradient = loss
+                .prototype_gradient
+                .row_mut(voter)
+                .chunks_exact_mut(lanes);
+            for (gradient, part) in gradient.zip(voters.points.row(voter).chunks_exact(lanes)) {
+                (S::f32s::from_slice(simd, part) * total).store_slice(gradient);
+            }
         }
     }
-    row_pulls
+    row_totals
 }

@@ -9,7 +9,7 @@ mod parameters;
 #[cfg(test)]
 mod plain;
 mod prototypes;
-mod queue;
+mod sampler;
 
 use std::{f32::consts::PI, ops::Range};
 
@@ -24,7 +24,7 @@ use self::{
     batch::Batch,
     curves::CurveOptimiser,
     prototypes::{PrototypeOptimiser, Prototypes},
-    queue::Queue,
+    sampler::Sampler,
 };
 use crate::{ABSENT, Classifier, Embedding, Error};
 
@@ -38,7 +38,7 @@ const NOISE_POOL: usize = 1 << 12;
 /// How a descent moves, and what holds it back from memorising its rows.
 ///
 /// Rates are Adam's, at the first step; they fall to zero along a cosine. A decay is the natural
-/// logarithm of the factor by which a vector would shrink over all steps at that first pace.
+/// logarithm of the factor by which a vector would shrink over all steps at that first rate.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hyperparameters {
     /// The rate of the lines, in a table of up to ten columns. It falls with the root of more.
@@ -75,8 +75,8 @@ pub struct Hyperparameters {
     pub cell_dropout: f32,
     /// The most that the vote's exponent, `1 / (m − 1)`, may grow to. It is at least 1.
     pub most_exponent: f32,
-    /// The share of labels that the loss takes to be drawn at random, so that a hopeless row pulls
-    /// little.
+    /// The share of labels that the loss takes to be drawn at random, so that a hopeless row counts
+    /// for little.
     pub label_noise: f32,
 }
 
@@ -116,8 +116,8 @@ impl Descent<'_> {
         random: &mut Random,
     ) -> Result<(Embedding, Classifier), Error> {
         let settings = &self.hyperparameters;
-        let mut queue = Queue::new(self.data, start.class_count());
-        let mut prototypes = Prototypes::new(start, &queue, settings);
+        let mut sampler = Sampler::new(self.data, start.class_count());
+        let mut prototypes = Prototypes::new(start, &sampler, settings);
         let mut prototype_optimiser = PrototypeOptimiser::new(&prototypes);
         let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
         let mut batches = [(); TILES].map(|()| Batch::new(&embedding, &prototypes, random));
@@ -132,10 +132,10 @@ impl Descent<'_> {
             if taken % 16 == 0 {
                 (self.monitor).report("learning", number as u64, self.steps as u64)?;
             }
-            let pace = 0.5 + 0.5 * (PI * number as f32 / self.steps as f32).cos();
-            let step = Step::new(taken, pace, self.steps);
+            let schedule = 0.5 + 0.5 * (PI * number as f32 / self.steps as f32).cos();
+            let step = Step::new(taken, schedule, self.steps);
             for batch in &mut batches {
-                batch.fill(self.data, queue.take(random));
+                batch.fill(self.data, sampler.take(random));
                 drop_cells(batch.cells.values_mut(), settings.cell_dropout, random);
             }
             for (optimiser, curve) in optimisers.iter_mut().zip(&mut embedding.curves) {
@@ -157,7 +157,7 @@ impl Descent<'_> {
         let mut curves = embedding.into_curves();
         (optimisers.iter_mut().zip(&mut curves)).for_each(|(it, curve)| it.finish(curve));
         let embedding = Embedding::new(curves, columns).ok();
-        (embedding.zip(prototypes.into_classifier(&queue).ok())).ok_or(Error::Diverged)
+        (embedding.zip(prototypes.into_classifier(&sampler).ok())).ok_or(Error::Diverged)
     }
 }
 

@@ -17,7 +17,7 @@ use rand::RngExt;
 
 use super::{
     batch::Batch,
-    curves::add_slopes,
+    curves::add_gradient,
     loss::{DISTANCE_FLOOR, ROW_WEIGHT},
     prototypes::Prototypes,
 };
@@ -26,7 +26,7 @@ use crate::{
     curve::{BLANK, FIRST_VALUE, LINE},
 };
 
-/// The parameters, or the slopes along them.
+/// The parameters, or the gradient for them.
 #[derive(Clone)]
 struct Parameters {
     /// Indexed by curve, row of its table, and dimension.
@@ -59,8 +59,8 @@ fn terms(curve: &Curve, cell: f32) -> Vec<(usize, f64)> {
     vec![(LINE, cell.into()), (after - 1, 1.0 - part), (after, part)]
 }
 
-/// Returns the row's loss, and adds its gradient to `slopes`.
-fn loss(at: &Parameters, row: &Row, slopes: &mut Parameters) -> f64 {
+/// Returns the row's loss, and adds its gradient to `gradient`.
+fn loss(at: &Parameters, row: &Row, gradient: &mut Parameters) -> f64 {
     let (dimensions, exponent) = (0..at.prototypes[0].len(), at.log_exponent.exp());
     let mut place = vec![0.0; dimensions.len()];
     for &(curve, vector, weight) in &row.terms {
@@ -77,22 +77,22 @@ fn loss(at: &Parameters, row: &Row, slopes: &mut Parameters) -> f64 {
     let own: f64 = prototypes().filter(|&p| row.is_own[p]).map(strength).sum();
     let membership = own / total;
 
-    let mut along_place = vec![0.0; dimensions.len()];
+    let mut by_place = vec![0.0; dimensions.len()];
     for p in prototypes() {
-        let along_strength = strength(p) / total * (membership - f64::from(row.is_own[p]))
+        let by_strength = strength(p) / total * (membership - f64::from(row.is_own[p]))
             / (membership + row.label_noise);
-        slopes.log_weights[p] += along_strength;
-        slopes.log_exponent -= along_strength * exponent * distances[p].ln();
-        let along_distance = -along_strength * exponent / distances[p];
+        gradient.log_weights[p] += by_strength;
+        gradient.log_exponent -= by_strength * exponent * distances[p].ln();
+        let by_distance = -by_strength * exponent / distances[p];
         for i in dimensions.clone() {
-            let slope = along_distance * 2.0 * (place[i] - at.prototypes[p][i]);
-            along_place[i] += slope;
-            slopes.prototypes[p][i] -= slope;
+            let derivative = by_distance * 2.0 * (place[i] - at.prototypes[p][i]);
+            by_place[i] += derivative;
+            gradient.prototypes[p][i] -= derivative;
         }
     }
     for &(curve, vector, weight) in &row.terms {
         (dimensions.clone())
-            .for_each(|i| slopes.tables[curve][vector][i] += weight * along_place[i]);
+            .for_each(|i| gradient.tables[curve][vector][i] += weight * by_place[i]);
     }
     -(membership + row.label_noise).ln()
 }
@@ -173,12 +173,12 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
         let mut tables = Vec::from_iter(embedding.curves.iter().map(|it| it.table.clone()));
         let at = Parameters::new(&tables, &prototypes.points, &prototypes.log_weights, 0.7);
         let total = |at: &Parameters| {
-            let mut slopes = at.clone();
-            slopes.all().for_each(|slope| *slope = 0.0);
-            let losses = rows.iter().map(|row| loss(at, row, &mut slopes));
-            (losses.sum::<f64>(), slopes)
+            let mut gradient = at.clone();
+            gradient.all().for_each(|derivative| *derivative = 0.0);
+            let losses = rows.iter().map(|row| loss(at, row, &mut gradient));
+            (losses.sum::<f64>(), gradient)
         };
-        let plain: Vec<f64> = total(&at).1.all().map(|slope| *slope).collect();
+        let plain: Vec<f64> = total(&at).1.all().map(|derivative| *derivative).collect();
 
         for index in (0..plain.len()).rev().step_by(plain.len() / 40) {
             let moved = |step: f64| {
@@ -196,14 +196,15 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
         );
         for (at, table) in tables.iter_mut().enumerate() {
             table.values_mut().fill(0.0);
-            with_simd!(simd => add_slopes(simd, table, at, std::slice::from_ref(&batch)));
+            with_simd!(simd => add_gradient(simd, table, at, std::slice::from_ref(&batch)));
         }
         let mut order = Vec::from_iter(0..count);
         order.sort_by_key(|&voter| batch.visible[voter]);
         let found = &batch.loss;
-        let log_weights = Vec::from_iter(order.iter().map(|&at| found.along_log_weights[at]));
-        let points = found.along_prototypes.select(&order);
-        let mut found = Parameters::new(&tables, &points, &log_weights, found.along_log_exponent);
+        let log_weights = Vec::from_iter(order.iter().map(|&at| found.log_weight_gradient[at]));
+        let points = found.prototype_gradient.select(&order);
+        let mut found =
+            Parameters::new(&tables, &points, &log_weights, found.log_exponent_gradient);
         for (found, plain) in found.all().zip(plain) {
             let found = *found / f64::from(ROW_WEIGHT);
             assert!((found - plain).abs() < 1e-3, "{found} is not {plain}");

@@ -6,7 +6,7 @@ use super::{
     Hyperparameters,
     adam::{Adam, Step},
     batch::Batch,
-    queue::Queue,
+    sampler::Sampler,
 };
 use crate::{Classifier, Error, by_class, vote::exponent};
 
@@ -29,7 +29,7 @@ pub(super) struct Prototypes {
 }
 
 impl Prototypes {
-    pub fn new(start: &Classifier, queue: &Queue<'_>, settings: &Hyperparameters) -> Self {
+    pub fn new(start: &Classifier, sampler: &Sampler<'_>, settings: &Hyperparameters) -> Self {
         let with_visible = |own: Vec<usize>| {
             let visible = ((1.0 - settings.dropout) * own.len() as f32).round() as usize;
             let visible = visible.max(FEWEST_VISIBLE).min(own.len());
@@ -40,10 +40,10 @@ impl Prototypes {
         Self {
             points: start.prototypes().clone(),
             classes: start.classes().to_vec(),
-            log_weights: (weights.map(|(own, &class)| own + queue.log_excess(class))).collect(),
+            log_weights: (weights.map(|(own, &class)| own + sampler.log_excess(class))).collect(),
             log_exponent: exponent(start.m()).ln(),
             members: members.map(with_visible).collect(),
-            label_noise: (queue.shares.iter().map(|it| it * settings.label_noise)).collect(),
+            label_noise: (sampler.shares.iter().map(|it| it * settings.label_noise)).collect(),
         }
     }
 
@@ -52,9 +52,9 @@ impl Prototypes {
         self.members.iter().map(|(_, visible)| visible).sum()
     }
 
-    pub fn into_classifier(self, queue: &Queue<'_>) -> Result<Classifier, Error> {
+    pub fn into_classifier(self, sampler: &Sampler<'_>) -> Result<Classifier, Error> {
         let weights = self.log_weights.iter().zip(&self.classes);
-        let log_weights = weights.map(|(own, &class)| own - queue.log_excess(class));
+        let log_weights = weights.map(|(own, &class)| own - sampler.log_excess(class));
         let log_weights = log_weights.collect();
         Classifier::new(self.points, self.classes, self.members.len())?
             .with_log_weights(log_weights)?
@@ -88,27 +88,27 @@ impl PrototypeOptimiser {
         settings: &Hyperparameters,
         step: &Step,
     ) {
-        let ((points, along_points), (weights, along_weights)) =
+        let ((points, point_gradient), (weights, weight_gradient)) =
             (&mut self.points, &mut self.log_weights);
-        along_points.values_mut().fill(0.0);
-        along_weights.fill(0.0);
+        point_gradient.values_mut().fill(0.0);
+        weight_gradient.fill(0.0);
         with_simd!(_ => {
             for batch in batches {
-                let slopes = batch.loss.along_prototypes.iter().zip(&batch.loss.along_log_weights);
-                for (&prototype, (point, weight)) in batch.visible.iter().zip(slopes) {
-                    let totals = along_points.row_mut(prototype).iter_mut();
-                    totals.zip(point).for_each(|(total, slope)| *total += slope);
-                    along_weights[prototype] += weight;
+                let gradient = batch.loss.prototype_gradient.iter().zip(&batch.loss.log_weight_gradient);
+                for (&prototype, (point, weight)) in batch.visible.iter().zip(gradient) {
+                    let totals = point_gradient.row_mut(prototype).iter_mut();
+                    totals.zip(point).for_each(|(total, derivative)| *total += derivative);
+                    weight_gradient[prototype] += weight;
                 }
             }
             let by = step.update(settings.prototype_rate, step.kept(settings.prototype_decay));
             let values = prototypes.points.values_mut();
-            points.step(0..values.len(), values, along_points.values(), by);
+            points.step(0..values.len(), values, point_gradient.values(), by);
             let (values, by) = (&mut prototypes.log_weights, step.update(settings.weight_rate, 1.0));
-            weights.step(0..values.len(), values, along_weights, by);
+            weights.step(0..values.len(), values, weight_gradient, by);
         });
-        let slope = batches.iter().map(|it| it.loss.along_log_exponent).sum();
-        let change = (self.log_exponent).change(slope, step.update(EXPONENT_RATE, 1.0));
+        let derivative = batches.iter().map(|it| it.loss.log_exponent_gradient).sum();
+        let change = (self.log_exponent).change(derivative, step.update(EXPONENT_RATE, 1.0));
         // Above m = 2 the vote is so flat that many far prototypes outvote a few near ones.
         prototypes.log_exponent = (prototypes.log_exponent + change)
             .min(settings.most_exponent.ln())

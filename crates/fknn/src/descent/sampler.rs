@@ -10,7 +10,7 @@ const LEAST_CLASS_SHARE: f64 = 0.03;
 
 /// Draws rows in proportion to their weight, except that a rare class is drawn more often: the
 /// regularisers would otherwise outweigh it. The prototypes' weights take that back afterwards.
-pub(super) struct Queue<'a> {
+pub(super) struct Sampler<'a> {
     data: Labelled<'a>,
     /// Per class, how often a row of weight one is drawn in an epoch.
     frequencies: Vec<f64>,
@@ -19,7 +19,7 @@ pub(super) struct Queue<'a> {
     waiting: Vec<usize>,
 }
 
-impl<'a> Queue<'a> {
+impl<'a> Sampler<'a> {
     pub fn new(data: Labelled<'a>, class_count: usize) -> Self {
         let mut totals = vec![0.0; class_count];
         for &row in data.rows {
@@ -57,12 +57,13 @@ impl<'a> Queue<'a> {
 
     /// Each row as often as its frequency says, give or take one, shuffled.
     fn deal_epoch(&mut self, random: &mut Random) {
-        let mut owed: f64 = random.random();
+        // In fixed point, whose running total has a shorter latency.
+        let mut owed = u64::from(random.random::<u32>());
         for &row in self.data.rows {
             let frequency = self.frequencies[self.data.classes[row] as usize];
-            owed += frequency * f64::from(self.data.cells.weight(row));
-            self.waiting.extend(std::iter::repeat_n(row, owed as usize));
-            owed -= f64::from(owed as u32);
+            owed += (frequency * f64::from(self.data.cells.weight(row)) * 2f64.powi(32)) as u64;
+            (0..owed >> 32).for_each(|_| self.waiting.push(row));
+            owed &= u64::from(u32::MAX);
         }
         self.waiting.shuffle(random);
     }
