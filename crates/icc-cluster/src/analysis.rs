@@ -1,18 +1,19 @@
 //! A clustering with everything that summaries and reports say of it.
 
 use fcm_core::Clustering;
-use icc::{Index, NullTest, Scores, Silhouette, hopkins};
+use icc::{Index, Kind, NullTest, Scores, Silhouette, hopkins};
 use icc_encoding::Scaling;
 use icc_kernels::{Block, Monitor, Points, Source};
 use serde::Serialize;
 
 use crate::{
-    Candidate, ClusterError, ClusterModel, Clusterer, Criterion, Data, Result, Summary,
+    Assignments, Candidate, ClusterError, ClusterModel, Clusterer, Criterion, Data, Result,
+    Summary, Sweep,
     count::stabilities,
     finding::findings,
     rows::{EncodedRows, number},
     segments::profiles,
-    sweep::Sweep,
+    selection::{Selection, draw_sample},
 };
 
 /// The outcome of [`Clusterer::analyse`].
@@ -33,33 +34,27 @@ pub struct SampledRows {
     pub rows: Vec<usize>,
     /// The rows, [encoded](ClusterModel::encoding) as the model's centres are.
     pub points: Points,
-    /// Rows × clusters.
-    pub memberships: Points,
-    /// Each row's cluster; `None` for noise.
-    pub labels: Vec<Option<usize>>,
+    /// Their memberships and clusters.
+    #[serde(flatten)]
+    pub assignments: Assignments,
     /// The silhouette of these rows, or of all rows if the analysis is exact.
     pub silhouette: Option<Silhouette>,
 }
 
 pub(crate) fn analyse(
-    clusterer: &Clusterer,
+    clusterer: Clusterer,
     data: &Data<'_>,
     rows: &EncodedRows,
 ) -> Result<Analysis> {
-    let sweep = Sweep::new(clusterer, rows, data.truth.as_ref())?;
-    let fits = sweep.fit()?;
-    clusterer.monitor.report("checking clusters", 0, 1)?;
-    let evidence = sweep.evidence(&fits, &rows.encoding)?;
-    if let Some(crisper) = sweep.crisper(&fits, &evidence, &rows.encoding)? {
-        return analyse(&crisper, data, rows);
-    }
-    let (scores, mut silhouettes) = score_all(&sweep, &fits)?;
+    let mut selection = Selection::new(clusterer, rows, data.truth.as_ref())?;
+    let evidence = selection.evidence(&rows.encoding)?;
+    let Selection { clusterer, sweep } = &selection;
+    let (fits, index) = (&sweep.fits, clusterer.criterion.index());
+    let (scores, mut silhouettes) = score_all(sweep)?;
     // Chosen before the return to the user's units, in which a score may overflow.
-    let selecting: Vec<_> = scores
-        .iter()
-        .map(|scores| scores.get(clusterer.criterion.index()))
-        .collect();
-    let chosen = sweep.choose(&fits, &selecting, Some(&evidence))?;
+    let mut selecting = Vec::from_iter(scores.iter().map(|scores| scores.get(index)));
+    let chosen = selection.choose(&selecting, Some(&evidence))?;
+    selecting[chosen] = None;
     let (fit, silhouette) = (&fits[chosen], silhouettes.swap_remove(chosen));
     let (mut labels, mut row_numbers) = (Vec::new(), 0..);
     let model = rows.model(data, fit.clone(), &mut |piece| {
@@ -84,13 +79,15 @@ pub(crate) fn analyse(
     let candidates: Vec<_> = fits.iter().enumerate().map(candidate).collect();
     let sample = &sweep.sample;
     let contingency = sweep.with_partition(fit, None, |partition| Ok(partition.contingency()?))?;
+    let all = clusterer
+        .exact
+        .then(|| draw_sample(rows, usize::MAX, 0))
+        .transpose()?;
     let mut summary = Summary {
         method: clusterer.method.to_string(),
         input: rows.input.clone(),
         clusters: fit.clusters(),
-        runner_up: sweep
-            .best(&fits, &selecting, Some(chosen))
-            .map(|at| fits[at].clusters()),
+        runner_up: sweep.best(index, &selecting).map(|at| fits[at].clusters()),
         index: clusterer.criterion,
         certainty: evidence.certainty(chosen, fit.clusters(), stability),
         separate_groups: evidence.groups,
@@ -112,7 +109,7 @@ pub(crate) fn analyse(
             .as_ref()
             .map_or(vec![None; fit.clusters()], |all| all.per_cluster.clone()),
         hopkins: hopkins(
-            sweep.hopkins_rows()?.block(),
+            all.as_ref().unwrap_or(sample).block(),
             clusterer.seed,
             &clusterer.monitor,
         )?,
@@ -121,17 +118,15 @@ pub(crate) fn analyse(
         sweep: candidates,
         truth: data.agreement(contingency.as_ref()),
         null_test: (clusterer.null_sets > 0)
-            .then(|| null_test(&clusterer.clone().m(fit.m()), rows, &fits, &scores))
+            .then(|| null_test(&clusterer.clone().m(fit.m()), rows, sweep, &scores))
             .transpose()?,
         findings: Vec::new(),
     };
-    summary.findings = findings(&sweep, &fits, &summary)?;
-    let memberships = fit.memberships(sample.points.block());
+    summary.findings = findings(&selection, &summary)?;
     let sample = SampledRows {
-        labels: memberships.iter().map(|shares| fit.label(shares)).collect(),
-        rows: sweep.sample.rows,
-        points: sweep.sample.points,
-        memberships,
+        assignments: Assignments::of(fit, sample.points.block(), |_| false),
+        rows: selection.sweep.sample.rows,
+        points: selection.sweep.sample.points,
         silhouette,
     };
     Ok(Analysis {
@@ -148,16 +143,16 @@ fn weighted_mean(values: &[Option<f64>], weights: &[f64]) -> Option<f64> {
     (total > 0.0).then(|| defined().map(|(value, it)| value * it).sum::<f64>() / total)
 }
 
-fn score_all(
-    sweep: &Sweep<'_>,
-    fits: &[Clustering],
-) -> Result<(Vec<Scores>, Vec<Option<Silhouette>>)> {
-    let streamed = sweep.streamed_indices();
+/// Every index that applies, and the silhouettes, for each fit.
+fn score_all(sweep: &Sweep<'_>) -> Result<(Vec<Scores>, Vec<Option<Silhouette>>)> {
+    let (fits, mut streamed) = (&sweep.fits, Vec::from_iter(Index::ALL));
+    streamed.retain(|index| match index.kind() {
+        Kind::Linear => true,
+        Kind::Pairwise => false,
+        Kind::External => sweep.truth.is_some(),
+    });
     let score = |(done, fit): (usize, &Clustering)| {
-        sweep
-            .clusterer
-            .monitor
-            .report("scoring", done as u64, fits.len() as u64)?;
+        (sweep.monitor).report("scoring", done as u64, fits.len() as u64)?;
         let labels = sweep.costly_labels(fit)?;
         sweep.with_partition(fit, labels.as_deref(), |partition| {
             let (silhouette, mut scores) = partition.silhouette()?;
@@ -173,7 +168,7 @@ fn score_all(
 fn null_test(
     clusterer: &Clusterer,
     rows: &EncodedRows,
-    fits: &[Clustering],
+    sweep: &Sweep<'_>,
     scores: &[Scores],
 ) -> Result<NullTest> {
     let index = match clusterer.criterion {
@@ -181,13 +176,12 @@ fn null_test(
         Criterion::Index(index) => index,
     };
     let quiet = (clusterer.clone().index(index)).monitor(clusterer.monitor.muted());
-    let best = |fits: &[Clustering], scores: Vec<Option<f64>>| {
+    let best = |sweep: &Sweep<'_>, scores: Vec<Option<f64>>| {
         // Points on which every count collapses have no structure; they are not undefined.
-        let sound = (0..fits.len()).map(|at| scores[at].filter(|_| !fits[at].collapsed()));
-        let direction = index.direction();
-        scores[(direction.best(sound)).or_else(|| direction.best(scores.clone()))?]
+        let any = || index.direction().best(scores.clone());
+        scores[sweep.best(index, &scores).or_else(any)?]
     };
-    let observed = best(fits, scores.iter().map(|it| it.get(index)).collect());
+    let observed = best(sweep, scores.iter().map(|it| it.get(index)).collect());
     let observed = observed.ok_or(ClusterError::NullTest(
         "needs an index that is defined for the chosen count",
     ))?;
@@ -205,9 +199,8 @@ fn null_test(
         let source = rescaled
             .as_ref()
             .map_or(&uniform as &dyn Source, |rows| rows);
-        let sweep = Sweep::new(&quiet, source, None)?;
-        let fits = sweep.fit()?;
-        Ok(best(&fits, sweep.selecting_scores(&fits)?))
+        let sweep = Selection::new(quiet.clone(), source, None)?.sweep;
+        Ok(best(&sweep, sweep.scores(index)?))
     };
     let test = NullTest::against_uniform(index, observed, rows, sets, clusterer.seed, procedure)?;
     Ok(test.rescaled(rows.encoding.unit(), rows.columns()))

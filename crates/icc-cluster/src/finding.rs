@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, ops::RangeInclusive};
 use fcm_core::{Clustering, Method};
 use serde::Serialize;
 
-use crate::{Certainty, Criterion, Result, Summary, sweep::Sweep};
+use crate::{Certainty, Criterion, Result, Summary, selection::Selection};
 
 /// A caution about a clustering. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -67,13 +67,10 @@ pub enum Finding {
 }
 
 /// The findings on a sweep, the gravest first.
-pub(crate) fn findings(
-    sweep: &Sweep<'_>,
-    fits: &[Clustering],
-    summary: &Summary,
-) -> Result<Vec<Finding>> {
+pub(crate) fn findings(selection: &Selection<'_>, summary: &Summary) -> Result<Vec<Finding>> {
+    let fits = &selection.sweep.fits;
     let mut findings = Vec::new();
-    let (clusters, range) = (summary.clusters, &sweep.clusterer.counts);
+    let (clusters, range) = (summary.clusters, &selection.clusterer.counts);
     let last = fits[fits.len() - 1].clusters();
     let is_sweep = fits.len() > 1;
     match summary.certainty {
@@ -91,7 +88,7 @@ pub(crate) fn findings(
         findings.push(Finding::Collapsed {
             counts,
             m,
-            working_m: sweep.working_m(fit)?,
+            working_m: selection.working_m(fit)?,
         });
     }
     if last < *range.end() {

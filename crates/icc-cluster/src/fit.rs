@@ -12,7 +12,7 @@ use crate::{
     remote::{Encoder, Remote},
     rows::{EncodedRows, LabelSink, number},
     scaling_for,
-    sweep::{Sweep, draw_sample},
+    selection::{Selection, draw_sample},
 };
 
 impl Clusterer {
@@ -56,7 +56,7 @@ impl Clusterer {
     /// The clustering of [`fit`](Self::fit), with every index at every count and what a user should know of it.
     pub fn analyse(&self, data: &Data<'_>) -> Result<Analysis> {
         let (clusterer, rows) = self.prepare(data, None)?;
-        analysis::analyse(&clusterer, data, &rows).map_err(|error| rows.in_user_terms(error))
+        analysis::analyse(clusterer, data, &rows).map_err(|error| rows.in_user_terms(error))
     }
 
     /// Fits one count of FCM to `rows`. `totals` measure them, and `sample`, which is in memory,
@@ -88,28 +88,23 @@ impl Clusterer {
     }
 
     fn fit_best(
-        &self,
+        self,
         data: &Data<'_>,
         rows: &EncodedRows,
         see_labels: LabelSink<'_>,
     ) -> Result<ClusterModel> {
-        let sweep = Sweep::new(self, rows, data.truth.as_ref())?;
-        let mut fits = sweep.fit().map_err(|error| rows.in_user_terms(error))?;
-        let chosen = match fits.len() {
-            1 => 0,
-            _ => {
-                let evidence = (self.criterion == Criterion::Auto)
-                    .then(|| sweep.evidence(&fits, &rows.encoding))
-                    .transpose()?;
-                if let Some(evidence) = &evidence
-                    && let Some(crisper) = sweep.crisper(&fits, evidence, &rows.encoding)?
-                {
-                    return crisper.fit_best(data, rows, see_labels);
-                }
-                sweep.choose(&fits, &sweep.selecting_scores(&fits)?, evidence.as_ref())?
-            }
-        };
-        rows.model(data, fits.swap_remove(chosen), see_labels)
+        let criterion = self.criterion;
+        let selection = Selection::new(self, rows, data.truth.as_ref());
+        let mut selection = selection.map_err(|error| rows.in_user_terms(error))?;
+        let mut chosen = 0;
+        if selection.sweep.fits.len() > 1 {
+            let evidence = (criterion == Criterion::Auto)
+                .then(|| selection.evidence(&rows.encoding))
+                .transpose()?;
+            let scores = selection.sweep.scores(criterion.index())?;
+            chosen = selection.choose(&scores, evidence.as_ref())?;
+        }
+        rows.model(data, selection.sweep.fits.swap_remove(chosen), see_labels)
     }
 
     /// Encodes the rows, and the settings that are given in their units. `data` may be a sample of
@@ -160,7 +155,7 @@ impl Clusterer {
             if fcm_core::distinct_points(&rows, least)? < least {
                 return Ok(Vec::new());
             }
-            Sweep::new(&quiet, &rows, None)?.fit()
+            Ok(Selection::new(quiet.clone(), &rows, None)?.sweep.fits)
         })
     }
 

@@ -32,6 +32,7 @@ mod rating;
 pub mod remote;
 mod rows;
 mod segments;
+mod selection;
 mod summary;
 mod sweep;
 #[cfg(test)]
@@ -53,6 +54,7 @@ pub use model::{Assignments, ClusterModel};
 pub use profile::{CategoryShare, ColumnProfile, Profile, Typical};
 pub use rating::{Rater, Rating};
 pub use summary::{Candidate, Summary};
+pub use sweep::Sweep;
 
 /// Pairwise indices and Hopkins take a sample of this many rows, unless they are to be exact.
 pub const SAMPLE_ROWS: usize = 5_000;

@@ -2,7 +2,7 @@
 
 use fcm_core::{Clustering, Method};
 use icc_encoding::{Cell, Encoded, Encoding};
-use icc_kernels::Points;
+use icc_kernels::{Block, Points};
 use icc_table::{Schema, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ pub struct ClusterModel {
 }
 
 /// The clusters of some rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Assignments {
     /// Rows × clusters. They sum to one, except under the possibilistic and noise methods.
     pub memberships: Points,
@@ -28,6 +28,33 @@ pub struct Assignments {
     pub labels: Vec<Option<usize>>,
     /// Whether each row had no values. Its memberships are then NaN.
     pub empty: Vec<bool>,
+}
+
+impl Assignments {
+    pub(crate) fn of(
+        clustering: &Clustering,
+        rows: Block<'_>,
+        is_empty: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut memberships = clustering.memberships(rows);
+        let empty = Vec::from_iter((0..rows.rows()).map(is_empty));
+        let label = |(shares, &empty): (&mut [f32], &bool)| {
+            if empty {
+                shares.fill(f32::NAN);
+                return None;
+            }
+            clustering.label(shares)
+        };
+        let rows = memberships
+            .values_mut()
+            .par_chunks_mut(clustering.clusters());
+        let labels = rows.zip(&empty).with_min_len(4096).map(label).collect();
+        Self {
+            memberships,
+            labels,
+            empty,
+        }
+    }
 }
 
 impl ClusterModel {
@@ -134,23 +161,8 @@ impl ClusterModel {
     }
 
     fn assign_encoded(&self, encoded: &Encoded) -> Assignments {
-        let mut memberships = self.clustering.memberships(encoded.points.block());
-        let empty = Vec::from_iter((0..memberships.rows()).map(|row| encoded.is_blank(row)));
-        let label = |(shares, &empty): (&mut [f32], &bool)| {
-            if empty {
-                shares.fill(f32::NAN);
-                return None;
-            }
-            self.clustering.label(shares)
-        };
-        let rows = memberships
-            .values_mut()
-            .par_chunks_mut(self.clustering.clusters());
-        let labels = rows.zip(&empty).with_min_len(4096).map(label).collect();
-        Assignments {
-            memberships,
-            labels,
-            empty,
-        }
+        Assignments::of(&self.clustering, encoded.points.block(), |row| {
+            encoded.is_blank(row)
+        })
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::{
     Agreement, ClusterError, Data, Given, InputSummary, Result, rows::EncodedRows,
-    sweep::draw_sample,
+    selection::draw_sample,
 };
 
 /// How a [`Given`] partition is rated.

@@ -64,7 +64,7 @@ fn every_method_finds_the_blobs_and_reports_them_in_their_units() {
         let agreement = summary.truth.unwrap();
         assert_eq!(agreement.noise.iter().sum::<f64>(), summary.noise);
         assert_eq!(agreement.counts[2][1], summary.sizes[1], "{method}");
-        assert_eq!(model.assign_rows(&values).unwrap().labels, sample.labels);
+        assert_eq!(model.assign_rows(&values).unwrap(), sample.assignments);
         assert_eq!(model, clusterer.fit(&data).unwrap());
         let ClusterModel {
             schema,
@@ -223,7 +223,8 @@ fn rating_a_clusterings_own_memberships_gives_its_indices() {
         .clusters(4..=4)
         .analyse(&data)
         .unwrap();
-    let memberships = Table::from_rows(analysis.sample.memberships.values(), 4).unwrap();
+    let memberships =
+        Table::from_rows(analysis.sample.assignments.memberships.values(), 4).unwrap();
     let rating = Rater::default()
         .rate(&data, &Given::memberships(&memberships).unwrap())
         .unwrap();

@@ -14,8 +14,12 @@ use crate::{
 
 pub fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
     let (rows, clusters) = (&analysis.sample, view.clusters);
-    let shown = sample(&rows.labels, MOST_ROWS);
-    let membership = |&row: &usize| Some(f64::from(rows.memberships.row(row)[rows.labels[row]?]));
+    let shown = sample(&rows.assignments.labels, MOST_ROWS);
+    let membership = |&row: &usize| {
+        Some(f64::from(
+            rows.assignments.memberships.row(row)[rows.assignments.labels[row]?],
+        ))
+    };
     // With many clusters all memberships are low, so the shades span only those that occur.
     let [least, most] = extent(shown.iter().filter_map(membership));
     let span = (most - least).max(0.3);
@@ -23,7 +27,10 @@ pub fn map(analysis: &Analysis, view: &ClusterInspection) -> Html {
         |row: &usize| membership(row).map_or(0.7, |own| 1.0 - (most - own) / span) as f32;
     let cloud = Cloud {
         points: rows.points.select(&shown),
-        series: shown.iter().map(|&row| rows.labels[row]).collect(),
+        series: shown
+            .iter()
+            .map(|&row| rows.assignments.labels[row])
+            .collect(),
         strengths: shown.iter().map(strength).collect(),
     };
     let all = view.sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);

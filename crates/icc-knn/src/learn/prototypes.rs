@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fcm_core::{Clustering, Method, distinct_points};
+use fcm_core::{Method, distinct_points};
 use fknn::Classifier;
-use icc::Partition;
+use icc_cluster::Sweep;
 use icc_kernels::{Block, Monitor, Points, Random, Sample, random_stream};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -152,26 +152,17 @@ impl Search<'_> {
         let clusterer = (self.clusterer().restarts(settings.restarts.or(one)))
             .seeding_candidates(one)
             .seed(random.random());
-        let fits = clusterer.fit_each(&rows, counts)?;
-        if let ([only], Effort::Rough) = (&fits[..], self.effort) {
-            return Ok((only.centres().clone(), Vec::new()));
+        if let ([only], Effort::Rough) = (counts, self.effort) {
+            return Ok((clusterer.fit(&rows, *only)?.centres().clone(), Vec::new()));
         }
-        let (pairs, monitor) = (
-            Sample::draw(&rows, PAIRWISE_ROWS, random)?,
-            self.monitor.muted(),
-        );
-        let score = |fit: &Clustering| {
-            let memberships = |block: Block<'_>| fit.memberships(block);
-            let partition = match settings.method {
-                Method::Fcm => Partition::around(&rows, fit.centres(), self.m()),
-                _ => Partition::computed(&rows, fit.clusters(), &memberships).fuzzifier(self.m()),
-            };
-            let score = (partition.pairs_within(&pairs).monitor(&monitor)).score(settings.index)?;
-            Ok((fit.clusters(), score.filter(|_| !fit.collapsed())))
-        };
-        let scores: Scores = fits.par_iter().map(score).collect::<Result<_>>()?;
-        let best = (settings.index.direction()).best(scores.iter().map(|(_, score)| *score));
-        Ok((fits[best.unwrap_or(0)].centres().clone(), scores))
+        let pairs = Sample::draw(&rows, PAIRWISE_ROWS, random)?;
+        let sweep = Sweep::fit(&clusterer, &rows, counts, pairs, self.monitor)?;
+        let scores = sweep.eligible(&sweep.scores(settings.index)?);
+        let best = &sweep.fits[sweep.best(settings.index, &scores).unwrap_or(0)];
+        Ok((
+            best.centres().clone(),
+            counts.iter().copied().zip(scores).collect(),
+        ))
     }
 }
 
