@@ -115,8 +115,7 @@ impl Encoding {
         self.encode_as(Form::Cells, table)
     }
 
-    /// Encodes a table in either form.
-    pub fn encode_as(&self, form: Form, table: &Table) -> Result<Encoded> {
+    fn encode_as(&self, form: Form, table: &Table) -> Result<Encoded> {
         let inputs = (0..self.codes.len()).map(|column| self.input(table, column));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         Ok(self.fill(form, table.rows(), |piece, column, coordinates| {

@@ -17,7 +17,11 @@ pub use self::{
     read::DataOptions,
     summary::{DataSummary, Skipped},
 };
-use crate::{Error, Result, learn::Whole, remote::Partitions};
+use crate::{
+    Error, Result,
+    learn::{Examples, Whole},
+    remote::Partitions,
+};
 
 /// Rows of features, each with a class.
 ///
@@ -93,6 +97,17 @@ impl Dataset {
         self.summary.sampled_rows = Some(self.rows());
         self.partitions = Some(partitions);
         self
+    }
+
+    /// The rows as learning sees them, with these `weights` in place of their own.
+    pub(crate) fn examples<'a>(&'a self, weights: Option<&'a [f32]>) -> Examples<'a> {
+        Examples {
+            features: &self.features,
+            labels: &self.labels,
+            class_count: self.classes().len(),
+            weights,
+            groups: self.groups(),
+        }
     }
 
     /// The table of which this is a sample. With groups, its other rows would give the held-out

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use fcm_core::Method;
-use fknn::{Classifier, Votes, by_class};
+use fknn::{Votes, by_class};
 use icc_cluster::{LabelledClusters, scaling_for};
 use icc_kernels::{Block, Points};
 use icc_table::Table;
 
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
-    encoding::{Encoded, Encoding},
+    encoding::Encoded,
     folds::Split,
-    learn::{Examples, HeldOut, Settings, learn, with_random_prototypes},
-    model::{Decision, Predictor, Voter},
-    trainer::at_recall,
+    learn::{Examples, Settings, learn, with_random_prototypes},
+    model::{Predictor, Voter},
 };
 
 /// The neighbours of the k-NN baseline, which vote by inverse squared distance.
@@ -81,17 +80,11 @@ impl<'a> TrainingSet<'a> {
     /// Fits `estimator`, and has it answer the rows of `test`. Random prototypes come in the
     /// given `counts`.
     pub fn answers(&self, estimator: Estimator, counts: &[usize], test: &Table) -> Result<Answers> {
-        let examples = Examples {
-            features: &self.features,
-            labels: &self.labels,
-            class_count: self.present.len(),
-            weights: self.weights.as_deref(),
-            groups: self.groups.as_deref(),
-        };
-        let planned = self.trainer.planned(&self.all_classes)?;
+        let examples = self.examples();
+        self.trainer.planned(&self.all_classes)?;
         let mut decision = None;
         let own = Settings {
-            estimate: matches!(planned, Some((_, Some(_)))),
+            estimate: self.trainer.seeks_recall(),
             ..self.trainer.settings.clone()
         };
         let paper = Settings {
@@ -101,14 +94,19 @@ impl<'a> TrainingSet<'a> {
             ..Settings::default()
         };
         let monitor = &self.trainer.monitor.muted();
+        let knn = || Predictor::of_all_rows(&examples, PLAIN_NEIGHBOURS, 2.0, Scaling::Standard);
         let predictor = match estimator {
             // Nothing can be learnt from one class, and any k-NN answers with it.
-            _ if self.present.len() == 1 => self.knn()?,
-            Estimator::Knn => self.knn()?,
+            _ if self.present.len() == 1 => knn()?,
+            Estimator::Knn => knn()?,
             Estimator::Clusterer(method) => return self.by_clusters(method, test),
             Estimator::Trainer => {
                 let learnt = learn(&examples, &own, monitor)?;
-                decision = (planned.map(|it| self.decide(it, &learnt.held_out))).transpose()?;
+                let facts = |row: usize| (self.labels[row], examples.weight(row).into());
+                decision = self.trainer.decision(&self.all_classes, |class| {
+                    let class = self.present.binary_search(&(class as u32)).ok()?;
+                    learnt.held_out.as_ref()?.ranking(class, &facts)
+                })?;
                 learnt.predictor
             }
             Estimator::Paper => learn(&examples, &paper, monitor)?.predictor,
@@ -125,29 +123,14 @@ impl<'a> TrainingSet<'a> {
         })
     }
 
-    /// Finds the threshold for any `recall` on rows that training held out.
-    fn decide(
-        &self,
-        (mut decision, recall): (Decision, Option<f64>),
-        held_out: &Option<HeldOut>,
-    ) -> Result<Decision> {
-        if let Some(recall) = recall {
-            let weight = |row: usize| self.weights.as_ref().map_or(1.0, |it| it[row].into());
-            let class = self.present.binary_search(&(decision.class as u32)).ok();
-            let ranking = (held_out.as_ref().zip(class))
-                .and_then(|(it, class)| it.ranking(class, &|row| (self.labels[row], weight(row))));
-            decision.threshold = at_recall(ranking, recall)?;
+    fn examples(&self) -> Examples<'_> {
+        Examples {
+            features: &self.features,
+            labels: &self.labels,
+            class_count: self.present.len(),
+            weights: self.weights.as_deref(),
+            groups: self.groups.as_deref(),
         }
-        Ok(decision)
-    }
-
-    fn knn(&self) -> Result<Predictor> {
-        let (encoding, points) = self.encode(Scaling::Standard)?;
-        let classifier = Classifier::new(points, self.labels.clone(), self.present.len())?;
-        Ok(Predictor::plain(
-            encoding,
-            classifier.with_vote(PLAIN_NEIGHBOURS, 2.0)?,
-        ))
     }
 
     fn by_clusters(&self, method: Method, test: &Table) -> Result<Answers> {
@@ -156,7 +139,9 @@ impl<'a> TrainingSet<'a> {
             Preset::Paper => Scaling::Centred,
             Preset::Default => Scaling::Standard,
         };
-        let (encoding, points) = self.encode(scaling_for(method, settings.scaling, usual))?;
+        let (encoding, points) =
+            self.examples()
+                .encode(scaling_for(method, settings.scaling, usual))?;
         let rows = points.block().weighted(self.weights.as_deref());
         let fuzzifiers = match settings.cluster_m {
             None if method.is_fuzzy() => FUZZIFIERS.map(Some).to_vec(),
@@ -177,12 +162,6 @@ impl<'a> TrainingSet<'a> {
             prototypes: vec![1; classes],
             voters: classes,
         })
-    }
-
-    fn encode(&self, scaling: Scaling) -> Result<(Encoding, Points)> {
-        let encoding = Encoding::of(&self.features, self.weights.as_deref(), scaling)?;
-        let points = encoding.encode(&self.features)?.points;
-        Ok((encoding, points))
     }
 
     fn predict(&self, test: &Encoded, vote: Voter<'_>) -> Predictions {

@@ -82,7 +82,7 @@ impl Examples<'_> {
         (0..self.labels.len()).collect()
     }
 
-    fn weight(&self, row: usize) -> f32 {
+    pub(crate) fn weight(&self, row: usize) -> f32 {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 

@@ -1,9 +1,10 @@
 //! Plain fuzzy k-NN as a model: every training row is a prototype.
 
 use fknn::Classifier;
+use icc_kernels::Points;
 
 use super::{Model, Parts, Predictor};
-use crate::{Dataset, Error, Preset, Result, Scaling, encoding::Encoding};
+use crate::{Dataset, Error, Preset, Result, Scaling, encoding::Encoding, learn::Examples};
 
 impl Model {
     /// The fuzzy k-NN of Keller, Gray and Givens (1985) over all rows of `data`, which it keeps.
@@ -12,15 +13,12 @@ impl Model {
     /// # Errors
     /// If `k` is zero or `m` is not above 1.
     pub fn of_all_rows(data: &Dataset, k: usize, m: f64, scaling: Scaling) -> Result<Self> {
-        let (features, rows) = (data.features(), data.rows());
-        let encoding = Encoding::of(features, None, scaling)?;
-        let points = encoding.encode(features)?.points;
-        let classifier = Classifier::new(points, data.labels().to_vec(), data.classes().len())?;
+        let (rows, examples) = (data.rows(), data.examples(None));
         let model = Self::new(Parts {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
             classes: data.classes().to_vec(),
-            predictor: Predictor::plain(encoding, classifier.with_vote(k, m)?),
+            predictor: Predictor::of_all_rows(&examples, k, m, scaling)?,
             decision: None,
             description: None,
             encoded: None,
@@ -31,5 +29,27 @@ impl Model {
             held_out_accuracy: None,
         });
         model.ok_or(Error::Unusable)
+    }
+}
+
+impl Predictor {
+    pub(crate) fn of_all_rows(
+        examples: &Examples<'_>,
+        k: usize,
+        m: f64,
+        scaling: Scaling,
+    ) -> Result<Self> {
+        let (encoding, points) = examples.encode(scaling)?;
+        let classifier = Classifier::new(points, examples.labels.to_vec(), examples.class_count)?;
+        Ok(Self::plain(encoding, classifier.with_vote(k, m)?))
+    }
+}
+
+impl Examples<'_> {
+    /// An encoding that is fitted to these rows, and their points.
+    pub(crate) fn encode(&self, scaling: Scaling) -> Result<(Encoding, Points)> {
+        let encoding = Encoding::of(self.features, self.weights, scaling)?;
+        let points = encoding.encode(self.features)?.points;
+        Ok((encoding, points))
     }
 }

@@ -10,14 +10,13 @@ use fcm_core::Method;
 use icc::Index;
 use icc_kernels::{Monitor, Sample, random_stream};
 
-pub(crate) use self::threshold::at_recall;
 pub use self::{
     summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
     weights::ClassWeight,
 };
 use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
-    learn::{Examples, Learnt, Settings, learn},
+    learn::{Learnt, Settings, learn},
     model::{Description, Parts},
 };
 
@@ -147,16 +146,10 @@ impl Trainer {
     /// # Errors
     /// If a setting is out of range or does not suit the data, or the monitor cancels.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
-        let planned = self.planned(data.classes())?;
+        self.planned(data.classes())?;
         let rows: Vec<usize> = (0..data.rows()).collect();
         let weights = self.weights(data, &rows)?;
-        let examples = Examples {
-            features: data.features(),
-            labels: data.labels(),
-            class_count: data.classes().len(),
-            weights: weights.as_deref(),
-            groups: data.groups(),
-        };
+        let examples = data.examples(weights.as_deref());
         let settings = Settings {
             estimate: true,
             whole: data.whole(),
@@ -180,23 +173,16 @@ impl Trainer {
             predictor.embedding = (predictor.embedding.take())
                 .map(|it| it.without_negligible(&predictor.classifier, sample.block()));
         }
-        let mut decision = planned.map(|(decision, _)| decision);
-        if let (Some(decision), Some((_, Some(recall)))) = (&mut decision, planned) {
-            let facts = |row: usize| (data.labels()[row], data.weight(row));
-            let ranking = held_out
-                .as_ref()
-                .and_then(|it| it.ranking(decision.class, &facts));
-            decision.threshold = at_recall(ranking, recall)?;
-        }
+        let facts = |row: usize| (data.labels()[row], data.weight(row));
+        let decision = self.decision(data.classes(), |class| {
+            held_out.as_ref()?.ranking(class, &facts)
+        })?;
 
         let mut judges = Vec::from_iter(trials.iter().map(|(trial, rows)| (trial, &rows[..])));
         judges.extend(trials.is_empty().then_some((&predictor, &rows[..])));
         let importance = predictor.importance(&judges, &cells, data.labels(), examples.weights);
         let own_weights = Self::new().weights(data, &rows)?;
-        let unfavoured = Examples {
-            weights: own_weights.as_deref(),
-            ..examples
-        };
+        let unfavoured = data.examples(own_weights.as_deref());
         let importance = (importance, !trials.is_empty());
         let (description, shares) = Description::of(&predictor, &unfavoured, &cells, importance);
         let findings = summary::Findings::new(data, &examples, held_out, decision, (curves, grid));

@@ -137,7 +137,7 @@ impl Findings {
             let splitter = Splitter::new(&labels, copies, groups.as_deref());
             let (mut sizes, mut hits) = (vec![0.0; examples.class_count], Vec::new());
             for ((&row, &label), &predicted) in rows.iter().zip(&labels).zip(&predictions) {
-                let weight = examples.weights.map_or(1.0, |it| f64::from(it[row]));
+                let weight = f64::from(examples.weight(row));
                 sizes[label as usize] += weight;
                 hits.push((label == predicted, weight));
             }

@@ -40,14 +40,39 @@ impl Trainer {
             })
     }
 
-    /// The decision as far as it is known before training, and any recall that it has yet to reach.
-    pub(crate) fn planned(&self, classes: &[String]) -> Result<Option<(Decision, Option<f64>)>> {
+    /// Whether the threshold has yet to be found on held-out rows.
+    pub(crate) fn seeks_recall(&self) -> bool {
+        matches!(self.target, Some((_, Target::Recall(_))))
+    }
+
+    /// The rule for the model. For a recall, `ranking` ranks the held-out rows for a class.
+    pub(crate) fn decision(
+        &self,
+        classes: &[String],
+        ranking: impl FnOnce(usize) -> Option<Ranking>,
+    ) -> Result<Option<Decision>> {
+        let mut decision = self.planned(classes)?;
+        if let (Some(decision), Some((_, Target::Recall(recall)))) = (&mut decision, &self.target) {
+            let ranking = ranking(decision.class).ok_or_else(|| Error::BadSetting {
+                name: "the recall",
+                value: recall.to_string(),
+                expected:
+                    "left out, as its class has too few rows to hold any out; give a threshold"
+                        .into(),
+            })?;
+            decision.threshold = ranking.at_recall(*recall).threshold;
+        }
+        Ok(decision)
+    }
+
+    /// The rule as far as it is known, and can be checked, before training.
+    pub(crate) fn planned(&self, classes: &[String]) -> Result<Option<Decision>> {
         let plan = |(class, target): &(String, Target)| match *target {
-            Target::Threshold(threshold) => Ok((Decision::new(classes, class, threshold)?, None)),
+            Target::Threshold(threshold) => Decision::new(classes, class, threshold),
             Target::Recall(recall) => {
                 let is_share = recall > 0.0 && recall <= 1.0;
                 Error::require(is_share, "the recall", recall, "above 0 and at most 1")?;
-                Ok((Decision::new(classes, class, 1.0)?, Some(recall)))
+                Decision::new(classes, class, 1.0)
             }
         };
         self.target.as_ref().map(plan).transpose()
@@ -72,15 +97,4 @@ impl HeldOut {
         };
         Ranking::of(self.rows.iter().zip(self.memberships.iter()).map(scored))
     }
-}
-
-/// The threshold that reaches a `recall` on the ranking of a class's held-out rows.
-pub(crate) fn at_recall(ranking: Option<Ranking>, recall: f64) -> Result<f64> {
-    let threshold = ranking.map(|it| it.at_recall(recall).threshold);
-    threshold.ok_or_else(|| Error::BadSetting {
-        name: "the recall",
-        value: recall.to_string(),
-        expected: "left out, as its class has too few rows to hold any out; give a threshold"
-            .into(),
-    })
 }
