@@ -3,6 +3,9 @@
 import io
 import json
 import re
+import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -19,6 +22,25 @@ def test_the_guides_examples_run(root, tmp_path, python, monkeypatch):
     outcome = python("-c", python_blocks(root / "docs/python.md"))
     assert outcome.returncode == 0, outcome.stderr
     assert (tmp_path / "penguins.html").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the example is for a POSIX shell")
+def test_the_worked_example_runs(root, tmp_path, python, monkeypatch):
+    (tmp_path / "fixtures").symlink_to(root / "fixtures")
+    monkeypatch.chdir(tmp_path)
+    page = root / "docs/example.md"
+    printed = {}
+    for line in re.findall(r"^\$ (.*)", page.read_text("utf-8"), re.M):
+        words = re.sub("^icc-knn", f"{shlex.quote(sys.executable)} -m icc_knn", line)
+        printed[line] = subprocess.check_output(words, shell=True, text=True)
+    answer = pd.read_csv(io.StringIO(printed["icc-knn classify survey.model bird.csv --quiet"]))
+    assert list(answer["flag"].str.contains("incomplete")) == [True]
+
+    outcome = python("-c", python_blocks(page))
+    label, *shares = re.findall(r"[^][\s]+", outcome.stdout)
+    assert label == answer["prediction"][0], outcome.stderr
+    expected = answer.filter(like="membership_").iloc[0]
+    np.testing.assert_allclose([float(share) for share in shares], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(

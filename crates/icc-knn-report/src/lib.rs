@@ -34,4 +34,4 @@ use icc_knn_words as words;
 pub use clustering::clustering;
 pub use evaluation::evaluation;
 pub use fragment::{clustering_fragment, model_fragment};
-pub use training::{map_svg, training};
+pub use training::{explanation_svg, map_svg, training};

@@ -131,3 +131,25 @@ pub fn read_facts(data: &DataSummary) -> impl Iterator<Item = (&'static str, Str
     let read = ("Read", data.notes.join("; "));
     [read].into_iter().chain(data_facts(data))
 }
+
+/// A picture of this size as a file of its own, on paper that follows the reader's theme.
+pub fn svg_file(content: Html, size: [f64; 2], description: &str) -> String {
+    const MARGIN: f64 = 16.0;
+    let [width, height] = size.map(|length| length + 2.0 * MARGIN);
+    let is_colour = |rule: &&str| rule.contains("{--c:");
+    let colours: String = TABLE_STYLE.lines().filter(is_colour).collect();
+    let svg = html!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"icc-knn chart picture\" width=\"{0}\" \
+         height=\"{1}\" viewBox=\"0 0 {0} {1}\">\n<desc>{2}</desc>\n<style>{3}</style>\n{4}\n\
+         <rect class=\"paper\" width=\"100%\" height=\"100%\" rx=\"8\"/>\n\
+         <g transform=\"translate({5} {5})\">{6}</g></svg>\n",
+        width,
+        height,
+        description,
+        Html::trusted(colours + CHART_STYLE),
+        symbol::definitions(),
+        MARGIN,
+        content
+    );
+    svg.into_string()
+}

@@ -26,56 +26,40 @@ const COMMON: f32 = 0.04;
 /// The pixels that a narrow chart has for the ticks of its numbers.
 const TICK_ROOM: f64 = 180.0;
 
-/// The classes that are drawn, and the scale that all charts share.
-struct Frame<'a> {
-    classes: Vec<usize>,
-    names: &'a [String],
+/// The effects and classes that are drawn, and the scale that all charts share.
+pub(super) struct Frame {
+    /// The places of the columns, the most important first.
+    pub columns: Vec<usize>,
+    pub effects: Vec<Vec<EffectPoint>>,
+    pub classes: Vec<usize>,
+    pub names: Vec<String>,
     top: f64,
 }
 
 pub fn effects(model: &Model, view: &Inspection) -> Html {
-    let mut shown = by_importance(&view.columns);
-    shown.retain(|&at| view.columns[at].used);
-    let used = shown.len();
-    shown.truncate(MOST_COLUMNS);
-    let mut classes = Vec::from_iter(0..view.classes.len());
-    classes.sort_by(|&a, &b| view.per_class[b].share.total_cmp(&view.per_class[a].share));
-    classes.truncate(symbol::COLOURS);
-    classes.sort_unstable();
-    let classes = sought_class(view).map_or(classes, |class| vec![class]);
-
-    let effects = model.effects(&shown);
-    let scores = |point: &EffectPoint| {
-        Vec::from_iter(classes.iter().map(|&at| point.memberships[at].into()))
-    };
-    let [_, highest] = extent(effects.iter().flatten().flat_map(scores));
-    let frame = Frame {
-        top: (highest * 10.0).ceil().clamp(1.0, 10.0) / 10.0,
-        names: &distinct(&view.classes, 24),
-        classes,
-    };
+    let frame = Frame::new(model, view, MOST_COLUMNS);
+    let (shown, effects) = (&frame.columns, &frame.effects);
+    let used = view.columns.iter().filter(|column| column.used).count();
     let titles = all_shortened(&Vec::from_iter(view.columns.iter().map(|it| &it.name)));
     let panel = |(&at, effect): (&usize, &Vec<EffectPoint>)| {
         let column = &view.columns[at];
         let mut note = format!("importance {}", percent(column.importance.into()));
-        let chart = match &column.code {
-            Code::Number(_) => frame.numbers(column, effect),
-            Code::Category(code) => {
-                let all = code.categories.len() + code.rare.len();
-                if all > MOST_CATEGORIES {
-                    note += &format!("; the {MOST_CATEGORIES} commonest of {all} categories");
-                }
-                frame.categories(effect)
-            }
-        };
+        if let Code::Category(code) = &column.code
+            && code.count() > MOST_CATEGORIES
+        {
+            note += &format!(
+                "; the {MOST_CATEGORIES} commonest of {} categories",
+                code.count()
+            );
+        }
         html!(
             "<div><h3>{}<small>{}</small></h3>{}</div>",
             titles[at],
             note,
-            chart.finish()
+            frame.chart(column, effect).finish()
         )
     };
-    let mut panels = Vec::from_iter(shown.iter().zip(&effects).map(panel));
+    let mut panels = Vec::from_iter(shown.iter().zip(effects).map(panel));
     let grid =
         |panels: Vec<Html>| html!("<div class=\"effects\">{}</div>", Html::from_iter(panels));
     let rest = panels.split_off(panels.len().min(OPEN_COLUMNS));
@@ -113,7 +97,38 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
     section("What each column does", &caption, content)
 }
 
-impl Frame<'_> {
+impl Frame {
+    pub fn new(model: &Model, view: &Inspection, most_columns: usize) -> Self {
+        let mut columns = by_importance(&view.columns);
+        columns.retain(|&at| view.columns[at].used);
+        columns.truncate(most_columns);
+        let mut classes = Vec::from_iter(0..view.classes.len());
+        classes.sort_by(|&a, &b| view.per_class[b].share.total_cmp(&view.per_class[a].share));
+        classes.truncate(symbol::COLOURS);
+        classes.sort_unstable();
+        let classes = sought_class(view).map_or(classes, |class| vec![class]);
+
+        let effects = model.effects(&columns);
+        let scores = |point: &EffectPoint| {
+            Vec::from_iter(classes.iter().map(|&at| point.memberships[at].into()))
+        };
+        let [_, highest] = extent(effects.iter().flatten().flat_map(scores));
+        Self {
+            columns,
+            effects,
+            classes,
+            names: distinct(&view.classes, 24),
+            top: (highest * 10.0).ceil().clamp(1.0, 10.0) / 10.0,
+        }
+    }
+
+    pub fn chart(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
+        match column.code {
+            Code::Number(_) => self.numbers(column, effect),
+            Code::Category(_) => self.categories(column, effect),
+        }
+    }
+
     fn numbers(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
         let mut points = Vec::from_iter(effect.iter().filter_map(|point| match point.value {
             Value::Number(number) => Some((number, point)),
@@ -169,7 +184,7 @@ impl Frame<'_> {
         chart
     }
 
-    fn categories(&self, effect: &[EffectPoint]) -> Chart {
+    fn categories(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
         let filled = effect.iter().filter(|point| point.value != Value::Blank);
         let points = Vec::from_iter(filled.take(MOST_CATEGORIES).chain(seen_blank(effect)));
         let tick = |(line, point): (usize, &&EffectPoint)| {
@@ -187,7 +202,7 @@ impl Frame<'_> {
         let mut chart = Chart::new(
             Size::tall(height, height),
             Axis::new("score", [0.0, self.top], Ticks::Percent),
-            Axis::new("category", [0.5 - points.len() as f64, 0.5], ticks),
+            Axis::new(&column.name, [0.5 - points.len() as f64, 0.5], ticks),
         );
         for (line, point) in points.iter().enumerate() {
             for &class in &self.classes {

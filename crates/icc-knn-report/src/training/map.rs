@@ -9,7 +9,7 @@ use crate::{
     chart::{Chart, stretched, symbol},
     html::Html,
     map::{Cloud, Map, View},
-    page::{CHART_STYLE, TABLE_STYLE},
+    page::svg_file,
     sampling::{rows_shown, sample},
     words::{distinct, percent},
 };
@@ -29,26 +29,9 @@ const PICTURE_ROWS: usize = 800;
 /// # Errors
 /// If `data` lacks one of the model's columns.
 pub fn map_svg(model: &Model, data: Option<&Dataset>) -> Result<String> {
-    const MARGIN: f64 = 16.0;
     let (map, caption) = draw(model, &model.outline(), data, PICTURE_ROWS)?;
     let (content, size) = map.picture();
-    let [width, height] = size.map(|length| length + 2.0 * MARGIN);
-    let is_colour = |rule: &&str| rule.contains("{--c:");
-    let colours: String = TABLE_STYLE.lines().filter(is_colour).collect();
-    let svg = html!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"icc-knn chart picture\" width=\"{0}\" \
-         height=\"{1}\" viewBox=\"0 0 {0} {1}\">\n<desc>{2}</desc>\n<style>{3}</style>\n{4}\n\
-         <rect class=\"paper\" width=\"100%\" height=\"100%\" rx=\"8\"/>\n\
-         <g transform=\"translate({5} {5})\">{6}</g></svg>\n",
-        width,
-        height,
-        caption,
-        Html::trusted(colours + CHART_STYLE),
-        symbol::definitions(),
-        MARGIN,
-        content
-    );
-    Ok(svg.into_string())
+    Ok(svg_file(content, size, &caption))
 }
 
 /// The map and its caption.

@@ -1,14 +1,15 @@
 //! The page on a trained classifier.
 
 mod effects;
+mod explanation;
 mod map;
 mod opening;
 mod tuning;
 
 use icc_knn::{Dataset, Inspection, Model, Preset, Result, TrainingSummary};
 
-pub use self::map::map_svg;
 pub(crate) use self::opening::headline;
+pub use self::{explanation::explanation_svg, map::map_svg};
 use crate::{
     html::Html,
     page::{Page, facts, folded, pair, read_facts, section},

@@ -222,10 +222,12 @@ fn fragments_and_pictures_escape_text_and_fragments_style_only_themselves() {
         icc_knn_report::model_fragment(&model),
         icc_knn_report::clustering_fragment(&clusters),
     ];
-    for markup in fragments
-        .iter()
-        .chain([&icc_knn_report::map_svg(&model, Some(&data)).unwrap()])
-    {
+    let pictures = [
+        icc_knn_report::map_svg(&model, Some(&data)).unwrap(),
+        icc_knn_report::explanation_svg(&model, data.features(), 0).unwrap(),
+    ];
+    assert!(icc_knn_report::explanation_svg(&model, data.features(), data.rows()).is_err());
+    for markup in fragments.iter().chain(&pictures) {
         assert!(
             markup.contains("&lt;script&gt;") && MARKUP.iter().all(|raw| !markup.contains(raw))
         );

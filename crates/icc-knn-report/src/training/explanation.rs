@@ -1,0 +1,127 @@
+//! One picture of what a model's main columns do, and of what they did for one row.
+
+use icc_knn::{Contribution, Error, Explanation, Inspection, Model, Result, Table};
+
+use super::effects::Frame;
+use crate::{
+    chart::{
+        labels::{fitted, text_width},
+        symbol,
+    },
+    html::Html,
+    page::svg_file,
+    words::{model::value, percent, shortened},
+};
+
+const PANELS: usize = 3;
+/// The width and height of each chart, in pixels.
+const PANEL: [f64; 2] = [276.0, 196.0];
+const WIDTH: f64 = PANELS as f64 * PANEL[0];
+const MOST_BARS: usize = 5;
+const LINE: f64 = 22.0;
+/// The room for the column and value before each bar, and for the figure at either end of one.
+const NAME_WIDTH: f64 = 220.0;
+const FIGURE_WIDTH: f64 = 48.0;
+
+/// An SVG file of the effects of the three most important columns, above the largest contributions
+/// to the prediction for one `row` of `table`, counted from 0.
+///
+/// # Errors
+/// If the table has no such row, or lacks one of the model's columns.
+pub fn explanation_svg(model: &Model, table: &Table, row: usize) -> Result<String> {
+    if row >= table.rows() {
+        return Err(Error::BadSetting {
+            name: "the row",
+            value: row.to_string(),
+            expected: format!("below {}", table.rows()),
+        });
+    }
+    let (view, table) = (model.outline(), table.select(&[row]));
+    let (answers, explanations) = (model.predict(&table)?, model.explain(&table)?);
+    let (answer, explanation) = (answers.get(0), &explanations[0]);
+    let question = match (answer.class, explanation.base) {
+        (Some(class), Some(base)) => format!(
+            "Why this row scores {} for {}, against {} for an average row",
+            percent(answer.confidence.into()),
+            shortened(class),
+            percent(base)
+        ),
+        _ => "This row has no values to explain".to_owned(),
+    };
+    let top = 3.2 * LINE + PANEL[1];
+    let content = html!(
+        "<style>.wide{{display:none}}.chart .heading{{font-size:15px;font-weight:600}}</style>\
+         <text class=\"heading\" y=\"14\">What the main columns do</text>{}\
+         <g transform=\"translate(0 {:.0})\"><text class=\"heading\">{}</text>{}</g>",
+        effects(model, &view),
+        top,
+        question,
+        bars(explanation, answer.index)
+    );
+    let height = top + LINE * (explanation.columns.len().min(MOST_BARS) as f64 + 0.5);
+    Ok(svg_file(content, [WIDTH, height.round()], &question))
+}
+
+fn effects(model: &Model, view: &Inspection) -> Html {
+    let frame = Frame::new(model, view, PANELS);
+    let (mut picture, mut right) = (Html::default(), WIDTH);
+    let room = 2.0 * PANEL[0] / frame.classes.len() as f64;
+    for &class in frame.classes.iter().rev() {
+        let name = fitted(&frame.names[class], room - 26.0);
+        right -= text_width(&name) + 26.0;
+        picture += html!(
+            "<g transform=\"translate({:.0} 10)\"><use href=\"#s{}\" class=\"dot {}\" \
+             style=\"--r:5\"/><text x=\"10\" y=\"4\">{}</text></g>",
+            right,
+            symbol::shape(Some(class)),
+            symbol::colour(Some(class)),
+            name
+        );
+    }
+    for (panel, (&at, effect)) in frame.columns.iter().zip(&frame.effects).enumerate() {
+        let chart = frame.chart(&view.columns[at], effect);
+        picture += html!(
+            "<g transform=\"translate({} {})\">{}</g>",
+            panel as f64 * PANEL[0],
+            1.5 * LINE,
+            chart.boxed(PANEL)
+        );
+    }
+    picture
+}
+
+/// What speaks for the predicted `class` has its colour, and what speaks against it is grey.
+fn bars(explanation: &Explanation<'_>, class: usize) -> Html {
+    let mut columns = Vec::from_iter(&explanation.columns);
+    columns.sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
+    columns.truncate(MOST_BARS);
+    let amounts = || columns.iter().map(|it| it.contribution);
+    let (low, high) = (amounts().fold(0.0, f64::min), amounts().fold(0.0, f64::max));
+    let scale = (WIDTH - NAME_WIDTH - 2.0 * FIGURE_WIDTH) / (high - low).max(0.01);
+    let zero = NAME_WIDTH + FIGURE_WIDTH - low * scale;
+    let bar = |(line, column): (usize, &&Contribution<'_>)| {
+        let end = zero + column.contribution * scale;
+        let (series, figure, anchor) = match column.contribution < 0.0 {
+            true => (None, end - 6.0, "end"),
+            false => (Some(class), end + 6.0, "start"),
+        };
+        let name = format!(
+            "{} is {}",
+            column.column,
+            value(&column.value, column.is_date)
+        );
+        html!(
+            "<g transform=\"translate(0 {})\"><text>{}</text><rect class=\"dot {}\" x=\"{:.1}\" \
+             y=\"-12\" width=\"{:.1}\" height=\"15\"/><text x=\"{:.1}\" text-anchor=\"{}\">{}</text></g>",
+            (line + 1) as f64 * LINE + 4.0,
+            fitted(&name, NAME_WIDTH),
+            symbol::colour(series),
+            zero.min(end),
+            (end - zero).abs().max(1.0),
+            figure,
+            anchor,
+            format!("{:+.2}", column.contribution).replace('-', "−")
+        )
+    };
+    columns.iter().enumerate().map(bar).collect()
+}
