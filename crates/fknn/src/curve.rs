@@ -1,12 +1,13 @@
 //! What one column adds to a row's place.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::prelude::*;
 use icc_kernels::{Points, Stripe, TILE_ROWS, simd::only_where};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Error,
     classifier::{in_range, require},
+    lookup::Lookup,
 };
 
 /// A cell that adds nothing, such as a category that training never saw. NaN is a blank.
@@ -145,9 +146,9 @@ impl Curve {
             }
         }
         let (mut numbers, has_values) = (Stripe::ZERO, last >= FIRST_VALUE as f32);
-        lookup.rows = 0;
-        lookup.is_between = !self.knots().unwrap_or_default().is_empty();
-        let last_lower = last - f32::from(lookup.is_between);
+        let is_between = !self.knots().unwrap_or_default().is_empty();
+        let last_lower = last - f32::from(is_between);
+        lookup.sides = 0;
         for row in (0..rows.min(TILE_ROWS)).step_by(S::f32s::LEN) {
             let cell = cells.load(simd, row);
             let (is_filled, is_present) = (cell.simd_eq(cell), cell.simd_gt(ABSENT));
@@ -163,104 +164,13 @@ impl Curve {
             let upper_weight = position - lower;
             // Position zero is the line's row, which stands for nothing here.
             let lower_weight = only_where::<S>(lower.simd_gt(zero), one - upper_weight);
-            lookup.lower.store::<S>(row, lower);
+            S::u32s::truncate_from(lower).store_slice(&mut lookup.lower[row..row + S::f32s::LEN]);
             lookup.weights[0].store::<S>(row, lower_weight);
             lookup.weights[1].store::<S>(row, upper_weight);
             if position.simd_gt(zero).any_true() {
-                lookup.rows = rows;
+                lookup.sides = 1 + usize::from(is_between);
             }
         }
         numbers
-    }
-}
-
-/// For each row of a tile, two neighbouring rows of a curve's table and their weights.
-#[derive(Clone)]
-pub(crate) struct Lookup {
-    lower: Stripe,
-    weights: [Stripe; 2],
-    /// The rows in use; zero if all their weights are.
-    rows: usize,
-    /// Whether cells fall between knots. Otherwise the second row has no weight.
-    is_between: bool,
-}
-
-impl Lookup {
-    pub const EMPTY: Self = Self {
-        lower: Stripe::ZERO,
-        weights: [Stripe::ZERO; 2],
-        rows: 0,
-        is_between: false,
-    };
-
-    /// Adds the weighted rows of `table` to each row of `places`.
-    #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, table: &Points, places: &mut [f32]) {
-        match self.is_between {
-            true => self.gather_from::<S, 2>(simd, table, places),
-            false => self.gather_from::<S, 1>(simd, table, places),
-        }
-    }
-
-    #[inline(always)]
-    fn gather_from<S: Simd, const SIDES: usize>(
-        &self,
-        simd: S,
-        table: &Points,
-        places: &mut [f32],
-    ) {
-        let width = table.columns() / LANES;
-        let (table, places) = (table.values().as_chunks().0, places.as_chunks_mut().0);
-        for part in 0..width {
-            for row in 0..self.rows.min(TILE_ROWS) {
-                let (at, place) = (
-                    self.first(row) * width + part,
-                    &mut places[row * width + part],
-                );
-                let mut sum = f32x16::load_array_ref(simd, place);
-                for (side, weights) in self.weights[..SIDES].iter().enumerate() {
-                    let vector = f32x16::load_array_ref(simd, &table[at + side * width]);
-                    sum = vector.mul_add(weights[row], sum);
-                }
-                sum.store_slice(place);
-            }
-        }
-    }
-
-    /// The transpose of [`gather`](Self::gather): adds each row of `gradient` to its rows of `table`.
-    #[inline(always)]
-    pub fn scatter<S: Simd>(&self, simd: S, gradient: &[f32], table: &mut Points) {
-        match self.is_between {
-            true => self.scatter_to::<S, 2>(simd, gradient, table),
-            false => self.scatter_to::<S, 1>(simd, gradient, table),
-        }
-    }
-
-    #[inline(always)]
-    fn scatter_to<S: Simd, const SIDES: usize>(
-        &self,
-        simd: S,
-        gradient: &[f32],
-        table: &mut Points,
-    ) {
-        let width = table.columns() / LANES;
-        let (table, gradient) = (table.values_mut().as_chunks_mut().0, gradient.as_chunks().0);
-        for part in 0..width {
-            for row in 0..self.rows.min(TILE_ROWS) {
-                let at = self.first(row) * width + part;
-                let derivative = f32x16::load_array_ref(simd, &gradient[row * width + part]);
-                for (side, weights) in self.weights[..SIDES].iter().enumerate() {
-                    let total = &mut table[at + side * width];
-                    let sum = derivative.mul_add(weights[row], f32x16::load_array_ref(simd, total));
-                    sum.store_slice(total);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn first(&self, row: usize) -> usize {
-        // Adding 2²³ leaves a whole number in the low bits, without the checks of a cast.
-        ((self.lower[row] + 8_388_608.0).to_bits() & 0x7f_ffff) as usize
     }
 }

@@ -5,7 +5,11 @@ use fearless_simd_macros::simd;
 use icc_kernels::{Block, Points, TILE_ROWS, Tile, with_simd};
 use rayon::prelude::*;
 
-use crate::{Curve, Error, LANES, classifier::require, curve::Lookup};
+use crate::{
+    Curve, Error, LANES,
+    classifier::require,
+    lookup::{Lookup, gather},
+};
 
 /// Rows that one thread takes at a time.
 const PIECE_ROWS: usize = 8 * TILE_ROWS;
@@ -122,7 +126,11 @@ impl Placer {
     pub fn place(&mut self, embedding: &Embedding, places: &mut [f32]) {
         (self.numbers).map_into(embedding.lines.block(), &mut self.along_lines);
         self.along_lines.unload(places);
-        with_simd!(simd => gather(simd, &self.lookups, &embedding.curves, places));
+        let pairs = self
+            .lookups
+            .iter()
+            .zip(embedding.curves.iter().map(Curve::table));
+        with_simd!(simd => gather(simd, pairs, places, embedding.dimensions()));
     }
 }
 
@@ -132,12 +140,5 @@ fn locate<S: Simd>(simd: S, placer: &mut Placer, curves: &[Curve]) {
     for (curve, (numbers, lookup)) in curves.iter().zip(outs) {
         let cells = &placer.cells;
         *numbers = curve.locate(simd, &cells[curve.column], cells.rows(), lookup);
-    }
-}
-
-#[simd]
-fn gather<S: Simd>(simd: S, lookups: &[Lookup], curves: &[Curve], places: &mut [f32]) {
-    for (lookup, curve) in lookups.iter().zip(curves) {
-        lookup.gather(simd, &curve.table, places);
     }
 }

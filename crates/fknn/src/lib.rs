@@ -21,6 +21,7 @@ mod descent;
 mod embedding;
 mod grid;
 mod influence;
+mod lookup;
 mod shapley;
 mod single;
 mod vote;

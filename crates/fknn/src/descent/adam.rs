@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use icc_kernels::Points;
+
+use crate::LANES;
+
 const BETA_1: f32 = 0.8;
 pub(super) const BETA_2: f32 = 0.99;
 
@@ -67,15 +71,16 @@ pub(super) struct Update {
 
 /// Running moments of the gradient of some parameters.
 pub(super) struct Adam {
-    means: Vec<f32>,
-    squares: Vec<f32>,
+    means: Points,
+    squares: Points,
 }
 
 impl Adam {
     pub fn new(parameters: usize) -> Self {
+        let aligned = || Points::zeros(parameters.div_ceil(LANES), LANES);
         Self {
-            means: vec![0.0; parameters],
-            squares: vec![0.0; parameters],
+            means: aligned(),
+            squares: aligned(),
         }
     }
 
@@ -85,7 +90,8 @@ impl Adam {
         let pairs = values[range.clone()]
             .iter_mut()
             .zip(&gradient[range.clone()]);
-        let moments = (self.means[range.clone()].iter_mut()).zip(&mut self.squares[range]);
+        let moments = (self.means.values_mut()[range.clone()].iter_mut())
+            .zip(&mut self.squares.values_mut()[range]);
         for ((value, derivative), (mean, square)) in pairs.zip(moments) {
             // The offset keeps the moments of idle parameters out of the slow subnormal range.
             let derivative = derivative + 1e-15;
@@ -96,6 +102,7 @@ impl Adam {
     }
 
     /// How far a lone parameter with this derivative moves.
+    #[inline]
     pub fn change(&mut self, derivative: f32, by: Update) -> f32 {
         let mut change = [0.0];
         self.step(0..1, &mut change, &[derivative], by);

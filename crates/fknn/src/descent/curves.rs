@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
-use icc_kernels::{Points, TILE_ROWS, with_simd};
+use icc_kernels::{Points, with_simd};
 
 use super::{
     Hyperparameters,
@@ -14,14 +14,17 @@ use super::{
 use crate::{
     ABSENT, Curve, LANES,
     curve::{BLANK, FIRST_VALUE, LINE},
+    lookup::scatter,
 };
 
 /// A number's knots also move together, in hats around this many evenly spread ones.
 const COARSE_KNOTS: usize = 7;
+/// Updating a table of this many rows whole is quicker than finding the rows that a step drew.
+const FEW_CATEGORIES: usize = 16;
 
 pub(super) struct CurveOptimiser {
     /// Laid out as the curve's table. Zero between steps.
-    gradient: Points,
+    pub gradient: Points,
     moments: Adam,
     gain: Adam,
     has_seen_blank: bool,
@@ -39,8 +42,8 @@ struct Coarse {
     values: Points,
     changes: Points,
     moments: Adam,
-    /// Per fine knot, the coarse knot before it and its part of the way to the next.
-    hats: Vec<(usize, f32)>,
+    /// Per gap between coarse knots, the table's rows in it and their parts of the way across.
+    hats: Vec<Vec<(usize, f32)>>,
 }
 
 /// A category is visited only in the steps that draw it, so a step's cost does not grow with the
@@ -78,40 +81,33 @@ impl CurveOptimiser {
         let Kind::Category(lazy) = &mut self.kind else {
             return;
         };
-        // Whether a row is new cannot be foreseen, so each is written and only a new one counted.
-        lazy.drawn.resize(batches.len() * TILE_ROWS, (0, 0));
-        let mut count = 0;
-        for cells in batches.iter().flat_map(|batch| batch.cells.iter()) {
-            let row = match cells[curve.column] {
-                ABSENT => continue,
-                cell if cell.is_nan() => BLANK,
-                cell => FIRST_VALUE + cell as usize,
-            };
-            let visited = std::mem::replace(&mut lazy.visits[row].1, step.taken + 1);
-            lazy.drawn[count] = (row, step.taken.wrapping_sub(visited));
-            count += usize::from(visited <= step.taken);
+        lazy.drawn.clear();
+        let mut visit = |row: usize| {
+            if lazy.visits[row].1 <= step.taken {
+                lazy.drawn.push((row, step.taken - lazy.visits[row].1));
+                lazy.visits[row].1 = step.taken + 1;
+            }
+        };
+        if curve.table.rows() <= FEW_CATEGORIES {
+            (BLANK..curve.table.rows()).for_each(visit);
+        } else {
+            for cells in batches.iter().flat_map(|batch| batch.cells.iter()) {
+                match cells[curve.column] {
+                    ABSENT => {}
+                    cell if cell.is_nan() => visit(BLANK),
+                    cell => visit(FIRST_VALUE + cell as usize),
+                }
+            }
         }
-        lazy.drawn.truncate(count);
-        with_simd!(_ => for at in 0..count {
+        with_simd!(_ => for at in 0..lazy.drawn.len() {
             lazy.shrink(&mut curve.table, lazy.drawn[at].0);
         });
     }
 
-    /// `at` is the curve's place in its embedding, and `width` a factor on the rates of its vectors.
-    pub fn step(
-        &mut self,
-        curve: &mut Curve,
-        at: usize,
-        batches: &[Batch],
-        settings: &Hyperparameters,
-        width: f32,
-        step: &Step,
-    ) {
+    /// Follows the gradient and clears it. `width` is a factor on the rates of the curve's vectors.
+    pub fn step(&mut self, curve: &mut Curve, settings: &Hyperparameters, width: f32, step: &Step) {
         let rate = settings.line_rate * width;
-        with_simd!(simd => {
-            add_gradient(simd, &mut self.gradient, at, batches);
-            update(simd, self, &mut curve.table, settings, rate, step);
-        });
+        with_simd!(simd => update(simd, self, &mut curve.table, settings, rate, step));
     }
 
     pub fn finish(&mut self, curve: &mut Curve) {
@@ -121,17 +117,17 @@ impl CurveOptimiser {
     }
 }
 
-/// Adds the gradient for the table of the curve at place `at`.
+/// Adds what a batch found to the gradient of each curve.
 #[simd]
-pub(super) fn add_gradient<S: Simd>(simd: S, gradient: &mut Points, at: usize, batches: &[Batch]) {
-    for batch in batches {
-        batch.placer.lookups[at].scatter(simd, batch.loss.place_gradient.values(), gradient);
-        add_scaled(
-            simd,
-            gradient.row_mut(LINE),
-            batch.line_gradient.row(at),
-            1.0,
-        );
+pub(super) fn add_gradients<S: Simd>(simd: S, optimisers: &mut [CurveOptimiser], batch: &Batch) {
+    let gradients = optimisers.iter_mut().map(|it| &mut it.gradient);
+    scatter(
+        simd,
+        batch.placer.lookups.iter().zip(gradients),
+        &batch.loss.place_gradient,
+    );
+    for (optimiser, line) in optimisers.iter_mut().zip(batch.line_gradient.iter()) {
+        add_scaled(simd, optimiser.gradient.row_mut(LINE), line, 1.0);
     }
 }
 
@@ -206,11 +202,12 @@ fn update<S: Simd>(
 impl Coarse {
     fn new(knots: usize, table: &Points) -> Self {
         let (count, gaps, dimensions) = (COARSE_KNOTS, COARSE_KNOTS - 1, table.columns());
-        let hat = |knot: usize| {
+        let mut hats = vec![Vec::new(); if knots > count { gaps } else { 0 }];
+        for knot in (0..knots).filter(|_| knots > count) {
             let position = (knot * gaps) as f32 / (knots - 1) as f32;
             let before = (position as usize).min(gaps - 1);
-            (before, position - before as f32)
-        };
+            hats[before].push((FIRST_VALUE + knot, position - before as f32));
+        }
         // A descent that resumes takes the coarse level from the fine knots nearest to its own.
         let nearest = |at: usize| FIRST_VALUE + (at * (knots - 1) + gaps / 2) / gaps;
         Self {
@@ -221,21 +218,26 @@ impl Coarse {
             },
             changes: Points::zeros(count, dimensions),
             moments: Adam::new(count * dimensions),
-            hats: (0..knots).filter(|_| knots > count).map(hat).collect(),
+            hats,
         }
     }
 
     #[inline(always)]
     fn collect_gradient<S: Simd>(&mut self, simd: S, fine: &Points) {
-        self.gradient.values_mut().fill(0.0);
-        for (row, &(before, part)) in (FIRST_VALUE..).zip(&self.hats) {
-            add_scaled(
-                simd,
-                self.gradient.row_mut(before),
-                fine.row(row),
-                1.0 - part,
-            );
-            add_scaled(simd, self.gradient.row_mut(before + 1), fine.row(row), part);
+        let (width, fine) = (fine.columns() / LANES, fine.values().as_chunks().0);
+        let coarse = self.gradient.values_mut().as_chunks_mut::<LANES>().0;
+        for part in 0..width {
+            let mut after = f32x16::splat(simd, 0.0);
+            for (gap, hats) in self.hats.iter().enumerate() {
+                let mut before = std::mem::replace(&mut after, f32x16::splat(simd, 0.0));
+                for &(row, across) in hats {
+                    let gradient = f32x16::load_array_ref(simd, &fine[row * width + part]);
+                    before = gradient.mul_add(1.0 - across, before);
+                    after = gradient.mul_add(across, after);
+                }
+                before.store_slice(&mut coarse[gap * width + part]);
+            }
+            after.store_slice(&mut coarse[self.hats.len() * width + part]);
         }
     }
 
@@ -247,10 +249,19 @@ impl Coarse {
         add_scaled(simd, changes, values, -kept);
         (self.moments).step(0..values.len(), values, self.gradient.values(), by);
         add_scaled(simd, changes, values, 1.0);
-        for (row, &(before, part)) in (FIRST_VALUE..).zip(&self.hats) {
-            let vector = table.row_mut(row);
-            add_scaled(simd, vector, self.changes.row(before), 1.0 - part);
-            add_scaled(simd, vector, self.changes.row(before + 1), part);
+        let (width, changes) = (table.columns() / LANES, changes.as_chunks().0);
+        let table = table.values_mut().as_chunks_mut().0;
+        for part in 0..width {
+            for (gap, hats) in self.hats.iter().enumerate() {
+                let before = f32x16::load_array_ref(simd, &changes[gap * width + part]);
+                let rise =
+                    f32x16::load_array_ref(simd, &changes[(gap + 1) * width + part]) - before;
+                for &(row, across) in hats {
+                    let vector = &mut table[row * width + part];
+                    (f32x16::load_array_ref(simd, vector) + rise.mul_add(across, before))
+                        .store_slice(vector);
+                }
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ mod sampler;
 
 use std::{f32::consts::PI, ops::Range};
 
-use icc_kernels::{Block, Monitor, Random, TILE_ROWS, standard_normal};
+use icc_kernels::{Block, Monitor, Random, TILE_ROWS, standard_normal, with_simd};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ pub use self::parameters::Parameters;
 use self::{
     adam::Step,
     batch::Batch,
-    curves::CurveOptimiser,
+    curves::{CurveOptimiser, add_gradients},
     prototypes::{PrototypeOptimiser, Prototypes},
     sampler::Sampler,
 };
@@ -146,8 +146,11 @@ impl Descent<'_> {
                 true => batches.par_iter_mut().for_each(compute),
                 false => batches.iter_mut().for_each(compute),
             }
-            for (at, curve) in embedding.curves.iter_mut().enumerate() {
-                optimisers[at].step(curve, at, &batches, settings, width, &step);
+            for batch in &batches {
+                with_simd!(simd => add_gradients(simd, &mut optimisers, batch));
+            }
+            for (optimiser, curve) in optimisers.iter_mut().zip(&mut embedding.curves) {
+                optimiser.step(curve, settings, width, &step);
             }
             embedding.collect_lines();
             prototype_optimiser.step(&mut prototypes, &batches, settings, &step);

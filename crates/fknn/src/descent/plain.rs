@@ -17,7 +17,7 @@ use rand::RngExt;
 
 use super::{
     batch::Batch,
-    curves::add_gradient,
+    curves::{CurveOptimiser, add_gradients},
     loss::{DISTANCE_FLOOR, ROW_WEIGHT},
     prototypes::Prototypes,
 };
@@ -170,7 +170,7 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
             }
         };
         let rows: Vec<Row> = (0..TILE_ROWS).map(row).collect();
-        let mut tables = Vec::from_iter(embedding.curves.iter().map(|it| it.table.clone()));
+        let tables = Vec::from_iter(embedding.curves.iter().map(|it| it.table.clone()));
         let at = Parameters::new(&tables, &prototypes.points, &prototypes.log_weights, 0.7);
         let total = |at: &Parameters| {
             let mut gradient = at.clone();
@@ -194,10 +194,9 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
             &prototypes,
             &[0.0; super::NOISE_POOL + TILE_ROWS],
         );
-        for (at, table) in tables.iter_mut().enumerate() {
-            table.values_mut().fill(0.0);
-            with_simd!(simd => add_gradient(simd, table, at, std::slice::from_ref(&batch)));
-        }
+        let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
+        with_simd!(simd => add_gradients(simd, &mut optimisers, &batch));
+        let tables = Vec::from_iter(optimisers.into_iter().map(|it| it.gradient));
         let mut order = Vec::from_iter(0..count);
         order.sort_by_key(|&voter| batch.visible[voter]);
         let found = &batch.loss;
