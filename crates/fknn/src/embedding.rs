@@ -6,9 +6,10 @@ use icc_kernels::{Block, Points, TILE_ROWS, Tile, with_simd};
 use rayon::prelude::*;
 
 use crate::{
-    Curve, Error, LANES,
-    classifier::require,
+    CellBlock, Curve, Error, LANES,
+    classifier::{in_range, require},
     lookup::{Lookup, gather},
+    sparse,
 };
 
 /// Rows that one thread takes at a time.
@@ -18,12 +19,17 @@ const PIECE_ROWS: usize = 8 * TILE_ROWS;
 ///
 /// A cell is a scaled number, the place of a category from 0, NaN for a blank, or
 /// [`ABSENT`](crate::ABSENT). A column without a curve plays no part.
+///
+/// A [sparse](Self::sparse) embedding has only a line through zero for each column, so that a row
+/// costs no more than its cells that are not zero.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Embedding {
     pub(crate) curves: Vec<Curve>,
     columns: usize,
     /// Dimensions × curves: the curves' lines as one matrix.
     pub(crate) lines: Points,
+    /// Columns × dimensions, in place of the curves.
+    pub(crate) sparse_lines: Option<Points>,
 }
 
 impl Embedding {
@@ -39,12 +45,33 @@ impl Embedding {
             lines: Points::zeros(dimensions, curves.len()),
             curves,
             columns,
+            sparse_lines: None,
         };
         embedding.collect_lines();
         Ok(embedding)
     }
 
-    /// The curves.
+    /// The embedding in which each column adds its number times its row of `lines`, and a blank
+    /// adds nothing.
+    pub fn sparse(lines: Points) -> Result<Self, Error> {
+        require(
+            lines.rows() > 0 && lines.columns().is_multiple_of(LANES) && in_range(lines.values()),
+            "there must be finite lines, in a multiple of 16 dimensions",
+        )?;
+        Ok(Self {
+            curves: Vec::new(),
+            columns: lines.rows(),
+            lines: Points::zeros(lines.columns(), 1),
+            sparse_lines: Some(lines),
+        })
+    }
+
+    /// The line of each column, if the embedding is [sparse](Self::sparse).
+    pub fn sparse_lines(&self) -> Option<&Points> {
+        self.sparse_lines.as_ref()
+    }
+
+    /// The curves. A [sparse](Self::sparse) embedding has none.
     pub fn curves(&self) -> &[Curve] {
         &self.curves
     }
@@ -65,7 +92,18 @@ impl Embedding {
     }
 
     /// The place of each row of `cells`, on all threads for many rows.
-    pub fn places(&self, cells: Block<'_>) -> Points {
+    ///
+    /// # Panics
+    /// If the cells are sparse and the embedding is not.
+    pub fn places<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Points {
+        match (&self.sparse_lines, cells.into()) {
+            (Some(lines), cells) => sparse::places(lines, cells),
+            (None, CellBlock::Dense(cells)) => self.along_curves(cells),
+            (None, CellBlock::Sparse(_)) => panic!("curves need dense cells"),
+        }
+    }
+
+    fn along_curves(&self, cells: Block<'_>) -> Points {
         let mut places = Points::zeros(cells.rows(), self.dimensions());
         let piece = |placer: &mut Placer, (piece, places): (usize, &mut [f32])| {
             let first = piece * PIECE_ROWS;
@@ -108,7 +146,11 @@ pub(crate) struct Placer {
 impl Placer {
     pub fn new(embedding: &Embedding) -> Self {
         Self {
-            cells: Tile::new(embedding.columns),
+            cells: Tile::new(if embedding.curves.is_empty() {
+                0
+            } else {
+                embedding.columns
+            }),
             numbers: Tile::new(embedding.curves.len()),
             lookups: vec![Lookup::EMPTY; embedding.curves.len()],
             along_lines: Tile::new(embedding.dimensions()),

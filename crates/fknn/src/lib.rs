@@ -13,6 +13,7 @@
 //! # Ok::<(), fknn::Error>(())
 //! ```
 
+mod cells;
 mod classes;
 mod classifier;
 mod curve;
@@ -21,11 +22,14 @@ mod descent;
 mod embedding;
 mod grid;
 mod influence;
+mod lines;
 mod lookup;
 mod shapley;
 mod single;
+mod sparse;
 mod vote;
 
+pub use cells::{CellBlock, Cells};
 pub use classes::by_class;
 pub use classifier::{Classifier, Error};
 pub use curve::{ABSENT, Curve, LANES};
@@ -33,6 +37,8 @@ pub use descent::{Descent, Hyperparameters, Labelled, Parameters};
 pub use embedding::Embedding;
 pub use grid::{GridScore, log_loss};
 pub use influence::{Additive, Varied};
+pub use lines::Lines;
 pub use shapley::Shapley;
 pub use single::Neighbour;
+pub use sparse::{SparseBlock, SparsePoints};
 pub use vote::{Votes, winner};

@@ -165,6 +165,7 @@ impl<'a> Groups<'a> {
     fn describe(&self, column: &Column, position: usize) -> Vec<ColumnProfile> {
         let descriptions = match &column.values {
             Values::Numbers(numbers) => numbers::describe(numbers, self),
+            Values::Sparse(numbers) => numbers::describe(&numbers.to_dense(), self),
             Values::Text(text) => categories::describe(text, self),
         };
         let filled: f64 = descriptions.iter().map(|group| group.filled).sum();

@@ -78,6 +78,29 @@ impl ValueCounts {
         Self { values, blank }
     }
 
+    /// The same with as many zeros as make all cells weigh `total`.
+    pub fn with_zeros(mut self, total: f64) -> Self {
+        let zeros = total - self.filled() - self.blank;
+        if zeros > 1e-9 * total {
+            let at = self.values.partition_point(|&(value, _)| value < 0.0);
+            self.values.insert(at, (0.0, zeros));
+        }
+        self
+    }
+
+    /// The distribution of a sparse column: zero, and so many quantiles of the other numbers.
+    pub fn distribution_beside_zero(&self, parts: usize) -> Distribution {
+        let others = self.values.iter().filter(|&&(value, _)| value != 0.0);
+        let part = others.map(|(_, weight)| weight).sum::<f64>() / parts as f64;
+        let (mut weights, mut passed) = (self.values.iter().map(|it| it.1), 0.5);
+        let is_complete = self.values.len() <= parts + 1;
+        self.keeping(is_complete, |&(value, _)| {
+            let (before, weight) = (passed as usize, weights.next().unwrap_or_default());
+            passed += if value == 0.0 { 0.0 } else { weight / part };
+            value == 0.0 || is_complete || before < passed as usize
+        })
+    }
+
     fn filled(&self) -> f64 {
         self.values.iter().map(|(_, weight)| weight).sum()
     }
@@ -125,6 +148,10 @@ impl ValueCounts {
                 before < passed || is_complete
             }
         };
+        self.keeping(is_complete, is_kept)
+    }
+
+    fn keeping(&self, is_complete: bool, is_kept: impl FnMut(&(f64, f64)) -> bool) -> Distribution {
         let kept = self.cumulative().filter(is_kept);
         let (values, at_most) = kept.map(|(value, share)| (value, share as f32)).unzip();
         Distribution {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fknn::ABSENT;
 use icc_kernels::{Points, with_simd};
-use icc_table::{Table, Text, Values};
+use icc_table::{Column, Table, Text, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -40,9 +40,9 @@ impl CellCounts {
 
 /// Encoded rows, and what was noticed on the way.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Encoded {
+pub struct Encoded<P = Points> {
     /// One point per row.
-    pub points: Points,
+    pub points: P,
     /// Per row, the number of cells that were missing or unseen.
     pub gaps: Vec<u32>,
     /// Per row, whether a number was far outside the training range.
@@ -51,7 +51,7 @@ pub struct Encoded {
     pub columns: Vec<CellCounts>,
 }
 
-impl Encoded {
+impl<P> Encoded<P> {
     /// Whether a row had no usable value at all.
     #[inline]
     pub fn is_blank(&self, row: usize) -> bool {
@@ -116,6 +116,7 @@ impl Encoding {
     }
 
     fn encode_as(&self, form: Form, table: &Table) -> Result<Encoded> {
+        let table = &*table.to_dense()?;
         let inputs = (0..self.codes.len()).map(|column| self.input(table, column));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         Ok(self.fill(form, table.rows(), |piece, column, coordinates| {
@@ -137,6 +138,10 @@ impl Encoding {
     /// Also as for [`encode`](Self::encode).
     pub fn require_complete(&self, table: &Table) -> Result<()> {
         let first_gap = |column: usize| {
+            if let Some(numbers) = self.column(table, column)?.values.as_sparse() {
+                let gap = numbers.iter().find(|(_, number)| number.is_nan());
+                return Ok(gap.map(|(row, _)| (row, column, None)));
+            }
             let gap = match self.input(table, column)? {
                 Input::Numbers(_, numbers) => numbers
                     .iter()
@@ -220,15 +225,18 @@ impl Encoding {
         Ok(encoded)
     }
 
-    fn input<'a>(&'a self, table: &'a Table, column: usize) -> Result<Input<'a>> {
+    fn column<'a>(&self, table: &'a Table, column: usize) -> Result<&'a Column> {
         let name = &self.names[column];
         let in_place = table
             .columns()
             .get(column)
             .filter(|found| found.name == *name);
         let found = in_place.or_else(|| table.column(name));
-        let found = found.ok_or_else(|| Error::MissingColumn(name.clone()))?;
-        match (&self.codes[column], &found.values) {
+        found.ok_or_else(|| Error::MissingColumn(name.clone()))
+    }
+
+    fn input<'a>(&'a self, table: &'a Table, column: usize) -> Result<Input<'a>> {
+        match (&self.codes[column], &self.column(table, column)?.values) {
             (Code::Number(code), Values::Numbers(numbers)) => Ok(Input::Numbers(code, numbers)),
             (Code::Category(code), Values::Text(text)) => {
                 Ok(Input::Categories(code, text, code.places(text)))

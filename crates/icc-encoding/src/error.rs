@@ -9,6 +9,9 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the fields")]
 pub enum Error {
+    /// A sparse table is too large to be made dense.
+    #[error(transparent)]
+    Table(#[from] icc_table::Error),
     /// A setting is out of range.
     #[error("{name} is {value}, but must be {expected}")]
     BadSetting {

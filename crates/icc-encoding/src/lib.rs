@@ -9,6 +9,7 @@ mod number;
 pub mod pca;
 mod running;
 mod shared_scale;
+mod sparse;
 mod spool;
 mod statistics;
 mod stream;
@@ -160,19 +161,21 @@ impl Encoding {
         if features.columns().is_empty() {
             return Err(Error::NoFeatures);
         }
+        let features = &*features.to_dense()?;
         let is_whole = rows.iter().copied().eq(0..features.rows());
         let fit = |column: &Column, scaling| match &column.values {
-            Values::Numbers(numbers) => {
+            Values::Text(text) => {
+                let (code, size) = CategoryCode::fit(text, rows, weights);
+                (Code::Category(code), size)
+            }
+            values => {
+                let numbers = &values.to_numbers().unwrap_or_default();
                 let sample = match is_whole {
                     true => Sample::whole(numbers, weights),
                     false => Sample::gather(numbers, rows.iter().copied(), weights),
                 };
                 let (code, size) = NumberCode::fit(sample, scaling);
                 (Code::Number(code), size)
-            }
-            Values::Text(text) => {
-                let (code, size) = CategoryCode::fit(text, rows, weights);
-                (Code::Category(code), size)
             }
         };
         let fit_all = |scaling| -> (Vec<_>, Vec<_>) {

@@ -13,6 +13,10 @@ const HEAVY_TAILED: f64 = 3.0;
 /// A value this many standard deviations out, and outside the training range, is far.
 const FAR_DEVIATIONS: f64 = 20.0;
 
+/// In a sparse column, one of this many usual sizes is, if it is also twice any in training. A
+/// rare word may well come many times in one text.
+const FAR_UNITS: f64 = 100.0;
+
 /// Encoded values are clipped here, so that squared distances stay finite in `f32`.
 pub(super) const ENCODED_LIMIT: f64 = 1e9;
 
@@ -73,6 +77,26 @@ impl NumberCode {
             far_above,
         };
         (code, deviation.hypot(mean - centre) * factor)
+    }
+
+    /// The code of a sparse column with these stored `values`, which takes zero to zero and `unit`
+    /// to about one.
+    pub(super) fn through_zero(values: &[f64], unit: f64, scaling: Scaling) -> Self {
+        let [min, max] = [f64::min, f64::max].map(|end| {
+            let end = values.iter().copied().fold(0.0, end);
+            end.clamp(-LARGEST, LARGEST)
+        });
+        let tail = (scaling == Scaling::Robust).then_some(unit);
+        Self {
+            median: 0.0,
+            tail,
+            centre: 0.0,
+            factor: tail.map_or(unit.recip(), |_| 1.0),
+            min,
+            max,
+            far_below: (2.0 * min).min(-FAR_UNITS * unit),
+            far_above: (2.0 * max).max(FAR_UNITS * unit),
+        }
     }
 
     /// Replaces what was estimated on a sample by the moments of the whole column.

@@ -46,6 +46,12 @@ pub enum Error {
     /// Protobuf's limit was passed.
     #[error("the graph is larger than ONNX's limit of 2 GiB; train on fewer columns or rows")]
     TooLarge,
+    /// The model was trained on sparse rows.
+    #[error(
+        "a model of sparse rows cannot be exported, as the graph would need an input for each of \
+         its {0} columns; classify with the model file, or read its lines from its JSON form"
+    )]
+    Sparse(usize),
     /// The file cannot be created, or the model holds a category that no file could.
     #[error(transparent)]
     Table(#[from] icc_table::Error),
@@ -98,6 +104,9 @@ pub fn input_names(model: &Model) -> Vec<String> {
 }
 
 fn build(model: &Model) -> Result<proto::Graph, Error> {
+    if model.is_sparse() {
+        return Err(Error::Sparse(model.features().len()));
+    }
     let (names, classifier) = (input_names(model), model.classifier());
     let graph = Graph::new("icc-knn", &names);
     let fields = names.iter().zip(&model.schema().features);

@@ -32,7 +32,7 @@ impl Unlabelled<'_> {
         let (features, weights) = (self.0.for_fitting()?, optional_values(&self.1)?);
         let truth = self.2.as_ref().map(Coded::text).transpose()?;
         Ok(move || {
-            let mut data = Data::from_table(features.table()?);
+            let mut data = Data::from_table(features.dense_table()?);
             if let Some(truth) = truth {
                 data = data.truth(truth);
             }

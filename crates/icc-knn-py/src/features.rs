@@ -1,13 +1,16 @@
-//! Rows as Python hands them over: a matrix of numbers, perhaps named, or a frame's named columns.
+//! Rows as Python hands them over: a dense or sparse matrix, perhaps named, or a frame's named columns.
+
+use std::borrow::Cow;
 
 use icc_knn::Result;
-use icc_table::{Column, Kind, Table, Text, ValueType, Values};
+use icc_table::{Column, Kind, SparseMatrix, Table, Text, ValueType, Values};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::{
     convert::{exception, values},
     matrix::{Array, Matrix},
+    sparse::Sparse,
 };
 
 #[derive(FromPyObject)]
@@ -15,6 +18,7 @@ pub enum Features<'py> {
     Matrix(Array<'py>),
     Named(Array<'py>, Vec<String>),
     Frame(Vec<FrameColumn<'py>>),
+    Sparse(Sparse<'py>),
 }
 
 /// A name, a kind (`number`, `date`, `category` or `text`) and the cells.
@@ -60,6 +64,7 @@ impl Coded<'_> {
 pub enum FeatureView<'a> {
     /// With the names of its columns, if it has any.
     Matrix(Matrix<'a>, Option<&'a [String]>),
+    Sparse(SparseMatrix<'a>, Option<&'a [String]>),
     Frame(Table),
 }
 
@@ -76,6 +81,7 @@ impl Features<'_> {
         Ok(match self {
             Self::Matrix(array) => FeatureView::Matrix(array.matrix()?, None),
             Self::Named(array, names) => FeatureView::Matrix(array.matrix()?, Some(names)),
+            Self::Sparse(sparse) => FeatureView::Sparse(sparse.matrix()?, sparse.names.as_deref()),
             Self::Frame(columns) => {
                 let columns = columns.iter().map(column).collect::<PyResult<_>>()?;
                 FeatureView::Frame(Table::new(columns).map_err(exception)?)
@@ -111,6 +117,15 @@ impl Fitting<'_> {
     pub fn table(self) -> Result<Table> {
         Ok(self.rows.table()?.interpret(&self.kinds)?)
     }
+
+    /// The same for work that needs every cell.
+    pub fn dense_table(self) -> Result<Table> {
+        let table = self.table()?;
+        Ok(match table.to_dense()? {
+            Cow::Owned(dense) => dense,
+            Cow::Borrowed(_) => table,
+        })
+    }
 }
 
 impl FeatureView<'_> {
@@ -118,6 +133,7 @@ impl FeatureView<'_> {
     pub fn shape(&self) -> (usize, usize) {
         match self {
             Self::Matrix(matrix, _) => matrix.shape(),
+            Self::Sparse(matrix, _) => (matrix.rows(), matrix.columns()),
             Self::Frame(table) => (table.rows(), table.columns().len()),
         }
     }
@@ -129,6 +145,8 @@ impl FeatureView<'_> {
                 let names = (1..=matrix.shape().1).map(|number| format!("column_{number}"));
                 matrix.table(&Vec::from_iter(names))
             }
+            Self::Sparse(matrix, Some(names)) => Ok(Table::from_sparse_named(&matrix, names)?),
+            Self::Sparse(matrix, None) => Ok(Table::from_sparse(&matrix)),
             Self::Frame(table) => Ok(table),
         }
     }

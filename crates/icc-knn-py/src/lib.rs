@@ -14,6 +14,7 @@ mod partitions;
 mod predict;
 mod remote;
 mod settings;
+mod sparse;
 mod threads;
 mod wording;
 

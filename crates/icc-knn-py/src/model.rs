@@ -6,12 +6,13 @@ use icc_knn::{
     Drift, Saved,
     encoding::{Cell, Code},
 };
+use icc_table::limits::DENSE_CELLS;
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyType};
 
 use crate::{
     convert::{exception, json, value_error},
-    features::Features,
+    features::{FeatureView, Features},
     threads::Threads,
 };
 
@@ -114,6 +115,11 @@ impl Model {
             .enumerate()
             .map(values)
             .collect()
+    }
+
+    /// The prototype, input and number of each typical value that is not zero, for a sparse model.
+    fn sparse_centres(&self) -> Option<Vec<(usize, usize, f64)>> {
+        self.classifier().ok()?.sparse_typical_values()
     }
 
     /// The small facts behind the fitted attributes, which `inspect` would bury in coordinates.
@@ -232,6 +238,16 @@ impl Model {
         n_jobs: Option<isize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let (model, rows) = (self.classifier()?, features.rows()?);
+        let (count, limit) = (
+            rows.shape().0 * model.inputs().len() * self.width,
+            DENSE_CELLS,
+        );
+        if matches!(rows, FeatureView::Sparse(..)) && count > limit {
+            return Err(value_error(format!(
+                "these sparse rows have {count} Shapley values, which passes the limit of {limit}; \
+                 give fewer rows, or use explain, which leaves out the zeros"
+            )));
+        }
         let values = Threads::new(n_jobs)?.run(py, |monitor| {
             let (table, mut values) = (self.table_of(rows)?, Vec::new());
             for first in (0..table.rows()).step_by(EXPLAINED_ROWS) {

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ffi::CString, ops::Range};
 
 use icc_knn::{Error, Predictions, Result, Saved, encoding::CellCounts};
-use icc_table::Table;
+use icc_table::{SparseMatrix, Table};
 use pyo3::{exceptions::PyUserWarning, prelude::*};
 use rayon::prelude::*;
 
@@ -21,10 +21,14 @@ const FEW_ROWS: usize = 32;
 const PIECE_CELLS: usize = 1 << 15;
 /// A piece has from one to four times this many rows.
 const PIECE_ROWS: usize = 256;
+/// Each piece counts the odd cells of every column, which would outweigh fewer sparse rows.
+const SPARSE_PIECE_ROWS: usize = 8192;
 
 /// Rows in a form that the model takes.
 enum Input<'a> {
     Matrix(Matrix<'a>),
+    Sparse(SparseMatrix<'a>, &'a icc_knn::Model),
+    /// With exactly the model's features.
     Table(Table),
 }
 
@@ -41,24 +45,18 @@ impl Model {
         let rows = features.rows()?;
         let (count, columns) = rows.shape();
         let mut out = vec![T::default(); count * width];
-        let plain = self.plain_matrix(&rows);
-        if let (Some(matrix), ..=FEW_ROWS, Saved::Classifier(_)) = (plain, count, &self.saved) {
-            let answers = py.detach(|| matrix.predict(&self.saved, 0..count));
-            write(&answers.map_err(exception)?, &mut out);
-            return Ok(out);
-        }
         if let (..=FEW_ROWS, Saved::Classifier(_)) = (count, &self.saved) {
-            let answers = py.detach(|| self.saved.predict(&self.table_of(rows)?));
+            let answers = py.detach(|| self.input(rows)?.predict(&self.saved, 0..count));
             let answers = answers.map_err(exception)?;
             write(&answers, &mut out);
             self.warn_of_unseen(py, answers.cells())?;
             return Ok(out);
         }
-        let piece_rows = PIECE_ROWS * (PIECE_CELLS / PIECE_ROWS / columns.max(1)).clamp(1, 4);
         let cells = Threads::new(n_jobs)?.run(py, |monitor| {
-            let input = match plain {
-                Some(matrix) => Input::Matrix(matrix),
-                None => Input::Table(self.table_of(rows)?),
+            let input = self.input(rows)?;
+            let piece_rows = match input {
+                Input::Sparse(_, model) if model.is_sparse() => SPARSE_PIECE_ROWS,
+                _ => PIECE_ROWS * (PIECE_CELLS / PIECE_ROWS / columns.max(1)).clamp(1, 4),
             };
             let piece = |(piece, out): (usize, &mut [T])| {
                 monitor.check()?;
@@ -79,20 +77,25 @@ impl Model {
         Ok(out)
     }
 
-    /// The rows as they are, if they are the inputs in order and none stands for a category.
-    fn plain_matrix<'a>(&self, rows: &FeatureView<'a>) -> Option<Matrix<'a>> {
-        match *rows {
-            _ if self.has_categories => None,
-            FeatureView::Matrix(matrix, None) => Some(matrix),
-            FeatureView::Matrix(matrix, Some(names)) if names == self.inputs() => Some(matrix),
-            _ => None,
-        }
+    /// A matrix stays as it is, if it has the inputs in order and none stands for a category.
+    fn input<'a>(&'a self, rows: FeatureView<'a>) -> Result<Input<'a>> {
+        let is_plain = |names: Option<&[String]>| {
+            !self.has_categories && names.is_none_or(|names| names == self.inputs())
+        };
+        Ok(match (rows, &self.saved) {
+            (FeatureView::Matrix(matrix, names), _) if is_plain(names) => Input::Matrix(matrix),
+            (FeatureView::Sparse(matrix, names), Saved::Classifier(model)) if is_plain(names) => {
+                Input::Sparse(matrix, model)
+            }
+            (rows, _) => Input::Table(self.table_of(rows)?),
+        })
     }
 
     /// The model's features, in their order.
     pub fn table_of(&self, rows: FeatureView<'_>) -> Result<Table> {
         let table = match rows {
             FeatureView::Matrix(matrix, None) => matrix.table(self.inputs())?,
+            FeatureView::Sparse(matrix, None) => Table::from_sparse_named(&matrix, self.inputs())?,
             named => named.table()?,
         };
         Ok(match self.saved.schema().conform(&table)? {
@@ -119,8 +122,9 @@ impl Input<'_> {
         let first = rows.start;
         let mut outcome = match self {
             Self::Matrix(matrix) => matrix.predict(model, rows),
-            Self::Table(table) if rows.len() == table.rows() => model.predict(table),
-            Self::Table(table) => model.predict(&table.slice(rows)),
+            Self::Sparse(matrix, model) => model.predict_sparse(&matrix.slice(rows)),
+            Self::Table(table) if rows.len() == table.rows() => model.predict_conformed(table),
+            Self::Table(table) => model.predict_conformed(&table.slice(rows)),
         };
         if let Err(Error::Encoding(icc_knn::encoding::Error::Infinite { row, .. })) = &mut outcome {
             *row += first;

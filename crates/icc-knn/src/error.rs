@@ -119,6 +119,7 @@ impl From<encoding::Error> for Error {
                 value,
                 expected,
             },
+            encoding::Error::Table(cause) => cause.into(),
             other => Self::Encoding(other),
         }
     }

@@ -20,9 +20,9 @@
 //!
 //! | To | Use | Which gives |
 //! |---|---|---|
-//! | Take rows from a file, a [`Table`], a slice, an array or a matrix | [`Dataset`], [`DataOptions`] | [`DataSummary`] |
+//! | Take rows from a file, a [`Table`], a slice, an array, a matrix or a [`SparseMatrix`] | [`Dataset`], [`DataOptions`] | [`DataSummary`] |
 //! | Train | [`Trainer`] | [`Model`], [`TrainingSummary`] |
-//! | Classify | [`Model::predict`], [`Model::predict_rows`], [`Model::predict_array`] | [`Predictions`] |
+//! | Classify | [`Model::predict`], [`Model::predict_rows`], [`Model::predict_array`], [`Model::predict_sparse`] | [`Predictions`] |
 //! | See why | [`Model::explain`], [`Model::inspect`] | [`Explanation`], [`Inspection`] |
 //! | Find similar cases, and watch for drift | [`Cases`], [`Drift`] | [`SimilarCase`] |
 //! | Save and load | [`Model::save`], [`Model::load`], [`Saved::load`] | |
@@ -65,7 +65,7 @@ pub use icc_encoding::{carried_fields, for_each_batch};
 pub use icc_format::{FORMAT_VERSION, FileFault};
 pub use icc_kernels::{Block, Interrupted, Monitor, Points, Progress};
 pub use icc_table as table;
-pub use icc_table::{Column, Table};
+pub use icc_table::{Column, SparseMatrix, Table};
 pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
 pub use learn::{AllRows, Pca, Preset};
 pub use model::{

@@ -55,7 +55,8 @@ fn suits(field: &Field, values: &Values, markers: &Markers) -> bool {
         (Values::Numbers(numbers), Kind::Number) => {
             !(markers.has_numbers() && numbers.iter().any(|&number| markers.mark_number(number)))
         }
-        (Values::Numbers(_), kind) => kind == Kind::Date,
+        (Values::Sparse(_), Kind::Number) => !markers.has_numbers(),
+        (Values::Numbers(_) | Values::Sparse(_), kind) => kind == Kind::Date,
         (Values::Text(text), kind) => {
             let stays = |level: &String| {
                 read_text(kind, level, markers).is_some_and(|read| read == **level)
@@ -74,6 +75,9 @@ pub(crate) fn read_fields(table: &Table, fields: &[Field], spelling: &Spelling) 
     let column = |field: &Field| {
         let values = match &table.columns()[field.index].values {
             values if suits(field, values, &markers) => values.clone(),
+            Values::Sparse(numbers) if field.kind == Kind::Number && !markers.mark_number(0.0) => {
+                Values::Sparse(numbers.map(|number| markers.blank(number)))
+            }
             _ => read_column(table, field, spelling)?,
         };
         let name = field.name.clone();
@@ -87,8 +91,8 @@ fn read_column(table: &Table, field: &Field, spelling: &Spelling) -> Result<Valu
     let mut sink = Sink::new(field, spelling, 0);
     let text = match &table.columns()[field.index].values {
         Values::Text(text) => text,
-        Values::Numbers(numbers) => {
-            for (row, &number) in numbers.iter().enumerate() {
+        values => {
+            for (row, &number) in values.to_numbers().unwrap_or_default().iter().enumerate() {
                 sink.push_number(number)
                     .map_err(|fault| locate(fault, row))?;
             }

@@ -8,6 +8,10 @@ pub const CLASSES: usize = 5_000;
 pub const CATEGORIES: usize = 100_000;
 /// Columns in a table.
 pub(crate) const COLUMNS: usize = 100_000;
+/// Columns in a sparse file, which past [`COLUMNS`] also needs a byte for each.
+pub(crate) const SPARSE_COLUMNS: usize = 1 << 21;
+/// Cells of a sparse table that is made dense.
+pub const DENSE_CELLS: usize = (EXPANDED_BYTES / 8) as usize;
 /// Bytes in a cell.
 pub(crate) const CELL_BYTES: usize = 1 << 20;
 /// Bytes in a row of text.

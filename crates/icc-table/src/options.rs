@@ -86,9 +86,24 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     pub stdin: Option<Arc<File>>,
 
+    /// Whether the features of a wide and mostly empty LIBSVM file become
+    /// [sparse columns](crate::Values::Sparse).
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub keep_sparse: bool,
+
     /// The words for the remedies in notes and warnings.
     #[cfg_attr(feature = "clap", arg(skip = Terms::COMMAND))]
     pub terms: Terms,
+}
+
+impl ReadOptions {
+    /// The same options, with [`keep_sparse`](Self::keep_sparse) set.
+    pub fn keeping_sparse(&self) -> Self {
+        Self {
+            keep_sparse: true,
+            ..self.clone()
+        }
+    }
 }
 
 #[cfg(feature = "clap")]

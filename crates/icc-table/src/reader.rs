@@ -104,6 +104,12 @@ impl Reader {
         self.opened.estimated_rows
     }
 
+    /// If numbers are read as [sparse](ReadOptions::keep_sparse) columns, the mean number of them
+    /// that are not zero in a row.
+    pub fn cells_per_sparse_row(&self) -> Option<usize> {
+        self.opened.header.cells_per_sparse_row
+    }
+
     /// Decides which columns are the label, the identifier and the features. It reads as far as it
     /// must: a column is only called constant, or a candidate for the label, if it is so to the end.
     pub fn roles(&self, options: &RoleOptions) -> Result<Roles> {

@@ -1,14 +1,19 @@
 //! Named columns of numbers or text, in memory.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use rayon::prelude::*;
 
 use crate::{
-    Error, Kind, Result, Roles, Text,
+    Error, Kind, Result, Roles, SparseNumbers, Text,
     cells::{Markers, Spelling, read_text},
     names::positional_name,
     origin::Origin,
+    sparse::Selection,
 };
 
 /// The cells of one column.
@@ -18,6 +23,8 @@ pub enum Values {
     Numbers(Vec<f64>),
     /// Categories, labels or other text.
     Text(Text),
+    /// Numbers, most of which are zero.
+    Sparse(SparseNumbers),
 }
 
 impl Values {
@@ -26,6 +33,7 @@ impl Values {
         match self {
             Self::Numbers(numbers) => numbers.len(),
             Self::Text(text) => text.len(),
+            Self::Sparse(numbers) => numbers.len(),
         }
     }
 
@@ -39,28 +47,51 @@ impl Values {
         match self {
             Self::Numbers(numbers) => numbers[row].is_nan(),
             Self::Text(text) => text.codes()[row] == Text::MISSING,
+            Self::Sparse(numbers) => numbers.get(row).is_nan(),
         }
     }
 
-    /// The numbers, if these are numbers.
+    /// The numbers, if these are numbers and not sparse.
     pub fn as_numbers(&self) -> Option<&[f64]> {
         match self {
             Self::Numbers(numbers) => Some(numbers),
-            Self::Text(_) => None,
+            _ => None,
         }
+    }
+
+    /// The numbers, if these are sparse numbers.
+    pub fn as_sparse(&self) -> Option<&SparseNumbers> {
+        match self {
+            Self::Sparse(numbers) => Some(numbers),
+            _ => None,
+        }
+    }
+
+    /// The number in every row, if these are numbers of either kind.
+    pub fn to_numbers(&self) -> Option<Cow<'_, [f64]>> {
+        let sparse = || Some(self.as_sparse()?.to_dense().into());
+        self.as_numbers().map(Cow::Borrowed).or_else(sparse)
     }
 
     /// The text, if this is text.
     pub fn as_text(&self) -> Option<&Text> {
         match self {
-            Self::Numbers(_) => None,
             Self::Text(text) => Some(text),
+            _ => None,
         }
     }
 
     /// A copy of the given rows, in the given order.
     pub fn select(&self, rows: &[usize]) -> Self {
+        self.select_with(rows, &OnceLock::new())
+    }
+
+    /// The sparse columns of a table share one `selection`.
+    fn select_with(&self, rows: &[usize], selection: &OnceLock<Selection>) -> Self {
         match self {
+            Self::Sparse(numbers) => Self::Sparse(
+                numbers.select(selection.get_or_init(|| Selection::new(rows, numbers.len()))),
+            ),
             Self::Numbers(numbers) => Self::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
             Self::Text(text) => Self::Text(text.select(rows)),
         }
@@ -69,7 +100,7 @@ impl Values {
     /// How a file's cells would be read to give such values.
     pub(crate) fn kind(&self) -> Kind {
         match self {
-            Self::Numbers(_) => Kind::Number,
+            Self::Numbers(_) | Self::Sparse(_) => Kind::Number,
             Self::Text(_) => Kind::Category,
         }
     }
@@ -78,7 +109,8 @@ impl Values {
         match (self, other) {
             (Self::Numbers(numbers), Self::Numbers(more)) => numbers.extend_from_slice(more),
             (Self::Text(text), Self::Text(more)) => text.append(more),
-            _ => panic!("cannot join numbers and text in one column"),
+            (Self::Sparse(numbers), Self::Sparse(more)) => numbers.append(more),
+            _ => panic!("cannot join cells of two types in one column"),
         }
     }
 }
@@ -249,20 +281,27 @@ impl Table {
 
     /// A copy of the given rows, in the given order. It forgets their [places](Self::place).
     pub fn select(&self, rows: &[usize]) -> Self {
-        let columns = self.columns.par_iter().map(|column| Column {
-            name: column.name.clone(),
-            values: column.values.select(rows),
-        });
-        Self::from_checked(columns.collect(), rows.len(), Origin::default())
+        let selection = OnceLock::new();
+        let select = |values: &Values| values.select_with(rows, &selection);
+        Self::from_checked(self.map_columns(select), rows.len(), Origin::default())
     }
 
     /// A copy of consecutive rows, which keep their [places](Self::place).
     pub fn slice(&self, rows: Range<usize>) -> Self {
-        let origin = self.origin.slice(rows.clone());
-        Self {
-            origin,
-            ..self.select(&Vec::from_iter(rows))
-        }
+        let listed = Vec::from_iter(rows.clone());
+        let columns = self.map_columns(|values| match values {
+            Values::Sparse(numbers) => Values::Sparse(numbers.slice(rows.clone())),
+            dense => dense.select(&listed),
+        });
+        Self::from_checked(columns, rows.len(), self.origin.slice(rows))
+    }
+
+    fn map_columns(&self, change: impl Fn(&Values) -> Values + Sync) -> Vec<Column> {
+        let column = |column: &Column| Column {
+            name: column.name.clone(),
+            values: change(&column.values),
+        };
+        self.columns.par_iter().map(column).collect()
     }
 
     /// Adds the rows of `other`. A default table takes on the columns of `other`.
@@ -292,6 +331,13 @@ impl Table {
     pub(crate) fn append_all(&mut self, others: &[Self]) {
         for other in others.iter().filter(|other| other.rows > 0) {
             assert_eq!(self.columns.len(), other.columns.len());
+            // A table without rows does not know yet which of its numbers are sparse.
+            let pairs = self.columns.iter_mut().zip(&other.columns);
+            for (column, more) in pairs.take_while(|_| self.rows == 0) {
+                if more.values.as_sparse().is_some() {
+                    column.values = Values::Sparse(SparseNumbers::default());
+                }
+            }
             self.origin.append(self.rows, &other.origin);
             self.rows += other.rows;
         }

@@ -4,7 +4,7 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use icc_kernels::Random;
-use icc_table::{Table, Values};
+use icc_table::{SparseNumbers, Table, Values};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -122,13 +122,15 @@ fn root(leaders: &mut [usize], mut row: usize) -> usize {
 /// equal them too, so holding them out together would understate a model.
 pub fn originals(features: &Table) -> Vec<usize> {
     let rows = features.rows();
+    if let Some(columns) = features.as_sparse() {
+        return sparse_originals(&columns, rows);
+    }
     let columns = || features.columns().iter().map(|column| &column.values);
     let mut hashes: Vec<(u64, usize)> = (0..rows).map(|row| (0, row)).collect();
     hashes.par_chunks_mut(4096).for_each(|piece| {
         for values in columns() {
             for (hash, row) in &mut *piece {
-                let mixed = u128::from(*hash ^ bits(values, *row)) * 0x9e37_79b9_7f4a_7c15;
-                *hash = (mixed as u64 ^ (mixed >> 64) as u64).wrapping_add(1);
+                *hash = mixed(*hash, bits(values, *row));
             }
         }
     });
@@ -156,10 +158,47 @@ pub fn originals(features: &Table) -> Vec<usize> {
     originals
 }
 
+/// The same for sparse columns, where chance decides only which cells are zero.
+fn sparse_originals(columns: &[&SparseNumbers], rows: usize) -> Vec<usize> {
+    let mut hashes: Vec<(u64, usize)> = (0..rows).map(|row| (0, row)).collect();
+    let (mut log_odds, mut log_all_zero) = (vec![0.0; rows], 0.0);
+    for (numbers, column) in columns.iter().zip(0..) {
+        let share = numbers.stored() as f64 / (rows + 1) as f64;
+        let (if_stored, if_zero) = (share.ln(), (1.0 - share).ln());
+        log_all_zero += if_zero;
+        for (row, number) in numbers.iter() {
+            hashes[row].0 = mixed(mixed(hashes[row].0, column), number_bits(number));
+            log_odds[row] += if_stored - if_zero;
+        }
+    }
+    hashes.par_sort_unstable();
+    let mut originals = Vec::from_iter(0..rows);
+    for equal in hashes.chunk_by(|a, b| a.0 == b.0) {
+        let first = equal[0].1;
+        let by_chance = rows as f64 * (log_all_zero + log_odds[first]).exp();
+        if by_chance * BEYOND_CHANCE < equal.len() as f64 {
+            equal.iter().for_each(|&(_, row)| originals[row] = first);
+        }
+    }
+    originals
+}
+
+fn mixed(hash: u64, bits: u64) -> u64 {
+    let mixed = u128::from(hash ^ bits) * 0x9e37_79b9_7f4a_7c15;
+    (mixed as u64 ^ (mixed >> 64) as u64).wrapping_add(1)
+}
+
+fn number_bits(number: f64) -> u64 {
+    match number.is_nan() {
+        true => u64::MAX,
+        false => (number + 0.0).to_bits(),
+    }
+}
+
 fn bits(values: &Values, row: usize) -> u64 {
     match values {
-        Values::Numbers(numbers) if numbers[row].is_nan() => u64::MAX,
-        Values::Numbers(numbers) => (numbers[row] + 0.0).to_bits(),
+        Values::Numbers(numbers) => number_bits(numbers[row]),
+        Values::Sparse(numbers) => number_bits(numbers.get(row)),
         Values::Text(text) => text.codes()[row].into(),
     }
 }

@@ -8,12 +8,14 @@ use super::{
     loss::{Loss, Voters},
     prototypes::Prototypes,
 };
-use crate::{Embedding, LANES, embedding::Placer};
+use crate::{CellBlock, Embedding, LANES, SparsePoints, embedding::Placer, sparse};
 
 const DRAWS_PER_SHUFFLE: usize = 8;
 
 pub(super) struct Batch {
+    /// The rows are in one of these two.
     pub cells: Points,
+    pub sparse_cells: SparsePoints,
     pub classes: [u32; TILE_ROWS],
     pub placer: Placer,
     /// The prototypes that these rows see, in the order of the gradient of `loss`.
@@ -32,8 +34,10 @@ pub(super) struct Batch {
 impl Batch {
     pub fn new(embedding: &Embedding, prototypes: &Prototypes, random: &mut Random) -> Self {
         let (visible, dimensions) = (prototypes.visible(), embedding.dimensions());
+        let dense_rows = embedding.sparse_lines().map_or(TILE_ROWS, |_| 0);
         Self {
-            cells: Points::zeros(TILE_ROWS, embedding.columns()),
+            cells: Points::zeros(dense_rows, embedding.columns()),
+            sparse_cells: SparsePoints::new(embedding.columns()),
             classes: [0; TILE_ROWS],
             placer: Placer::new(embedding),
             visible: Vec::new(),
@@ -54,14 +58,24 @@ impl Batch {
 
     pub fn fill(&mut self, data: Labelled<'_>, rows: [usize; TILE_ROWS]) {
         self.classes = rows.map(|row| data.classes[row]);
-        for (at, row) in rows.into_iter().enumerate() {
-            self.cells.row_mut(at).copy_from_slice(data.cells.row(row));
+        match data.cells {
+            CellBlock::Dense(cells) => {
+                for (at, row) in rows.into_iter().enumerate() {
+                    self.cells.row_mut(at).copy_from_slice(cells.row(row));
+                }
+            }
+            CellBlock::Sparse(cells) => self.sparse_cells = cells.select(&rows),
         }
     }
 
     /// Sets every gradient. `noise` is a pool of draws to add to the numbers.
     pub fn compute(&mut self, embedding: &Embedding, prototypes: &Prototypes, noise: &[f32]) {
         self.draw_voters(prototypes);
+        if let Some(lines) = embedding.sparse_lines() {
+            self.places.values_mut().fill(0.0);
+            sparse::add_places(lines, self.sparse_cells.block(), self.places.values_mut());
+            return self.compute_loss(prototypes);
+        }
         self.placer.locate(embedding, self.cells.block());
         with_simd!(_ => for (numbers, curve) in self.placer.numbers.iter_mut().zip(&embedding.curves) {
             if curve.knots().is_some() {
@@ -70,14 +84,18 @@ impl Batch {
             }
         });
         self.placer.place(embedding, self.places.values_mut());
-        let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
-        (self.loss).compute(&self.places, &self.classes, &label_noise, &self.voters);
+        self.compute_loss(prototypes);
         self.line_gradient.values_mut().fill(0.0);
         self.placer.numbers.add_weighted_rows(
             self.loss.place_gradient.block(),
             &self.loss.place_gradient_tile,
             self.line_gradient.values_mut(),
         );
+    }
+
+    fn compute_loss(&mut self, prototypes: &Prototypes) {
+        let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
+        (self.loss).compute(&self.places, &self.classes, &label_noise, &self.voters);
     }
 
     /// All rows of the tile see the same prototypes, so those that are hidden cost no time. The

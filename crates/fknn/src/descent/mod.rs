@@ -10,10 +10,11 @@ mod parameters;
 mod plain;
 mod prototypes;
 mod sampler;
+mod sparse;
 
 use std::{f32::consts::PI, ops::Range};
 
-use icc_kernels::{Block, Monitor, Random, TILE_ROWS, standard_normal, with_simd};
+use icc_kernels::{Monitor, Random, TILE_ROWS, standard_normal, with_simd};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -25,8 +26,9 @@ use self::{
     curves::{CurveOptimiser, add_gradients},
     prototypes::{PrototypeOptimiser, Prototypes},
     sampler::Sampler,
+    sparse::SparseOptimiser,
 };
-use crate::{ABSENT, Classifier, Embedding, Error};
+use crate::{ABSENT, CellBlock, Classifier, Embedding, Error};
 
 /// The tiles of rows behind each step.
 const TILES: usize = 2;
@@ -84,7 +86,7 @@ pub struct Hyperparameters {
 #[derive(Clone, Copy)]
 pub struct Labelled<'a> {
     /// Weighted rows of cells, as an [`Embedding`] takes them.
-    pub cells: Block<'a>,
+    pub cells: CellBlock<'a>,
     /// The class of each.
     pub classes: &'a [u32],
     /// Those of the rows that may be used. Every class with a prototype has one.
@@ -98,6 +100,8 @@ pub struct Descent<'a> {
     pub data: Labelled<'a>,
     /// The rates and regularisers.
     pub hyperparameters: Hyperparameters,
+    /// For a sparse embedding, a factor on the rate of each column's line.
+    pub column_rates: &'a [f32],
     /// The number of updates, of 128 rows each.
     pub steps: usize,
     /// Hears of progress, and may cancel.
@@ -120,6 +124,9 @@ impl Descent<'_> {
         let mut prototypes = Prototypes::new(start, &sampler, settings);
         let mut prototype_optimiser = PrototypeOptimiser::new(&prototypes);
         let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
+        let mut sparse = embedding
+            .sparse_lines()
+            .map(|_| SparseOptimiser::new(self.column_rates));
         let mut batches = [(); TILES].map(|()| Batch::new(&embedding, &prototypes, random));
         let draw = |_| settings.noise * standard_normal(random) as f32;
         let noise: Vec<f32> = (0..NOISE_POOL + TILE_ROWS).map(draw).collect();
@@ -137,6 +144,7 @@ impl Descent<'_> {
             for batch in &mut batches {
                 batch.fill(self.data, sampler.take(random));
                 drop_cells(batch.cells.values_mut(), settings.cell_dropout, random);
+                (sparse.iter()).for_each(|it| it.prepare(batch));
             }
             for (optimiser, curve) in optimisers.iter_mut().zip(&mut embedding.curves) {
                 optimiser.catch_up(curve, &batches, &step);
@@ -152,14 +160,20 @@ impl Descent<'_> {
             for (optimiser, curve) in optimisers.iter_mut().zip(&mut embedding.curves) {
                 optimiser.step(curve, settings, width, &step);
             }
-            embedding.collect_lines();
+            match sparse.as_mut().zip(embedding.sparse_lines.as_mut()) {
+                Some((optimiser, lines)) => optimiser.step(lines, &mut batches, settings, &step),
+                None => embedding.collect_lines(),
+            }
             prototype_optimiser.step(&mut prototypes, &batches, settings, &step);
         }
 
-        let columns = embedding.columns();
+        let (columns, lines) = (embedding.columns(), embedding.sparse_lines.take());
         let mut curves = embedding.into_curves();
         (optimisers.iter_mut().zip(&mut curves)).for_each(|(it, curve)| it.finish(curve));
-        let embedding = Embedding::new(curves, columns).ok();
+        let embedding = match sparse.zip(lines) {
+            Some((optimiser, lines)) => Embedding::sparse(optimiser.finish(lines)).ok(),
+            None => Embedding::new(curves, columns).ok(),
+        };
         (embedding.zip(prototypes.into_classifier(&sampler).ok())).ok_or(Error::Diverged)
     }
 }

@@ -55,11 +55,12 @@ fn descend(hyperparameters: Hyperparameters) -> Result<(Embedding, Classifier), 
     let start = Classifier::new(places, classes[..60].to_vec(), 2)?.with_vote(1, 1.3)?;
     let descent = Descent {
         data: Labelled {
-            cells: cells.block(),
+            cells: cells.block().into(),
             classes: &classes,
             rows: &Vec::from_iter(0..1500),
         },
         hyperparameters,
+        column_rates: &[],
         steps: 800,
         monitor: &Monitor::default(),
     };

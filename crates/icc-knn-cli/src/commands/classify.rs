@@ -4,7 +4,8 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use icc_knn::{
-    Cases, Column, Drift, Monitor, Predictions, Saved, Table, carried_fields, encoding::CellCounts,
+    Cases, Column, Drift, Model, Monitor, Predictions, Saved, Table, carried_fields,
+    encoding::CellCounts,
 };
 use icc_knn_words::model::threshold;
 use icc_table::{Output, Pipe, ReadOptions, Reader, Terms};
@@ -115,6 +116,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         [path] if output.is_stream() => Pipe::open(path, &read)?,
         _ => None,
     };
+    let read = model.map_or(args.read.clone(), |_| args.read.keeping_sparse());
     let (mut reader, schema) = match &mut pipe {
         Some(pipe) => pipe.reader(saved.schema(), &read)?,
         None => Reader::open_for(saved.schema(), &args.data, &read)?,
@@ -133,9 +135,12 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         &trailing,
     );
 
-    let reasons = explainer.map_or(0, |model| 2 * model.features().len() + classes.len() + 16);
+    let stored = (reader.cells_per_sparse_row()).filter(|_| model.is_some_and(Model::is_sparse));
+    let reasons = explainer.map_or(0, |model| {
+        2 * stored.unwrap_or(model.features().len()) + classes.len() + 16
+    });
     let text = TEXT_COST * (reasons + if session.json { classes.len() + 4 } else { 0 });
-    let values_per_row = classes.len() + saved.encoding().width() + text;
+    let values_per_row = classes.len() + stored.unwrap_or(saved.encoding().width()) + text;
     let mut totals = Totals::new(classes.len(), schema.features.len());
     let mut drift = model.map(Drift::new);
     let mut table = (!session.json)

@@ -158,7 +158,7 @@ fn effect_table(model: &Inspection, order: &[usize], all: bool) -> Grid {
     let columns = order
         .iter()
         .map(|&place| &model.columns[place])
-        .filter(|it| it.used);
+        .filter(|it| it.used && !it.effect.is_empty());
     for column in columns.take(if all { usize::MAX } else { EFFECTS_SHOWN }) {
         let points = if all {
             column.effect.iter().collect()
@@ -231,7 +231,9 @@ fn point_table<'a, T: 'a, const FACTS: usize>(
     text: fn(&T, bool) -> String,
     all: bool,
 ) -> Grid {
-    let order = by_importance(columns);
+    let (mut order, mut points) = (by_importance(columns), points.peekable());
+    // A sparse model has values only for its leading columns.
+    order.truncate(points.peek().map_or(0, |(_, values)| values.len()));
     let names = order.iter().map(|&place| columns[place].name.as_str());
     let mut grid = limited(
         Grid::new(header.into_iter().chain(names)),

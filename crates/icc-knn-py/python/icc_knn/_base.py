@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _columns, _core, _inputs
 from ._arrays import is_matrix_of_floats
+from ._sparse import Sparse
 
 
 class Estimator(BaseEstimator):
@@ -71,7 +72,9 @@ class Estimator(BaseEstimator):
         if has_names:
             message = "X does not have valid feature names, so its columns are taken in the order "
             warnings.warn(message + "of feature_names_in_", stacklevel=3)
-        return rows if isinstance(rows, np.ndarray) else _inputs.renamed(rows, self._model.inputs())
+        if isinstance(rows, np.ndarray | Sparse):
+            return rows
+        return _inputs.renamed(rows, self._model.inputs())
 
     def _without_extras(self, X: Any, names: list[str]) -> Any:
         """Spares the conversion of other columns, unless one may be a near match."""
@@ -107,6 +110,7 @@ class Estimator(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def _repr_html_(self) -> str:

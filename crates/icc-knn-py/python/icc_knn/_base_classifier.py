@@ -48,7 +48,8 @@ class Classifier(ClassifierMixin, Estimator):
         `None` for the last three.
 
         `columns` has each feature's `value` and its `contribution`, the largest first. These are
-        Shapley values: with `base` they add up to the membership in the predicted class.
+        Shapley values: with `base` they add up to the membership in the predicted class. A model
+        of sparse rows lists only the cells that are not zero.
         """
         explanations = json.loads(self._fitted().explain(self._rows(X), self.n_jobs))
         label = dict(zip(self._model.classes(), self._labels.tolist(), strict=True)).get

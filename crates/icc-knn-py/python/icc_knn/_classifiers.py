@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, TransformerTags
 
@@ -17,6 +18,7 @@ from . import _core, _inputs, _labels
 from ._base_classifier import Classifier
 from ._base_clusterer import distance_names
 from ._report import Report
+from ._sparse import Sparse
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -71,7 +73,8 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     classes_ : ndarray of shape (n_classes,)
     prototypes_ : ndarray of shape (n_prototypes, n_features)
         The median or commonest category of the rows that each stands for. A column that is blank
-        in all of them, or was left out as constant, is NaN or `None`.
+        in all of them, or was left out as constant, is NaN or `None`. A model that kept its rows
+        sparse has a `csr_array` here.
     prototype_classes_ : ndarray of shape (n_prototypes,)
     prototype_shares_ : ndarray of shape (n_prototypes,)
         The part of the training rows that each stands for.
@@ -109,7 +112,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Trains on an array or a frame, every column of which is a feature.
+        """Trains on an array, a sparse matrix or a frame, every column of which is a feature.
 
         Rows with the same value in `groups`, such as a patient's, are held out together.
         """
@@ -137,7 +140,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         model, data = self._fitted(), None
         if X is not None:
             rows = self._rows(X)
-            if isinstance(rows, np.ndarray):
+            if isinstance(rows, np.ndarray | Sparse):
                 rows = _inputs.renamed(rows, model.inputs())
             data = rows, _labels.encode(y)[1], None, None
         settings = {"n_jobs": self.n_jobs}
@@ -182,7 +185,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     ) -> None:
         super()._adopt_classifier(model, names, classes)
         facts = json.loads(model.facts())
-        self.prototypes_ = self._centres()
+        self.prototypes_ = self._prototypes(len(facts["prototype_shares"]))
         self.prototype_classes_ = self._labels.take(facts["prototype_classes"])
         self.prototype_shares_ = np.array(facts["prototype_shares"])
         self.feature_importances_ = np.array(self._per_input(facts["importance"], 0.0))
@@ -194,6 +197,14 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
             label = self._labels.tolist()[model.classes().index(rule["class"])]
             self.threshold_ = {label: rule["membership"]}
         self.summary_ = None
+
+    def _prototypes(self, count: int) -> Any:
+        cells = self._model.sparse_centres()
+        if cells is None:
+            return self._centres()
+        rows, columns, values = np.reshape(cells, (-1, 3)).T
+        places = rows.astype(np.intp), columns.astype(np.intp)
+        return csr_array((values, places), shape=(count, self.n_features_in_))
 
 
 @dataclass(eq=False, repr=False)

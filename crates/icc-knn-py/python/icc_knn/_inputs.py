@@ -2,31 +2,36 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
-from . import _columns
+from . import _columns, _sparse
 from ._arrays import floats, is_matrix_of_floats, packed
 from ._labels import Coded
 
-# A matrix, a matrix and its columns' names, or each column's name, kind and cells.
+# A matrix, a matrix and its columns' names, each column's name, kind and cells, or sparse rows.
 Features: TypeAlias = (
     NDArray[Any]
     | tuple[NDArray[Any], list[str]]
     | list[tuple[str, str, NDArray[np.float64] | Coded]]
+    | _sparse.Sparse
 )
 RandomState: TypeAlias = int | np.random.RandomState | None
 Float = TypeVar("Float", np.float32, np.float64)
 
 
 def features(X: Any) -> Features:
-    """An array or a frame, copied only if it must be."""
+    """An array, a sparse matrix or a frame, copied only if it must be."""
     if is_matrix_of_floats(X) and X.size:
         return X  # type: ignore[no-any-return]
+    if issparse(X):
+        return _sparse.rows(X)
     names = column_names(X)
     if _columns.frame_library(X):
         if _columns.is_all_numbers(X):
@@ -44,7 +49,7 @@ def features(X: Any) -> Features:
 
 def records(X: Any) -> Sequence[Mapping[Any, Any]] | None:
     """The rows of a dictionary of cells, or of a list of such dictionaries."""
-    if isinstance(X, Mapping):
+    if isinstance(X, Mapping) and not issparse(X):
         return [X]
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         return X
@@ -106,12 +111,16 @@ def positional_names(count: int) -> list[str]:
 def width(rows: Features) -> int:
     if isinstance(rows, np.ndarray):
         return int(rows.shape[1])
+    if isinstance(rows, _sparse.Sparse):
+        return rows.columns
     return len(rows if isinstance(rows, list) else rows[1])
 
 
 def renamed(rows: Features, names: list[str]) -> Features:
     if isinstance(rows, list):
         return [(name, *column[1:]) for name, column in zip(names, rows, strict=True)]
+    if isinstance(rows, _sparse.Sparse):
+        return replace(rows, names=names)
     return (rows[0] if isinstance(rows, tuple) else rows), names
 
 

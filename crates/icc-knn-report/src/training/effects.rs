@@ -108,7 +108,14 @@ impl Frame {
         classes.sort_unstable();
         let classes = sought_class(view).map_or(classes, |class| vec![class]);
 
-        let effects = model.effects(&columns);
+        // A sparse model's view has its own order of the columns.
+        let feature = |&at: &usize| {
+            model
+                .features()
+                .iter()
+                .position(|it| *it == view.columns[at].name)
+        };
+        let effects = model.effects(&Vec::from_iter(columns.iter().filter_map(feature)));
         let scores = |point: &EffectPoint| {
             Vec::from_iter(classes.iter().map(|&at| point.memberships[at].into()))
         };

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use icc_kernels::Points;
-use icc_knn::{Column, Dataset, Inspection, Model, Result, Table};
+use icc_knn::{
+    Column, ColumnView, Dataset, Inspection, Model, Result, Table,
+    encoding::{Cell, Code},
+};
 
 use crate::{
     chart::{Chart, stretched, symbol},
@@ -42,8 +45,16 @@ pub(super) fn draw(
     most_rows: usize,
 ) -> Result<(Map, String)> {
     let classifier = model.classifier();
+    let columns = &view.columns[..view.prototypes[0].values.len()];
+    let typical = |row: usize, column: usize| match view.prototypes[row].values[column] {
+        Some(Cell::Number(number)) => number,
+        _ => f64::NAN,
+    };
     let prototypes = Cloud {
-        points: model.typical_points(),
+        points: match model.is_sparse() {
+            true => leading_points(columns, view.prototypes.len(), &typical),
+            false => model.typical_points(),
+        },
         series: classifier
             .classes()
             .iter()
@@ -55,7 +66,7 @@ pub(super) fn draw(
             .map(|prototype| prototype.share)
             .collect(),
     };
-    let (rows, mut places) = rows(model, data, most_rows)?;
+    let (rows, mut places) = rows(model, columns, data, most_rows)?;
     classifier
         .prototypes()
         .iter()
@@ -71,13 +82,7 @@ pub(super) fn draw(
         )
     };
     let seen = View::Classes(&places);
-    let mut map = Map::new(
-        &view.columns,
-        &view.classes,
-        [&rows, &prototypes],
-        seen,
-        &tip,
-    );
+    let mut map = Map::new(columns, &view.classes, [&rows, &prototypes], seen, &tip);
 
     let mut caption =
         "Outlined symbols are prototypes, sized by the rows they stand for.".to_owned();
@@ -100,9 +105,15 @@ pub(super) fn draw(
 }
 
 /// A sample of the rows, and their places.
-fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<(Cloud, Points)> {
+fn rows(
+    model: &Model,
+    columns: &[ColumnView],
+    data: Option<&Dataset>,
+    most: usize,
+) -> Result<(Cloud, Points)> {
     let mut embedded = Points::zeros(0, model.classifier().prototypes().columns());
-    let (mut points, mut series) = (Points::zeros(0, model.encoding().width()), Vec::new());
+    let width = columns.iter().map(|column| column.code.width()).sum();
+    let (mut points, mut series) = (Points::zeros(0, width), Vec::new());
     if let Some(data) = data {
         let places: HashMap<_, _> = model.classes().iter().zip(0..).collect();
         let known: Vec<_> = data
@@ -118,10 +129,16 @@ fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<(Cloud, Po
         let mut rows = sample(&all, most);
         rows.retain(|&row| all[row].is_some());
         let shown = data.features().select(&rows);
-        (points, embedded) = (
-            model.encoding().encode(&shown)?.points,
-            model.transform(&shown)?,
-        );
+        embedded = model.transform(&shown)?;
+        points = if model.is_sparse() {
+            // A column that these rows leave empty is no longer among their features.
+            let numbers = |it: &ColumnView| shown.column(&it.name)?.values.to_numbers();
+            let numbers = Vec::from_iter(columns.iter().map(numbers));
+            let number = |row: usize, at: usize| numbers[at].as_ref().map_or(0.0, |it| it[row]);
+            leading_points(columns, rows.len(), &number)
+        } else {
+            model.encoding().encode(&shown)?.points
+        };
         series = rows.iter().map(|&row| all[row]).collect();
     }
     let cloud = Cloud {
@@ -130,6 +147,21 @@ fn rows(model: &Model, data: Option<&Dataset>, most: usize) -> Result<(Cloud, Po
         series,
     };
     Ok((cloud, embedded))
+}
+
+/// Encodes the `number` in each row and column. Only the leading `columns` of a sparse model are
+/// named as the meaning of an axis.
+fn leading_points(
+    columns: &[ColumnView],
+    rows: usize,
+    number: &dyn Fn(usize, usize) -> f64,
+) -> Points {
+    let cell = |row: usize, at: usize| match &columns[at].code {
+        Code::Number(code) => code.encode(number(row, at)),
+        Code::Category(_) => 0.0,
+    };
+    let cells = (0..rows).flat_map(|row| (0..columns.len()).map(move |at| cell(row, at)));
+    Points::new(cells.collect(), columns.len())
 }
 
 /// The answers over the plot, as one outline per class and tint.

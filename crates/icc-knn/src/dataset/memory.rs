@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fmt::Display};
 
-use icc_table::{Schema, Table, Terms, Text, ValueType};
+use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir, read::number_groups};
@@ -133,6 +133,18 @@ impl Dataset {
         labels: impl IntoIterator<Item: Display>,
     ) -> Result<Self> {
         Self::new(Table::from_rows(values, columns)?, labels, None)
+    }
+
+    /// Takes a sparse matrix with one row per label. A wide and mostly empty one stays sparse, and
+    /// any other is the same as its dense twin.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn from_sparse(
+        matrix: &SparseMatrix<'_>,
+        labels: impl IntoIterator<Item: Display>,
+    ) -> Result<Self> {
+        Self::new(Table::from_sparse(matrix), labels, None)
     }
 
     /// Takes a matrix with one row per label. NaN marks a missing cell.

@@ -7,7 +7,7 @@ mod read;
 mod summary;
 mod whole_file;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
 use icc_table::{Column, Reason, Schema, Table, Values};
 use rayon::prelude::*;
@@ -111,11 +111,12 @@ impl Dataset {
     }
 
     /// The table of which this is a sample. With groups, its other rows would give the held-out
-    /// ones away.
+    /// ones away, and the rounds over them take only dense rows.
     pub(crate) fn whole(&self) -> Option<Whole> {
         let classes = self.classes().iter().cloned();
+        let can_go_on = self.groups.is_none() && self.features.as_sparse().is_none();
         Some(Whole {
-            partitions: self.partitions.clone().filter(|_| self.groups.is_none())?,
+            partitions: self.partitions.clone().filter(|_| can_go_on)?,
             schema: self.schema.clone(),
             classes: classes.zip(self.summary.class_rows.clone()).collect(),
             positions: self.positions.clone(),
@@ -144,6 +145,11 @@ impl Dataset {
             });
         }
         self.drop_constant_columns()?;
+        if !self.features.is_worth_keeping_sparse()
+            && let Cow::Owned(dense) = self.features.to_dense()?
+        {
+            self.features = dense;
+        }
         self.summary.describe(&self.features);
         self.summary.warn_of_rare_classes();
         Ok(self)
@@ -172,11 +178,12 @@ impl Dataset {
 
 /// Being blank or not is variety too.
 fn varies(values: &Values) -> bool {
+    let differ = |pair: &[f64]| pair[0] != pair[1] && !(pair[0].is_nan() && pair[1].is_nan());
     match values {
-        Values::Numbers(numbers) => {
-            let differ =
-                |pair: &[f64]| pair[0] != pair[1] && !(pair[0].is_nan() && pair[1].is_nan());
-            numbers.windows(2).any(differ)
+        Values::Numbers(numbers) => numbers.windows(2).any(differ),
+        Values::Sparse(numbers) => {
+            (1..numbers.len()).contains(&numbers.stored())
+                || numbers.values().windows(2).any(differ)
         }
         Values::Text(text) => text.codes().windows(2).any(|pair| pair[0] != pair[1]),
     }

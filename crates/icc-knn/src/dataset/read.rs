@@ -53,7 +53,7 @@ impl Dataset {
     /// # Errors
     /// If the file cannot be read, has no clear label, or holds fewer than two classes.
     pub fn open(path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
-        Self::from_reader(Reader::open(path, &options.read)?, options)
+        Self::from_reader(Reader::open(path, &options.read.keeping_sparse())?, options)
     }
 
     /// Takes a table that includes its label, and decides its columns' roles as for a file.
@@ -70,7 +70,8 @@ impl Dataset {
     /// # Errors
     /// If the file cannot be read, or lacks the label or a feature.
     pub fn open_for(model: &Model, path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
-        let (reader, mut schema) = Reader::open_for(model.schema(), &[path], &options.read)?;
+        let (reader, mut schema) =
+            Reader::open_for(model.schema(), &[path], &options.read.keeping_sparse())?;
         if let Some(label) = &options.label {
             schema.label = Some(reader.field(label, Kind::Label)?);
         }
@@ -156,12 +157,13 @@ impl Dataset {
         let gather = |mut batch: Table| -> Result<()> {
             let rest = batch.split_off(held);
             let labels = rest[0].values.as_text().expect("a label is text");
-            let weights = rest.get(1).and_then(|column| column.values.as_numbers());
-            reservoir.add(batch, features, labels, weights)?;
+            let weights = rest.get(1).and_then(|column| column.values.to_numbers());
+            reservoir.add(batch, features, labels, weights.as_deref())?;
             let features = &reservoir.cells.columns()[..features];
             check_categories(features)?;
             if options.max_rows.is_none() {
-                let width: usize = features.iter().map(|column| width_of(&column.values)).sum();
+                let dense = || features.iter().map(|column| width_of(&column.values)).sum();
+                let width = reader.cells_per_sparse_row().unwrap_or_else(dense).max(1);
                 reservoir.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
             }
             if let Some(rows) = expected_rows.take() {

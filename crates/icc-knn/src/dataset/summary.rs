@@ -75,6 +75,7 @@ impl DataSummary {
         self.categorical = text.map(|column| column.name.clone()).collect();
         let missing = columns.par_iter().map(|column| match &column.values {
             Values::Numbers(numbers) => numbers.iter().filter(|number| number.is_nan()).count(),
+            Values::Sparse(numbers) => numbers.iter().filter(|cell| cell.1.is_nan()).count(),
             Values::Text(text) => text.iter().filter(Option::is_none).count(),
         });
         self.missing_cells = missing.collect();

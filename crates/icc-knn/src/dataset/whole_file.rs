@@ -57,7 +57,8 @@ impl Partitions for WholeFile {
         let record = |mut batch: Table| {
             let rest = batch.split_off(schema.features.len());
             let labels = rest[0].values.as_text().expect("a label is text");
-            let weights = rest.get(1).and_then(|column| column.values.as_numbers());
+            let weights = rest.get(1).and_then(|column| column.values.to_numbers());
+            let weights = weights.as_deref();
             let weight = |row: usize| match (weights, &self.weight) {
                 _ if held_out.binary_search(&(first + row)).is_ok() => 0.0,
                 (Some(weights), Some((_, mean))) => (weights[row] / mean) as f32,

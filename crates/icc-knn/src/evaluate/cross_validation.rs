@@ -33,6 +33,11 @@ struct FoldOutcome {
 }
 
 impl Evaluator {
+    /// The baselines would make sparse rows dense.
+    fn trains_baselines(&self, data: &Dataset) -> bool {
+        self.baselines && data.features().as_sparse().is_none()
+    }
+
     /// `assign` gives each row's fold in one repeat. Only the first `folds` folds are tested.
     pub(super) fn run(
         &self,
@@ -42,7 +47,13 @@ impl Evaluator {
         repeats: usize,
         assign: &dyn Fn(usize) -> Vec<usize>,
     ) -> Result<Evaluation> {
-        let fits = folds * repeats * (1 + if self.baselines { BASELINES.len() } else { 0 });
+        let fits = folds
+            * repeats
+            * (1 + if self.trains_baselines(data) {
+                BASELINES.len()
+            } else {
+                0
+            });
         let done = AtomicU64::new(0);
         let report = |more| {
             let done = done.fetch_add(more, Ordering::Relaxed) + more;
@@ -93,7 +104,7 @@ impl Evaluator {
         for (hits, estimator) in baselines
             .iter_mut()
             .zip(BASELINES)
-            .filter(|_| self.baselines)
+            .filter(|_| self.trains_baselines(data))
         {
             let step = match estimator {
                 Estimator::Knn => data.rows().saturating_pow(2).div_ceil(KNN_PAIRS),

@@ -1,11 +1,11 @@
 //! The ways to learn from one part of a dataset and answer another.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use fcm_core::Method;
 use fknn::{Votes, by_class};
 use icc_cluster::{LabelledClusters, scaling_for};
-use icc_kernels::{Block, Points};
+use icc_kernels::Points;
 use icc_table::Table;
 
 use crate::{
@@ -112,11 +112,13 @@ impl<'a> TrainingSet<'a> {
             Estimator::Paper => learn(&examples, &paper, monitor)?.predictor,
             Estimator::RandomPrototypes => with_random_prototypes(&examples, counts, &own)?,
         };
-        let (cells, classifier) = (predictor.encoding.cells(test)?, &predictor.classifier);
+        let (cells, classifier) = (predictor.cells(test)?, &predictor.classifier);
         let owned = by_class(classifier.classes(), self.present.len());
         Ok(Answers {
             predictions: self
-                .predict(&cells, &|cells| predictor.votes(cells))
+                .predict(&cells, &|rows| {
+                    predictor.votes(cells.points.block().slice(rows))
+                })
                 .decided(decision),
             prototypes: owned.iter().map(Vec::len).collect(),
             voters: classifier.k(),
@@ -153,19 +155,20 @@ impl<'a> TrainingSet<'a> {
             .monitor(self.trainer.monitor.muted());
         let classes = self.present.len();
         let clusters = LabelledClusters::fit(&clusterer, &fuzzifiers, rows, &self.labels, classes)?;
-        let vote = |rows: Block<'_>| Votes {
-            memberships: clusters.memberships(rows),
-            unfamiliar: vec![false; rows.rows()],
+        let test = encoding.encode(test)?;
+        let vote = |rows: Range<usize>| Votes {
+            unfamiliar: vec![false; rows.len()],
+            memberships: clusters.memberships(test.points.block().slice(rows)),
         };
         Ok(Answers {
-            predictions: self.predict(&encoding.encode(test)?, &vote),
+            predictions: self.predict(&test, &vote),
             prototypes: vec![1; classes],
             voters: classes,
         })
     }
 
-    fn predict(&self, test: &Encoded, vote: Voter<'_>) -> Predictions {
-        let widened = |rows: Block<'_>| widen(vote(rows), &self.present, self.all_classes.len());
+    fn predict<P: Sync>(&self, test: &Encoded<P>, vote: Voter<'_>) -> Predictions {
+        let widened = |rows| widen(vote(rows), &self.present, self.all_classes.len());
         Predictions::of_encoded(&self.all_classes, test, &widened)
     }
 }

@@ -7,7 +7,7 @@ use icc_validation::{Scores, Share};
 
 use super::{Baselines, Evaluation, Fold, estimator::widen};
 use crate::{
-    ClassWeight, Dataset, Model, Predictions, Preset, Result, Warning,
+    ClassWeight, Dataset, Model, Preset, Result, Warning,
     folds::{Splitter, originals},
 };
 
@@ -39,11 +39,9 @@ impl Model {
 
         let (names, own): (Arc<[String]>, Vec<u32>) =
             (classes.as_slice().into(), (0..known as u32).collect());
-        let encoded = self.cells(data.features())?;
-        let predictions = Predictions::of_encoded(&names, &encoded, &|rows| {
-            widen(self.vote(rows), &own, names.len())
-        });
-        let predictions = predictions.decided(self.parts.decision);
+        let widened = |votes| widen(votes, &own, names.len());
+        let predictions =
+            self.answer(&*self.schema().conform(data.features())?, &names, &widened)?;
         let fold = Fold {
             repeat: 0,
             fold: 0,

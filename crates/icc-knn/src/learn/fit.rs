@@ -38,7 +38,7 @@ pub(super) struct Fit {
     pub classifier: Classifier,
     pub curves: Vec<IndexCurve>,
     /// What a descent on more rows goes on from: the inputs, their curves and the settings.
-    pub descent: (Inputs<'static>, Embedding, Hyperparameters),
+    pub descent: Option<(Inputs<'static>, Embedding, Hyperparameters)>,
 }
 
 impl Task<'_> {
@@ -50,6 +50,9 @@ impl Task<'_> {
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
+        if let Some(cells) = self.cells.values.as_sparse() {
+            return self.fit_sparse((cells, recipe), rows, random, monitor);
+        }
         let (examples, members) = (self.examples, &self.examples.members(rows));
         let inputs = Inputs::choose(
             examples,
@@ -79,11 +82,12 @@ impl Task<'_> {
         let spread = spread(&embedding, &first, &inputs.cells.select(&sample));
         let descent = Descent {
             data: Labelled {
-                cells: inputs.cells.block().weighted(examples.weights),
+                cells: inputs.cells.block().weighted(examples.weights).into(),
                 classes: examples.labels,
                 rows,
             },
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
+            column_rates: &[],
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
         };
@@ -103,7 +107,7 @@ impl Task<'_> {
         let hyperparameters = descent.hyperparameters;
         Ok(Fit {
             embedding: inputs.restate(embedding.clone())?,
-            descent: (inputs.without_rows(), embedding, hyperparameters),
+            descent: Some((inputs.without_rows(), embedding, hyperparameters)),
             classifier,
             curves,
         })
@@ -133,7 +137,7 @@ impl Task<'_> {
 }
 
 /// Shares each class's weight out among its prototypes.
-fn with_priors(
+pub(super) fn with_priors(
     centres: Classifier,
     examples: &Examples<'_>,
     members: &[Vec<usize>],

@@ -35,7 +35,7 @@ pub(super) enum Kind {
 
 /// The cells of all examples.
 pub(super) struct Cells {
-    pub values: Points,
+    pub values: fknn::Cells,
     pub kinds: Vec<Kind>,
     /// Per column, what curves multiply its numbers by. Columns that share one scale, such as
     /// scores beside a flag, may be far too narrow to be noticed.
@@ -43,7 +43,14 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    pub fn new(examples: &Examples<'_>, encoding: &Encoding) -> Result<Self> {
+    pub fn new(examples: &Examples<'_>, encoding: &Encoding, settings: &Settings) -> Result<Self> {
+        if examples.stays_sparse(settings) {
+            return Ok(Self {
+                values: encoding.stored_cells(examples.features)?.points,
+                kinds: Vec::new(),
+                stretches: Vec::new(),
+            });
+        }
         let values = encoding.cells(examples.features)?.points;
         let rows = Sample::choose(&examples.all_rows(), SAMPLE_ROWS, &mut random_stream(0, 0));
         let mut columns = values.select(&rows).transposed();
@@ -62,10 +69,15 @@ impl Cells {
             .map(describe)
             .unzip();
         Ok(Self {
-            values,
+            values: fknn::Cells::Dense(values),
             kinds,
             stretches,
         })
+    }
+
+    /// For the steps that sparse rows never reach.
+    pub fn dense(&self) -> &Points {
+        self.values.as_dense().expect("the rows are dense")
     }
 }
 
@@ -109,7 +121,7 @@ impl<'a> Inputs<'a> {
     ) -> Result<Self> {
         let rows: usize = members.iter().map(Vec::len).sum();
         let (numbers, categories) = by_kind(&table.kinds);
-        let mut sample = || Numbers::draw(examples, &table.values, &numbers, members, random);
+        let mut sample = || Numbers::draw(examples, table.dense(), &numbers, members, random);
         let (mut sources, mut projection) = (Vec::from_iter(0..table.kinds.len()), None);
         let most_curves = rows.clamp(MOST_CURVES.0, MOST_CURVES.1);
         if let Some(size) = settings.pca.filter(|_| !numbers.is_empty()) {
@@ -143,7 +155,7 @@ impl<'a> Inputs<'a> {
             kind => kind.clone(),
         }));
         let mut inputs = Self {
-            cells: Cow::Borrowed(&table.values),
+            cells: Cow::Borrowed(table.dense()),
             kinds,
             sources,
             stretches,
@@ -153,7 +165,7 @@ impl<'a> Inputs<'a> {
         if inputs.sources.len() < inputs.table_columns
             || inputs.stretches.iter().any(|&it| it != 1.0)
         {
-            inputs.cells = Cow::Owned(inputs.narrowed(&table.values)?);
+            inputs.cells = Cow::Owned(inputs.narrowed(table.dense())?);
         }
         Ok(inputs)
     }

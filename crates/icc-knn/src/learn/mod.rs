@@ -14,12 +14,13 @@ mod recipe;
 mod rounds;
 mod search;
 mod settings;
+mod sparse;
 mod start;
 
 use fknn::{GridScore, by_class};
 pub use icc_encoding::pca::Pca;
 use icc_encoding::pca::{self, mean};
-use icc_kernels::{Monitor, Points, Random, Sample};
+use icc_kernels::{Monitor, Random, Sample};
 use icc_table::Table;
 
 pub(crate) use self::paper::with_random_prototypes;
@@ -54,7 +55,7 @@ pub struct Learnt {
     /// not see.
     pub(crate) trials: Vec<(Predictor, Vec<usize>)>,
     /// The [cells](Encoding::cells) of all examples.
-    pub cells: Points,
+    pub cells: fknn::Cells,
 }
 
 pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) -> Result<Learnt> {
@@ -71,11 +72,22 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
 impl Examples<'_> {
     /// The encoding sees no label, so all trials share one that is fitted on all rows.
     fn encoding(&self, settings: &Settings) -> Result<Encoding> {
+        if self.stays_sparse(settings)
+            && let Some(encoding) = Encoding::of_sparse(self.features, settings.scaling())
+        {
+            return Ok(encoding);
+        }
         Ok(Encoding::of(
             self.features,
             self.weights,
             settings.scaling(),
         )?)
+    }
+
+    /// The published algorithm and principal components both need dense rows.
+    fn stays_sparse(&self, settings: &Settings) -> bool {
+        (settings.preset, settings.pca) == (Preset::Default, None)
+            && self.features.as_sparse().is_some()
     }
 
     fn all_rows(&self) -> Vec<usize> {

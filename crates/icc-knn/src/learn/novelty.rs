@@ -1,5 +1,6 @@
 //! How far from the prototypes a row may lie before it is unfamiliar.
 
+use fknn::Cells;
 use icc_kernels::{Points, Sample, random_stream};
 
 use crate::model::Predictor;
@@ -13,7 +14,7 @@ const SAMPLE_ROWS: usize = 2048;
 /// also admits nearly all of the model's own rows.
 pub(super) fn limit(
     predictor: &Predictor,
-    cells: &Points,
+    cells: &Cells,
     trials: &[(Predictor, Vec<usize>)],
 ) -> f32 {
     // A vote does not fix the scale of its space, so distances compare only in each fit's unit.
@@ -36,7 +37,7 @@ pub(super) fn limit(
 /// The squared distances of a sample of `rows` to their nearest prototypes, and the square of the
 /// mean distance from the midpoints of pairs of them. The rows themselves would make a poor unit
 /// for a model that has a prototype on each.
-fn measure(predictor: &Predictor, cells: &Points, rows: &[usize]) -> (Vec<f32>, f32) {
+fn measure(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> (Vec<f32>, f32) {
     let rows = Sample::choose(rows, SAMPLE_ROWS, &mut random_stream(0, 0));
     let places = predictor.places(cells.select(&rows).block());
     let voters = predictor.classifier.strongest(places.block());

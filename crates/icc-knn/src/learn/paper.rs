@@ -67,7 +67,7 @@ pub(super) fn learn(
         held_out: HeldOut::new(examples, answers, splits.len()),
         all_rows: None,
         trials,
-        cells,
+        cells: fknn::Cells::Dense(cells),
     })
 }
 

@@ -149,11 +149,12 @@ impl Job {
         let (round, rounds) = self.round;
         let descent = Descent {
             data: Labelled {
-                cells: Block::new(&cells, columns).weighted(Some(&weights)),
+                cells: Block::new(&cells, columns).weighted(Some(&weights)).into(),
                 classes: &classes,
                 rows: &Vec::from_iter(0..classes.len()),
             },
             hyperparameters: self.hyperparameters,
+            column_rates: &[],
             steps: self.steps * rounds,
             monitor: &monitor.muted(),
         };

@@ -2,7 +2,7 @@
 
 use fknn::Hyperparameters;
 
-use super::Settings;
+use super::{Settings, sparse::SparseRecipe};
 
 /// A class has no more use for prototypes once it has this many rows.
 const LARGEST_CLASS: usize = 10_000;
@@ -41,6 +41,8 @@ pub(super) struct Recipe {
     pub category_length: f32,
     /// Its noise is in units of the rows' deviation from their first prototypes.
     pub descent: Hyperparameters,
+    /// Sparse rows take this, and of the rest only the steps.
+    pub sparse: Option<SparseRecipe>,
 }
 
 impl Recipe {
@@ -141,6 +143,7 @@ impl Recipe {
     /// For tables whose labels are mostly noise.
     const SMOOTH: Self = Self {
         has_curves: true,
+        sparse: None,
         off_middle: 2.0,
         dimensions: 16.0,
         steps: 7.6,
@@ -173,6 +176,7 @@ impl Recipe {
     /// For smooth structure.
     const MEDIUM: Self = Self {
         has_curves: true,
+        sparse: None,
         off_middle: 0.0,
         dimensions: 32.0,
         steps: 22.0,
@@ -205,6 +209,7 @@ impl Recipe {
     /// For thresholds, and for categories that act together.
     const SHARP: Self = Self {
         has_curves: true,
+        sparse: None,
         off_middle: 2.0,
         dimensions: 32.0,
         steps: 26.0,
@@ -237,6 +242,7 @@ impl Recipe {
     /// For many like measurements, such as pixels, whose distances mean something as they are.
     pub const STRAIGHT: Self = Self {
         has_curves: false,
+        sparse: None,
         off_middle: 0.0,
         dimensions: 130.0,
         steps: 11.0,

@@ -71,7 +71,7 @@ impl Task<'_> {
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
-        let (inputs, embedding, hyperparameters) = fit.descent.clone();
+        let (inputs, embedding, hyperparameters) = fit.descent.clone().expect("the rows are dense");
         let (schema, encoding) = (whole.schema.clone(), encoding.clone());
         let recorder = Recorder {
             layout: Layout { schema, encoding },
@@ -132,7 +132,7 @@ impl Task<'_> {
 
     /// The records of some examples, each of weight one.
     fn records(&self, recorder: &Recorder, rows: &[usize]) -> Result<Points> {
-        let cells = recorder.inputs.narrowed(&self.cells.values.select(rows))?;
+        let cells = recorder.inputs.narrowed(&self.cells.dense().select(rows))?;
         let records = (cells.iter().zip(self.examples.labels_of(rows)))
             .flat_map(|(cells, class)| [cells, &[class as f32, 1.0]].concat());
         Ok(Points::new(records.collect(), recorder.width()))

@@ -11,6 +11,7 @@ use super::{
     held_out,
     inputs::{Cells, by_kind},
     recipe::{Recipe, SHARPEST},
+    sparse::SparseRecipe,
 };
 use crate::{
     Result,
@@ -43,7 +44,7 @@ pub(super) fn learn(
         encoding = whole.complete(encoding, monitor)?;
     }
     let (cells, (copies, mut splits)) = rayon::join(
-        || Cells::new(examples, &encoding),
+        || Cells::new(examples, &encoding, settings),
         || {
             let originals = originals(examples.features);
             (
@@ -61,7 +62,10 @@ pub(super) fn learn(
     };
     // Only one fit goes on to all rows, and it must not have seen any row that judges it.
     splits.truncate(settings.whole.as_ref().map_or(usize::MAX, |_| 1));
-    let mut trials = task.search(&splits, monitor)?;
+    let mut trials = match cells.values.as_sparse() {
+        Some(_) => task.search_sparse(&splits, monitor)?,
+        None => task.search(&splits, monitor)?,
+    };
     let mut all_rows = None;
     if let (Some(whole), Some((best, _))) = (&settings.whole, choose(&trials, |_| true)) {
         let go_on = |recipe: &Recipe, split: &Split, random: &mut Random| {
@@ -261,6 +265,19 @@ impl Task<'_> {
         }
         monitor.report("trying recipes", 1, 2)?;
         trials.extend(self.try_fits(&recipes, splits, fit)?);
+        Ok(trials)
+    }
+
+    fn search_sparse(&self, splits: &[Split], monitor: &Monitor) -> Result<Vec<Trial>> {
+        let mut trials = Vec::new();
+        SparseRecipe::search(&mut |recipes| {
+            let (done, all) = (trials.len(), SparseRecipe::MOST_TRIED);
+            monitor.report("trying recipes", done as u64, all as u64)?;
+            trials.extend(self.try_fits(recipes, splits, |recipe, split, random| {
+                self.fit(recipe, &split.train, random, &monitor.muted())
+            })?);
+            Ok(trials[done..].iter().map(Trial::least_loss).collect())
+        })?;
         Ok(trials)
     }
 

@@ -13,6 +13,9 @@ use crate::encoding::Code;
 
 impl Predictor {
     pub fn additive(&self) -> Box<dyn Additive + '_> {
+        if let Some(lines) = self.lines() {
+            return Box::new(lines);
+        }
         let (classifier, codes) = (&self.classifier, self.encoding.codes());
         let Some(embedding) = &self.embedding else {
             return Box::new(Distances {

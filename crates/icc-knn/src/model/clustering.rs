@@ -1,8 +1,9 @@
 //! A clustering in a classifier's place: the same answers and the same kind of inspection.
 
 use fcm_core::Clustering;
+use std::ops::Range;
+
 use fknn::Votes;
-use icc_kernels::Block;
 use icc_table::Table;
 use serde::Serialize;
 
@@ -77,10 +78,10 @@ pub(super) fn predict_rows<T: Copy + Into<f64> + Sync>(
     ))
 }
 
-fn predict_encoded(model: &ClusterModel, encoded: &Encoded) -> Predictions {
-    let vote = |rows: Block<'_>| Votes {
-        memberships: model.clustering().memberships(rows),
-        unfamiliar: vec![false; rows.rows()],
+pub(super) fn predict_encoded(model: &ClusterModel, encoded: &Encoded) -> Predictions {
+    let vote = |rows: Range<usize>| Votes {
+        unfamiliar: vec![false; rows.len()],
+        memberships: (model.clustering()).memberships(encoded.points.block().slice(rows)),
     };
     let mut predictions = Predictions::of_encoded(&names(model).into(), encoded, &vote);
     if model.clustering().method().marks_noise() {

@@ -51,7 +51,10 @@ impl<'a> Drift<'a> {
             self.model.encoding().codes(),
         );
         let all = table.rows();
-        let seen = all.min(FEWEST_ROWS.max(CELLS_SEEN / codes.len()));
+        let seen = match table.as_sparse() {
+            Some(_) => all,
+            None => all.min(FEWEST_ROWS.max(CELLS_SEEN / codes.len())),
+        };
         // The golden ratio spreads the rows, so that no period in their order can bias them.
         let rows = Vec::from_iter((0..seen).map(|at| match seen < all {
             true => ((at as f64 * 0.618_033_988_749_894_9).fract() * all as f64) as usize,
@@ -61,12 +64,16 @@ impl<'a> Drift<'a> {
         let columns = columns.zip(distributions(self.model).zip(&mut self.counts));
         for ((column, code), (spread, counts)) in columns {
             let ends = bin_ends(spread);
-            let count = |value: f64| {
-                let bin = ends.partition_point(|&end| end < value);
-                counts[if value.is_nan() { ends.len() + 1 } else { bin }] +=
-                    all as f64 / seen as f64;
+            let bin = |value: f64| match value.is_nan() {
+                true => ends.len() + 1,
+                false => ends.partition_point(|&end| end < value),
             };
+            let count = |value: f64| counts[bin(value)] += all as f64 / seen as f64;
             match (&column.values, code) {
+                (Values::Sparse(numbers), _) => {
+                    counts[bin(0.0)] += (all - numbers.stored()) as f64;
+                    (numbers.values().iter()).for_each(|&value| counts[bin(value)] += 1.0);
+                }
                 (Values::Numbers(numbers), _) => {
                     rows.iter().map(|&row| numbers[row]).for_each(count)
                 }

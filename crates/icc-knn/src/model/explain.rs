@@ -1,7 +1,9 @@
 //! Why a row got its answer, in the user's names.
 
-use fknn::{Additive, Shapley};
-use icc_kernels::{Block, Points};
+use std::borrow::Cow;
+
+use fknn::{Additive, Cells, Lines, Shapley, SparsePoints};
+use icc_kernels::Points;
 use icc_table::{Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -33,7 +35,8 @@ pub struct Explanation<'a> {
     pub prototypes: Vec<Vote<'a>>,
     /// The mean membership in the predicted class, before anything is known of the row.
     pub base: Option<f64>,
-    /// Every feature, by falling contribution. With `base` they add up to the row's confidence.
+    /// Every feature, by falling contribution. With `base` they add up to the row's confidence. A
+    /// [sparse](Model::is_sparse) model leaves out the row's zeros, which contribute nothing.
     pub columns: Vec<Contribution<'a>>,
 }
 
@@ -86,6 +89,36 @@ impl Value {
     }
 }
 
+/// Some rows of cells, and the means to find their Shapley values.
+enum Attribution<'a> {
+    Dense(Shapley<'a>, &'a Points),
+    Sparse(Lines<'a>, Cow<'a, SparsePoints>),
+}
+
+impl Attribution<'_> {
+    fn base(&self) -> Vec<f64> {
+        match self {
+            Self::Dense(shapley, _) => shapley.base(),
+            Self::Sparse(lines, _) => lines.base().values().iter().map(|&it| it.into()).collect(),
+        }
+    }
+
+    /// The columns that have values in a row with these `memberships`, and their values by class.
+    fn of_row(&self, row: usize, memberships: &[f32]) -> (Vec<usize>, Vec<f64>) {
+        match self {
+            Self::Dense(shapley, cells) => (
+                (0..cells.columns()).collect(),
+                shapley.values(cells.row(row), memberships),
+            ),
+            Self::Sparse(lines, cells) => {
+                let cells = cells.block().row(row);
+                let columns = cells.iter().map(|&(column, _)| column as usize);
+                (columns.collect(), lines.shapley_values(cells, memberships))
+            }
+        }
+    }
+}
+
 impl Model {
     /// Explains what [`predict`](Self::predict) answers for each row.
     ///
@@ -95,11 +128,12 @@ impl Model {
         let table = self.schema().conform(table)?;
         let value = |row: usize, column: usize| match &table.columns()[column].values {
             Values::Numbers(numbers) => Value::of_number(numbers[row]),
+            Values::Sparse(numbers) => Value::of_number(numbers.get(row)),
             Values::Text(text) => {
                 (text.get(row)).map_or(Value::Blank, |it| Value::Category(it.into()))
             }
         };
-        Ok(self.explain_encoded(&self.encoding().cells(&table)?, &value))
+        Ok(self.explain_encoded(&self.parts.predictor.cells(&table)?, &value))
     }
 
     /// Explains what [`predict_rows`](Self::predict_rows) answers for each row.
@@ -118,7 +152,7 @@ impl Model {
         let value = |row: usize, column: usize| {
             Value::of_number(values[row * length + slots[column]].into())
         };
-        Ok(self.explain_encoded(&encoded, &value))
+        Ok(self.explain_encoded(&encoded.into(), &value))
     }
 
     /// The Shapley values of every class's membership: for each row, features × classes. Over the
@@ -127,63 +161,88 @@ impl Model {
     /// # Errors
     /// As for [`predict`](Self::predict).
     pub fn shapley_values(&self, table: &Table) -> Result<Vec<Vec<f64>>> {
-        let (cells, model) = (self.cells(table)?.points, self.parts.predictor.additive());
-        let (shapley, answers) = (self.shapley(&*model), self.memberships(cells.block()));
-        let values = |row: usize| shapley.values(cells.row(row), answers.row(row));
+        let predictor = &self.parts.predictor;
+        let cells = predictor.cells(&*self.schema().conform(table)?)?.points;
+        let (model, answers) = (
+            predictor.additive(),
+            predictor.votes(cells.block()).memberships,
+        );
+        let (attribution, classes) = (self.attribution(&*model, &cells), self.classes.len());
+        let values = |row: usize| {
+            let (columns, values) = attribution.of_row(row, answers.row(row));
+            let mut all = vec![0.0; self.features().len() * classes];
+            for (column, own) in columns.into_iter().zip(values.chunks(classes)) {
+                all[column * classes..][..classes].copy_from_slice(own);
+            }
+            all
+        };
         Ok((0..cells.rows()).into_par_iter().map(values).collect())
     }
 
     /// Each class's mean membership over the made-up rows that Shapley values are measured against.
+    /// For a [sparse](Self::is_sparse) model, that is one row of zeros.
     pub fn shapley_base(&self) -> Vec<f64> {
-        self.shapley(&*self.parts.predictor.additive()).base()
+        let no_rows = Cells::Dense(Points::zeros(0, self.features().len()));
+        (self.attribution(&*self.parts.predictor.additive(), &no_rows)).base()
     }
 
-    fn memberships(&self, cells: Block<'_>) -> Points {
-        self.parts.predictor.votes(cells).memberships
+    fn attribution<'a>(&'a self, model: &'a dyn Additive, cells: &'a Cells) -> Attribution<'a> {
+        match (self.parts.predictor.lines(), cells) {
+            (None, Cells::Dense(cells)) => Attribution::Dense(self.shapley(model), cells),
+            (Some(lines), Cells::Sparse(cells)) => Attribution::Sparse(lines, Cow::Borrowed(cells)),
+            (Some(lines), Cells::Dense(cells)) => {
+                Attribution::Sparse(lines, Cow::Owned(SparsePoints::of_dense(cells.block())))
+            }
+            (None, Cells::Sparse(_)) => unreachable!("only lines take sparse cells"),
+        }
     }
 
     fn shapley<'a>(&self, model: &'a dyn Additive) -> Shapley<'a> {
         let used = (0..self.features().len()).filter(|&column| model.is_used(column));
         let rows = BACKGROUND_CELLS / used.count().max(1);
         let background = self.background(rows.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
-        let memberships = self.memberships(background.block());
+        let memberships = self.parts.predictor.votes(background.block()).memberships;
         Shapley::new(model, background, memberships)
     }
 
     fn explain_encoded(
         &self,
-        encoded: &Encoded,
+        encoded: &Encoded<Cells>,
         value: &(dyn Fn(usize, usize) -> Value + Sync),
     ) -> Vec<Explanation<'_>> {
         let (cells, model) = (encoded.points.block(), self.parts.predictor.additive());
-        let (shapley, places) = (self.shapley(&*model), self.parts.predictor.places(cells));
+        let attribution = self.attribution(&*model, &encoded.points);
+        let places = self.parts.predictor.places(cells);
         let (base, answers) = (
-            shapley.base(),
+            attribution.base(),
             self.classifier().memberships(places.block()),
         );
-        let explain = |row: usize| {
-            if encoded.is_blank(row) {
-                return Explanation::default();
-            }
-            let memberships = answers.row(row);
-            let class = Decision::class_of(self.parts.decision, memberships);
-            let values = shapley.values(cells.row(row), memberships);
-            let fields = self.schema().features.iter().enumerate();
-            let mut columns = Vec::from_iter(fields.map(|(column, field)| Contribution {
-                column: &field.name,
-                value: value(row, column),
-                is_date: field.kind == Kind::Date,
-                contribution: values[column * memberships.len() + class],
-            }));
-            columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
-            Explanation {
-                prediction: Some(&self.classes[class]),
-                runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
-                prototypes: self.voters(places.row(row)),
-                base: Some(base[class]),
-                columns,
-            }
-        };
+        let explain =
+            |row: usize| {
+                if encoded.is_blank(row) {
+                    return Explanation::default();
+                }
+                let memberships = answers.row(row);
+                let class = Decision::class_of(self.parts.decision, memberships);
+                let (columns, values) = attribution.of_row(row, memberships);
+                let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
+                let mut columns = Vec::from_iter(columns.into_iter().zip(values).map(
+                    |(at, own)| Contribution {
+                        column: &fields[at].name,
+                        value: value(row, at),
+                        is_date: fields[at].kind == Kind::Date,
+                        contribution: own[class],
+                    },
+                ));
+                columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
+                Explanation {
+                    prediction: Some(&self.classes[class]),
+                    runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
+                    prototypes: self.voters(places.row(row)),
+                    base: Some(base[class]),
+                    columns,
+                }
+            };
         (0..cells.rows()).into_par_iter().map(explain).collect()
     }
 

@@ -9,6 +9,9 @@ use crate::{
     encoding::{Cell, Code, Encoding},
 };
 
+/// The columns of a sparse model that are described in full.
+const LEADING_COLUMNS: usize = 64;
+
 /// The whole of a classifier. It holds all that is needed to predict without this crate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -34,7 +37,8 @@ pub struct Inspection {
     pub front_end: Option<FrontEnd>,
     /// How numbers are scaled.
     pub scaling: Scaling,
-    /// The columns.
+    /// The columns. Those of a [sparse](Model::is_sparse) model are in order of importance, and only
+    /// the first 64 have an effect and typical values.
     pub columns: Vec<ColumnView>,
     /// The rows that their importance was measured on.
     pub importance_basis: ImportanceBasis,
@@ -136,7 +140,7 @@ impl Model {
     /// Lays the model out, with its prototypes in the user's units.
     pub fn inspect(&self) -> Inspection {
         let mut view = self.outline();
-        let effects = self.effects(&Vec::from_iter(0..view.columns.len()));
+        let effects = self.effects(&self.column_order().1);
         (view.columns.iter_mut().zip(effects)).for_each(|(column, own)| column.effect = own);
         view
     }
@@ -151,24 +155,43 @@ impl Model {
             vectors: curve.values().map(<[f32]>::to_vec).collect(),
             blank: curve.blank().to_vec(),
         };
+        let straight = |(name, line): (&String, &[f32])| CurveView {
+            column: name.clone(),
+            line: Some(line.to_vec()),
+            knots: Some(Vec::new()),
+            vectors: Vec::new(),
+            blank: vec![0.0; line.len()],
+        };
+        let curves = |embedding: &fknn::Embedding| match embedding.sparse_lines() {
+            Some(lines) => self
+                .features()
+                .iter()
+                .zip(lines.iter())
+                .map(straight)
+                .collect(),
+            None => embedding.curves().iter().map(curve).collect(),
+        };
+        let (order, leading) = self.column_order();
+        let described = |group: usize| self.described(group, leading.iter().copied());
         let prototypes = classifier.prototypes().iter().enumerate();
         let prototypes = prototypes.map(|(at, point)| Prototype {
             id: at + 1,
             class: self.classes[classifier.classes()[at] as usize].clone(),
             share: parts.shares[at],
             purity: parts.description.as_ref().map(|it| it.purities[at]),
-            values: self.typical_values(at),
+            values: described(at).unwrap_or_else(|| self.typical_values(at)),
             point: point.to_vec(),
             log_weight: classifier.log_weights()[at],
         });
         let mut columns = column_views(self.schema(), encoding, &self.importance());
         let model = parts.predictor.additive();
         (columns.iter_mut().zip(0..)).for_each(|(column, at)| column.used = model.is_used(at));
+        let columns = order.iter().map(|&at| columns[at].clone()).collect();
         let classes = parts.classes.iter().zip(self.class_shares()).enumerate();
         let per_class = classes.map(|(at, (class, share))| ClassView {
             class: class.clone(),
             share,
-            profile: self.described(parts.shares.len() + at),
+            profile: described(parts.shares.len() + at),
         });
         Inspection {
             label: self.schema().label.as_ref().map(|label| label.name.clone()),
@@ -186,12 +209,22 @@ impl Model {
             k: classifier.k(),
             m: classifier.m(),
             floor: classifier.floor(),
-            curves: self
-                .embedding()
-                .map(|it| it.curves().iter().map(curve).collect()),
+            curves: self.embedding().map(curves),
             novelty_limit: parts.predictor.novelty_limit,
             prototypes: prototypes.collect(),
         }
+    }
+
+    /// The features in the order of an [`Inspection`], and those of them that it describes in full.
+    fn column_order(&self) -> (Vec<usize>, Vec<usize>) {
+        let mut order = Vec::from_iter(0..self.features().len());
+        if !self.is_sparse() {
+            return (order.clone(), order);
+        }
+        let importance = self.importance();
+        order.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+        let leading = order.iter().copied().take(LEADING_COLUMNS).collect();
+        (order, leading)
     }
 
     pub(crate) fn class_shares(&self) -> Vec<f32> {

@@ -14,15 +14,17 @@ mod predictions;
 mod predictor;
 mod saved;
 mod similar;
+mod sparse;
 mod typical;
 
 use std::{collections::HashMap, sync::Arc};
 
-use fknn::{Classifier, Embedding};
-use icc_kernels::{Block, Points};
+use fknn::{CellBlock, Classifier, Embedding, Votes};
+use icc_kernels::Points;
 use icc_table::{Schema, Table, ValueType, limits};
 use nalgebra::{Dim, Matrix, RawStorage};
 
+use self::predictions::PIECE_ROWS;
 pub use self::{
     clustering::ClusterInspection,
     description::ImportanceBasis,
@@ -43,7 +45,7 @@ pub(crate) use self::{
 use crate::{
     Preset, Result,
     dataset::row_after_row,
-    encoding::{Encoded, Encoding, Form},
+    encoding::{Encoding, Form},
 };
 
 /// What a classifier is made of.
@@ -84,6 +86,8 @@ pub struct Model {
     classes: Arc<[String]>,
     /// Each feature's place among the inputs.
     slots: Vec<usize>,
+    /// The reverse of that.
+    features_of_inputs: Vec<Option<usize>>,
     /// Measures distances to the [`EncodedPrototypes`].
     encoded: Option<Classifier>,
 }
@@ -105,7 +109,9 @@ impl Model {
             .names()
             .iter()
             .map(|name| places.get(name).copied());
-        let slots = slots.collect::<Option<_>>()?;
+        let slots: Vec<usize> = slots.collect::<Option<_>>()?;
+        let mut features_of_inputs = vec![None; inputs.len()];
+        (slots.iter().zip(0..)).for_each(|(&slot, at)| features_of_inputs[slot] = Some(at));
         let is_share = |share: f64| (0.0..=1.001).contains(&share);
         let shape = |points: &Points| (points.rows(), points.columns());
         let undescribed = (parts.description.is_none()).then(|| classifier.prototypes());
@@ -131,6 +137,7 @@ impl Model {
             parts,
             classes,
             slots,
+            features_of_inputs,
             encoded,
         })
     }
@@ -181,10 +188,7 @@ impl Model {
     /// # Errors
     /// As for [`predict`](Self::predict).
     pub fn transform(&self, table: &Table) -> Result<Points> {
-        Ok(self
-            .parts
-            .predictor
-            .places(self.cells(table)?.points.block()))
+        Ok(self.places(table)?.0)
     }
 
     /// Per prototype, the part of the training rows that it stands for.
@@ -212,9 +216,9 @@ impl Model {
     /// # Errors
     /// If a feature is absent, or a numeric one holds other text.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
-        let encoded = self.cells(table)?;
-        let answers = Predictions::of_encoded(&self.classes, &encoded, &|rows| self.vote(rows));
-        Ok(answers.decided(self.parts.decision))
+        self.answer(&*self.schema().conform(table)?, &self.classes, &|votes| {
+            votes
+        })
     }
 
     /// Classifies numbers given row after row, in the order of [`inputs`](Self::inputs). NaN marks
@@ -237,7 +241,7 @@ impl Model {
                 &self.slots,
                 rows.start,
             )?;
-            piece.fill(&encoded, 0, &|rows| self.vote(rows));
+            piece.fill(&encoded, 0, &|_| self.vote(encoded.points.block().into()));
             Ok(encoded.columns)
         });
         Ok(answers?.decided(self.parts.decision))
@@ -256,13 +260,58 @@ impl Model {
         self.predict_rows(&row_after_row(matrix))
     }
 
-    pub(crate) fn cells(&self, table: &Table) -> Result<Encoded> {
-        Ok(self.encoding().cells(&*self.schema().conform(table)?)?)
+    /// Answers a conformed table among some `classes`, to which `widen` brings the votes.
+    pub(crate) fn answer(
+        &self,
+        table: &Table,
+        classes: &Arc<[String]>,
+        widen: &(dyn Fn(Votes) -> Votes + Sync),
+    ) -> Result<Predictions> {
+        let predictor = &self.parts.predictor;
+        let answers = if self.must_make_dense(table) {
+            Predictions::in_pieces(classes, table.rows(), &|rows, piece| {
+                let encoded = predictor.cells(&table.slice(rows))?;
+                piece.fill(&encoded, 0, &|_| widen(self.vote(encoded.points.block())));
+                Ok(encoded.columns)
+            })?
+        } else {
+            let encoded = predictor.cells(table)?;
+            let vote = |rows| widen(self.vote(encoded.points.block().slice(rows)));
+            Predictions::of_encoded(classes, &encoded, &vote)
+        };
+        Ok(answers.decided(self.parts.decision))
     }
 
-    pub(crate) fn vote(&self, cells: Block<'_>) -> fknn::Votes {
+    /// The place of each row, and whether it has no value at all.
+    fn places(&self, table: &Table) -> Result<(Points, Vec<bool>)> {
+        let (table, predictor) = (self.schema().conform(table)?, &self.parts.predictor);
+        let place = |table: &Table| {
+            let cells = predictor.cells(table)?;
+            let blanks = Vec::from_iter((0..table.rows()).map(|row| cells.is_blank(row)));
+            Ok((predictor.places(cells.points.block()), blanks))
+        };
+        if !self.must_make_dense(&table) {
+            return place(&table);
+        }
+        let (mut places, mut blanks) = place(&table.slice(0..0))?;
+        for first in (0..table.rows()).step_by(PIECE_ROWS) {
+            let piece = place(&table.slice(first..table.rows().min(first + PIECE_ROWS)))?;
+            piece.0.iter().for_each(|place| places.push(place));
+            blanks.extend(piece.1);
+        }
+        Ok((places, blanks))
+    }
+
+    /// Such a table goes a piece at a time, so that few dense rows exist at once.
+    fn must_make_dense(&self, table: &Table) -> bool {
+        !self.is_sparse() && (table.columns().iter()).any(|it| it.values.as_sparse().is_some())
+    }
+
+    fn vote(&self, cells: CellBlock<'_>) -> Votes {
         let mut votes = self.parts.predictor.votes(cells);
-        if let (Some(encoded), Some(stored)) = (&self.encoded, &self.parts.encoded) {
+        if let (Some(encoded), Some(stored), CellBlock::Dense(cells)) =
+            (&self.encoded, &self.parts.encoded, cells)
+        {
             let nearest = encoded.least_distances(self.encoding().points_of_cells(cells).block());
             let marks = votes.unfamiliar.iter_mut().zip(nearest);
             marks.for_each(|(mark, distance)| *mark |= distance > stored.novelty_limit);

@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range, sync::Arc};
 
 use fknn::{Votes, winner};
-use icc_kernels::{Block, Points};
+use icc_kernels::Points;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
@@ -17,7 +17,7 @@ use crate::{
 const CLOSE_CALL: f32 = 0.2;
 
 /// Rows that one thread takes from values to answers.
-const PIECE_ROWS: usize = 256;
+pub(super) const PIECE_ROWS: usize = 256;
 
 /// Reasons to doubt an answer. They print and serialise as their names joined by `;`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -173,7 +173,11 @@ impl Predictions {
     }
 
     /// Has `vote` answer rows that are already encoded.
-    pub(crate) fn of_encoded(classes: &Arc<[String]>, encoded: &Encoded, vote: Voter<'_>) -> Self {
+    pub(crate) fn of_encoded<P: Sync>(
+        classes: &Arc<[String]>,
+        encoded: &Encoded<P>,
+        vote: Voter<'_>,
+    ) -> Self {
         let predictions = Self::in_pieces(classes, encoded.gaps.len(), &|rows, piece| {
             piece.fill(encoded, rows.start, vote);
             Ok(Vec::new())
@@ -228,8 +232,8 @@ impl Predictions {
 /// Fills the piece for a range of rows, and counts their odd cells.
 type Answerer<'a> = &'a (dyn Fn(Range<usize>, Piece<'_>) -> Result<Vec<CellCounts>> + Sync);
 
-/// Gives encoded rows their memberships.
-pub(crate) type Voter<'a> = &'a (dyn Fn(Block<'_>) -> Votes + Sync);
+/// Gives a range of encoded rows their memberships.
+pub(crate) type Voter<'a> = &'a (dyn Fn(Range<usize>) -> Votes + Sync);
 
 /// Some consecutive rows of [`Predictions`] in the making.
 pub(super) struct Piece<'a> {
@@ -239,13 +243,8 @@ pub(super) struct Piece<'a> {
 
 impl Piece<'_> {
     /// Answers the rows of `encoded` from `first` on.
-    pub fn fill(self, encoded: &Encoded, first: usize, vote: Voter<'_>) {
-        let votes = vote(
-            encoded
-                .points
-                .block()
-                .slice(first..first + self.outcomes.len()),
-        );
+    pub fn fill<P>(self, encoded: &Encoded<P>, first: usize, vote: Voter<'_>) {
+        let votes = vote(first..first + self.outcomes.len());
         self.memberships.copy_from_slice(votes.memberships.values());
         let rows = votes.memberships.iter().zip(votes.unfamiliar).zip(first..);
         for (outcome, ((memberships, is_remote), row)) in self.outcomes.iter_mut().zip(rows) {

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use fknn::{Classifier, Curve, Embedding, LANES, Votes};
-use icc_kernels::{Block, Points};
+use fknn::{CellBlock, Cells, Classifier, Curve, Embedding, LANES, Lines, Votes};
+use icc_kernels::Points;
+use icc_table::Table;
 
 use crate::{
     Result,
-    encoding::{Code, Encoding},
+    encoding::{Code, Encoded, Encoding},
 };
 
 /// Everything that decides a classifier's answers.
@@ -32,15 +33,32 @@ impl Predictor {
         }
     }
 
-    /// The places of rows of [cells](Encoding::cells).
-    pub fn places(&self, cells: Block<'_>) -> Points {
-        match &self.embedding {
-            Some(embedding) => embedding.places(cells),
-            None => self.encoding.points_of_cells(cells),
+    /// The lines and the vote, if it was trained on sparse rows.
+    pub fn lines(&self) -> Option<Lines<'_>> {
+        Some(Lines {
+            lines: self.embedding.as_ref()?.sparse_lines()?,
+            classifier: &self.classifier,
+        })
+    }
+
+    /// The cells of a table that has exactly its columns. They are sparse only if both are.
+    pub fn cells(&self, table: &Table) -> Result<Encoded<Cells>> {
+        Ok(match self.lines() {
+            Some(_) => self.encoding.stored_cells(table)?,
+            None => self.encoding.cells(table)?.into(),
+        })
+    }
+
+    /// The places of rows of [cells](Self::cells).
+    pub fn places<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Points {
+        match (&self.embedding, cells.into()) {
+            (Some(embedding), cells) => embedding.places(cells),
+            (None, CellBlock::Dense(cells)) => self.encoding.points_of_cells(cells),
+            (None, CellBlock::Sparse(_)) => unreachable!("only lines take sparse cells"),
         }
     }
 
-    pub fn votes(&self, cells: Block<'_>) -> Votes {
+    pub fn votes<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Votes {
         (self.classifier).votes(self.places(cells).block(), self.novelty_limit)
     }
 
@@ -56,6 +74,7 @@ impl Predictor {
         let dimensions = self.classifier.prototypes().columns();
         self.encoding.is_valid()
             && self.novelty_limit >= 0.0
+            && (self.lines().is_none() || self.encoding.keeps_zeros())
             && match &self.embedding {
                 Some(embedding) => {
                     (embedding.columns(), embedding.dimensions()) == (codes.len(), dimensions)

@@ -101,6 +101,18 @@ impl Saved {
         }
     }
 
+    /// The same for rows that the [schema](Self::schema) has already [conformed](Schema::conform).
+    #[doc(hidden)]
+    pub fn predict_conformed(&self, table: &Table) -> Result<Predictions> {
+        match self {
+            Self::Classifier(model) => model.answer(table, &model.classes, &|votes| votes),
+            Self::Clustering(model) => Ok(clustering::predict_encoded(
+                model,
+                &model.encoding().encode(table)?,
+            )),
+        }
+    }
+
     /// As [`Model::predict_rows`].
     pub fn predict_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Predictions> {
         match self {

@@ -39,7 +39,8 @@ impl<'a> Cases<'a> {
     /// # Errors
     /// If the file cannot be read, lacks a feature or has no row with a value.
     pub fn open(model: &'a Model, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let (reader, schema) = Reader::open_for(model.schema(), &[path], options)?;
+        let (reader, schema) =
+            Reader::open_for(model.schema(), &[path], &options.keeping_sparse())?;
         let naming = [schema.identifier, schema.label];
         let as_written = |field: &Field| Field::new(&field.name, Kind::Verbatim, field.index);
         let mut fields = schema.features;
@@ -52,12 +53,11 @@ impl<'a> Cases<'a> {
             let naming = naming
                 .each_ref()
                 .map(|it| it.as_ref().and_then(|_| carried.next()));
-            let cells = model.cells(&batch)?;
-            let own = model.parts.predictor.places(cells.points.block());
+            let (own, blanks) = model.places(&batch)?;
             for ((row, place), number) in own.iter().enumerate().zip(&mut numbers) {
                 let text =
                     |it: &Option<Column>| Some(it.as_ref()?.values.as_text()?.get(row)?.to_owned());
-                if !cells.is_blank(row) {
+                if !blanks[row] {
                     places.push(place);
                     names.push((number, naming.each_ref().map(text)));
                 }
@@ -78,8 +78,7 @@ impl<'a> Cases<'a> {
     /// # Errors
     /// As for [`Model::predict`].
     pub fn nearest(&self, table: &Table, count: usize) -> Result<Vec<Vec<SimilarCase<'_>>>> {
-        let cells = self.model.cells(table)?;
-        let places = self.model.parts.predictor.places(cells.points.block());
+        let (places, blanks) = self.model.places(table)?;
         let case = |(at, distance): (usize, f32)| {
             let (row, [id, label]) = &self.names[at];
             SimilarCase {
@@ -90,7 +89,7 @@ impl<'a> Cases<'a> {
             }
         };
         let nearest = |row: usize| {
-            let count = if cells.is_blank(row) { 0 } else { count };
+            let count = if blanks[row] { 0 } else { count };
             (self
                 .places
                 .nearest(places.row(row), count)

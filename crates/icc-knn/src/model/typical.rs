@@ -2,7 +2,7 @@
 
 use fknn::winner;
 use icc_kernels::{Points, random_stream};
-use rand::seq::SliceRandom;
+use rand::{RngExt, seq::SliceRandom};
 
 use super::{Model, description::ColumnDescription};
 use crate::encoding::{Cell, Code};
@@ -15,10 +15,11 @@ impl Model {
     /// # Panics
     /// If there is no such prototype.
     pub fn typical_values(&self, prototype: usize) -> Vec<Option<Cell>> {
-        self.described(prototype).unwrap_or_else(|| {
-            let cells = self.encoding().decode(self.positions().row(prototype));
-            cells.into_iter().map(Some).collect()
-        })
+        self.described(prototype, 0..self.features().len())
+            .unwrap_or_else(|| {
+                let cells = self.encoding().decode(self.positions().row(prototype));
+                cells.into_iter().map(Some).collect()
+            })
     }
 
     /// The same for all prototypes, as encoded points.
@@ -30,10 +31,14 @@ impl Model {
         self.encoding().points_of_cells(cells.block())
     }
 
-    /// The typical values of a prototype or, counting on past those, of a class.
-    pub(super) fn described(&self, group: usize) -> Option<Vec<Option<Cell>>> {
+    /// The typical values of a prototype or, counting on past those, of a class, in some columns.
+    pub(super) fn described(
+        &self,
+        group: usize,
+        columns: impl Iterator<Item = usize>,
+    ) -> Option<Vec<Option<Cell>>> {
         let cell = |(column, code): (&ColumnDescription, &Code)| {
-            column.typical[group].map(|value| match code {
+            column.typical(group).map(|value| match code {
                 Code::Number(_) => Cell::Number(value),
                 Code::Category(code) => Cell::Category {
                     category: code.name(value as usize).to_owned(),
@@ -41,8 +46,11 @@ impl Model {
                 },
             })
         };
-        let columns = self.parts.description.as_ref()?.columns.iter();
-        Some(columns.zip(self.encoding().codes()).map(cell).collect())
+        let (all, codes) = (
+            &self.parts.description.as_ref()?.columns,
+            self.encoding().codes(),
+        );
+        Some(columns.map(|at| cell((&all[at], &codes[at]))).collect())
     }
 
     /// The prototypes as encoded points. Only a model without a description is sure to have them.
@@ -57,7 +65,7 @@ impl Model {
             for (row, &at) in prototypes.iter().enumerate() {
                 let point = || &self.positions().row(at)[range.clone()];
                 cells.row_mut(row)[column] = match (&self.parts.description, code) {
-                    (Some(it), _) => code.cell_of(it.columns[column].typical[at]),
+                    (Some(it), _) => code.cell_of(it.columns[column].typical(at)),
                     (None, Code::Number(_)) => point()[0],
                     (None, Code::Category(code)) if code.categories.is_empty() => f32::NAN,
                     (None, Code::Category(code)) => {
@@ -92,8 +100,14 @@ impl Model {
         for (at, (column, code)) in columns.zip(self.encoding().codes()).enumerate() {
             order.shuffle(random);
             order.sort_by(|&a, &b| rows.row(a)[at].total_cmp(&rows.row(b)[at]));
+            // The middles of equal parts would never meet a rare word.
+            let offset = if self.is_sparse() {
+                random.random()
+            } else {
+                0.5
+            };
             for (rank, &row) in order.iter().enumerate() {
-                let share = (rank as f32 + 0.5) / count as f32;
+                let share = (rank as f32 + offset) / count as f32;
                 rows.row_mut(row)[at] = code.cell_of(column.distribution.quantile(share, code));
             }
         }

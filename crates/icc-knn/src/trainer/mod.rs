@@ -164,7 +164,7 @@ impl Trainer {
             trials,
             all_rows,
         } = learn(&examples, &settings, &self.monitor)?;
-        if settings.preset == Preset::Default {
+        if let (Preset::Default, Some(cells)) = (settings.preset, cells.as_dense()) {
             let sample = cells.select(&Sample::choose(
                 &rows,
                 PRUNING_ROWS,

@@ -49,6 +49,12 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// What a cell of a text file would add to a column of numbers.
+    pub fn read_number(&mut self, cell: &[u8]) -> Result<f64, Fault> {
+        self.push_bytes(cell)?;
+        Ok(self.numbers.pop().expect("the field is numeric"))
+    }
+
     pub fn push_text(&mut self, cell: &str) -> Result<(), Fault> {
         if cell.len() > limits::CELL_BYTES {
             return Err(self.fault(cell, CellProblem::TooLong));

@@ -6,17 +6,18 @@ use super::{
     pieces::{Body, Parsed},
 };
 use crate::{
-    Error, Field, Kind, Message, Remedy, Result, Table,
-    cells::{Sinks, Spelling},
+    Column, Error, Field, Kind, Message, Remedy, Result, SparseNumbers, Table, Values,
+    cells::{Markers, Sink, Sinks, Spelling},
     error::{Fault, quoted},
     input::Input,
-    limits,
+    limits, sparse,
 };
 
 struct SparseRows {
     body: Body,
     /// The index of the first feature: 1, or 0 as scikit-learn writes by default.
     base: usize,
+    keeps_sparse: bool,
 }
 
 pub(super) fn recognises(start: &[u8]) -> bool {
@@ -30,7 +31,7 @@ pub(super) fn recognises(start: &[u8]) -> bool {
     // A label alone is a row of zeros, or the first row of any one-column file.
     let telling = lines.find(|(label, pairs)| !(is_number(label) && pairs.is_empty()));
     telling.is_some_and(|(label, pairs)| {
-        let first = parse_pairs(pairs).next();
+        let first = parse_pairs(pairs, limits::SPARSE_COLUMNS).next();
         let mut words = pairs.split(u8::is_ascii_whitespace);
         is_number(label)
             && first.is_some_and(|pair| pair.is_ok_and(|(_, value)| is_number(value)))
@@ -42,6 +43,7 @@ pub(super) fn recognises(start: &[u8]) -> bool {
 #[derive(Default)]
 struct Extent {
     rows: usize,
+    pairs: usize,
     last_index: usize,
     has_index_zero: bool,
 }
@@ -57,9 +59,16 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         batch_bytes: usize::MAX,
     };
     let (mut extent, mut position) = (Extent::default(), Position::default());
+    let known = hints.trained_on.map_or(0, |schema| schema.names.len());
+    let limit = match hints.options.keep_sparse {
+        true => (body.len() as usize).max(known + 1),
+        false => 0,
+    };
+    let limit = limit.clamp(limits::COLUMNS, limits::SPARSE_COLUMNS);
     while position.offset < body.len() {
-        for (piece, _) in body.read(&mut position, measure)? {
+        for (piece, _) in body.read(&mut position, |piece| measure(piece, limit))? {
             extent.rows += piece.rows;
+            extent.pairs += piece.pairs;
             extent.last_index = extent.last_index.max(piece.last_index);
             extent.has_index_zero |= piece.has_index_zero;
         }
@@ -68,21 +77,36 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let base = index_base(&extent, hints).map_err(|problem| Error::content(&name, problem))?;
     let features = (base..=extent.last_index).map(|index| format!("feature_{index}"));
     let names: Vec<_> = ["label".to_owned()].into_iter().chain(features).collect();
-    let dense_bytes = extent.rows as u64 * names.len() as u64 * 8;
-    limits::check_expansion(&name, body.len(), dense_bytes, "keep fewer features")?;
-    let row_bytes = (body.len() as usize / extent.rows.max(1)).max(1);
-    body.batch_bytes = row_bytes.saturating_mul(batch_rows(names.len()));
+    let spelling = hints.spelling();
+    let keeps_sparse = hints.options.keep_sparse
+        && !Markers::new(&spelling).mark_number(0.0)
+        && sparse::is_worthwhile(extent.rows, names.len().max(known) - 1, extent.pairs);
+    if !keeps_sparse {
+        limits::check_columns(&name, names.len())?;
+        let dense_bytes = extent.rows as u64 * names.len() as u64 * 8;
+        limits::check_expansion(&name, body.len(), dense_bytes, "keep fewer features")?;
+        let row_bytes = (body.len() as usize / extent.rows.max(1)).max(1);
+        body.batch_bytes = row_bytes.saturating_mul(batch_rows(names.len()));
+    }
     Ok(Opened {
         header: Header {
             label: Some(0),
             sparse: true,
-            ..Header::new(&name, names, Some(Kind::Number))?
+            cells_per_sparse_row: keeps_sparse.then(|| extent.pairs.div_ceil(extent.rows)),
+            kinds: vec![Some(Kind::Number); names.len()],
+            names,
+            named: true,
+            ..Header::default()
         },
         name,
-        spelling: hints.spelling(),
+        spelling,
         notes: vec!["LIBSVM".to_owned()],
         estimated_rows: extent.rows,
-        rows: Box::new(SparseRows { body, base }),
+        rows: Box::new(SparseRows {
+            body,
+            base,
+            keeps_sparse,
+        }),
     })
 }
 
@@ -138,12 +162,13 @@ fn for_each_row(
     Ok(number)
 }
 
-fn measure(piece: &[u8]) -> Parsed<Extent> {
+fn measure(piece: &[u8], limit: usize) -> Parsed<Extent> {
     let mut extent = Extent::default();
     let lines = for_each_row(piece, |_, _, pairs| {
         extent.rows += 1;
-        parse_pairs(pairs).try_for_each(|pair| {
+        parse_pairs(pairs, limit).try_for_each(|pair| {
             let (index, _) = pair?;
+            extent.pairs += 1;
             extent.last_index = extent.last_index.max(index);
             extent.has_index_zero |= index == 0;
             Ok(())
@@ -164,8 +189,8 @@ fn split_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
     (!line.is_empty()).then(|| line.split_at(label))
 }
 
-/// Each feature's index and the text of its value.
-fn parse_pairs(text: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8]), Fault>> {
+/// Each feature's index, which must be below `limit`, and the text of its value.
+fn parse_pairs(text: &[u8], limit: usize) -> impl Iterator<Item = Result<(usize, &[u8]), Fault>> {
     let pairs = text.split(u8::is_ascii_whitespace);
     let pairs = pairs.filter(|pair| !pair.is_empty() && !pair.starts_with(b"qid:"));
     let mut previous = None;
@@ -180,8 +205,7 @@ fn parse_pairs(text: &[u8]) -> impl Iterator<Item = Result<(usize, &[u8]), Fault
             Some((index, &pair[colon + 1..]))
         };
         let (index, value) = split().ok_or_else(|| fault("is not of the form index:value"))?;
-        if index >= limits::COLUMNS {
-            let limit = limits::COLUMNS;
+        if index >= limit {
             return Err(fault(&format!("is past the limit of {limit} columns")));
         }
         if previous.replace(index) >= Some(index) {
@@ -202,25 +226,97 @@ impl BatchSource for SparseRows {
         fields: &[Field],
         spelling: &Spelling,
     ) -> Result<Vec<Table>> {
+        if self.keeps_sparse {
+            return Ok(vec![self.read_sparse(position, fields, spelling)?]);
+        }
         self.body.read_tables(position, |piece| {
             let mut sinks = Sinks::new(fields, spelling, 0);
             let lines = for_each_row(piece, |line, label, pairs| {
-                let mut pairs = parse_pairs(pairs);
-                let mut next = Some((0, label));
-                for sink in &mut sinks.by_column {
-                    while next.is_some_and(|(column, _)| column < sink.field.index) {
-                        let pair = pairs.next().transpose()?;
-                        next = pair.map(|(index, value)| (index + 1 - self.base, value));
-                    }
-                    match next.filter(|&(column, _)| column == sink.field.index) {
-                        Some((_, cell)) => sink.push_bytes(cell)?,
-                        None => sink.push_number(0.0)?,
-                    }
-                }
-                sinks.end_row(line);
-                Ok(())
+                self.push_row(&mut sinks, line, label, pairs)
             })?;
             Ok((sinks.finish(), lines))
         })
+    }
+}
+
+impl SparseRows {
+    /// The column and the text of each of a row's pairs.
+    fn cells<'a>(&self, pairs: &'a [u8]) -> impl Iterator<Item = Result<(usize, &'a [u8]), Fault>> {
+        let pairs = parse_pairs(pairs, limits::SPARSE_COLUMNS);
+        pairs.map(|pair| pair.map(|(index, value)| (index + 1 - self.base, value)))
+    }
+
+    fn push_row(
+        &self,
+        sinks: &mut Sinks<'_>,
+        line: u64,
+        label: &[u8],
+        pairs: &[u8],
+    ) -> Result<(), Fault> {
+        let (mut cells, mut next) = (self.cells(pairs), Some((0, label)));
+        for sink in &mut sinks.by_column {
+            while next.is_some_and(|(column, _)| column < sink.field.index) {
+                next = cells.next().transpose()?;
+            }
+            match next.filter(|&(column, _)| column == sink.field.index) {
+                Some((_, cell)) => sink.push_bytes(cell)?,
+                None => sink.push_number(0.0)?,
+            }
+        }
+        sinks.end_row(line);
+        Ok(())
+    }
+
+    /// Reads one batch, in which each feature that is asked for as a number is a sparse column.
+    fn read_sparse(
+        &self,
+        position: &mut Position,
+        fields: &[Field],
+        spelling: &Spelling,
+    ) -> Result<Table> {
+        let width = fields.iter().map(|field| field.index + 1).max();
+        let (mut places, mut dense) = (vec![None; width.unwrap_or(0)], Vec::new());
+        for (place, field) in fields.iter().enumerate() {
+            match &mut places[field.index] {
+                free @ None if field.kind == Kind::Number && field.index > 0 => *free = Some(place),
+                _ => dense.push(field.clone()),
+            }
+        }
+        let pieces = self.body.read(position, |piece| {
+            let (mut sinks, mut cells, mut row) = (Sinks::new(&dense, spelling, 0), Vec::new(), 0);
+            let mut sink = fields.first().map(|field| Sink::new(field, spelling, 0));
+            let lines = for_each_row(piece, |line, label, pairs| {
+                for cell in self.cells(pairs) {
+                    let (column, text) = cell?;
+                    if let (Some(&Some(place)), Some(sink)) = (places.get(column), &mut sink) {
+                        sink.field = &fields[place];
+                        cells.push((row, place, sink.read_number(text)?));
+                    }
+                }
+                row += 1;
+                self.push_row(&mut sinks, line, label, pairs)
+            })?;
+            Ok(((sinks.finish(), cells), lines))
+        })?;
+
+        let (mut table, mut cells) = (Sinks::new(&dense, spelling, 0).finish(), Vec::new());
+        for ((mut piece, own), first_line) in pieces {
+            let stored = own.into_iter().filter(|&(_, _, value)| value != 0.0);
+            cells.extend(stored.map(|(row, place, value)| (table.rows() + row, place, value)));
+            piece.origin_mut().settle(&self.body.prefix, first_line);
+            table.append_all(&[piece]);
+        }
+        let numbers =
+            SparseNumbers::columns_of(table.rows(), fields.len(), || cells.iter().copied());
+        let mut dense = table.split_off(0).into_iter();
+        let column = |(place, (field, numbers)): (usize, (&Field, _))| {
+            if places[field.index] != Some(place) {
+                return dense.next().expect("each other field was read");
+            }
+            let (name, values) = (field.name.clone(), Values::Sparse(numbers));
+            Column { name, values }
+        };
+        let columns = fields.iter().zip(numbers).enumerate().map(column);
+        Ok(table.with_columns(columns.collect()))
     }
 }

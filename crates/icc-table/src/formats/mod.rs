@@ -67,6 +67,8 @@ pub(crate) struct Header {
     pub unused: Vec<usize>,
     /// Whether columns past the last one hold zeros.
     pub sparse: bool,
+    /// If numbers are read as sparse columns, the mean number that are not zero in a row.
+    pub cells_per_sparse_row: Option<usize>,
     pub front_end: Option<FrontEnd>,
 }
 

@@ -25,10 +25,10 @@ impl Table {
         let spelling = Spelling::of_columns(open, None);
         let markers = Markers::new(&spelling);
         for (field, column) in roles.schema.features.iter_mut().zip(self.columns()) {
-            let kind = match (column.values.as_numbers(), declared(field.index)) {
-                (Some(_), Some(Kind::Date)) => Some(Kind::Date),
-                (Some(_), _) => continue,
-                (None, kind) => kind,
+            let kind = match (column.values.as_text(), declared(field.index)) {
+                (None, Some(Kind::Date)) => Some(Kind::Date),
+                (None, _) => continue,
+                (Some(_), kind) => kind,
             };
             let mut profile = Profile::new(kind, false, spelling.decimal);
             profile.add(&column.values, &markers, has_settled_kind);

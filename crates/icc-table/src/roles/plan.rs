@@ -84,6 +84,14 @@ impl<'a> Plan<'a> {
         })
     }
 
+    /// Whether a column is read as sparse numbers. There are too many of those to scan.
+    pub fn is_sparse(&self, column: usize) -> bool {
+        self.header.cells_per_sparse_row.is_some()
+            && self.label != Some(column)
+            && self.header.label != Some(column)
+            && !self.categorical[column]
+    }
+
     /// Why a column that is not the label would be left out, going by what has been read.
     pub fn objection(&self, column: usize, profile: &Profile) -> Option<Reason> {
         let (header, status) = (self.header, self.statuses[column]);
@@ -94,7 +102,9 @@ impl<'a> Plan<'a> {
         let names_rows = header.index.contains(&column)
             || (!is_alone
                 && identifier::is_identifier(&header.names[column], column == 0, profile));
-        if profile.distinct() == 0 && status != Status::Passed {
+        if self.is_sparse(column) {
+            (status == Status::Passed).then_some(Reason::Ignored)
+        } else if profile.distinct() == 0 && status != Status::Passed {
             Some(Reason::Empty)
         } else if !is_wanted && names_rows {
             Some(Reason::Identifier)

@@ -27,6 +27,7 @@ pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
     let could_name_rows = |column: usize| column == 0 || says_identifier(&header.names[column]);
     let is_unread = |column: usize| match plan.statuses[column] {
         Status::Ignored | Status::Reserved => true,
+        _ if plan.is_sparse(column) => true,
         Status::Passed => !(plan.seeks_label || could_name_rows(column)),
         Status::Open | Status::Chosen | Status::Label => false,
     };

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
-    Column, Message, Remedy, Table, Text, Values,
+    Column, Message, Remedy, SparseNumbers, Table, Text, Values,
     cells::{is_missing_number, parse_number},
     error::{listed, quoted},
     names::fold,
@@ -128,7 +128,10 @@ fn gives_away(values: &Values, classes: &Text) -> bool {
             && split.classes * 5 <= split.rows
             && (split.runs <= split.classes || split.groups * 10 <= split.rows)
     };
-    could(Split::new(values, classes, 256)) && does(Split::new(values, classes, 50_000))
+    let is_rare = |numbers: &SparseNumbers| numbers.stored() * 20 < numbers.len();
+    !values.as_sparse().is_some_and(is_rare)
+        && could(Split::new(values, classes, 256))
+        && does(Split::new(values, classes, 50_000))
 }
 
 /// How the classes fall when evenly spread rows are sorted by one column.
@@ -152,6 +155,7 @@ impl Split {
         let rows = rows.filter(|&row| classes.codes()[row] != Text::MISSING);
         let value = |row: usize| match values {
             Values::Numbers(numbers) => numbers[row] + 0.0,
+            Values::Sparse(numbers) => numbers.get(row),
             Values::Text(text) => f64::from(text.codes()[row]),
         };
         let mut pairs: Vec<_> = rows.map(|row| (value(row), classes.codes()[row])).collect();

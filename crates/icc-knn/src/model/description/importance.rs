@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use fknn::Varied;
-use icc_kernels::{Points, Sample, add_all, random_stream};
+use fknn::{Cells, Varied};
+use icc_kernels::{Sample, add_all, random_stream};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -41,12 +41,17 @@ impl Predictor {
     pub(crate) fn importance(
         &self,
         trials: &[(&Self, &[usize])],
-        cells: &Points,
+        cells: &Cells,
         labels: &[u32],
         weights: Option<&[f32]>,
     ) -> Vec<f32> {
         let all: usize = trials.iter().map(|(_, rows)| rows.len()).sum();
-        let votes = (VOTES / cells.columns()).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
+        let columns = self.encoding.codes().len();
+        // A sparse cell takes two votes in a shuffle, and a rare column needs many rows.
+        let per_row = cells
+            .as_sparse()
+            .map_or(columns, |it| it.stored() / it.rows() / 2 + 1);
+        let votes = (VOTES / per_row).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
         // A vote by distances costs more, and the preset that has it trains more quickly.
         let by_distances = if self.embedding.is_none() { 4 } else { 1 };
         let cost = by_distances * (self.classifier.classes().len() / MANY_PROTOTYPES).max(1);
@@ -56,11 +61,17 @@ impl Predictor {
             let rows = Sample::choose(rows, (rows.len() * votes).div_ceil(all), random);
             let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
             let weights = weights.map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
-            let (model, cells) = (trial.additive(), cells.select(&rows));
-            let varied = Varied::new(&*model, cells.block().weighted(weights.as_deref()));
-            varied.loss_rises(&labels, (votes / all).clamp(1, MOST_SHUFFLES), random)
+            let (weights, shuffles) = (weights.as_deref(), (votes / all).clamp(1, MOST_SHUFFLES));
+            match (cells.select(&rows), trial.lines()) {
+                (Cells::Dense(cells), _) => {
+                    Varied::new(&*trial.additive(), cells.block().weighted(weights))
+                        .loss_rises(&labels, shuffles, random)
+                }
+                (Cells::Sparse(cells), lines) => (lines.expect("only lines take sparse cells"))
+                    .loss_rises(cells.block().weighted(weights), &labels, shuffles, random),
+            }
         };
-        let mut sums = vec![[0.0; 2]; cells.columns()];
+        let mut sums = vec![[0.0; 2]; columns];
         for rises in Vec::from_par_iter(trials.par_iter().enumerate().map(rises)) {
             add_all(sums.as_flattened_mut(), rises.as_flattened());
         }
@@ -86,7 +97,10 @@ impl Model {
         }
         let (predictor, drawn) = (&self.parts.predictor, self.draw(PROTOTYPES_SHUFFLED));
         let labels = Vec::from_iter(drawn.iter().map(|&at| self.classifier().classes()[at]));
-        let (cells, rows) = (self.typical_cells(&drawn), Vec::from_iter(0..drawn.len()));
+        let (cells, rows) = (
+            Cells::Dense(self.typical_cells(&drawn)),
+            Vec::from_iter(0..drawn.len()),
+        );
         (predictor.importance(&[(predictor, &rows)], &cells, &labels, None)).into()
     }
 

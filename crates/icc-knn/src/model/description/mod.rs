@@ -2,12 +2,14 @@
 
 mod groups;
 mod importance;
+mod sparse;
 
+use fknn::Cells;
 use icc_kernels::{Points, random_stream};
 use rayon::prelude::*;
 
-use self::groups::Groups;
 pub use self::importance::ImportanceBasis;
+use self::{groups::Groups, sparse::SparseSample};
 use super::Predictor;
 use crate::{
     encoding::{Code, Distribution, ValueCounts},
@@ -37,11 +39,18 @@ pub(crate) struct Description {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ColumnDescription {
     /// The median or the commonest category of each prototype's rows, and then of each class's.
-    /// `None` if all those cells are blank.
+    /// `None` if all those cells are blank. A sparse column has none if all would be zero.
     pub typical: Vec<Option<f64>>,
     /// The share of each such category. Numbers have none.
     pub percents: Vec<u8>,
     pub distribution: Distribution,
+}
+
+impl ColumnDescription {
+    /// The typical value of a prototype or, counting on past those, of a class.
+    pub fn typical(&self, group: usize) -> Option<f64> {
+        self.typical.get(group).copied().unwrap_or(Some(0.0))
+    }
 }
 
 impl Description {
@@ -50,21 +59,30 @@ impl Description {
     pub fn of(
         predictor: &Predictor,
         examples: &Examples<'_>,
-        cells: &Points,
+        cells: &Cells,
         (importance, is_held_out): (Vec<f32>, bool),
     ) -> (Self, Vec<f32>) {
         let members = fknn::by_class(examples.labels, examples.class_count);
-        let size = FEWEST_ROWS.max(SAMPLE_CELLS / cells.columns());
+        let (features, codes) = (examples.features, predictor.encoding.codes());
+        let width = cells
+            .as_dense()
+            .map_or_else(|| features.cells_per_row(), |it| it.columns());
+        let size = FEWEST_ROWS.max(SAMPLE_CELLS / width);
         let sample = examples.sample(&members, size, &mut random_stream(0, 0));
         let (rows, weights) = (&sample.rows, &sample.weights);
         let places = predictor.places(cells.select(rows).block());
         let labels = Vec::from_iter(rows.iter().map(|&row| examples.labels[row]));
         let groups = Groups::of(&predictor.classifier, &places, &labels, weights);
-        let quantiles = QUANTILES / if cells.columns() > WIDE { 4 } else { 1 };
+        let quantiles = QUANTILES / if width > WIDE { 4 } else { 1 };
 
-        let describe = |(column, code): (usize, &Code)| {
-            let numbers = examples.features.columns()[column].values.as_numbers();
-            let value = |&row: &usize| numbers.map_or(cells.row(row)[column].into(), |it| it[row]);
+        let describe = |cells: &Points, column: usize| {
+            let (code, numbers) = (
+                &codes[column],
+                features.columns()[column].values.to_numbers(),
+            );
+            let value = |&row: &usize| {
+                (numbers.as_ref()).map_or(cells.row(row)[column].into(), |it| it[row])
+            };
             let values = Vec::from_iter(rows.iter().map(value));
             let count =
                 |own: &Vec<usize>| ValueCounts::of(own.iter().map(|&at| (values[at], weights[at])));
@@ -88,12 +106,23 @@ impl Description {
                 distribution: ValueCounts::merged(&classes).distribution(code, quantiles),
             }
         };
-        let codes = predictor.encoding.codes().par_iter().enumerate();
+        let columns = match cells {
+            Cells::Dense(cells) => Vec::from_par_iter(
+                (0..codes.len())
+                    .into_par_iter()
+                    .map(|at| describe(cells, at)),
+            ),
+            Cells::Sparse(_) => {
+                let (sample, table) = (SparseSample::new(&groups, weights), features.select(rows));
+                let columns = table.as_sparse().unwrap_or_default().into_par_iter();
+                columns.map(|column| sample.describe(column)).collect()
+            }
+        };
         let description = Self {
             rows: rows.len(),
             importance,
             is_held_out,
-            columns: codes.map(describe).collect(),
+            columns,
             purities: groups.purities,
         };
         (description, groups.shares)
@@ -108,7 +137,8 @@ impl Description {
                 Code::Number(_) => value.is_finite(),
                 Code::Category(code) => (0.0..code.count() as f64).contains(value),
             };
-            column.typical.len() == prototypes + classifier.class_count()
+            (column.typical.len() == prototypes + classifier.class_count()
+                || (column.typical.is_empty() && predictor.lines().is_some()))
                 && (matches!(code, Code::Number(_))
                     || column.percents.len() == column.typical.len())
                 && (column

@@ -42,10 +42,15 @@ pub struct Embedding {
     columns: usize,
     /// Each curve's column, its knots unless it is a category's, and its table.
     curves: Vec<(usize, Option<Vec<f32>>, Points)>,
+    /// In place of the curves.
+    sparse_lines: Option<Points>,
 }
 
 impl Open<fknn::Embedding> for Embedding {
     fn open(self) -> Option<fknn::Embedding> {
+        if let Some(lines) = self.sparse_lines {
+            return fknn::Embedding::sparse(lines.open()?).ok();
+        }
         let curve = |(column, knots, table): (_, _, Points)| {
             Some(fknn::Curve::from_table(column, knots, table.open()?))
         };
@@ -63,6 +68,7 @@ impl Store<fknn::Embedding> for Embedding {
         Self {
             columns: embedding.columns(),
             curves: embedding.curves().iter().map(curve).collect(),
+            sparse_lines: embedding.sparse_lines().map(Points::store),
         }
     }
 }

@@ -92,6 +92,7 @@ impl Profile {
             match values {
                 _ if values.is_missing(row) => {}
                 Values::Numbers(numbers) => self.add_number(numbers[row]),
+                Values::Sparse(numbers) => self.add_number(numbers.get(row)),
                 Values::Text(text) => {
                     let code = text.codes()[row] as usize;
                     let read = || read_text(kind, &levels[code], markers);

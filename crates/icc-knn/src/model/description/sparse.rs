@@ -1,0 +1,62 @@
+//! The description of a sparse column, in time that follows its cells that are not zero.
+
+use icc_table::SparseNumbers;
+
+use super::{ColumnDescription, groups::Groups};
+use crate::encoding::ValueCounts;
+
+/// The quantiles that are kept of the numbers that are not zero.
+const QUANTILES: usize = 4;
+
+/// The rows of a sample, and the prototypes and classes that each describes.
+pub(super) struct SparseSample<'a> {
+    weights: &'a [f32],
+    total: f64,
+    groups_of_row: Vec<Vec<usize>>,
+    /// The weight of each prototype's rows, and then of each class's.
+    group_weights: Vec<f64>,
+}
+
+impl<'a> SparseSample<'a> {
+    pub fn new(groups: &Groups, weights: &'a [f32]) -> Self {
+        let (mut groups_of_row, mut group_weights) = (vec![Vec::new(); weights.len()], Vec::new());
+        for (group, rows) in groups.prototypes.iter().chain(&groups.classes).enumerate() {
+            rows.iter().for_each(|&row| groups_of_row[row].push(group));
+            group_weights.push(rows.iter().map(|&row| f64::from(weights[row])).sum());
+        }
+        Self {
+            weights,
+            total: weights.iter().copied().map(f64::from).sum(),
+            groups_of_row,
+            group_weights,
+        }
+    }
+
+    /// `column` has the rows of the sample.
+    pub fn describe(&self, column: &SparseNumbers) -> ColumnDescription {
+        let mut cells = Vec::new();
+        for (row, value) in column.iter() {
+            let groups = self.groups_of_row[row].iter();
+            cells.extend(groups.map(|&group| (group, (value, self.weights[row]))));
+        }
+        cells.sort_by_key(|&(group, _)| group);
+        let mut typical = Vec::new();
+        for own in cells.chunk_by(|a, b| a.0 == b.0) {
+            let group = own[0].0;
+            let counts =
+                ValueCounts::of(own.iter().map(|it| it.1)).with_zeros(self.group_weights[group]);
+            let median = counts.median(&counts);
+            if median != Some(0.0) {
+                typical.resize(self.group_weights.len(), Some(0.0));
+                typical[group] = median;
+            }
+        }
+        let cells = Vec::from_iter(column.iter().map(|(row, it)| (it, self.weights[row])));
+        let counts = ValueCounts::of(cells.into_iter()).with_zeros(self.total);
+        ColumnDescription {
+            typical,
+            percents: Vec::new(),
+            distribution: counts.distribution_beside_zero(QUANTILES),
+        }
+    }
+}
