@@ -28,6 +28,8 @@ def expected_failures(estimator):
         reasons["check_fit2d_1sample"] = "one row is refused, but as having no covariance"
     if isinstance(estimator, icc_knn.GeneralizedNoiseClustering):
         reasons["check_clustering"] = "by definition, the outer third of a Gaussian blob is noise"
+    if WEIGHTS in reasons:
+        reasons[WEIGHTS.replace("dense", "sparse")] = reasons[WEIGHTS]
     return reasons
 
 

@@ -6,3 +6,4 @@ mod arrays;
 mod generated;
 mod library;
 mod memberships;
+mod sparse;

@@ -62,6 +62,7 @@ fn column(reader: &Reader, name: &str, kind: Kind) -> Result<Table> {
 /// Cells joined by spaces and rows by " / ", with `_` for a missing cell.
 fn shown(table: &Table) -> String {
     let cell = |values: &Values, row: usize| match values {
+        Values::Sparse(numbers) => numbers.get(row).to_string(),
         _ if values.is_missing(row) => "_".to_owned(),
         Values::Numbers(numbers) => numbers[row].to_string(),
         Values::Text(text) => text.get(row).unwrap().to_owned(),

@@ -13,6 +13,7 @@ mod large;
 mod prediction;
 mod quality;
 mod reading;
+mod sparse;
 mod sweep;
 mod threads;
 mod training;
@@ -49,6 +50,8 @@ pub enum Section {
     Large,
     /// Learning from all rows on Dask, beside a sample and one memory
     AllRows,
+    /// Sparse rows of words, beside logistic regression
+    Sparse,
     /// Time and memory from n to 10n rows
     Growth,
     /// One thread against all
@@ -77,6 +80,7 @@ impl Section {
             Self::Classify => classify::run(bench),
             Self::Large => large::run(bench),
             Self::AllRows => all_rows::run(bench),
+            Self::Sparse => sparse::run(bench),
             Self::Growth => growth::run(bench),
             Self::Threads => threads::run(bench),
             Self::Training => training::run(bench),
