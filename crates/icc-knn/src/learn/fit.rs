@@ -18,6 +18,8 @@ use crate::Result;
 const RECLUSTER_AT: f32 = 0.3;
 /// The share after which idle prototypes are dropped, leaving the others time to take over.
 const PRUNE_AT: f32 = 0.7;
+/// The share from which a fit takes its steps again, once it may see the held-out rows.
+const RESUME_AT: f32 = 0.5;
 const STARTING_M: f64 = 4.0 / 3.0;
 /// The vote is balanced and pruned on about this many rows.
 const SAMPLE_ROWS: usize = 8192;
@@ -36,9 +38,27 @@ pub(super) struct Task<'a> {
 pub(super) struct Fit {
     pub embedding: Embedding,
     pub classifier: Classifier,
+    /// The m that the descent ended with.
+    pub learnt_m: f64,
     pub curves: Vec<IndexCurve>,
     /// What a descent on more rows goes on from: the inputs, their curves and the settings.
     pub descent: Option<(Inputs<'static>, Embedding, Hyperparameters)>,
+}
+
+impl Fit {
+    /// The same after more steps on its `inputs`.
+    pub fn moved_to(
+        &self,
+        inputs: &Inputs<'_>,
+        (embedding, classifier): (Embedding, Classifier),
+    ) -> Result<Self> {
+        Ok(Self {
+            embedding: inputs.restate(embedding)?,
+            learnt_m: classifier.m(),
+            classifier,
+            ..self.clone()
+        })
+    }
 }
 
 impl Task<'_> {
@@ -108,9 +128,38 @@ impl Task<'_> {
         Ok(Fit {
             embedding: inputs.restate(embedding.clone())?,
             descent: Some((inputs.without_rows(), embedding, hyperparameters)),
+            learnt_m: classifier.m(),
             classifier,
             curves,
         })
+    }
+
+    /// Takes the last steps of a `fit` again, now on `rows`. Sparse rows start afresh.
+    pub fn resume(
+        &self,
+        recipe: &Recipe,
+        fit: &Fit,
+        rows: &[usize],
+        random: &mut Random,
+        monitor: &Monitor,
+    ) -> Result<Fit> {
+        let Some((inputs, embedding, hyperparameters)) = &fit.descent else {
+            return self.fit(recipe, rows, random, monitor);
+        };
+        let cells = inputs.cells_of(self.cells.dense())?;
+        let descent = Descent {
+            data: Labelled {
+                cells: cells.block().weighted(self.examples.weights).into(),
+                classes: self.examples.labels,
+                rows,
+            },
+            hyperparameters: *hyperparameters,
+            column_rates: &[],
+            steps: recipe.steps(rows.len(), inputs.kinds.len()),
+            monitor,
+        };
+        let start = (embedding.clone(), &fit.classifier);
+        fit.moved_to(inputs, descent.run(start, RESUME_AT..1.0, random)?)
     }
 
     /// Gives a fit to `rows` its k and m, and balances its classes at those.

@@ -1,6 +1,6 @@
 //! The rows that trials are judged on, and the estimate that their answers give.
 
-use fknn::{log_loss, winner};
+use fknn::{by_class, log_loss, winner};
 use icc_kernels::{Points, random_stream};
 
 use super::Examples;
@@ -9,8 +9,10 @@ use crate::folds::{Split, Splitter};
 const HELD_OUT_STREAM: u64 = u64::from_be_bytes(*b"held out");
 /// Folds are tried until about this many rows have been held out.
 const WANTED_ROWS: usize = 1200;
-/// A fold is a fifth of the rows. A large table can spare less, as this many rows are plenty.
-const PLENTY_OF_ROWS: usize = 10_000;
+/// A fold is a fifth of the rows. A long table can spare less, as this many rows are plenty,
+const PLENTY_OF_ROWS: usize = 2000;
+/// if this many of them are not of the commonest class.
+const PLENTY_OF_OTHERS: usize = 400;
 const FOLDS: (usize, usize) = (5, 20);
 
 /// Answers for rows that took no part in the model, or in the choices, that made them.
@@ -66,7 +68,11 @@ impl HeldOut {
 pub(super) fn splits(examples: &Examples<'_>, originals: Vec<usize>, seed: u64) -> Vec<Split> {
     let rows = examples.labels.len();
     let splitter = Splitter::new(examples.labels, originals, examples.groups);
-    let folds = (rows / PLENTY_OF_ROWS).clamp(FOLDS.0, FOLDS.1);
+    let classes = by_class(examples.labels, examples.class_count);
+    let others = rows - classes.iter().map(Vec::len).max().unwrap_or_default();
+    let folds = (rows / PLENTY_OF_ROWS)
+        .min(others / PLENTY_OF_OTHERS)
+        .clamp(FOLDS.0, FOLDS.1);
     let fold_of_row = splitter.assign(folds, &mut random_stream(seed, HELD_OUT_STREAM));
     let split = |fold: usize| {
         let mut is_known = vec![false; examples.class_count];

@@ -162,12 +162,19 @@ impl<'a> Inputs<'a> {
             projection,
             table_columns: table.kinds.len(),
         };
-        if inputs.sources.len() < inputs.table_columns
-            || inputs.stretches.iter().any(|&it| it != 1.0)
-        {
-            inputs.cells = Cow::Owned(inputs.narrowed(table.dense())?);
-        }
+        inputs.cells = inputs.cells_of(table.dense())?;
         Ok(inputs)
+    }
+
+    /// [`narrowed`](Self::narrowed), without a copy if these inputs are the table's own cells.
+    pub fn cells_of<'b>(&self, cells: &'b Points) -> Result<Cow<'b, Points>> {
+        let is_stretched = self.stretches.iter().any(|&it| it != 1.0);
+        Ok(
+            match self.sources.len() < self.table_columns || is_stretched {
+                true => Cow::Owned(self.narrowed(cells)?),
+                false => Cow::Borrowed(cells),
+            },
+        )
     }
 
     /// Restates an embedding of these inputs as one of the table's cells.

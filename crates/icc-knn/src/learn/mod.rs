@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod copies;
+mod default;
 mod fit;
 mod held_out;
 mod inputs;
@@ -16,6 +17,7 @@ mod search;
 mod settings;
 mod sparse;
 mod start;
+mod trial;
 
 use fknn::{GridScore, by_class};
 pub use icc_encoding::pca::Pca;
@@ -61,7 +63,7 @@ pub struct Learnt {
 pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) -> Result<Learnt> {
     settings.check(examples.class_count)?;
     let mut learnt = match settings.preset {
-        Preset::Default => search::learn(examples, settings, monitor)?,
+        Preset::Default => default::learn(examples, settings, monitor)?,
         Preset::Paper => paper::learn(examples, settings, monitor)?,
     };
     learnt.predictor.novelty_limit =

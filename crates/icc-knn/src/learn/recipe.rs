@@ -18,15 +18,14 @@ const PLAIN_ROWS: f32 = 1200.0;
 /// Enough to learn to answer a row with a blank.
 const LEAST_CELL_DROPOUT: f32 = 0.012;
 
-pub(super) const SHARPEST: usize = 4;
+/// Tables of these lengths, or beyond them, bear a sharpness of 3 and of 4.
+const ROWS_FOR_SHARPNESS: (f32, f32) = (4000.0, 12_000.0);
 
 /// Everything that decides one fit, apart from its rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Recipe {
     /// Whether numbers get knots, or only lines.
     pub has_curves: bool,
-    /// How many steps its sharpness lies from the middle one.
-    pub off_middle: f64,
     /// The most dimensions of the learnt space.
     pub dimensions: f32,
     /// Steps of descent per root of the number of rows.
@@ -46,27 +45,35 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
-    /// The recipe with curves of a sharpness from 0 to [`SHARPEST`]. The odd ones lie halfway
-    /// between their neighbours.
-    pub fn of_sharpness(sharpness: usize) -> Self {
-        let anchors = [Self::SMOOTH, Self::MEDIUM, Self::SHARP];
-        let (low, high) = (anchors[sharpness / 2], anchors[sharpness.div_ceil(2)]);
-        macro_rules! halfway {
-            ($kind:ident { $($field:ident),* } of $low:expr, $high:expr) => {
-                $kind { $($field: ($low.$field * $high.$field).sqrt(),)* ..$low }
+    /// The recipe with curves of a sharpness from 0 to 4, between the smooth, the medium and the sharp.
+    pub fn of_sharpness(sharpness: f32) -> Self {
+        let far = if sharpness < 2.0 {
+            Self::SMOOTH
+        } else {
+            Self::SHARP
+        };
+        let (near, part) = (Self::MEDIUM, (sharpness - 2.0).abs() / 2.0);
+        macro_rules! between {
+            ($kind:ident { $($field:ident),* } of $near:expr, $far:expr) => {
+                $kind { $($field: $near.$field.powf(1.0 - part) * $far.$field.powf(part),)* ..$far }
             };
         }
-        let descent = halfway!(Hyperparameters {
+        let descent = between!(Hyperparameters {
             line_rate, coarse_rate, fine_rate, category_rate, gain_rate, prototype_rate,
             weight_rate, line_decay, coarse_decay, fine_decay, category_decay, prototype_decay,
             gain_penalty, noise, cell_dropout, most_exponent, label_noise
-        } of low.descent, high.descent);
-        let dropout = low.descent.dropout.midpoint(high.descent.dropout);
+        } of near.descent, far.descent);
+        let dropout = near.descent.dropout + part * (far.descent.dropout - near.descent.dropout);
         Self {
-            off_middle: sharpness.abs_diff(SHARPEST / 2) as f64,
             descent: Hyperparameters { dropout, ..descent },
-            ..halfway!(Recipe { steps, density, most_prototypes, category_length } of low, high)
+            ..between!(Recipe { steps, density, most_prototypes, category_length } of near, far)
         }
+    }
+
+    /// The sharp recipe that suits so many rows: more rows need less holding back.
+    pub fn sharp_for(rows: usize) -> Self {
+        let (short, long) = ROWS_FOR_SHARPNESS;
+        Self::of_sharpness(3.0 + (rows as f32 / short).log(long / short).clamp(0.0, 1.0))
     }
 
     pub fn steps(&self, rows: usize, columns: usize) -> usize {
@@ -144,7 +151,6 @@ impl Recipe {
     const SMOOTH: Self = Self {
         has_curves: true,
         sparse: None,
-        off_middle: 2.0,
         dimensions: 16.0,
         steps: 7.6,
         fewest_steps: 300.0,
@@ -177,7 +183,6 @@ impl Recipe {
     const MEDIUM: Self = Self {
         has_curves: true,
         sparse: None,
-        off_middle: 0.0,
         dimensions: 32.0,
         steps: 22.0,
         fewest_steps: 300.0,
@@ -210,7 +215,6 @@ impl Recipe {
     const SHARP: Self = Self {
         has_curves: true,
         sparse: None,
-        off_middle: 2.0,
         dimensions: 32.0,
         steps: 26.0,
         fewest_steps: 300.0,
@@ -243,7 +247,6 @@ impl Recipe {
     pub const STRAIGHT: Self = Self {
         has_curves: false,
         sparse: None,
-        off_middle: 0.0,
         dimensions: 130.0,
         steps: 11.0,
         fewest_steps: 300.0,
@@ -291,6 +294,7 @@ impl Recipe {
 
     /// The same for few or noisy rows.
     pub const STRAIGHT_SMOOTH: Self = Self {
+        dimensions: 32.0,
         density: 5.0,
         descent: Hyperparameters {
             gain_rate: 0.02,

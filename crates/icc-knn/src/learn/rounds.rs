@@ -13,6 +13,7 @@ use super::{
     fit::{Fit, Task},
     partitions::{Job, Layout, Partitions, Recorder},
     recipe::Recipe,
+    trial::{Trial, choose},
 };
 use crate::{Result, encoding::Encoding, folds::Split};
 
@@ -63,8 +64,36 @@ impl Whole {
 }
 
 impl Task<'_> {
+    /// If the examples are a sample, adds a trial in which the best one goes on to all rows.
+    pub(super) fn try_all_rows(
+        &self,
+        trials: &mut Vec<Trial>,
+        splits: &[Split],
+        encoding: &Encoding,
+        monitor: &Monitor,
+    ) -> Result<Option<AllRows>> {
+        let (Some(whole), Some(best)) = (&self.settings.whole, choose(trials, |_| true)) else {
+            return Ok(None);
+        };
+        let go_on = |recipe: &Recipe, split: &Split, random: &mut Random| {
+            let start = (recipe, &best.trial.fits[0], split);
+            self.in_rounds((whole, encoding), start, random, monitor)
+        };
+        let mut further = self
+            .try_fits(&[best.trial.recipe], splits, go_on)?
+            .remove(0);
+        further.saw_all_rows = true;
+        let (sample_log_loss, log_loss) = (best.loss, further.least_loss());
+        trials.push(further);
+        Ok(Some(AllRows {
+            sample_log_loss,
+            log_loss,
+            helped: choose(trials, |_| true).is_some_and(|it| it.trial.saw_all_rows),
+        }))
+    }
+
     /// Goes on from a `fit` to the training rows of `split`, with all rows but its held-out ones.
-    pub(super) fn in_rounds(
+    fn in_rounds(
         &self,
         (whole, encoding): (&Whole, &Encoding),
         (recipe, fit, split): (&Recipe, &Fit, &Split),
@@ -122,12 +151,7 @@ impl Task<'_> {
             let results = records.descend(&parameters, &jobs)?.into_iter();
             parameters.average(results.zip(jobs.iter().map(|it| it.steps as f32)).collect())?;
         }
-        let (embedding, classifier) = parameters.open()?;
-        Ok(Fit {
-            embedding: recorder.inputs.restate(embedding)?,
-            classifier,
-            ..fit.clone()
-        })
+        fit.moved_to(&recorder.inputs, parameters.open()?)
     }
 
     /// The records of some examples, each of weight one.

@@ -160,6 +160,7 @@ impl Task<'_> {
         };
         Ok(Fit {
             embedding,
+            learnt_m: classifier.m(),
             classifier,
             curves: counts.into_iter().map(unscored).collect(),
             descent: None,
