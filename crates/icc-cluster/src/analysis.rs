@@ -47,13 +47,23 @@ pub(crate) fn analyse(
     rows: &EncodedRows,
 ) -> Result<Analysis> {
     let mut selection = Selection::new(clusterer, rows, data.truth.as_ref())?;
-    let evidence = selection.evidence(&rows.encoding)?;
-    let Selection { clusterer, sweep } = &selection;
-    let (fits, index) = (&sweep.fits, clusterer.criterion.index());
-    let (scores, mut silhouettes) = score_all(sweep)?;
+    let mut evidence = selection.evidence(&rows.encoding)?;
+    let (index, counts) = (
+        selection.clusterer.criterion.index(),
+        selection.sweep.fits.len(),
+    );
+    let (mut scores, mut silhouettes) = (vec![Scores::default(); counts], vec![None; counts]);
     // Chosen before the return to the user's units, in which a score may overflow.
-    let mut selecting = Vec::from_iter(scores.iter().map(|scores| scores.get(index)));
-    let chosen = selection.choose(&selecting, Some(&evidence))?;
+    let score = |sweep: &Sweep<'_>, at| {
+        (scores[at], silhouettes[at]) = all_indices(sweep, at)?;
+        Ok(scores[at].get(index))
+    };
+    let (chosen, mut selecting) = selection.select(Some(&mut evidence), &rows.encoding, score)?;
+    let (clusterer, sweep, fits) = (
+        &selection.clusterer,
+        &selection.sweep,
+        &selection.sweep.fits,
+    );
     selecting[chosen] = None;
     let (fit, silhouette) = (&fits[chosen], silhouettes.swap_remove(chosen));
     let (mut labels, mut row_numbers) = (Vec::new(), 0..);
@@ -143,24 +153,21 @@ fn weighted_mean(values: &[Option<f64>], weights: &[f64]) -> Option<f64> {
     (total > 0.0).then(|| defined().map(|(value, it)| value * it).sum::<f64>() / total)
 }
 
-/// Every index that applies, and the silhouettes, for each fit.
-fn score_all(sweep: &Sweep<'_>) -> Result<(Vec<Scores>, Vec<Option<Silhouette>>)> {
-    let (fits, mut streamed) = (&sweep.fits, Vec::from_iter(Index::ALL));
+/// Every index that applies to one fit, and its silhouettes.
+fn all_indices(sweep: &Sweep<'_>, at: usize) -> Result<(Scores, Option<Silhouette>)> {
+    (sweep.monitor).report("scoring", at as u64, sweep.fits.len() as u64)?;
+    let mut streamed = Vec::from_iter(Index::ALL);
     streamed.retain(|index| match index.kind() {
         Kind::Linear => true,
         Kind::Pairwise => false,
         Kind::External => sweep.truth.is_some(),
     });
-    let score = |(done, fit): (usize, &Clustering)| {
-        (sweep.monitor).report("scoring", done as u64, fits.len() as u64)?;
-        let labels = sweep.costly_labels(fit)?;
-        sweep.with_partition(fit, labels.as_deref(), |partition| {
-            let (silhouette, mut scores) = partition.silhouette()?;
-            scores.extend(partition.scores(&streamed)?.iter());
-            Ok((scores, silhouette))
-        })
-    };
-    fits.iter().enumerate().map(score).collect()
+    let labels = sweep.costly_labels(&sweep.fits[at])?;
+    sweep.with_partition(&sweep.fits[at], labels.as_deref(), |partition| {
+        let (silhouette, mut scores) = partition.silhouette()?;
+        scores.extend(partition.scores(&streamed)?.iter());
+        Ok((scores, silhouette))
+    })
 }
 
 /// Repeats the scaling, the sweep and its choice on uniform points. `clusterer` must fix m: the

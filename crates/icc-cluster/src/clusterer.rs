@@ -28,6 +28,9 @@ pub struct Clusterer {
     pub(crate) criterion: Criterion,
     pub(crate) scaling: Option<Scaling>,
     pub(crate) has_m: bool,
+    pub(crate) has_restarts: bool,
+    /// Whether counts are compared after a few starts, and only the winner gets all.
+    pub(crate) screens_counts: bool,
     pub(crate) start: Option<Vec<f64>>,
     pub(crate) noise_distance: Option<f64>,
     pub(crate) seed: u64,
@@ -46,6 +49,8 @@ impl Clusterer {
             criterion: Criterion::Auto,
             scaling: None,
             has_m: false,
+            has_restarts: false,
+            screens_counts: false,
             start: None,
             noise_distance: None,
             seed: 0,
@@ -100,8 +105,13 @@ impl Clusterer {
     }
 
     /// The seeded starts for each count, of which the best is kept. The default is 10.
+    /// On a long table of many categories, [`Criterion::Auto`] gives two to the counts that lose.
     pub fn restarts(self, restarts: impl Into<Option<usize>>) -> Self {
-        self.with(|settings| settings.restarts(restarts))
+        let restarts = restarts.into();
+        Self {
+            has_restarts: restarts.is_some(),
+            ..self.with(|settings| settings.restarts(restarts))
+        }
     }
 
     /// Starts one count from these centres, given row after row in the user's units, and keeps

@@ -6,7 +6,7 @@ use icc_kernels::{Points, Rule, Source};
 
 use crate::{
     Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, Result,
-    SAMPLE_ROWS, analysis, count,
+    SAMPLE_ROWS, Sweep, analysis, count,
     data::Features,
     finding::findings_of_fit,
     remote::{Encoder, Remote},
@@ -98,11 +98,11 @@ impl Clusterer {
         let mut selection = selection.map_err(|error| rows.in_user_terms(error))?;
         let mut chosen = 0;
         if selection.sweep.fits.len() > 1 {
-            let evidence = (criterion == Criterion::Auto)
+            let mut evidence = (criterion == Criterion::Auto)
                 .then(|| selection.evidence(&rows.encoding))
                 .transpose()?;
-            let scores = selection.sweep.scores(criterion.index())?;
-            chosen = selection.choose(&scores, evidence.as_ref())?;
+            let score = |sweep: &Sweep<'_>, at| sweep.score(at, criterion.index());
+            (chosen, _) = selection.select(evidence.as_mut(), &rows.encoding, score)?;
         }
         rows.model(data, selection.sweep.fits.swap_remove(chosen), see_labels)
     }
@@ -129,12 +129,29 @@ impl Clusterer {
             .noise_distance
             .map(|distance| distance / rows.encoding.unit());
         let settings = self.settings.clone().start(start).noise_distance(distance);
-        let clusterer = Self {
+        let mut clusterer = Self {
             settings,
             ..self.clone()
         };
         rows.mute(clusterer.harmful_columns(&rows)?, &self.monitor)?;
+        clusterer.screens_counts = self.is_worth_screening(&rows);
         Ok((clusterer, rows))
+    }
+
+    /// Indicators make a table many times as wide, and ten starts at every count as much slower.
+    fn is_worth_screening(&self, rows: &EncodedRows) -> bool {
+        const MANY_INDICATORS: usize = 32;
+        let indicators = rows.columns() - rows.encoding.codes().len();
+        self.chooses_freely()
+            && matches!(self.method, Method::Fcm | Method::KMeans)
+            && !self.has_restarts
+            && self.null_sets == 0
+            && indicators >= MANY_INDICATORS
+            && rows.rows() > SAMPLE_ROWS
+    }
+
+    fn chooses_freely(&self) -> bool {
+        self.criterion == Criterion::Auto && self.counts.start() < self.counts.end()
     }
 
     /// The columns of noise that hide clusters, if both the count and the scaling are left to us.
@@ -143,8 +160,7 @@ impl Clusterer {
             self.method,
             Method::Gk | Method::Gg | Method::MFcm | Method::JwFcm
         );
-        let chooses = self.criterion == Criterion::Auto && self.counts.start() < self.counts.end();
-        if learns_metric || !chooses || self.scaling.is_some() {
+        if learns_metric || !self.chooses_freely() || self.scaling.is_some() {
             return Ok(Vec::new());
         }
         let sample = draw_sample(rows, SAMPLE_ROWS, self.seed)?;

@@ -1,17 +1,19 @@
 //! Choosing among the counts of a sweep.
 
-use fcm_core::{Clustering, Method, automatic_m, distinct_points};
+use fcm_core::{Clustering, Method, Settings, automatic_m, distinct_points};
 use icc_encoding::Encoding;
 use icc_kernels::{Sample, Source, random_stream};
 use icc_table::Text;
 
 use crate::{
     ClusterError, Clusterer, Criterion, Result, SAMPLE_ROWS, Sweep,
-    count::{Evidence, is_clear},
+    count::{Evidence, is_clear, separation},
 };
 
 /// Keeps the sample's random numbers apart from those of the restarts.
 const SAMPLE_STREAM: u64 = u64::MAX - 1;
+/// The starts after which counts are compared, where they are screened.
+const SCREENING_STARTS: usize = 2;
 
 /// A clusterer's sweep over every count that the rows allow.
 pub(crate) struct Selection<'a> {
@@ -32,7 +34,7 @@ impl<'a> Selection<'a> {
             truth: truth.map(Text::codes),
             skips_noise: true,
             ..Sweep::fit(
-                &clusterer.settings,
+                &first_settings(&clusterer),
                 rows,
                 &counts,
                 sample,
@@ -51,7 +53,7 @@ impl<'a> Selection<'a> {
             return Ok(evidence);
         };
         let counts = Vec::from_iter(sweep.fits.iter().map(Clustering::clusters));
-        self.sweep.fits = crisper.settings.fit_each(sweep.rows, &counts)?;
+        self.sweep.fits = first_settings(&crisper).fit_each(sweep.rows, &counts)?;
         self.clusterer = crisper;
         self.evidence(encoding)
     }
@@ -74,9 +76,47 @@ impl<'a> Selection<'a> {
         Ok(is_clear(&fit, rows, encoding).then_some(crisper))
     }
 
+    /// The position of the winner, and what `score` gives each fit. A screened count wins only
+    /// after it has been fitted from all starts.
+    pub fn select(
+        &mut self,
+        mut evidence: Option<&mut Evidence>,
+        encoding: &Encoding,
+        mut score: impl FnMut(&Sweep<'_>, usize) -> Result<Option<f64>>,
+    ) -> Result<(usize, Vec<Option<f64>>)> {
+        let scores = (0..self.sweep.fits.len()).map(|at| score(&self.sweep, at));
+        let mut scores: Vec<_> = scores.collect::<Result<_>>()?;
+        let mut is_screened = vec![self.clusterer.screens_counts; scores.len()];
+        loop {
+            let (chosen, sweep) = (self.choose(&scores, evidence.as_deref())?, &mut self.sweep);
+            // The count that valleys point to must not lose by a poor start.
+            let groups = evidence.as_ref().map(|it| it.groups);
+            let expected = sweep
+                .fits
+                .iter()
+                .position(|fit| Some(fit.clusters()) == groups);
+            let Some(at) = expected
+                .into_iter()
+                .chain([chosen])
+                .find(|&at| is_screened[at])
+            else {
+                return Ok((chosen, scores));
+            };
+            sweep.fits[at] = self
+                .clusterer
+                .settings
+                .fit(sweep.rows, sweep.fits[at].clusters())?;
+            (scores[at], is_screened[at]) = (score(sweep, at)?, false);
+            if let Some(evidence) = &mut evidence {
+                evidence.separations[at] =
+                    separation(&sweep.fits[at], sweep.sample.block(), encoding);
+            }
+        }
+    }
+
     /// The position of the winner, for which [`Criterion::Auto`] needs `evidence`. A single fit
     /// wins whatever its faults.
-    pub fn choose(&self, scores: &[Option<f64>], evidence: Option<&Evidence>) -> Result<usize> {
+    fn choose(&self, scores: &[Option<f64>], evidence: Option<&Evidence>) -> Result<usize> {
         let fits = &self.sweep.fits;
         let best = match (self.clusterer.criterion, evidence) {
             (Criterion::Auto, Some(evidence)) => {
@@ -129,6 +169,13 @@ impl<'a> Selection<'a> {
             excess /= 2.0;
         }
         Ok(None)
+    }
+}
+
+fn first_settings(clusterer: &Clusterer) -> Settings {
+    match clusterer.screens_counts {
+        true => clusterer.settings.clone().restarts(SCREENING_STARTS),
+        false => clusterer.settings.clone(),
     }
 }
 

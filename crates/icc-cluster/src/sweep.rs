@@ -47,12 +47,16 @@ impl<'a> Sweep<'a> {
 
     /// Each fit's value of an index, where it is defined.
     pub fn scores(&self, index: Index) -> Result<Vec<Option<f64>>> {
-        let score = |fit| self.with_partition(fit, None, |it| Ok(it.score(index)?));
-        // Passes over a file, and those that report their progress, take turns.
-        match self.rows.in_memory().is_some() && !self.exact {
-            true => self.fits.par_iter().map(score).collect(),
-            false => self.fits.iter().map(score).collect(),
+        let (all, score) = (0..self.fits.len(), |at| self.score(at, index));
+        // Passes over a file take turns.
+        match self.rows.in_memory() {
+            Some(_) => all.into_par_iter().map(score).collect(),
+            None => all.map(score).collect(),
         }
+    }
+
+    pub(crate) fn score(&self, at: usize, index: Index) -> Result<Option<f64>> {
+        self.with_partition(&self.fits[at], None, |it| Ok(it.score(index)?))
     }
 
     /// The `scores` without those of collapsed fits, which cannot win.

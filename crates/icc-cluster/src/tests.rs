@@ -309,3 +309,28 @@ fn only_pairwise_indices_of_a_rating_are_sampled() {
     assert_eq!(icc, exact_icc);
     assert_close(&[found], &[expected], 0.02);
 }
+
+#[test]
+fn the_winner_of_screened_counts_is_fitted_from_all_starts() {
+    use rand::RngExt;
+    let mut random = random_stream(3, 0);
+    let column = |column: usize| {
+        let cell = |row: usize| match random.random_bool(0.7) {
+            true => ((row % 5 + column) % 8).to_string(),
+            false => random.random_range(0..8).to_string(),
+        };
+        Column::text(
+            format!("c{column}"),
+            Vec::from_iter((0..SAMPLE_ROWS + 500).map(cell)),
+        )
+    };
+    let data = Data::from_table(Table::new((0..6).map(column).collect()).unwrap());
+    let clusterer = Clusterer::new(Method::KMeans).clusters(4..=7);
+    let [screened, thorough] =
+        [None, Some(10)].map(|starts| clusterer.clone().restarts(starts).analyse(&data).unwrap());
+    assert_eq!(screened.summary.clusters, 5);
+    assert_eq!(screened.model, thorough.model);
+    assert_eq!(screened.summary.indices, thorough.summary.indices);
+    assert_ne!(screened.summary.sweep, thorough.summary.sweep);
+    assert_eq!(clusterer.fit(&data).unwrap(), screened.model);
+}

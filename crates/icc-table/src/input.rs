@@ -79,6 +79,16 @@ impl Input {
         }
     }
 
+    /// Gives up the memory of rows that were held there, emptied for others.
+    pub fn take_buffer(&mut self) -> Vec<u8> {
+        let Store::Memory(bytes) = &mut self.store else {
+            return Vec::new();
+        };
+        self.len = 0;
+        bytes.clear();
+        std::mem::take(bytes)
+    }
+
     /// A nameless file that vanishes when it is closed.
     pub fn scratch_file(name: &str) -> Result<File> {
         tempfile::tempfile().map_err(Error::io(&format!("a temporary copy of {name}")))

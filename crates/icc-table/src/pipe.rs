@@ -11,7 +11,10 @@ use std::{
 
 use crate::{
     Error, ReadOptions, Reader, Result, Schema,
-    formats::{self, Hints, lines::lines},
+    formats::{
+        self, Hints,
+        lines::{line_count, lines},
+    },
     input::{Input, STDIN, display_name, stdin_for},
     limits,
 };
@@ -146,11 +149,12 @@ impl Pipe {
         }
         (reader.opened.notes).extend(note.filter(|_| self.is_closed));
 
-        let rest = self.pending.split_off(end);
-        let bytes = std::mem::replace(&mut self.pending, rest);
         let body = rows.open_ended_body().expect("a reader of this pipe");
+        // Two buffers take turns, since fresh memory costs a fault for each page.
+        let mut bytes = std::mem::replace(&mut self.pending, body.input.take_buffer());
+        self.pending.extend(bytes.drain(end..));
         (body.bytes, body.first_line) = (0..end as u64, self.next_line);
-        self.next_line += lines(&bytes).count() as u64;
+        self.next_line += line_count(&bytes) as u64;
         body.input = Input::in_memory(&self.name, bytes);
         end > 0
     }

@@ -110,8 +110,15 @@ impl Evidence {
 
 /// Whether all the valleys of `fit` are clear.
 pub(super) fn is_clear(fit: &Clustering, rows: Block<'_>, encoding: &Encoding) -> bool {
-    let separation = ValleyTest::new(rows, &indicators(encoding)).separation(fit);
-    separation.is_some_and(|it| it.weakest >= CLEAR)
+    separation(fit, rows, encoding).is_some_and(|it| it.weakest >= CLEAR)
+}
+
+pub(super) fn separation(
+    fit: &Clustering,
+    rows: Block<'_>,
+    encoding: &Encoding,
+) -> Option<Separation> {
+    ValleyTest::new(rows, &indicators(encoding)).separation(fit)
 }
 
 /// The columns of noise, if `fit` separates more clusters without them than with them.

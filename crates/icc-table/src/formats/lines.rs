@@ -1,6 +1,6 @@
 //! What all text formats know about bytes: where lines end, what pads a cell and what closes it.
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr_iter, memchr2};
 
 /// The length of the byte-order mark that `bytes` starts with, if it does.
 pub(super) fn bom_len(bytes: &[u8]) -> usize {
@@ -21,6 +21,15 @@ pub(crate) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
         };
         bytes.split_off(..end).filter(|line| !line.is_empty())
     })
+}
+
+/// The number of [`lines`].
+pub(crate) fn line_count(bytes: &[u8]) -> usize {
+    // Counting one byte is many times as fast as finding each line.
+    match bytes.ends_with(b"\n") && memchr(b'\r', bytes).is_none() {
+        true => memchr_iter(b'\n', bytes).count(),
+        false => lines(bytes).count(),
+    }
 }
 
 /// The length of the first line, with its line end.

@@ -13,6 +13,7 @@ use crate::{
     error::Fault,
     formats::{
         BatchSource, Position,
+        lines::first_line_len,
         pieces::{Body, Parsed},
     },
 };
@@ -64,7 +65,11 @@ impl BatchSource for DelimitedRows {
     }
 
     fn above_footer(&self, rows: &[u8]) -> (usize, Option<String>) {
-        footer::trim(rows, self.dialect, &self.first_rows, true)
+        const FOOTER_BYTES: usize = 64 << 10;
+        let start =
+            (rows.len().checked_sub(FOOTER_BYTES)).map_or(0, |at| at + first_line_len(&rows[at..]));
+        let (length, note) = footer::trim(&rows[start..], self.dialect, &self.first_rows, true);
+        (start + length, note)
     }
 }
 
