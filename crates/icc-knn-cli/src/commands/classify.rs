@@ -116,7 +116,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         [path] if output.is_stream() => Pipe::open(path, &read)?,
         _ => None,
     };
-    let read = model.map_or(args.read.clone(), |_| args.read.keeping_sparse());
+    let read = model.map_or(read.clone(), |_| read.keeping_sparse());
     let (mut reader, schema) = match &mut pipe {
         Some(pipe) => pipe.reader(saved.schema(), &read)?,
         None => Reader::open_for(saved.schema(), &args.data, &read)?,
