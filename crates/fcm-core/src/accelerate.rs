@@ -17,9 +17,8 @@ const DAMPING: f64 = 0.3;
 /// Objectives summed from `f32` terms differ by this share through rounding alone.
 const NOISE: f64 = 1e-7;
 
-/// The objective has stalled when this many steps have lowered it by less than this share.
+/// The steps over which the gain is measured, to tell whether the objective has stalled.
 const STALL_STEPS: usize = 8;
-const STALL_GAIN: f64 = 5e-5;
 
 pub(crate) struct Accelerator {
     /// At all accepted centres, in order.
@@ -53,10 +52,10 @@ impl Accelerator {
         }
     }
 
-    /// Whether the last few steps have gained next to nothing.
-    pub(crate) fn has_stalled(&self) -> bool {
+    /// Whether the last few steps have lowered the objective by less than this share.
+    pub(crate) fn has_stalled(&self, least_gain: f64) -> bool {
         let recent = self.objectives.last_chunk::<{ STALL_STEPS + 1 }>();
-        recent.is_some_and(|[first, .., last]| first - last < STALL_GAIN * last)
+        recent.is_some_and(|[first, .., last]| first - last < least_gain * last)
     }
 
     /// The centres to go back to, if the leap to `centres` raised the objective.

@@ -15,8 +15,8 @@ pub(crate) struct Limits<'a> {
     pub(crate) least_shift: f64,
     /// Only for sums whose objective each plain step lowers.
     pub(crate) accelerated: bool,
-    /// Whether an accelerated run has also converged once its objective stalls.
-    pub(crate) may_stall: bool,
+    /// An accelerated run has also converged once a few steps gain less than this share.
+    pub(crate) least_gain: Option<f64>,
     pub(crate) monitor: &'a Monitor,
 }
 
@@ -86,8 +86,8 @@ pub(crate) fn alternate(
             continue;
         }
         let next = step(&centres, &sums);
-        let stalled =
-            limits.may_stall && accelerator.as_ref().is_some_and(Accelerator::has_stalled);
+        let stalled = (accelerator.as_ref().zip(limits.least_gain))
+            .is_some_and(|(accelerator, least)| accelerator.has_stalled(least));
         converged = next.shift < limits.least_shift || stalled;
         objective = (converged && next.centres == centres).then_some(sums.objective);
         centres = match &mut accelerator {

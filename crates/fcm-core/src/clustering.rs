@@ -1,6 +1,6 @@
 //! A fitted clustering.
 
-use icc_kernels::{Block, Points, Rule, squared_distance};
+use icc_kernels::{Block, Pass, Points, Rule, first_largest, squared_distance};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -193,12 +193,7 @@ impl Clustering {
 
     /// The cluster of largest membership, the first in a tie; `None` for noise.
     pub fn label(&self, memberships: &[f32]) -> Option<usize> {
-        let mut best = 0;
-        for (cluster, &membership) in memberships.iter().enumerate() {
-            if membership > memberships[best] {
-                best = cluster;
-            }
-        }
+        let best = first_largest(memberships);
         let is_noise =
             self.method.marks_noise() && 1.0 - memberships.iter().sum::<f32>() > memberships[best];
         (!is_noise).then_some(best)
@@ -206,6 +201,13 @@ impl Clustering {
 
     /// The [`label`](Self::label) of each row.
     pub fn labels(&self, block: Block<'_>) -> Vec<Option<usize>> {
+        if let Assigner::Euclidean(rule) = &self.assigner
+            && !self.method.marks_noise()
+        {
+            assert_eq!(block.columns(), self.centres.columns());
+            let labels = Pass::new(&self.centres, rule.clone()).labels(block);
+            return labels.into_iter().map(Some).collect();
+        }
         let mut labels = Vec::with_capacity(block.rows());
         for rows in block.chunks(MEMBERSHIPS_IN_FLIGHT.div_ceil(self.clusters())) {
             labels.extend(self.memberships(rows).iter().map(|row| self.label(row)));

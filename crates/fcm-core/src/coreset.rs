@@ -1,8 +1,6 @@
 //! A few weighted rows that stand for all of them.
 
-use icc_kernels::{
-    Block, Centres, Points, Source, Spread, TILE_ROWS, Tile, map_in_order, random_stream,
-};
+use icc_kernels::{Block, Points, Source, Spread, map_in_order, random_stream};
 use rand::RngExt;
 
 use crate::Result;
@@ -33,33 +31,37 @@ impl<'a> Coreset<'a> {
             return Self::all(source);
         }
         let mean: Vec<f32> = spread.mean.iter().map(|&mean| mean as f32).collect();
-        let mean = Centres::exact(Block::new(&mean, mean.len()));
         let by_weight = 0.5 * size as f64 / spread.weight;
         let by_distance = by_weight / spread.variance().max(f64::MIN_POSITIVE.sqrt());
         let key: u64 = random_stream(seed, STREAM).random();
+        let all = source.in_memory();
+        // Rows in memory are copied once, at the end.
         let draw = |first_row: usize, piece: Block<'_>| {
-            let (mut tile, mut distances) = (Tile::new(piece.columns()), Tile::new(1));
-            let (mut values, mut weights) = (Vec::new(), Vec::new());
-            for (index, rows) in piece.chunks(TILE_ROWS).enumerate() {
-                tile.load(rows);
-                tile.squared_distances(&mean, &mut distances);
-                for (row, &distance) in distances[0][..rows.rows()].iter().enumerate() {
-                    let weight = f64::from(rows.weight(row));
-                    let chance = weight * (by_weight + by_distance * f64::from(distance));
-                    if uniform(key, first_row + index * TILE_ROWS + row) < chance {
-                        values.extend_from_slice(rows.row(row));
-                        weights.push((weight / chance.min(1.0)) as f32);
+            let (mut rows, mut values, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+            for (row, distance) in piece.squared_distances(&mean).into_iter().enumerate() {
+                let weight = f64::from(piece.weight(row));
+                let chance = weight * (by_weight + by_distance * f64::from(distance));
+                if uniform(key, first_row + row) < chance {
+                    match all {
+                        Some(_) => rows.push(first_row + row),
+                        None => values.extend_from_slice(piece.row(row)),
                     }
+                    weights.push((weight / chance.min(1.0)) as f32);
                 }
             }
-            (values, weights)
+            (rows, values, weights)
         };
-        let (mut values, mut weights) = (Vec::new(), Vec::new());
+        let (mut rows, mut values, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         map_in_order(source, PIECE_ROWS, draw, |drawn| {
-            values.extend(drawn.0);
-            weights.extend(drawn.1);
+            rows.extend(drawn.0);
+            values.extend(drawn.1);
+            weights.extend(drawn.2);
         })?;
-        Ok(Self::Owned(Points::new(values, source.columns()), weights))
+        let points = match all {
+            Some(all) => all.select(&rows),
+            None => Points::new(values, source.columns()),
+        };
+        Ok(Self::Owned(points, weights))
     }
 
     /// Every row, copied only if the source is not in memory.

@@ -1,9 +1,6 @@
 //! Choosing a fuzzifier that does not collapse the clusters (Yu, Cheng and Huang 2004).
 
-use icc_kernels::{
-    Block, Points, Source, Spread, TILE_ROWS, Tile, Tiles, random_stream, squared_distance,
-    standard_normal,
-};
+use icc_kernels::{Directions, LONG_ROW, Source, Spread, random_stream, standard_normal};
 
 use crate::{Result, coreset::Coreset, validate::validate};
 
@@ -12,6 +9,8 @@ const SAFE_EIGENVALUE: f64 = 1.0 / 3.0;
 const MAX_ITERATIONS: usize = 100;
 /// Power iteration stops at this relative gain. It approaches from below, the safe side.
 const TOLERANCE: f64 = 2e-5;
+/// Long rows have many eigenvalues near the top one, which slow the last digits to no purpose.
+const LONG_ROW_TOLERANCE: f64 = 2e-3;
 
 /// A fuzzifier at which FCM's centres stay apart: halfway from 1 to `m* = 1/(1 − 2λ)`, at most 2.
 ///
@@ -30,8 +29,9 @@ pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
     // Few rows per column would overstate the eigenvalue.
     let size = (16 * columns).clamp(2048, 16_384);
     let rows = Coreset::sample(source, spread, size, 0)?;
-    let directions = directions(rows.block(), &spread.mean);
-    Ok(halfway_to_collapse(top_eigenvalue(directions.block())))
+    let mean: Vec<f32> = spread.mean.iter().map(|&mean| mean as f32).collect();
+    let directions = Directions::new(rows.block(), &mean);
+    Ok(halfway_to_collapse(top_eigenvalue(&directions, columns)))
 }
 
 /// The automatic m of rows that spread equally in all directions.
@@ -47,46 +47,25 @@ fn halfway_to_collapse(eigenvalue: f64) -> f64 {
     }
 }
 
-/// Unit vectors from the mean to the rows, each times the root of its share of the weight.
-fn directions(block: Block<'_>, mean: &[f64]) -> Points {
-    let mean: Vec<f32> = mean.iter().map(|&mean| mean as f32).collect();
-    let squares: Vec<f32> = block
-        .iter()
-        .map(|row| squared_distance(row, &mean))
-        .collect();
-    let counted = (0..block.rows()).filter(|&row| block.weight(row) > 0.0 && squares[row] > 0.0);
-    let total: f64 = counted
-        .clone()
-        .map(|row| f64::from(block.weight(row)))
-        .sum();
-    let mut values = Vec::with_capacity(block.values().len());
-    for row in counted {
-        let factor = (f64::from(block.weight(row)) / total / f64::from(squares[row])).sqrt() as f32;
-        let offsets = block.row(row).iter().zip(&mean);
-        values.extend(offsets.map(|(value, mean)| (value - mean) * factor));
-    }
-    Points::new(values, mean.len())
-}
-
-/// The top eigenvalue of `Σ x·xᵀ` by power iteration, which never forms the matrix.
-fn top_eigenvalue(rows: Block<'_>) -> f64 {
-    let (tiles, columns) = (Tiles::new(rows), rows.columns());
+/// The top eigenvalue of the mean outer product by power iteration, which never forms the matrix.
+fn top_eigenvalue(directions: &Directions<'_>, columns: usize) -> f64 {
+    let tolerance = if columns < LONG_ROW {
+        TOLERANCE
+    } else {
+        LONG_ROW_TOLERANCE
+    };
     let mut random = random_stream(0, 0);
     let mut vector: Vec<f32> = (0..columns)
         .map(|_| standard_normal(&mut random) as f32)
         .collect();
     let norm = |vector: &[f32]| vector.iter().map(|x| x * x).sum::<f32>().sqrt();
-    let (mut projections, mut eigenvalue) = (Tile::new(1), 0.0);
+    let mut eigenvalue = 0.0;
     for _ in 0..MAX_ITERATIONS {
         let length = norm(&vector).max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|value| *value /= length);
-        let mut image = vec![0.0; columns];
-        for (rows, tile) in rows.chunks(TILE_ROWS).zip(tiles.tiles()) {
-            tile.map_into(Block::new(&vector, columns), &mut projections);
-            projections.add_weighted_rows(rows, tile, &mut image);
-        }
+        let image = directions.second_moment_times(&vector);
         let previous = std::mem::replace(&mut eigenvalue, f64::from(norm(&image)));
-        if eigenvalue >= SAFE_EIGENVALUE || eigenvalue - previous <= TOLERANCE * eigenvalue {
+        if eigenvalue >= SAFE_EIGENVALUE || eigenvalue - previous <= tolerance * eigenvalue {
             break;
         }
         vector = image;

@@ -1,6 +1,6 @@
 //! Checked rows and settings: all that a clusterer is given.
 
-use icc_kernels::{Block, Points, Source, Spread, Tiles};
+use icc_kernels::{Block, Points, Source, Spread, Tiles, is_wide};
 
 use crate::{
     Error, Method, Result, Settings,
@@ -23,6 +23,8 @@ const WHITENED_M: f64 = 1.25;
 const LEAST_VARIANCE: f64 = 1e-12;
 const LEAST_SAMPLE_ROWS: usize = 16_384;
 const SAMPLE_ROWS_PER_CLUSTER: usize = 64;
+/// A wide fit is costly if a pass takes this many multiplications.
+const COSTLY_PASS: usize = 1 << 25;
 
 pub(crate) struct Problem<'a> {
     pub(crate) settings: &'a Settings,
@@ -57,8 +59,13 @@ impl<'a> Problem<'a> {
             None => choose_m(source, &spread)?,
         };
         let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);
+        let sample = match source.in_memory() {
+            // Nothing is searched for, so a copy would be wasted.
+            Some(rows) if settings.start.is_some() => Coreset::Borrowed(rows),
+            _ => Coreset::sample(source, &spread, size, settings.seed)?,
+        };
         Ok(Self {
-            sample: Coreset::sample(source, &spread, size, settings.seed)?,
+            sample,
             settings,
             source,
             spread,
@@ -77,18 +84,29 @@ impl<'a> Problem<'a> {
         self.sample().rows() < self.source.rows()
     }
 
-    pub(crate) fn restarts(&self) -> usize {
-        self.settings.restarts.unwrap_or(DEFAULT_RESTARTS)
+    /// Whether there are so many clusters and columns that one careful start serves best.
+    pub(crate) fn is_costly(&self, clusters: usize) -> bool {
+        let (rows, columns) = (self.source.rows(), self.source.columns());
+        is_wide(clusters, columns) && rows.saturating_mul(clusters * columns) >= COSTLY_PASS
+    }
+
+    pub(crate) fn restarts(&self, clusters: usize) -> usize {
+        let default = if self.is_costly(clusters) {
+            1
+        } else {
+            DEFAULT_RESTARTS
+        };
+        self.settings.restarts.unwrap_or(default)
     }
 
     pub(crate) fn candidates(&self) -> usize {
         self.settings.candidates.unwrap_or(DEFAULT_CANDIDATES)
     }
 
-    pub(crate) fn seeder(&self) -> Seeder<'_> {
+    pub(crate) fn seeder<'b>(&'b self, rows: Block<'b>) -> Seeder<'b> {
         Seeder {
-            rows: self.sample(),
-            tiles: Tiles::new(self.sample()),
+            rows,
+            tiles: Tiles::new(rows),
             reserve: &self.distinct,
             monitor: &self.settings.monitor,
         }
@@ -121,7 +139,7 @@ impl<'a> Problem<'a> {
             max_iterations: self.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS),
             least_shift: tolerance * sigma,
             accelerated: false,
-            may_stall: false,
+            least_gain: None,
             monitor: &self.settings.monitor,
         }
     }

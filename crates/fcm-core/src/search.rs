@@ -1,6 +1,6 @@
 //! Restarts: seed and iterate on the sample, then finish the best on all rows.
 
-use icc_kernels::{Points, Source, Sums, random_stream, squared_distance};
+use icc_kernels::{Points, Precision, Source, Sums, random_stream, squared_distance};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -17,6 +17,12 @@ const SAMPLE_LOOSENESS: f64 = 50.0;
 /// Sampling error can misrank optima whose objectives are within this share of each other.
 const FINALIST_MARGIN: f64 = 0.06;
 const MOST_FINALISTS: usize = 8;
+/// Without a given tolerance, a large fit ends once eight steps gain less than this share.
+const STALL_GAIN: f64 = 5e-5;
+/// Among hundreds of centres, a few are nearly always still on the move.
+const COSTLY_STALL_GAIN: f64 = 2e-4;
+/// Passes have reduced precision until the centres move less than this share of the rows' length.
+const REDUCED_SHIFT: f64 = 5e-4;
 /// A source of up to this many samples has noise enough of its own to rerank the finalists as they
 /// settle, and is small enough to finish them all.
 const FINISH_ALL_SAMPLES: usize = 8;
@@ -37,7 +43,7 @@ fn restarts<T: Send>(
     clusters: usize,
     run: impl Fn(&dyn Source, Points) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let seeder = problem.seeder();
+    let seeder = problem.seeder(problem.sample());
     let restart = |restart: usize| {
         let mut random = random_stream(problem.settings.seed, restart as u64);
         let none = Points::zeros(0, problem.source.columns());
@@ -46,7 +52,7 @@ fn restarts<T: Send>(
             seeder.complete(none, clusters, problem.candidates(), &mut random)?,
         )
     };
-    (0..problem.restarts())
+    (0..problem.restarts(clusters))
         .into_par_iter()
         .map(restart)
         .collect()
@@ -77,10 +83,10 @@ pub(crate) fn best_start(
 pub(crate) fn minimise(
     problem: &Problem<'_>,
     clusters: usize,
-    pass: impl Fn(&dyn Source, &Points) -> Result<Sums> + Sync,
+    pass: impl Fn(&dyn Source, &Points, Precision) -> Result<Sums> + Sync,
 ) -> Result<Run> {
     let run = |source: &dyn Source, start: Points, limits: Limits<'_>| {
-        alternate(start, limits, |centres, _| pass(source, centres))
+        descend(problem, source, start, limits, &pass)
     };
     if let Some(start) = &problem.settings.start {
         return run(problem.source, start.clone(), problem.limits());
@@ -89,7 +95,8 @@ pub(crate) fn minimise(
         // Among few rows, a crisp objective has too many corners to leap over.
         accelerated: problem.settings.method.is_fuzzy() || problem.is_sampled(),
         // A flat valley is long, and where in it the centres rest is only sampling noise.
-        may_stall: problem.is_sampled() && problem.settings.tolerance.is_none(),
+        least_gain: (problem.is_sampled() && problem.settings.tolerance.is_none())
+            .then_some(STALL_GAIN),
         ..problem.limits()
     };
     if !problem.is_sampled() {
@@ -98,7 +105,7 @@ pub(crate) fn minimise(
         })
         .map(best);
     }
-    let start = if limits.least_shift == 0.0 && problem.restarts() == 1 {
+    let start = if limits.least_shift == 0.0 && problem.restarts(clusters) == 1 {
         restarts(problem, clusters, |_, start| Ok(start))?.swap_remove(0)
     } else {
         let loose = Limits {
@@ -107,7 +114,7 @@ pub(crate) fn minimise(
         };
         let on_sample = |sample: &dyn Source, start| run(sample, start, loose);
         let mut runs = restarts(problem, clusters, on_sample)?;
-        if clusters > 1 && problem.restarts() > 1 {
+        if clusters > 1 && problem.restarts(clusters) > 1 {
             relocate(problem, &mut runs, on_sample)?;
         }
         let finalists = finalists(problem, &runs);
@@ -122,7 +129,47 @@ pub(crate) fn minimise(
     run(problem.source, start, limits)
 }
 
-fn best(mut runs: Vec<Run>) -> Run {
+/// Iterates on all rows from the start that a search of its own has found for a costly fit.
+pub(crate) fn finish(
+    problem: &Problem<'_>,
+    start: Points,
+    pass: impl Fn(&dyn Source, &Points, Precision) -> Result<Sums>,
+) -> Result<Run> {
+    let limits = Limits {
+        accelerated: true,
+        least_gain: problem
+            .settings
+            .tolerance
+            .is_none()
+            .then_some(COSTLY_STALL_GAIN),
+        ..problem.limits()
+    };
+    descend(problem, problem.source, start, limits, pass)
+}
+
+/// Iterates at reduced precision while its error is small beside the steps, and then at full.
+fn descend(
+    problem: &Problem<'_>,
+    source: &dyn Source,
+    start: Points,
+    limits: Limits<'_>,
+    pass: impl Fn(&dyn Source, &Points, Precision) -> Result<Sums>,
+) -> Result<Run> {
+    let offset: f64 = problem.spread.mean.iter().map(|mean| mean * mean).sum();
+    let least = REDUCED_SHIFT.powi(2) * (problem.spread.variance() + offset) * start.rows() as f64;
+    let (mut precision, mut last) = (Precision::Reduced, Vec::new());
+    alternate(start, limits, |centres, _| {
+        if precision == Precision::Reduced {
+            if !last.is_empty() && f64::from(squared_distance(&last, centres.values())) < least {
+                precision = Precision::Full;
+            }
+            centres.values().clone_into(&mut last);
+        }
+        pass(source, centres, precision)
+    })
+}
+
+pub(crate) fn best(mut runs: Vec<Run>) -> Run {
     runs.swap_remove(lowest(runs.iter().map(|run| run.objective)))
 }
 
@@ -133,7 +180,7 @@ fn relocate(
     runs: &mut Vec<Run>,
     run: impl Fn(&dyn Source, Points) -> Result<Run> + Sync,
 ) -> Result<()> {
-    let seeder = problem.seeder();
+    let seeder = problem.seeder(problem.sample());
     // If all starts did equally well, there is little to search for.
     let mut bar = runs.iter().map(|run| run.objective).fold(0.0, f64::max);
     for _ in 0..RELOCATION_ROUNDS {
@@ -157,7 +204,9 @@ fn relocate(
                 seeder.complete(kept, centres.rows(), RELOCATION_CANDIDATES, &mut random)?;
             run(&problem.sample(), start)
         };
-        let attempts = (0..2 * problem.restarts()).into_par_iter().map(attempt);
+        let attempts = (0..2 * problem.restarts(runs[0].centres.rows()))
+            .into_par_iter()
+            .map(attempt);
         let found: Vec<Run> = attempts.collect::<Result<_>>()?;
         runs.extend(found);
     }
@@ -207,7 +256,7 @@ fn finalists(problem: &Problem<'_>, runs: &[Run]) -> Vec<Run> {
 fn best_on_all_rows(
     problem: &Problem<'_>,
     mut runs: Vec<Run>,
-    pass: impl Fn(&dyn Source, &Points) -> Result<Sums>,
+    pass: impl Fn(&dyn Source, &Points, Precision) -> Result<Sums>,
 ) -> Result<Points> {
     if runs.len() == 1 {
         return Ok(runs.swap_remove(0).centres);
@@ -215,7 +264,7 @@ fn best_on_all_rows(
     let mut objectives = Vec::new();
     for run in &mut runs {
         problem.settings.monitor.check()?;
-        let sums = pass(problem.source, &run.centres)?;
+        let sums = pass(problem.source, &run.centres, Precision::Full)?;
         let next = step(&run.centres, &sums).centres;
         // Moving a centre to its mean gains its mass times the squared distance moved.
         let moves = next.iter().zip(run.centres.iter());

@@ -60,7 +60,8 @@ impl Settings {
         self
     }
 
-    /// The number of seeded starts, of which the best is kept. The default is 10.
+    /// The number of seeded starts, of which the best is kept. The default is 10, and 1 for a
+    /// large fit with at least 48 columns and 32 clusters.
     pub fn restarts(mut self, restarts: impl Into<Option<usize>>) -> Self {
         self.restarts = restarts.into();
         self

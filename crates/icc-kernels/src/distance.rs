@@ -3,14 +3,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::{Block, Stripe, TILE_ROWS, Tile, product::combine, with_simd};
+use crate::{Block, Stripe, TILE_ROWS, Tile, long_rows, product::combine, with_simd};
 
 /// From this many columns, `|x|² − 2x·v + |v|²` is faster than summing squared differences.
 const PRODUCT_FORM_COLUMNS: usize = 24;
 /// The product form has a fixed cost per tile, which fewer centres do not repay.
 const PRODUCT_FORM_CENTRES: usize = 12;
 /// A distance below this share of `|x|² + |v|²` has lost too many digits to cancellation.
-const CANCELLATION: f32 = 1.0 / 128.0;
+pub(crate) const CANCELLATION: f32 = 1.0 / 128.0;
 
 /// Points to measure distances to, prepared once for many tiles.
 #[derive(Clone, Debug)]
@@ -73,6 +73,25 @@ impl Tile {
     }
 }
 
+impl Block<'_> {
+    /// Each row's squared distance from `point`, on this thread.
+    pub fn squared_distances(&self, point: &[f32]) -> Vec<f32> {
+        let point = Block::new(point, self.columns());
+        let (mut tile, mut out) = (Tile::new(self.columns()), Tile::new(1));
+        let mut distances = Vec::with_capacity(self.rows());
+        for rows in self.chunks(TILE_ROWS) {
+            if long_rows::suit(point) {
+                with_simd!(simd => long_rows::distances(simd, rows, point, &mut out));
+            } else {
+                tile.load(rows);
+                tile.squared_distances(&Centres::exact(point), &mut out);
+            }
+            distances.extend_from_slice(&out[0][..rows.rows()]);
+        }
+        distances
+    }
+}
+
 #[simd]
 fn products_to_distances<S: Simd>(
     simd: S,
@@ -122,6 +141,30 @@ fn distances_to_one<S: Simd>(simd: S, tile: &[Stripe], row: usize, centre: &[f32
         }
     }
     (sums[0] + sums[1]) + (sums[2] + sums[3])
+}
+
+/// The share of `|x|² + |v|²` by which rounding can move a squared distance, in either form.
+pub(crate) fn rounding_share(columns: usize) -> f32 {
+    (columns + 8) as f32 * f32::EPSILON
+}
+
+/// [`squared_distance`] in the widest vectors, whose sum depends on the instruction set.
+#[inline(always)]
+pub(crate) fn squared_distance_along<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+    let (lanes, mut sums) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); 2]);
+    let (a, b) = (a.chunks_exact(2 * lanes), b.chunks_exact(2 * lanes));
+    let rest = match a.remainder() {
+        [] => 0.0,
+        rest => squared_distance(rest, b.remainder()),
+    };
+    for (a, b) in a.zip(b) {
+        for (index, sum) in sums.iter_mut().enumerate() {
+            let difference = S::f32s::from_slice(simd, &a[index * lanes..][..lanes])
+                - S::f32s::from_slice(simd, &b[index * lanes..][..lanes]);
+            *sum = difference.mul_add(difference, *sum);
+        }
+    }
+    (sums[0] + sums[1]).reduce_sum() + rest
 }
 
 /// The squared distance between two points. For many pairs, [`Tile`] is several times faster.

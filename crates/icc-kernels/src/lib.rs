@@ -17,8 +17,10 @@ macro_rules! for_count {
     };
 }
 
+mod directions;
 mod distance;
 mod ellipsoid;
+mod long_rows;
 mod moments;
 mod monitor;
 mod pairs;
@@ -27,6 +29,7 @@ mod points;
 mod potential;
 mod prefetch;
 mod product;
+mod quantised;
 mod random;
 mod sample;
 pub mod simd;
@@ -35,11 +38,15 @@ mod spread;
 mod tile;
 mod transpose;
 
+pub use directions::Directions;
 pub use distance::{Centres, squared_distance};
 pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
+pub use long_rows::LONG_ROW;
 pub use monitor::{Interrupted, Monitor, Progress};
 pub use pairs::{PairHistogram, Pairs};
-pub use pass::{JeffreysColumn, Pass, Rule, Sums, Weighting, add_all};
+pub use pass::{
+    JeffreysColumn, Pass, Precision, Rule, Sums, Weighting, add_all, first_largest, is_wide,
+};
 pub use points::{Block, Points};
 pub use potential::Potential;
 pub use random::{Random, random_stream, standard_normal};

@@ -32,20 +32,24 @@ pub(crate) fn add_sparse_rows<S: Simd>(
         while members != 0 {
             let row = members.trailing_zeros() as usize;
             members &= members - 1;
-            let (mut sums, mut values) = (
-                sums.chunks_exact_mut(lanes),
-                rows.row(row).chunks_exact(lanes),
-            );
-            for (sums, values) in (&mut sums).zip(&mut values) {
-                let before = S::f32s::from_slice(simd, sums);
-                S::f32s::from_slice(simd, values)
-                    .mul_add(weights[row], before)
-                    .store_slice(sums);
-            }
-            for (sum, value) in sums.into_remainder().iter_mut().zip(values.remainder()) {
-                *sum += weights[row] * value;
-            }
+            add_multiple(simd, sums, weights[row], rows.row(row));
         }
+    }
+}
+
+/// Adds `factor` times `values` to `sums`.
+#[inline(always)]
+pub(crate) fn add_multiple<S: Simd>(simd: S, sums: &mut [f32], factor: f32, values: &[f32]) {
+    let lanes = S::f32s::LEN;
+    let (mut sums, mut values) = (sums.chunks_exact_mut(lanes), values.chunks_exact(lanes));
+    for (sums, values) in (&mut sums).zip(&mut values) {
+        let before = S::f32s::from_slice(simd, sums);
+        S::f32s::from_slice(simd, values)
+            .mul_add(factor, before)
+            .store_slice(sums);
+    }
+    for (sum, value) in sums.into_remainder().iter_mut().zip(values.remainder()) {
+        *sum += factor * value;
     }
 }
 
@@ -61,11 +65,14 @@ pub(crate) fn add_weighted_rows<S: Simd>(
     out: &mut [f32],
 ) {
     let ahead = &mut fetch_next.then(|| Prefetcher::by_lines(rows.values()));
-    // Sums and weights together fit in sixteen registers, in whatever order they are loaded.
+    // Sums and weights together fit in the registers, of which AVX-512 has 32 and others 16.
     let mut column = 0;
     while column < rows.columns() {
         let left = rows.columns() - column;
         column += match left / S::f32s::LEN {
+            4.. if S::f32s::LEN == 16 && weights.len() >= 24 => {
+                along_columns::<S, 6, 4>(simd, weights, rows, column, ahead, out)
+            }
             4.. => along_columns::<S, 3, 4>(simd, weights, rows, column, ahead, out),
             2.. => along_columns::<S, 4, 2>(simd, weights, rows, column, ahead, out),
             1 => along_columns::<S, 7, 1>(simd, weights, rows, column, ahead, out),

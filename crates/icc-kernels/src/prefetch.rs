@@ -15,9 +15,9 @@ pub(crate) struct Prefetcher {
 impl Prefetcher {
     /// Covers as many values again as `values` has, in `steps` steps of at most a cache line.
     #[inline(always)]
-    pub(crate) fn after(values: &[f32], steps: usize) -> Self {
+    pub(crate) fn after<T>(values: &[T], steps: usize) -> Self {
         Self {
-            next: values.as_ptr_range().end,
+            next: values.as_ptr_range().end.cast(),
             stride: (size_of_val(values) / steps.max(1)).min(LINE_BYTES),
         }
     }

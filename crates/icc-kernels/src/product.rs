@@ -47,6 +47,9 @@ pub(crate) fn combine<S: Simd, const DISTANCE: bool>(
         for_count!(tile.len(), COLUMNS in [1 2 3 4 5 6 7 8] =>
             few_columns::<S, COLUMNS>(simd, matrix, tile, out),
             _ => combine_in_registers::<S, DISTANCE, 2, 4>(simd, matrix, tile, out));
+    } else if S::f32s::LEN == 16 && matrix.rows() >= 24 {
+        // AVX-512 has 32 registers, and larger blocks spare loads from a tile that outgrows L1.
+        combine_in_registers::<S, DISTANCE, 6, 4>(simd, matrix, tile, out);
     } else {
         combine_in_registers::<S, DISTANCE, 3, 4>(simd, matrix, tile, out);
     }

@@ -13,6 +13,9 @@ pub const LEAST_DISTANCE: f32 = 1e-36;
 /// Squared distances that overflowed are brought back to this.
 pub const FARTHEST: f32 = 1e37;
 
+/// Adding this rounds to a whole number and leaves it in the low bits.
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
+
 /// The `f32` lanes of the widest vectors there are.
 pub(crate) const MOST_LANES: usize = 16;
 
@@ -75,6 +78,12 @@ fn chosen() -> (&'static str, Level) {
 /// The base-2 logarithm of positive, normal numbers, to a relative error of 8e-6.
 #[inline(always)]
 pub fn log2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    log2_each(simd, [x])[0]
+}
+
+/// [`log2`] of several vectors step by step, so that their long chains of operations overlap.
+#[inline(always)]
+pub(crate) fn log2_each<S: Simd, const N: usize>(simd: S, mut x: [S::f32s; N]) -> [S::f32s; N] {
     // A minimax fit of log2(1 + f) / f. Splitting at √½ keeps results near log2(1) accurate.
     const SERIES: [f32; 6] = [
         -0.206_190_72,
@@ -84,42 +93,63 @@ pub fn log2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
         -0.721_206_37,
         1.442_701_6,
     ];
-    let bits: S::i32s = x.bitcast();
-    let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let fraction = (bits - (exponent << 23)).bitcast::<S::f32s>() - 1.0;
-    polynomial(simd, SERIES, fraction).mul_add(fraction, S::f32s::float_from(exponent))
+    let mut fractions = x;
+    for index in 0..N {
+        let bits: S::i32s = x[index].bitcast();
+        let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+        fractions[index] = (bits - (exponent << 23)).bitcast::<S::f32s>() - 1.0;
+        x[index] = S::f32s::float_from(exponent);
+    }
+    let series = polynomial(simd, SERIES, fractions);
+    for index in 0..N {
+        x[index] = series[index].mul_add(fractions[index], x[index]);
+    }
+    x
 }
 
 /// Two to a power below 127, to a relative error of 3e-6. Results stop falling at 2⁻¹²⁵.
 #[inline(always)]
 pub fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    exp2_in_range(simd, x.max(-125.0))
+    exp2_each(simd, [x.max(-125.0)])[0]
 }
 
 /// [`exp2`] of powers above `least`, which is at least −125, and zero for the rest.
 #[inline(always)]
 pub fn exp2_above<S: Simd>(simd: S, x: S::f32s, least: f32) -> S::f32s {
-    only_where::<S>(x.simd_gt(least), exp2_in_range(simd, x))
+    only_where::<S>(x.simd_gt(least), exp2_each(simd, [x])[0])
 }
 
+/// [`exp2`] of several vectors step by step, for powers from −125.
 #[inline(always)]
-fn exp2_in_range<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub(crate) fn exp2_each<S: Simd, const N: usize>(simd: S, mut x: [S::f32s; N]) -> [S::f32s; N] {
     // A minimax fit of 2^f on [−½, ½], exact at zero.
     const SERIES: [f32; 5] = [0.009_582_853, 0.055_906_422, 0.240_240_99, 0.693_124_2, 1.0];
-    // Adding this rounds to a whole number and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    let shifted = x + ROUNDER;
-    let power = polynomial(simd, SERIES, x - (shifted - ROUNDER));
-    (power.bitcast::<S::i32s>() + (shifted.bitcast::<S::i32s>() << 23)).bitcast()
+    let mut shifted = x;
+    for index in 0..N {
+        shifted[index] += ROUNDER;
+        x[index] -= shifted[index] - ROUNDER;
+    }
+    let mut powers = polynomial(simd, SERIES, x);
+    for index in 0..N {
+        let exponent = shifted[index].bitcast::<S::i32s>() << 23;
+        powers[index] = (powers[index].bitcast::<S::i32s>() + exponent).bitcast();
+    }
+    powers
 }
 
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(simd: S, series: [f32; N], x: S::f32s) -> S::f32s {
-    let mut sum = S::f32s::splat(simd, series[0]);
+fn polynomial<S: Simd, const TERMS: usize, const N: usize>(
+    simd: S,
+    series: [f32; TERMS],
+    x: [S::f32s; N],
+) -> [S::f32s; N] {
+    let mut sums = [S::f32s::splat(simd, series[0]); N];
     for &coefficient in &series[1..] {
-        sum = sum.mul_add(x, coefficient);
+        for index in 0..N {
+            sums[index] = sums[index].mul_add(x[index], coefficient);
+        }
     }
-    sum
+    sums
 }
 
 /// `values` where `kept`, and zero elsewhere, in fewer instructions than `select`.

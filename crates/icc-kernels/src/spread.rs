@@ -1,9 +1,9 @@
 //! The weight, mean and variance of rows, in `f64`.
 
-use fearless_simd::{f32x4, f64x4, prelude::*};
+use fearless_simd::{f64x4, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::{Block, Interrupted, Source, map_in_order, with_simd};
+use crate::{Block, Interrupted, Source, map_in_order, prefetch::Prefetcher, with_simd};
 
 const PIECE_ROWS: usize = 8192;
 
@@ -71,27 +71,30 @@ fn measure<S: Simd>(simd: S, block: Block<'_>) -> Spread {
     // Offsets from a row that counts keep the squares from cancelling.
     let origin = block.row(weights.clone().position(|weight| weight > 0.0).unwrap_or(0));
     let (mut mean, mut scatter) = (Vec::with_capacity(origin.len()), 0.0);
-    let mut magnitudes = f32x4::splat(simd, 0.0);
-    let mut offsets = vec![[f64x4::splat(simd, 0.0); 2]; origin.len().div_ceil(4)];
-    for rows in block.chunks(32) {
-        for (quad, totals) in offsets.iter_mut().enumerate() {
-            let widen =
-                |values: f32x4<S>| f64x4::load_array(simd, values.to_array().map(f64::from));
-            let origin = widen(load_quad(simd, origin, quad));
-            let [mut sums, mut squares] = *totals;
-            for (index, row) in rows.iter().enumerate() {
-                let values = load_quad(simd, row, quad);
-                magnitudes = magnitudes.max(values.abs());
-                let offset = widen(values) - origin;
-                let weighted = offset * f64::from(rows.weight(index));
-                sums += weighted;
-                squares = weighted.mul_add(offset, squares);
-            }
-            *totals = [sums, squares];
+    let padded = origin.len().next_multiple_of(4);
+    let [mut sums, mut squares, mut magnitudes] = [(); 3].map(|()| vec![0.0; padded]);
+    let wide = origin.len() / 16 * 16;
+    for rows in block.chunks(if wide > 0 { 8 } else { 32 }) {
+        let mut ahead = Prefetcher::by_lines(rows.values());
+        for first in (0..wide).step_by(8) {
+            ahead.fetch(8 * rows.rows());
+            let totals = [
+                &mut sums[first..],
+                &mut squares[first..],
+                &mut magnitudes[first..],
+            ];
+            add_columns::<S, f64x8<S>, 8>(simd, rows, origin, first, totals);
+        }
+        for first in (wide..padded).step_by(4) {
+            let totals = [
+                &mut sums[first..],
+                &mut squares[first..],
+                &mut magnitudes[first..],
+            ];
+            add_columns::<S, f64x4<S>, 4>(simd, rows, origin, first, totals);
         }
     }
-    for (column, &origin) in origin.iter().enumerate() {
-        let [sum, square] = offsets[column / 4].map(|totals| totals[column % 4]);
+    for ((&origin, sum), square) in origin.iter().zip(sums).zip(squares) {
         let offset = sum / weight.max(f64::MIN_POSITIVE);
         mean.push(f64::from(origin) + offset);
         scatter += square - sum * offset;
@@ -100,17 +103,44 @@ fn measure<S: Simd>(simd: S, block: Block<'_>) -> Spread {
         weight,
         mean,
         scatter,
-        magnitude: magnitudes.reduce_max(),
+        magnitude: magnitudes.into_iter().fold(0.0, f64::max) as f32,
         least_weight,
     }
 }
 
-/// Four columns of a row, with zeros beyond its end.
+/// Adds `N` columns from `first` to the sums of offsets, of their squares, and to the magnitudes.
 #[inline(always)]
-fn load_quad<S: Simd>(simd: S, row: &[f32], quad: usize) -> f32x4<S> {
-    let rest = &row[4 * quad..];
-    match rest.first_chunk::<4>() {
-        Some(values) => f32x4::load_array_ref(simd, values),
-        None => f32x4::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0.0)),
+fn add_columns<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(
+    simd: S,
+    rows: Block<'_>,
+    origin: &[f32],
+    first: usize,
+    totals: [&mut [f64]; 3],
+) {
+    let origin = load::<S, V, N>(simd, &origin[first..]);
+    let mut sums = V::from_slice(simd, &totals[0][..N]);
+    let mut squares = V::from_slice(simd, &totals[1][..N]);
+    let mut magnitudes = V::from_slice(simd, &totals[2][..N]);
+    for (index, row) in rows.iter().enumerate() {
+        let values = load::<S, V, N>(simd, &row[first..]);
+        magnitudes = magnitudes.max(values.abs());
+        let offset = values - origin;
+        let weighted = offset * f64::from(rows.weight(index));
+        sums += weighted;
+        squares = weighted.mul_add(offset, squares);
     }
+    sums.store_slice(&mut totals[0][..N]);
+    squares.store_slice(&mut totals[1][..N]);
+    magnitudes.store_slice(&mut totals[2][..N]);
+}
+
+/// The first `N` values, with zeros beyond their end.
+#[inline(always)]
+fn load<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(simd: S, values: &[f32]) -> V {
+    let mut wide = [0.0; N];
+    match values.first_chunk::<N>() {
+        Some(values) => (0..N).for_each(|lane| wide[lane] = values[lane].into()),
+        None => (0..N).for_each(|lane| wide[lane] = values.get(lane).map_or(0.0, |&it| it.into())),
+    }
+    V::from_slice(simd, &wide)
 }

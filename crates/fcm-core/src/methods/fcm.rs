@@ -2,12 +2,12 @@
 
 use icc_kernels::{Pass, Points, Rule, Source, Sums, Weighting};
 
-use super::{Algorithm, Fit, separately};
+use super::{Algorithm, Fit, kmeans, separately};
 use crate::{
     Result,
     alternate::{Run, alternate},
     problem::Problem,
-    search::minimise,
+    search::{finish, minimise},
 };
 
 pub(super) struct Fcm;
@@ -24,9 +24,15 @@ impl Algorithm for Fcm {
 /// The best FCM run, from which several other methods start.
 pub(crate) fn run(problem: &Problem<'_>, clusters: usize) -> Result<Run> {
     let rule = Rule::Fuzzy { m: problem.m };
-    minimise(problem, clusters, |source, centres| {
-        sums(source, centres, &rule)
-    })
+    let pass = |source: &dyn Source, centres: &Points, precision| {
+        let pass = Pass::new(centres, rule.clone()).precision(precision);
+        Ok(pass.run(source, Weighting::Powered)?)
+    };
+    // The passes of k-means are several times as fast.
+    match kmeans::best_start(problem, clusters)? {
+        Some(start) => finish(problem, start, pass),
+        None => minimise(problem, clusters, pass),
+    }
 }
 
 /// One pass with Euclidean distances.

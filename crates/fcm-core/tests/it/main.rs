@@ -10,6 +10,7 @@ mod reference_values;
 #[path = "../../../icc-kernels/tests/support/streamed.rs"]
 mod streamed;
 mod twins;
+mod wide;
 
 use fcm_core::{Clustering, Linkage, Method, Points, Settings};
 use icc_kernels::{random_stream, standard_normal};

@@ -21,17 +21,17 @@ const SPARSE_SUMS: usize = 400;
 /// A sum whose lanes are added together only at the end of the piece.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Lanes([f32; MOST_LANES]);
+pub(super) struct Lanes([f32; MOST_LANES]);
 
 impl Lanes {
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, vector: S::f32s) {
+    pub(super) fn add<S: Simd>(&mut self, simd: S, vector: S::f32s) {
         let lanes = &mut self.0[..S::f32s::LEN];
         (vector + S::f32s::from_slice(simd, lanes)).store_slice(lanes);
     }
 
     #[inline(always)]
-    fn take<S: Simd>(&mut self, simd: S) -> f64 {
+    pub(super) fn take<S: Simd>(&mut self, simd: S) -> f64 {
         let lanes = std::mem::take(self).0;
         f64::from(S::f32s::from_slice(simd, &lanes[..S::f32s::LEN]).reduce_sum())
     }

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use super::{Weighting, rule::Normaliser};
 use crate::{
     Stripe, TILE_ROWS,
-    simd::{FARTHEST, LEAST_DISTANCE, exp2, exp2_above, log2, minima, only_where},
+    simd::{FARTHEST, LEAST_DISTANCE, exp2, exp2_each, log2, log2_each, minima, only_where},
 };
 
 /// Smaller shares of a row count as zero, because subnormal numbers are very slow.
@@ -145,9 +145,6 @@ fn whole_powers<S: Simd, const POWERED: bool, const SQUARINGS: u32>(
 }
 
 /// The same for any `m`, from `1 / r`, which takes no division.
-///
-/// The processor overlaps the long chains of several vectors only while each loop is short, and
-/// `black_box` keeps the compiler from joining the loops.
 #[inline(always)]
 fn any_powers<S: Simd, const POWERED: bool>(
     simd: S,
@@ -164,29 +161,30 @@ fn any_powers<S: Simd, const POWERED: bool>(
         most.store::<S>(row, (floored * 2f32.powi(-LEAST_SHARE_LOG2)).min(FARTHEST));
         units.store::<S>(row, floored.recip());
     }
-    for stripe in stripes.iter_mut() {
-        for row in rows() {
-            // In this form the nearest centre gets exactly one.
-            let excess = stripe.load(simd, row).min(most.load(simd, row)) - least.load(simd, row);
-            stripe.store::<S>(row, excess.mul_add(units.load(simd, row), 1.0));
-        }
-    }
-    let exponent = (m / (1.0 - m)) as f32;
+    let (lanes, exponent) = (S::f32s::LEN, (m / (1.0 - m)) as f32);
     for stripe in stripes {
-        for row in rows() {
-            powers.store::<S>(row, log2(simd, stripe.load(simd, row)) * exponent);
-        }
-        black_box(&mut powers);
-        for row in rows() {
-            let power = exp2_above(simd, powers.load(simd, row), LEAST_SHARE_LOG2 as f32);
-            powers.store::<S>(row, power);
-        }
-        black_box(&mut powers);
-        for row in rows() {
-            let power = powers.load(simd, row);
-            let share = power * stripe.load(simd, row);
-            totals.store::<S>(row, totals.load(simd, row) + share);
-            stripe.store::<S>(row, if POWERED { power } else { share });
+        for first in (0..TILE_ROWS).step_by(4 * lanes) {
+            let mut inverse_ratios = [S::f32s::splat(simd, 0.0); 4];
+            for (index, ratio) in inverse_ratios.iter_mut().enumerate() {
+                let row = first + index * lanes;
+                // In this form the nearest centre gets exactly one.
+                let excess =
+                    stripe.load(simd, row).min(most.load(simd, row)) - least.load(simd, row);
+                *ratio = excess.mul_add(units.load(simd, row), 1.0);
+            }
+            let mut logarithms = log2_each(simd, inverse_ratios);
+            for logarithm in &mut logarithms {
+                *logarithm *= exponent;
+            }
+            let powers = exp2_each(simd, logarithms);
+            for index in 0..4 {
+                let row = first + index * lanes;
+                let counts = logarithms[index].simd_gt(LEAST_SHARE_LOG2 as f32);
+                let power = only_where::<S>(counts, powers[index]);
+                let share = power * inverse_ratios[index];
+                totals.store::<S>(row, totals.load(simd, row) + share);
+                stripe.store::<S>(row, if POWERED { power } else { share });
+            }
         }
     }
     let mut inverses = Stripe::ZERO;
@@ -194,6 +192,7 @@ fn any_powers<S: Simd, const POWERED: bool>(
         inverses.store::<S>(row, totals.load(simd, row).recip());
         powers.store::<S>(row, log2(simd, totals.load(simd, row)) * (1.0 - m) as f32);
     }
+    // The long chains of several vectors overlap only while the two loops are kept apart.
     black_box(&mut powers);
     for row in rows() {
         powers.store::<S>(row, exp2(simd, powers.load(simd, row)));

@@ -2,6 +2,7 @@
 
 mod pass;
 mod vector;
+mod wide;
 
 use icc_kernels::{Points, random_stream, simd, standard_normal};
 

@@ -1,4 +1,4 @@
-use icc_kernels::{Pass, Points, Rule, Sums, Weighting};
+use icc_kernels::{Block, Pass, Points, Rule, Sums, Weighting};
 
 use crate::{normal_points, plain_distance};
 
@@ -15,7 +15,34 @@ fn plain_memberships(distances: &[f64], rule: &Rule) -> Vec<f64> {
         .collect()
 }
 
-fn assert_close(found: &[f64], expected: &[f64], scale: f64) {
+pub fn plain_sums(rows: Block<'_>, centres: &Points, rule: &Rule, weighting: Weighting) -> Sums {
+    let m = if let Rule::Fuzzy { m } = rule {
+        *m
+    } else {
+        1.0
+    };
+    let power = if weighting == Weighting::Powered {
+        m
+    } else {
+        1.0
+    };
+    let mut sums = Sums::zeros(centres.rows(), centres.columns());
+    for (row, point) in rows.iter().enumerate() {
+        let weight = f64::from(rows.weight(row));
+        let distances: Vec<_> = centres.iter().map(|v| plain_distance(point, v)).collect();
+        for (cluster, u) in plain_memberships(&distances, rule).into_iter().enumerate() {
+            sums.objective += weight * u.powf(m) * distances[cluster];
+            let share = weight * u.powf(power);
+            sums.mass[cluster] += share;
+            for (sum, &x) in sums.moments[cluster * point.len()..].iter_mut().zip(point) {
+                *sum += share * f64::from(x);
+            }
+        }
+    }
+    sums
+}
+
+pub fn assert_close(found: &[f64], expected: &[f64], scale: f64) {
     for (found, expected) in found.iter().zip(expected) {
         assert!(
             (found - expected).abs() <= 1e-4 * scale,
@@ -40,6 +67,7 @@ fn the_fused_pass_matches_a_plain_one() {
         (66, 127, 7),
         (5, 300, 1),
         (70, 100, 12),
+        (97, 70, 37),
     ];
     for (rows, columns, clusters) in shapes {
         let (points, centres) = (
@@ -55,27 +83,15 @@ fn the_fused_pass_matches_a_plain_one() {
             };
             let pass = Pass::new(&centres, rule.clone());
             let memberships = pass.memberships(points.block());
-            for (weighting, power) in [(Weighting::Powered, m), (Weighting::Plain, 1.0)] {
-                let mut expected = Sums::zeros(clusters, columns);
-                for ((point, &weight), found) in points.iter().zip(&weights).zip(memberships.iter())
-                {
-                    let distances: Vec<_> =
-                        centres.iter().map(|v| plain_distance(point, v)).collect();
-                    for (cluster, u) in plain_memberships(&distances, &rule).into_iter().enumerate()
-                    {
-                        assert_close(&[f64::from(found[cluster])], &[u], 1.0);
-                        expected.objective += f64::from(weight) * u.powf(m) * distances[cluster];
-                        let share = f64::from(weight) * u.powf(power);
-                        expected.mass[cluster] += share;
-                        for (sum, &x) in expected.moments[cluster * columns..].iter_mut().zip(point)
-                        {
-                            *sum += share * f64::from(x);
-                        }
-                    }
-                }
-                let found = pass
-                    .run(&points.block().weighted(Some(&weights)), weighting)
-                    .unwrap();
+            for (point, found) in points.iter().zip(memberships.iter()) {
+                let distances: Vec<_> = centres.iter().map(|v| plain_distance(point, v)).collect();
+                let found: Vec<f64> = found.iter().map(|&it| it.into()).collect();
+                assert_close(&found, &plain_memberships(&distances, &rule), 1.0);
+            }
+            for weighting in [Weighting::Powered, Weighting::Plain] {
+                let rows = points.block().weighted(Some(&weights));
+                let expected = plain_sums(rows, &centres, &rule, weighting);
+                let found = pass.run(&rows, weighting).unwrap();
                 let scale = expected.mass.iter().copied().fold(0.0, f64::max);
                 assert_close(&found.mass, &expected.mass, scale);
                 assert_close(&found.moments, &expected.moments, scale);

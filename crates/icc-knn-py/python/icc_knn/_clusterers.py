@@ -10,7 +10,7 @@ from ._inputs import RandomState
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class _Seeded(Clusterer):
-    n_init: int = 10
+    n_init: int | None = None
     random_state: RandomState = 0
 
 
@@ -39,8 +39,9 @@ class FuzzyCMeans(_Fuzzy):
         How numeric columns are scaled before distances. The default is "standard".
     init : array of shape (n_clusters, n_features), optional
         Centres to start from, whose order is kept. The default is greedy k-means++.
-    n_init : int
-        Seeded starts, of which the best is kept.
+    n_init : int, optional
+        Seeded starts, of which the best is kept. The default is 10. A large fit with at least 48
+        columns and 32 clusters makes one, and improves it by exchanging centres.
     max_iter : int, optional
         The default is 300.
     tol : float, optional

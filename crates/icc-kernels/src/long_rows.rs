@@ -6,17 +6,18 @@ use fearless_simd_macros::simd;
 
 use crate::{Block, Tile, prefetch::Prefetcher, simd::sum_each};
 
-const LEAST_COLUMNS: usize = 96;
+/// Rows of this many columns fill enough vectors to be worked on as they lie.
+pub const LONG_ROW: usize = 96;
 const MOST_CENTRES: usize = 11;
 
 /// Whether this way is the quicker one for these centres.
-pub(super) fn suit(centres: Block<'_>) -> bool {
-    centres.columns() >= LEAST_COLUMNS && centres.rows() <= MOST_CENTRES
+pub(crate) fn suit(centres: Block<'_>) -> bool {
+    centres.columns() >= LONG_ROW && centres.rows() <= MOST_CENTRES
 }
 
 /// Sets `out[centre][row]` to the squared distance.
 #[simd]
-pub(super) fn distances<S: Simd>(simd: S, rows: Block<'_>, centres: Block<'_>, out: &mut Tile) {
+pub(crate) fn distances<S: Simd>(simd: S, rows: Block<'_>, centres: Block<'_>, out: &mut Tile) {
     out.set_rows(rows.rows());
     let steps = out.len().div_ceil(2) * (rows.columns() / S::f32s::LEN);
     for (first, rows) in (0..).step_by(4).zip(rows.chunks(4)) {
