@@ -1,6 +1,7 @@
 //! The rows to cluster, with their weights and known classes.
 
 use icc::{Contingency, InvalidPartition, MAX_GROUPS};
+use icc_kernels::Block;
 use icc_table::{Field, Reader, Schema, Table, Text};
 use ndarray::ArrayRef2;
 use serde::Serialize;
@@ -13,7 +14,13 @@ const CELLS_IN_MEMORY: usize = 10_000_000;
 #[derive(Debug)]
 pub(crate) enum Features<'a> {
     Table(Table),
+    Matrix(Block<'a>),
     File(&'a Reader),
+}
+
+/// A copy of a matrix, for the work that reads columns.
+pub(crate) fn table_of(rows: Block<'_>) -> Result<Table> {
+    Ok(Table::from_rows(rows.values(), rows.columns())?)
 }
 
 /// Rows to cluster. Missing cells are filled with their column's median, and a row with no values
@@ -81,6 +88,21 @@ impl<'a> Data<'a> {
         }
     }
 
+    /// Rows that are read where they lie, which spares a large matrix a copy of twice its size.
+    ///
+    /// # Errors
+    /// If the values do not fill a whole number of rows.
+    pub fn from_matrix(values: &'a [f32], columns: usize) -> Result<Self> {
+        if values.is_empty() || !values.len().is_multiple_of(columns) {
+            return Self::from_rows(values, columns);
+        }
+        let schema = Schema::of(&Table::from_rows(&vec![0.0; columns], columns)?.interpret(&[])?);
+        Ok(Self::new(
+            schema,
+            Features::Matrix(Block::new(values, columns)),
+        ))
+    }
+
     /// The features of `schema`, which [`Reader::roles`] gives. A file of more than ten million
     /// cells is [streamed](Self::streamed).
     pub fn from_reader(reader: &'a Reader, schema: Schema) -> Result<Self> {
@@ -103,7 +125,7 @@ impl<'a> Data<'a> {
 
     fn new(schema: Schema, features: Features<'a>) -> Self {
         let profiled = match features {
-            Features::Table(_) => ProfiledRows::ALL,
+            Features::Table(_) | Features::Matrix(_) => ProfiledRows::ALL,
             Features::File(reader) => ProfiledRows::of(reader, schema.features.len()),
         };
         Self {

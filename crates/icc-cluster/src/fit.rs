@@ -7,7 +7,7 @@ use icc_kernels::{Points, Rule, Source};
 use crate::{
     Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, Result,
     SAMPLE_ROWS, Sweep, analysis, count,
-    data::Features,
+    data::{Features, table_of},
     finding::findings_of_fit,
     remote::{Encoder, Remote},
     rows::{EncodedRows, LabelSink, number},
@@ -117,8 +117,12 @@ impl Clusterer {
         self.check(data)?;
         let scaling = scaling_for(self.method, self.scaling, Scaling::Standard);
         let mut rows = EncodedRows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
-        if let (Some(totals), Features::Table(sample)) = (totals, &data.features) {
-            rows.correct(sample, totals)?;
+        match (totals, &data.features) {
+            (Some(totals), Features::Table(sample)) => rows.correct(sample, totals)?,
+            (Some(totals), Features::Matrix(sample)) => {
+                rows.correct(&table_of(*sample)?, totals)?
+            }
+            _ => {}
         }
         let start = self
             .start

@@ -100,12 +100,17 @@ impl Given {
     /// The weights of `data`, with zero for the rows that are in no cluster.
     pub(crate) fn mask(&self, data: &Data<'_>) -> Result<Option<Vec<f32>>> {
         let rows = self.labels.len();
-        if let Features::Table(table) = &data.features {
+        let known = match &data.features {
+            Features::Table(table) => Some(table.rows()),
+            Features::Matrix(matrix) => Some(matrix.rows()),
+            Features::File(_) => None,
+        };
+        if let Some(known) = known {
             let entries = self
                 .memberships
                 .as_ref()
                 .map_or("labels", |_| "rows of memberships");
-            InvalidPartition::check_length(entries, rows, table.rows())?;
+            InvalidPartition::check_length(entries, rows, known)?;
         }
         // Unweighted columns are encoded without a copy.
         if data.weights.is_none() && !self.labels.contains(&LEFT_OUT) {

@@ -8,7 +8,10 @@ use icc_encoding::{
 use icc_kernels::{Block, Interrupted, Monitor, Points, Source, add_all, map_in_order};
 use icc_table::{Reader, Table};
 
-use crate::{ClusterError, ClusterModel, Data, InputSummary, Result, data::Features};
+use crate::{
+    ClusterError, ClusterModel, Data, InputSummary, Result,
+    data::{Features, table_of},
+};
 
 pub(crate) const PIECE_ROWS: usize = 8192;
 
@@ -74,6 +77,9 @@ impl EncodedRows {
         };
         let (encoding, store) = match &data.features {
             Features::Table(table) => encode_table(table, weights.as_deref(), scaling, &mut gaps)?,
+            Features::Matrix(rows) => {
+                encode_matrix(*rows, data, weights.as_deref(), scaling, &mut gaps)?
+            }
             Features::File(reader) => encode_file(
                 reader,
                 data,
@@ -225,6 +231,23 @@ fn encode_table(
     let encoded = encoding.encode(table)?;
     gaps.add(&encoded);
     Ok((encoding, Store::Memory(encoded.points)))
+}
+
+fn encode_matrix(
+    rows: Block<'_>,
+    data: &Data<'_>,
+    weights: Option<&[f32]>,
+    scaling: Scaling,
+    gaps: &mut Gaps,
+) -> Result<(Encoding, Store)> {
+    check_weights(weights, rows.rows())?;
+    match Encoding::of_matrix(rows.weighted(weights), &data.schema.names, scaling) {
+        Some((encoding, points)) => {
+            gaps.rows = rows.rows();
+            Ok((encoding, Store::Memory(points)))
+        }
+        None => encode_table(&table_of(rows)?, weights, scaling, gaps),
+    }
 }
 
 fn encode_file(

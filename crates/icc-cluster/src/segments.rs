@@ -6,7 +6,11 @@ use icc::InvalidPartition;
 use icc_kernels::Source;
 use icc_table::{Reader, Table};
 
-use crate::{Data, Profile, Result, data::Features, rows::EncodedRows};
+use crate::{
+    Data, Profile, Result,
+    data::{Features, table_of},
+    rows::EncodedRows,
+};
 
 /// Clusters in a file that is too large for memory are profiled from about this many cells,
 const SAMPLE_CELLS: usize = 1 << 20;
@@ -70,6 +74,7 @@ pub(crate) fn profiles(
     };
     let features = match &data.features {
         Features::Table(table) => data.profiled.select(table, 0),
+        Features::Matrix(rows) => Cow::Owned(table_of(*rows)?),
         Features::File(_) => Cow::Borrowed(&rows.profiled),
     };
     let mut profiles = profile(&features, &data.schema.features)?;

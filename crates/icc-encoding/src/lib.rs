@@ -5,6 +5,7 @@ mod cells;
 mod distribution;
 mod encode;
 mod error;
+mod matrix;
 mod number;
 pub mod pca;
 mod running;
@@ -194,6 +195,17 @@ impl Encoding {
                 code.factor = 1.0 / deviation;
             }
         }
+        let names = features.columns().iter().map(|column| column.name.clone());
+        Ok(Self::in_common_unit(names.collect(), codes, sizes, scaling))
+    }
+
+    /// Divides columns that keep the user's units by about the largest of their `sizes`.
+    fn in_common_unit(
+        names: Vec<String>,
+        mut codes: Vec<Code>,
+        sizes: Vec<f64>,
+        scaling: Scaling,
+    ) -> Self {
         let largest = sizes.into_iter().fold(0.0, f64::max);
         let mut unit = 1.0;
         if matches!(scaling, Scaling::Centred | Scaling::Raw) && largest.is_normal() {
@@ -206,13 +218,12 @@ impl Encoding {
                 }
             }
         }
-        let names = features.columns().iter().map(|column| column.name.clone());
-        Ok(Self {
-            names: names.collect(),
+        Self {
+            names,
             codes,
             scaling,
             unit,
-        })
+        }
     }
 
     /// Takes the columns at these positions out of all distances.

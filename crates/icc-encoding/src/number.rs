@@ -55,17 +55,33 @@ impl NumberCode {
         let median = thinned.quantile(0.5);
         let tail = (scaling == Scaling::Robust && raw.excess_kurtosis > HEAVY_TAILED)
             .then(|| tail_width(&thinned, median, &raw));
-        let bent = tail.map(|tail| sample.map(|value| bend(value, median, tail)).moments());
+        let bent = |tail| {
+            (
+                tail,
+                sample.map(|value| bend(value, median, tail)).moments(),
+            )
+        };
+        Self::of_moments(&raw, median, tail.map(bent), scaling)
+    }
+
+    /// The same from the column's moments, and its tail width and moments if it is `bent`.
+    pub(super) fn of_moments(
+        raw: &Moments,
+        median: f64,
+        bent: Option<(f64, Moments)>,
+        scaling: Scaling,
+    ) -> (Self, f64) {
+        let (tail, bent) = bent.unzip();
         let Moments {
             mean, deviation, ..
-        } = *bent.as_ref().unwrap_or(&raw);
+        } = *bent.as_ref().unwrap_or(raw);
         let (centre, factor) = match scaling {
             Scaling::Robust | Scaling::Standard if deviation.is_normal() => (mean, 1.0 / deviation),
             Scaling::Robust | Scaling::Standard => (mean, 0.0),
             Scaling::Centred => (median, 1.0),
             Scaling::Raw => (0.0, 1.0),
         };
-        let (far_below, far_above) = far_bounds(&raw);
+        let (far_below, far_above) = far_bounds(raw);
         let code = Self {
             median,
             tail,
@@ -116,7 +132,7 @@ impl NumberCode {
         let bent = self
             .tail
             .map_or(value, |tail| bend(value, self.median, tail));
-        ((bent - self.centre) * self.factor).clamp(-ENCODED_LIMIT, ENCODED_LIMIT) as f32
+        rescale(bent, self.centre, self.factor)
     }
 
     /// Encodes each value, and tells whether all were present and none was far.
@@ -158,6 +174,11 @@ impl NumberCode {
             && self.min <= self.max
             && self.tail.is_none_or(|tail| tail.is_finite() && tail > 0.0)
     }
+}
+
+#[inline(always)]
+pub(super) fn rescale(value: f64, centre: f64, factor: f64) -> f32 {
+    ((value - centre) * factor).clamp(-ENCODED_LIMIT, ENCODED_LIMIT) as f32
 }
 
 fn far_bounds(raw: &Moments) -> (f64, f64) {

@@ -65,19 +65,10 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// At most [`QUANTILE_SAMPLE`] rows, spread by the golden ratio so that no period in the
-    /// file's order can bias them.
+    /// The [`thinned_rows`].
     pub fn thinned(&self) -> Self {
-        let rows = self.values.len();
-        let pick = |all: &[f64]| -> Vec<f64> {
-            if rows <= QUANTILE_SAMPLE {
-                return all.to_vec();
-            }
-            let place = |draw: usize| (draw as f64 * 0.618_033_988_749_894_9).fract();
-            (0..QUANTILE_SAMPLE)
-                .map(|draw| all[(place(draw) * rows as f64) as usize])
-                .collect()
-        };
+        let rows = thinned_rows(self.values.len());
+        let pick = |all: &[f64]| Vec::from_iter(rows.iter().map(|&row| all[row]));
         Self {
             values: pick(&self.values).into(),
             weights: self.weights.as_deref().map(pick),
@@ -87,10 +78,9 @@ impl<'a> Sample<'a> {
     /// The smallest value with at least `share` of the weight at or below it.
     pub fn quantile(&self, share: f64) -> f64 {
         let Some(weights) = &self.weights else {
-            let rank = (share * self.values.len() as f64).ceil() as usize;
             let mut values = self.values.to_vec();
             return *values
-                .select_nth_unstable_by(rank.max(1) - 1, f64::total_cmp)
+                .select_nth_unstable_by(rank(share, self.values.len()), f64::total_cmp)
                 .1;
         };
         let mut pairs: Vec<_> = self.values.iter().zip(weights).collect();
@@ -111,41 +101,75 @@ impl<'a> Sample<'a> {
     }
 
     pub fn moments(&self) -> Moments {
-        let (mut min, mut max) = (LARGEST, -LARGEST);
-        for &value in self.values.iter() {
-            min = if value < min { value } else { min };
-            max = if value > max { value } else { max };
+        let [moments] = moments(self.values.as_chunks::<1>().0, self.weights.as_deref());
+        moments
+    }
+}
+
+/// At most [`QUANTILE_SAMPLE`] of `rows` rows, spread by the golden ratio so that no period in the
+/// file's order can bias them.
+pub(super) fn thinned_rows(rows: usize) -> Vec<usize> {
+    if rows <= QUANTILE_SAMPLE {
+        return (0..rows).collect();
+    }
+    let place = |draw: usize| (draw as f64 * 0.618_033_988_749_894_9).fract();
+    (0..QUANTILE_SAMPLE)
+        .map(|draw| (place(draw) * rows as f64) as usize)
+        .collect()
+}
+
+/// The place among `count` sorted values of the first with at least `share` of them at or below it.
+pub(super) fn rank(share: f64, count: usize) -> usize {
+    ((share * count as f64).ceil() as usize).max(1) - 1
+}
+
+/// The moments of `N` columns side by side. A column's do not depend on `N`.
+#[inline(always)]
+pub(super) fn moments<T: Copy + Into<f64>, const N: usize>(
+    rows: &[[T; N]],
+    weights: Option<&[f64]>,
+) -> [Moments; N] {
+    let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
+    let total = weights.map_or(rows.len() as f64, |weights| weights.iter().sum());
+    let (mut min, mut max) = ([LARGEST; N], [-LARGEST; N]);
+    for values in rows {
+        for at in 0..N {
+            let value = values[at].into();
+            min[at] = if value < min[at] { value } else { min[at] };
+            max[at] = if value > max[at] { value } else { max[at] };
         }
-        // Powers are taken on a unit range, where they neither overflow nor vanish.
-        let range = (max - min).max(f64::MIN_POSITIVE);
-        let shrink = range.recip();
-        let [middle] = self.means(|value| [(value - min) * shrink]);
-        let [second, fourth] = self.means(|value| {
-            let square = ((value - min) * shrink - middle).powi(2);
-            [square, square * square]
-        });
+    }
+    // Powers are taken on a unit range, where they neither overflow nor vanish.
+    let range: [f64; N] = std::array::from_fn(|at| (max[at] - min[at]).max(f64::MIN_POSITIVE));
+    let shrink = range.map(f64::recip);
+    let [mut first, mut second, mut fourth] = [[0.0; N]; 3];
+    for (row, values) in rows.iter().enumerate() {
+        let weight = weight(row);
+        for at in 0..N {
+            first[at] += weight * ((values[at].into() - min[at]) * shrink[at]);
+        }
+    }
+    let middle = first.map(|sum| sum / total);
+    for (row, values) in rows.iter().enumerate() {
+        let weight = weight(row);
+        for at in 0..N {
+            let square = ((values[at].into() - min[at]) * shrink[at] - middle[at]).powi(2);
+            second[at] += weight * square;
+            fourth[at] += weight * (square * square);
+        }
+    }
+    std::array::from_fn(|at| {
+        let (second, fourth) = (second[at] / total, fourth[at] / total);
         Moments {
-            min,
-            max,
-            mean: min + middle * range,
-            deviation: second.sqrt() * range,
+            min: min[at],
+            max: max[at],
+            mean: min[at] + middle[at] * range[at],
+            deviation: second.sqrt() * range[at],
             excess_kurtosis: if second > 0.0 {
                 fourth / second / second - 3.0
             } else {
                 0.0
             },
         }
-    }
-
-    fn means<const N: usize>(&self, terms: impl Fn(f64) -> [f64; N]) -> [f64; N] {
-        let (mut sums, mut total) = ([0.0; N], 0.0);
-        for (row, &value) in self.values.iter().enumerate() {
-            let weight = self.weights.as_ref().map_or(1.0, |weights| weights[row]);
-            total += weight;
-            for (sum, term) in sums.iter_mut().zip(terms(value)) {
-                *sum += weight * term;
-            }
-        }
-        sums.map(|sum| sum / total)
-    }
+    })
 }

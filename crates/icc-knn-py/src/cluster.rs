@@ -28,11 +28,14 @@ pub struct Unlabelled<'py>(
 
 impl Unlabelled<'_> {
     /// The rest of the conversion, which needs no interpreter lock.
-    pub fn data(&self) -> PyResult<impl FnOnce() -> Result<Data<'static>> + Send> {
+    pub fn data<'a>(&'a self) -> PyResult<impl FnOnce() -> Result<Data<'a>> + Send> {
         let (features, weights) = (self.0.for_fitting()?, optional_values(&self.1)?);
         let truth = self.2.as_ref().map(Coded::text).transpose()?;
         Ok(move || {
-            let mut data = Data::from_table(features.dense_table()?);
+            let mut data = match features.plain_matrix() {
+                Some((values, columns)) => Data::from_matrix(values, columns)?,
+                None => Data::from_table(features.dense_table()?),
+            };
             if let Some(truth) = truth {
                 data = data.truth(truth);
             }

@@ -112,7 +112,17 @@ pub struct Fitting<'a> {
     kinds: Vec<Option<Kind>>,
 }
 
-impl Fitting<'_> {
+impl<'a> Fitting<'a> {
+    /// The values and the width of an unnamed matrix of `f32` whose rows are contiguous.
+    pub fn plain_matrix(&self) -> Option<(&'a [f32], usize)> {
+        match self.rows {
+            FeatureView::Matrix(Matrix::Singles(view), None) => {
+                Some((view.to_slice()?, view.ncols()))
+            }
+            _ => None,
+        }
+    }
+
     /// The table, with its text read as a file's would be.
     pub fn table(self) -> Result<Table> {
         Ok(self.rows.table()?.interpret(&self.kinds)?)
