@@ -21,6 +21,7 @@ use crate::{
 const PEERS: &[&str] = &[
     "scikit-learn",
     "scikit-fuzzy",
+    "faiss-cpu",
     "pandas",
     "pyarrow",
     "packaging",

@@ -4,6 +4,7 @@ mod all_rows;
 mod boosters;
 mod classify;
 mod clusterers;
+mod embeddings;
 mod fashion;
 mod fcm;
 mod fits;
@@ -38,6 +39,8 @@ pub enum Section {
     Fits,
     /// The other clusterers
     Clusterers,
+    /// k-means and fuzzy c-means with hundreds of columns and clusters
+    Embeddings,
     /// Every validity index
     Indices,
     /// The default sweep over cluster counts, to convergence
@@ -74,6 +77,7 @@ impl Section {
             Self::Fcm => fcm::run(bench),
             Self::Fits => fits::run(bench),
             Self::Clusterers => clusterers::run(bench),
+            Self::Embeddings => embeddings::run(bench),
             Self::Indices => indices::run(bench),
             Self::Sweep => sweep::run(bench),
             Self::Reading => reading::run(bench),
