@@ -31,8 +31,14 @@ impl Lookup {
 /// Calls a kernel on groups of the `(lookup, table)` pairs, each group of one number of sides.
 macro_rules! in_groups {
     ($kernel:ident($simd:expr, $pairs:expr, $($rest:expr),*)) => {
-        let (mut one_side, mut two_sides): (Vec<_>, Vec<_>) =
-            ($pairs.filter(|it| it.0.sides > 0)).partition(|it| it.0.sides == 1);
+        let [mut one_side, mut two_sides] = [(); 2].map(|()| Vec::with_capacity($pairs.len()));
+        for pair in $pairs {
+            match pair.0.sides {
+                0 => {}
+                1 => one_side.push(pair),
+                _ => two_sides.push(pair),
+            }
+        }
         in_groups!(1, $kernel($simd, one_side, $($rest),*));
         in_groups!(2, $kernel($simd, two_sides, $($rest),*));
     };
@@ -55,7 +61,7 @@ macro_rules! in_groups {
 #[inline(always)]
 pub(crate) fn gather<'a, S: Simd>(
     simd: S,
-    pairs: impl Iterator<Item = (&'a Lookup, &'a Points)>,
+    pairs: impl ExactSizeIterator<Item = (&'a Lookup, &'a Points)>,
     places: &mut [f32],
     dimensions: usize,
 ) {
@@ -71,7 +77,7 @@ pub(crate) fn gather<'a, S: Simd>(
 #[inline(always)]
 pub(crate) fn scatter<'a, S: Simd>(
     simd: S,
-    pairs: impl Iterator<Item = (&'a Lookup, &'a mut Points)>,
+    pairs: impl ExactSizeIterator<Item = (&'a Lookup, &'a mut Points)>,
     gradient: &Points,
 ) {
     let width = gradient.columns() / LANES;

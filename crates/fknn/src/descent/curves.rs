@@ -117,17 +117,29 @@ impl CurveOptimiser {
     }
 }
 
-/// Adds what a batch found to the gradient of each curve.
+/// Adds what the batches found to the gradient of each curve, from the `first` of the embedding on.
 #[simd]
-pub(super) fn add_gradients<S: Simd>(simd: S, optimisers: &mut [CurveOptimiser], batch: &Batch) {
-    let gradients = optimisers.iter_mut().map(|it| &mut it.gradient);
-    scatter(
-        simd,
-        batch.placer.lookups.iter().zip(gradients),
-        &batch.loss.place_gradient,
-    );
-    for (optimiser, line) in optimisers.iter_mut().zip(batch.line_gradient.iter()) {
-        add_scaled(simd, optimiser.gradient.row_mut(LINE), line, 1.0);
+pub(super) fn add_gradients<S: Simd>(
+    simd: S,
+    optimisers: &mut [CurveOptimiser],
+    first: usize,
+    batches: &[Batch],
+) {
+    for batch in batches {
+        let gradients = optimisers.iter_mut().map(|it| &mut it.gradient);
+        scatter(
+            simd,
+            batch.placer.lookups[first..].iter().zip(gradients),
+            &batch.loss.place_gradient,
+        );
+        for (at, optimiser) in (first..).zip(&mut *optimisers) {
+            add_scaled(
+                simd,
+                optimiser.gradient.row_mut(LINE),
+                batch.line_gradient.row(at),
+                1.0,
+            );
+        }
     }
 }
 

@@ -34,8 +34,9 @@ use crate::{ABSENT, CellBlock, Classifier, Embedding, Error};
 const TILES: usize = 2;
 /// A task of fewer multiplications is done sooner than another thread could take it.
 const WORTH_A_THREAD: usize = 1 << 18;
+const CURVES_PER_TASK: usize = 8;
 /// Normal draws are read from a pool this long, at a random offset for each column of a tile.
-const NOISE_POOL: usize = 1 << 12;
+const NOISE_POOL: usize = 1 << 10;
 
 /// How a descent moves, and what holds it back from memorising its rows.
 ///
@@ -132,6 +133,7 @@ impl Descent<'_> {
         let noise: Vec<f32> = (0..NOISE_POOL + TILE_ROWS).map(draw).collect();
         let per_row = embedding.dimensions() * (prototypes.visible() + embedding.curves.len());
         let in_parallel = 3 * per_row * TILE_ROWS > WORTH_A_THREAD;
+        let per_task = if in_parallel { 1 } else { usize::MAX };
         let width = (10.0 / embedding.curves.len() as f32).sqrt().min(1.0);
 
         let step_at = |share: f32| (share * self.steps as f32) as usize;
@@ -150,21 +152,34 @@ impl Descent<'_> {
                 optimiser.catch_up(curve, &batches, &step);
             }
             let compute = |batch: &mut Batch| batch.compute(&embedding, &prototypes, &noise);
+            (batches.par_iter_mut().with_min_len(per_task)).for_each(compute);
+
+            let curves = embedding.curves.par_chunks_mut(CURVES_PER_TASK);
+            let tasks = optimisers
+                .par_chunks_mut(CURVES_PER_TASK)
+                .zip(curves)
+                .enumerate();
+            let move_curves = || {
+                tasks
+                    .with_min_len(per_task)
+                    .for_each(|(task, (optimisers, curves))| {
+                        let first = task * CURVES_PER_TASK;
+                        with_simd!(simd => add_gradients(simd, optimisers, first, &batches));
+                        for (optimiser, curve) in optimisers.iter_mut().zip(curves) {
+                            optimiser.step(curve, settings, width, &step);
+                        }
+                    });
+            };
+            let mut move_prototypes =
+                || prototype_optimiser.step(&mut prototypes, &batches, settings, &step);
             match in_parallel {
-                true => batches.par_iter_mut().for_each(compute),
-                false => batches.iter_mut().for_each(compute),
-            }
-            for batch in &batches {
-                with_simd!(simd => add_gradients(simd, &mut optimisers, batch));
-            }
-            for (optimiser, curve) in optimisers.iter_mut().zip(&mut embedding.curves) {
-                optimiser.step(curve, settings, width, &step);
-            }
+                true => rayon::join(move_curves, move_prototypes),
+                false => (move_curves(), move_prototypes()),
+            };
             match sparse.as_mut().zip(embedding.sparse_lines.as_mut()) {
                 Some((optimiser, lines)) => optimiser.step(lines, &mut batches, settings, &step),
                 None => embedding.collect_lines(),
             }
-            prototype_optimiser.step(&mut prototypes, &batches, settings, &step);
         }
 
         let (columns, lines) = (embedding.columns(), embedding.sparse_lines.take());

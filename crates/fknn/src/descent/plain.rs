@@ -195,7 +195,7 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
             &[0.0; super::NOISE_POOL + TILE_ROWS],
         );
         let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
-        with_simd!(simd => add_gradients(simd, &mut optimisers, &batch));
+        with_simd!(simd => add_gradients(simd, &mut optimisers, 0, std::slice::from_ref(&batch)));
         let tables = Vec::from_iter(optimisers.into_iter().map(|it| it.gradient));
         let mut order = Vec::from_iter(0..count);
         order.sort_by_key(|&voter| batch.visible[voter]);
