@@ -12,7 +12,7 @@ const SHORT_TABLE: usize = 500;
 /// The recipes without curves are tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
 /// A recipe with at most this many times another's loss is as good,
-const AS_GOOD: f64 = 1.03;
+const AS_GOOD: f64 = 1.015;
 /// with at most this many, a sharper one of its kind could still win,
 const WITHIN_REACH: f64 = 1.15;
 /// and with more than this many, it is far too smooth.
