@@ -8,9 +8,11 @@ use crate::{CellCounts, Code, Encoded, Encoding, NumberCode, Result, Scaling};
 
 /// The usual size of a column's numbers comes from at most this many of them.
 const SIZE_SAMPLE: usize = 255;
-/// Columns share one unit, which keeps what a weighting such as tf-idf did to them, unless their
-/// usual sizes are more than this many times apart from it.
+/// Columns share one unit, which keeps what a weighting such as tf-idf did to them, if their usual
+/// sizes are within this factor of it,
 const SHARED_WITHIN: f64 = 4.0;
+/// and if they hold this many times the numbers of the other columns.
+const MOSTLY_SHARED: usize = 4;
 
 impl Encoding {
     /// Fits a table whose columns are all sparse, or else gives `None`.
@@ -21,11 +23,21 @@ impl Encoding {
         let columns = features.as_sparse()?;
         let sizes = Vec::from_par_iter(columns.par_iter().map(|it| usual_size(it.values())));
         let shared = shared_size(&columns, &sizes);
+        let stored = |(column, size): (&&SparseNumbers, &Option<f64>)| match size {
+            Some(size) if (size / shared).max(shared / size) <= SHARED_WITHIN => {
+                (column.stored(), 0)
+            }
+            _ => (0, column.stored()),
+        };
+        let (near, far): (Vec<_>, Vec<_>) = columns.iter().zip(&sizes).map(stored).unzip();
+        let are_alike = near.iter().sum::<usize>() >= MOSTLY_SHARED * far.iter().sum::<usize>();
         let code = |(column, size): (&&SparseNumbers, Option<f64>)| {
-            let unit = match size.filter(|_| matches!(scaling, Scaling::Robust | Scaling::Standard))
-            {
-                Some(size) => shared.clamp(size / SHARED_WITHIN, size * SHARED_WITHIN),
-                None => shared,
+            let unit = match (size, scaling) {
+                (None, _) | (_, Scaling::Centred | Scaling::Raw) => shared,
+                (Some(size), _) if are_alike => {
+                    shared.clamp(size / SHARED_WITHIN, size * SHARED_WITHIN)
+                }
+                (Some(size), _) => size,
             };
             Code::Number(NumberCode::through_zero(column.values(), unit, scaling))
         };

@@ -34,7 +34,7 @@ impl Unlabelled<'_> {
         Ok(move || {
             let mut data = match features.plain_matrix() {
                 Some((values, columns)) => Data::from_matrix(values, columns)?,
-                None => Data::from_table(features.dense_table()?),
+                None => Data::from_table(features.table()?),
             };
             if let Some(truth) = truth {
                 data = data.truth(truth);

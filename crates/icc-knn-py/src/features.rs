@@ -1,7 +1,5 @@
 //! Rows as Python hands them over: a dense or sparse matrix, perhaps named, or a frame's named columns.
 
-use std::borrow::Cow;
-
 use icc_knn::Result;
 use icc_table::{Column, Kind, SparseMatrix, Table, Text, ValueType, Values};
 use numpy::PyReadonlyArray1;
@@ -126,15 +124,6 @@ impl<'a> Fitting<'a> {
     /// The table, with its text read as a file's would be.
     pub fn table(self) -> Result<Table> {
         Ok(self.rows.table()?.interpret(&self.kinds)?)
-    }
-
-    /// The same for work that needs every cell.
-    pub fn dense_table(self) -> Result<Table> {
-        let table = self.table()?;
-        Ok(match table.to_dense()? {
-            Cow::Owned(dense) => dense,
-            Cow::Borrowed(_) => table,
-        })
     }
 }
 

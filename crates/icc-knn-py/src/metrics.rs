@@ -98,7 +98,7 @@ pub fn hopkins(
     );
     let scaling = settings.named("scale")?.unwrap_or(Scaling::Centred);
     settings.threads()?.run(py, |monitor| {
-        let table = features.dense_table()?;
+        let table = features.table()?;
         let encoding = Encoding::of(&table, None, scaling)?;
         let encoded = encoding.encode(&table)?;
         // Rows with no values are all filled in alike, and would pass for a cluster.

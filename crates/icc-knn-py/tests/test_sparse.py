@@ -46,9 +46,22 @@ def test_words_are_learnt_as_well_as_by_logistic_regression(model, new):
     peer = LogisticRegression(max_iter=500).fit(*texts(1500, 1)).score(*new)
     assert model.score(*new) > peer - 0.01 > 0.7
     assert abs(model.held_out_accuracy_ - model.score(*new)) < 0.04
-    assert sparse.issparse(model.prototypes_) and model.prototypes_.shape[1] == WORDS
+    assert sparse.issparse(model.prototypes_)
+    assert model.prototypes_.shape[1] == WORDS
     assert set(np.argsort(model.feature_importances_)[-3:]) == set(TELLING)
     assert model.predict_flags(new[0])["unfamiliar"].mean() < 0.04
+
+
+def test_the_units_of_the_columns_do_not_matter(model, new):
+    units, (X, y) = sparse.diags_array(np.logspace(-6, 6, WORDS)), texts(1500, 1)
+    scaled = ICCKNNClassifier().fit(X @ units, y)
+    assert scaled.score(new[0] @ units, new[1]) > model.score(*new) - 0.01
+
+
+def test_few_new_rows_are_unfamiliar_to_a_model_that_knows_its_own_by_heart():
+    X, y = sparse.random_array((2000, 5000), density=0.003, random_state=0).tocsr(), np.arange(1000)
+    flags = ICCKNNClassifier().fit(X[:1000], y % 10).predict_flags(X[1000:])
+    assert flags["unfamiliar"].mean() < 0.05
 
 
 def test_columns_can_act_together():
@@ -100,14 +113,13 @@ def test_narrow_rows_give_the_model_of_their_dense_twin(iris):
     np.testing.assert_array_equal(dense.transform(rows), dense.transform(rows.toarray()))
     twin = ICCKNNClassifier().fit(sparse.coo_matrix(X), y)
     np.testing.assert_array_equal(twin.predict_proba(rows), expected)
-    centres = [FuzzyCMeans(3).fit(it).cluster_centers_ for it in (X, sparse.csr_array(X))]
-    np.testing.assert_array_equal(*centres)
 
 
-@pytest.mark.parametrize("estimator", [FuzzyCMeans(2), ICCKNNClassifier("paper")])
-def test_work_on_dense_rows_refuses_too_many_cells(estimator):
+def test_work_on_dense_rows_refuses_too_many_cells():
+    with pytest.raises(TypeError, match="dense data is required"):
+        FuzzyCMeans(2).fit(sparse.eye_array(9000))
     with pytest.raises(ValueError, match="needs dense rows, and 9000 sparse rows"):
-        estimator.fit(sparse.eye_array(9000), np.arange(9000) % 2)
+        ICCKNNClassifier("paper").fit(sparse.eye_array(9000), np.arange(9000) % 2)
 
 
 def test_explanations_name_a_rows_own_words(model, new):
@@ -119,9 +131,11 @@ def test_explanations_name_a_rows_own_words(model, new):
     assert whys == model.explain(rows.toarray())
     for why, row, own in zip(whys, rows.toarray(), memberships, strict=True):
         total = why["base"] + sum(it["contribution"] for it in why["columns"])
-        assert len(why["columns"]) <= np.count_nonzero(row) and abs(total - own.max()) < 1e-5
+        assert len(why["columns"]) <= np.count_nonzero(row)
+        assert abs(total - own.max()) < 1e-5
     rising = model.effect(TELLING[1])["memberships"][:-1, 1]
-    assert (np.diff(rising) > 0).all() and rising[-1] > rising[0] + 0.3
+    assert (np.diff(rising) > 0).all()
+    assert rising[-1] > rising[0] + 0.3
 
 
 def test_drift_names_a_word_that_became_common(model, new):

@@ -25,6 +25,7 @@ class Estimator(BaseEstimator):
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     _model: _core.Model
+    _takes_sparse = False
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model file that `icc_knn.load` and the command line read."""
@@ -63,7 +64,7 @@ class Estimator(BaseEstimator):
         elif has_names and (names := _inputs.column_names(X)):
             return _inputs.features(self._without_extras(X, names))
         else:
-            rows = _inputs.features(X)
+            rows = _inputs.features(X, self._takes_sparse)
         if _inputs.width(rows) != self.n_features_in_:
             raise ValueError(
                 f"X has {_inputs.width(rows)} features, but {type(self).__name__} is expecting "
@@ -110,7 +111,7 @@ class Estimator(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = self._takes_sparse
         return tags
 
     def _repr_html_(self) -> str:

@@ -21,6 +21,7 @@ class Classifier(ClassifierMixin, Estimator):
     # The label of each of the model's classes, and its place in `classes_` if that differs.
     _labels: NDArray[Any]
     _places: NDArray[np.intp] | None
+    _takes_sparse = True
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of largest membership for each row, unless a threshold decides."""

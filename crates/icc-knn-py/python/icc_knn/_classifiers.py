@@ -150,7 +150,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     def _train(
         self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any = None
     ) -> Self:
-        rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
+        rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
         data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)
         model, summary = _core.train(data, self._training_settings(classes), others)
         self._adopt_classifier(model, _inputs.column_names(X), classes)
@@ -237,7 +237,7 @@ class FuzzyKNeighborsClassifier(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows of an array or a frame."""
-        rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
+        rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
         model = _core.keep_all_rows((rows, coded, None, None), self._settings())
         self._adopt_classifier(model, _inputs.column_names(X), classes)
         return self
@@ -262,7 +262,7 @@ def evaluate(
     """
     if not isinstance(classifier, ICCKNNClassifier):
         raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
-    rows, (classes, coded) = _inputs.features(X), _labels.encode(y)
+    rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
     settings = classifier._training_settings(classes)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
     data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)

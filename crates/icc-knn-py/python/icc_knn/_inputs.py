@@ -26,11 +26,11 @@ RandomState: TypeAlias = int | np.random.RandomState | None
 Float = TypeVar("Float", np.float32, np.float64)
 
 
-def features(X: Any) -> Features:
-    """An array, a sparse matrix or a frame, copied only if it must be."""
+def features(X: Any, sparse: bool = False) -> Features:
+    """An array, a frame or, if allowed, a `sparse` matrix. It is copied only if it must be."""
     if is_matrix_of_floats(X) and X.size:
         return X  # type: ignore[no-any-return]
-    if issparse(X):
+    if sparse and issparse(X):
         return _sparse.rows(X)
     names = column_names(X)
     if _columns.frame_library(X):

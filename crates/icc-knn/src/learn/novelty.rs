@@ -40,6 +40,10 @@ pub(super) fn limit(
 fn measure(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> (Vec<f32>, f32) {
     let rows = Sample::choose(rows, SAMPLE_ROWS, &mut random_stream(0, 0));
     let places = predictor.places(cells.select(&rows).block());
+    // The prototypes of sparse rows stay near the unit sphere, so all fits have one scale.
+    if predictor.lines().is_some() {
+        return (predictor.classifier.least_distances(places.block()), 1.0);
+    }
     let voters = predictor.classifier.strongest(places.block());
     let class = |row: usize| predictor.classifier.classes()[voters[row]];
     let mut order = Vec::from_iter(0..rows.len());
