@@ -58,6 +58,7 @@ def test_the_units_of_the_columns_do_not_matter(model, new):
     assert scaled.score(new[0] @ units, new[1]) > model.score(*new) - 0.01
 
 
+@pytest.mark.filterwarnings("ignore:no row of")
 def test_few_new_rows_are_unfamiliar_to_a_model_that_knows_its_own_by_heart():
     X, y = sparse.random_array((2000, 5000), density=0.003, random_state=0).tocsr(), np.arange(1000)
     flags = ICCKNNClassifier().fit(X[:1000], y % 10).predict_flags(X[1000:])
