@@ -61,7 +61,7 @@ impl Settings {
     }
 
     /// The number of seeded starts, of which the best is kept. The default is 10, and 1 for a
-    /// large fit with at least 48 columns and 32 clusters.
+    /// large fit of a [wide](icc_kernels::is_wide) shape.
     pub fn restarts(mut self, restarts: impl Into<Option<usize>>) -> Self {
         self.restarts = restarts.into();
         self

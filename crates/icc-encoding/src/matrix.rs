@@ -86,13 +86,16 @@ fn fit_band(
     {
         return None;
     }
-    let mut columns = vec![0; BAND * thinned.len()];
+    // Columns that lay a power of two apart would all compete for the same places in the cache.
+    let stride = thinned.len() + 16;
+    let mut columns = vec![0; BAND * stride];
     for (place, &row) in thinned.iter().enumerate() {
         for (column, value) in band[row].iter().enumerate() {
-            columns[column * thinned.len() + place] = flip_negative(value.to_bits() as i32);
+            columns[column * stride + place] = flip_negative(value.to_bits() as i32);
         }
     }
     let fit = |(raw, keys): (_, &mut [i32])| {
+        let keys = &mut keys[..thinned.len()];
         let median = *keys.select_nth_unstable(rank(0.5, keys.len())).1;
         let median = f32::from_bits(flip_negative(median) as u32);
         NumberCode::of_moments(raw, median.into(), None, scaling)
@@ -100,7 +103,7 @@ fn fit_band(
     Some(
         moments
             .iter()
-            .zip(columns.chunks_mut(thinned.len()))
+            .zip(columns.chunks_mut(stride))
             .map(fit)
             .collect(),
     )

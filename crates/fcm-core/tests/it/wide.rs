@@ -52,11 +52,11 @@ fn costly_fits_agree_across_threads_and_with_a_stream() {
 
 #[test]
 fn a_fit_that_starts_at_reduced_precision_ends_at_full() {
-    let centres = uniform(40, COLUMNS, -2.0..2.0, 0);
+    let centres = uniform(CLUSTERS, COLUMNS, -2.0..2.0, 0);
     let (rows, m) = (Data::blobs(&centres, 2000, 0).points, 1.25);
-    let start = rows.select(&Vec::from_iter(0..40));
+    let start = rows.select(&Vec::from_iter(0..CLUSTERS));
     let found = Settings::new(Method::Fcm).m(m).start(start).tolerance(1e-6);
-    let found = found.fit(&rows.block(), 40).unwrap();
+    let found = found.fit(&rows.block(), CLUSTERS).unwrap();
     let sums = Pass::new(found.centres(), Rule::Fuzzy { m }).sums(rows.block(), Weighting::Powered);
     assert!(found.converged() && step(found.centres(), &sums).shift < 2e-5);
 }

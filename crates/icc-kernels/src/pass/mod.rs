@@ -38,15 +38,17 @@ const SHORTEST_HALF: usize = 1024;
 const LONG_SOURCE: usize = 1 << 19;
 /// Multiplications that make a piece worth handing to another thread.
 const PIECE_WORK: usize = 1 << 21;
-/// From this many columns and clusters, integer products repay the rounding of the rows.
+/// From this many columns, clusters and coordinates of centres, integer products repay the rounding
+/// of the rows.
 const WIDE_COLUMNS: usize = 48;
 const WIDE_CLUSTERS: usize = 32;
+const WIDE_COORDINATES: usize = 4096;
 /// Fewer rows do not repay the rounding of the centres.
 const LEAST_SCREENED_ROWS: usize = 32;
 
 /// Whether there are so many columns and clusters that a pass is nearly all matrix products.
 pub fn is_wide(clusters: usize, columns: usize) -> bool {
-    columns >= WIDE_COLUMNS && clusters >= WIDE_CLUSTERS
+    columns >= WIDE_COLUMNS && clusters >= WIDE_CLUSTERS && clusters * columns >= WIDE_COORDINATES
 }
 
 /// How exactly a pass takes the sums of fuzzy c-means on a [wide](is_wide) shape.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{Pass, Precision, Rule, Sums, Weighting, add_all, shortlist::Shortlists};
-use crate::{Block, TILE_ROWS, moments::add_multiple, tile::row_weights};
+use crate::{Block, Points, TILE_ROWS, moments::add_multiple, tile::row_weights};
 
 /// Smaller shares of a row are below the resolution of `f32`, and may be left out.
 const LEAST_SHARE_LOG2: f64 = -24.0;
@@ -48,12 +48,12 @@ pub(super) fn add<S: Simd>(
     };
     let centres = (pass.screen(simd), pass.centres.points());
     let mut lists = Shortlists::new::<S>(clusters, columns);
-    let (mut moments, mut added) = (Vec::new(), 0);
+    let (mut moments, mut added) = (None, 0);
     for rows in piece.chunks(TILE_ROWS) {
         if !lists.fill(simd, centres, rows, (ratio, &pass.starved), most) {
             break;
         }
-        moments.resize(clusters * columns, 0.0);
+        let moments = moments.get_or_insert_with(|| Points::zeros(clusters, columns));
         let shares = &mut lists.distances;
         sums.objective += f64::from(pass.rule.apply(shares, &row_weights(rows), weighting));
         for candidate in &lists.candidates {
@@ -61,12 +61,13 @@ pub(super) fn add<S: Simd>(
             let share = shares[candidate.place as usize][row];
             if share > 0.0 {
                 sums.mass[cluster] += f64::from(share);
-                let moments = &mut moments[cluster * columns..][..columns];
-                add_multiple(simd, moments, share, rows.row(row));
+                add_multiple(simd, moments.row_mut(cluster), share, rows.row(row));
             }
         }
         added += rows.rows();
     }
-    add_all(&mut sums.moments[..moments.len()], &moments);
+    if let Some(moments) = moments {
+        add_all(&mut sums.moments, moments.values());
+    }
     added
 }

@@ -67,7 +67,7 @@ fn the_fused_pass_matches_a_plain_one() {
         (66, 127, 7),
         (5, 300, 1),
         (70, 100, 12),
-        (97, 70, 37),
+        (97, 130, 37),
     ];
     for (rows, columns, clusters) in shapes {
         let (points, centres) = (

@@ -12,7 +12,7 @@ use crate::{
 
 /// Rows, columns and clusters that fill no tile, vector or group.
 const SHAPES: [(usize, usize, usize); 4] =
-    [(333, 48, 32), (130, 67, 97), (1100, 128, 43), (97, 301, 70)];
+    [(333, 48, 89), (130, 67, 97), (1100, 128, 43), (97, 301, 70)];
 
 /// Rows around the centres, which take turns.
 fn blobs(centres: &Points, rows: usize, deviation: f32) -> Points {
@@ -134,9 +134,9 @@ fn labels_are_those_of_the_memberships_even_in_ties() {
 
 #[test]
 fn a_centre_that_is_nearest_to_no_row_keeps_its_slight_weights() {
-    let mut centres = normal_points(40, 64, 2);
+    let mut centres = normal_points(40, 128, 2);
     let points = blobs(&centres, 400, 0.5);
-    centres.push(normal_points(1, 64, 9).row(0));
+    centres.push(normal_points(1, 128, 9).row(0));
     let rule = Rule::Fuzzy { m: 1.05 };
     let expected = plain_sums(points.block(), &centres, &rule, Weighting::Powered);
     assert!((1e-20..1e-8).contains(&expected.mass[40]));

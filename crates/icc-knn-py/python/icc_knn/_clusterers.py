@@ -40,8 +40,8 @@ class FuzzyCMeans(_Fuzzy):
     init : array of shape (n_clusters, n_features), optional
         Centres to start from, whose order is kept. The default is greedy k-means++.
     n_init : int, optional
-        Seeded starts, of which the best is kept. The default is 10. A large fit with at least 48
-        columns and 32 clusters makes one, and improves it by exchanging centres.
+        Seeded starts, of which the best is kept. The default is 10. A large fit with many
+        columns and clusters makes one, and improves it by exchanging centres.
     max_iter : int, optional
         The default is 300.
     tol : float, optional
