@@ -26,7 +26,7 @@ def generate(kind: str, rows: int, columns: int, clusters: int) -> Array:
     points: Array = 0.8 * normal(2 * clusters)[topics] + normal(rows)
     # Variance falls from one axis to the next, as it does in learnt embeddings.
     points *= np.arange(1, columns + 1, dtype=np.float32) ** -0.4
-    points = points @ np.linalg.qr(normal(columns))[0]
+    points[:] = points @ np.linalg.qr(normal(columns))[0]
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     return points
 
@@ -44,7 +44,7 @@ def estimator(name: str, clusters: int, **settings: Any) -> Any:
 
 
 def ten_iterations(name: str, kind: str, rows: int, columns: int, clusters: int) -> float:
-    """Time a whole call that makes ten iterations from the first rows, at the better of two runs."""
+    """Time the faster of two whole calls that make ten iterations from the first rows."""
     points = generate(kind, rows, columns, clusters)
     start = points[:clusters]
     if name == "faiss":
