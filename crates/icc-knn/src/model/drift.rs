@@ -56,10 +56,12 @@ impl<'a> Drift<'a> {
             None => all.min(FEWEST_ROWS.max(CELLS_SEEN / codes.len())),
         };
         // The golden ratio spreads the rows, so that no period in their order can bias them.
-        let rows = Vec::from_iter((0..seen).map(|at| match seen < all {
+        let mut rows = Vec::from_iter((0..seen).map(|at| match seen < all {
             true => ((at as f64 * 0.618_033_988_749_894_9).fract() * all as f64) as usize,
             false => at,
         }));
+        // In order, the processor can fetch them ahead.
+        rows.sort_unstable();
         let columns = table.columns().iter().zip(codes);
         let columns = columns.zip(distributions(self.model).zip(&mut self.counts));
         for ((column, code), (spread, counts)) in columns {
