@@ -1,7 +1,7 @@
 //! Any bytes as a model file. Whatever loads must also predict and describe itself.
 #![no_main]
 
-use icc_knn::Saved;
+use icc_knn::{ClusterInspection, Saved};
 use icc_table::{Column, Kind, Table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     match saved {
         Saved::Classifier(model) => drop((model.inspect(), model.explain(&table))),
-        Saved::Clustering(model) => drop(model.inspect()),
+        Saved::Clustering(model) => drop(ClusterInspection::of(&model)),
     }
 });
 
