@@ -2,12 +2,16 @@
 
 use std::{error::Error, ops::RangeInclusive, str::FromStr};
 
+use icc_knn::encoding;
 use pyo3::{
     prelude::*,
     types::{PyDict, PyRange, PyRangeMethods},
 };
 
-use crate::{convert::value_error, threads::Threads, wording::describe};
+use crate::{
+    convert::{exception, value_error},
+    threads::Threads,
+};
 
 /// A parameter that is absent or `None` takes the library's default.
 #[derive(FromPyObject)]
@@ -33,12 +37,7 @@ impl<'py> Settings<'py> {
     pub fn named<T: FromStr<Err: Error + 'static>>(&self, name: &str) -> PyResult<Option<T>> {
         let text: Option<String> = self.get(name)?;
         let choice = text.map(|text| text.parse()).transpose();
-        choice.map_err(
-            |cause: T::Err| match (&cause as &dyn Error).downcast_ref() {
-                Some(error) => value_error(describe(error)),
-                None => value_error(cause),
-            },
-        )
+        choice.map_err(|cause| refusal(Box::new(cause)))
     }
 
     /// One count, a range, or the least and the most.
@@ -58,5 +57,15 @@ impl<'py> Settings<'py> {
 
     pub fn threads(&self) -> PyResult<Threads> {
         Threads::new(self.get("n_jobs")?)
+    }
+}
+
+/// Calls a setting by its parameter, if the library that refused it says which it is.
+fn refusal(cause: Box<dyn Error>) -> PyErr {
+    match cause.downcast::<encoding::Error>() {
+        Ok(error) => exception(*error),
+        Err(cause) => {
+            (cause.downcast::<icc_knn::Error>()).map_or_else(value_error, |it| exception(*it))
+        }
     }
 }
