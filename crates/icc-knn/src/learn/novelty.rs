@@ -2,6 +2,7 @@
 
 use fknn::Cells;
 use icc_kernels::{Points, Sample, random_stream};
+use rayon::prelude::*;
 
 use crate::model::Predictor;
 
@@ -17,14 +18,23 @@ pub(super) fn limit(
     cells: &Cells,
     trials: &[(Predictor, Vec<usize>)],
 ) -> f32 {
+    let all = Vec::from_iter(0..cells.rows());
     // A vote does not fix the scale of its space, so distances compare only in each fit's unit.
+    // Rows that a fit saw lie nearer than others, so every unit is taken from those.
     let in_units = |(trial, rows): &(Predictor, Vec<usize>)| {
-        let (distances, unit) = measure(trial, cells, rows);
-        distances.into_iter().map(move |distance| distance / unit)
+        let mut seen = all.clone();
+        seen.retain(|row| rows.binary_search(row).is_err());
+        let unit = unit(trial, cells, &seen);
+        Vec::from_iter(distances(trial, cells, rows).iter().map(|it| it / unit))
     };
     let ((own, unit), held_out) = rayon::join(
-        || measure(predictor, cells, &Vec::from_iter(0..cells.rows())),
-        || trials.iter().flat_map(in_units).collect(),
+        || {
+            (
+                distances(predictor, cells, &all),
+                unit(predictor, cells, &all),
+            )
+        },
+        || trials.par_iter().flat_map_iter(in_units).collect(),
     );
     let Some(held_out) = high_quantile(held_out) else {
         return f32::MAX;
@@ -34,19 +44,28 @@ pub(super) fn limit(
     (1.01 * own.max(unit * held_out)).min(f32::MAX)
 }
 
-/// The squared distances of a sample of `rows` to their nearest prototypes, and the square of the
-/// mean distance from the midpoints of pairs of them. The rows themselves would make a poor unit
-/// for a model that has a prototype on each.
-fn measure(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> (Vec<f32>, f32) {
-    let rows = Sample::choose(rows, SAMPLE_ROWS, &mut random_stream(0, 0));
-    let places = predictor.places(cells.select(&rows).block());
+fn sample_places(predictor: &Predictor, cells: &Cells, rows: &[usize], count: usize) -> Points {
+    let rows = Sample::choose(rows, count, &mut random_stream(0, 0));
+    predictor.places(cells.select(&rows).block())
+}
+
+/// The squared distances of a sample of `rows` to their nearest prototypes.
+fn distances(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> Vec<f32> {
+    let places = sample_places(predictor, cells, rows, SAMPLE_ROWS);
+    predictor.classifier.least_distances(places.block())
+}
+
+/// The square of the mean distance to the prototypes from the midpoints of pairs of `rows`. The rows
+/// themselves would make a poor unit for a model that has a prototype on each.
+fn unit(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> f32 {
     // The prototypes of sparse rows stay near the unit sphere, so all fits have one scale.
     if predictor.lines().is_some() {
-        return (predictor.classifier.least_distances(places.block()), 1.0);
+        return 1.0;
     }
+    let places = sample_places(predictor, cells, rows, SAMPLE_ROWS / 2);
     let voters = predictor.classifier.strongest(places.block());
     let class = |row: usize| predictor.classifier.classes()[voters[row]];
-    let mut order = Vec::from_iter(0..rows.len());
+    let mut order = Vec::from_iter(0..places.rows());
     order.sort_by_key(|&row| (class(row), (row as u32).wrapping_mul(0x9e37_79b9)));
     let mut midpoints = Points::zeros(0, places.columns());
     for pair in order.chunks(2) {
@@ -58,8 +77,7 @@ fn measure(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> (Vec<f32>, f
     }
     let between = predictor.classifier.least_distances(midpoints.block());
     let total: f64 = between.iter().map(|&it| f64::from(it).sqrt()).sum();
-    let unit = ((total / between.len() as f64).powi(2) as f32).max(1e-6);
-    (predictor.classifier.least_distances(places.block()), unit)
+    ((total / between.len() as f64).powi(2) as f32).max(1e-6)
 }
 
 /// A new value is beyond the r-th largest of n with chance r / (n + 1). Averaging over the ranks
