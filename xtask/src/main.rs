@@ -24,7 +24,7 @@ enum Task {
     Test(test::Args),
     /// Check formatting, lints and types, in Rust and Python
     Lint,
-    /// Build the crate packages, the wheel and the source distribution
+    /// Build the crate packages, the wheel and the source distribution, and try installing them
     Dist,
     /// Measure speed, memory and accuracy beside other libraries
     Bench(bench::Args),

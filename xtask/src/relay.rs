@@ -6,7 +6,7 @@ use std::{env, ffi::OsString, process};
 
 use anyhow::Result;
 
-use crate::shell::root;
+use crate::shell;
 
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
@@ -16,10 +16,9 @@ pub struct Args {
 }
 
 pub fn run(_: Args) -> Result<()> {
-    let status = process::Command::new("cargo")
-        .args(["run", "--release", "--manifest-path"])
-        .arg(root().join("xtask/Cargo.toml"))
-        .arg("--")
+    // One build of the whole workspace serves the measurements, the command and the Python package.
+    shell::run(shell::command("cargo").args(["build", "--release", "--workspace"]))?;
+    let status = process::Command::new(shell::target().join("release/xtask"))
         .args(env::args_os().skip(1))
         .status()?;
     process::exit(status.code().unwrap_or(1))

@@ -17,22 +17,25 @@ pub struct Venv {
 
 impl Venv {
     /// The environment of this name, made afresh unless it already holds these requirements.
-    /// `PYTHON` names the interpreter to make it from.
     pub fn with(name: &str, requirements: &[&str]) -> Result<Self> {
         let folder = target().join("venvs").join(name);
         let (stamp, wanted) = (folder.join("requirements.txt"), requirements.join("\n"));
-        let venv = Self { folder };
-        if !fs::read_to_string(&stamp).is_ok_and(|held| held == wanted) {
-            let python = env::var_os("PYTHON").unwrap_or("python3".into());
-            run(command(python)
-                .args(["-m", "venv", "--clear"])
-                .arg(&venv.folder))?;
-            if !requirements.is_empty() {
-                run(venv.pip_install().args(requirements))?;
-            }
-            fs::write(stamp, wanted)?;
+        if fs::read_to_string(&stamp).is_ok_and(|held| held == wanted) {
+            return Ok(Self { folder });
         }
+        let venv = Self::fresh(folder)?;
+        if !requirements.is_empty() {
+            run(venv.pip_install().args(requirements))?;
+        }
+        fs::write(stamp, wanted)?;
         Ok(venv)
+    }
+
+    /// An empty environment. `PYTHON` names the interpreter to make it from.
+    pub fn fresh(folder: PathBuf) -> Result<Self> {
+        let python = env::var_os("PYTHON").unwrap_or("python3".into());
+        run(command(python).args(["-m", "venv", "--clear"]).arg(&folder))?;
+        Ok(Self { folder })
     }
 
     /// One of the environment's programs, such as `python`, run as if it were activated.

@@ -152,8 +152,7 @@ impl Programs {
 
     fn build(&self) -> Result<&()> {
         once(&self.built, || {
-            let words = "build --release --package icc-knn-cli --package icc-knn-py";
-            run(command("cargo").args(words.split(' ')))?;
+            run(command("cargo").args(["build", "--release", "--workspace"]))?;
             place_extension("release")
         })
     }
