@@ -246,3 +246,43 @@ fn scatter<S: Simd>(
         }
     }
 }
+
+#[test]
+fn the_kernels_match_plain_sums() {
+    let lines = Points::new((0..5 * 48).map(|at| (at as f32).sin()).collect(), 48);
+    let cells = [
+        0.0,
+        2.0,
+        0.0,
+        f32::NAN,
+        -1.5,
+        0.0,
+        0.0,
+        0.0,
+        0.0,
+        0.0,
+        3.0,
+        0.5,
+        0.0,
+        1.0,
+        0.0,
+    ];
+    let dense = Block::new(&cells, 5);
+    let (sparse, found) = (SparsePoints::of_dense(dense), places(&lines, dense.into()));
+    let mut moved = lines.clone();
+    add_gradient(&mut moved, sparse.block(), found.values(), -0.25);
+
+    let cell = |row: usize, column: usize| Some(dense.row(row)[column]).filter(|it| !it.is_nan());
+    for at in 0..48 {
+        for row in 0..3 {
+            let terms =
+                (0..5).filter_map(|column| Some(cell(row, column)? * lines.row(column)[at]));
+            assert!((found.row(row)[at] - terms.sum::<f32>()).abs() < 1e-5);
+        }
+        for column in 0..5 {
+            let terms = (0..3).filter_map(|row| Some(cell(row, column)? * found.row(row)[at]));
+            let expected = lines.row(column)[at] - 0.25 * terms.sum::<f32>();
+            assert!((moved.row(column)[at] - expected).abs() < 1e-5);
+        }
+    }
+}
