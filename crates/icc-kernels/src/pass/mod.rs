@@ -56,7 +56,7 @@ pub fn is_wide(clusters: usize, columns: usize) -> bool {
 pub enum Precision {
     /// That of `f32`.
     Full,
-    /// Up to twice as fast. The new centres are within about 1e-4 of the rows' length.
+    /// Up to twice as fast. The new centres are off by 1e-5 to a few 1e-4 of the rows' length.
     Reduced,
 }
 
