@@ -1,6 +1,8 @@
 //! Choosing a fuzzifier that does not collapse the clusters (Yu, Cheng and Huang 2004).
 
-use icc_kernels::{Directions, LONG_ROW, Source, Spread, random_stream, standard_normal};
+use icc_kernels::{
+    Directions, LONG_ROW, Pass, Rule, Source, Spread, Weighting, random_stream, standard_normal,
+};
 
 use crate::{Result, coreset::Coreset, validate::validate};
 
@@ -11,6 +13,8 @@ const MAX_ITERATIONS: usize = 100;
 const TOLERANCE: f64 = 2e-5;
 /// Long rows have many eigenvalues near the top one, which slow the last digits to no purpose.
 const LONG_ROW_TOLERANCE: f64 = 2e-3;
+/// Rough centres have at least this many rows each, on average.
+const ROWS_PER_CENTRE: usize = 16;
 
 /// A fuzzifier at which FCM's centres stay apart: halfway from 1 to `m* = 1/(1 − 2λ)`, at most 2.
 ///
@@ -26,12 +30,50 @@ pub(crate) fn choose_m(source: &dyn Source, spread: &Spread) -> Result<f64> {
     if columns <= 3 || spread.scatter <= 0.0 {
         return Ok(2.0);
     }
-    // Few rows per column would overstate the eigenvalue.
-    let size = (16 * columns).clamp(2048, 16_384);
-    let rows = Coreset::sample(source, spread, size, 0)?;
+    let rows = sample(source, spread)?;
     let mean: Vec<f32> = spread.mean.iter().map(|&mean| mean as f32).collect();
     let directions = Directions::new(rows.block(), &mean);
     Ok(halfway_to_collapse(top_eigenvalue(&directions, columns)))
+}
+
+/// The automatic m for so many clusters that neighbours would merge long before all centres did.
+///
+/// λ then comes from the unit vectors from rough centres to their own rows. Clusters differ in it,
+/// so m goes only a quarter of the way to their collapse.
+pub(crate) fn choose_local_m(source: &dyn Source, spread: &Spread, clusters: usize) -> Result<f64> {
+    let sample = sample(source, spread)?;
+    let (rows, columns) = (sample.block(), source.columns());
+    let count = clusters.min(rows.rows() / ROWS_PER_CENTRE).max(1);
+    let mut centres = rows.select(&Vec::from_iter(
+        (0..count).map(|at| at * rows.rows() / count),
+    ));
+    let sums = Pass::new(&centres, Rule::Crisp).run(&rows, Weighting::Plain)?;
+    for (at, (centre, sum)) in centres
+        .values_mut()
+        .iter_mut()
+        .zip(sums.moments)
+        .enumerate()
+    {
+        *centre = (sum / sums.mass[at / columns].max(f64::MIN_POSITIVE)) as f32;
+    }
+    let mut offsets = centres.select(&Pass::new(&centres, Rule::Crisp).labels(rows));
+    let pairs = offsets.values_mut().iter_mut().zip(rows.values());
+    pairs.for_each(|(offset, value)| *offset -= value);
+    let origin = vec![0.0; columns];
+    let directions = Directions::new(offsets.block().weighted(rows.weights()), &origin);
+    // Rows that all lie on their centres have no directions.
+    let eigenvalue = top_eigenvalue(&directions, columns).max((columns as f64).recip());
+    Ok(halfway_to_collapse(eigenvalue).midpoint(1.0))
+}
+
+fn sample<'a>(source: &'a dyn Source, spread: &Spread) -> Result<Coreset<'a>> {
+    // Few rows per column would overstate the eigenvalue.
+    Coreset::sample(
+        source,
+        spread,
+        (16 * source.columns()).clamp(2048, 16_384),
+        0,
+    )
 }
 
 /// The automatic m of rows that spread equally in all directions.

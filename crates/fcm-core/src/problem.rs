@@ -6,7 +6,7 @@ use crate::{
     Error, Method, Result, Settings,
     alternate::Limits,
     coreset::Coreset,
-    fuzzifier::{choose_m, round_m},
+    fuzzifier::{choose_local_m, choose_m, round_m},
     seeding::Seeder,
     validate::{first_distinct, validate},
 };
@@ -56,6 +56,9 @@ impl<'a> Problem<'a> {
             None if settings.method == Method::MFcm => WHITENED_M,
             // GK measures each cluster as if it were round, and round clusters collapse soonest.
             None if settings.method == Method::Gk => round_m(source.columns()),
+            None if is_wide(clusters, source.columns()) => {
+                choose_local_m(source, &spread, clusters)?
+            }
             None => choose_m(source, &spread)?,
         };
         let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);

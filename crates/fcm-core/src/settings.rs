@@ -38,7 +38,7 @@ impl Settings {
     }
 
     /// The fuzzifier, above 1. The default is [`automatic_m`](crate::automatic_m), that of round
-    /// rows for GK, and 1.25 for M-FCM.
+    /// rows for GK, and 1.25 for M-FCM. It is lower for many clusters in many columns.
     pub fn m(mut self, m: impl Into<Option<f64>>) -> Self {
         self.m = m.into();
         self

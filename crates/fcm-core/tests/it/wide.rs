@@ -1,6 +1,6 @@
 //! Many columns and clusters, as with embeddings.
 
-use fcm_core::{Method, Points, Settings, step};
+use fcm_core::{Method, Points, Settings, automatic_m, step};
 use icc_kernels::{Pass, Rule, Weighting};
 
 use crate::{Data, Streamed, assert_close, bytes, on_threads, uniform};
@@ -27,6 +27,21 @@ fn one_start_with_exchanges_finds_every_cluster_large_or_small() {
             assert_close(&[found / optimum], &[1.0], 1e-4, (method, seed));
         }
     }
+}
+
+#[test]
+fn the_automatic_m_keeps_centres_apart_when_one_direction_dominates() {
+    let mut centres = uniform(CLUSTERS, COLUMNS, -2.0..2.0, 0);
+    for cluster in 0..CLUSTERS {
+        centres.row_mut(cluster)[0] = if cluster % 2 == 0 { 20.0 } else { -20.0 };
+    }
+    let rows = Data::blobs(&centres, ROWS, 0).points;
+    let coinciding = |m: Option<f64>| {
+        let found = Settings::new(Method::Fcm).m(m).fit(&rows.block(), CLUSTERS);
+        found.unwrap().coincident_centres().len()
+    };
+    assert!(coinciding(Some(automatic_m(&rows.block()).unwrap())) > 0);
+    assert_eq!(coinciding(None), 0);
 }
 
 #[test]
