@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::attributes::Attributes;
-
 /// Two nodes of a hierarchy joined into one, as in a row of SciPy's linkage matrix.
 ///
 /// With `n` leaves, nodes below `n` are leaves and node `n + i` is the result of merge `i`.
@@ -27,7 +25,7 @@ pub(crate) struct Link {
 }
 
 pub(crate) struct Hierarchy {
-    merges: Vec<Merge>,
+    pub(crate) merges: Vec<Merge>,
 }
 
 impl Hierarchy {
@@ -73,14 +71,6 @@ impl Hierarchy {
         }
         labels.truncate(leaves);
         labels
-    }
-
-    pub(crate) fn attributes(&self, leaf_clusters: Vec<u32>) -> Attributes {
-        let merges = self.merges.clone();
-        Attributes::Hierarchy {
-            merges,
-            leaf_clusters,
-        }
     }
 }
 

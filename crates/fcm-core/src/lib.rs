@@ -37,6 +37,7 @@ pub mod parts;
 mod problem;
 mod remote;
 mod row_tree;
+mod run;
 mod search;
 mod seeding;
 mod settings;

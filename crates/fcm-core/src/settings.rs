@@ -1,11 +1,8 @@
 //! What to fit, and how hard to try.
 
-use icc_kernels::{Monitor, Points, Source};
+use icc_kernels::{Monitor, Points};
 
-use crate::{
-    Clustering, Error, Method, Result, WeightSearch, error::require, methods, problem::Problem,
-    validate::LARGEST_MAGNITUDE,
-};
+use crate::{Error, Method, Result, WeightSearch, error::require, validate::LARGEST_MAGNITUDE};
 
 /// The most clusters, restarts and seeding candidates that may be asked for.
 const LARGEST_COUNT: usize = 100_000;
@@ -117,28 +114,6 @@ impl Settings {
     pub fn monitor(mut self, monitor: Monitor) -> Self {
         self.monitor = monitor;
         self
-    }
-
-    /// Divides the rows into `clusters` clusters.
-    ///
-    /// # Errors
-    /// If a setting is out of range, a value or weight is not finite, there are fewer distinct
-    /// points than clusters, or the input is beyond the method's limits.
-    pub fn fit(&self, source: &dyn Source, clusters: usize) -> Result<Clustering> {
-        Ok(self.fit_each(source, &[clusters])?.swap_remove(0))
-    }
-
-    /// One [`fit`](Self::fit) for each count, sharing the work that does not depend on it: checks,
-    /// sample, fuzzifier, densities and hierarchy.
-    pub fn fit_each(&self, source: &dyn Source, counts: &[usize]) -> Result<Vec<Clustering>> {
-        self.check(source.columns(), counts)?;
-        let Some(&most_clusters) = counts.iter().max() else {
-            return Ok(Vec::new());
-        };
-        let problem = Problem::new(self, source, most_clusters)?;
-        let fits = methods::algorithm(self.method).fit_each(&problem, counts)?;
-        let finish = |fit| Clustering::new(&problem, fit);
-        fits.into_iter().map(finish).collect()
     }
 
     pub(crate) fn check(&self, columns: usize, counts: &[usize]) -> Result<()> {

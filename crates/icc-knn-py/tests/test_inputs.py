@@ -84,9 +84,11 @@ def test_prototypes_are_in_the_users_terms(penguins):
     X, y = penguins
     model = ICCKNNClassifier().fit(X.assign(constant=1), y)
     table = pd.DataFrame(model.prototypes_, columns=model.feature_names_in_)
-    gentoo = table[model.prototype_classes_ == "Gentoo"]
+    is_gentoo = model.prototype_classes_ == "Gentoo"
+    gentoo, shares = table[is_gentoo], model.prototype_shares_[is_gentoo]
     assert set(gentoo["island"]) == {"Biscoe"}
-    assert 4600 < gentoo["body_mass_g"].mean() < 5600
+    assert 4800 < np.average(gentoo["body_mass_g"], weights=shares) < 5400
+    assert not np.signbit(model.prototype_shares_).any()
     assert table["constant"].isna().all()
     assert model.feature_importances_[-1] == 0
     assert model.feature_importances_.sum() == pytest.approx(1, abs=1e-5)

@@ -5,6 +5,7 @@ use icc_kernels::{Pass, Points, Rule, Spread};
 use super::{Algorithm, Fit, kmeans};
 use crate::{
     Error, Method, Result, Settings,
+    attributes::Attributes,
     coreset::Coreset,
     hierarchy::{Hierarchy, Link},
     partition::Partitioned,
@@ -74,7 +75,7 @@ impl Algorithm for Divisive {
             {
                 let weights: Vec<f64> = leaves.iter().map(|leaf| leaf.spread.weight).collect();
                 let hierarchy = Hierarchy::new(splits.iter().rev().copied(), &weights);
-                let attributes = hierarchy.attributes((0..done as u32).collect());
+                let attributes = Attributes::of_hierarchy(&hierarchy, (0..done as u32).collect());
                 let fit = fit.insert(partitioned.fit(&labels, leaves.len(), attributes));
                 (fit.run.iterations, fit.run.converged) = (iterations, converged);
             }

@@ -226,7 +226,8 @@ fn contributions_add_up_and_are_put_in_words() {
 #[test]
 fn a_column_that_is_not_used_changes_no_answer() {
     let folder = Folder::new();
-    let rows = folder.read("iris.csv");
+    // One class on both sides of the other needs curves, which only some columns get.
+    let rows = folder.read("iris.csv").replace("setosa", "virginica");
     let noise = |(line, row): (usize, &str)| match line {
         0 => format!(
             "{}{row}\n",

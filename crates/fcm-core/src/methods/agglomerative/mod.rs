@@ -13,6 +13,7 @@ use icc_kernels::Monitor;
 use super::{Algorithm, Fit};
 use crate::{
     Linkage, Result,
+    attributes::Attributes,
     hierarchy::{Hierarchy, Link},
     partition::Partitioned,
     problem::Problem,
@@ -45,7 +46,11 @@ impl Algorithm for Agglomerative {
         let hierarchy = Hierarchy::new(links.into_iter(), &weights);
         let fit = |&clusters: &usize| {
             let labels = hierarchy.cut(clusters);
-            partitioned.fit(&labels, clusters, hierarchy.attributes(labels.clone()))
+            partitioned.fit(
+                &labels,
+                clusters,
+                Attributes::of_hierarchy(&hierarchy, labels.clone()),
+            )
         };
         Ok(counts.iter().map(fit).collect())
     }

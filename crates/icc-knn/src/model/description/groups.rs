@@ -22,7 +22,11 @@ impl Groups {
     /// all. A prototype that attracts no row has the purity of those on which it leads its class.
     pub fn of(classifier: &Classifier, places: &Points, labels: &[u32], weights: &[f32]) -> Self {
         let (owners, class_count) = (classifier.classes(), classifier.class_count());
-        let weight = |rows: &[usize]| rows.iter().map(|&row| f64::from(weights[row])).sum::<f64>();
+        // `sum` would give no rows the weight −0.
+        let weight = |rows: &[usize]| {
+            rows.iter()
+                .fold(0.0, |sum, &row| sum + f64::from(weights[row]))
+        };
         let purity = |rows: &[usize], class: u32| {
             let own = Vec::from_iter(rows.iter().copied().filter(|&row| labels[row] == class));
             (weight(&own) / weight(rows).max(f64::MIN_POSITIVE)) as f32
