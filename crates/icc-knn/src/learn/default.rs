@@ -46,12 +46,6 @@ pub(super) fn learn(
     let mut trials = task.search(&splits, monitor)?;
     let all_rows = task.try_all_rows(&mut trials, &splits, &encoding, monitor)?;
     let choice = choose(&trials, |_| true);
-    let (fit, held_out) = rayon::join(
-        || task.final_fit(choice, monitor),
-        || task.estimate(&trials, &splits),
-    );
-    let fit = fit?;
-
     let mut judges = Vec::new();
     if let Some(Choice { trial, place, .. }) = choice {
         for (fit, split) in trial.fits.iter().zip(&splits) {
@@ -59,12 +53,24 @@ pub(super) fn learn(
             judges.push((predictor(&encoding, fit, classifier)?, split.test.clone()));
         }
     }
+    let rises = || {
+        let judges = Vec::from_iter(judges.iter().map(|(trial, rows)| (trial, &rows[..])));
+        (settings.importance && !judges.is_empty()).then(|| {
+            Predictor::loss_rises(&judges, &cells.values, examples.labels, examples.weights)
+        })
+    };
+    let (fit, (held_out, rises)) = rayon::join(
+        || task.final_fit(choice, monitor),
+        || (task.estimate(&trials, &splits), rises()),
+    );
+    let fit = fit?;
     Ok(Learnt {
         predictor: predictor(&encoding, &fit, fit.classifier.clone())?,
         grid: choice.map_or(Vec::new(), |it| it.grid_of(&fit, settings)),
         curves: fit.curves,
         held_out: held_out?,
         all_rows,
+        rises,
         trials: judges,
         cells: cells.values,
     })

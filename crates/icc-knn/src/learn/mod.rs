@@ -53,6 +53,8 @@ pub struct Learnt {
     pub grid: Vec<GridScore>,
     pub held_out: Option<HeldOut>,
     pub all_rows: Option<AllRows>,
+    /// The [`Predictor::loss_rises`] of the trials, if an idle thread could work them out.
+    pub rises: Option<Vec<[f64; 2]>>,
     /// The same kind of classifier fitted to part of the examples, each with the rows that it did
     /// not see.
     pub(crate) trials: Vec<(Predictor, Vec<usize>)>,
@@ -98,6 +100,16 @@ impl Examples<'_> {
 
     pub(crate) fn weight(&self, row: usize) -> f32 {
         self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// Each class's share of the weight.
+    fn class_shares(&self) -> Vec<f64> {
+        let mut weights = vec![0.0; self.class_count];
+        for (row, &class) in self.labels.iter().enumerate() {
+            weights[class as usize] += f64::from(self.weight(row));
+        }
+        let total: f64 = weights.iter().sum();
+        weights.iter().map(|weight| weight / total).collect()
     }
 
     fn labels_of(&self, rows: &[usize]) -> Vec<u32> {

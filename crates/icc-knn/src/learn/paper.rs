@@ -66,6 +66,7 @@ pub(super) fn learn(
         grid,
         held_out: HeldOut::new(examples, answers, splits.len()),
         all_rows: None,
+        rises: None,
         trials,
         cells: fknn::Cells::Dense(cells),
     })

@@ -119,12 +119,7 @@ impl Task<'_> {
 
         let hyperparameters = relaxed(hyperparameters, split.train.len() as f32 / rows as f32);
         let members = self.examples.members(&split.train);
-        let mut shares = vec![0.0; members.len()];
-        for (row, &class) in self.examples.labels.iter().enumerate() {
-            shares[class as usize] += f64::from(self.examples.weight(row));
-        }
-        let total: f64 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
+        let shares = self.examples.class_shares();
         let mut parameters = Parameters::new(embedding, &fit.classifier);
         let count = rounds.len();
         for (round, pieces) in rounds.enumerate() {

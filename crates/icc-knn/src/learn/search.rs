@@ -3,7 +3,9 @@
 
 use icc_kernels::{Monitor, Random};
 
-use super::{fit::Task, inputs::by_kind, recipe::Recipe, sparse::SparseRecipe, trial::Trial};
+use super::{
+    Examples, fit::Task, inputs::by_kind, recipe::Recipe, sparse::SparseRecipe, trial::Trial,
+};
 use crate::{Result, folds::Split};
 
 const ROUNDS: u64 = 3;
@@ -17,6 +19,8 @@ const AS_GOOD: f64 = 1.015;
 const WITHIN_REACH: f64 = 1.15;
 /// and with more than this many, it is far too smooth.
 const FAR_BEHIND: f64 = 1.5;
+/// Labels are noisy if a model leaves more than this share of their entropy.
+const NOISY: f64 = 0.5;
 
 impl Task<'_> {
     pub(super) fn search(&self, splits: &[Split], monitor: &Monitor) -> Result<Vec<Trial>> {
@@ -37,7 +41,7 @@ impl Task<'_> {
         let is_numeric = numbers.len() >= NUMBERS_PER_CATEGORY * categories.len();
         for round in 0..ROUNDS {
             monitor.report("trying recipes", round, ROUNDS)?;
-            let mut recipes = recipes(round, self.examples.labels.len(), &trials);
+            let mut recipes = recipes(round, self.examples, &trials);
             recipes.retain(|recipe| recipe.has_curves || is_numeric);
             trials.extend(self.try_fits(&recipes, splits, fit)?);
         }
@@ -46,7 +50,8 @@ impl Task<'_> {
 }
 
 /// What to try after these `trials`. The costliest come first, so that the threads finish together.
-fn recipes(round: u64, rows: usize, trials: &[Trial]) -> Vec<Recipe> {
+fn recipes(round: u64, examples: &Examples<'_>, trials: &[Trial]) -> Vec<Recipe> {
+    let rows = examples.labels.len();
     let curved = [0.0, 1.0, 2.0, 3.0, 4.0].map(Recipe::of_sharpness);
     let [smoothest, smooth, medium, _, sharpest] = curved;
     let sharp = Recipe::sharp_for(rows);
@@ -59,13 +64,18 @@ fn recipes(round: u64, rows: usize, trials: &[Trial]) -> Vec<Recipe> {
     let trial = |recipe: Recipe| trials.iter().find(|it| it.recipe == recipe);
     let loss = |recipe: Recipe| trial(recipe).map_or(f64::INFINITY, Trial::least_loss);
     let least = (trials.iter().map(Trial::least_loss)).fold(f64::INFINITY, f64::min);
+    let unexplained = least / entropy(examples);
+    // A fine pattern may be all that there is to learn.
+    let is_blind = AS_GOOD * unexplained > 1.0;
     let those = |all: &[(Recipe, bool)]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
     match (round, rows < SHORT_TABLE) {
         (0, true) => curved.into_iter().chain(straight).rev().collect(),
         (_, true) => Vec::new(),
         (0, _) => vec![smooth, straight[0], smoothest],
         (1, _) => {
-            let overfits = trial(smooth).is_some_and(Trial::is_overconfident)
+            let overfits = !is_blind
+                && unexplained > NOISY
+                && trial(smooth).is_some_and(Trial::is_overconfident)
                 && loss(smoothest) <= AS_GOOD * loss(smooth);
             let curves_may_win = !overfits && loss(smooth) <= WITHIN_REACH * least;
             let lines_lead = AS_GOOD * loss(straight[0]) < loss(smooth).min(loss(smoothest));
@@ -81,9 +91,15 @@ fn recipes(round: u64, rows: usize, trials: &[Trial]) -> Vec<Recipe> {
                 FAR_BEHIND * best_curves < loss(smooth) && best_curves <= WITHIN_REACH * least;
             let lines_gain = loss(straight[1]) < loss(straight[0]).min(WITHIN_REACH * least);
             those(&[
-                (sharpest, curves_gain && sharp != sharpest),
+                (sharpest, (curves_gain || is_blind) && sharp != sharpest),
                 (straight[2], lines_gain),
             ])
         }
     }
+}
+
+/// The log-loss of answering every row with the classes' shares.
+fn entropy(examples: &Examples<'_>) -> f64 {
+    let shares = examples.class_shares().into_iter();
+    shares.map(|share| -share * share.ln()).sum()
 }

@@ -68,6 +68,8 @@ pub struct Settings {
     pub max_prototypes: Option<usize>,
     /// Whether to do work that serves only the held-out estimate.
     pub estimate: bool,
+    /// Whether the importance of the columns will be wanted.
+    pub importance: bool,
     /// The table of which the examples are a sample, if its other rows can be reached.
     pub whole: Option<Whole>,
     pub seed: u64,
@@ -88,6 +90,7 @@ impl Default for Settings {
             m_grid: None,
             max_prototypes: None,
             estimate: true,
+            importance: false,
             whole: None,
             seed: 0,
         }

@@ -17,7 +17,7 @@ pub use self::{
 use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Learnt, Settings, learn},
-    model::{Description, Parts},
+    model::{Description, Parts, Predictor},
 };
 
 /// Curves are found to be negligible on this many rows.
@@ -152,6 +152,7 @@ impl Trainer {
         let examples = data.examples(weights.as_deref());
         let settings = Settings {
             estimate: true,
+            importance: true,
             whole: data.whole(),
             ..self.settings.clone()
         };
@@ -163,6 +164,7 @@ impl Trainer {
             cells,
             trials,
             all_rows,
+            rises,
         } = learn(&examples, &settings, &self.monitor)?;
         if let (Preset::Default, Some(cells)) = (settings.preset, cells.as_dense()) {
             let sample = cells.select(&Sample::choose(
@@ -178,9 +180,11 @@ impl Trainer {
             held_out.as_ref()?.ranking(class, &facts)
         })?;
 
-        let mut judges = Vec::from_iter(trials.iter().map(|(trial, rows)| (trial, &rows[..])));
-        judges.extend(trials.is_empty().then_some((&predictor, &rows[..])));
-        let importance = predictor.importance(&judges, &cells, data.labels(), examples.weights);
+        let importance = predictor.importance(rises.unwrap_or_else(|| {
+            let mut judges = Vec::from_iter(trials.iter().map(|(trial, rows)| (trial, &rows[..])));
+            judges.extend(trials.is_empty().then_some((&predictor, &rows[..])));
+            Predictor::loss_rises(&judges, &cells, data.labels(), examples.weights)
+        }));
         let own_weights = Self::new().weights(data, &rows)?;
         let unfavoured = data.examples(own_weights.as_deref());
         let importance = (importance, !trials.is_empty());

@@ -36,25 +36,25 @@ pub enum ImportanceBasis {
 }
 
 impl Predictor {
-    /// Each column's share of the rise in log-loss, as each of the `trials` answers its rows of
-    /// `cells`. A column that this predictor does not use has none.
-    pub(crate) fn importance(
-        &self,
+    /// Per column, the rise in log-loss when it is shuffled and the variance of that, as each of the
+    /// `trials` answers its rows of `cells`. There is at least one trial.
+    pub(crate) fn loss_rises(
         trials: &[(&Self, &[usize])],
         cells: &Cells,
         labels: &[u32],
         weights: Option<&[f32]>,
-    ) -> Vec<f32> {
+    ) -> Vec<[f64; 2]> {
+        let first = trials[0].0;
         let all: usize = trials.iter().map(|(_, rows)| rows.len()).sum();
-        let columns = self.encoding.codes().len();
+        let columns = first.encoding.codes().len();
         // A sparse cell takes two votes in a shuffle, and a rare column needs many rows.
         let per_row = cells
             .as_sparse()
             .map_or(columns, |it| it.stored() / it.rows() / 2 + 1);
         let votes = (VOTES / per_row).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
         // A vote by distances costs more, and the preset that has it trains more quickly.
-        let by_distances = if self.embedding.is_none() { 4 } else { 1 };
-        let cost = by_distances * (self.classifier.classes().len() / MANY_PROTOTYPES).max(1);
+        let by_distances = if first.embedding.is_none() { 4 } else { 1 };
+        let cost = by_distances * (first.classifier.classes().len() / MANY_PROTOTYPES).max(1);
         let votes = (votes / cost).max(VOTES_PER_COLUMN.0);
         let rises = |(at, &(trial, rows)): (usize, &(&Self, &[usize]))| {
             let random = &mut random_stream(0, at as u64);
@@ -75,6 +75,11 @@ impl Predictor {
         for rises in Vec::from_par_iter(trials.par_iter().enumerate().map(rises)) {
             add_all(sums.as_flattened_mut(), rises.as_flattened());
         }
+        sums
+    }
+
+    /// Each column's share of those `rises`. A column that this predictor does not use has none.
+    pub(crate) fn importance(&self, rises: Vec<[f64; 2]>) -> Vec<f32> {
         let own = self.additive();
         let shrunk = |(column, [rise, variance]): (usize, [f64; 2])| match rise > 0.0
             && own.is_used(column)
@@ -82,7 +87,7 @@ impl Predictor {
             true => (rise - CHANCE * CHANCE * variance / rise).max(0.0),
             false => 0.0,
         };
-        let totals = Vec::from_iter(sums.into_iter().enumerate().map(shrunk));
+        let totals = Vec::from_iter(rises.into_iter().enumerate().map(shrunk));
         let sum = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         totals.iter().map(|total| (total / sum) as f32).collect()
     }
@@ -101,7 +106,8 @@ impl Model {
             Cells::Dense(self.typical_cells(&drawn)),
             Vec::from_iter(0..drawn.len()),
         );
-        (predictor.importance(&[(predictor, &rows)], &cells, &labels, None)).into()
+        let rises = Predictor::loss_rises(&[(predictor, &rows)], &cells, &labels, None);
+        predictor.importance(rises).into()
     }
 
     /// What the importance was measured on.
