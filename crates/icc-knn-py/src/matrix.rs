@@ -70,17 +70,23 @@ impl Matrix<'_> {
 }
 
 /// Shows `visit` some rows one after the other, copying them only if they lie otherwise.
-fn with_rows<T: Copy, R>(
+fn with_rows<T: Copy + Default, R>(
     view: ArrayView2<'_, T>,
     rows: Range<usize>,
     visit: impl FnOnce(&[T]) -> R,
 ) -> R {
     let view = view.slice_axis(Axis(0), rows.into());
-    visit(
-        view.as_standard_layout()
-            .as_slice()
-            .expect("standard layout"),
-    )
+    if let Some(values) = view.as_slice() {
+        return visit(values);
+    }
+    // A frame lies column by column, and is read fastest in that order.
+    let mut values = vec![T::default(); view.len()];
+    for (first, cells) in view.columns().into_iter().enumerate() {
+        for (row, at) in (0..cells.len()).zip((first..).step_by(view.ncols())) {
+            values[at] = cells[row];
+        }
+    }
+    visit(&values)
 }
 
 fn columns<T: Copy + Into<f64> + Sync>(view: ArrayView2<'_, T>) -> Vec<Vec<f64>> {

@@ -42,6 +42,13 @@ def select(X: Any, places: list[int]) -> Any:
     return X.select(places) if library == "pyarrow" else X[:, places]
 
 
+def as_matrix(frame: Any) -> Any:
+    """The array of a frame of numbers alone. pandas can turn integers to floats as it copies."""
+    if frame_library(frame) == "pandas" and next(iter(_pandas_arrays(frame))).dtype.kind != "f":
+        return frame.to_numpy(np.float64)
+    return frame.to_numpy()
+
+
 def is_all_numbers(X: Any) -> bool:
     """Whether a frame has columns, and can become one matrix without a look at each."""
     if frame_library(X) == "pyarrow":

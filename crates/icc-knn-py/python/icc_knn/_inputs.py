@@ -35,7 +35,7 @@ def features(X: Any, sparse: bool = False) -> Features:
     names = column_names(X)
     if _columns.frame_library(X):
         if _columns.is_all_numbers(X):
-            matrix = floats(X.to_numpy())
+            matrix = floats(_columns.as_matrix(X))
             return (matrix, names) if names else matrix
         columns = _columns.of_frame(X)
     else:

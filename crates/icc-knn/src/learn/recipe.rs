@@ -15,6 +15,8 @@ const MOST_STEPS_BY_CELLS: usize = 10_000;
 /// The size of table at which the recipes' noise and cell dropout hold as they are written.
 const PLAIN_COLUMNS: f32 = 32.0;
 const PLAIN_ROWS: f32 = 1200.0;
+/// The gains of a longer table learn more slowly.
+const LONG_TABLE: f32 = 60_000.0;
 /// Enough to learn to answer a row with a blank.
 const LEAST_CELL_DROPOUT: f32 = 0.012;
 
@@ -97,6 +99,9 @@ impl Recipe {
         // average. Many rows need less of that.
         let faded = descent.cell_dropout * (PLAIN_ROWS / rows as f32).sqrt();
         descent.cell_dropout = descent.cell_dropout.min(faded.max(LEAST_CELL_DROPOUT));
+        // A long table's rare categories are drawn so seldom that a quick gain would shrink their
+        // column faster than they learn.
+        descent.gain_rate *= (LONG_TABLE / rows as f32).sqrt().min(1.0);
         descent
     }
 

@@ -36,12 +36,12 @@ pub fn run(bench: &Bench) -> Result<()> {
         let ours: Figures = (bench.programs).package("words.measure", arguments("icc-knn"))?;
         let peer: Option<Figures> =
             (bench.programs).peer("words.measure", arguments("logistic"))?;
-        let behind = (peer.as_ref()).map(|peer| 100.0 * (peer.accuracy - ours.accuracy));
+        let behind = (peer.as_ref()).map(|peer| peer.accuracy - ours.accuracy);
         row!(
             format!("{weighting}, {classes} classes"),
             "icc-knn",
             percent(ours.accuracy, ..),
-            figure(behind, "", ..=1.0),
+            percent(behind, ..=1.0),
             time(ours.training),
             time(ours.predicting),
             figure(ours.megabytes, " MB", ..=1000.0)
