@@ -53,6 +53,16 @@ fn a_few_telling_columns_are_found_in_a_wide_table() {
 }
 
 #[test]
+fn a_chequerboard_is_found_though_smooth_recipes_see_next_to_nothing() {
+    assert_accuracy(0.75, 8000, |_, random| {
+        let numbers = noise(8, random);
+        let is_dark = (3.0 * numbers[0]).sin() * (3.0 * numbers[1]).sin() > 0.0;
+        let class = is_dark != random.random_bool(0.1);
+        (numbers, Vec::new(), class.into())
+    });
+}
+
+#[test]
 fn two_columns_that_matter_only_together_are_found_among_thirty() {
     assert_accuracy(0.95, 2500, |_, random| {
         let numbers = noise(30, random);

@@ -28,6 +28,13 @@ fn read(cells: &[&str]) -> (Kind, String) {
 }
 
 #[test]
+fn numbered_answers_are_categories() {
+    let (kind, _) = read(&["1. White", "2. Black", "1. White", "3. Asian", "4. Other"]);
+    assert_eq!(kind, Kind::Category);
+    assert_eq!(read(&["1. Yes", "2. No", "1. Yes"]).0, Kind::Category);
+}
+
+#[test]
 fn amounts_per_cents_and_times_are_numbers() {
     for (cells, values) in [
         (

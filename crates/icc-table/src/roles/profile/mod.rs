@@ -155,7 +155,10 @@ impl Profile {
             }
             Look::Quantity(notation) => {
                 self.quantity_cells += 1;
-                self.has_fractional_quantities |= cell.contains(['.', ',']);
+                // The stop in a numbered answer, such as `1. Yes`, is no decimal mark.
+                let mut parts = cell.split(['.', ',']).skip(1);
+                self.has_fractional_quantities |=
+                    parts.any(|part| part.starts_with(|it: char| it.is_ascii_digit()));
                 if let Some(notation) = notation {
                     *self.notations.entry(notation.clone()).or_default() += 1;
                 }
