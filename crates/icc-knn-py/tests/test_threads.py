@@ -25,6 +25,15 @@ def test_threads_share_a_model(blobs):
     assert_array_equal(np.concatenate(parts), model.predict(X))
 
 
+@pytest.fixture
+def hears_ctrl_c():
+    """A shell's background job inherits a SIGINT that is ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.usefixtures("hears_ctrl_c")
 def test_ctrl_c_from_another_thread_ends_an_endless_fit(blobs):
     X, _ = blobs(0)
     model = FuzzyCMeans(tol=0, max_iter=10**15)
