@@ -54,7 +54,6 @@ pub(super) fn learn(
         }
     }
     let rises = || {
-        let judges = Vec::from_iter(judges.iter().map(|(trial, rows)| (trial, &rows[..])));
         (settings.importance && !judges.is_empty()).then(|| {
             Predictor::loss_rises(&judges, &cells.values, examples.labels, examples.weights)
         })
@@ -94,7 +93,7 @@ impl Task<'_> {
         );
         let mut fit = match choice.map(|it| (it.trial, &it.trial.fits[..])) {
             Some((trial, [fit])) if trial.saw_all_rows => fit.clone(),
-            // Only a long table has a single split, and its fit has seen nearly all the rows.
+            // A single split has left out few of the rows, so its fit need not start again.
             Some((trial, [fit])) => self.resume(&trial.recipe, fit, &all, random, monitor)?,
             Some((trial, _)) => self.fit(&trial.recipe, &all, random, monitor)?,
             None => self.fit(&Recipe::STRAIGHT, &all, random, monitor)?,

@@ -1,6 +1,6 @@
 //! One fit of the default preset: one recipe on one set of rows.
 
-use fknn::{Classifier, Descent, Embedding, Hyperparameters, Labelled, by_class};
+use fknn::{Classifier, Descent, Embedding, Hyperparameters, by_class};
 use icc_kernels::{Monitor, Points, Random};
 
 use super::{
@@ -46,7 +46,7 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    /// The same after more steps on its `inputs`.
+    /// The same after its last steps on these `inputs`.
     pub fn moved_to(
         &self,
         inputs: &Inputs<'_>,
@@ -56,7 +56,8 @@ impl Fit {
             embedding: inputs.restate(embedding)?,
             learnt_m: classifier.m(),
             classifier,
-            ..self.clone()
+            curves: self.curves.clone(),
+            descent: None,
         })
     }
 }
@@ -101,11 +102,7 @@ impl Task<'_> {
         let sample = examples.sample(members, SAMPLE_ROWS / 8, random).rows;
         let spread = spread(&embedding, &first, &inputs.cells.select(&sample));
         let descent = Descent {
-            data: Labelled {
-                cells: inputs.cells.block().weighted(examples.weights).into(),
-                classes: examples.labels,
-                rows,
-            },
+            data: examples.labelled(inputs.cells.block().into(), rows),
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
             column_rates: &[],
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
@@ -148,11 +145,7 @@ impl Task<'_> {
         };
         let cells = inputs.cells_of(self.cells.dense())?;
         let descent = Descent {
-            data: Labelled {
-                cells: cells.block().weighted(self.examples.weights).into(),
-                classes: self.examples.labels,
-                rows,
-            },
+            data: self.examples.labelled(cells.block().into(), rows),
             hyperparameters: *hyperparameters,
             column_rates: &[],
             steps: recipe.steps(rows.len(), inputs.kinds.len()),

@@ -19,7 +19,7 @@ mod sparse;
 mod start;
 mod trial;
 
-use fknn::{GridScore, by_class};
+use fknn::{CellBlock, GridScore, Labelled, by_class};
 pub use icc_encoding::pca::Pca;
 use icc_encoding::pca::{self, mean};
 use icc_kernels::{Monitor, Random, Sample};
@@ -92,6 +92,15 @@ impl Examples<'_> {
     fn stays_sparse(&self, settings: &Settings) -> bool {
         (settings.preset, settings.pca) == (Preset::Default, None)
             && self.features.as_sparse().is_some()
+    }
+
+    /// Some `rows` of the `cells` of all examples, as a descent takes them.
+    fn labelled<'a>(&'a self, cells: CellBlock<'a>, rows: &'a [usize]) -> Labelled<'a> {
+        Labelled {
+            cells: cells.weighted(self.weights),
+            classes: self.labels,
+            rows,
+        }
     }
 
     fn all_rows(&self) -> Vec<usize> {

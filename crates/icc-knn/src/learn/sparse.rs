@@ -4,7 +4,7 @@
 //! the centres of clusters do, would therefore undo any decay of the lines, and so many lines would
 //! learn the rows by heart. Here they start on the unit sphere and move slowly.
 
-use fknn::{Classifier, Descent, Embedding, Hyperparameters, LANES, Labelled, SparseBlock};
+use fknn::{Classifier, Descent, Embedding, Hyperparameters, LANES, SparseBlock};
 use icc_kernels::{Monitor, Points, Random, standard_normal};
 
 use super::{
@@ -142,11 +142,7 @@ impl Task<'_> {
         let lines = Points::zeros(cells.columns(), start.prototypes().columns());
         let steps = recipe.steps(rows.len(), 1).max(rows.len() / ROWS_PER_STEP);
         let descent = Descent {
-            data: Labelled {
-                cells: self.cells.values.block().weighted(examples.weights),
-                classes: examples.labels,
-                rows,
-            },
+            data: examples.labelled(self.cells.values.block(), rows),
             hyperparameters: sparse.hyperparameters(rows.len(), steps),
             column_rates: &column_rates(cells, sparse.rarity),
             steps,

@@ -181,9 +181,11 @@ impl Trainer {
         })?;
 
         let importance = predictor.importance(rises.unwrap_or_else(|| {
-            let mut judges = Vec::from_iter(trials.iter().map(|(trial, rows)| (trial, &rows[..])));
-            judges.extend(trials.is_empty().then_some((&predictor, &rows[..])));
-            Predictor::loss_rises(&judges, &cells, data.labels(), examples.weights)
+            let judges = match trials.is_empty() {
+                true => &[(predictor.clone(), rows.clone())],
+                false => &trials[..],
+            };
+            Predictor::loss_rises(judges, &cells, data.labels(), examples.weights)
         }));
         let own_weights = Self::new().weights(data, &rows)?;
         let unfavoured = data.examples(own_weights.as_deref());

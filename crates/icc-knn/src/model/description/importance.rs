@@ -39,12 +39,12 @@ impl Predictor {
     /// Per column, the rise in log-loss when it is shuffled and the variance of that, as each of the
     /// `trials` answers its rows of `cells`. There is at least one trial.
     pub(crate) fn loss_rises(
-        trials: &[(&Self, &[usize])],
+        trials: &[(Self, Vec<usize>)],
         cells: &Cells,
         labels: &[u32],
         weights: Option<&[f32]>,
     ) -> Vec<[f64; 2]> {
-        let first = trials[0].0;
+        let first = &trials[0].0;
         let all: usize = trials.iter().map(|(_, rows)| rows.len()).sum();
         let columns = first.encoding.codes().len();
         // A sparse cell takes two votes in a shuffle, and a rare column needs many rows.
@@ -56,7 +56,7 @@ impl Predictor {
         let by_distances = if first.embedding.is_none() { 4 } else { 1 };
         let cost = by_distances * (first.classifier.classes().len() / MANY_PROTOTYPES).max(1);
         let votes = (votes / cost).max(VOTES_PER_COLUMN.0);
-        let rises = |(at, &(trial, rows)): (usize, &(&Self, &[usize]))| {
+        let rises = |(at, (trial, rows)): (usize, &(Self, Vec<usize>))| {
             let random = &mut random_stream(0, at as u64);
             let rows = Sample::choose(rows, (rows.len() * votes).div_ceil(all), random);
             let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
@@ -106,7 +106,7 @@ impl Model {
             Cells::Dense(self.typical_cells(&drawn)),
             Vec::from_iter(0..drawn.len()),
         );
-        let rises = Predictor::loss_rises(&[(predictor, &rows)], &cells, &labels, None);
+        let rises = Predictor::loss_rises(&[(predictor.clone(), rows)], &cells, &labels, None);
         predictor.importance(rises).into()
     }
 
