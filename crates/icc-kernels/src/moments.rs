@@ -15,25 +15,30 @@ impl Tile {
     }
 }
 
-/// The same for weights that are nearly all zero, as in a crisp partition.
+/// The same for a crisp partition, in which at most one stripe gives each row a weight.
 #[simd]
-pub(crate) fn add_sparse_rows<S: Simd>(
+pub(crate) fn add_crisp_rows<S: Simd>(
     simd: S,
     weights: &[Stripe],
     rows: Block<'_>,
     out: &mut [f32],
 ) {
-    let lanes = S::f32s::LEN;
-    for (weights, sums) in weights.iter().zip(out.chunks_exact_mut(rows.columns())) {
-        let mut members = 0;
-        for row in (0..TILE_ROWS).step_by(lanes) {
-            members |= weights.load(simd, row).simd_gt(0.0).to_bitmask() << row;
+    // A loop over each cluster's members would mispredict its every end.
+    let (mut owners, mut own_weights) = (Stripe::ZERO, Stripe::ZERO);
+    for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+        let zero = S::f32s::splat(simd, 0.0);
+        let (mut cluster, mut owner, mut own) = (zero, zero, zero);
+        for weights in weights {
+            let weight = weights.load(simd, row);
+            owner = weight.simd_gt(zero).select(cluster, owner);
+            (own, cluster) = (own + weight, cluster + 1.0);
         }
-        while members != 0 {
-            let row = members.trailing_zeros() as usize;
-            members &= members - 1;
-            add_multiple(simd, sums, weights[row], rows.row(row));
-        }
+        owners.store::<S>(row, owner);
+        own_weights.store::<S>(row, own);
+    }
+    for (row, values) in (0..TILE_ROWS).zip(rows.iter()) {
+        let sums = &mut out[owners[row] as u32 as usize * values.len()..][..values.len()];
+        add_multiple(simd, sums, own_weights[row], values);
     }
 }
 

@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 use super::{Sums, rule::Normaliser};
 use crate::{
     Block, Stripe, TILE_ROWS, Tile,
-    moments::{add_sparse_rows, add_weighted_rows},
+    moments::{add_crisp_rows, add_weighted_rows},
     prefetch::Prefetcher,
     simd::MOST_LANES,
 };
@@ -82,7 +82,7 @@ impl Accumulator {
         if self.few_columns > 0 {
             Prefetcher::by_lines(rows.values()).fetch(rows.values().len());
         } else if self.sparse {
-            add_sparse_rows(simd, shares, rows, &mut self.moments);
+            add_crisp_rows(simd, shares, rows, &mut self.moments);
         } else {
             // Measuring along the rows has fetched the next ones already.
             let fetch_next = transposed.len() == rows.columns();

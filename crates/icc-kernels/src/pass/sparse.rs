@@ -8,6 +8,8 @@ use crate::{Block, Points, TILE_ROWS, moments::add_multiple, tile::row_weights};
 
 /// Smaller shares of a row are below the resolution of `f32`, and may be left out.
 const LEAST_SHARE_LOG2: f64 = -24.0;
+/// At reduced precision, smaller ones move a centre less than rounding to 16 bits does.
+const REDUCED_SHARE_LOG2: f64 = -16.0;
 /// In a cluster that has less than this share of the mean mass, those could add up to much of it.
 const STARVED_MASS: f64 = 1e-3;
 
@@ -38,12 +40,12 @@ pub(super) fn add<S: Simd>(
 ) -> usize {
     let (clusters, columns) = pass.shape();
     // The dense pass that is the alternative is twice as fast at reduced precision.
-    let most = match pass.precision {
-        Precision::Full => clusters / 4,
-        Precision::Reduced => clusters / 8,
+    let (most, least_share_log2) = match pass.precision {
+        Precision::Full => (clusters / 4, LEAST_SHARE_LOG2),
+        Precision::Reduced => (clusters / 10, REDUCED_SHARE_LOG2),
     };
     let ratio = match pass.rule {
-        Rule::Fuzzy { m } => (LEAST_SHARE_LOG2 * (1.0 - m)).exp2() as f32,
+        Rule::Fuzzy { m } => (least_share_log2 * (1.0 - m)).exp2() as f32,
         _ => 1.0,
     };
     let centres = (pass.screen(simd), pass.centres.points());
