@@ -5,7 +5,10 @@ use std::{collections::BTreeSet, fmt, ops::RangeInclusive};
 use fcm_core::{Clustering, Method};
 use serde::Serialize;
 
-use crate::{Certainty, Criterion, Result, Summary, selection::Selection};
+use crate::{
+    Certainty, Criterion, Result, Summary,
+    selection::{Selection, working_m},
+};
 
 /// A caution about a clustering. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -88,7 +91,7 @@ pub(crate) fn findings(selection: &Selection<'_>, summary: &Summary) -> Result<V
         findings.push(Finding::Collapsed {
             counts,
             m,
-            working_m: selection.working_m(fit)?,
+            working_m: working_m(&selection.clusterer, selection.sweep.rows, fit)?,
         });
     }
     if last < *range.end() {

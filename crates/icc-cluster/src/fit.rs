@@ -12,7 +12,7 @@ use crate::{
     remote::{Encoder, Remote},
     rows::{EncodedRows, LabelSink, number},
     scaling_for,
-    selection::{Selection, draw_sample},
+    selection::{Selection, draw_sample, working_m},
 };
 
 impl Clusterer {
@@ -41,15 +41,20 @@ impl Clusterer {
         Ok((model, labels))
     }
 
-    /// The cautions that a `model` fitted to `data` shows without any index. Only a collapse pays
-    /// for an analysis, which finds an m that works.
+    /// The cautions that a `model` fitted to `data` shows without any index. Only a collapse reads
+    /// the rows again, to find an m that works.
     pub fn findings(&self, model: &ClusterModel, data: &Data<'_>) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
-        if model.clustering.collapsed() {
-            findings = self.analyse(data)?.summary.findings;
-            findings.retain(|finding| matches!(finding, Finding::Collapsed { .. }));
+        let fit = &model.clustering;
+        if let Some(m) = fit.m().filter(|_| fit.collapsed()) {
+            let (clusterer, rows) = self.prepare(data, None)?;
+            findings.push(Finding::Collapsed {
+                counts: vec![fit.clusters()],
+                m,
+                working_m: working_m(&clusterer, &rows, fit)?,
+            });
         }
-        findings.extend(findings_of_fit(&model.clustering));
+        findings.extend(findings_of_fit(fit));
         Ok(findings)
     }
 

@@ -136,7 +136,7 @@ impl<'a> Selection<'a> {
             {
                 ClusterError::Collapsed {
                     m,
-                    working_m: self.working_m(last)?,
+                    working_m: working_m(&self.clusterer, self.sweep.rows, last)?,
                 }
             }
             _ => ClusterError::Undefined {
@@ -147,29 +147,30 @@ impl<'a> Selection<'a> {
         };
         Err(fault)
     }
+}
 
-    /// A smaller fuzzifier with which this count, tried on the sample, does not collapse.
-    pub fn working_m(&self, collapsed: &Clustering) -> Result<Option<f64>> {
-        const ATTEMPTS: usize = 4;
-        let (rows, failed) = (self.sweep.sample.block(), collapsed.m().unwrap_or(2.0));
-        let clusters = distinct_points(&rows, collapsed.clusters())?;
-        let mut excess = (automatic_m(self.sweep.rows)? - 1.0).min((failed - 1.0) / 2.0);
-        let settings = self
-            .clusterer
-            .settings
-            .clone()
-            .monitor(self.clusterer.monitor.muted());
-        for _ in 0..ATTEMPTS {
-            // Two significant digits, rounded down, are easy to type.
-            let digits = 10_f64.powf(1.0 - excess.log10().floor());
-            let m = (digits + (excess * digits).floor()) / digits;
-            if m > 1.0 && !settings.clone().m(m).fit(&rows, clusters)?.collapsed() {
-                return Ok(Some(m));
-            }
-            excess /= 2.0;
+/// A smaller fuzzifier with which this count, tried on a sample of `rows`, does not collapse.
+pub(crate) fn working_m(
+    clusterer: &Clusterer,
+    rows: &dyn Source,
+    collapsed: &Clustering,
+) -> Result<Option<f64>> {
+    const ATTEMPTS: usize = 4;
+    let sample = draw_sample(rows, SAMPLE_ROWS, clusterer.seed)?;
+    let (sample, failed) = (sample.block(), collapsed.m().unwrap_or(2.0));
+    let clusters = distinct_points(&sample, collapsed.clusters())?;
+    let mut excess = (automatic_m(rows)? - 1.0).min((failed - 1.0) / 2.0);
+    let settings = (clusterer.settings.clone()).monitor(clusterer.monitor.muted());
+    for _ in 0..ATTEMPTS {
+        // Two significant digits, rounded down, are easy to type.
+        let digits = 10_f64.powf(1.0 - excess.log10().floor());
+        let m = (digits + (excess * digits).floor()) / digits;
+        if m > 1.0 && !settings.clone().m(m).fit(&sample, clusters)?.collapsed() {
+            return Ok(Some(m));
         }
-        Ok(None)
+        excess /= 2.0;
     }
+    Ok(None)
 }
 
 fn first_settings(clusterer: &Clusterer) -> Settings {

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use crate::Result;
 
 const RESAMPLES: u64 = 10;
+/// Only the labels of a refit are read, and those settle long before its centres do.
+const TOLERANCE: f64 = 1e-3;
 /// Keeps these random numbers apart from those of the restarts.
 const FIRST_STREAM: u64 = 1 << 62;
 
@@ -20,6 +22,7 @@ pub(crate) fn stabilities(
     seed: u64,
 ) -> Result<Vec<Option<f64>>> {
     let (clusters, labels) = (fit.clusters(), fit.labels(rows));
+    let settings = settings.clone().m(fit.m()).tolerance(TOLERANCE);
     let refit = |resample: u64| -> Result<Option<Vec<f64>>> {
         let mut random = random_stream(seed, FIRST_STREAM + resample);
         let mut weights = vec![0.0; rows.rows()];
@@ -31,7 +34,7 @@ pub(crate) fn stabilities(
         weights.retain(|&weight| weight > 0.0);
         let points = rows.select(&drawn);
         let drawn = points.block().weighted(Some(&weights));
-        match settings.clone().m(fit.m()).fit(&drawn, clusters) {
+        match settings.fit(&drawn, clusters) {
             Ok(again) => Ok(Some(overlaps(rows, &labels, &again.labels(rows), clusters))),
             Err(Error::Interrupted(cause)) => Err(cause.into()),
             // A resample may lack what the method needs, such as enough distinct rows.
