@@ -4,7 +4,7 @@ use icc_kernels::{
     Directions, LONG_ROW, Pass, Rule, Source, Spread, Weighting, random_stream, standard_normal,
 };
 
-use crate::{Result, coreset::Coreset, validate::validate};
+use crate::{Result, alternate::step, coreset::Coreset, validate::validate};
 
 /// From this eigenvalue up, m = 2 is at most halfway to collapse.
 const SAFE_EIGENVALUE: f64 = 1.0 / 3.0;
@@ -44,18 +44,10 @@ pub(crate) fn choose_local_m(source: &dyn Source, spread: &Spread, clusters: usi
     let sample = sample(source, spread)?;
     let (rows, columns) = (sample.block(), source.columns());
     let count = clusters.min(rows.rows() / ROWS_PER_CENTRE).max(1);
-    let mut centres = rows.select(&Vec::from_iter(
-        (0..count).map(|at| at * rows.rows() / count),
-    ));
-    let sums = Pass::new(&centres, Rule::Crisp).run(&rows, Weighting::Plain)?;
-    for (at, (centre, sum)) in centres
-        .values_mut()
-        .iter_mut()
-        .zip(sums.moments)
-        .enumerate()
-    {
-        *centre = (sum / sums.mass[at / columns].max(f64::MIN_POSITIVE)) as f32;
-    }
+    let spaced = Vec::from_iter((0..count).map(|at| at * rows.rows() / count));
+    let seeds = rows.select(&spaced);
+    let sums = Pass::new(&seeds, Rule::Crisp).run(&rows, Weighting::Powered)?;
+    let centres = step(&seeds, &sums).centres;
     let mut offsets = centres.select(&Pass::new(&centres, Rule::Crisp).labels(rows));
     let pairs = offsets.values_mut().iter_mut().zip(rows.values());
     pairs.for_each(|(offset, value)| *offset -= value);

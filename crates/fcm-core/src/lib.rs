@@ -32,6 +32,7 @@ mod fuzzifier;
 mod hierarchy;
 mod method;
 mod methods;
+mod parse;
 mod partition;
 pub mod parts;
 mod problem;

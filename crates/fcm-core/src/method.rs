@@ -1,10 +1,8 @@
 //! The names of the clusterers.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
-
-use crate::{Error, Result};
 
 /// A clustering method. It parses from, and prints as, its [`name`](Self::name).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -135,36 +133,6 @@ impl Linkage {
     }
 }
 
-/// Finds a choice by name, whatever its letter case and hyphens: `K-Means` is `kmeans`.
-fn parse<T: Copy + fmt::Display>(kind: &'static str, name: &str, choices: &[T]) -> Result<T> {
-    let wanted = name.trim().to_lowercase().replace(['-', '_'], "");
-    let names: Vec<String> = choices.iter().map(T::to_string).collect();
-    let found = names.iter().position(|known| *known == wanted);
-    found
-        .map(|index| choices[index])
-        .ok_or_else(|| Error::UnknownName {
-            kind,
-            name: name.to_owned(),
-            known: names.join(", "),
-        })
-}
-
-impl FromStr for Method {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse("method", name, &Self::ALL)
-    }
-}
-
-impl FromStr for Linkage {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse("linkage", name, &Self::ALL)
-    }
-}
-
 impl fmt::Display for Method {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name())
@@ -174,14 +142,6 @@ impl fmt::Display for Method {
 impl fmt::Display for Linkage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name())
-    }
-}
-
-impl FromStr for WeightSearch {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse("weight search", name, &[Self::Exact, Self::Genetic])
     }
 }
 

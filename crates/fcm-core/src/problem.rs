@@ -21,7 +21,9 @@ const DEFAULT_CANDIDATES: usize = 20;
 const WHITENED_M: f64 = 1.25;
 /// No scale or variance is taken to be below this share of σ².
 const LEAST_VARIANCE: f64 = 1e-12;
-const LEAST_SAMPLE_ROWS: usize = 16_384;
+/// The sample has about this many values, within the bounds on its rows.
+const SAMPLE_VALUES: usize = 1 << 21;
+const SAMPLE_ROWS: (usize, usize) = (4096, 16_384);
 const SAMPLE_ROWS_PER_CLUSTER: usize = 64;
 /// A wide fit is costly if a pass takes this many multiplications.
 const COSTLY_PASS: usize = 1 << 25;
@@ -61,7 +63,8 @@ impl<'a> Problem<'a> {
             }
             None => choose_m(source, &spread)?,
         };
-        let size = LEAST_SAMPLE_ROWS.max(SAMPLE_ROWS_PER_CLUSTER * clusters);
+        let size = (SAMPLE_VALUES / source.columns()).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1);
+        let size = size.max(SAMPLE_ROWS_PER_CLUSTER * clusters);
         let sample = match source.in_memory() {
             // Nothing is searched for, so a copy would be wasted.
             Some(rows) if settings.start.is_some() => Coreset::Borrowed(rows),

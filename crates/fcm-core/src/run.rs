@@ -14,8 +14,8 @@ impl Settings {
         Ok(self.fit_each(source, &[clusters])?.swap_remove(0))
     }
 
-    /// One [`fit`](Self::fit) for each count, sharing the work that does not depend on it: checks,
-    /// sample, fuzzifier, densities and hierarchy.
+    /// One [`fit`](Self::fit) for each count, sharing the checks, sample, densities and hierarchy.
+    /// All get the automatic m of the largest count, since indices compare only at one m.
     pub fn fit_each(&self, source: &dyn Source, counts: &[usize]) -> Result<Vec<Clustering>> {
         self.check(source.columns(), counts)?;
         let Some(&most_clusters) = counts.iter().max() else {

@@ -26,6 +26,8 @@ const REDUCED_SHIFT: f64 = 5e-4;
 /// A source of up to this many samples has noise enough of its own to rerank the finalists as they
 /// settle, and is small enough to finish them all.
 const FINISH_ALL_SAMPLES: usize = 8;
+/// That holds up to this many values.
+const FINISH_ALL_VALUES: usize = 1 << 23;
 /// Two runs found the same optimum if their objectives are within this share of each other,
 const SAME_OBJECTIVE: f64 = 1e-4;
 /// and the squared distances between their centres within this share of σ².
@@ -118,7 +120,9 @@ pub(crate) fn minimise(
             relocate(problem, &mut runs, on_sample)?;
         }
         let finalists = finalists(problem, &runs);
-        if problem.source.rows() <= FINISH_ALL_SAMPLES * problem.sample().rows() {
+        let most_rows = (FINISH_ALL_SAMPLES * problem.sample().rows())
+            .min(FINISH_ALL_VALUES / problem.source.columns());
+        if problem.source.rows() <= most_rows {
             let finish = |finalist: Run| run(problem.source, finalist.centres, limits);
             return Ok(best(
                 finalists.into_iter().map(finish).collect::<Result<_>>()?,

@@ -53,6 +53,18 @@ fn sampled_starts_do_as_well_as_plain_runs_whether_or_not_the_count_fits() {
 }
 
 #[test]
+fn the_shorter_sample_of_long_rows_still_holds_a_rare_cluster() {
+    let centres = uniform(5, 512, -1.0..1.0, 2);
+    let mut rows = Data::blobs(&centres.select(&[0, 1, 2, 3]), 12_000, 2).points;
+    let rare = Data::blobs(&centres.select(&[4]), 120, 3).points;
+    rare.iter().for_each(|row| rows.push(row));
+    let objective = |settings: Settings| settings.fit(&rows.block(), 5).unwrap().objective();
+    let optimum = objective(Settings::new(Method::KMeans).start(centres));
+    let found = objective(Settings::new(Method::KMeans));
+    assert_close(&[found / optimum], &[1.0], 1e-4, "objective");
+}
+
+#[test]
 fn the_whole_source_decides_between_optima_that_a_sample_cannot_tell_apart() {
     // Three centres for four corners: merging the pair across the shortest side is best, by 0.6%.
     let corners = Points::new(vec![0.0, 0.0, 0.0, 20.0, 20.1, -0.03, 20.1, 20.03], 2);
