@@ -58,13 +58,23 @@ impl Spool {
         let block_values =
             (WIDE_BLOCK_ROWS * self.columns).clamp(BLOCK_VALUES, LARGEST_BLOCK_VALUES);
         let block_rows = block_values.div_ceil(self.columns);
-        let mut buffer = vec![0.0; block_rows.min(self.rows) * self.columns];
+        let load = |first: usize, values: &mut Vec<f32>| {
+            let rows = block_rows.min(self.rows.saturating_sub(first));
+            values.resize(rows * self.columns, 0.0);
+            (self.read(first, values)).map_err(|error| Interrupted::Source(error.into()))
+        };
+        let (mut values, mut next) = (Vec::new(), Vec::new());
+        load(0, &mut values)?;
         for first in (0..self.rows).step_by(block_rows) {
             self.monitor.check()?;
-            let values = &mut buffer[..block_rows.min(self.rows - first) * self.columns];
-            self.read(first, values)
-                .map_err(|error| Interrupted::Source(error.into()))?;
-            visit(first, Block::new(values, self.columns))?;
+            // Reading takes about as long as a pass, so one thread reads while the others begin.
+            let mut loaded = Ok(());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| loaded = load(first + block_rows, &mut next));
+                visit(first, Block::new(&values, self.columns))
+            })?;
+            loaded?;
+            std::mem::swap(&mut values, &mut next);
         }
         Ok(())
     }
