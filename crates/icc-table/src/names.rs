@@ -1,6 +1,8 @@
 //! Column names as people type them.
 
-use foldhash::HashSet;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{listed, quoted};
@@ -73,17 +75,33 @@ pub(crate) fn find(names: &[String], wanted: &str, noun: &str) -> Result<usize, 
 }
 
 /// The columns that a user named, numbered, or gave as a range such as `3-7` or `3..7`.
-pub(crate) fn find_columns(names: &[String], wanted: &str) -> Result<Vec<usize>, String> {
-    let ends = wanted.split_once("..").or_else(|| wanted.split_once('-'));
-    let range = ends.and_then(|(first, last)| Some(first.parse().ok()?..=last.parse().ok()?));
-    match range.filter(|_| !names.iter().any(|name| name == wanted)) {
-        Some(range) if range.is_empty() || *range.start() == 0 || *range.end() > names.len() => {
-            let last = names.len();
-            Err(format!(
-                "there are no columns {wanted}; they run from 1 to {last}"
-            ))
+pub(crate) fn find_columns(
+    names: &[String],
+    wanted: &[impl AsRef<str>],
+) -> Result<Vec<usize>, String> {
+    // One sweep finds every exact name, since a sparse table can have a million.
+    let asked = HashSet::from_iter(wanted.iter().map(AsRef::as_ref));
+    let places = names.iter().map(String::as_str).zip(0..);
+    let exact = HashMap::from_iter(places.filter(|(name, _)| asked.contains(name)));
+    let mut found = Vec::new();
+    for wanted in wanted.iter().map(AsRef::as_ref) {
+        match exact.get(wanted) {
+            Some(&index) => found.push(index),
+            None => found.extend(find_range(names, wanted)?),
         }
-        Some(range) => Ok(range.map(|position: usize| position - 1).collect()),
-        None => Ok(vec![find(names, wanted, "column")?]),
+    }
+    Ok(found)
+}
+
+/// The columns in a range of positions, or else the one that [`find`] gives.
+fn find_range(names: &[String], wanted: &str) -> Result<Range<usize>, String> {
+    let ends = wanted.split_once("..").or_else(|| wanted.split_once('-'));
+    match ends.and_then(|(first, last)| Some((first.parse().ok()?, last.parse().ok()?))) {
+        Some((first @ 1.., last)) if first <= last && last <= names.len() => Ok(first - 1..last),
+        Some(_) => Err(format!(
+            "there are no columns {wanted}; they run from 1 to {}",
+            names.len()
+        )),
+        None => find(names, wanted, "column").map(|index| index..index + 1),
     }
 }

@@ -130,14 +130,10 @@ impl Reader {
 
     /// The columns that a user gave by name, by position from 1, or as a range such as `3-7`.
     pub fn fields(&self, columns: &[impl AsRef<str>], kind: Kind) -> Result<Vec<Field>> {
-        let mut fields = Vec::new();
-        for column in columns {
-            let found = names::find_columns(self.column_names(), column.as_ref());
-            let found = found.map_err(|problem| self.column_error(problem))?;
-            let field = |index| self.opened.header.field(index, kind);
-            fields.extend(found.into_iter().map(field));
-        }
-        Ok(fields)
+        let found = names::find_columns(self.column_names(), columns);
+        let found = found.map_err(|problem| self.column_error(problem))?;
+        let field = |index| self.opened.header.field(index, kind);
+        Ok(found.into_iter().map(field).collect())
     }
 
     /// Reads every row of `fields`, which become the table's columns in that order.
