@@ -23,6 +23,7 @@ fn read(choice: usize) -> Result<()> {
         header: [None, None, None, Some(true), Some(false)][choice % 5],
         skip_rows: choice.is_multiple_of(7).then_some(1),
         missing: Vec::from_iter(choice.is_multiple_of(11).then(|| "-1".to_owned())),
+        keep_sparse: choice.is_multiple_of(2),
         ..ReadOptions::default()
     };
     let label = match choice % 3 {
