@@ -15,6 +15,7 @@ use crate::bench::{
 };
 
 pub const SHAPE: Shape = Shape(1_000_000, 8, 8);
+const LONG_ROWS: Shape = Shape(50_000, 768, 8);
 
 #[derive(Deserialize)]
 struct Summary {
@@ -29,8 +30,20 @@ struct Candidate {
 }
 
 pub fn run(bench: &Bench) -> Result<()> {
+    heading(
+        "The default sweep",
+        "`icc-knn cluster` over 2..10, with reading and every index, beside nine single k-means \
+         fits in memory. The excess is over the best objective of ten starts iterated on all \
+         rows, at the count where it is largest.",
+        "Shape | icc-knn | Memory | scikit-learn | Against it | Excess objective",
+    );
+    measure(bench, SHAPE)?;
+    measure(bench, LONG_ROWS)
+}
+
+fn measure(bench: &Bench, shape: Shape) -> Result<()> {
     let (inputs, programs) = (&bench.inputs, &bench.programs);
-    let blobs = inputs.blobs(SHAPE)?;
+    let blobs = inputs.blobs(shape)?;
     let ours = programs.measure_cli("cluster {} --json", &[&blobs.path])?;
     let peer = programs.peer("with_sklearn.sweep", json!([blobs.path]))?;
     let Summary { m, sweep } = serde_json::from_str(&ours.output)?;
@@ -53,13 +66,6 @@ pub fn run(bench: &Bench) -> Result<()> {
         .zip(optima)
         .map(|(it, best)| it.objective / best - 1.0);
 
-    heading(
-        "The default sweep",
-        "`icc-knn cluster` over 2..10, with reading and every index, beside nine single k-means \
-         fits in memory. The excess is over the best objective of ten starts iterated on all \
-         rows, at the count where it is largest.",
-        "Shape | icc-knn | Memory | scikit-learn | Against it | Excess objective",
-    );
     let (memory, lead) = (
         figure(ours.megabytes, " MB", ..),
         speedup(ours.seconds, &[peer], 2.0..),
