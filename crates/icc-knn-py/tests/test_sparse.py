@@ -117,7 +117,7 @@ def test_narrow_rows_give_the_model_of_their_dense_twin(iris):
 
 
 def test_work_on_dense_rows_refuses_too_many_cells():
-    with pytest.raises(TypeError, match="dense data is required"):
+    with pytest.raises(TypeError, match=r"dense data is required.*TruncatedSVD"):
         FuzzyCMeans(2).fit(sparse.eye_array(9000))
     with pytest.raises(ValueError, match="needs dense rows, and 9000 sparse rows"):
         ICCKNNClassifier("paper").fit(sparse.eye_array(9000), np.arange(9000) % 2)

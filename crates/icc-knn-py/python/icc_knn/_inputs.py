@@ -30,7 +30,12 @@ def features(X: Any, sparse: bool = False) -> Features:
     """An array, a frame or, if allowed, a `sparse` matrix. It is copied only if it must be."""
     if is_matrix_of_floats(X) and X.size:
         return X  # type: ignore[no-any-return]
-    if sparse and issparse(X):
+    if issparse(X):
+        if not sparse:
+            raise TypeError(
+                "X is sparse, but dense data is required here; reduce a wide matrix with "
+                "sklearn.decomposition.TruncatedSVD, or call toarray() on a narrow one"
+            )
         return _sparse.rows(X)
     names = column_names(X)
     if _columns.frame_library(X):
