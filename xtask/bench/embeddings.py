@@ -1,6 +1,6 @@
 """Times k-means and fuzzy c-means on generated embeddings, beside scikit-learn and faiss."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from time import perf_counter
 from typing import Any
 
@@ -43,19 +43,27 @@ def estimator(name: str, clusters: int, **settings: Any) -> Any:
     return method(clusters, scale="none", **settings)
 
 
-def ten_iterations(name: str, kind: str, rows: int, columns: int, clusters: int) -> float:
-    """Time the faster of two whole calls that make ten iterations from the first rows."""
+@cache
+def iterations(kind: str, rows: int, columns: int, clusters: int) -> int:
+    """Count scikit-learn's iterations of up to ten. It stops once no label changes."""
     points = generate(kind, rows, columns, clusters)
-    start = points[:clusters]
+    model = estimator("scikit-learn", clusters, init=points[:clusters], max_iter=ITERATIONS, tol=0)
+    return int(model.fit(points).n_iter_)
+
+
+def ten_iterations(name: str, kind: str, rows: int, columns: int, clusters: int) -> float:
+    """Time the fastest of three whole calls that make those iterations from the first rows."""
+    points = generate(kind, rows, columns, clusters)
+    start, count = points[:clusters], iterations(kind, rows, columns, clusters)
     if name == "faiss":
         import faiss
 
         # By default it would iterate on a sample.
-        index = faiss.Kmeans(columns, clusters, niter=ITERATIONS, max_points_per_centroid=rows)
+        index = faiss.Kmeans(columns, clusters, niter=count, max_points_per_centroid=rows)
         index.cp.min_points_per_centroid = 1
-        return min(once(lambda: index.train(points, init_centroids=start)) for _ in range(2))
-    model = estimator(name, clusters, init=start, max_iter=ITERATIONS, tol=0)
-    return min(once(lambda: model.fit(points)) for _ in range(2))
+        return min(once(lambda: index.train(points, init_centroids=start)) for _ in range(3))
+    model = estimator(name, clusters, init=start, max_iter=count, tol=0)
+    return min(once(lambda: model.fit(points)) for _ in range(3))
 
 
 def whole_fit(name: str, kind: str, rows: int, columns: int, clusters: int) -> tuple[float, float]:

@@ -21,9 +21,10 @@ const DEFAULT_CANDIDATES: usize = 20;
 const WHITENED_M: f64 = 1.25;
 /// No scale or variance is taken to be below this share of σ².
 const LEAST_VARIANCE: f64 = 1e-12;
-/// The sample has about this many values, within the bounds on its rows.
+/// The sample has about this many values,
 const SAMPLE_VALUES: usize = 1 << 21;
-const SAMPLE_ROWS: (usize, usize) = (4096, 16_384);
+/// within these bounds on its rows. Fewer misjudge the clusters' sizes, and so which to merge.
+const SAMPLE_ROWS: (usize, usize) = (8192, 16_384);
 const SAMPLE_ROWS_PER_CLUSTER: usize = 64;
 /// A wide fit is costly if a pass takes this many multiplications.
 const COSTLY_PASS: usize = 1 << 25;

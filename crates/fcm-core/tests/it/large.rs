@@ -54,9 +54,9 @@ fn sampled_starts_do_as_well_as_plain_runs_whether_or_not_the_count_fits() {
 
 #[test]
 fn the_shorter_sample_of_long_rows_still_holds_a_rare_cluster() {
-    let centres = uniform(5, 512, -1.0..1.0, 2);
-    let mut rows = Data::blobs(&centres.select(&[0, 1, 2, 3]), 12_000, 2).points;
-    let rare = Data::blobs(&centres.select(&[4]), 120, 3).points;
+    let centres = uniform(5, 256, -1.0..1.0, 2);
+    let mut rows = Data::blobs(&centres.select(&[0, 1, 2, 3]), 20_000, 2).points;
+    let rare = Data::blobs(&centres.select(&[4]), 200, 3).points;
     rare.iter().for_each(|row| rows.push(row));
     let objective = |settings: Settings| settings.fit(&rows.block(), 5).unwrap().objective();
     let optimum = objective(Settings::new(Method::KMeans).start(centres));

@@ -32,7 +32,7 @@ fn ten_iterations(bench: &Bench, cases: &[(&str, Shape)]) -> Result<()> {
     heading(
         "Ten iterations on embeddings",
         "The whole call through Python, on `float32` rows and from the same centres. FCM chooses \
-         its m. scikit-learn stops early once no label changes, as it does on blobs.",
+         its m. If scikit-learn converges sooner, as it does on blobs, all stop there.",
         "Rows | Shape | k-means | FCM | scikit-learn | faiss | k-means against the faster | FCM against it",
     );
     let (programs, function) = (&bench.programs, "embeddings.ten_iterations");
