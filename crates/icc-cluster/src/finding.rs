@@ -3,10 +3,11 @@
 use std::{collections::BTreeSet, fmt, ops::RangeInclusive};
 
 use fcm_core::{Clustering, Method};
+use icc_kernels::{Sample, Source};
 use serde::Serialize;
 
 use crate::{
-    Certainty, Criterion, Result, Summary,
+    Certainty, Clusterer, Criterion, Result, Summary,
     selection::{Selection, working_m},
 };
 
@@ -71,9 +72,10 @@ pub enum Finding {
 
 /// The findings on a sweep, the gravest first.
 pub(crate) fn findings(selection: &Selection<'_>, summary: &Summary) -> Result<Vec<Finding>> {
-    let fits = &selection.sweep.fits;
+    let Selection { clusterer, sweep } = selection;
+    let fits = &sweep.fits;
     let mut findings = Vec::new();
-    let (clusters, range) = (summary.clusters, &selection.clusterer.counts);
+    let (clusters, range) = (summary.clusters, &clusterer.counts);
     let last = fits[fits.len() - 1].clusters();
     let is_sweep = fits.len() > 1;
     match summary.certainty {
@@ -85,15 +87,12 @@ pub(crate) fn findings(selection: &Selection<'_>, summary: &Summary) -> Result<V
         }
         _ => {}
     }
-    let collapsed: Vec<_> = fits.iter().filter(|fit| fit.collapsed()).collect();
-    if let (Some(fit), Some(m)) = (collapsed.last(), summary.m) {
-        let counts = collapsed.iter().map(|fit| fit.clusters()).collect();
-        findings.push(Finding::Collapsed {
-            counts,
-            m,
-            working_m: working_m(&selection.clusterer, selection.sweep.rows, fit)?,
-        });
-    }
+    findings.extend(collapse_finding(
+        clusterer,
+        sweep.rows,
+        &sweep.sample,
+        fits,
+    )?);
     if last < *range.end() {
         findings.push(Finding::FewDistinctRows { clusters: last });
     }
@@ -118,6 +117,24 @@ pub(crate) fn findings(selection: &Selection<'_>, summary: &Summary) -> Result<V
         findings.push(Finding::EmptyClusters { clusters: empty });
     }
     Ok(findings)
+}
+
+/// Names those `fits` that collapsed, if any did. An m that works is sought on the `sample`.
+pub(crate) fn collapse_finding(
+    clusterer: &Clusterer,
+    rows: &dyn Source,
+    sample: &Sample,
+    fits: &[Clustering],
+) -> Result<Option<Finding>> {
+    let collapsed = Vec::from_iter(fits.iter().filter(|fit| fit.collapsed()));
+    let Some((fit, m)) = collapsed.last().and_then(|fit| Some((fit, fit.m()?))) else {
+        return Ok(None);
+    };
+    Ok(Some(Finding::Collapsed {
+        counts: collapsed.iter().map(|fit| fit.clusters()).collect(),
+        m,
+        working_m: working_m(clusterer, rows, sample, fit)?,
+    }))
 }
 
 /// The findings that need no rows.

@@ -8,11 +8,11 @@ use crate::{
     Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, Result,
     SAMPLE_ROWS, Sweep, analysis, count,
     data::{Features, table_of},
-    finding::findings_of_fit,
+    finding::{collapse_finding, findings_of_fit},
     remote::{Encoder, Remote},
     rows::{EncodedRows, LabelSink, number},
     scaling_for,
-    selection::{Selection, draw_sample, working_m},
+    selection::{Selection, draw_sample},
 };
 
 impl Clusterer {
@@ -46,13 +46,11 @@ impl Clusterer {
     pub fn findings(&self, model: &ClusterModel, data: &Data<'_>) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         let fit = &model.clustering;
-        if let Some(m) = fit.m().filter(|_| fit.collapsed()) {
+        if fit.collapsed() {
             let (clusterer, rows) = self.prepare(data, None)?;
-            findings.push(Finding::Collapsed {
-                counts: vec![fit.clusters()],
-                m,
-                working_m: working_m(&clusterer, &rows, fit)?,
-            });
+            let sample = draw_sample(&rows, SAMPLE_ROWS, self.seed)?;
+            let fits = std::slice::from_ref(fit);
+            findings.extend(collapse_finding(&clusterer, &rows, &sample, fits)?);
         }
         findings.extend(findings_of_fit(fit));
         Ok(findings)

@@ -136,7 +136,12 @@ impl<'a> Selection<'a> {
             {
                 ClusterError::Collapsed {
                     m,
-                    working_m: working_m(&self.clusterer, self.sweep.rows, last)?,
+                    working_m: working_m(
+                        &self.clusterer,
+                        self.sweep.rows,
+                        &self.sweep.sample,
+                        last,
+                    )?,
                 }
             }
             _ => ClusterError::Undefined {
@@ -149,14 +154,14 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// A smaller fuzzifier with which this count, tried on a sample of `rows`, does not collapse.
+/// A smaller fuzzifier with which this count, tried on the `sample` of `rows`, does not collapse.
 pub(crate) fn working_m(
     clusterer: &Clusterer,
     rows: &dyn Source,
+    sample: &Sample,
     collapsed: &Clustering,
 ) -> Result<Option<f64>> {
     const ATTEMPTS: usize = 4;
-    let sample = draw_sample(rows, SAMPLE_ROWS, clusterer.seed)?;
     let (sample, failed) = (sample.block(), collapsed.m().unwrap_or(2.0));
     let clusters = distinct_points(&sample, collapsed.clusters())?;
     let mut excess = (automatic_m(rows)? - 1.0).min((failed - 1.0) / 2.0);
