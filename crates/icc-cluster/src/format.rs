@@ -8,7 +8,7 @@ use icc_format::{
     encoding::Encoding,
     record,
     record::{Open, Points, Store},
-    schema::{Schema, SchemaV1},
+    schema::{Schema, SchemaV1, SchemaV2},
 };
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,7 @@ impl ClusterModel {
     pub fn unpack(envelope: &Envelope) -> Result<Self, FileFault> {
         let model = match (envelope.kind, envelope.version) {
             (CLUSTERING, 1) => envelope.decode::<Clusters<SchemaV1>>()?.open(),
+            (CLUSTERING, 2) => envelope.decode::<Clusters<SchemaV2>>()?.open(),
             (CLUSTERING, _) => envelope.decode::<Clusters<Schema>>()?.open(),
             _ => return Err(FileFault::NotAClustering),
         };

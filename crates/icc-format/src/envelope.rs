@@ -13,7 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 const MAGIC: &[u8; 8] = b"ICCKNN\r\n";
 
 /// The format that this version writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 /// The kind of model that `icc-knn train` writes.
 pub const CLASSIFIER: u32 = 1;

@@ -14,10 +14,10 @@ record!(struct Schema for icc_table::Schema {
     spelling: Spelling,
 });
 record!(struct Field for icc_table::Field { name: String, kind: Kind, index: usize, notation: Notation });
+
+// Released formats have the records below too, so they may only gain variants, at the end.
 record!(enum Notation for icc_table::Notation { Plain, Unit(unit: String), Clock, Truth, YearsFrom(year: u32) });
 record!(enum ValueType for icc_table::ValueType { Text, Integer, Number, Truth });
-
-// Format 1 has these too, so variants may only be added at the end.
 record!(enum Kind for icc_table::Kind { Number, Date, Category, Label, Verbatim, Nominal, Tick });
 record!(enum FrontEnd for icc_table::FrontEnd { Octagon, Pixels });
 record!(struct Spelling for icc_table::Spelling {
@@ -27,6 +27,44 @@ record!(struct Spelling for icc_table::Spelling {
 });
 record!(enum Decimal for icc_table::Decimal { Point, Comma });
 record!(enum DateOrder for icc_table::DateOrder { DayFirst, MonthFirst });
+
+/// A schema in format 2.
+#[derive(Deserialize)]
+pub struct SchemaV2 {
+    features: Vec<FieldV2>,
+    label: Option<FieldV2>,
+    label_type: Option<ValueType>,
+    identifier: Option<FieldV2>,
+    front_end: Option<FrontEnd>,
+    names: Vec<String>,
+    spelling: Spelling,
+}
+
+#[derive(Deserialize)]
+struct FieldV2(FieldV1, Notation);
+
+impl Open<icc_table::Field> for FieldV2 {
+    fn open(self) -> Option<icc_table::Field> {
+        Some(icc_table::Field {
+            notation: self.1.open()?,
+            ..self.0.open()?
+        })
+    }
+}
+
+impl Open<icc_table::Schema> for SchemaV2 {
+    fn open(self) -> Option<icc_table::Schema> {
+        Some(icc_table::Schema {
+            features: self.features.open()?,
+            label: self.label.open()?,
+            label_type: self.label_type.open()?,
+            identifier: self.identifier.open()?,
+            front_end: self.front_end.open()?,
+            names: self.names,
+            spelling: self.spelling.open()?,
+        })
+    }
+}
 
 /// Format 1 knew no notations and no types of label.
 #[derive(Deserialize)]

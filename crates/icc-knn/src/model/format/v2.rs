@@ -1,16 +1,18 @@
-//! Format 2, which this version writes.
+//! Format 2, which is released and only read. Format 3 shares the records of its parts.
 
 use icc_format::{
     encoding::Encoding,
     record,
     record::{Open, Points, Store},
-    schema::Schema,
+    schema::SchemaV2 as Schema,
 };
 use serde::{Deserialize, Serialize};
 
 use super::description::Description;
+use crate::model::Parts;
 
-record!(struct Classifier for crate::model::Parts {
+#[derive(Deserialize)]
+pub(super) struct Classifier {
     schema: Schema,
     inputs: Vec<String>,
     classes: Vec<String>,
@@ -23,7 +25,27 @@ record!(struct Classifier for crate::model::Parts {
     class_weights: Option<Vec<f64>>,
     rows: usize,
     held_out_accuracy: Option<f64>,
-});
+}
+
+impl Open<Parts> for Classifier {
+    fn open(self) -> Option<Parts> {
+        Some(Parts {
+            schema: self.schema.open()?,
+            inputs: self.inputs,
+            classes: self.classes,
+            predictor: self.predictor.open()?,
+            decision: self.decision.open()?,
+            description: self.description.open()?,
+            encoded: self.encoded.open()?,
+            shares: self.shares,
+            preset: self.preset.open()?,
+            class_weights: self.class_weights,
+            rows: self.rows,
+            held_out_accuracy: self.held_out_accuracy,
+        })
+    }
+}
+
 record!(struct Decision for crate::model::Decision { class: usize, threshold: f64 });
 record!(struct EncodedPrototypes for crate::model::EncodedPrototypes {
     points: Points,
