@@ -1,6 +1,6 @@
 //! Why a clustering could not be made.
 
-use icc_kernels::Interrupted;
+use icc_kernels::{BadSetting, Interrupted};
 
 use crate::Method;
 
@@ -65,12 +65,8 @@ pub enum Error {
     },
     #[error("{name} does not apply to {method}; leave it unset")]
     ForeignSetting { name: &'static str, method: Method },
-    #[error("{name} is {value}, but must be {expected}")]
-    BadSetting {
-        name: &'static str,
-        value: String,
-        expected: String,
-    },
+    #[error(transparent)]
+    BadSetting(#[from] BadSetting),
     #[error("there is no {kind} called {name:?}; choose one of {known}")]
     UnknownName {
         kind: &'static str,
@@ -81,18 +77,4 @@ pub enum Error {
     Damaged(&'static str),
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
-}
-
-/// Fails with [`Error::BadSetting`] unless the setting `holds`.
-pub(crate) fn require(
-    holds: bool,
-    name: &'static str,
-    value: impl ToString,
-    expected: impl ToString,
-) -> Result<()> {
-    holds.then_some(()).ok_or_else(|| Error::BadSetting {
-        name,
-        value: value.to_string(),
-        expected: expected.to_string(),
-    })
 }

@@ -1,11 +1,10 @@
 //! Fuzzy c-means on rows that only the caller can reach.
 
-use icc_kernels::{Interrupted, Points, Rule, Source, Sums};
+use icc_kernels::{Interrupted, Points, Rule, Setting, Source, Sums};
 
 use crate::{
     Clustering, Method, Result, Settings,
     alternate::{Limits, alternate},
-    error::require,
     fit::Fit,
     methods::fcm,
     problem::Problem,
@@ -26,7 +25,7 @@ impl Settings {
         pass: &dyn Fn(&Points, &Rule) -> std::result::Result<Sums, Interrupted>,
     ) -> Result<Clustering> {
         let method = self.method;
-        require(method == Method::Fcm, "the method", method, "fcm")?;
+        Setting::Method.require(method == Method::Fcm, method, "fcm")?;
         self.check(sample.columns(), &[clusters])?;
         let problem = Problem::new(self, sample, clusters)?;
         let start = match &self.start {

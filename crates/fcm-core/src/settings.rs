@@ -1,8 +1,8 @@
 //! What to fit, and how hard to try.
 
-use icc_kernels::{Monitor, Points};
+use icc_kernels::{Monitor, Points, Setting};
 
-use crate::{Error, Method, Result, WeightSearch, error::require, validate::LARGEST_MAGNITUDE};
+use crate::{Error, Method, Result, WeightSearch, validate::LARGEST_MAGNITUDE};
 
 /// The most clusters, restarts and seeding candidates that may be asked for.
 const LARGEST_COUNT: usize = 100_000;
@@ -117,29 +117,28 @@ impl Settings {
     }
 
     pub(crate) fn check(&self, columns: usize, counts: &[usize]) -> Result<()> {
-        let count = |name, count: Option<usize>| {
+        let count = |name: Setting, count: Option<usize>| {
             let count = count.unwrap_or(1);
             let expected = format_args!("from 1 to {LARGEST_COUNT}");
-            require((1..=LARGEST_COUNT).contains(&count), name, count, expected)
+            name.require((1..=LARGEST_COUNT).contains(&count), count, expected)
         };
-        count("the number of restarts", self.restarts)?;
-        count("the number of seeding candidates", self.candidates)?;
+        count(Setting::Restarts, self.restarts)?;
+        count(Setting::SeedingCandidates, self.candidates)?;
         if let Some(m) = self.m {
-            require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
+            Setting::Fuzzifier.require_fuzzifier(m)?;
         }
         if let Some(limit) = self.max_iterations {
-            require(limit > 0, "the iteration limit", limit, "at least 1")?;
+            Setting::MaxIterations.require(limit > 0, limit, "at least 1")?;
         }
         if let Some(tolerance) = self.tolerance {
             let holds = (0.0..f64::INFINITY).contains(&tolerance);
-            require(holds, "the tolerance", tolerance, "finite and not negative")?;
+            Setting::Tolerance.require(holds, tolerance, "finite and not negative")?;
         }
         for &clusters in counts {
-            count("the number of clusters", Some(clusters))?;
+            count(Setting::Clusters, Some(clusters))?;
             if let Some(start) = &self.start {
-                require(
+                Setting::StartShape.require(
                     (start.rows(), start.columns()) == (clusters, columns),
-                    "the shape of the start centres",
                     format_args!("{} × {}", start.rows(), start.columns()),
                     format_args!("{clusters} × {columns}, clusters by columns"),
                 )?;
@@ -147,7 +146,7 @@ impl Settings {
         }
         for value in self.start.iter().flat_map(Points::values) {
             let holds = f64::from(value.abs()) <= LARGEST_MAGNITUDE;
-            require(holds, "a start coordinate", value, "between -1e15 and 1e15")?;
+            Setting::StartCoordinate.require(holds, value, "between -1e15 and 1e15")?;
         }
         self.check_method(columns)
     }
@@ -172,11 +171,11 @@ impl Settings {
         if let Some(&(name, _)) = foreign.iter().find(|(_, is_foreign)| *is_foreign) {
             return Err(Error::ForeignSetting { name, method });
         }
-        let positive = |name, value: f64| {
+        let positive = |name: Setting, value: f64| {
             let holds = value > 0.0 && value <= LARGEST_MAGNITUDE;
-            require(holds, name, value, "above 0 and at most 1e15")
+            name.require(holds, value, "above 0 and at most 1e15")
         };
-        positive("the noise distance", self.noise_distance.unwrap_or(1.0))?;
+        positive(Setting::NoiseDistance, self.noise_distance.unwrap_or(1.0))?;
         let Some(weights) = &self.column_weights else {
             return Ok(());
         };
@@ -184,14 +183,8 @@ impl Settings {
             weights.len(),
             format_args!("{columns}, one for each column"),
         );
-        require(
-            given == columns,
-            "the number of column weights",
-            given,
-            expected,
-        )?;
-        weights
-            .iter()
-            .try_for_each(|&weight| positive("a column weight", weight))
+        Setting::ColumnWeightCount.require(given == columns, given, expected)?;
+        let weight = |&weight| positive(Setting::ColumnWeight, weight);
+        Ok(weights.iter().try_for_each(weight)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Why a table could not be clustered or a partition rated.
 
 use icc::{Index, InvalidPartition};
-use icc_kernels::Interrupted;
+use icc_kernels::{BadSetting, Interrupted};
 use icc_table::{Message, Remedy};
 
 use crate::{Method, finding::fuzzifier_advice};
@@ -23,12 +23,8 @@ pub enum ClusterError {
     Clustering(fcm_core::Error),
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
-    #[error("{name} is {value}, but must be {expected}")]
-    BadSetting {
-        name: &'static str,
-        value: String,
-        expected: String,
-    },
+    #[error(transparent)]
+    BadSetting(#[from] BadSetting),
     #[error(transparent)]
     Partition(#[from] InvalidPartition),
     #[error("column {column:?}: {problem}")]
@@ -91,20 +87,6 @@ impl ClusterError {
             _ => self.to_string().into(),
         }
     }
-
-    /// Fails with [`Self::BadSetting`] unless the setting `holds`.
-    pub(crate) fn require(
-        holds: bool,
-        name: &'static str,
-        value: impl ToString,
-        expected: impl ToString,
-    ) -> Result<()> {
-        holds.then_some(()).ok_or_else(|| Self::BadSetting {
-            name,
-            value: value.to_string(),
-            expected: expected.to_string(),
-        })
-    }
 }
 
 /// A cancellation is [`ClusterError::Interrupted`], wherever it was noticed.
@@ -112,6 +94,7 @@ impl From<fcm_core::Error> for ClusterError {
     fn from(error: fcm_core::Error) -> Self {
         match error {
             fcm_core::Error::Interrupted(cause) => Self::Interrupted(cause),
+            fcm_core::Error::BadSetting(cause) => cause.into(),
             other => Self::Clustering(other),
         }
     }

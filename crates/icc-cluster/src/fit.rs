@@ -2,7 +2,7 @@
 
 use icc::{Kind, LEFT_OUT, MAX_GROUPS};
 use icc_encoding::{ColumnTotals, Scaling};
-use icc_kernels::{Points, Rule, Source};
+use icc_kernels::{Points, Rule, Setting, Source};
 
 use crate::{
     Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, Result,
@@ -74,7 +74,7 @@ impl Clusterer {
         rows: &dyn Remote,
     ) -> Result<ClusterModel> {
         let counts = self.counts.clone().count();
-        ClusterError::require(counts == 1, "the number of counts to try", counts, 1)?;
+        Setting::Argument("the number of counts to try").require(counts == 1, counts, 1)?;
         let (clusterer, sampled) = self.prepare(sample, Some(totals))?;
         let points = rows.encode(&Encoder {
             encoding: sampled.encoding.clone(),
@@ -189,9 +189,8 @@ impl Clusterer {
             self.criterion.index(),
             self.method,
         );
-        ClusterError::require(
+        Setting::Clusters.require(
             1 <= from && from <= to && to <= MAX_GROUPS,
-            "the number of clusters",
             if from == to {
                 from.to_string()
             } else {
@@ -201,7 +200,7 @@ impl Clusterer {
         )?;
         // The clusterer checks it too, but would quote it in encoded units.
         if let Some(distance) = self.noise_distance {
-            ClusterError::require(distance > 0.0, "the noise distance", distance, "above 0")?;
+            Setting::NoiseDistance.require(distance > 0.0, distance, "above 0")?;
         }
         let chooses = from < to;
         let fault = if index.kind() == Kind::External && data.truth.is_none() {

@@ -2,11 +2,11 @@
 
 use fknn::winner;
 use icc::{InvalidPartition, LEFT_OUT};
-use icc_kernels::Points;
+use icc_kernels::{Points, Setting};
 use icc_table::{Field, Reader, Table, Text};
 
 use crate::{
-    ClusterError, Result,
+    Result,
     data::{Data, Features, read_groups, share_at},
 };
 
@@ -80,9 +80,8 @@ impl Given {
 
     fn fuzzy(names: Vec<String>, memberships: Points) -> Result<Self> {
         let clusters = names.len();
-        ClusterError::require(
+        Setting::Argument("the number of membership columns").require(
             clusters >= 2,
-            "the number of membership columns",
             clusters,
             "at least 2",
         )?;

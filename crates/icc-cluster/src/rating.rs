@@ -2,7 +2,7 @@
 
 use icc::{Index, Kind, LEFT_OUT, NullTest, Partition, Scores, Silhouette};
 use icc_encoding::Scaling;
-use icc_kernels::{Monitor, Source};
+use icc_kernels::{Monitor, Setting, Source};
 
 use serde::Serialize;
 
@@ -62,7 +62,7 @@ impl Rater {
     /// Rates `given`, which has one entry for each row of `data`.
     pub fn rate(&self, data: &Data<'_>, given: &Given) -> Result<Rating> {
         let (indices, m) = (self.wanted(data)?, self.m.unwrap_or(2.0));
-        ClusterError::require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
+        Setting::Fuzzifier.require_fuzzifier(m)?;
         let scaling = self.scaling.unwrap_or(Scaling::Standard);
         let rows = EncodedRows::encode(data, given.mask(data)?, scaling, &self.monitor)?;
         let mut partition = match &given.memberships {

@@ -1,5 +1,6 @@
 //! Why columns could not be encoded.
 
+use icc_kernels::BadSetting;
 use icc_table::quoted;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,12 +14,8 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] icc_table::Error),
     /// A setting is out of range.
-    #[error("{name} is {value}, but must be {expected}")]
-    BadSetting {
-        name: &'static str,
-        value: String,
-        expected: String,
-    },
+    #[error(transparent)]
+    BadSetting(#[from] BadSetting),
     /// There is nothing to learn from.
     #[error("there are no feature columns; give at least one")]
     NoFeatures,

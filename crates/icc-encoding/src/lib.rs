@@ -17,7 +17,7 @@ mod stream;
 
 use std::{fmt, ops::Range, str::FromStr};
 
-use icc_kernels::Points;
+use icc_kernels::{Points, Setting};
 use icc_table::{Column, Schema, Table, Text, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -72,10 +72,10 @@ impl FromStr for Scaling {
         let found = [Self::Robust, Self::Standard, Self::Centred]
             .into_iter()
             .find(named);
-        found.ok_or_else(|| Error::BadSetting {
-            name: "the scaling",
-            value: format!("{name:?}"),
-            expected: "robust, standard or none".into(),
+        found.ok_or_else(|| {
+            Setting::Scaling
+                .refuse(format!("{name:?}"), "robust, standard or none")
+                .into()
         })
     }
 }
@@ -140,11 +140,9 @@ impl Encoding {
         let rows = features.rows();
         let weighed = weights.map_or(rows, <[f32]>::len);
         if weighed != rows {
-            return Err(Error::BadSetting {
-                name: "the number of weights",
-                value: weighed.to_string(),
-                expected: rows.to_string(),
-            });
+            return Err(Setting::Argument("the number of weights")
+                .refuse(weighed, rows)
+                .into());
         }
         Self::fit(features, &Vec::from_iter(0..rows), weights, scaling)
     }

@@ -3,7 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use icc_kernels::{
-    Block, Interrupted, Points, Random, Sample, TILE_ROWS, Tile, map_in_order, standard_normal,
+    Block, Interrupted, Points, Random, Sample, Setting, TILE_ROWS, Tile, map_in_order,
+    standard_normal,
 };
 use nalgebra::DMatrix;
 
@@ -52,11 +53,12 @@ impl Pca {
     }
 
     fn refusal(value: impl fmt::Debug) -> Error {
-        Error::BadSetting {
-            name: "the PCA size",
-            value: format!("{value:?}"),
-            expected: "a count from 1, or a share of the variance between 0 and 1".into(),
-        }
+        Setting::Pca
+            .refuse(
+                format!("{value:?}"),
+                "a count from 1, or a share of the variance between 0 and 1",
+            )
+            .into()
     }
 }
 

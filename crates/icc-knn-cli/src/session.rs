@@ -9,8 +9,8 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use icc_knn::{Monitor, Progress};
-use icc_table::Output;
+use icc_knn::{Monitor, Progress, Warning};
+use icc_table::{Output, Terms};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -89,9 +89,10 @@ impl Session {
         })
     }
 
-    pub fn warn(&self, warnings: &[String]) {
+    pub fn warn(&self, warnings: &[Warning]) {
         for warning in warnings {
-            self.tell(&wrapped("warning: ", warning));
+            let words = warning.message().worded(Terms::COMMAND);
+            self.tell(&wrapped("warning: ", &words));
         }
     }
 

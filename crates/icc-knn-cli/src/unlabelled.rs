@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use icc_knn::{
-    Scaling,
+    Scaling, Warning, Warnings,
     cluster::{Data, InputSummary},
 };
 use icc_table::{Field, Kind, LabelChoice, LeftOut, ReadOptions, Reader, Reason, RoleOptions};
@@ -44,7 +44,7 @@ pub struct InputArgs {
 pub struct Reading {
     source: String,
     left_out: Vec<LeftOut>,
-    warnings: Vec<String>,
+    warnings: Warnings,
 }
 
 #[derive(Serialize)]
@@ -52,7 +52,7 @@ struct Json<'a, T> {
     #[serde(flatten)]
     result: &'a T,
     ignored: Vec<&'a str>,
-    warnings: &'a [String],
+    warnings: &'a Warnings,
 }
 
 impl InputArgs {
@@ -84,16 +84,14 @@ impl InputArgs {
             reader.name(),
             [reader.notes(), &roles.notes].concat().join("; ")
         );
+        let mut warnings = Warnings::new(self.read.terms);
+        warnings.extend(roles.warnings);
         Ok((
             data,
             Reading {
                 source,
                 left_out: roles.left_out,
-                warnings: roles
-                    .warnings
-                    .iter()
-                    .map(|it| it.message().worded(self.read.terms))
-                    .collect(),
+                warnings,
             },
         ))
     }
@@ -200,7 +198,7 @@ impl Reading {
         mut self,
         session: &Session,
         result: &impl Serialize,
-        warnings: impl IntoIterator<Item = String>,
+        warnings: impl IntoIterator<Item: Into<Warning>>,
     ) -> Result<()> {
         self.warnings.extend(warnings);
         session.warn(&self.warnings);

@@ -1,6 +1,6 @@
 //! The library's errors and remedies in the terms of Python.
 
-use icc_knn::Error;
+use icc_knn::{Error, Setting};
 use icc_table::{Remedy, Terms};
 
 pub const TERMS: Terms = Terms(as_python);
@@ -8,42 +8,42 @@ pub const TERMS: Terms = Terms(as_python);
 /// The message of an error, which calls a bad setting by its parameter.
 pub fn describe(error: &Error) -> String {
     match error {
-        Error::BadSetting {
-            name,
-            value,
-            expected,
-        }
-        | Error::Clustering(fcm_core::Error::BadSetting {
-            name,
-            value,
-            expected,
-        }) => {
-            format!("{} is {value}, but must be {expected}", parameter(name))
+        Error::BadSetting(bad) => {
+            parameter(bad.setting).map_or_else(|| bad.to_string(), |name| bad.calling_it(name))
         }
         Error::Classifier(fknn::Error::NoNeighbours) => "n_neighbors must be at least 1".to_owned(),
         other => other.message().worded(TERMS),
     }
 }
 
-fn parameter(setting: &str) -> &str {
-    match setting {
-        "the most prototypes" => "max_prototypes",
-        "the number of prototypes per class" | "the number of clusters" => "n_clusters",
-        "the number of restarts" => "n_init",
-        "the iteration limit" => "max_iter",
-        "the tolerance" => "tol",
-        "the scaling" => "scale",
-        "the PCA size" => "pca",
-        "the class weight" => "class_weight",
-        "the noise distance" => "noise_distance",
-        "the shape of the start centres" => "the shape of init",
-        "the number of column weights" => "the length of feature_weights",
-        "a column weight" => "a value in feature_weights",
-        "the threshold" => "threshold",
-        "the recall" => "recall",
-        "k" => "a value in k_grid",
-        same => same,
-    }
+fn parameter(setting: Setting) -> Option<&'static str> {
+    Some(match setting {
+        Setting::MaxPrototypes => "max_prototypes",
+        Setting::PrototypesPerClass | Setting::Clusters => "n_clusters",
+        Setting::Restarts => "n_init",
+        Setting::MaxIterations => "max_iter",
+        Setting::Tolerance => "tol",
+        Setting::ClusterFuzzifier => "cluster_m",
+        Setting::Index => "index",
+        Setting::Preset => "preset",
+        Setting::Scaling => "scale",
+        Setting::Pca => "pca",
+        Setting::ClassWeight => "class_weight",
+        Setting::WeightedClass => "a key of class_weight",
+        Setting::ClassFactor => "a value in class_weight",
+        Setting::NoiseDistance => "noise_distance",
+        Setting::StartShape => "the shape of init",
+        Setting::StartCoordinate => "a value in init",
+        Setting::ColumnWeightCount => "the length of feature_weights",
+        Setting::ColumnWeight => "a value in feature_weights",
+        Setting::Threshold => "threshold",
+        Setting::Recall => "recall",
+        Setting::GridNeighbours => "a value in k_grid",
+        Setting::GridFuzzifier => "a value in m_grid",
+        Setting::Folds => "folds",
+        Setting::Repeats => "repeats",
+        _ => return None,
+    })
 }
 
 /// A remedy as a program applies it.

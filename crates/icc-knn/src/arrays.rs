@@ -2,10 +2,11 @@
 
 use std::{any::type_name, borrow::Cow, fmt::Display, str::FromStr};
 
+use icc_kernels::Setting;
 use icc_table::quoted;
 use ndarray::{Array1, ArrayRef2, ArrayView2};
 
-use crate::{Dataset, Error, Model, Predictions, Result};
+use crate::{Dataset, Model, Predictions, Result};
 
 impl Dataset {
     /// Takes an array or a view in any layout, with one row per label. NaN marks a missing cell.
@@ -42,7 +43,7 @@ impl Model {
         rows: &ArrayRef2<T>,
     ) -> Result<Predictions> {
         let (found, wanted) = (rows.ncols(), self.inputs().len());
-        Error::require(found == wanted, "the number of columns", found, wanted)?;
+        Setting::Argument("the number of columns").require(found == wanted, found, wanted)?;
         self.predict_rows(&row_after_row(rows))
     }
 }
@@ -63,10 +64,13 @@ impl Predictions {
                 true => name.to_ascii_lowercase().parse(),
                 false => Err(error),
             });
-            parsed.map_err(|_| Error::BadSetting {
-                name: "the type of the labels",
-                value: type_name::<L>().into(),
-                expected: format!("one that can hold {}", quoted(name)),
+            parsed.map_err(|_| {
+                Setting::Argument("the type of the labels")
+                    .refuse(
+                        type_name::<L>(),
+                        format!("one that can hold {}", quoted(name)),
+                    )
+                    .into()
             })
         };
         let labels: Vec<L> = self.classes().iter().map(parse).collect::<Result<_>>()?;

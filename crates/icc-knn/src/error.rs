@@ -1,7 +1,7 @@
 //! What can go wrong. Every message names the cause and, where there is one, the remedy.
 
 use icc_format::{FileError, FileFault};
-use icc_kernels::Interrupted;
+use icc_kernels::{BadSetting, Interrupted};
 use icc_table::{Message, Remedy, limits, quoted};
 
 use crate::{cluster::ClusterError, encoding};
@@ -33,12 +33,8 @@ pub enum Error {
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
     /// A setting is out of range.
-    #[error("{name} is {value}, but must be {expected}")]
-    BadSetting {
-        name: &'static str,
-        value: String,
-        expected: String,
-    },
+    #[error(transparent)]
+    BadSetting(#[from] BadSetting),
     /// Every feature has a single value.
     #[error("every feature column is constant, so nothing tells the classes apart")]
     AllConstant,
@@ -79,6 +75,7 @@ impl From<fcm_core::Error> for Error {
     fn from(error: fcm_core::Error) -> Self {
         match error {
             fcm_core::Error::Interrupted(cause) => Self::Interrupted(cause),
+            fcm_core::Error::BadSetting(cause) => cause.into(),
             other => Self::Clustering(other),
         }
     }
@@ -93,15 +90,7 @@ impl From<ClusterError> for Error {
             ClusterError::ModelFile(cause) => cause.into(),
             ClusterError::Clustering(cause) => cause.into(),
             ClusterError::Interrupted(cause) => cause.into(),
-            ClusterError::BadSetting {
-                name,
-                value,
-                expected,
-            } => Self::BadSetting {
-                name,
-                value,
-                expected,
-            },
+            ClusterError::BadSetting(cause) => cause.into(),
             other => Self::Cluster(other),
         }
     }
@@ -110,15 +99,7 @@ impl From<ClusterError> for Error {
 impl From<encoding::Error> for Error {
     fn from(error: encoding::Error) -> Self {
         match error {
-            encoding::Error::BadSetting {
-                name,
-                value,
-                expected,
-            } => Self::BadSetting {
-                name,
-                value,
-                expected,
-            },
+            encoding::Error::BadSetting(cause) => cause.into(),
             encoding::Error::Table(cause) => cause.into(),
             other => Self::Encoding(other),
         }
@@ -176,10 +157,8 @@ impl Error {
     pub fn is_bad_setting(&self) -> bool {
         matches!(
             self,
-            Self::BadSetting { .. }
-                | Self::Clustering(
-                    fcm_core::Error::BadSetting { .. } | fcm_core::Error::ForeignSetting { .. }
-                )
+            Self::BadSetting(_)
+                | Self::Clustering(fcm_core::Error::ForeignSetting { .. })
                 | Self::Cluster(
                     ClusterError::Diagnostic(_)
                         | ClusterError::NeedsTruth(_)
@@ -187,19 +166,5 @@ impl Error {
                 )
                 | Self::Classifier(fknn::Error::NoNeighbours | fknn::Error::Fuzzifier(_))
         )
-    }
-
-    /// Fails with [`Error::BadSetting`] unless the setting `holds`.
-    pub(crate) fn require(
-        holds: bool,
-        name: &'static str,
-        value: impl ToString,
-        expected: impl ToString,
-    ) -> Result<()> {
-        holds.then_some(()).ok_or_else(|| Self::BadSetting {
-            name,
-            value: value.to_string(),
-            expected: expected.to_string(),
-        })
     }
 }

@@ -63,7 +63,7 @@ pub use icc_encoding as encoding;
 #[doc(hidden)]
 pub use icc_encoding::{carried_fields, for_each_batch};
 pub use icc_format::{FORMAT_VERSION, FileFault};
-pub use icc_kernels::{Block, Interrupted, Monitor, Points, Progress};
+pub use icc_kernels::{BadSetting, Block, Interrupted, Monitor, Points, Progress, Setting};
 pub use icc_table as table;
 pub use icc_table::{Column, SparseMatrix, Table};
 pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
@@ -78,4 +78,4 @@ pub use ndarray;
 pub use trainer::{
     ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
 };
-pub use warning::Warning;
+pub use warning::{Warning, Warnings};

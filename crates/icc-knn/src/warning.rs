@@ -1,17 +1,26 @@
 //! What a user should check before trusting a result.
 
-use icc_table::{Message, Remedy, listed};
+use std::{fmt, ops::Deref};
+
+use icc_table::{Message, Remedy, Terms, listed};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::cluster::Finding;
 
 /// A class with fewer rows than this cannot be both learnt and checked.
 pub(crate) const RARE_CLASS_ROWS: usize = 3;
 
-/// What a user should check. [`DataSummary`](crate::DataSummary) lists them, as they are and in
-/// words.
+/// What a user should check. It displays in plain words, and a front end can word its
+/// [message](Self::message) in its own terms.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Warning {
     /// Something in the table.
     Table(icc_table::Warning),
+    /// Something about a clustering.
+    Clustering(Finding),
+    /// A partition that was rated has all rows in one cluster.
+    OneCluster,
     /// These classes have too few rows to learn.
     RareClasses(Vec<String>),
     /// The model gets no row of these classes right.
@@ -25,6 +34,15 @@ pub enum Warning {
     },
     /// These columns of new rows have [drifted](crate::Drift).
     Drift(Vec<String>),
+    /// Copies of training rows among the test rows raise the accuracy.
+    Duplicates {
+        /// The share of the test rows that have a copy.
+        share: f64,
+        /// The accuracy on the other test rows, if there are any.
+        accuracy_of_others: Option<f64>,
+    },
+    /// A warning that was read back from JSON, which keeps only its words.
+    Worded(String),
 }
 
 impl Warning {
@@ -36,6 +54,29 @@ impl Warning {
         };
         match self {
             Self::Table(warning) => warning.message(),
+            Self::Clustering(finding) => finding.to_string().into(),
+            Self::OneCluster => {
+                "all rows are in one cluster, so the internal indices are undefined".into()
+            }
+            Self::Worded(words) => words.into(),
+            Self::Duplicates {
+                share,
+                accuracy_of_others,
+            } => Message::new(
+                format!(
+                    "duplicate rows inflate the score: {:.1}% of the rows tested have an exact \
+                     copy among the training rows, and {}",
+                    100.0 * share,
+                    match accuracy_of_others {
+                        Some(accuracy) => format!("the other rows score {:.1}%", 100.0 * accuracy),
+                        None => "the score says nothing about new rows".to_owned(),
+                    }
+                ),
+                &[
+                    Remedy::Edit("remove the copies"),
+                    Remedy::Edit("keep them on one side of the split"),
+                ],
+            ),
             Self::RareClasses(classes) => Message::from(format!(
                 "fewer than {RARE_CLASS_ROWS} rows of {}: too few to learn well, and a model keeps \
                  them nearly as they are",
@@ -65,5 +106,77 @@ impl Warning {
                 &[Remedy::Edit("add more such rows"), Remedy::Threshold],
             ),
         }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(formatter)
+    }
+}
+
+impl From<icc_table::Warning> for Warning {
+    fn from(warning: icc_table::Warning) -> Self {
+        Self::Table(warning)
+    }
+}
+
+impl From<Finding> for Warning {
+    fn from(finding: Finding) -> Self {
+        Self::Clustering(finding)
+    }
+}
+
+/// The warnings of one piece of work, as a slice. They serialise as their [words](Self::worded).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Warnings {
+    list: Vec<Warning>,
+    /// The words for their remedies.
+    pub terms: Terms,
+}
+
+impl Warnings {
+    /// None yet.
+    pub fn new(terms: Terms) -> Self {
+        let list = Vec::new();
+        Self { list, terms }
+    }
+
+    /// Each as a sentence, without its capital and full stop.
+    pub fn worded(&self) -> Vec<String> {
+        let words = |warning: &Warning| warning.message().worded(self.terms);
+        self.list.iter().map(words).collect()
+    }
+}
+
+impl<W: Into<Warning>> Extend<W> for Warnings {
+    fn extend<I: IntoIterator<Item = W>>(&mut self, warnings: I) {
+        self.list.extend(warnings.into_iter().map(W::into));
+    }
+}
+
+impl Deref for Warnings {
+    type Target = [Warning];
+
+    fn deref(&self) -> &[Warning] {
+        &self.list
+    }
+}
+
+impl Serialize for Warnings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.worded().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Warnings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut warnings = Self::default();
+        warnings.extend(
+            Vec::deserialize(deserializer)?
+                .into_iter()
+                .map(Warning::Worded),
+        );
+        Ok(warnings)
     }
 }

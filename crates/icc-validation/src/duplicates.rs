@@ -42,20 +42,13 @@ impl Duplicates {
         self.copied.value().unwrap_or(0.0)
     }
 
-    /// What to tell the user, if copies raise the `accuracy` of all rows.
-    pub fn warning(&self, accuracy: f64) -> Option<String> {
-        let consequence = match self.hits_without.value() {
-            None => "the score says nothing about new rows".to_owned(),
-            Some(without) if accuracy - without >= INFLATION => {
-                format!("the other rows score {:.1}%", 100.0 * without)
-            }
-            Some(_) => return None,
-        };
-        Some(format!(
-            "duplicate rows inflate the score: {:.1}% of the rows tested have an exact copy among \
-             the training rows, and {consequence}; remove the copies, or keep them on one side of \
-             the split",
-            100.0 * self.share()
-        ))
+    /// The accuracy on the test rows that had no copy, if there were any.
+    pub fn accuracy_of_others(&self) -> Option<f64> {
+        self.hits_without.value()
+    }
+
+    /// Whether copies raise the `accuracy` of all rows enough to matter.
+    pub fn inflate(&self, accuracy: f64) -> bool {
+        (self.accuracy_of_others()).is_none_or(|others| accuracy - others >= INFLATION)
     }
 }

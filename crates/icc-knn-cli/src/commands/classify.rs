@@ -8,7 +8,7 @@ use icc_knn::{
     encoding::CellCounts,
 };
 use icc_knn_words::model::threshold;
-use icc_table::{Output, Pipe, ReadOptions, Reader, Terms};
+use icc_table::{Output, Pipe, ReadOptions, Reader};
 
 use crate::{
     answers::{AnswerBatch, BASE, EXPLANATION, Layout, SIMILAR},
@@ -197,11 +197,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         threshold(model.and_then(|it| it.threshold()).as_ref()),
     ));
     let drift = drift.and_then(|drift| drift.warning());
-    session.warn(
-        drift
-            .map(|it| it.message().worded(Terms::COMMAND))
-            .as_slice(),
-    );
+    session.warn(drift.as_slice());
     Ok(())
 }
 

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use icc_knn::cluster::{Direction, Given, Index, Rater, Rating};
+use icc_knn::{
+    Warning,
+    cluster::{Direction, Given, Index, Rater, Rating},
+};
 use icc_table::{Kind, Reader};
 
 use crate::{
@@ -104,8 +107,7 @@ pub fn run(mut args: Args, session: &Session) -> Result<()> {
         ))?;
     }
     let lone = rating.sizes.iter().filter(|&&size| size > 0.0).count() < 2;
-    let warning = "all rows are in one cluster, so the internal indices are undefined";
-    reading.finish(session, &rating, lone.then(|| warning.to_owned()))
+    reading.finish(session, &rating, lone.then_some(Warning::OneCluster))
 }
 
 /// The columns that `cluster -o` adds. As features, they would flatter the partition.

@@ -107,13 +107,8 @@ fn the_command_names_its_options_and_the_library_does_not() {
     folder.ok("classify model new.csv --encoding latin1");
 
     let data = icc_knn::Dataset::open(folder.path("known.csv"), &Default::default()).unwrap();
-    assert_eq!(data.summary().concerns.len(), data.summary().warnings.len());
-    assert!(
-        data.summary()
-            .warnings
-            .concat()
-            .contains("mark it as missing")
-    );
+    let warnings = data.summary().warnings.worded();
+    assert!(warnings.concat().contains("mark it as missing"));
     let words = Table::new(vec![Column::text("x", ["lots"])]).unwrap();
     let error = Saved::load(folder.path("model"))
         .unwrap()

@@ -45,7 +45,7 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
         headline: opening::headline(evaluation, sought),
         detail: opening::detail(evaluation, sought, mistakes.first()),
         figures: opening::figures(evaluation),
-        cautions: evaluation.data.warnings.clone(),
+        cautions: evaluation.data.warnings.worded(),
         body,
     };
     page.finish()

@@ -1,6 +1,7 @@
 //! One picture of what a model's main columns do, and of what they did for one row.
 
-use icc_knn::{Contribution, Error, Explanation, Inspection, Model, Result, Table};
+use icc_kernels::Setting;
+use icc_knn::{Contribution, Explanation, Inspection, Model, Result, Table};
 
 use super::effects::Frame;
 use crate::{
@@ -30,11 +31,9 @@ const FIGURE_WIDTH: f64 = 48.0;
 /// If the table has no such row, or lacks one of the model's columns.
 pub fn explanation_svg(model: &Model, table: &Table, row: usize) -> Result<String> {
     if row >= table.rows() {
-        return Err(Error::BadSetting {
-            name: "the row",
-            value: row.to_string(),
-            expected: format!("below {}", table.rows()),
-        });
+        return Err(Setting::Argument("the row")
+            .refuse(row, format!("below {}", table.rows()))
+            .into());
     }
     let (view, table) = (model.outline(), table.select(&[row]));
     let (answers, explanations) = (model.predict(&table)?, model.explain(&table)?);

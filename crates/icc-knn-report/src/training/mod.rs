@@ -82,7 +82,7 @@ pub fn training(
         detail: opening::detail(&view, summary),
         figures: opening::figures(&view, summary),
         cautions: summary
-            .map(|it| it.data.warnings.clone())
+            .map(|it| it.data.warnings.worded())
             .unwrap_or_default(),
         body,
     };

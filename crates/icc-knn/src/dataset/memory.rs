@@ -2,11 +2,12 @@
 
 use std::{collections::HashSet, fmt::Display};
 
+use icc_kernels::Setting;
 use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir, read::number_groups};
-use crate::{Error, Result, Warning};
+use crate::{Error, Result};
 
 impl Dataset {
     /// Takes every column of `features` as a feature, with one label and perhaps one weight per
@@ -45,13 +46,12 @@ impl Dataset {
         }
         let per_row = format!("the number of rows, {rows}");
         let weighed = weights.map_or(rows, <[f64]>::len);
-        Error::require(
+        Setting::Argument("the number of labels").require(
             labels.len() == rows,
-            "the number of labels",
             labels.len(),
             &per_row,
         )?;
-        Error::require(weighed == rows, "the number of weights", weighed, &per_row)?;
+        Setting::Argument("the number of weights").require(weighed == rows, weighed, &per_row)?;
         let mut names = HashSet::new();
         if let Some(twin) = features
             .columns()
@@ -74,9 +74,7 @@ impl Dataset {
         let mut dataset = reservoir.into_dataset(schema, "the table")?;
         let (notes, warnings) = remarks.unwrap_or_default();
         dataset.summary.notes = notes;
-        dataset
-            .summary
-            .warn(warnings.into_iter().map(Warning::Table));
+        dataset.summary.warnings.extend(warnings);
         dataset.fit_for_training()
     }
 
@@ -88,9 +86,8 @@ impl Dataset {
         let skipped = self.summary.skipped;
         let rows = self.summary.rows + skipped.unlabelled + skipped.weightless + skipped.empty;
         let per_row = format!("the number of rows, {rows}");
-        Error::require(
+        Setting::Argument("the length of the groups").require(
             groups.len() == rows,
-            "the length of the groups",
             groups.len(),
             per_row,
         )?;
@@ -100,10 +97,7 @@ impl Dataset {
 
     /// Words the warnings so far, and those of training and evaluation, in a front end's terms.
     pub fn in_terms(mut self, terms: Terms) -> Self {
-        let concerns = std::mem::take(&mut self.summary.concerns);
-        self.summary.terms = terms;
-        self.summary.warnings.clear();
-        self.summary.warn(concerns);
+        self.summary.warnings.terms = terms;
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
-use icc_kernels::Monitor;
+use icc_kernels::{Monitor, Setting};
 use icc_table::{
     Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Text,
     label_warnings, limits,
@@ -10,7 +10,7 @@ use icc_table::{
 
 use super::{Dataset, gather::Reservoir, whole_file::WholeFile};
 use crate::{
-    Error, Model, Result, Warning,
+    Error, Model, Result,
     encoding::{carried_fields, for_each_batch, width_of},
 };
 
@@ -108,9 +108,7 @@ impl Dataset {
             .filter(|name| inputs.contains(name))
             .cloned()
             .collect();
-        dataset
-            .summary
-            .warn(roles.warnings.into_iter().map(Warning::Table));
+        dataset.summary.warnings.extend(roles.warnings);
         dataset.summary.notes.extend(roles.notes);
 
         let mut dataset = dataset.fit_for_training()?;
@@ -118,9 +116,7 @@ impl Dataset {
         let classes = dataset.labels.iter().map(|&class| class as usize);
         labels.values = labels.values.select(&Vec::from_iter(classes));
         let warnings = label_warnings(&dataset.features, &labels);
-        dataset
-            .summary
-            .warn(warnings.into_iter().map(Warning::Table));
+        dataset.summary.warnings.extend(warnings);
         if dataset.summary.sampled_rows.is_some() {
             let total: f64 = (0..dataset.rows()).map(|row| dataset.weight(row)).sum();
             let weight = options.weight.as_ref();
@@ -151,7 +147,7 @@ impl Dataset {
         fields.extend(weight);
 
         let budget = options.max_rows.unwrap_or(SAMPLE_ROWS.1);
-        Error::require(budget >= 2, "the most rows to hold", budget, "at least 2")?;
+        Setting::MaxRows.require(budget >= 2, budget, "at least 2")?;
         let mut reservoir = Reservoir::new(budget, options.seed);
         let mut expected_rows = Some(reader.estimated_rows());
         let gather = |mut batch: Table| -> Result<()> {
@@ -174,7 +170,7 @@ impl Dataset {
         for_each_batch(reader, &fields, &options.monitor, "reading", gather)?;
 
         let mut dataset = reservoir.into_dataset(schema, reader.name())?;
-        dataset.summary.terms = options.read.terms;
+        dataset.summary.warnings.terms = options.read.terms;
         dataset.summary.notes = reader.notes().to_vec();
         (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);
         if options.group.is_some() {

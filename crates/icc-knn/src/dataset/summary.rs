@@ -1,10 +1,10 @@
 //! What was read and decided on the way to a dataset.
 
-use icc_table::{Reason, Table, Terms, Values};
+use icc_table::{Reason, Table, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::warning::{RARE_CLASS_ROWS, Warning};
+use crate::warning::{RARE_CLASS_ROWS, Warning, Warnings};
 
 /// What a [`Dataset`](crate::Dataset) was made from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,13 +40,8 @@ pub struct DataSummary {
     pub ignored: Vec<String>,
     /// Why each was left out.
     pub ignored_because: Vec<String>,
-    /// What the user should check, in the front end's [terms](icc_table::ReadOptions::terms).
-    pub warnings: Vec<String>,
-    /// Those of the warnings that a program can act on.
-    #[serde(skip)]
-    pub concerns: Vec<Warning>,
-    #[serde(skip)]
-    pub(super) terms: Terms,
+    /// What the user should check.
+    pub warnings: Warnings,
 }
 
 /// Counts of rows that were skipped.
@@ -86,14 +81,7 @@ impl DataSummary {
         let rare = classes.filter_map(|(class, &rows)| (rows < RARE_CLASS_ROWS).then_some(class));
         let rare: Vec<_> = rare.cloned().collect();
         if !rare.is_empty() {
-            self.warn([Warning::RareClasses(rare)]);
-        }
-    }
-
-    pub(crate) fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
-        for warning in warnings {
-            self.warnings.push(warning.message().worded(self.terms));
-            self.concerns.push(warning);
+            self.warnings.extend([Warning::RareClasses(rare)]);
         }
     }
 }

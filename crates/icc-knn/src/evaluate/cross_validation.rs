@@ -10,7 +10,7 @@ use super::{
     estimator::{Estimator, TrainingSet},
 };
 use crate::{
-    Dataset, Preset, Result,
+    Dataset, Preset, Result, Warning,
     folds::{Split, Splitter},
 };
 
@@ -173,7 +173,12 @@ impl Evaluator {
             .flat_map(|it| it.judged(data, data.labels()));
         let scores = Scores::of(data.classes(), splitter.leaders(), answers);
         let mut summary = data.summary().clone();
-        summary.warnings.extend(duplicates.warning(scores.accuracy));
+        if duplicates.inflate(scores.accuracy) {
+            summary.warnings.extend([Warning::Duplicates {
+                share: duplicates.share(),
+                accuracy_of_others: duplicates.accuracy_of_others(),
+            }]);
+        }
         Evaluation {
             data: summary,
             subject,

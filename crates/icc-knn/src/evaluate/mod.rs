@@ -6,12 +6,12 @@ mod result;
 mod saved;
 
 use fcm_core::Method;
-use icc_kernels::random_stream;
+use icc_kernels::{Setting, random_stream};
 
 use self::estimator::Estimator;
 pub use self::result::{Baselines, Evaluation, Fold};
 use crate::{
-    Dataset, Error, Result, Trainer,
+    Dataset, Result, Trainer,
     folds::{Splitter, originals},
 };
 
@@ -93,27 +93,16 @@ impl Evaluator {
             Some(_) => ("groups", units),
             None => ("rows", data.rows()),
         };
-        Error::require(
+        Setting::Argument("the number of groups or distinct rows").require(
             units >= 2,
-            "the number of groups or distinct rows",
             units,
             "at least 2",
         )?;
         let folds = self.folds.unwrap_or(DEFAULT_FOLDS.min(most));
         let expected = format!("from 2 to the number of {unit}, {most}");
-        Error::require(
-            (2..=most).contains(&folds),
-            "the number of folds",
-            folds,
-            expected,
-        )?;
+        Setting::Folds.require((2..=most).contains(&folds), folds, expected)?;
         let (repeats, expected) = (self.repeats, format!("from 1 to {MOST_REPEATS}"));
-        Error::require(
-            (1..=MOST_REPEATS).contains(&repeats),
-            "the number of repeats",
-            repeats,
-            expected,
-        )?;
+        Setting::Repeats.require((1..=MOST_REPEATS).contains(&repeats), repeats, expected)?;
         // Leaving one row out means leaving its copies out too.
         let folds = folds.min(units);
         let seed = self.trainer.settings.seed;
@@ -136,9 +125,8 @@ impl Evaluator {
             .collect();
         let tested = data.rows() - fold_of_row.iter().sum::<usize>();
         let expected = format!("from 1 to {}", data.rows() - 1);
-        Error::require(
+        Setting::Argument("the number of test rows").require(
             (1..data.rows()).contains(&tested),
-            "the number of test rows",
             tested,
             expected,
         )?;

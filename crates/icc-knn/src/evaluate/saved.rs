@@ -51,7 +51,7 @@ impl Model {
 
         let mut summary = data.summary().clone();
         if classes.len() > known {
-            summary.warn([Warning::UnknownClasses {
+            summary.warnings.extend([Warning::UnknownClasses {
                 unknown: classes[known..].to_vec(),
                 known: self.classes().to_vec(),
             }]);

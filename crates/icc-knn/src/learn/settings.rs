@@ -4,6 +4,7 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use fcm_core::Method;
 use icc::{Index, Kind};
+use icc_kernels::Setting;
 use serde::{Deserialize, Serialize};
 
 use super::{Pca, Whole};
@@ -41,10 +42,10 @@ impl FromStr for Preset {
         [Self::Default, Self::Paper]
             .into_iter()
             .find(named)
-            .ok_or_else(|| Error::BadSetting {
-                name: "the preset",
-                value: format!("{name:?}"),
-                expected: "default or paper".into(),
+            .ok_or_else(|| {
+                Setting::Preset
+                    .refuse(format!("{name:?}"), "default or paper")
+                    .into()
             })
     }
 }
@@ -117,40 +118,36 @@ impl Settings {
 
     pub(super) fn check(&self, class_count: usize) -> Result<()> {
         let selects = self.index.kind() != Kind::External && !self.index.is_diagnostic();
-        Error::require(
+        Setting::Index.require(
             selects,
-            "the index",
             self.index,
             "one that can choose a number of clusters, such as icc",
         )?;
         if let Some(counts) = &self.clusters {
             let (low, high) = (*counts.start(), *counts.end());
-            Error::require(
+            Setting::PrototypesPerClass.require(
                 (1..=high).contains(&low) && high - low < LARGEST_GRID,
-                "the number of prototypes per class",
                 format!("{low}..{high}"),
                 format!("a rising range of at most {LARGEST_GRID} counts, from 1 or more"),
             )?;
         }
         if let Some(most) = self.max_prototypes {
             let expected = format!("at least the number of classes, {class_count}");
-            Error::require(most >= class_count, "the most prototypes", most, expected)?;
+            Setting::MaxPrototypes.require(most >= class_count, most, expected)?;
         }
         self.pca.map(Pca::check).transpose()?;
         let pairs =
             self.k_grid.as_ref().map_or(1, Vec::len) * self.m_grid.as_ref().map_or(1, Vec::len);
         let expected = format!("from 1 to {LARGEST_GRID}");
-        Error::require(
-            (1..=LARGEST_GRID).contains(&pairs),
-            "the number of pairs of k and m",
-            pairs,
-            expected,
-        )?;
+        Setting::GridSize.require((1..=LARGEST_GRID).contains(&pairs), pairs, expected)?;
         for &k in self.k_grid.iter().flatten() {
-            Error::require(k > 0, "k", k, "at least 1")?;
+            Setting::GridNeighbours.require(k > 0, k, "at least 1")?;
         }
-        for &m in self.m_grid.iter().flatten().chain(&self.cluster_m) {
-            Error::require(m > 1.0 && m <= 100.0, "m", m, "above 1 and at most 100")?;
+        for &m in self.m_grid.iter().flatten() {
+            Setting::GridFuzzifier.require_fuzzifier(m)?;
+        }
+        if let Some(m) = self.cluster_m {
+            Setting::ClusterFuzzifier.require_fuzzifier(m)?;
         }
         Ok(())
     }

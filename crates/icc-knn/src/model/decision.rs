@@ -1,9 +1,10 @@
 //! From memberships to a prediction, when one class has a threshold.
 
+use icc_kernels::Setting;
 use icc_table::{Vocabulary, listed};
 
 use super::{Model, ThresholdView};
-use crate::{Error, Result};
+use crate::Result;
 
 /// Predicts `class` if its membership is at least `threshold`, and otherwise the largest other.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,13 +16,11 @@ pub(crate) struct Decision {
 impl Decision {
     pub fn new(classes: &[String], class: &str, threshold: f64) -> Result<Self> {
         let found = Vocabulary::new(classes).class(class);
-        let class = found.ok_or_else(|| Error::BadSetting {
-            name: "the class",
-            value: format!("{class:?}"),
-            expected: format!("one of {}", listed(classes)),
+        let class = found.ok_or_else(|| {
+            Setting::Class.refuse(format!("{class:?}"), format!("one of {}", listed(classes)))
         })?;
         let is_share = (0.0..=1.0).contains(&threshold);
-        Error::require(is_share, "the threshold", threshold, "from 0 to 1")?;
+        Setting::Threshold.require(is_share, threshold, "from 0 to 1")?;
         Ok(Self { class, threshold })
     }
 

@@ -20,7 +20,7 @@ mod typical;
 use std::{collections::HashMap, sync::Arc};
 
 use fknn::{CellBlock, Classifier, Embedding, Votes};
-use icc_kernels::Points;
+use icc_kernels::{Points, Setting};
 use icc_table::{Schema, Table, ValueType, limits};
 use nalgebra::{Dim, Matrix, RawStorage};
 
@@ -256,7 +256,7 @@ impl Model {
         matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
     ) -> Result<Predictions> {
         let (found, wanted) = (matrix.ncols(), self.inputs().len());
-        crate::Error::require(found == wanted, "the number of columns", found, wanted)?;
+        Setting::Argument("the number of columns").require(found == wanted, found, wanted)?;
         self.predict_rows(&row_after_row(matrix))
     }
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use fknn::Classifier;
-use icc_kernels::Points;
+use icc_kernels::{Points, Setting};
 use icc_table::{Column, Field, Kind, ReadOptions, Reader, Table};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
-use crate::{Error, Result};
+use crate::Result;
 
 /// Rows in a model's learnt space, to be searched.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl<'a> Cases<'a> {
             }
         }
         let (file, expected) = (reader.name(), "a file with at least one row of values");
-        Error::require(!names.is_empty(), "the file of cases", file, expected)?;
+        Setting::Argument("the file of cases").require(!names.is_empty(), file, expected)?;
         Ok(Self {
             model,
             places: Classifier::new(places, vec![0; names.len()], 1)?,

@@ -1,9 +1,10 @@
 //! Sparse rows for any classifier, and what a classifier of sparse rows says of itself.
 
+use icc_kernels::Setting;
 use icc_table::{SparseMatrix, Table};
 
 use super::{Model, Predictions};
-use crate::{Error, Result};
+use crate::Result;
 
 impl Model {
     /// Whether the model was trained on sparse rows. A row then costs only its cells that are not
@@ -19,7 +20,7 @@ impl Model {
     /// If the matrix has another number of columns.
     pub fn predict_sparse(&self, matrix: &SparseMatrix<'_>) -> Result<Predictions> {
         let (found, wanted) = (matrix.columns(), self.inputs().len());
-        Error::require(found == wanted, "the number of columns", found, wanted)?;
+        Setting::Argument("the number of columns").require(found == wanted, found, wanted)?;
         if !(self.is_sparse() && self.schema().spelling.missing.is_empty()) {
             return self.predict(&Table::from_sparse_named(matrix, self.inputs())?);
         }

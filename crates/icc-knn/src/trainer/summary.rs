@@ -186,7 +186,9 @@ impl TrainingSummary {
         let never_right = never_right(data, model, &recalls)?;
         let mut summary = data.summary().clone();
         if !never_right.is_empty() {
-            summary.warn([Warning::NeverRight(never_right.clone())]);
+            summary
+                .warnings
+                .extend([Warning::NeverRight(never_right.clone())]);
         }
         let per_class = curves
             .into_iter()

@@ -1,10 +1,11 @@
 //! A threshold that is given, or found on held-out rows.
 
+use icc_kernels::Setting;
 use icc_table::quoted;
 use icc_validation::{Ranking, Scored};
 
 use super::Trainer;
-use crate::{Error, Result, learn::HeldOut, model::Decision};
+use crate::{Result, learn::HeldOut, model::Decision};
 
 /// What the user asked for a class.
 #[derive(Clone, Debug)]
@@ -53,12 +54,11 @@ impl Trainer {
     ) -> Result<Option<Decision>> {
         let mut decision = self.planned(classes)?;
         if let (Some(decision), Some((_, Target::Recall(recall)))) = (&mut decision, &self.target) {
-            let ranking = ranking(decision.class).ok_or_else(|| Error::BadSetting {
-                name: "the recall",
-                value: recall.to_string(),
-                expected:
-                    "left out, as its class has too few rows to hold any out; give a threshold"
-                        .into(),
+            let ranking = ranking(decision.class).ok_or_else(|| {
+                Setting::Recall.refuse(
+                    recall,
+                    "left out, as its class has too few rows to hold any out; give a threshold",
+                )
             })?;
             decision.threshold = ranking.at_recall(*recall).threshold;
         }
@@ -71,7 +71,7 @@ impl Trainer {
             Target::Threshold(threshold) => Decision::new(classes, class, threshold),
             Target::Recall(recall) => {
                 let is_share = recall > 0.0 && recall <= 1.0;
-                Error::require(is_share, "the recall", recall, "above 0 and at most 1")?;
+                Setting::Recall.require(is_share, recall, "above 0 and at most 1")?;
                 Decision::new(classes, class, 1.0)
             }
         };

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use icc_kernels::Setting;
 use icc_table::listed;
 
 use super::Trainer;
@@ -31,10 +32,13 @@ impl FromStr for ClassWeight {
             Some((class.trim().to_owned(), factor.trim().parse().ok()?))
         };
         let pairs = text.split(',').map(pair).collect::<Option<_>>();
-        pairs.map(Self::Given).ok_or_else(|| Error::BadSetting {
-            name: "the class weight",
-            value: format!("{text:?}"),
-            expected: "balanced, or a list such as sick=5,well=1".into(),
+        pairs.map(Self::Given).ok_or_else(|| {
+            Setting::ClassWeight
+                .refuse(
+                    format!("{text:?}"),
+                    "balanced, or a list such as sick=5,well=1",
+                )
+                .into()
         })
     }
 }
@@ -49,18 +53,14 @@ impl ClassWeight {
         let mut factors = vec![1.0; data.classes().len()];
         for (name, factor) in given {
             let class = data.classes().iter().position(|class| class == name);
-            let class = class.ok_or_else(|| Error::BadSetting {
-                name: "a class in the class weights",
-                value: format!("{name:?}"),
-                expected: format!("one of {}", listed(data.classes())),
+            let class = class.ok_or_else(|| {
+                Setting::WeightedClass.refuse(
+                    format!("{name:?}"),
+                    format!("one of {}", listed(data.classes())),
+                )
             })?;
             let is_usable = (1e-9..=1e9).contains(factor);
-            Error::require(
-                is_usable,
-                "a class weight",
-                factor,
-                "a number from 1e-9 to 1e9",
-            )?;
+            Setting::ClassFactor.require(is_usable, factor, "a number from 1e-9 to 1e9")?;
             factors[class] = *factor;
         }
         Ok(factors)

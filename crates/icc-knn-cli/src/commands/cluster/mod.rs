@@ -204,11 +204,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             session.print(summary::tables(&mut Summary::new(), &analysis))?;
         }
     }
-    reading.finish(
-        session,
-        found,
-        found.findings.iter().map(ToString::to_string),
-    )
+    reading.finish(session, found, found.findings.iter().cloned())
 }
 
 fn is_picture(path: &Path) -> bool {
