@@ -5,6 +5,7 @@ use std::io;
 #[cfg(feature = "parquet")]
 use super::parquet::{ParquetRow, ParquetWriter};
 use super::{CsvLine, Output, write_csv};
+use crate::Column;
 
 /// What a column of results holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +92,13 @@ impl Cells<'_> {
             #[cfg(feature = "parquet")]
             Row::Parquet(row) => row.text(text),
         }
+    }
+
+    /// Adds a cell of a column that was read [as written](crate::Kind::Verbatim).
+    #[inline]
+    pub fn kept(&mut self, column: &Column, row: usize) {
+        let cell = column.values.as_text().and_then(|text| text.get(row));
+        self.text(cell.unwrap_or_default());
     }
 
     /// Adds a value from 0 to 1, or a missing cell for NaN.
