@@ -51,7 +51,7 @@ pub use given::Given;
 pub use icc::{Direction, Index, InvalidPartition, Kind, NullTest, Scores, Silhouette};
 pub use labelled::LabelledClusters;
 pub use model::{Assignments, ClusterModel};
-pub use profile::{CategoryShare, ColumnProfile, Profile, Typical};
+pub use profile::{AboveMin, CategoryShare, ColumnProfile, Profile, Typical};
 pub use rating::{Rater, Rating};
 pub use summary::{Candidate, Summary};
 pub use sweep::Sweep;

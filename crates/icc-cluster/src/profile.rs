@@ -55,12 +55,28 @@ pub enum Typical {
         overall_median: f64,
         /// The whole table's quartiles.
         overall_quartiles: [f64; 2],
+        /// Shares, where medians say little: in a column of two numbers, or mostly at its least.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        above_min: Option<AboveMin>,
     },
     /// Those of a column of categories.
     Categories {
         /// Up to five, commonest first.
         categories: Vec<CategoryShare>,
     },
+}
+
+/// How common the numbers above a column's least are, among the cells that are not blank.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct AboveMin {
+    /// The least number in the whole table.
+    pub min: f64,
+    /// The only other one, if the column has just two.
+    pub other: Option<f64>,
+    /// Their share of the group.
+    pub share: f64,
+    /// Their share of the whole table.
+    pub overall_share: f64,
 }
 
 /// How common a category is, among the cells that are not blank.

@@ -1,6 +1,6 @@
 //! How the values of one column are spread.
 
-use crate::Code;
+use crate::{Code, NumberCode};
 
 /// A median may be rounded by this part of its class's range, which halves its size in a file.
 const ROUNDING: f64 = 1e-5;
@@ -26,6 +26,18 @@ impl Distribution {
             && self.values.is_sorted()
             && self.at_most.is_sorted()
             && shares.all(|share| (0.0..=1.0).contains(share))
+    }
+
+    /// Whether the column's least and greatest number were its only ones.
+    pub fn is_two_valued(&self, code: &NumberCode) -> bool {
+        self.is_complete && self.values == [code.min, code.max]
+    }
+
+    /// Whether medians would hide how groups differ: the column has two values, or is mostly at
+    /// its least.
+    pub fn needs_shares(&self, code: &NumberCode) -> bool {
+        self.is_two_valued(code)
+            || (self.values.first() == Some(&code.min) && self.at_most[0] >= 0.5)
     }
 
     /// The value with this `share` of all cells before it. Blanks come last.
@@ -136,6 +148,12 @@ impl ValueCounts {
         let found = self.values.iter().min_by(|a, b| b.1.total_cmp(&a.1));
         let percent = found.map_or(0.0, |(_, weight)| 100.0 * weight / self.filled());
         (found.map(|it| it.0), percent.round() as u8)
+    }
+
+    /// The percentage of the filled cells that are greater than `value`.
+    pub fn percent_above(&self, value: f64) -> u8 {
+        let above = self.values.iter().filter(|it| it.0 > value);
+        (100.0 * above.map(|it| it.1).sum::<f64>() / self.filled()).round() as u8
     }
 
     /// Numbers are cut into so many equal `parts`, and the middle of each is kept.

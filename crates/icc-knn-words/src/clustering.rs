@@ -23,6 +23,7 @@ pub fn profile_words(column: &ColumnProfile) -> [(String, String); 2] {
             quartiles,
             overall_median,
             overall_quartiles,
+            ..
         }) => [(median, quartiles), (overall_median, overall_quartiles)].map(
             |(median, [low, high])| (value(median), format!("{} to {}", value(low), value(high))),
         ),

@@ -5,6 +5,12 @@ use serde::Serialize;
 use crate::scores::Share;
 
 const BINS: usize = 10;
+/// Memberships can be read as chances up to this calibration error,
+const TOLERATED_ERROR: f64 = 0.05;
+/// or up to this part of a rare class's share, beside which a smaller error is still large.
+const TOLERATED_PART: f64 = 0.2;
+/// Chance passes the limit on the gaps less often than e to the minus this.
+const SURPRISE: f64 = 4.0;
 
 /// The answers whose confidence, or whose membership in one class, fell in one tenth of the range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -22,6 +28,24 @@ impl CalibrationBin {
     pub fn error(&self) -> f64 {
         self.share * (self.confidence - self.accuracy).abs()
     }
+}
+
+/// Whether the `bins` of a class with this `share` of so many `rows` show its memberships to be
+/// chances. `None` if the error is too large, but so few rows could give it by chance.
+pub(super) fn is_calibrated(bins: &[CalibrationBin], share: f64, rows: f64) -> Option<bool> {
+    let tolerated = TOLERATED_ERROR.min(TOLERATED_PART * share.min(1.0 - share));
+    if bins.iter().map(CalibrationBin::error).sum::<f64>() <= tolerated {
+        return Some(true);
+    }
+    // Hosmer and Lemeshow's statistic, damped so that one miss among sure rows cannot decide.
+    let squared_gap = |bin: &CalibrationBin| {
+        let variance = rows * bin.share * bin.confidence * (1.0 - bin.confidence);
+        (rows * bin.error()).powi(2) / (variance + 0.5)
+    };
+    // Laurent and Massart's bound on the tail of χ².
+    let degrees = bins.len() as f64;
+    let limit = degrees + 2.0 * (degrees * SURPRISE).sqrt() + 2.0 * SURPRISE;
+    (bins.iter().map(squared_gap).sum::<f64>() > limit).then_some(false)
 }
 
 /// Per bin, how often a claim came true, and the weighted sum of the chances claimed.

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     Answer,
-    calibration::{Calibration, CalibrationBin},
+    calibration::{Calibration, CalibrationBin, is_calibrated},
     ranking::{Ranking, Scored, Threshold},
     scores::{Share, wilson},
 };
@@ -40,6 +40,9 @@ pub struct ClassScore {
     /// The mean gap between membership in it and the share of rows that are of it, over the
     /// `calibration` bins.
     pub calibration_error: Option<f64>,
+    /// Whether membership in it can be read as a chance: that error is at most 0.05, and at most a
+    /// fifth of its `share` and of the rest. `None` if it is larger, but chance could explain it.
+    pub is_calibrated: Option<bool>,
     /// All rows in ten equal bins of membership in it, leaving out the empty ones.
     pub calibration: Vec<CalibrationBin>,
     /// The thresholds that come nearest to selecting 1, 5, 10 and 20% of all rows, and the highest
@@ -105,6 +108,7 @@ impl ClassScore {
         rows.for_each(|row| calibration.add(row.score, row.is_positive, row.weight));
         self.calibration = calibration.bins();
         self.calibration_error = Some(self.calibration.iter().map(CalibrationBin::error).sum());
+        self.is_calibrated = is_calibrated(&self.calibration, self.share, effective_rows);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use icc_kernels::add_all;
 
-use super::{Description, Groups, Typical};
+use super::{AboveMin, Description, Groups, Typical};
 
 /// Ranges end at this many quantiles of the column,
 const CUTS: usize = 31;
@@ -38,6 +38,11 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
     let histograms: Vec<_> = by_group.iter().map(|it| it.histogram(&cuts)).collect();
     let mut totals = vec![0.0; 2 * cuts.len() + 1];
     histograms.iter().for_each(|own| add_all(&mut totals, own));
+    let min = whole.values.iter().copied().fold(f64::INFINITY, f64::min);
+    let mut greater = whole.values.iter().copied().filter(|&value| value > min);
+    let other = (greater.next()).filter(|&first| greater.all(|value| value == first));
+    let overall_share = whole.share_above(min);
+    let needs_shares = other.is_some() || (overall_share > 0.0 && overall_share <= 0.5);
     let overall = whole.quartiles();
 
     let describe = |(group, (cells, histogram)): (usize, (Cells, Vec<f64>))| {
@@ -47,6 +52,12 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
             gap += groups.excess(group, own, total);
             (least, most) = (least.min(gap), most.max(gap));
         }
+        let above_min = needs_shares.then(|| AboveMin {
+            min,
+            other,
+            share: cells.share_above(min),
+            overall_share,
+        });
         let both = cells.quartiles().zip(overall);
         Description {
             typical: both.map(|(own, overall)| Typical::Numbers {
@@ -54,6 +65,7 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
                 quartiles: [own[0], own[2]],
                 overall_median: overall[1],
                 overall_quartiles: [overall[0], overall[2]],
+                above_min,
             }),
             contrast: most - least,
             filled: histogram.iter().sum(),
@@ -83,6 +95,16 @@ impl Cells {
             bins[bin] += self.weights.get(at).unwrap_or(&1.0);
         }
         bins
+    }
+
+    fn share_above(&self, least: f64) -> f64 {
+        let (mut above, mut all) = (0.0, 0.0);
+        for (at, &value) in self.values.iter().enumerate() {
+            let weight = self.weights.get(at).unwrap_or(&1.0);
+            above += f64::from(value > least) * weight;
+            all += weight;
+        }
+        above / all
     }
 
     fn quartiles(mut self) -> Option<[f64; 3]> {

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     Dataset, Preset, Result, Warning,
     folds::{Split, Splitter},
+    model::Decision,
 };
 
 /// The k-NN baseline takes quadratic time, so it measures about this many distances at most.
@@ -27,6 +28,7 @@ const BASELINES: [Estimator; 3] = [
 struct FoldOutcome {
     fold: Fold,
     prototypes: usize,
+    decision: Option<Decision>,
     fuzzy_hits: Share,
     majority: Share,
     baselines: [Option<Share>; BASELINES.len()],
@@ -131,6 +133,7 @@ impl Evaluator {
             fuzzy_hits: fold.fuzzy_hits(data, data.labels(), own.voters),
             fold,
             prototypes: own.prototypes.iter().sum(),
+            decision: own.decision,
             majority: accuracy(data, &split.test, |_| largest),
             baselines,
         })
@@ -167,6 +170,10 @@ impl Evaluator {
             .iter()
             .map(|outcome| outcome.prototypes as f64)
             .sum::<f64>();
+        let mut decisions = Vec::from_iter(outcomes.iter().filter_map(|it| it.decision));
+        decisions.sort_by(|a, b| a.threshold.total_cmp(&b.threshold));
+        let threshold = (decisions.get(decisions.len() / 2))
+            .map(|it| it.view(data.classes(), self.trainer.sought_recall()));
         let out_of_fold: Vec<Fold> = outcomes.into_iter().map(|outcome| outcome.fold).collect();
         let answers = out_of_fold
             .iter()
@@ -194,6 +201,7 @@ impl Evaluator {
                 paper,
             },
             duplicates: Some(duplicates.share()),
+            threshold,
             class_weight: self.trainer.class_weight.clone(),
             out_of_fold,
             truth: data.labels().to_vec(),

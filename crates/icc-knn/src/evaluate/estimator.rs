@@ -13,7 +13,7 @@ use crate::{
     encoding::Encoded,
     folds::Split,
     learn::{Examples, Settings, learn, with_random_prototypes},
-    model::{Predictor, Voter},
+    model::{Decision, Predictor, Voter},
 };
 
 /// The neighbours of the k-NN baseline, which vote by inverse squared distance.
@@ -55,6 +55,7 @@ pub(super) struct Answers {
     pub prototypes: Vec<usize>,
     /// A fuzzy hit is a membership in the true class above one over this.
     pub voters: usize,
+    pub decision: Option<Decision>,
 }
 
 impl<'a> TrainingSet<'a> {
@@ -84,7 +85,7 @@ impl<'a> TrainingSet<'a> {
         self.trainer.planned(&self.all_classes)?;
         let mut decision = None;
         let own = Settings {
-            estimate: self.trainer.seeks_recall(),
+            estimate: self.trainer.sought_recall().is_some(),
             ..self.trainer.settings.clone()
         };
         let paper = Settings {
@@ -122,6 +123,7 @@ impl<'a> TrainingSet<'a> {
                 .decided(decision),
             prototypes: owned.iter().map(Vec::len).collect(),
             voters: classifier.k(),
+            decision,
         })
     }
 
@@ -164,6 +166,7 @@ impl<'a> TrainingSet<'a> {
             predictions: self.predict(&test, &vote),
             prototypes: vec![1; classes],
             voters: classes,
+            decision: None,
         })
     }
 

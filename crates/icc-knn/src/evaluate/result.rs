@@ -3,7 +3,7 @@
 use icc_validation::{Answer, Scores, Share};
 use serde::Serialize;
 
-use crate::{ClassWeight, Dataset, Prediction, Predictions, dataset::DataSummary};
+use crate::{ClassWeight, Dataset, Prediction, Predictions, ThresholdView, dataset::DataSummary};
 
 /// How a classifier does on rows that it has not seen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,8 +30,9 @@ pub struct Evaluation {
     pub baselines: Baselines,
     /// The share of tested rows with an exact copy among their training rows, where that is known.
     pub duplicates: Option<f64>,
+    /// The threshold, if a class had one. Of those that the folds chose for a recall, the median.
+    pub threshold: Option<ThresholdView>,
     /// The class weights of training, where they are known.
-    #[serde(skip)]
     pub class_weight: Option<ClassWeight>,
     /// Every answer, fold by fold.
     #[serde(skip)]

@@ -88,6 +88,7 @@ impl Model {
                 ..Baselines::default()
             },
             duplicates: None,
+            threshold: self.threshold(),
             class_weight: (self.parts.class_weights.clone()).map(|factors| {
                 ClassWeight::Given(self.classes().iter().cloned().zip(factors).collect())
             }),

@@ -24,6 +24,15 @@ impl Decision {
         Ok(Self { class, threshold })
     }
 
+    /// The same by name, with any `recall` that it was chosen for.
+    pub fn view(self, classes: &[String], recall: Option<f64>) -> ThresholdView {
+        ThresholdView {
+            class: classes[self.class].clone(),
+            membership: self.threshold,
+            recall,
+        }
+    }
+
     /// The place of the predicted class, with or without a threshold.
     pub fn class_of(decision: Option<Self>, memberships: &[f32]) -> usize {
         match decision {
@@ -53,9 +62,6 @@ impl Model {
 
     /// The class that has a threshold, and that threshold.
     pub fn threshold(&self) -> Option<ThresholdView> {
-        self.parts.decision.map(|it| ThresholdView {
-            class: self.classes()[it.class].clone(),
-            membership: it.threshold,
-        })
+        self.parts.decision.map(|it| it.view(self.classes(), None))
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The columns of a sparse model that are described in full.
-const LEADING_COLUMNS: usize = 64;
+pub(super) const LEADING_COLUMNS: usize = 64;
 
 /// The whole of a classifier. It holds all that is needed to predict without this crate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -66,6 +66,9 @@ pub struct ClassView {
     pub share: f32,
     /// Its [typical values](Model::typical_values), if the model has a record of its training rows.
     pub profile: Option<Vec<Option<Cell>>>,
+    /// The shares that go with those, as for a [prototype](Prototype::above_min).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub above_min: Vec<Option<f64>>,
 }
 
 /// A class that is predicted from a given membership on. See [`Model::with_threshold`].
@@ -76,6 +79,9 @@ pub struct ThresholdView {
     pub class: String,
     /// The least membership in it.
     pub membership: f64,
+    /// The recall that it was chosen for, in the summary of a training or an evaluation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recall: Option<f64>,
 }
 
 /// One of a model's columns.
@@ -86,6 +92,9 @@ pub struct ColumnView {
     pub name: String,
     /// Whether its numbers are days since 1970.
     pub is_date: bool,
+    /// Whether a classifier's training rows are known to have had just two numbers in it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_two_valued: bool,
     /// Its share of a classifier's [importance](Model::importance), or of the scatter between clusters.
     pub importance: f32,
     /// False only if none of its values can change a membership.
@@ -130,6 +139,10 @@ pub struct Prototype {
     pub purity: Option<f32>,
     /// Its [typical values](Model::typical_values), in the file's units and category names.
     pub values: Vec<Option<Cell>>,
+    /// For each column that has two numbers, or is mostly at its least, the share of those rows
+    /// that lie above the least. Empty if there is no such column, or the model is from format 2.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub above_min: Vec<Option<f64>>,
     /// Its place.
     pub point: Vec<f32>,
     /// The natural logarithm of its weight in the vote.
@@ -180,18 +193,25 @@ impl Model {
             share: parts.shares[at],
             purity: parts.description.as_ref().map(|it| it.purities[at]),
             values: described(at).unwrap_or_else(|| self.typical_values(at)),
+            above_min: self.above_min(at, &leading),
             point: point.to_vec(),
             log_weight: classifier.log_weights()[at],
         });
         let mut columns = column_views(self.schema(), encoding, &self.importance());
         let model = parts.predictor.additive();
         (columns.iter_mut().zip(0..)).for_each(|(column, at)| column.used = model.is_used(at));
+        let descriptions = parts.description.iter().flat_map(|it| &it.columns);
+        for (column, own) in columns.iter_mut().zip(descriptions) {
+            column.is_two_valued =
+                matches!(&column.code, Code::Number(code) if own.distribution.is_two_valued(code));
+        }
         let columns = order.iter().map(|&at| columns[at].clone()).collect();
         let classes = parts.classes.iter().zip(self.class_shares()).enumerate();
         let per_class = classes.map(|(at, (class, share))| ClassView {
             class: class.clone(),
             share,
             profile: described(parts.shares.len() + at),
+            above_min: self.above_min(parts.shares.len() + at, &leading),
         });
         Inspection {
             label: self.schema().label.as_ref().map(|label| label.name.clone()),
@@ -217,12 +237,11 @@ impl Model {
 
     /// The features in the order of an [`Inspection`], and those of them that it describes in full.
     fn column_order(&self) -> (Vec<usize>, Vec<usize>) {
-        let mut order = Vec::from_iter(0..self.features().len());
         if !self.is_sparse() {
+            let order = Vec::from_iter(0..self.features().len());
             return (order.clone(), order);
         }
-        let importance = self.importance();
-        order.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+        let order = by_importance(&self.importance());
         let leading = order.iter().copied().take(LEADING_COLUMNS).collect();
         (order, leading)
     }
@@ -234,6 +253,13 @@ impl Model {
         }
         totals
     }
+}
+
+/// The places of the columns, the most important first.
+pub(super) fn by_importance(importance: &[f32]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..importance.len());
+    order.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+    order
 }
 
 /// `importance` has one entry per column.
@@ -250,6 +276,7 @@ pub(super) fn column_views(
     let views = columns.map(|((field, code), importance)| ColumnView {
         name: field.name.clone(),
         is_date: field.kind == Kind::Date,
+        is_two_valued: false,
         importance,
         used: true,
         effect: Vec::new(),

@@ -53,6 +53,22 @@ impl Model {
         Some(columns.map(|at| cell((&all[at], &codes[at]))).collect())
     }
 
+    /// For such a group, the share of the filled cells that lie above each column's least number,
+    /// where that was recorded. Empty if it was for none.
+    pub(super) fn above_min(&self, group: usize, columns: &[usize]) -> Vec<Option<f64>> {
+        let share = |&at: &usize| {
+            let column = &self.parts.description.as_ref()?.columns[at];
+            let is_number = matches!(self.encoding().codes()[at], Code::Number(_));
+            column.typical(group).filter(|_| is_number)?;
+            Some(f64::from(*column.percents.get(group)?) / 100.0)
+        };
+        let mut shares = Vec::from_iter(columns.iter().map(share));
+        if shares.iter().all(Option::is_none) {
+            shares.clear();
+        }
+        shares
+    }
+
     /// The prototypes as encoded points. Only a model without a description is sure to have them.
     fn positions(&self) -> &Points {
         (self.parts.encoded.as_ref()).map_or(self.classifier().prototypes(), |it| &it.points)

@@ -211,6 +211,7 @@ impl Trainer {
         let model = model.ok_or(Error::Unusable)?;
         let mut summary = TrainingSummary::new(data, &settings, &model, findings)?;
         summary.all_rows = all_rows;
+        (summary.threshold.iter_mut()).for_each(|it| it.recall = self.sought_recall());
         Ok(Trained { model, summary })
     }
 }

@@ -41,9 +41,12 @@ impl Trainer {
             })
     }
 
-    /// Whether the threshold has yet to be found on held-out rows.
-    pub(crate) fn seeks_recall(&self) -> bool {
-        matches!(self.target, Some((_, Target::Recall(_))))
+    /// The recall for which a threshold has yet to be found on held-out rows.
+    pub(crate) fn sought_recall(&self) -> Option<f64> {
+        match self.target {
+            Some((_, Target::Recall(recall))) => Some(recall),
+            _ => None,
+        }
     }
 
     /// The rule for the model. For a recall, `ranking` ranks the held-out rows for a class.

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use icc_kernels::Setting;
 use icc_table::listed;
+use serde::Serialize;
 
 use super::Trainer;
 use crate::{Dataset, Error, Result};
@@ -12,11 +13,13 @@ use crate::{Dataset, Error, Result};
 const LEAST_WEIGHT: f64 = 1e-12;
 
 /// A factor for the weight of each class. It parses from `balanced`, or a list such as `a=2,b=0.5`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ClassWeight {
     /// Every class gets the same total weight, however few its rows.
     Balanced,
     /// Factors above zero by class name. Other classes have the factor 1.
+    #[serde(untagged)]
     Given(Vec<(String, f64)>),
 }
 

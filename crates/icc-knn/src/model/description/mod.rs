@@ -10,7 +10,10 @@ use rayon::prelude::*;
 
 pub use self::importance::ImportanceBasis;
 use self::{groups::Groups, sparse::SparseSample};
-use super::Predictor;
+use super::{
+    Predictor,
+    inspect::{LEADING_COLUMNS, by_importance},
+};
 use crate::{
     encoding::{Code, Distribution, ValueCounts},
     learn::Examples,
@@ -41,7 +44,8 @@ pub(crate) struct ColumnDescription {
     /// The median or the commonest category of each prototype's rows, and then of each class's.
     /// `None` if all those cells are blank. A sparse column has none if all would be zero.
     pub typical: Vec<Option<f64>>,
-    /// The share of each such category. Numbers have none.
+    /// The share of each such category or, of numbers that [need it](Distribution::needs_shares),
+    /// the share above the column's least. Format 2 has none for numbers.
     pub percents: Vec<u8>,
     pub distribution: Distribution,
 }
@@ -93,17 +97,20 @@ impl Description {
                 .map(|&class| &classes[class as usize])
                 .chain(&classes);
             let counts = prototypes.iter().chain(&classes);
+            let distribution = ValueCounts::merged(&classes).distribution(code, quantiles);
             let (typical, percents) = match code {
-                Code::Number(_) => {
+                Code::Number(code) => {
+                    let shared = counts.clone().filter(|_| distribution.needs_shares(code));
+                    let percents = shared.map(|own| own.percent_above(code.min)).collect();
                     let medians = counts.zip(owners).map(|(own, class)| own.median(class));
-                    (medians.collect(), Vec::new())
+                    (medians.collect(), percents)
                 }
                 Code::Category(_) => counts.map(ValueCounts::commonest).unzip(),
             };
             ColumnDescription {
                 typical,
                 percents,
-                distribution: ValueCounts::merged(&classes).distribution(code, quantiles),
+                distribution,
             }
         };
         let columns = match cells {
@@ -114,8 +121,12 @@ impl Description {
             ),
             Cells::Sparse(_) => {
                 let (sample, table) = (SparseSample::new(&groups, weights), features.select(rows));
+                let leading = &by_importance(&importance)[..codes.len().min(LEADING_COLUMNS)];
+                let describe = |(at, column)| {
+                    sample.describe(column, leading.contains(&at).then(|| &codes[at]))
+                };
                 let columns = table.as_sparse().unwrap_or_default().into_par_iter();
-                columns.map(|column| sample.describe(column)).collect()
+                columns.enumerate().map(describe).collect()
             }
         };
         let description = Self {
@@ -139,8 +150,9 @@ impl Description {
             };
             (column.typical.len() == prototypes + classifier.class_count()
                 || (column.typical.is_empty() && predictor.lines().is_some()))
-                && (matches!(code, Code::Number(_))
-                    || column.percents.len() == column.typical.len())
+                && (column.percents.len() == prototypes + classifier.class_count()
+                    || (column.percents.is_empty() && matches!(code, Code::Number(_))))
+                && column.percents.iter().all(|&percent| percent <= 100)
                 && (column
                     .typical
                     .iter()

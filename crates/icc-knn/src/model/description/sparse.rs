@@ -3,7 +3,7 @@
 use icc_table::SparseNumbers;
 
 use super::{ColumnDescription, groups::Groups};
-use crate::encoding::ValueCounts;
+use crate::encoding::{Code, ValueCounts};
 
 /// The quantiles that are kept of the numbers that are not zero.
 const QUANTILES: usize = 4;
@@ -32,8 +32,19 @@ impl<'a> SparseSample<'a> {
         }
     }
 
-    /// `column` has the rows of the sample.
-    pub fn describe(&self, column: &SparseNumbers) -> ColumnDescription {
+    /// `column` has the rows of the sample. Only one that comes with its `code` gets shares, which
+    /// would otherwise outweigh the model.
+    pub fn describe(&self, column: &SparseNumbers, code: Option<&Code>) -> ColumnDescription {
+        let all = Vec::from_iter(column.iter().map(|(row, it)| (it, self.weights[row])));
+        let all = ValueCounts::of(all.into_iter()).with_zeros(self.total);
+        let distribution = all.distribution_beside_zero(QUANTILES);
+        let least = match code {
+            Some(Code::Number(code)) if distribution.needs_shares(code) => Some(code.min),
+            _ => None,
+        };
+        let of_zeros = |least| vec![100 * u8::from(least < 0.0); self.group_weights.len()];
+        let mut percents = least.map_or(Vec::new(), of_zeros);
+
         let mut cells = Vec::new();
         for (row, value) in column.iter() {
             let groups = self.groups_of_row[row].iter();
@@ -45,18 +56,19 @@ impl<'a> SparseSample<'a> {
             let group = own[0].0;
             let counts =
                 ValueCounts::of(own.iter().map(|it| it.1)).with_zeros(self.group_weights[group]);
+            if let Some(least) = least {
+                percents[group] = counts.percent_above(least);
+            }
             let median = counts.median(&counts);
             if median != Some(0.0) {
                 typical.resize(self.group_weights.len(), Some(0.0));
                 typical[group] = median;
             }
         }
-        let cells = Vec::from_iter(column.iter().map(|(row, it)| (it, self.weights[row])));
-        let counts = ValueCounts::of(cells.into_iter()).with_zeros(self.total);
         ColumnDescription {
             typical,
-            percents: Vec::new(),
-            distribution: counts.distribution_beside_zero(QUANTILES),
+            percents,
+            distribution,
         }
     }
 }
