@@ -11,8 +11,9 @@ use crate::{
     training::headline,
     words::{
         count,
-        model::{covered, leading_prototypes, prototype_meaning},
+        model::{covered, leading_prototypes},
         number,
+        typical::prototype_meaning,
     },
 };
 

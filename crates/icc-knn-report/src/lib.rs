@@ -23,6 +23,7 @@ mod clustering;
 mod evaluation;
 mod fragment;
 mod map;
+mod opening;
 mod page;
 mod prototype_table;
 mod sampling;

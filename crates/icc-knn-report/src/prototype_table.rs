@@ -10,7 +10,7 @@ use crate::{
     html::Html,
     sampling::largest_in_turn,
     tables::{by_importance, heading, headings, keyed_headings, shaded, table},
-    words::{abridged, cell, count, distinct, grouped, model::coverage, number, percent},
+    words::{all_shortened, count, grouped, model::coverage, number, percent, typical::Typical},
 };
 
 /// A cell this many standard deviations from the middle has the deepest tint.
@@ -62,37 +62,75 @@ struct Outline<'a> {
     /// Each row's class or cluster, by which the table is ordered.
     series: Vec<Option<usize>>,
     sizes: Vec<f32>,
+    /// What the tints compare with.
+    usual: Usual<'a>,
+}
+
+enum Usual<'a> {
+    /// Each column's median, or its share of rows above the least.
+    Rows(&'a Inspection),
+    /// The mean of the centres, since the median of a skewed column would tint them all.
+    Centres(&'a ClusterInspection),
+}
+
+impl Usual<'_> {
+    /// The usual deviation and the usual share in the column `at`.
+    fn of(&self, at: usize) -> [Option<f64>; 2] {
+        match self {
+            Self::Rows(model) => {
+                let column = &model.columns[at];
+                let median = match &column.code {
+                    Code::Number(code) if !column.is_two_valued => Some(Cell::Number(code.median)),
+                    _ => None,
+                };
+                let shares = model.per_class.iter();
+                let shares =
+                    shares.filter_map(|it| Some(((*it.above_min.get(at)?)?, it.share.into())));
+                [
+                    median.and_then(|it| deviation(&it, column, model.scaling)),
+                    mean(shares),
+                ]
+            }
+            Self::Centres(it) => {
+                let own = |(centre, &size): (&Vec<Cell>, &f64)| {
+                    Some((deviation(&centre[at], &it.columns[at], it.scaling)?, size))
+                };
+                [mean(it.centers.iter().zip(&it.sizes).filter_map(own)), None]
+            }
+        }
+    }
+}
+
+/// The mean of some values, each with its weight.
+fn mean(values: impl Iterator<Item = (f64, f64)>) -> Option<f64> {
+    let (sum, total) = values.fold((0.0, 0.0), |all, it| (all.0 + it.0 * it.1, all.1 + it.1));
+    (total > 0.0).then(|| sum / total)
 }
 
 impl Outline<'_> {
     /// `row` gives a row's leading cells and its values. A table that is cut short keeps the
     /// largest rows of each series.
-    fn table<'a, T>(self, limits: Limits, row: impl Fn(usize) -> (Html, &'a [T])) -> Html
-    where
-        T: 'a,
-        &'a T: Into<Option<&'a Cell>>,
-    {
+    fn table<'a>(self, limits: Limits, row: impl Fn(usize) -> (Html, Typical<'a>)) -> Html {
         let shown = shown_columns(self.columns, limits.columns);
+        let usual = Vec::from_iter(shown.iter().map(|&at| self.usual.of(at)));
         let (mut rows, mut bytes) = (Vec::new(), 0);
         for place in largest_in_turn(&self.series, &self.sizes)
             .into_iter()
             .take(limits.rows)
         {
             let (mut cells, values) = row(place);
-            for (value, column) in shown.iter().map(|&at| (&values[at], &self.columns[at])) {
-                let Some(value) = value.into() else {
+            for (&at, &[usual, usual_share]) in shown.iter().zip(&usual) {
+                let Some(value) = values.cells[at] else {
                     cells += html!("<td class=nil>blank");
                     continue;
                 };
-                let usual = match &column.code {
-                    Code::Number(code) => {
-                        deviation(&Cell::Number(code.median), column, self.scaling)
-                    }
-                    Code::Category(_) => None,
+                let deviations = match values.shown_share(self.columns, at).zip(usual_share) {
+                    Some((own, all)) => Some((own - all) / (all * (1.0 - all)).max(0.01).sqrt()),
+                    None => (deviation(value, &self.columns[at], self.scaling).zip(usual))
+                        .map(|(own, usual)| own - usual),
                 };
-                let both = deviation(value, column, self.scaling).zip(usual);
-                let depth = both.map_or(0.0, |(own, usual)| (own - usual) / DEEPEST);
-                cells += shaded(&abridged(&cell(value, column.is_date), 32), depth);
+                let depth = deviations.unwrap_or(0.0) / DEEPEST;
+                cells += shaded(&values.text(self.columns, at), depth);
             }
             bytes += cells.len();
             if bytes > Limits::BYTES {
@@ -126,20 +164,22 @@ impl Outline<'_> {
 
 /// The typical values of each class, if the model has a record of its rows.
 pub fn profiles(model: &Inspection, limits: Limits) -> Option<Html> {
-    let profiles = model.per_class.iter().map(|class| class.profile.as_deref());
-    let profiles: Vec<_> = profiles.collect::<Option<_>>()?;
+    model.per_class[0].profile.as_ref()?;
     let outline = Outline {
         noun: "class",
         leading: &["class", "of all rows"],
         columns: &model.columns,
         scaling: model.scaling,
-        series: (0..profiles.len()).map(Some).collect(),
+        series: (0..model.classes.len()).map(Some).collect(),
         sizes: model.per_class.iter().map(|class| class.share).collect(),
+        usual: Usual::Rows(model),
     };
     let names = keyed_headings(&model.classes, Some);
     Some(outline.table(limits, |at| {
         let share = percent(model.per_class[at].share.into());
-        (html!("{}<td>{}", names[at], share), profiles[at])
+        let profile =
+            Typical::of_class(&model.per_class[at]).expect("all classes have one or none");
+        (html!("{}<td>{}", names[at], share), profile)
     }))
 }
 
@@ -159,8 +199,9 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
             .iter()
             .map(|&(_, at)| model.prototypes[at].share)
             .collect(),
+        usual: Usual::Rows(model),
     };
-    let names = distinct(&model.classes, 24);
+    let names = all_shortened(&model.classes);
     outline.table(limits, |row| {
         let (class, at) = rows[row];
         let (prototype, share) = (
@@ -177,7 +218,7 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
             prototype.id
         );
         let leading = html!("{}<td>{}{}", name, share, purity);
-        (leading, prototype.values.as_slice())
+        (leading, Typical::of_prototype(prototype))
     })
 }
 
@@ -190,11 +231,13 @@ pub fn centres(clusters: &ClusterInspection, limits: Limits) -> Html {
         scaling: clusters.scaling,
         series: (0..clusters.clusters).map(Some).collect(),
         sizes: clusters.sizes.iter().map(|&size| size as f32).collect(),
+        usual: Usual::Centres(clusters),
     };
     outline.table(limits, |cluster| {
-        let name = heading(Some(cluster), &(cluster + 1).to_string());
+        let name = (cluster + 1).to_string();
+        let name = heading(Some(cluster), &name, &name);
         let size = clusters.sizes[cluster];
         let leading = html!("{}<td>{}<td>{}", name, number(size), percent(size / all));
-        (leading, clusters.centers[cluster].as_slice())
+        (leading, Typical::of_centre(&clusters.centers[cluster]))
     })
 }

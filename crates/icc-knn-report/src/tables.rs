@@ -3,13 +3,13 @@
 use icc_knn::ColumnView;
 
 use crate::{
-    chart::symbol,
+    chart::{labels::words_of, symbol},
     html::Html,
-    words::{abridged, all_shortened, count, distinct, number, percent},
+    words::{abridged, all_shortened, count, number, percent},
 };
 
-/// The letters of a name in a heading.
-const HEADING: usize = 24;
+/// A name of more letters than this may wrap where a browser would not break it.
+const UNBROKEN: usize = 12;
 /// A table of more rows than this scrolls in a box, which `page.css` sizes.
 const LONG: usize = 30;
 
@@ -48,23 +48,31 @@ pub fn keyed_headings(
     names: &[impl AsRef<str>],
     series: impl Fn(usize) -> Option<usize>,
 ) -> Vec<Html> {
-    let pairs = names.iter().zip(distinct(names, HEADING)).enumerate();
+    let pairs = names.iter().zip(all_shortened(names)).enumerate();
     let cell = |(at, (name, short)): (usize, (&_, String))| {
-        heading_cell(series(at), AsRef::as_ref(name), &short)
+        heading(series(at), AsRef::as_ref(name), &short)
     };
     pairs.map(cell).collect()
 }
 
-/// A heading cell for a name that no other resembles, with the symbol of any `series` before it.
-pub fn heading(series: Option<usize>, name: &str) -> Html {
-    heading_cell(series, name, &abridged(name, HEADING))
-}
-
-/// A name that is cut short has more of itself as a tip.
-fn heading_cell(series: Option<usize>, name: &str, short: &str) -> Html {
+/// A heading cell, with the symbol of any `series` before it. A name that is cut `short` has more
+/// of itself as a tip.
+pub fn heading(series: Option<usize>, name: &str, short: &str) -> Html {
     let key = series.map(|_| symbol::key(series));
     let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 60)));
-    html!("<th{}>{}<span>{}</span>", tip, key, short)
+    html!("<th{}>{}<span>{}</span>", tip, key, breakable(short))
+}
+
+fn breakable(name: &str) -> Html {
+    let word = |word: String| match word.ends_with([' ', '-']) {
+        true => html!("{}", word),
+        false => html!("{}<wbr>", word),
+    };
+    let mut words = words_of(name);
+    match words.pop().filter(|_| name.chars().count() > UNBROKEN) {
+        Some(last) => html!("{}{}", Html::from_iter(words.into_iter().map(word)), last),
+        None => html!("{}", name),
+    }
 }
 
 /// A cell tinted orange for a `depth` up to 1, and blue for one down to −1.
@@ -96,7 +104,7 @@ pub fn bars(shares: impl IntoIterator<Item = (String, f64, bool)>, full: f64) ->
     let bar = |(name, share, is_coloured): (String, f64, bool)| {
         html!(
             "<dt>{}<dd><i class=\"{}\" style=\"width:{:.1}%\"></i><dd>{}",
-            name,
+            breakable(&name),
             if is_coloured { "c0" } else { "grey" },
             100.0 * share / full.max(1e-9),
             percent(share)

@@ -1,23 +1,74 @@
-//! What sets a cluster apart, in words that the terminal and the page share.
+//! What sets a cluster apart, and how sure it is, in words that the terminal and the page share.
 
-use icc_knn::{
-    cluster::{CategoryShare, ColumnProfile, Typical},
-    encoding::Cell,
-};
+use icc_knn::cluster::{CategoryShare, Certainty, ColumnProfile, Profile, Summary, Typical};
 
-use super::{abridged, cell, percent};
+use super::{among, percent, quantity, typical::above};
 
-const CATEGORY_LETTERS: usize = 18;
+/// A cluster is commonly called stable from this overlap on.
+pub const STABLE: f64 = 0.75;
+/// What follows the name of a column that describes the clusters, but did not shape them.
+pub const TOOK_NO_PART: &str = "took no part";
+/// A column sets a cluster apart, and its blanks are mentioned, from this difference in shares on.
+const TELLING: f64 = 0.1;
 
-/// A column within its group and then within the whole table, each as what is usual and a lesser
-/// detail: a median and its quartiles, or the category that sets the group apart and the
-/// commonest other.
-pub fn profile_words(column: &ColumnProfile) -> [(String, String); 2] {
-    /// Blanks are mentioned once their share differs from the table's by this much.
-    const TELLING_BLANKS: f64 = 0.1;
-    let value = |value: f64| cell(&Cell::Number(value), column.is_date);
+/// How sure the count is, without a capital or a last full stop.
+pub fn certainty(found: &Summary) -> String {
+    let is_stable = found.clusters > 1 && found.stability.is_some_and(|it| it >= STABLE);
+    let is_doubted = match found.certainty {
+        Certainty::NoEvidence => true,
+        Certainty::Unclear => found.separate_groups <= found.clusters,
+        _ => false,
+    };
+    let why = match is_stable && is_doubted {
+        true => {
+            ". A stable split is no evidence of clusters, since even one cloud is cut in the same \
+             place each time"
+        }
+        false => "",
+    };
+    found.verdict() + why
+}
+
+/// Whether a column counted in the distances between rows.
+pub fn took_part(found: &Summary, column: &ColumnProfile) -> bool {
+    column.position < found.input.features.len()
+        && !found.input.noise_features.contains(&column.column)
+}
+
+/// A profile's columns in two parts. First are the `most` that set it apart, and after them up to
+/// half as many that differ although they took no part. Then come all the others.
+pub fn telling_columns<'a>(
+    found: &Summary,
+    profile: &'a Profile,
+    most: usize,
+) -> [Vec<&'a ColumnProfile>; 2] {
+    let (mut clustered, mut described, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+    for column in &profile.columns {
+        let is_telling = column.contrast >= TELLING;
+        match took_part(found, column) {
+            true if clustered.len() < if is_telling { most } else { 1 } => clustered.push(column),
+            false if is_telling && described.len() < most / 2 => described.push(column),
+            _ => rest.push(column),
+        }
+    }
+    [[clustered, described].concat(), rest]
+}
+
+/// A column within its cluster and then within the whole table, each as what is usual and a lesser
+/// detail: a median and its quartiles, a share of the rows, or the category that sets the cluster
+/// apart and the commonest other.
+pub fn profile_words(found: &Summary, column: &ColumnProfile) -> [(String, String); 2] {
+    let value = |value: f64| quantity(value, column.is_date);
     let mut words = match &column.typical {
         None => Default::default(),
+        &Some(Typical::Numbers {
+            median,
+            above_min: Some(it),
+            ..
+        }) if it.other.is_some() || median <= it.min => [it.share, it.overall_share].map(|share| {
+            let usual = above(&percent(share), it.min, it.other, column.is_date);
+            (usual, String::new())
+        }),
         &Some(Typical::Numbers {
             median,
             quartiles,
@@ -35,31 +86,32 @@ pub fn profile_words(column: &ColumnProfile) -> [(String, String); 2] {
             if let Some(first) = (0..telling.len()).min_by(keenest) {
                 telling[..=first].rotate_right(1);
             }
-            [false, true].map(|is_overall| {
-                let mut texts = telling.iter().map(|it| {
-                    let share = if is_overall {
-                        it.overall_share
-                    } else {
-                        it.share
-                    };
-                    format!(
-                        "{} {}",
-                        abridged(&it.category, CATEGORY_LETTERS),
-                        percent(share)
-                    )
-                });
-                [texts.next(), texts.next()]
-                    .map(Option::unwrap_or_default)
-                    .into()
-            })
+            let texts = |it: &&CategoryShare| {
+                let name = among(&it.category, listed_categories(found, column.position));
+                [it.share, it.overall_share].map(|share| format!("{name} {}", percent(share)))
+            };
+            let [[own, overall], [own_next, overall_next]] =
+                [0, 1].map(|rank| telling.get(rank).map(texts).unwrap_or_default());
+            [(own, own_next), (overall, overall_next)]
         }
     };
     let blanks = [column.blank_share, column.overall_blank_share];
-    if column.typical.is_none() || (blanks[0] - blanks[1]).abs() >= TELLING_BLANKS {
+    if column.typical.is_none() || (blanks[0] - blanks[1]).abs() >= TELLING {
         for ((usual, _), share) in words.iter_mut().zip(blanks) {
             let comma = if usual.is_empty() { "" } else { ", " };
             *usual += &format!("{comma}{} blank", percent(share));
         }
     }
     words
+}
+
+/// The categories that any cluster's profile has for the column at `position`.
+fn listed_categories(found: &Summary, position: usize) -> impl Iterator<Item = &String> {
+    let columns = found.profiles.iter().flat_map(|it| &it.columns);
+    let columns = columns.filter(move |it| it.position == position);
+    let listed = columns.flat_map(|it| match &it.typical {
+        Some(Typical::Categories { categories }) => &categories[..],
+        _ => &[],
+    });
+    listed.map(|it| &it.category)
 }

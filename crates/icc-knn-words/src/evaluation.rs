@@ -1,8 +1,8 @@
 //! What an evaluation means. The terminal and the page both say it in these words and figures.
 
-use icc_knn::{CalibrationBin, ClassScore, ClassWeight, Evaluation};
+use icc_knn::{CalibrationBin, ClassScore, ClassWeight, Evaluation, ThresholdView};
 
-use super::{list, number, percent, shortened};
+use super::{count, list, model, number, percent, quoted, shortened};
 
 /// A class, or a bin of scores, with fewer rows has figures too noisy to single it out.
 const LEAST_ROWS: usize = 20;
@@ -22,14 +22,20 @@ pub fn rows_tested(evaluation: &Evaluation) -> usize {
 }
 
 /// The places of the classes that have an AUC, the rarest first, since a threshold matters most to
-/// them. Those with only a few rows come last.
+/// them. Those with only a few rows come last, and one that has a threshold leads.
 pub fn rarest_first(evaluation: &Evaluation) -> Vec<usize> {
     let classes = &evaluation.scores.per_class;
     // Of equally common classes, the later is usually the one sought: "yes", "true" or "1".
     let mut order = Vec::from_iter((0..classes.len()).rev());
     order.retain(|&at| classes[at].auc.is_some());
     order.sort_by(|&a, &b| classes[a].share.total_cmp(&classes[b].share));
-    order.sort_by_key(|&at| classes[at].rows < LEAST_ROWS);
+    let asked = evaluation.threshold.as_ref().map(|it| &it.class);
+    order.sort_by_key(|&at| {
+        (
+            Some(&classes[at].class) != asked,
+            classes[at].rows < LEAST_ROWS,
+        )
+    });
     order
 }
 
@@ -102,7 +108,7 @@ pub fn verdict(evaluation: &Evaluation) -> String {
 }
 
 /// What the rows with most membership in a class are worth.
-pub fn top_tenth(class: &ClassScore) -> String {
+pub fn top_tenth(evaluation: &Evaluation, class: &ClassScore) -> String {
     let Some(top) = class.top_tenth else {
         return String::new();
     };
@@ -111,17 +117,44 @@ pub fn top_tenth(class: &ClassScore) -> String {
         false => ", which is no clear gain",
     };
     format!(
-        "The {} of rows that score highest for “{}” hold {} of that class, {} times what a random \
+        "The {} of rows that score highest for {} hold {} of that class, {} times what a random \
          pick would{luck}.",
         percent(top.share),
-        shortened(&class.class),
+        quoted(&class.class, &evaluation.data.classes),
         percent(top.recall),
         lift(top.lift)
     )
 }
 
+/// Whether a score can be read as a chance: yes or no, and then the evidence of the class that
+/// decides it. Empty if no class could be ranked.
+pub fn chance(evaluation: &Evaluation) -> String {
+    let classes = rarest_first(evaluation).into_iter();
+    let classes = classes.map(|at| &evaluation.scores.per_class[at]);
+    let Some(class) = classes.min_by_key(|it| it.is_calibrated.map_or(1, |is| 2 * u8::from(is)))
+    else {
+        return String::new();
+    };
+    let answer = match class.is_calibrated {
+        Some(true) => "Yes".to_owned(),
+        Some(false) => "No".to_owned(),
+        None => format!(
+            "Yes, as far as {} can tell",
+            count(rows_tested(evaluation), "row")
+        ),
+    };
+    let sentences = format!(
+        "{answer}. The score for {}, which is {} of the rows, is off by {} on average. {}",
+        quoted(&class.class, &evaluation.data.classes),
+        percent(class.share),
+        figure(class.calibration_error),
+        largest_gap(evaluation, class)
+    );
+    sentences.trim_end().to_owned()
+}
+
 /// Where the membership in a class does most to mislead as a chance.
-pub fn largest_gap(evaluation: &Evaluation, class: &ClassScore) -> String {
+fn largest_gap(evaluation: &Evaluation, class: &ClassScore) -> String {
     let least_share = LEAST_ROWS as f64 / rows_tested(evaluation) as f64;
     let bins = class.calibration.iter();
     let bins = bins.filter(|bin| bin.share >= least_share);
@@ -129,11 +162,37 @@ pub fn largest_gap(evaluation: &Evaluation, class: &ClassScore) -> String {
     let worst = bins.max_by(|a, b| squared_error(a).total_cmp(&squared_error(b)));
     worst.map_or(String::new(), |bin| {
         format!(
-            "Of the rows that score about {:.2} for “{}”, {} are of that class.",
+            "The gap matters most at scores of about {:.2}, where {} of rows are of that class.",
             bin.confidence,
-            shortened(&class.class),
             percent(bin.accuracy)
         )
+    })
+}
+
+/// When a class with a threshold was predicted; empty if there was none.
+pub fn threshold(evaluation: &Evaluation) -> String {
+    match &evaluation.threshold {
+        Some(
+            rule @ ThresholdView {
+                recall: Some(recall),
+                ..
+            },
+        ) if evaluation.folds > 1 => format!(
+            "{} is the answer whenever its score reaches a threshold, typically {}, that each fold \
+             chose for a recall of {}",
+            quoted(&rule.class, &evaluation.data.classes),
+            rule.membership,
+            percent(*recall)
+        ),
+        rule => model::threshold(rule.as_ref()),
+    }
+}
+
+/// The column of row weights; empty if there was none.
+pub fn row_weights(evaluation: &Evaluation) -> String {
+    let column = evaluation.data.weight.as_deref().map(shortened);
+    column.map_or(String::new(), |it| {
+        format!("each row counts by its value in “{it}”")
     })
 }
 
@@ -143,8 +202,14 @@ pub fn class_weights(evaluation: &Evaluation) -> String {
         None => return String::new(),
         Some(ClassWeight::Balanced) => "every class weighed the same in training".to_owned(),
         Some(ClassWeight::Given(factors)) => {
-            let factor = |(class, factor): &(String, f64)| format!("{class} × {}", number(*factor));
-            format!("{} in training", list(factors.iter().map(factor)))
+            let factor = |(class, factor): &(String, f64)| {
+                let class = quoted(class, &evaluation.data.classes);
+                format!("{class} ×{}", number(*factor))
+            };
+            format!(
+                "classes were weighted in training ({})",
+                list(factors.iter().map(factor))
+            )
         }
     };
     format!("{weights}, so scores overstate the chance of the favoured classes")

@@ -5,13 +5,16 @@ pub mod clustering;
 pub mod evaluation;
 pub mod model;
 mod names;
+pub mod outcomes;
+pub mod typical;
 
 use std::fmt::Display;
 
-use icc_knn::{DataSummary, encoding::Cell};
+use icc_knn::DataSummary;
 
-use self::names::LONGEST_NAME;
-pub use self::names::{abridged, all_shortened, cut, distinct, shortened};
+pub use self::names::{
+    LONGEST_NAME, abridged, all_shortened, among, cut, distinct, quoted, shortened,
+};
 
 /// About four significant digits, and all whole digits up to a trillion.
 pub fn number(value: f64) -> String {
@@ -37,6 +40,15 @@ pub fn percent(share: f64) -> String {
         _ => 1,
     };
     format!("{:.decimals$}%", 100.0 * share)
+}
+
+/// The same without decimals.
+pub fn whole_percent(share: f64) -> String {
+    match share {
+        0.0 | 0.005..0.995 | 1.0.. => format!("{:.0}%", (100.0 * share).round()),
+        ..0.5 => "<1%".to_owned(),
+        _ => ">99%".to_owned(),
+    }
 }
 
 /// "1 row", "2 classes", "12,000 cells".
@@ -89,14 +101,9 @@ pub fn choice(classes: &[String]) -> String {
     }
 }
 
-/// A cell of a prototype or a centre. A blend of categories shows the share of its largest.
-pub fn cell(cell: &Cell, is_date: bool) -> String {
-    match cell {
-        Cell::Number(days) if is_date => date(*days),
-        Cell::Number(value) => number(*value),
-        Cell::Category { category, share } if *share > 0.95 => category.clone(),
-        Cell::Category { category, share } => format!("{category} ({:.0}%)", 100.0 * share),
-    }
+/// A column's number, which may be a date.
+pub fn quantity(value: f64, is_date: bool) -> String {
+    if is_date { date(value) } else { number(value) }
 }
 
 /// The date that is this many days after the start of 1970.

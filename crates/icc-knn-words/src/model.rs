@@ -1,8 +1,13 @@
 //! What a model and its explanations mean, in words that the terminal and the page share.
 
-use icc_knn::{Explanation, ImportanceBasis, Inspection, ThresholdView, Value, encoding::Cell};
+use icc_knn::{
+    ColumnView, EffectPoint, Explanation, ImportanceBasis, Inspection, ThresholdView, Value,
+    encoding::Code,
+};
 
-use super::{all_shortened, cell, count, date, list, number, percent, shortened};
+use super::{
+    all_shortened, count, list, number, percent, quantity, typical::category_of, whole_percent,
+};
 
 /// About this many prototypes lead a description, and at most a quarter of them in one class.
 const LEADING: usize = 24;
@@ -65,20 +70,6 @@ pub fn covered(model: &Inspection, shown: &[Vec<usize>]) -> String {
     }
 }
 
-/// What the values of a model's prototypes are.
-pub fn prototype_meaning(model: &Inspection) -> &'static str {
-    match model.importance_basis {
-        ImportanceBasis::Prototypes => {
-            "This model has no record of its training rows. The values are each prototype's own \
-             position, which can lie beyond the data."
-        }
-        _ => {
-            "Values are the median, or the commonest category, of the rows that a prototype stands \
-             for. Its purity is the part of the rows it attracts that are of its class."
-        }
-    }
-}
-
 /// What a model's importance is.
 pub fn importance_meaning(model: &Inspection) -> String {
     let rows = match model.importance_basis {
@@ -91,37 +82,51 @@ pub fn importance_meaning(model: &Inspection) -> String {
     )
 }
 
-/// A typical value, which is none if all the cells were blank.
-pub fn typical(value: &Option<Cell>, is_date: bool) -> String {
-    (value.as_ref()).map_or("blank".to_owned(), |value| cell(value, is_date))
-}
-
 /// A cell's content, with a number in about four digits.
 pub fn value(value: &Value, is_date: bool) -> String {
     match value {
-        Value::Number(days) if is_date => date(*days),
-        Value::Number(value) => number(*value),
+        Value::Number(value) => quantity(*value, is_date),
         Value::Category(category) => category.clone(),
         Value::Blank => "blank".to_owned(),
     }
 }
 
-/// When a class with a threshold is predicted; empty if there is none.
+/// Whether a column's values are shown one by one, and not as a scale.
+pub fn is_discrete(column: &ColumnView) -> bool {
+    column.is_two_valued || matches!(column.code, Code::Category(_))
+}
+
+/// The value at a point of a column's effect. One that is no point on a scale has its share of the
+/// training rows.
+pub fn effect_label(column: &ColumnView, point: &EffectPoint) -> String {
+    let name = match &point.value {
+        Value::Category(category) => category_of(column, category),
+        other => value(other, column.is_date),
+    };
+    match point.share.filter(|_| is_discrete(column)) {
+        Some(share) => format!("{name} ({})", whole_percent(share.into())),
+        None => name,
+    }
+}
+
+/// When a class with a threshold is predicted; empty if there is none. The rule has the class's
+/// whole name, as it was given.
 pub fn threshold(threshold: Option<&ThresholdView>) -> String {
     threshold.map_or(String::new(), |it| {
-        let class = shortened(&it.class);
-        format!(
-            "“{class}” is the answer whenever its score is at least {}",
-            it.membership
-        )
+        let mut rule = format!(
+            "“{}” is the answer whenever its score is at least {}",
+            it.class, it.membership
+        );
+        let asked = |recall| format!(", which was chosen for a recall of {}", percent(recall));
+        rule.extend(it.recall.map(asked));
+        rule
     })
 }
 
 /// The factors of any class weights, which must be as many as the classes.
 pub fn class_weights(model: &Inspection) -> String {
-    let weights = model
-        .classes
-        .iter()
+    let weights = all_shortened(&model.classes)
+        .into_iter()
         .zip(model.class_weights.iter().flatten());
     list(weights.map(|(class, &factor)| format!("{class} ×{}", number(factor))))
 }
@@ -155,10 +160,12 @@ pub fn reasons(explanation: &Explanation<'_>) -> String {
     Vec::from_iter(clauses).join("; ")
 }
 
-/// The class whose membership the effects follow, if one says all: of two, the rarer or the later.
+/// The class whose membership the effects follow, if one says all: of two, the one with a
+/// threshold, the rarer or the later.
 pub fn sought_class(model: &Inspection) -> Option<usize> {
-    match &model.per_class[..] {
-        [first, second] => Some(usize::from(second.share <= 1.01 * first.share)),
+    match (&model.per_class[..], &model.threshold) {
+        ([_, second], Some(rule)) => Some(usize::from(second.class == rule.class)),
+        ([first, second], None) => Some(usize::from(second.share <= 1.01 * first.share)),
         _ => None,
     }
 }

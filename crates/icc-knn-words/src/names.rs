@@ -2,14 +2,32 @@
 
 use std::collections::BTreeMap;
 
-pub(super) const LONGEST_NAME: usize = 32;
+/// The letters of a name that suit a table.
+pub const LONGEST_NAME: usize = 32;
 
-/// A name cut to a length that suits a table.
+/// A name that has no fellows, such as a file's, cut to that length.
 pub fn shortened(text: &str) -> String {
     abridged(text, LONGEST_NAME)
 }
 
-/// Names cut to a length that suits a table, such that those that differ still do.
+/// A name cut to that length, such that it can be told from its `fellows`.
+pub fn among<'a>(name: &'a str, fellows: impl IntoIterator<Item = &'a String>) -> String {
+    let short = shortened(name);
+    let Some((head, tail)) = short.split_once('…').filter(|_| short != name) else {
+        return short;
+    };
+    let tail = tail.rsplit('…').next().unwrap_or_default();
+    let alike = fellows.into_iter().map(String::as_str);
+    let alike = alike.filter(|it| it.starts_with(head) && it.ends_with(tail));
+    all_shortened(&Vec::from_iter([name].into_iter().chain(alike))).swap_remove(0)
+}
+
+/// The same in quotation marks.
+pub fn quoted(name: &str, fellows: &[String]) -> String {
+    format!("“{}”", among(name, fellows))
+}
+
+/// Names cut to that length, such that those that differ still do.
 pub fn all_shortened(names: &[impl AsRef<str>]) -> Vec<String> {
     distinct(names, LONGEST_NAME)
 }

@@ -72,3 +72,24 @@ impl Calibration {
         self.0.iter().filter_map(bin).collect()
     }
 }
+
+#[test]
+fn true_chances_are_seldom_refused_and_doubled_ones_are() {
+    use rand::RngExt;
+    let mut random = icc_kernels::random_stream(0, 0);
+    let mut verdict = |rows: usize, most: f32, overstated: f32| {
+        let mut calibration = Calibration::default();
+        for _ in 0..rows {
+            let score = most * random.random::<f32>();
+            calibration.add(score, random.random::<f32>() < score / overstated, 1.0);
+        }
+        let share = f64::from(most / 2.0 / overstated);
+        is_calibrated(&calibration.bins(), share, rows as f64)
+    };
+    let refused = (0..300).filter(|_| verdict(100, 1.0, 1.0) == Some(false));
+    assert!(refused.count() <= 3);
+    assert_eq!(verdict(5000, 1.0, 1.0), Some(true));
+    assert_eq!(verdict(500, 1.0, 2.0), Some(false));
+    // The error here is only 0.01, but the class is as rare.
+    assert_eq!(verdict(20_000, 0.04, 2.0), Some(false));
+}

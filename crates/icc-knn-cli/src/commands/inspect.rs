@@ -5,20 +5,21 @@ use std::path::PathBuf;
 use anyhow::Result;
 use icc_knn::{
     ClusterInspection, ColumnView, CurveView, EffectPoint, FORMAT_VERSION, Inspection, Saved,
-    Value,
-    encoding::{Cell, Code},
+    Value, encoding::Code,
 };
 use icc_knn_words::{
     all_shortened,
     model::{
-        class_weights, coverage, covered, importance_meaning, leading_prototypes,
-        prototype_meaning, prototypes_by_class, sought_class, threshold, typical, value,
+        class_weights, coverage, covered, effect_label, importance_meaning, is_discrete,
+        leading_prototypes, prototypes_by_class, sought_class, threshold,
     },
+    quantity,
+    typical::{Typical, category_of, prototype_meaning},
 };
 use serde::Serialize;
 
 use crate::{
-    print::{Grid, Summary, cell, classifier, count, list, number, percent},
+    print::{Grid, Summary, classifier, count, list, number, percent},
     session::Session,
     stdin,
 };
@@ -28,6 +29,8 @@ const POINTS_SHOWN: usize = 40;
 /// Effects are shown for this many columns, at about this many of their values.
 const EFFECTS_SHOWN: usize = 4;
 const VALUES_SHOWN: usize = 5;
+/// A column's categories are listed until they pass this many letters.
+const CATEGORY_LETTERS: usize = 36;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -101,14 +104,16 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .line("Images", images.unwrap_or_default())
         .line("Scaling", scaling);
     let order = by_importance(&model.columns);
+    let mut effect =
+        "An estimate of each class's mean membership if every row had that value.".to_owned();
+    if model.per_class[0].profile.is_some() && model.columns.iter().any(is_discrete) {
+        effect += " In brackets is the value's share of the training rows.";
+    }
     summary
         .table(column_table(&model.columns, &order, all))
         .line("Importance", importance_meaning(model))
         .table(effect_table(model, &order, all))
-        .line(
-            "Effect",
-            "An estimate of each class's mean membership if every row had that value.",
-        );
+        .line("Effect", effect);
 
     let shown = if all {
         prototypes_by_class(model)
@@ -121,12 +126,12 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
             let purity = purity.map(|it| percent(it.into())).unwrap_or_default();
             [class.class.clone(), id, percent(share), purity]
         };
-        rows.extend((class.profile.as_ref()).map(|it| (facts("all".into(), 1.0, None), it)));
+        rows.extend(Typical::of_class(class).map(|it| (facts("all".into(), 1.0, None), it)));
         rows.extend(own.iter().map(|&place| {
             let it = &model.prototypes[place];
             (
                 facts(it.id.to_string(), coverage(model, at, &[place]), it.purity),
-                &it.values,
+                Typical::of_prototype(it),
             )
         }));
     }
@@ -136,13 +141,7 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         meaning += " --all shows the others.";
     }
     summary
-        .table(point_table(
-            &model.columns,
-            header,
-            rows.into_iter(),
-            typical,
-            all,
-        ))
+        .table(point_table(&model.columns, header, rows.into_iter(), all))
         .line("Prototypes", meaning.trim_end());
     summary
 }
@@ -175,7 +174,7 @@ fn effect_table(model: &Inspection, order: &[usize], all: bool) -> Grid {
                 .iter()
                 .map(|&it| percent(it.into()));
             grid.row(
-                [name, value(&point.value, column.is_date)]
+                [name, effect_label(column, point)]
                     .into_iter()
                     .chain(shares),
             );
@@ -215,25 +214,24 @@ fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
     }
     let facts = (1..).zip(&model.sizes);
     let facts = facts.map(|(cluster, &size)| [format!("{cluster}"), number(size)]);
-    let points = facts.zip(&model.centers);
+    let points = facts.zip(model.centers.iter().map(|it| Typical::of_centre(it)));
     let columns = &model.columns;
     summary
         .table(column_table(columns, &by_importance(columns), all))
-        .table(point_table(columns, ["cluster", "rows"], points, cell, all));
+        .table(point_table(columns, ["cluster", "rows"], points, all));
     summary
 }
 
-/// Each point's facts under `header`, and its cells by importance, as `text` words them.
-fn point_table<'a, T: 'a, const FACTS: usize>(
+/// Each point's facts under `header`, and its cells by importance.
+fn point_table<'a, const FACTS: usize>(
     columns: &[ColumnView],
     header: [&str; FACTS],
-    points: impl Iterator<Item = ([String; FACTS], &'a Vec<T>)>,
-    text: fn(&T, bool) -> String,
+    points: impl Iterator<Item = ([String; FACTS], Typical<'a>)>,
     all: bool,
 ) -> Grid {
     let (mut order, mut points) = (by_importance(columns), points.peekable());
     // A sparse model has values only for its leading columns.
-    order.truncate(points.peek().map_or(0, |(_, values)| values.len()));
+    order.truncate(points.peek().map_or(0, |(_, values)| values.cells.len()));
     let names = order.iter().map(|&place| columns[place].name.as_str());
     let mut grid = limited(
         Grid::new(header.into_iter().chain(names)),
@@ -241,7 +239,7 @@ fn point_table<'a, T: 'a, const FACTS: usize>(
         all,
     );
     for (facts, values) in points {
-        let shown = |&place: &usize| text(&values[place], columns[place].is_date);
+        let shown = |&place: &usize| values.text(columns, place);
         grid.row(facts.into_iter().chain(order.iter().map(shown)));
     }
     grid
@@ -260,19 +258,27 @@ fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
     for column in order.iter().map(|&place| &columns[place]) {
         let (encoding, range) = match &column.code {
             Code::Number(code) => {
-                let [min, max] =
-                    [code.min, code.max].map(|end| cell(&Cell::Number(end), column.is_date));
+                let [min, max] = [code.min, code.max].map(|end| quantity(end, column.is_date));
                 let kind = if column.is_date { "date" } else { "number" };
                 let tails = if code.tail.is_some() {
                     ", tails pulled in"
                 } else {
                     ""
                 };
-                (format!("{kind}{tails}"), format!("{min} to {max}"))
+                let between = if column.is_two_valued { "or" } else { "to" };
+                (format!("{kind}{tails}"), format!("{min} {between} {max}"))
             }
             Code::Category(code) => {
-                let categories = code.categories.len() + code.rare.len();
-                (format!("{categories} categories"), list(&code.categories))
+                let (mut names, mut letters) = (Vec::new(), 0);
+                for name in code.categories.iter().map(|it| category_of(column, it)) {
+                    letters += name.chars().count() + 2;
+                    if letters > CATEGORY_LETTERS && !names.is_empty() {
+                        break;
+                    }
+                    names.push(name);
+                }
+                names.extend((names.len() < code.count()).then(|| "…".to_owned()));
+                (format!("{} categories", code.count()), names.join(", "))
             }
         };
         grid.row([

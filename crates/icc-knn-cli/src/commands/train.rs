@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use icc_knn::{Dataset, Trained, TrainingSummary};
-use icc_knn_words::model::threshold;
+use icc_knn_words::{model::threshold, outcomes::Outcomes};
 
 use crate::{
     print::{Summary, classifier, count, percent},
@@ -64,23 +64,18 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 fn describe(training: &TrainingSummary) -> Summary {
     let model = classifier(training.prototypes, training.k, training.m, training.preset);
     let mut summary = describe_data(&training.data);
-    let mut rule = threshold(training.threshold.as_ref());
-    let sought = training.threshold.as_ref().map(|it| &it.class);
-    if let Some(class) = training
-        .per_class
-        .iter()
-        .find(|it| Some(&it.class) == sought)
-    {
-        rule.extend((class.held_out_recall).map(|it| format!("; held-out recall {}", percent(it))));
-        rule.extend((class.held_out_precision).map(|it| format!(", precision {}", percent(it))));
-    }
+    let rule = threshold(training.threshold.as_ref());
+    let outcomes = Outcomes::of_training(training);
     if let Some(all) = training.all_rows {
         let (before, after) = (all.sample_log_loss, all.log_loss);
         let kept = if all.helped { "all rows" } else { "the sample" };
         let change = format!("held-out log-loss went from {before:.3} to {after:.3}");
         summary.line("All rows", format!("{change}; kept the model of {kept}"));
     }
-    summary.line("Model", model).line("Threshold", rule);
+    summary
+        .line("Model", model)
+        .line("Threshold", rule)
+        .line("Found", outcomes.finding().unwrap_or_default());
     let Some(held_out) = training.held_out else {
         summary.line(
             "Accuracy",

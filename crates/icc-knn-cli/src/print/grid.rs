@@ -2,13 +2,15 @@
 
 use std::fmt::{self, Display};
 
-use icc_knn_words::all_shortened;
+use icc_knn_words::{LONGEST_NAME, distinct};
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
 
 use super::{WIDTH, count};
 
 const GAP: usize = 2;
+/// A cell has room for a name that was cut to fit, and for a share or a remark after it.
+const LONGEST_CELL: usize = LONGEST_NAME + 16;
 
 /// A table whose columns of numbers align right and whose columns of text align left.
 ///
@@ -66,7 +68,8 @@ impl Grid {
 
     /// All cells are shortened together, so that no two names come to look alike.
     fn with_short_cells(&self) -> Vec<Vec<String>> {
-        let mut cells = all_shortened(&Vec::from_iter(self.rows.iter().flatten())).into_iter();
+        let cells = Vec::from_iter(self.rows.iter().flatten());
+        let mut cells = distinct(&cells, LONGEST_CELL).into_iter();
         let rows = self.rows.iter();
         rows.map(|row| cells.by_ref().take(row.len()).collect())
             .collect()

@@ -6,7 +6,7 @@ pub mod indices;
 use std::fmt::{self, Display};
 
 use icc_knn::Preset;
-pub use icc_knn_words::{cell, count, list, number, percent, tally};
+pub use icc_knn_words::{count, list, number, percent, tally};
 use icc_table::terminal_safe;
 use unicode_width::UnicodeWidthStr;
 

@@ -110,11 +110,15 @@ fn classes_and_prototypes_are_described_by_their_own_rows() {
         folder.ok("inspect model --json").json(),
         folder.read("loans.csv"),
     );
-    let [incomes, records, labels] = ["income", "records", "class"].map(|it| column(&rows, it));
+    let [incomes, records, debts, labels] =
+        ["income", "records", "debt", "class"].map(|it| column(&rows, it));
     let answers = folder
         .ok("classify model loans.csv --explain --json")
         .json_lines();
-    let check = |values: &Value, rows: &[usize]| {
+    let check = |values: &Value, above_min: &Value, rows: &[usize]| {
+        let owing = rows.iter().filter(|&&row| debts[row] != "0").count() as f64;
+        assert!((figure(&above_min[2]) - owing / rows.len() as f64).abs() <= 0.0051);
+        assert!(above_min[0].is_null() && above_min[1].is_null());
         let own = rows.iter().filter_map(|&row| incomes[row].parse().ok());
         let own: Vec<f64> = own.collect();
         assert_eq!(values[0].as_f64(), (!own.is_empty()).then(|| median(own)));
@@ -126,7 +130,7 @@ fn classes_and_prototypes_are_described_by_their_own_rows() {
     };
     for class in items(&model["per_class"]) {
         let rows = Vec::from_iter((0..3000).filter(|&row| class["class"] == labels[row]));
-        check(&class["profile"], &rows);
+        check(&class["profile"], &class["above_min"], &rows);
     }
     for prototype in items(&model["prototypes"]) {
         let votes = |row: usize| items(&answers[row]["prototypes"]).iter();
@@ -138,7 +142,7 @@ fn classes_and_prototypes_are_described_by_their_own_rows() {
         let own = Vec::from_iter((0..3000).filter(is_own).filter(leads_its_class));
         assert!((figure(&prototype["share"]) - own.len() as f64 / 3000.0).abs() < 1e-6);
         if own.len() >= 5 {
-            check(&prototype["values"], &own);
+            check(&prototype["values"], &prototype["above_min"], &own);
         }
         let leads = |&row: &usize| votes(row).next().unwrap()["id"] == prototype["id"];
         let attracted = Vec::from_iter((0..3000).filter(leads));

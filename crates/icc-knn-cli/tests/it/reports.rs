@@ -1,6 +1,8 @@
-//! `--report`: where the page goes, and what it may never replace.
+//! `--report`: where the page goes, what it may never replace, and that the terminal agrees with it.
 
-use crate::support::Folder;
+use serde_json::json;
+
+use crate::{describing::loans, support::Folder};
 
 const COMMANDS: [(&str, &str); 3] = [
     ("train iris.csv -o result", "Training report · iris.csv"),
@@ -56,5 +58,53 @@ fn a_failed_run_leaves_the_old_report() {
     for (command, _) in COMMANDS {
         folder.fails(&format!("{command} --ignore absent --report page.html"));
         assert_eq!(folder.read("page.html"), "old");
+    }
+}
+
+#[test]
+fn the_terminal_and_json_say_what_was_asked_for() {
+    let folder = Folder::new();
+    folder.write("a.csv", loans(600, 1));
+    let options = "a.csv --recall bad=0.8 --class-weight bad=5";
+    let trained = folder
+        .ok(&format!("train {options} -o model --json"))
+        .json();
+    assert_eq!(trained["threshold"]["recall"], 0.8);
+    folder
+        .ok(&format!("train {options} -o model"))
+        .says(&["chosen for a recall of 80.0%", "Found The model finds 8"]);
+
+    let evaluate = format!("evaluate {options} --folds 2 --no-baselines");
+    let found = folder.ok(&format!("{evaluate} --json")).json();
+    assert_eq!(found["threshold"]["recall"], 0.8);
+    assert_eq!(found["class_weight"], json!([["bad", 5.0]]));
+    let printed = folder.ok(&evaluate).stdout;
+    let top = printed.split_once("\nAccuracy").unwrap().0;
+    assert!(top.contains("\nThreshold") && top.contains("“bad” ×5") && top.contains("(recall)"));
+    assert!(printed.contains("as a chance? No."), "{printed}");
+}
+
+#[test]
+fn inspect_shows_two_numbers_as_shares_in_dense_and_in_sparse_models() {
+    let folder = Folder::new();
+    let (mut dense, mut sparse) = ("flag,class\n".to_owned(), String::new());
+    for row in 0..400 {
+        let (class, is_set) = (row % 2, row / 4 < [34, 11][row % 2]);
+        dense += &format!("{},{class}\n", 3 + u8::from(is_set));
+        let flag = if is_set { "1:4 " } else { "" };
+        sparse += &format!("{class} {flag}{}:1\n", 2 + row * 37 % 3000);
+    }
+    folder.write("a.csv", dense).write("a.libsvm", sparse);
+    for file in ["a.csv", "a.libsvm"] {
+        folder.ok(&format!("train {file} -o model"));
+        let model = folder.ok("inspect model --json").json();
+        assert_eq!(model["columns"][0]["is_two_valued"], true);
+        let shares = [0, 1].map(|class| &model["per_class"][class]["above_min"][0]);
+        assert_eq!(shares, [0.34, 0.11]);
+        let printed = folder.ok("inspect model").stdout;
+        assert!(
+            printed.contains("34% are 4") && printed.contains("11% are 4"),
+            "{printed}"
+        );
     }
 }

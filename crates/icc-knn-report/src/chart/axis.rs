@@ -8,6 +8,8 @@ const YEAR: f64 = 365.2425;
 
 pub enum Ticks {
     Numbers,
+    /// Only whole numbers.
+    Whole,
     /// Shares from 0 to 1.
     Percent,
     /// Days since 1970.
@@ -77,7 +79,9 @@ impl Axis {
         }
         let finest = 10f64.powf((span / 10.0).log10().floor());
         let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0].map(|times| times * finest);
-        let with_room = steps.into_iter().find_map(|step| {
+        let mut steps =
+            (steps.into_iter()).filter(|&step| step >= 1.0 || !matches!(self.ticks, Ticks::Whole));
+        let with_room = steps.find_map(|step| {
             let first = (self.low / step - 1e-9).ceil();
             let values = (0..=100).map(|at| (first + f64::from(at)) * step + 0.0);
             let values = values.take_while(|&value| self.holds(value));

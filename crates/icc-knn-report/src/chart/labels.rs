@@ -5,6 +5,8 @@
 
 use std::collections::HashSet;
 
+use icc_knn::table::terminal_safe;
+
 use crate::words::{abridged, distinct};
 
 /// The height of a line of chart text, in pixels.
@@ -53,6 +55,32 @@ pub fn all_fitted(names: &[impl AsRef<str>], width: f64) -> Vec<String> {
         .rev()
         .map(|letters| distinct(names, letters));
     shorter.find(fits).unwrap_or(alone)
+}
+
+/// A name in the pieces between which a line may break, as in `day_`, `minutes` or `Job`, `Role`.
+pub fn words_of(name: &str) -> Vec<String> {
+    let is_joined = |before: &char, after: &char| {
+        !(" _-/".contains(*before) || (before.is_lowercase() && after.is_uppercase()))
+    };
+    let letters = Vec::from_iter(name.chars());
+    letters.chunk_by(is_joined).map(String::from_iter).collect()
+}
+
+/// `text` in lines of at most `width` pixels, broken between words where it has any.
+pub fn wrapped(text: &str, width: f64) -> Vec<String> {
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    let text = terminal_safe(text);
+    for word in words_of(&text) {
+        let is_long = text_width(word.trim_end()) > width;
+        for piece in word.split_inclusive(|_| is_long) {
+            if text_width(&line) + text_width(piece.trim_end()) > width {
+                lines.push(std::mem::take(&mut line));
+            }
+            line += piece;
+        }
+    }
+    lines.push(line);
+    lines.iter().map(|line| line.trim().to_owned()).collect()
 }
 
 /// A label's middle, as shares of the plot's width and height, and its size in pixels.

@@ -6,7 +6,7 @@ pub mod panel;
 pub mod symbol;
 
 pub use self::axis::{Axis, Ticks, extent};
-use self::labels::{Claim, LINE, Shown, all_fitted, fitted, grant, text_width};
+use self::labels::{Claim, LINE, Shown, all_fitted, fitted, grant, text_width, wrapped};
 use crate::html::Html;
 
 /// The margins around the plot, in pixels. The left one depends on the ticks.
@@ -15,7 +15,7 @@ const RIGHT: f64 = 18.0;
 const BOTTOM: f64 = 40.0;
 const LEAST_LEFT: f64 = 34.0;
 const HALO: f64 = 5.0;
-const WIDEST_TICK: f64 = 116.0;
+const WIDEST_TICK: f64 = 124.0;
 pub const WIDEST_LABEL: f64 = 110.0;
 /// The width from which `chart.css` shows the labels that only wide charts have room for.
 const WIDE: f64 = 560.0;
@@ -49,17 +49,18 @@ pub struct Chart {
     pub y: Axis,
     size: Size,
     left: f64,
-    y_ticks: Vec<(f64, String)>,
+    /// Each label in its lines.
+    y_ticks: Vec<(f64, Vec<String>)>,
     marks: Html,
     labels: Vec<(Claim, String)>,
 }
 
 impl Chart {
     pub fn new(size: Size, x: Axis, y: Axis) -> Self {
-        let (places, labels): (Vec<_>, Vec<_>) =
-            y.ticks(size.heights[0], false).into_iter().unzip();
-        let y_ticks = Vec::from_iter(places.into_iter().zip(all_fitted(&labels, WIDEST_TICK)));
-        let widths = y_ticks.iter().map(|(_, label)| text_width(label) + 8.0);
+        let y_ticks = y.ticks(size.heights[0], false).into_iter();
+        let y_ticks = Vec::from_iter(y_ticks.map(|(y, label)| (y, wrapped(&label, WIDEST_TICK))));
+        let lines = y_ticks.iter().flat_map(|(_, lines)| lines);
+        let widths = lines.map(|line| text_width(line) + 8.0);
         Self {
             left: widths.fold(LEAST_LEFT, f64::max).ceil(),
             x,
@@ -69,6 +70,17 @@ impl Chart {
             marks: Html::default(),
             labels: Vec::new(),
         }
+    }
+
+    /// A chart with a row for each name, at y = 0, −1 and so on, and at least this many pixels
+    /// `tall`. Long names wrap, and the rows grow to hold them.
+    pub fn of_rows(x: Axis, title: &str, names: Vec<String>, tall: f64) -> Self {
+        let lines = names.iter().map(|name| wrapped(name, WIDEST_TICK).len());
+        let rows = names.len() as f64;
+        let height = tall.max(rows * (lines.max().unwrap_or(1) as f64 * LINE + 7.0));
+        let ticks = (0..).map(|row| -f64::from(row)).zip(names).collect();
+        let y = Axis::new(title, [0.5 - rows, 0.5], Ticks::Named(ticks));
+        Self::new(Size::tall(height, height), x, y)
     }
 
     /// A point in percent of the plot, from its top left corner.
@@ -123,6 +135,24 @@ impl Chart {
 
     pub fn horizontal(&mut self, class: &str, y: f64) {
         self.path(class, [[self.x.low, y], [self.x.high, y]]);
+    }
+
+    /// Writes a few letters beside a point, on the side that has room.
+    pub fn beside(&mut self, at: [f64; 2], text: &str) {
+        let [x, y] = self.place(at);
+        let (anchor, gap) = if x < 60.0 {
+            ("start", 9.0)
+        } else {
+            ("end", -9.0)
+        };
+        self.draw(html!(
+            "<text x=\"{:.1}%\" y=\"{:.1}%\" dx=\"{}\" dy=\"4\" text-anchor=\"{}\">{}</text>",
+            x,
+            y,
+            gap,
+            anchor,
+            text
+        ));
     }
 
     /// Writes just above a point, on the screens where earlier labels leave room.
@@ -200,7 +230,7 @@ impl Chart {
         let x_ticks = x_ticks.map(|(x, text)| claim([self.x.share(x), 0.0], text));
         let x_ticks: Vec<_> = x_ticks.filter(is_inside).collect();
         let y_ticks = self.y_ticks.iter();
-        let y_ticks = y_ticks.map(|(y, text)| claim([0.0, self.y.share(*y)], text.clone()));
+        let y_ticks = y_ticks.map(|(y, text)| claim([0.0, self.y.share(*y)], text.join("\n")));
         let across = self.lettering(&x_ticks, |[x, _], text| {
             let is_scale = !matches!(self.x.ticks, Ticks::Named(_));
             let rule =
@@ -213,14 +243,24 @@ impl Chart {
             )
         });
         let up = self.lettering(&y_ticks.collect::<Vec<_>>(), |[_, y], text| {
+            let top = 4.0 - text.matches('\n').count() as f64 * LINE / 2.0;
+            let lines = text.lines().zip(0..).map(|(line, at)| {
+                let down = top + f64::from(at) * LINE;
+                html!(
+                    "<text x=\"-6\" y=\"{:.1}%\" dy=\"{}\">{}</text>",
+                    y,
+                    down,
+                    line
+                )
+            });
+            let lines = Html::from_iter(lines);
             html!(
-                "<line y1=\"{0:.1}%\" y2=\"{0:.1}%\" x2=\"100%\"/>\
-                 <text x=\"-6\" y=\"{0:.1}%\" dy=\"4\">{1}</text>",
+                "<line y1=\"{0:.1}%\" y2=\"{0:.1}%\" x2=\"100%\"/>{1}",
                 y,
-                text
+                lines
             )
         });
-        let title = |axis: &Axis| fitted(&axis.title, self.size.width - RIGHT);
+        let titles = all_fitted(&[&self.y.title, &self.x.title], self.size.width - RIGHT);
         html!(
             "<g class=\"ticks across\">{}</g><g class=\"ticks up\">{}</g>\
              <line class=\"base\" y1=\"100%\" y2=\"100%\" x2=\"100%\"/>\
@@ -229,8 +269,8 @@ impl Chart {
             across,
             up,
             1.0 - self.left,
-            title(&self.y),
-            title(&self.x)
+            titles[0],
+            titles[1]
         )
     }
 

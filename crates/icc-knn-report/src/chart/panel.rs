@@ -21,6 +21,8 @@ pub struct Curve<'a> {
     /// The count that gets a large dot.
     pub best: Option<usize>,
     pub series: usize,
+    /// A score to pass, which a level line marks.
+    pub bar: Option<f64>,
 }
 
 impl Curve<'_> {
@@ -29,7 +31,7 @@ impl Curve<'_> {
             Some([count as f64, score.filter(|score| score.is_finite())?])
         };
         let counts = || self.scores.iter().map(|&(count, _)| count);
-        let range = extent(self.scores.iter().filter_map(|&(_, score)| score));
+        let range = extent((self.scores.iter().filter_map(|it| it.1)).chain(self.bar));
         let y_ticks = match size.width > Size::PANEL.width {
             true => Ticks::Numbers,
             false if self.scores.iter().all(|score| point(score).is_none()) => Ticks::Named(vec![]),
@@ -49,6 +51,9 @@ impl Curve<'_> {
         );
         let colour = super::symbol::colour(Some(self.series));
         chart.vertical("guide", self.chosen as f64);
+        if let Some(bar) = self.bar {
+            chart.horizontal("guide", bar);
+        }
         let stride = self.scores.len().div_ceil(MOST_CORNERS);
         let mut corners = self.scores.to_vec();
         corners.retain(|&(count, _)| count % stride == 0 || Some(count) == self.best);

@@ -12,13 +12,16 @@ use icc_knn::{
     cluster::{Analysis, Certainty, Criterion, Index, Linkage, Method, Summary},
 };
 
-use self::profile_table::Group;
 use crate::{
     html::Html,
+    opening::paragraph,
     page::{Page, facts, pair, section},
     prototype_table::{self, Limits},
     tables::matrix,
-    words::{count, grouped, list, number, percent, tally},
+    words::{
+        clustering::{certainty, took_part},
+        count, grouped, list, number, percent, tally,
+    },
 };
 
 /// The side of the largest table of classes against clusters.
@@ -31,7 +34,7 @@ const MOST_IN_AGREEMENT: usize = 40;
 pub fn clustering(analysis: &Analysis, source: &str) -> String {
     let (found, view) = (&analysis.summary, ClusterInspection::of(&analysis.model));
     let mut body = map::map(analysis, &view);
-    body += segments(found);
+    body += profile_table::tables(found);
     body += section(
         "Centres",
         "Each cluster's centre in the file's units. Orange is high for the column and blue is low.",
@@ -49,18 +52,22 @@ pub fn clustering(analysis: &Analysis, source: &str) -> String {
 
     let two_places = |value: f64| format!("{value:.2}");
     let noise = found.noise / (found.noise + found.sizes.iter().sum::<f64>());
+    let columns = found.input.features.len() - found.input.noise_features.len();
     let figures = [
         ("clusters", Some(grouped(found.clusters))),
         ("rows", Some(grouped(found.input.rows))),
-        ("columns", Some(grouped(found.input.features.len()))),
+        ("columns that took part", Some(grouped(columns))),
         ("noise", (noise > 0.0).then(|| percent(noise))),
         (
-            "mean silhouette",
+            "silhouette: 1 is far apart, and 0 not at all",
             found.indices.get(Index::Silhouette).map(two_places),
         ),
-        ("stability", found.stability.map(two_places)),
         (
-            "adjusted Rand",
+            "stability: 1 is the same split each time",
+            found.stability.map(two_places),
+        ),
+        (
+            "adjusted Rand: 1 matches the known classes",
             found.indices.get(Index::Ari).map(two_places),
         ),
     ];
@@ -122,9 +129,7 @@ fn headline(found: &Summary, method: Method) -> String {
 }
 
 fn detail(found: &Summary) -> String {
-    let mut verdict = found.verdict();
-    verdict[..1].make_ascii_uppercase();
-    let mut sentences = vec![verdict + "."];
+    let mut sentences = vec![certainty(found)];
     if let ([first, .., last], Criterion::Index(index)) = (found.sweep.as_slice(), found.index) {
         let (index, chosen) = (index.title(), found.clusters);
         let runner_up = found.runner_up.map(|count| format!(", ahead of {count}"));
@@ -155,34 +160,23 @@ fn detail(found: &Summary) -> String {
             percent(accuracy)
         ));
     }
-    sentences.join(" ")
-}
-
-fn segments(found: &Summary) -> Html {
-    let all = found.sizes.iter().sum::<f64>() + found.noise;
-    let group = |(series, profile): (usize, _)| {
-        let size = found.sizes[series];
-        let mut note = format!("{} of the rows", percent(size / all));
-        note.extend(found.stabilities[series].map(|it| format!(", stability {it:.2}")));
-        Group {
-            series,
-            name: format!("Cluster {}", series + 1),
-            note,
-            profile,
-        }
-    };
-    let mut caption = "Each cluster's own rows beside the whole table, the most telling columns \
-        first: a median over its quartiles, or the shares of categories. A cluster of stability \
-        below 0.75 often changes when the rows are resampled."
-        .to_owned();
-    let sample = found.profiled_rows.map(|rows| count(rows, "row"));
-    caption.extend(sample.map(|rows| format!(" The figures are those of a sample of {rows}.")));
-    let groups = Vec::from_iter(found.profiles.iter().enumerate().map(group));
-    section(
-        "What sets each cluster apart",
-        &caption,
-        profile_table::tables(&groups),
-    )
+    let (noise, in_quotes) = (&found.input.noise_features, |name| format!("“{name}”"));
+    if !noise.is_empty() {
+        sentences.push(format!(
+            "The clustering left out {} as unrelated noise that hid the clusters",
+            list(noise.iter().map(in_quotes))
+        ));
+    }
+    let mut described = Vec::from_iter(found.profiles.iter().take(1).flat_map(|it| &it.columns));
+    described.retain(|it| !took_part(found, it) && !noise.contains(&it.column));
+    described.sort_by_key(|it| it.position);
+    if !described.is_empty() {
+        sentences.push(format!(
+            "The clusters are also described by {}, which took no part in finding them",
+            list(described.iter().map(|it| in_quotes(&it.column)))
+        ));
+    }
+    paragraph(sentences)
 }
 
 fn cluster_names(clusters: usize) -> Vec<String> {

@@ -4,11 +4,11 @@ use icc_knn::{ClusterInspection, ColumnView, Scaling, encoding::Code};
 
 use super::cluster_names;
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent, symbol},
+    chart::{Axis, Chart, Ticks, extent, symbol},
     html::Html,
     page::section,
     prototype_table::{deviation, shown_columns},
-    words::cell,
+    words::{all_shortened, typical::Typical},
 };
 
 /// More lines than this are a tangle, and the tinted table of centres serves instead.
@@ -24,8 +24,10 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
     let is_number = |column: &ColumnView| {
         matches!(column.code, Code::Number(_)) && !noise.contains(&column.name)
     };
-    let mut shown = shown_columns(&view.columns, MOST_COLUMNS);
+    let mut shown = shown_columns(&view.columns, usize::MAX);
     shown.retain(|&at| is_number(&view.columns[at]));
+    let numbers = shown.len();
+    shown.truncate(MOST_COLUMNS);
     if view.clusters > MOST_CLUSTERS || shown.len() < 2 {
         return None;
     }
@@ -54,34 +56,27 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
         Scaling::Robust | Scaling::Standard => "standard deviations from the mean",
         _ => "fifths of the range from the median",
     };
-    let names = shown.iter().enumerate();
-    let names = names.map(|(line, &at)| (-(line as f64), view.columns[at].name.clone()));
-    let height = (25.0 * shown.len() as f64).max(200.0);
-    let mut chart = Chart::new(
-        Size::tall(height, height),
-        Axis::new(title, range, Ticks::Numbers).padded(0.06),
-        Axis::new(
-            "column",
-            [0.5 - shown.len() as f64, 0.5],
-            Ticks::Named(names.collect()),
-        ),
-    );
+    let names = all_shortened(&Vec::from_iter(view.columns.iter().map(|it| &it.name)));
+    let names = shown.iter().map(|&at| names[at].clone()).collect();
+    let x = Axis::new(title, range, Ticks::Numbers).padded(0.06);
+    let mut chart = Chart::of_rows(x, "column", names, 200.0);
     chart.vertical("guide", 0.0);
     for cluster in 0..view.clusters {
         let colour = symbol::colour(Some(cluster));
         chart.path(&format!("line thin {colour}"), profile(cluster));
+        let centre = Typical::of_centre(&view.centers[cluster]);
         for (place, &at) in profile(cluster).zip(&shown) {
-            let value = cell(&view.centers[cluster][at], view.columns[at].is_date);
+            let value = centre.text(&view.columns, at);
             let tip = format!("cluster {}: {value}", cluster + 1);
             chart.draw(chart.point(&format!("dot {colour}"), cluster, place, 4.5, &tip));
         }
     }
     let legend = legend(&cluster_names(view.clusters));
     let mut caption =
-        "Each line is a cluster's centre. Columns in which the lines spread out are those that set \
+        "Each line is a cluster's centre. Columns of numbers in which the lines spread out are those that set \
          the clusters apart."
             .to_owned();
-    if view.columns.len() > MOST_COLUMNS {
+    if numbers > MOST_COLUMNS {
         caption += &format!(" Shown: the {} that do so most.", shown.len());
     }
     if range != whole {

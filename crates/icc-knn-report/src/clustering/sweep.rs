@@ -1,6 +1,6 @@
 //! The validity indices, against the count of clusters.
 
-use icc_knn::cluster::{Candidate, Criterion, Index, Kind, Summary};
+use icc_knn::cluster::{Candidate, Certainty, Criterion, Index, Kind, Summary};
 
 use crate::{
     chart::{
@@ -90,6 +90,7 @@ pub fn indices(found: &Summary) -> Html {
             chosen: found.clusters,
             best: favourite(found, index),
             series: if index.kind() == Kind::External { 2 } else { 0 },
+            bar: None,
         })
     };
     let panel = |&index: &Index| {
@@ -118,7 +119,7 @@ pub fn indices(found: &Summary) -> Html {
             valleys(found, size),
             "The first chart shows how surely the rows thin out between the least separated pair \
              of clusters: 3 or more is clear, and the finest clear count matters, not the highest \
-             score. These valleys and the silhouette chose the count, which the dashed lines mark."
+             score. These valleys and the silhouette chose the count, which the upright lines mark."
                 .to_owned(),
         ),
     };
@@ -131,10 +132,11 @@ pub fn indices(found: &Summary) -> Html {
             values
         )
     );
-    let caption = format!(
-        "{chooser} An outlined symbol is an index's own best. Indices often disagree, and a \
-         count that several favour is the safer one."
-    );
+    let advice = match found.certainty {
+        Certainty::NoEvidence => "An index has one even if the rows are one cloud, as here.",
+        _ => "Indices often disagree, and a count that several favour is the safer one.",
+    };
+    let caption = format!("{chooser} An outlined symbol is an index's own best. {advice}");
     section("How many clusters", &caption, content)
 }
 
@@ -147,6 +149,7 @@ fn valleys(found: &Summary, size: Size) -> Html {
         chosen: found.clusters,
         best: None,
         series: 0,
+        bar: Some(3.0),
     };
     curve.chart(size)
 }

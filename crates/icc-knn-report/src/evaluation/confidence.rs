@@ -9,13 +9,15 @@ use crate::{
     page::section,
     tables::{gauge, headings, table},
     words::{
-        evaluation::{figure, largest_gap, rows_tested},
+        evaluation::{chance, figure, rows_tested},
         number, percent,
     },
 };
 
 /// The curve of accuracy has a point for about each this much of the rows.
 const CURVE_STEP: f64 = 0.005;
+/// It starts at this many rows, as fewer are noise, or at this share of a small table.
+const CURVE_START: (f64, f64) = (50.0, 0.05);
 /// The share of rows answered that the curve's caption quotes.
 const QUOTED_SHARE: f64 = 0.9;
 
@@ -67,9 +69,9 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
         }
     }
     let caption = format!(
-        "On the dashed line, a score is the chance that the row is of the class; below it, the \
-         score is too high. Larger symbols hold more rows. {}",
-        largest_gap(evaluation, drawn.classes[0])
+        "{} On the dashed line, a score is the chance that the row is of the class; below it, the \
+         score is too high. Larger symbols hold more rows.",
+        chance(evaluation)
     );
     drawn.section(
         ["Can a score be read as a chance?", &caption],
@@ -87,13 +89,14 @@ pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     answers.sort_by(|a, b| b.0.total_cmp(&a.0));
     let all: f64 = answers.iter().map(|answer| answer.2).sum();
     let (mut curve, mut answered, mut right) = (Vec::<[f64; 2]>::new(), 0.0, 0.0);
+    let start = (CURVE_START.0 / answers.len() as f64).clamp(CURVE_STEP, CURVE_START.1);
     // No threshold can part answers of equal confidence.
     for tied in answers.chunk_by(|a, b| a.0 == b.0) {
         for &(_, is_right, weight) in tied {
             answered += weight;
             right += if is_right { weight } else { 0.0 };
         }
-        if answered / all >= curve.last().map_or(0.0, |last| last[0]) + CURVE_STEP
+        if answered / all >= curve.last().map_or(start, |last| last[0] + CURVE_STEP)
             || answered == all
         {
             curve.push([answered / all, right / answered]);

@@ -14,7 +14,7 @@ use crate::{
     tables::bars,
     words::{
         count,
-        evaluation::{baselines, class_weights, figure},
+        evaluation::{baselines, class_weights, figure, threshold},
         percent,
     },
 };
@@ -30,8 +30,11 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
     let mistakes = classes::mistakes(evaluation);
     let drawn = Drawn::new(evaluation);
     let sought = drawn.classes.first().copied();
-    let mut body = against_baselines(evaluation);
-    body += classes::figures(evaluation);
+    let mut opening = [against_baselines(evaluation), classes::figures(evaluation)];
+    if trades_accuracy(evaluation) {
+        opening.reverse();
+    }
+    let mut body = Html::from_iter(opening);
     body += classes::confusion(evaluation, &mistakes, data.weights().is_some());
     body += sought.map(|_| ranking::sections(&drawn));
     let calibration = sought.map(|_| confidence::calibration(evaluation, &drawn));
@@ -51,22 +54,30 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
     page.finish()
 }
 
+/// Whether the model was asked to give up some accuracy in order to find more of a class.
+fn trades_accuracy(evaluation: &Evaluation) -> bool {
+    evaluation.threshold.is_some() || evaluation.class_weight.is_some()
+}
+
 fn against_baselines(evaluation: &Evaluation) -> Html {
     let own = ("this model".to_owned(), evaluation.scores.accuracy, true);
     let others = baselines(evaluation).map(|(name, accuracy)| (name.to_owned(), accuracy, false));
     let mut all: Vec<_> = [own].into_iter().chain(others).collect();
     all.sort_by(|a, b| b.1.total_cmp(&a.1));
     let [low, high] = evaluation.scores.accuracy_interval.map(percent);
-    let caption = format!(
+    let mut caption = format!(
         "A baseline is a simpler way to answer, tested alike. The bars are shares of right answers, \
          and start at zero. On more rows like these, this model's share would likely be from {low} \
          to {high} (the 95% interval)."
     );
+    if trades_accuracy(evaluation) {
+        caption += " This model was set to favour a class, which usually costs accuracy.";
+    }
     section("Against baselines", &caption, bars(all, 1.0))
 }
 
 /// How the test was run, and the figures that are for specialists.
-fn method(evaluation: &Evaluation) -> [(&'static str, String); 7] {
+fn method(evaluation: &Evaluation) -> [(&'static str, String); 8] {
     let (folds, scores) = (evaluation.folds, &evaluation.scores);
     let mut test = match folds {
         1 => "One given set of rows.".to_owned(),
@@ -100,6 +111,7 @@ fn method(evaluation: &Evaluation) -> [(&'static str, String); 7] {
     let names = evaluation.baselines.named().zip(baselines(evaluation));
     let names = names.map(|((name, _), (meaning, _))| format!("“{name}” is {meaning}"));
     [
+        ("Threshold", threshold(evaluation)),
         ("Favoured", class_weights(evaluation)),
         ("Test", test),
         ("Model", model),

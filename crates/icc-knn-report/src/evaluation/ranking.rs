@@ -8,7 +8,7 @@ use crate::{
     page::{folded, pair, section},
     tables::{headings, table},
     words::{
-        count, distinct,
+        all_shortened, count,
         evaluation::{self, THRESHOLD_HEADINGS, figure, rarest_first, threshold_rows},
         percent,
     },
@@ -41,7 +41,7 @@ impl<'a> Drawn<'a> {
             ),
             false => String::new(),
         };
-        let names = distinct(&evaluation.data.classes, 24);
+        let names = all_shortened(&evaluation.data.classes);
         let classes = order.iter().map(|&at| &evaluation.scores.per_class[at]);
         Self {
             classes: classes.collect(),

@@ -17,7 +17,7 @@ use crate::{
     },
     html::Html,
     sampling::{largest_in_turn, members},
-    words::{count, distinct, grouped},
+    words::{all_shortened, count, grouped},
 };
 
 /// More centres than this hide the rows, so the lesser ones show only when their series is singled out.
@@ -116,7 +116,7 @@ impl Map {
             caption,
             symbols,
             own_labels,
-            names: distinct(names, 24),
+            names: all_shortened(names),
             has_noise: rows.series.contains(&None),
         }
     }

@@ -10,7 +10,7 @@ use super::Cloud;
 use crate::{
     chart::{Axis, Ticks, extent},
     sampling::members,
-    words::{percent, shortened},
+    words::{among, percent, typical::category_of},
 };
 
 /// How much the rows count beside their classes' means: enough to settle an axis that those leave
@@ -232,10 +232,10 @@ fn meaning(columns: &[ColumnView], by_coordinate: &Points, scores: &[f32]) -> Op
         let Some((at, correlation)) = own.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())) else {
             continue;
         };
-        let name = shortened(&column.name);
+        let name = among(&column.name, columns.iter().map(|it| &it.name));
         let phrase = match (&column.code, correlation > 0.0) {
             (Code::Category(code), is) => {
-                let category = shortened(code.categories.get(at)?);
+                let category = category_of(column, code.categories.get(at)?);
                 format!("{name} {} {category}", if is { "=" } else { "≠" })
             }
             (_, true) => format!("high {name}"),

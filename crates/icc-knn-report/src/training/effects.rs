@@ -8,15 +8,17 @@ use crate::{
     page::{folded, section},
     tables::by_importance,
     words::{
-        all_shortened, count, distinct,
-        model::{sought_class, value},
-        percent,
+        all_shortened, count,
+        model::{effect_label, is_discrete, sought_class},
+        percent, whole_percent,
     },
 };
 
 const OPEN_COLUMNS: usize = 6;
 const MOST_COLUMNS: usize = 24;
 const MOST_CATEGORIES: usize = 8;
+/// A curve through no more values than this has a dot at each, as the line only joins them.
+const FEW_VALUES: usize = 12;
 /// The height of the marks for the training rows, as a part of that of the curves.
 const RUG: f64 = 0.2;
 /// The least or the greatest value is left off if it would stretch the axis by more than this part,
@@ -52,11 +54,16 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
                 code.count()
             );
         }
+        let mut chart = frame.chart(column, effect);
+        if is_discrete(column) {
+            let shares = effect[0].share.map(|_| " (share of rows)");
+            chart.y.title = format!("value{}", shares.unwrap_or_default());
+        }
         html!(
             "<div><h3>{}<small>{}</small></h3>{}</div>",
             titles[at],
             note,
-            frame.chart(column, effect).finish()
+            chart.finish()
         )
     };
     let mut panels = Vec::from_iter(shown.iter().zip(effects).map(panel));
@@ -70,8 +77,9 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
                        and was otherwise unchanged. This is how the model behaves, and no sign of cause.".to_owned();
     if effects.iter().flatten().any(|point| point.share.is_some()) {
         caption += " The grey marks beneath a curve are closer or taller where there were more \
-                    training rows; a category has its share of them in brackets.";
+                    training rows.";
     }
+    caption += " A line only joins the values that were tried, which have dots if they are few.";
     if shown.len() < used {
         caption += &format!(
             " Shown: the {} most important of {}.",
@@ -86,7 +94,13 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
             view.classes.len()
         );
     }
-    let entry = |&at: &usize| html!("<li>{}{}</li>", symbol::key(Some(at)), frame.names[at]);
+    let entry = |&at: &usize| {
+        html!(
+            "<li>{}score for {}</li>",
+            symbol::key(Some(at)),
+            frame.names[at]
+        )
+    };
     let legend = Html::from_iter(frame.classes.iter().map(entry));
     let content = html!(
         "<ul class=\"legend\">{}</ul>{}{}",
@@ -124,15 +138,15 @@ impl Frame {
             columns,
             effects,
             classes,
-            names: distinct(&view.classes, 24),
+            names: all_shortened(&view.classes),
             top: (highest * 10.0).ceil().clamp(1.0, 10.0) / 10.0,
         }
     }
 
     pub fn chart(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
-        match column.code {
-            Code::Number(_) => self.numbers(column, effect),
-            Code::Category(_) => self.categories(column, effect),
+        match is_discrete(column) {
+            true => self.categories(column, effect),
+            false => self.numbers(column, effect),
         }
     }
 
@@ -150,6 +164,8 @@ impl Frame {
         }
         let kind = if column.is_date {
             Ticks::Dates
+        } else if points.iter().all(|it| it.0.fract() == 0.0) {
+            Ticks::Whole
         } else {
             Ticks::Numbers
         };
@@ -180,12 +196,12 @@ impl Frame {
             chart.path(&format!("line {colour}"), points.iter().map(at));
             // The symbol at its peak tells apart the lines that share a colour.
             let peak = points.iter().max_by(|a, b| at(a)[1].total_cmp(&at(b)[1]));
-            for marked in peak
-                .filter(|_| self.classes.len() > 1)
-                .into_iter()
-                .chain(&blank)
-            {
-                chart.draw(self.dot(&chart, class, at(marked), marked.1, column.is_date));
+            let marked = match points.len() {
+                ..=FEW_VALUES => points.iter().collect(),
+                _ => Vec::from_iter(peak.filter(|_| self.classes.len() > 1)),
+            };
+            for marked in marked.into_iter().chain(&blank) {
+                chart.draw(self.dot(&chart, class, at(marked), marked.1, column));
             }
         }
         chart
@@ -194,27 +210,18 @@ impl Frame {
     fn categories(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
         let filled = effect.iter().filter(|point| point.value != Value::Blank);
         let points = Vec::from_iter(filled.take(MOST_CATEGORIES).chain(seen_blank(effect)));
-        let tick = |(line, point): (usize, &&EffectPoint)| {
-            let share = point.share.map(|share| match 100.0 * share {
-                ..0.5 => " (<1%)".to_owned(),
-                percent => format!(" ({percent:.0}%)"),
-            });
-            (
-                -(line as f64),
-                value(&point.value, false) + &share.unwrap_or_default(),
-            )
-        };
-        let ticks = Ticks::Named(points.iter().enumerate().map(tick).collect());
-        let height = (18.0 * points.len() as f64).max(130.0);
-        let mut chart = Chart::new(
-            Size::tall(height, height),
-            Axis::new("score", [0.0, self.top], Ticks::Percent),
-            Axis::new(&column.name, [0.5 - points.len() as f64, 0.5], ticks),
-        );
+        let names = points.iter().map(|it| effect_label(column, it)).collect();
+        let x = Axis::new("score", [0.0, self.top], Ticks::Percent);
+        let mut chart = Chart::of_rows(x, &column.name, names, 130.0);
         for (line, point) in points.iter().enumerate() {
             for &class in &self.classes {
                 let at = [point.memberships[class].into(), -(line as f64)];
-                chart.draw(self.dot(&chart, class, at, point, false));
+                if self.classes.len() == 1 {
+                    let colour = symbol::colour(Some(class));
+                    chart.path(&format!("line bar {colour}"), [[0.0, at[1]], at]);
+                    chart.beside(at, &whole_percent(at[0]));
+                }
+                chart.draw(self.dot(&chart, class, at, point, column));
             }
         }
         chart
@@ -226,17 +233,13 @@ impl Frame {
         class: usize,
         at: [f64; 2],
         point: &EffectPoint,
-        is_date: bool,
+        column: &ColumnView,
     ) -> Html {
         let (cell, score) = (
-            value(&point.value, is_date),
+            effect_label(column, point),
             percent(point.memberships[class].into()),
         );
-        let tip = format!(
-            "{}: {} {score}",
-            crate::words::shortened(&cell),
-            self.names[class]
-        );
+        let tip = format!("{cell}: {} {score}", self.names[class]);
         chart.point(
             &format!("dot {}", symbol::colour(Some(class))),
             class,

@@ -6,18 +6,18 @@ use icc_knn::{Contribution, Explanation, Inspection, Model, Result, Table};
 use super::effects::Frame;
 use crate::{
     chart::{
-        labels::{fitted, text_width},
+        labels::{all_fitted, text_width},
         symbol,
     },
     html::Html,
     page::svg_file,
-    words::{model::value, percent, shortened},
+    words::{among, model::value, percent},
 };
 
 const PANELS: usize = 3;
-/// The width and height of each chart, in pixels.
-const PANEL: [f64; 2] = [276.0, 196.0];
-const WIDTH: f64 = PANELS as f64 * PANEL[0];
+/// The width of each chart, in pixels.
+const PANEL: f64 = 276.0;
+const WIDTH: f64 = PANELS as f64 * PANEL;
 const MOST_BARS: usize = 5;
 const LINE: f64 = 22.0;
 /// The room for the column and value before each bar, and for the figure at either end of one.
@@ -42,17 +42,18 @@ pub fn explanation_svg(model: &Model, table: &Table, row: usize) -> Result<Strin
         (Some(class), Some(base)) => format!(
             "Why this row scores {} for {}, against {} for an average row",
             percent(answer.confidence.into()),
-            shortened(class),
+            among(class, &view.classes),
             percent(base)
         ),
         _ => "This row has no values to explain".to_owned(),
     };
-    let top = 3.2 * LINE + PANEL[1];
+    let (effects, tallest) = effects(model, &view);
+    let top = 3.2 * LINE + tallest;
     let content = html!(
         "<style>.wide{{display:none}}.chart .heading{{font-size:15px;font-weight:600}}</style>\
          <text class=\"heading\" y=\"14\">What the main columns do</text>{}\
          <g transform=\"translate(0 {:.0})\"><text class=\"heading\">{}</text>{}</g>",
-        effects(model, &view),
+        effects,
         top,
         question,
         bars(explanation, answer.index)
@@ -61,13 +62,15 @@ pub fn explanation_svg(model: &Model, table: &Table, row: usize) -> Result<Strin
     Ok(svg_file(content, [WIDTH, height.round()], &question))
 }
 
-fn effects(model: &Model, view: &Inspection) -> Html {
+/// The charts, and the height of the tallest.
+fn effects(model: &Model, view: &Inspection) -> (Html, f64) {
     let frame = Frame::new(model, view, PANELS);
     let (mut picture, mut right) = (Html::default(), WIDTH);
-    let room = 2.0 * PANEL[0] / frame.classes.len() as f64;
+    let room = 2.0 * PANEL / frame.classes.len() as f64;
+    let (names, mut tallest) = (all_fitted(&frame.names, room - 26.0), 0.0);
     for &class in frame.classes.iter().rev() {
-        let name = fitted(&frame.names[class], room - 26.0);
-        right -= text_width(&name) + 26.0;
+        let name = &names[class];
+        right -= text_width(name) + 26.0;
         picture += html!(
             "<g transform=\"translate({:.0} 10)\"><use href=\"#s{}\" class=\"dot {}\" \
              style=\"--r:5\"/><text x=\"10\" y=\"4\">{}</text></g>",
@@ -79,14 +82,16 @@ fn effects(model: &Model, view: &Inspection) -> Html {
     }
     for (panel, (&at, effect)) in frame.columns.iter().zip(&frame.effects).enumerate() {
         let chart = frame.chart(&view.columns[at], effect);
+        let height = chart.full_height();
+        tallest = height.max(tallest);
         picture += html!(
             "<g transform=\"translate({} {})\">{}</g>",
-            panel as f64 * PANEL[0],
+            panel as f64 * PANEL,
             1.5 * LINE,
-            chart.boxed(PANEL)
+            chart.boxed([PANEL, height])
         );
     }
-    picture
+    (picture, tallest)
 }
 
 /// What speaks for the predicted `class` has its colour, and what speaks against it is grey.
@@ -98,22 +103,20 @@ fn bars(explanation: &Explanation<'_>, class: usize) -> Html {
     let (low, high) = (amounts().fold(0.0, f64::min), amounts().fold(0.0, f64::max));
     let scale = (WIDTH - NAME_WIDTH - 2.0 * FIGURE_WIDTH) / (high - low).max(0.01);
     let zero = NAME_WIDTH + FIGURE_WIDTH - low * scale;
+    let name =
+        |it: &&Contribution<'_>| format!("{} is {}", it.column, value(&it.value, it.is_date));
+    let names = all_fitted(&Vec::from_iter(columns.iter().map(name)), NAME_WIDTH);
     let bar = |(line, column): (usize, &&Contribution<'_>)| {
         let end = zero + column.contribution * scale;
         let (series, figure, anchor) = match column.contribution < 0.0 {
             true => (None, end - 6.0, "end"),
             false => (Some(class), end + 6.0, "start"),
         };
-        let name = format!(
-            "{} is {}",
-            column.column,
-            value(&column.value, column.is_date)
-        );
         html!(
             "<g transform=\"translate(0 {})\"><text>{}</text><rect class=\"dot {}\" x=\"{:.1}\" \
              y=\"-12\" width=\"{:.1}\" height=\"15\"/><text x=\"{:.1}\" text-anchor=\"{}\">{}</text></g>",
             (line + 1) as f64 * LINE + 4.0,
-            fitted(&name, NAME_WIDTH),
+            names[line],
             symbol::colour(series),
             zero.min(end),
             (end - zero).abs().max(1.0),

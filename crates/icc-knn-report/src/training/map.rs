@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use icc_kernels::Points;
 use icc_knn::{
-    Column, ColumnView, Dataset, Inspection, Model, Result, Table,
+    Column, ColumnView, Dataset, Inspection, Model, Preset, Result, Table,
     encoding::{Cell, Code},
 };
 
@@ -14,7 +14,7 @@ use crate::{
     map::{Cloud, Map, View},
     page::svg_file,
     sampling::{rows_shown, sample},
-    words::{distinct, percent},
+    words::{all_shortened, percent},
 };
 
 /// The columns and rows of the grid on which decision regions are found.
@@ -71,7 +71,7 @@ pub(super) fn draw(
         .prototypes()
         .iter()
         .for_each(|place| places.push(place));
-    let names = distinct(&view.classes, 12);
+    let names = all_shortened(&view.classes);
     let tip = |at: usize| {
         let prototype = &view.prototypes[at];
         let share = percent(prototype.share.into());
@@ -89,6 +89,9 @@ pub(super) fn draw(
     if let Some(data) = data {
         let rows = rows_shown(rows.series.len(), data.summary().rows);
         caption += &format!(" Small ones are {rows}.");
+    }
+    if view.preset == Preset::Default && !map.is_whole {
+        caption += " Training may move a prototype away from its rows, to where it votes best.";
     }
     if map.is_whole {
         let regions = regions(model, &map.chart)?;

@@ -19,10 +19,11 @@ use crate::{
     words::{
         count, list,
         model::{
-            class_weights, covered, importance_meaning, leading_prototypes, prototype_meaning,
-            prototypes_by_class, threshold,
+            class_weights, covered, importance_meaning, leading_prototypes, prototypes_by_class,
+            threshold,
         },
         number, percent, shortened,
+        typical::{prototype_meaning, shares_meaning},
     },
 };
 
@@ -49,9 +50,12 @@ pub fn training(
     );
     body += effects::effects(model, &view);
     body += prototype_table::profiles(&view, Limits::PAGE).map(|table| {
-        let caption = "The median, or the commonest category, of all rows of each class. The \
-                       important columns come first. Orange is high for the column and blue is low.";
-        section("What each class is like", caption, table)
+        let caption = format!(
+            "The median, or the commonest category, of all rows of each class.{} The important \
+             columns come first. Orange is high for the column and blue is low.",
+            shares_meaning(&view)
+        );
+        section("What each class is like", &caption, table)
     });
     body += prototypes(&view);
     let (map, caption) = map::draw(model, &view, data, MOST_ROWS)?;

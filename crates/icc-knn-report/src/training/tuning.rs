@@ -11,7 +11,7 @@ use crate::{
     html::Html,
     page::section,
     tables::{gauge, headings, keyed_headings, shaded, table, weakest_first},
-    words::{distinct, evaluation::figure, grouped, number, percent},
+    words::{all_shortened, evaluation::figure, grouped, number, percent},
 };
 
 const MOST_CLASSES: usize = 300;
@@ -69,7 +69,7 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
     {
         caption += " Prototypes that stood for no row were then dropped.";
     }
-    let names = distinct(&summary.data.classes, 24);
+    let names = all_shortened(&summary.data.classes);
     if classes.len() > MOST_PANELS {
         classes.sort_by_key(|(_, class)| std::cmp::Reverse(class.rows));
         classes.truncate(MOST_PANELS);
@@ -83,6 +83,7 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
             chosen: class.chosen,
             best: Some(class.chosen),
             series,
+            bar: None,
         };
         curve.panel(html!("{}{}", symbol::key(Some(series)), names[series]))
     };

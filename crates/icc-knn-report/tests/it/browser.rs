@@ -27,6 +27,11 @@ fn pages() -> Vec<Page> {
     );
     let fcm = || Clusterer::new(Method::Fcm);
     let tree = Clusterer::new(Method::Agglomerative(Linkage::Ward)).clusters(2..=30);
+    let worded = |at| long(at + 1).replace("WWW", "Somewhat dissatisfied");
+    let wordy = labelled(
+        vec![in_turn("answer", &names(8, worded), 96)],
+        &names(2, long),
+    );
     let plain = training(&penguins, &Trainer::new());
     vec![
         (
@@ -52,6 +57,11 @@ fn pages() -> Vec<Page> {
         (
             "crowded clustered",
             clustering(&crowded, fcm().clusters(40..=40)),
+            &[],
+        ),
+        (
+            "wordy",
+            training(&wordy, &quick().recall(long(1), 0.9)),
             &[],
         ),
         ("regions", training(&flat, &quick().clusters(2..=3)), &[]),

@@ -5,30 +5,9 @@ use icc_knn::{
     Column, Dataset, Evaluator, Table, Trainer,
     cluster::{Clusterer, Data, Linkage, Method},
 };
-use icc_knn_words::{all_shortened, count, model::typical, number, percent};
+use icc_knn_words::{count, number, percent, typical::Typical};
 
 use crate::data::*;
-
-/// The text from the end of `start` to the next `end`.
-#[track_caller]
-fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
-    let (_, rest) = page
-        .split_once(start)
-        .unwrap_or_else(|| panic!("no {start}"));
-    rest.split_once(end).unwrap().0
-}
-
-fn section<'a>(page: &'a str, title: &str) -> &'a str {
-    between(page, &format!("<h2>{title}</h2>"), "</section>")
-}
-
-/// The text of each data cell.
-fn cells(markup: &str) -> Vec<&str> {
-    let cells = markup.split("<td").skip(1);
-    cells
-        .map(|cell| cell.split(['>', '<']).nth(1).unwrap())
-        .collect()
-}
 
 #[test]
 fn a_training_page_shows_the_finding_every_row_and_every_prototype() {
@@ -53,7 +32,7 @@ fn a_training_page_shows_the_finding_every_row_and_every_prototype() {
     });
     for prototype in &view.prototypes {
         let mut expected = vec![percent(prototype.purity.unwrap().into())];
-        expected.extend(order.map(|at| typical(&prototype.values[at], false)));
+        expected.extend(order.map(|at| Typical::of_prototype(prototype).text(&view.columns, at)));
         assert!(
             table.chunks(6).any(|row| row[1..] == expected),
             "{expected:?}"
@@ -250,52 +229,5 @@ fn counts_are_grouped_in_thousands() {
     assert_eq!(
         [0, 999, 1_000, 12_034_005].map(|rows| count(rows, "row")),
         ["0 rows", "999 rows", "1,000 rows", "12,034,005 rows"]
-    );
-}
-
-#[test]
-fn shortened_names_stay_distinct() {
-    let around = |middle: &str| format!("{0}{middle}{0}", "mean of the measurement ".repeat(2));
-    let long = ["left", "right", "right", &around("a"), &around("b")].map(around);
-    let short = all_shortened(&long);
-    assert!(short[0].contains("left") && short[1].contains("right") && short[1] == short[2]);
-    assert!(short[3] != short[4] && short.iter().all(|name| name.chars().count() <= 36));
-
-    let classes = ["left", "right"].map(around);
-    let data = labelled(blobs(60, &names(2, |at| at.to_string()), 2), &classes);
-    let page = evaluation(&data, quick());
-    for title in ["Class by class", "What each class was taken for"] {
-        let shown = section(&page, title).split("<span>").skip(1);
-        let shown = String::from_iter(shown.map(|rest| rest.split_once('<').unwrap().0));
-        assert!(shown.contains("left") && shown.contains("right"), "{shown}");
-    }
-}
-
-#[test]
-fn the_verdict_says_which_baselines_are_beaten() {
-    let evaluator = Evaluator::new(quick()).folds(2).baselines(false);
-    let mut found = evaluator.evaluate(&fixture("iris")).unwrap();
-    (found.scores.accuracy, found.scores.accuracy_interval) = (0.8, [0.75, 0.85]);
-    for (majority, knn, expected) in [
-        (0.5, 0.7, "beats all 2 baselines"),
-        (0.5, 0.78, "similar rows (78.0%), but within the margin"),
-        (0.5, 0.82, "(50.0%). It does not beat a vote"),
-        (0.8, 0.7, "does not beat always naming the commonest class"),
-    ] {
-        (found.baselines.majority, found.baselines.knn) = (Some(majority), Some(knn));
-        let verdict = icc_knn_words::evaluation::verdict(&found);
-        assert!(verdict.contains(expected), "{verdict}");
-    }
-}
-
-#[test]
-fn a_training_page_says_when_the_model_does_not_beat_guessing() {
-    let x = Column::numbers("x", Vec::from_iter((0..460).map(|row| f64::from(row % 5))));
-    let labels = (0..460).map(|row| if row % 23 == 0 { "rare" } else { "usual" });
-    let data = Dataset::new(Table::new(vec![x]).unwrap(), labels, None).unwrap();
-    let page = training(&data, &Trainer::new());
-    assert!(
-        between(&page, "<h1>", "</h1>")
-            .ends_with("no better than always naming the commonest class.")
     );
 }

@@ -85,3 +85,51 @@ pub fn clustering(data: &Dataset, clusterer: Clusterer) -> String {
     let rows = Data::from_table(data.features().clone()).truth(truth);
     icc_knn_report::clustering(&clusterer.restarts(1).analyse(&rows).unwrap(), MARKUP[1])
 }
+
+/// The text from the end of `start` to the next `end`.
+#[track_caller]
+pub fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
+    let (_, rest) = page
+        .split_once(start)
+        .unwrap_or_else(|| panic!("no {start}"));
+    rest.split_once(end).unwrap().0
+}
+
+pub fn section<'a>(page: &'a str, title: &str) -> &'a str {
+    between(page, &format!("<h2>{title}</h2>"), "</section>")
+}
+
+/// The text of each data cell.
+pub fn cells(markup: &str) -> Vec<&str> {
+    let cells = markup.split("<td").skip(1);
+    cells
+        .map(|cell| cell.split(['>', '<']).nth(1).unwrap())
+        .collect()
+}
+
+/// What a reader sees of some markup, with a space between the lines of a chart's label.
+pub fn text(markup: &str) -> String {
+    let markup = markup.replace("</text>", " ");
+    let pieces = markup
+        .split('<')
+        .map(|it| it.split_once('>').map_or(it, |it| it.1));
+    pieces.collect()
+}
+
+/// Rows whose chance of the class "lost" rises with `x`. About one in seven is.
+pub fn risks(rows: usize, seed: u64) -> Dataset {
+    let mut random = random_stream(seed, 0);
+    let x = Vec::from_iter((0..rows).map(|_| standard_normal(&mut random)));
+    let is_lost = |x: &f64| 0.7 * x + standard_normal(&mut random) > 1.3;
+    let labels = Vec::from_iter(
+        x.iter()
+            .map(is_lost)
+            .map(|is| ["kept", "lost"][usize::from(is)]),
+    );
+    Dataset::new(
+        Table::new(vec![Column::numbers("x", x)]).unwrap(),
+        labels,
+        None,
+    )
+    .unwrap()
+}

@@ -4,3 +4,6 @@ mod browser;
 mod content;
 mod data;
 mod extremes;
+mod names;
+mod openings;
+mod shares;

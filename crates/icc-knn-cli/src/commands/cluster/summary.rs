@@ -1,11 +1,14 @@
 //! What `cluster` found, for people.
 
-use icc_knn::cluster::{Analysis, Candidate, Criterion, Index, Summary as Found};
-use icc_table::Kind;
+use icc_knn::{
+    ClusterInspection,
+    cluster::{Analysis, Candidate, Criterion, Index, Summary as Found},
+};
+use icc_knn_words::{clustering::certainty, typical::Typical};
 
 use super::profiles;
 use crate::print::{
-    Grid, Summary, cell, count,
+    Grid, Summary, count,
     indices::{agreement_grid, agreement_line, null_line, sample_line, value},
     number,
 };
@@ -37,7 +40,7 @@ pub fn describe(summary: &mut Summary, found: &Found) {
         clusters += &format!("; runner-up {runner_up}");
     }
     summary.line("Method", method).line("Clusters", clusters);
-    summary.line("Certainty", found.verdict());
+    summary.line("Certainty", certainty(found));
     if found.noise > 0.0 {
         summary.line(
             "Noise",
@@ -61,7 +64,7 @@ pub fn describe(summary: &mut Summary, found: &Found) {
 pub fn tables<'a>(summary: &'a mut Summary, analysis: &Analysis) -> &'a Summary {
     let found = &analysis.summary;
     summary.table(sweep(found)).table(centres(analysis));
-    summary.table(profiles::grid(&found.profiles));
+    summary.table(profiles::grid(found));
     if let Some(truth) = &found.truth {
         summary.table(agreement_grid(truth, 1..=found.clusters));
     }
@@ -116,8 +119,11 @@ fn sweep(found: &Found) -> Grid {
 }
 
 fn centres(analysis: &Analysis) -> Grid {
-    let (found, features) = (&analysis.summary, &analysis.model.schema().features);
-    let names = features.iter().map(|field| field.name.as_str());
+    let (found, columns) = (
+        &analysis.summary,
+        ClusterInspection::of(&analysis.model).columns,
+    );
+    let names = columns.iter().map(|column| column.name.as_str());
     let mut grid = Grid::new(
         ["cluster", "rows", "stability", "silhouette"]
             .into_iter()
@@ -131,10 +137,8 @@ fn centres(analysis: &Analysis) -> Grid {
             figure(found.stabilities[cluster]),
             value(found.silhouettes[cluster]),
         ];
-        let cells = centre
-            .iter()
-            .zip(features)
-            .map(|(value, field)| cell(value, field.kind == Kind::Date));
+        let centre = Typical::of_centre(centre);
+        let cells = (0..columns.len()).map(|at| centre.text(&columns, at));
         grid.row(facts.into_iter().chain(cells));
     }
     grid

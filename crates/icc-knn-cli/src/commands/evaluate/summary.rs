@@ -3,10 +3,11 @@
 use icc_knn::Evaluation;
 use icc_knn_words::{
     evaluation::{
-        THRESHOLD_HEADINGS, class_weights, figure, largest_gap, rarest_first, threshold_rows,
-        top_tenth, verdict,
+        THRESHOLD_HEADINGS, chance, class_weights, figure, rarest_first, row_weights, threshold,
+        threshold_rows, top_tenth, verdict,
     },
-    shortened,
+    outcomes::Outcomes,
+    quoted,
 };
 
 use crate::print::{Grid, Summary, count, list, number, percent};
@@ -30,10 +31,14 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
     let prototypes = count(evaluation.prototypes.round() as usize, "prototype");
     let [low, high] = scores.accuracy_interval.map(percent);
     let baselines = evaluation.baselines.named();
+    let outcomes = Outcomes::of_evaluation(evaluation);
     let mut summary = Summary::new();
     summary
         .line("Judged", format!("{subject} ({prototypes}), {how}"))
+        .line("Threshold", threshold(evaluation))
         .line("Favoured", class_weights(evaluation))
+        .line("Weights", row_weights(evaluation))
+        .line("Found", outcomes.finding().unwrap_or_default())
         .line(
             "Accuracy",
             format!(
@@ -60,6 +65,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
             list(baselines.map(|(name, accuracy)| format!("{name} {}", percent(accuracy)))),
         )
         .line("Verdict", verdict(evaluation))
+        .line("Missed", outcomes.missed())
         .table(class_table(evaluation))
         .table(ranking_table(evaluation));
     if let Some(&rarest) = rarest_first(evaluation).first() {
@@ -67,13 +73,16 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
         let mut thresholds = Grid::new(THRESHOLD_HEADINGS);
         threshold_rows(class).for_each(|row| thresholds.row(row));
         summary
-            .line("Calibration", largest_gap(evaluation, class))
-            .line("Ranking", top_tenth(class))
+            .line(
+                "Calibration",
+                format!("Can a score be read as a chance? {}", chance(evaluation)),
+            )
+            .line("Ranking", top_tenth(evaluation, class))
             .line(
                 "Thresholds",
                 format!(
-                    "on the membership in “{}”; every class has its own with --json",
-                    shortened(&class.class)
+                    "on the membership in {}; every class has its own with --json",
+                    quoted(&class.class, &evaluation.data.classes)
                 ),
             )
             .table(thresholds);

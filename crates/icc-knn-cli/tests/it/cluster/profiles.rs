@@ -87,6 +87,19 @@ fn the_page_describes_the_clusters_and_says_how_sure_they_are() {
 }
 
 #[test]
+fn a_column_that_was_left_out_is_not_said_to_have_shaped_the_clusters() {
+    let folder = Folder::new();
+    folder.write("a.csv", customers());
+    let printed = folder.ok("cluster a.csv --features spend --clusters 2 --report a.html");
+    let table = printed.stdout.split_once("set apart by").unwrap().1;
+    assert!(table.contains("plan (took no part)") && !table.contains("spend (took"));
+    assert!(!table.contains("joined"), "{table}");
+    let page = folder.read("a.html");
+    assert!(page.contains("described by “plan”, “age”, “joined”, “class”, which took no part"));
+    assert_eq!(page.matches("<small>took no part").count(), 2 * 4);
+}
+
+#[test]
 fn a_tiny_far_cluster_does_not_flatten_the_chart_of_centres() {
     let mut text = "x,y\n900,900\n".to_owned();
     for row in 0..4000 {
