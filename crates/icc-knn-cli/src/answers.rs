@@ -158,7 +158,7 @@ fn carried_cell(column: &Column, row: usize) -> Option<&str> {
 
 pub fn put_carried(line: &mut Cells, carried: &[Column], row: usize) {
     for column in carried {
-        line.text(carried_cell(column, row).unwrap_or_default());
+        line.kept(column, row);
     }
 }
 

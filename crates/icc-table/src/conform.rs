@@ -15,13 +15,15 @@ impl Schema {
     /// A table that is so already is borrowed, after a look at each name and each distinct text.
     ///
     /// # Errors
-    /// If a feature is absent, or a cell cannot be read as its kind.
+    /// If a feature is absent, or a cell cannot be read as its kind, as [declared](Table::declaring)
+    /// numbers cannot be as dates.
     pub fn conform<'t>(&self, table: &'t Table) -> Result<Cow<'t, Table>> {
         let (columns, markers) = (table.columns(), Markers::new(&self.spelling));
         let pairs = || self.features.iter().zip(columns);
         let is_in_order = columns.len() == self.features.len()
             && pairs().all(|(field, column)| field.name == column.name);
-        if is_in_order && pairs().all(|(field, column)| suits(field, &column.values, &markers)) {
+        let is_read = |(field, column)| suits(field, table, column, &markers);
+        if is_in_order && self.features.iter().zip(0..).all(is_read) {
             return Ok(Cow::Borrowed(table));
         }
         let mut fields = match is_in_order {
@@ -49,9 +51,11 @@ impl Schema {
     }
 }
 
-/// Whether reading `values` as `field` would leave them as they are.
-fn suits(field: &Field, values: &Values, markers: &Markers) -> bool {
-    match (values, field.kind) {
+/// Whether reading a column as `field` would leave it as it is.
+fn suits(field: &Field, table: &Table, column: usize, markers: &Markers) -> bool {
+    let declared = table.declared(column).filter(|kind| kind.is_numeric());
+    match (&table.columns()[column].values, field.kind) {
+        _ if declared.is_some_and(|kind| kind != field.kind) => false,
         (Values::Numbers(numbers), Kind::Number) => {
             !(markers.has_numbers() && numbers.iter().any(|&number| markers.mark_number(number)))
         }
@@ -74,7 +78,7 @@ pub(crate) fn read_fields(table: &Table, fields: &[Field], spelling: &Spelling) 
     let markers = Markers::new(spelling);
     let column = |field: &Field| {
         let values = match &table.columns()[field.index].values {
-            values if suits(field, values, &markers) => values.clone(),
+            values if suits(field, table, field.index, &markers) => values.clone(),
             Values::Sparse(numbers) if field.kind == Kind::Number && !markers.mark_number(0.0) => {
                 Values::Sparse(numbers.map(|number| markers.blank(number)))
             }
@@ -92,9 +96,13 @@ fn read_column(table: &Table, field: &Field, spelling: &Spelling) -> Result<Valu
     let text = match &table.columns()[field.index].values {
         Values::Text(text) => text,
         values => {
+            let are_dates = table.declared(field.index) == Some(Kind::Date);
             for (row, &number) in values.to_numbers().unwrap_or_default().iter().enumerate() {
-                sink.push_number(number)
-                    .map_err(|fault| locate(fault, row))?;
+                let pushed = match are_dates && !number.is_nan() {
+                    true => sink.push_date(number),
+                    false => sink.push_number(number),
+                };
+                pushed.map_err(|fault| locate(fault, row))?;
             }
             return Ok(sink.finish().values);
         }

@@ -15,6 +15,8 @@
 //! # Ok::<(), icc_table::Error>(())
 //! ```
 
+#[cfg(feature = "parquet")]
+pub mod arrow;
 mod cells;
 #[cfg(feature = "clap")]
 mod command_terms;

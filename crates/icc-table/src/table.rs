@@ -1,148 +1,21 @@
 //! Named columns of numbers or text, in memory.
 
+mod column;
+
 use std::{
-    borrow::Cow,
     ops::Range,
     sync::{Arc, OnceLock},
 };
 
 use rayon::prelude::*;
 
+pub use self::column::{Column, Values};
 use crate::{
-    Error, Kind, Result, Roles, SparseNumbers, Text,
+    Error, Kind, Result, Roles, SparseNumbers,
     cells::{Markers, Spelling, read_text},
     names::positional_name,
     origin::Origin,
-    sparse::Selection,
 };
-
-/// The cells of one column.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Values {
-    /// Numbers, or dates as days since 1970. NaN marks a missing cell; none is infinite.
-    Numbers(Vec<f64>),
-    /// Categories, labels or other text.
-    Text(Text),
-    /// Numbers, most of which are zero.
-    Sparse(SparseNumbers),
-}
-
-impl Values {
-    /// The number of rows.
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Numbers(numbers) => numbers.len(),
-            Self::Text(text) => text.len(),
-            Self::Sparse(numbers) => numbers.len(),
-        }
-    }
-
-    /// Whether there are no rows.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Whether a row has no value.
-    pub fn is_missing(&self, row: usize) -> bool {
-        match self {
-            Self::Numbers(numbers) => numbers[row].is_nan(),
-            Self::Text(text) => text.codes()[row] == Text::MISSING,
-            Self::Sparse(numbers) => numbers.get(row).is_nan(),
-        }
-    }
-
-    /// The numbers, if these are numbers and not sparse.
-    pub fn as_numbers(&self) -> Option<&[f64]> {
-        match self {
-            Self::Numbers(numbers) => Some(numbers),
-            _ => None,
-        }
-    }
-
-    /// The numbers, if these are sparse numbers.
-    pub fn as_sparse(&self) -> Option<&SparseNumbers> {
-        match self {
-            Self::Sparse(numbers) => Some(numbers),
-            _ => None,
-        }
-    }
-
-    /// The number in every row, if these are numbers of either kind.
-    pub fn to_numbers(&self) -> Option<Cow<'_, [f64]>> {
-        let sparse = || Some(self.as_sparse()?.to_dense().into());
-        self.as_numbers().map(Cow::Borrowed).or_else(sparse)
-    }
-
-    /// The text, if this is text.
-    pub fn as_text(&self) -> Option<&Text> {
-        match self {
-            Self::Text(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    /// A copy of the given rows, in the given order.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        self.select_with(rows, &OnceLock::new())
-    }
-
-    /// The sparse columns of a table share one `selection`.
-    fn select_with(&self, rows: &[usize], selection: &OnceLock<Selection>) -> Self {
-        match self {
-            Self::Sparse(numbers) => Self::Sparse(
-                numbers.select(selection.get_or_init(|| Selection::new(rows, numbers.len()))),
-            ),
-            Self::Numbers(numbers) => Self::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
-            Self::Text(text) => Self::Text(text.select(rows)),
-        }
-    }
-
-    /// How a file's cells would be read to give such values.
-    pub(crate) fn kind(&self) -> Kind {
-        match self {
-            Self::Numbers(_) | Self::Sparse(_) => Kind::Number,
-            Self::Text(_) => Kind::Category,
-        }
-    }
-
-    fn append(&mut self, other: &Self) {
-        match (self, other) {
-            (Self::Numbers(numbers), Self::Numbers(more)) => numbers.extend_from_slice(more),
-            (Self::Text(text), Self::Text(more)) => text.append(more),
-            (Self::Sparse(numbers), Self::Sparse(more)) => numbers.append(more),
-            _ => panic!("cannot join cells of two types in one column"),
-        }
-    }
-}
-
-/// A name and its cells.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Column {
-    /// The name in the header.
-    pub name: String,
-    /// One cell per row.
-    pub values: Values,
-}
-
-impl Column {
-    /// A column of numbers, in which NaN marks a missing cell.
-    pub fn numbers(name: impl Into<String>, numbers: impl Into<Vec<f64>>) -> Self {
-        Self {
-            name: name.into(),
-            values: Values::Numbers(numbers.into()),
-        }
-    }
-
-    /// A column of text, in which an empty string marks a missing cell.
-    pub fn text(name: impl Into<String>, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        let cells = cells.into_iter();
-        let cells = cells.map(|cell| Some(cell).filter(|cell| !cell.as_ref().is_empty()));
-        Self {
-            name: name.into(),
-            values: Values::Text(cells.collect()),
-        }
-    }
-}
 
 /// Columns of equal length. The default has no columns and no rows.
 #[derive(Clone, Debug, Default)]
@@ -151,6 +24,8 @@ pub struct Table {
     rows: usize,
     origin: Origin,
     roles: Option<Arc<Roles>>,
+    /// The kinds that the source states, for as many columns as it has stated any.
+    declared: Vec<Option<Kind>>,
 }
 
 impl Table {
@@ -208,6 +83,7 @@ impl Table {
             rows,
             origin,
             roles: None,
+            declared: Vec::new(),
         }
     }
 
@@ -224,6 +100,24 @@ impl Table {
     /// How the table was [interpreted](Self::interpret), if it was.
     pub fn roles(&self) -> Option<&Roles> {
         self.roles.as_deref()
+    }
+
+    /// Notes the kind that a typed source, such as a data frame, states for each column.
+    ///
+    /// Numbers may stand for themselves or for days since 1970. Once they are declared to be one,
+    /// [`Schema::conform`](crate::Schema::conform) refuses them for the other.
+    pub fn declaring(self, declared: Vec<Option<Kind>>) -> Self {
+        Self { declared, ..self }
+    }
+
+    /// The kind that was [declared](Self::declaring) for a column.
+    pub fn declared(&self, column: usize) -> Option<Kind> {
+        self.declared.get(column).copied().flatten()
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Values> {
+        self.columns.iter_mut().map(|column| &mut column.values)
     }
 
     pub(crate) fn origin_mut(&mut self) -> &mut Origin {
@@ -284,6 +178,7 @@ impl Table {
         let selection = OnceLock::new();
         let select = |values: &Values| values.select_with(rows, &selection);
         Self::from_checked(self.map_columns(select), rows.len(), Origin::default())
+            .declaring(self.declared.clone())
     }
 
     /// A copy of consecutive rows, which keep their [places](Self::place).
@@ -294,6 +189,7 @@ impl Table {
             dense => dense.select(&listed),
         });
         Self::from_checked(columns, rows.len(), self.origin.slice(rows))
+            .declaring(self.declared.clone())
     }
 
     fn map_columns(&self, change: impl Fn(&Values) -> Values + Sync) -> Vec<Column> {

@@ -5,6 +5,9 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+#[cfg(feature = "parquet")]
+use crate::arrow::stored::Stored;
+
 /// Text cells, as codes into a list of distinct levels.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
@@ -13,6 +16,9 @@ pub struct Text {
     /// Each level's code and hash, so that growing need not visit the levels.
     lookup: HashTable<(u32, u32)>,
     hasher: RandomState,
+    /// The typed cells that the text spells, if it was read verbatim from Parquet.
+    #[cfg(feature = "parquet")]
+    pub(crate) stored: Option<Box<Stored>>,
 }
 
 impl Text {
@@ -66,11 +72,21 @@ impl Text {
     pub fn select(&self, rows: &[usize]) -> Self {
         let mut selected = Self::default();
         selected.extend_recoded(self, rows.iter().map(|&row| self.codes[row]));
+        #[cfg(feature = "parquet")]
+        if let Some(stored) = &self.stored {
+            selected.stored = stored.select(rows).map(Box::new);
+        }
         selected
     }
 
     /// Adds the rows of `other`. The codes of the rows already here stay as they are.
     pub fn append(&mut self, other: &Self) {
+        #[cfg(feature = "parquet")]
+        match (&mut self.stored, &other.stored) {
+            _ if self.codes.is_empty() => self.stored.clone_from(&other.stored),
+            (Some(stored), Some(more)) => stored.append(self.codes.len(), more),
+            _ => self.stored = None,
+        }
         self.extend_recoded(other, other.codes.iter().copied());
     }
 

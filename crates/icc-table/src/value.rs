@@ -5,7 +5,7 @@ use std::{cmp::Ordering, hash::Hash, sync::OnceLock};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::cells::{composed, is_code, parse_number, trim, truth};
+use crate::cells::{composed, is_code, parse_clock, parse_date, parse_number, trim, truth};
 
 /// What the names of some classes stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +56,8 @@ impl ValueType {
     }
 }
 
-/// A name as a number. Truth values are 0 and 1, and long integers keep every digit.
+/// A name as a number. Truth values are 0 and 1, dates and times are days, and long integers keep
+/// every digit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Value {
     Whole(i128),
@@ -68,7 +69,9 @@ impl Value {
         if let Some(whole) = name.parse().ok().or(truth(name).map(i128::from)) {
             return Some(Self::Whole(whole));
         }
-        let number = parse_number(name, None)?;
+        let number = parse_number(name, None)
+            .or_else(|| parse_date(name, None, None))
+            .or_else(|| parse_clock(name))?;
         Some(match number.fract() == 0.0 && number.abs() < 1e30 {
             true => Self::Whole(number as i128),
             false => Self::Bits(number.to_bits()),

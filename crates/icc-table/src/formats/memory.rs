@@ -18,7 +18,9 @@ pub(crate) fn header(table: &Table) -> Header {
     Header {
         named: (names.iter().enumerate()).any(|(index, name)| *name != positional_name(index)),
         names,
-        kinds: columns.map(|column| Some(column.values.kind())).collect(),
+        kinds: (columns.zip(0..))
+            .map(|(column, at)| table.declared(at).or(Some(column.values.kind())))
+            .collect(),
         ..Header::default()
     }
 }

@@ -37,7 +37,7 @@ impl<'a> TableWriter<'a> {
             columns,
             has_header: false,
             #[cfg(feature = "parquet")]
-            parquet: (output.is_parquet().then(|| ParquetWriter::new(columns))).transpose()?,
+            parquet: output.is_parquet().then(|| ParquetWriter::new(columns)),
         })
     }
 
@@ -94,11 +94,18 @@ impl Cells<'_> {
         }
     }
 
-    /// Adds a cell of a column that was read [as written](crate::Kind::Verbatim).
+    /// Adds a cell of a column that was read [as written](crate::Kind::Verbatim). From
+    /// Parquet to Parquet, it keeps its type.
     #[inline]
     pub fn kept(&mut self, column: &Column, row: usize) {
-        let cell = column.values.as_text().and_then(|text| text.get(row));
-        self.text(cell.unwrap_or_default());
+        let text = column.values.as_text();
+        #[cfg(feature = "parquet")]
+        if let Row::Parquet(cells) = &mut self.0
+            && let Some(stored) = text.and_then(|text| text.stored.as_ref())
+        {
+            return cells.stored(stored, row);
+        }
+        self.text(text.and_then(|text| text.get(row)).unwrap_or_default());
     }
 
     /// Adds a value from 0 to 1, or a missing cell for NaN.

@@ -19,7 +19,7 @@ impl Table {
     /// If a cell does not fit the rest of its column.
     pub fn interpret(self, declared: &[Option<Kind>]) -> Result<Self> {
         let mut roles = Roles::of(Schema::of(&self));
-        let declared = |column: usize| declared.get(column).copied().flatten();
+        let declared = |column: usize| self.declared(column).or_else(|| *declared.get(column)?);
         let columns = self.columns().iter().enumerate();
         let open = columns.filter_map(|(at, column)| declared(at).is_none().then_some(column));
         let spelling = Spelling::of_columns(open, None);

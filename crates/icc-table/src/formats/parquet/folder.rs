@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsStr,
-    fs::{self, File},
+    fs::{self, DirEntry, File},
     io::Read,
     path::{Path, PathBuf},
 };
@@ -19,6 +19,7 @@ use crate::{
 pub(in crate::formats) fn parts(paths: &[&Path]) -> Result<Option<Vec<PathBuf>>> {
     let mut files = Vec::new();
     for path in paths {
+        refuse_enclosing_table(path)?;
         add_files(path, 0, &mut files)?;
     }
     let is_named = |path: &PathBuf| {
@@ -69,21 +70,69 @@ fn add_files(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> 
     let entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut entries = entries.map_err(Error::io(&name))?;
     entries.sort_by_cached_key(|entry| natural_order(&entry.file_name()));
+    refuse_table(path, &entries)?;
     for entry in entries {
         match entry.file_name().to_string_lossy() {
-            // Its log, not the files that are there, says which rows the table has.
-            log if log == "_delta_log" => {
-                return Err(Error::content(
-                    name,
-                    "this is a Delta table, which is not read; save it as plain Parquet",
-                ));
-            }
             // `_SUCCESS`, `_metadata` and checksums.
             hidden if hidden.starts_with(['.', '_']) && !hidden.contains('=') => {}
             _ => add_files(&entry.path(), depth + 1, files)?,
         }
     }
     Ok(())
+}
+
+/// The data folder or a partition of such a table keeps deleted rows too.
+fn refuse_enclosing_table(path: &Path) -> Result<()> {
+    let is_inner = |folder: &&Path| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        folder.is_dir() && (name == "data" || name.contains('=') || name.starts_with("bucket-"))
+    };
+    let real = fs::canonicalize(path).unwrap_or_default();
+    let mut outer = real
+        .ancestors()
+        .take_while(is_inner)
+        .filter_map(Path::parent);
+    outer.try_for_each(|folder| {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        refuse_table(folder, &Vec::from_iter(entries))
+    })
+}
+
+/// In a table format, a log and not the files that are there says which rows the table has.
+fn refuse_table(folder: &Path, entries: &[DirEntry]) -> Result<()> {
+    let format = |entry: &DirEntry| {
+        let holds = |part: &str| {
+            let mut inner = fs::read_dir(entry.path()).into_iter().flatten().flatten();
+            inner.any(|file| file.file_name().to_string_lossy().contains(part))
+        };
+        match entry.file_name().to_str()? {
+            "_delta_log" => Some("a Delta"),
+            ".hoodie" => Some("a Hudi"),
+            "metadata" if holds(".metadata.json") => Some("an Iceberg"),
+            "snapshot" if holds("snapshot-") && folder.join("manifest").is_dir() => {
+                Some("a Paimon")
+            }
+            name if name.starts_with("ducklake-") && name.ends_with(".parquet") => {
+                Some("a DuckLake")
+            }
+            name if is_hive_transaction(name) => Some("a transactional Hive"),
+            _ => None,
+        }
+    };
+    entries.iter().find_map(format).map_or(Ok(()), |format| {
+        let problem = format!(
+            "this is {format} table, which is not read, since its files may hold deleted rows; \
+             save it as plain Parquet"
+        );
+        Err(Error::content(display_name(folder), problem))
+    })
+}
+
+/// Hive names such folders as in `base_0000005` and `delta_0000006_0000006_0000`.
+fn is_hive_transaction(name: &str) -> bool {
+    let mut words = name.split('_');
+    let is_number = |word: &str| word.len() == 7 && word.bytes().all(|it| it.is_ascii_digit());
+    matches!(words.next(), Some("base" | "delta")) && words.next().is_some_and(is_number)
 }
 
 /// Runs of digits compare by their length first.

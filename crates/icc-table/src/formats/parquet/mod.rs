@@ -1,6 +1,6 @@
 //! Parquet files, and folders of them, with the types that Arrow and pandas declare.
 
-mod cells;
+mod columns;
 mod folder;
 mod input;
 mod part;
@@ -8,19 +8,24 @@ mod part;
 use std::{
     fmt::Display,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use arrow_array::{ArrayRef, cast::AsArray};
-use arrow_schema::DataType;
-use foldhash::{HashMap, HashSet};
+use arrow_array::{ArrayRef, Int64Array, new_null_array};
+use arrow_schema::{DataType, FieldRef};
+use foldhash::HashMap;
 
 pub(super) use self::folder::parts;
-use self::part::{Cells, Part, PartColumn};
+use self::part::{Cells, Part};
 use super::{BatchSource, Header, Hints, Opened, Position, batch_rows, columnar};
 use crate::{
-    Error, Field, Kind, Result, Table, ValueType,
-    cells::{Clues, Sink, Spelling, end_cells},
-    error::{Fault, quoted},
+    Field, Kind, Result, Table, ValueType, Values,
+    arrow::{
+        cells, leaf,
+        stored::{Stored, plain_type},
+    },
+    cells::{Clues, Spelling, end_cells},
+    error::Fault,
     input::{Input, display_name},
 };
 
@@ -34,6 +39,8 @@ const END_ROWS: u64 = 200;
 struct ParquetRows {
     parts: Vec<Part>,
     groups: Vec<RowGroup>,
+    /// By column, the type that it has in all parts, if they agree on one.
+    types: Vec<Option<FieldRef>>,
     /// By column, for those of text.
     clues: HashMap<usize, Clues>,
 }
@@ -59,14 +66,7 @@ pub(super) fn open_parts(paths: &[&Path], files: Vec<PathBuf>, hints: &Hints) ->
         let partitions = folder::partitions(&path, paths);
         let mut part = Part::open(Input::open(&path)?, Some(path))?;
         for (name, cell) in partitions {
-            if part.columns.iter().all(|column| column.name != name) {
-                let (data_type, cells) = (DataType::Null, Cells::Constant(cell));
-                part.columns.push(PartColumn {
-                    name,
-                    data_type,
-                    cells,
-                });
-            }
+            part.add_column(name, DataType::Null, Cells::Constant(cell));
         }
         Ok(part)
     };
@@ -82,8 +82,7 @@ pub(super) fn open_parts(paths: &[&Path], files: Vec<PathBuf>, hints: &Hints) ->
 }
 
 fn join(name: String, mut parts: Vec<Part>, hints: &Hints) -> Result<Opened> {
-    let (first, others) = parts.split_first_mut().expect("at least one part");
-    others.iter_mut().try_for_each(|part| align(part, first))?;
+    let header = columns::header(&name, &mut parts)?;
     let (mut groups, mut rows) = (Vec::new(), 0);
     for (part, file) in parts.iter().enumerate() {
         let part_start = rows;
@@ -99,12 +98,12 @@ fn join(name: String, mut parts: Vec<Part>, hints: &Hints) -> Result<Opened> {
             rows = end;
         }
     }
-    let header = header(&name, &parts)?;
     let mut notes = vec![match parts.len() {
         1 => "Parquet".to_owned(),
         count => format!("Parquet, in {count} parts"),
     }];
     let mut file = ParquetRows {
+        types: columns::common_types(&parts),
         parts,
         groups,
         clues: HashMap::default(),
@@ -161,64 +160,6 @@ impl ParquetRows {
     }
 }
 
-/// Puts the columns of `part` in the order of those of `first`.
-fn align(part: &mut Part, first: &Part) -> Result<()> {
-    let names = |part: &Part| Vec::from_iter(part.columns.iter().map(|column| column.name.clone()));
-    let wanted = names(first);
-    let places: HashMap<&String, usize> = wanted.iter().zip(0..).collect();
-    if names(part) != wanted {
-        part.columns
-            .sort_by_key(|column| places.get(&column.name).map_or(usize::MAX, |&place| place));
-    }
-    let found = names(part);
-    let Some(at) = (0..found.len().max(wanted.len())).find(|&at| found.get(at) != wanted.get(at))
-    else {
-        return Ok(());
-    };
-    let column = quoted(wanted.get(at).unwrap_or_else(|| &found[at]));
-    let problem = format!(
-        "this part and {} differ in column {column}; keep only the parts of one table together",
-        first.name
-    );
-    Err(Error::content(&part.name, problem))
-}
-
-fn header(file: &str, parts: &[Part]) -> Result<Header> {
-    let notes = parts[0].pandas_notes();
-    let listed = |key: &str| notes[key].as_array().into_iter().flatten();
-    let index: HashSet<&str> = listed("index_columns")
-        .filter_map(|name| name.as_str())
-        .collect();
-    // Not every writer adds Arrow's own description.
-    let categorical: HashSet<&str> = listed("columns")
-        .filter(|column| column["pandas_type"] == "categorical")
-        .filter_map(|column| column["field_name"].as_str())
-        .collect();
-    let names = Vec::from_iter(parts[0].columns.iter().map(|column| column.name.clone()));
-    // A part in which a column is blank throughout may not know its type.
-    let data_type = |column: usize| {
-        let mut types = parts.iter().map(|part| &part.columns[column].data_type);
-        types.find(|found| !found.is_null())
-    };
-    let kind = |column: usize| match categorical.contains(&*names[column]) {
-        true => Some(Kind::Nominal),
-        false => cells::kind(data_type(column)?),
-    };
-    let is_index = |&column: &usize| {
-        index.contains(&*names[column]) || names[column].starts_with("__index_level_")
-    };
-    let columns = 0..names.len();
-    Ok(Header {
-        kinds: columns.clone().map(kind).collect(),
-        label_types: columns
-            .clone()
-            .map(|column| cells::label_type(data_type(column)?))
-            .collect(),
-        index: columns.filter(is_index).collect(),
-        ..Header::new(file, names.clone(), None)?
-    })
-}
-
 fn damaged(cause: impl Display) -> Fault {
     Fault::new(format!(
         "this Parquet file cannot be read ({cause}); save it again, with Snappy or zstd"
@@ -244,40 +185,51 @@ impl BatchSource for ParquetRows {
         let end = group.end.min(start + position.batch_size(count));
         position.offset = end as u64;
 
-        let stored = |field: &Field| match part.columns[field.index].cells {
-            Cells::Stored(root, _) => Some(root),
-            Cells::Constant(_) => None,
+        let root = |field: &Field| match &part.columns[field.index].cells {
+            Cells::Stored(path) => Some(path[0]),
+            _ => None,
         };
-        let mut roots = Vec::from_iter(fields.iter().filter_map(stored));
+        let mut roots = Vec::from_iter(fields.iter().filter_map(root));
         roots.sort_unstable();
         roots.dedup();
-        let arrays = part.decode(group.number, start - group.start..end - group.start, &roots)?;
-        let prefix = format!("{}, row", part.name).into();
+        let decoded = part.decode(group.number, start - group.start..end - group.start, &roots)?;
         let rows = start - group.part_start..end - group.part_start;
-        let batch = columnar::fill_columns(&prefix, rows, fields, spelling, |sink| {
+        let array = |column: usize| -> Result<ArrayRef, Fault> {
+            match &part.columns[column].cells {
+                Cells::Stored(path) => {
+                    let root = &decoded[roots.partition_point(|&other| other < path[0])];
+                    leaf::member(root, &path[1..])
+                }
+                Cells::Range { start, step } => {
+                    let label = |row: usize| start.wrapping_add(step.wrapping_mul(row as i64));
+                    Ok(Arc::new(Int64Array::from_iter_values(
+                        rows.clone().map(label),
+                    )))
+                }
+                Cells::Constant(_) => Ok(new_null_array(&DataType::Null, rows.len())),
+            }
+        };
+        let prefix = format!("{}, row", part.name).into();
+        let mut batch = columnar::fill_columns(&prefix, rows.clone(), fields, spelling, |sink| {
             sink.clues = self.clues.get(&sink.field.index);
             match &part.columns[sink.field.index].cells {
-                Cells::Constant(cell) => (start..end).try_for_each(|_| sink.push_text(cell)),
-                Cells::Stored(root, path) => push_member(
-                    &arrays[roots.partition_point(|other| other < root)],
-                    path,
-                    sink,
-                ),
+                // A program named the folder, however people spelt the numbers in the cells.
+                Cells::Constant(cell) => rows.clone().try_for_each(|_| sink.push_digits(cell)),
+                _ => cells::push(&array(sink.field.index)?, sink),
             }
-        });
-        Ok(vec![batch?])
+        })?;
+        for (field, values) in fields.iter().zip(batch.values_mut()) {
+            if let (Kind::Verbatim, Values::Text(text), Some(common)) =
+                (field.kind, values, &self.types[field.index])
+            {
+                let array = array(field.index).map_err(|it| it.in_place(part.name.clone()))?;
+                let array = match array.data_type() {
+                    DataType::Null => new_null_array(plain_type(common), array.len()),
+                    _ => array,
+                };
+                text.stored = Some(Box::new(Stored::new(common.clone(), array)));
+            }
+        }
+        Ok(vec![batch])
     }
-}
-
-/// Pushes the column that `path` leads to through any structs.
-fn push_member(mut array: &ArrayRef, path: &[usize], sink: &mut Sink) -> Result<(), Fault> {
-    let mut parents = Vec::new();
-    for &place in path {
-        parents.push(array);
-        let member = array
-            .as_struct_opt()
-            .and_then(|members| members.columns().get(place));
-        array = member.ok_or_else(|| damaged("a struct lacks a field"))?;
-    }
-    cells::push(array, &parents, sink)
 }

@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{DataType, Fields, Schema, TimeUnit};
+use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use parquet::{
     arrow::{
         ProjectionMask,
@@ -15,7 +15,16 @@ use parquet::{
 use rayon::prelude::*;
 
 use super::{damaged, input::SharedInput};
-use crate::{Result, error::Fault, input::Input, limits};
+use crate::{
+    Result,
+    arrow::{
+        leaf::{Leaf, leaves},
+        pandas::{self, PandasNotes},
+    },
+    error::Fault,
+    input::Input,
+    limits,
+};
 
 /// Readers that share the columns of a batch. Each takes time for every column of the file.
 const DECODERS: usize = 16;
@@ -31,28 +40,43 @@ pub(super) struct Part {
     source: Source,
     metadata: ArrowReaderMetadata,
     pub columns: Vec<PartColumn>,
+    pub notes: PandasNotes,
 }
 
 pub(super) struct PartColumn {
     pub name: String,
-    pub data_type: DataType,
+    /// The type of its arrays, or the dictionary of them that the file declares.
+    pub field: FieldRef,
     pub cells: Cells,
 }
 
 pub(super) enum Cells {
-    /// A field of the file, and then of each struct on the way to the column.
-    Stored(usize, Vec<usize>),
+    /// The [path](Leaf::path) to a field of the file.
+    Stored(Vec<usize>),
     /// What a folder's name gives to every row.
     Constant(String),
+    /// pandas' index of evenly spaced integers.
+    Range { start: i64, step: i64 },
 }
 
 impl Part {
     /// With a `path`, the file is opened again for each batch.
     pub fn open(input: Input, path: Option<PathBuf>) -> Result<Self> {
         let (name, len, input) = (input.name.clone(), input.len, SharedInput::new(input));
-        let metadata = load(&input).map_err(|error| damaged(error).in_place(name.clone()))?;
-        let mut columns = Vec::new();
-        flatten(metadata.schema().fields(), "", &[], &mut columns);
+        let in_file = |error| damaged(error).in_place(name.clone());
+        let declared = ArrowReaderMetadata::load(&input, ArrowReaderOptions::new());
+        let declared = declared.map_err(in_file)?;
+        let metadata = readable(&declared).map_err(in_file)?;
+        let column = |(declared, decoded): (Leaf, Leaf)| PartColumn {
+            name: decoded.name,
+            field: match declared.field.data_type() {
+                DataType::Dictionary(..) => declared.field,
+                _ => decoded.field,
+            },
+            cells: Cells::Stored(decoded.path),
+        };
+        let [declared, decoded] = [&declared, &metadata].map(|it| leaves(it.schema().fields()));
+        let columns = Vec::from_iter(declared.into_iter().zip(decoded).map(column));
         let (mut cells, mut unpacked) = (0u64, 0u64);
         for group in metadata.metadata().row_groups() {
             let rows = group.num_rows().cast_unsigned();
@@ -60,13 +84,32 @@ impl Part {
             unpacked = unpacked.saturating_add(group.total_byte_size().unsigned_abs());
         }
         limits::check_expansion(&name, len, unpacked.max(cells), "save it as CSV")?;
+        let pairs = metadata.metadata().file_metadata().key_value_metadata();
+        let notes = pairs
+            .into_iter()
+            .flatten()
+            .find(|pair| pair.key == pandas::KEY);
+        let notes = PandasNotes::new(notes.and_then(|pair| pair.value.as_ref()));
         let source = path.map_or(Source::Open(input), Source::Closed);
         Ok(Self {
             name,
             source,
             metadata,
             columns,
+            notes,
         })
+    }
+
+    pub fn has_column(&self, name: &str) -> bool {
+        self.columns.iter().any(|column| column.name == name)
+    }
+
+    /// Adds a column that the file does not store, unless it stores one of that name.
+    pub fn add_column(&mut self, name: String, data_type: DataType, cells: Cells) {
+        if !self.has_column(&name) {
+            let field = Arc::new(Field::new(&name, data_type, true));
+            self.columns.push(PartColumn { name, field, cells });
+        }
     }
 
     pub fn group_rows(&self) -> impl Iterator<Item = usize> {
@@ -75,21 +118,6 @@ impl Part {
             .row_groups()
             .iter()
             .map(|group| group.num_rows() as usize)
-    }
-
-    /// What pandas has noted of the frame that it wrote, or null.
-    pub fn pandas_notes(&self) -> serde_json::Value {
-        let pairs = self
-            .metadata
-            .metadata()
-            .file_metadata()
-            .key_value_metadata();
-        let notes = pairs
-            .into_iter()
-            .flatten()
-            .find(|pair| pair.key == "pandas");
-        let notes = notes.and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok());
-        notes.unwrap_or_default()
     }
 
     /// Some rows of a row group, for each of the rising `fields`.
@@ -138,41 +166,47 @@ impl Part {
     }
 }
 
-/// Spark's old timestamps are taken in microseconds, as nanoseconds cannot hold the year 9999.
-fn load(input: &SharedInput) -> Result<ArrowReaderMetadata, ParquetError> {
-    let metadata = ArrowReaderMetadata::load(input, ArrowReaderOptions::new())?;
-    let stored = metadata.parquet_schema().root_schema().get_fields();
-    let mut fields = metadata.schema().fields().to_vec();
+/// The file with the types that its columns are decoded as.
+fn readable(declared: &ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
+    let stored = declared.parquet_schema().root_schema().get_fields();
+    let mut fields = Vec::from_iter(declared.schema().fields().iter().map(without_dictionaries));
     for (field, stored) in fields.iter_mut().zip(stored) {
+        // Spark's old timestamps are taken in microseconds, as nanoseconds cannot hold the year 9999.
         if let DataType::Timestamp(TimeUnit::Nanosecond, zone) = field.data_type()
             && stored.is_primitive()
             && stored.get_physical_type() == Type::INT96
         {
-            let coarser = DataType::Timestamp(TimeUnit::Microsecond, zone.clone());
-            *field = Arc::new(field.as_ref().clone().with_data_type(coarser));
+            *field = retyped(
+                field,
+                DataType::Timestamp(TimeUnit::Microsecond, zone.clone()),
+            );
         }
     }
-    if fields[..] == metadata.schema().fields()[..] {
-        return Ok(metadata);
+    if fields[..] == declared.schema().fields()[..] {
+        return Ok(declared.clone());
     }
     let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
-    ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)
+    ArrowReaderMetadata::try_new(declared.metadata().clone(), options)
 }
 
-/// The fields of a struct are columns, named as in `address.city`.
-fn flatten(fields: &Fields, prefix: &str, above: &[usize], columns: &mut Vec<PartColumn>) {
-    for (place, field) in fields.iter().enumerate() {
-        let (name, path) = (
-            format!("{prefix}{}", field.name()),
-            [above, &[place]].concat(),
-        );
-        match field.data_type() {
-            DataType::Struct(inner) => flatten(inner, &format!("{name}."), &path, columns),
-            other => columns.push(PartColumn {
-                name,
-                data_type: other.clone(),
-                cells: Cells::Stored(path[0], path[1..].to_vec()),
-            }),
+/// The decoder panics on dictionaries of some types, and fails if their keys are too short.
+fn without_dictionaries(field: &FieldRef) -> FieldRef {
+    let plain = match field.data_type() {
+        DataType::Dictionary(_, values) => values.as_ref().clone(),
+        DataType::Struct(inner) => {
+            DataType::Struct(inner.iter().map(without_dictionaries).collect())
         }
-    }
+        DataType::List(item) => DataType::List(without_dictionaries(item)),
+        DataType::LargeList(item) => DataType::LargeList(without_dictionaries(item)),
+        DataType::FixedSizeList(item, length) => {
+            DataType::FixedSizeList(without_dictionaries(item), *length)
+        }
+        DataType::Map(entry, is_sorted) => DataType::Map(without_dictionaries(entry), *is_sorted),
+        _ => return field.clone(),
+    };
+    retyped(field, plain)
+}
+
+pub(super) fn retyped(field: &Field, data_type: DataType) -> FieldRef {
+    Arc::new(field.clone().with_data_type(data_type))
 }
