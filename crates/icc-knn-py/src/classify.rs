@@ -16,6 +16,7 @@ use crate::{
     model::Model,
     partitions::OnDask,
     settings::Settings,
+    threads::Threads,
     wording::TERMS,
 };
 
@@ -126,6 +127,26 @@ pub fn evaluate(
             .repeats(repeats)
             .baselines(baselines)
             .evaluate(&dataset)?;
+        let page = icc_knn_report::evaluation(&evaluation, &dataset);
+        Ok((page, json(&evaluation)))
+    })
+}
+
+/// The page and the summary of a model's answers to labelled rows.
+#[pyfunction]
+pub fn evaluate_model(
+    py: Python<'_>,
+    model: &Model,
+    data: Labelled<'_>,
+    n_jobs: Option<isize>,
+) -> PyResult<(String, String)> {
+    let (classifier, rows, labels) = (model.classifier()?, data.0.rows()?, data.1.text()?);
+    let weights = optional_values(&data.2)?;
+    let groups = data.3.as_ref().map(Coded::text).transpose()?;
+    Threads::new(n_jobs)?.run(py, |_| {
+        let dataset = Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)?;
+        let dataset = (groups.iter()).try_fold(dataset.in_terms(TERMS), Dataset::with_groups)?;
+        let evaluation = classifier.evaluate(&dataset)?;
         let page = icc_knn_report::evaluation(&evaluation, &dataset);
         Ok((page, json(&evaluation)))
     })

@@ -1,12 +1,13 @@
 //! Rows as Python hands them over: a dense or sparse matrix, perhaps named, or a frame's named columns.
 
 use icc_knn::Result;
-use icc_table::{Column, Kind, SparseMatrix, Table, Text, ValueType, Values};
+use icc_table::{SparseMatrix, Table, Text, ValueType};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::{
-    convert::{exception, values},
+    convert::values,
+    frame::{Frame, FrameColumn},
     matrix::{Array, Matrix},
     sparse::Sparse,
 };
@@ -17,16 +18,6 @@ pub enum Features<'py> {
     Named(Array<'py>, Vec<String>),
     Frame(Vec<FrameColumn<'py>>),
     Sparse(Sparse<'py>),
-}
-
-/// A name, a kind (`number`, `date`, `category` or `text`) and the cells.
-#[derive(FromPyObject)]
-pub struct FrameColumn<'py>(String, String, Cells<'py>);
-
-#[derive(FromPyObject)]
-enum Cells<'py> {
-    Numbers(PyReadonlyArray1<'py, f64>),
-    Coded(Coded<'py>),
 }
 
 /// Each row's place among some names, and NumPy's letter for the type that they stand for. A
@@ -63,57 +54,31 @@ pub enum FeatureView<'a> {
     /// With the names of its columns, if it has any.
     Matrix(Matrix<'a>, Option<&'a [String]>),
     Sparse(SparseMatrix<'a>, Option<&'a [String]>),
-    Frame(Table),
+    Frame(Frame<'a>),
 }
 
 impl Features<'_> {
     pub fn rows(&self) -> PyResult<FeatureView<'_>> {
-        let column = |FrameColumn(name, _, cells): &FrameColumn<'_>| {
-            let values = match cells {
-                Cells::Numbers(numbers) => Values::Numbers(values(numbers)?.to_vec()),
-                Cells::Coded(coded) => Values::Text(coded.text()?),
-            };
-            let name = name.clone();
-            Ok(Column { name, values })
-        };
         Ok(match self {
             Self::Matrix(array) => FeatureView::Matrix(array.matrix()?, None),
             Self::Named(array, names) => FeatureView::Matrix(array.matrix()?, Some(names)),
             Self::Sparse(sparse) => FeatureView::Sparse(sparse.matrix()?, sparse.names.as_deref()),
-            Self::Frame(columns) => {
-                let columns = columns.iter().map(column).collect::<PyResult<_>>()?;
-                FeatureView::Frame(Table::new(columns).map_err(exception)?)
-            }
+            Self::Frame(columns) => FeatureView::Frame(Frame::new(columns)?),
         })
     }
 
-    /// The rows to fit to, with what their frame says of its columns.
     pub fn for_fitting(&self) -> PyResult<Fitting<'_>> {
-        let declared = |FrameColumn(_, kind, _): &FrameColumn<'_>| match kind.as_str() {
-            "date" => Some(Kind::Date),
-            "category" => Some(Kind::Nominal),
-            _ => None,
-        };
-        let kinds = match self {
-            Self::Frame(columns) => columns.iter().map(declared).collect(),
-            _ => Vec::new(),
-        };
-        Ok(Fitting {
-            rows: self.rows()?,
-            kinds,
-        })
+        self.rows().map(Fitting)
     }
 }
 
-pub struct Fitting<'a> {
-    rows: FeatureView<'a>,
-    kinds: Vec<Option<Kind>>,
-}
+/// The rows to fit to.
+pub struct Fitting<'a>(FeatureView<'a>);
 
 impl<'a> Fitting<'a> {
     /// The values and the width of an unnamed matrix of `f32` whose rows are contiguous.
     pub fn plain_matrix(&self) -> Option<(&'a [f32], usize)> {
-        match self.rows {
+        match self.0 {
             FeatureView::Matrix(Matrix::Singles(view), None) => {
                 Some((view.to_slice()?, view.ncols()))
             }
@@ -123,7 +88,7 @@ impl<'a> Fitting<'a> {
 
     /// The table, with its text read as a file's would be.
     pub fn table(self) -> Result<Table> {
-        Ok(self.rows.table()?.interpret(&self.kinds)?)
+        Ok(self.0.table()?.interpret(&[])?)
     }
 }
 
@@ -133,7 +98,7 @@ impl FeatureView<'_> {
         match self {
             Self::Matrix(matrix, _) => matrix.shape(),
             Self::Sparse(matrix, _) => (matrix.rows(), matrix.columns()),
-            Self::Frame(table) => (table.rows(), table.columns().len()),
+            Self::Frame(frame) => frame.shape(),
         }
     }
 
@@ -146,7 +111,7 @@ impl FeatureView<'_> {
             }
             Self::Sparse(matrix, Some(names)) => Ok(Table::from_sparse_named(&matrix, names)?),
             Self::Sparse(matrix, None) => Ok(Table::from_sparse(&matrix)),
-            Self::Frame(table) => Ok(table),
+            Self::Frame(frame) => frame.table(),
         }
     }
 }

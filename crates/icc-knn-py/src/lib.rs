@@ -3,10 +3,13 @@
 //! The estimators that users see are in `python/icc_knn`, and `_core.pyi` there describes this
 //! module.
 
+mod arrow;
 mod classify;
 mod cluster;
 mod convert;
+mod facts;
 mod features;
+mod frame;
 mod matrix;
 mod metrics;
 mod model;
@@ -28,7 +31,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
-        classify::{evaluate, keep_all_rows, train, training_report},
+        arrow::{ArrowColumn, arrow_columns},
+        classify::{evaluate, evaluate_model, keep_all_rows, train, training_report},
         cluster::{centre_distances, cluster, cluster_remote, sweep},
         metrics::{agreement, higher_is_better, hopkins, index_name, rate},
         model::Model,

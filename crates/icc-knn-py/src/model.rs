@@ -6,12 +6,13 @@ use icc_knn::{
     Drift, Saved,
     encoding::{Cell, Code},
 };
-use icc_table::limits::DENSE_CELLS;
+use icc_table::{Column, Kind, Reader, Table, limits::DENSE_CELLS};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyType};
 
 use crate::{
     convert::{exception, json, value_error},
+    facts::facts,
     features::{FeatureView, Features},
     threads::Threads,
 };
@@ -22,7 +23,7 @@ const EXPLAINED_ROWS: usize = 256;
 #[pyclass(frozen, module = "icc_knn._core")]
 pub struct Model {
     pub saved: Saved,
-    pub has_categories: bool,
+    pub has_only_numbers: bool,
     /// The number of classes or clusters.
     width: usize,
 }
@@ -83,6 +84,28 @@ impl Model {
         self.saved.inputs()
     }
 
+    /// The place of each feature among the columns of a frame.
+    fn places(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
+        let columns = names.into_iter().map(|name| Column::numbers(name, []));
+        let reader = Reader::from_table(Table::new(columns.collect()).map_err(exception)?);
+        let located = reader.locate(self.saved.schema()).map_err(exception)?;
+        Ok(located.features.iter().map(|field| field.index).collect())
+    }
+
+    fn threshold(&self) -> PyResult<Option<(String, f64)>> {
+        let rule = self.classifier()?.threshold();
+        Ok(rule.map(|it| (it.class, it.membership)))
+    }
+
+    /// A copy with another class and threshold, or with none.
+    fn with_threshold(&self, rule: Option<(String, f64)>) -> PyResult<Self> {
+        let model = self.classifier()?.clone();
+        Ok(Self::new(Saved::Classifier(match rule {
+            Some((class, least)) => model.with_threshold(&class, least).map_err(exception)?,
+            None => model.without_threshold(),
+        })))
+    }
+
     fn centres<'py>(&self, py: Python<'py>) -> Vec<Values<'py>> {
         let rows: Vec<Vec<Option<Cell>>> = match &self.saved {
             Saved::Classifier(model) => (0..model.shares().len())
@@ -122,45 +145,8 @@ impl Model {
         self.classifier().ok()?.sparse_typical_values()
     }
 
-    /// The small facts behind the fitted attributes, which `inspect` would bury in coordinates.
     fn facts(&self) -> String {
-        json(&match &self.saved {
-            Saved::Classifier(model) => {
-                let classifier = model.classifier();
-                serde_json::json!({
-                    "preset": model.preset(),
-                    "k": classifier.k(),
-                    "m": classifier.m(),
-                    "held_out_accuracy": model.held_out_accuracy(),
-                    "threshold": model.threshold(),
-                    "importance": model.importance(),
-                    "prototype_classes": classifier.classes(),
-                    "prototype_shares": model.shares(),
-                })
-            }
-            Saved::Clustering(model) => {
-                let fit = model.clustering();
-                let linkage = match fit.method() {
-                    icc_knn::Method::Agglomerative(linkage) => Some(linkage.name()),
-                    _ => None,
-                };
-                let merges = fit.merges().into_iter().flatten();
-                let merges = merges.map(|it| (it.left, it.right, it.height, it.size));
-                serde_json::json!({
-                    "method": fit.method().name(),
-                    "linkage": linkage,
-                    "scale": model.encoding().scaling().to_string(),
-                    "unit": model.encoding().unit(),
-                    "m": fit.m(),
-                    "iterations": fit.iterations(),
-                    "converged": fit.converged(),
-                    "objective": model.objective(),
-                    "covariances": fit.covariances(),
-                    "column_weights": fit.column_weights(),
-                    "merges": Vec::from_iter(merges),
-                })
-            }
-        })
+        json(&facts(&self.saved))
     }
 
     fn inspect(&self) -> String {
@@ -302,9 +288,9 @@ impl Model {
 
 impl Model {
     pub fn new(saved: Saved) -> Self {
-        let mut codes = saved.encoding().codes().iter();
+        let mut fields = saved.schema().features.iter();
         Self {
-            has_categories: codes.any(|code| matches!(code, Code::Category(_))),
+            has_only_numbers: fields.all(|field| field.kind == Kind::Number),
             width: saved.classes().len(),
             saved,
         }

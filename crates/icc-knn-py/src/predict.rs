@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ffi::CString, ops::Range};
 
 use icc_knn::{Error, Predictions, Result, Saved, encoding::CellCounts};
-use icc_table::{SparseMatrix, Table};
+use icc_table::{Kind, SparseMatrix, Table};
 use pyo3::{exceptions::PyUserWarning, prelude::*};
 use rayon::prelude::*;
 
@@ -77,10 +77,10 @@ impl Model {
         Ok(out)
     }
 
-    /// A matrix stays as it is, if it has the inputs in order and none stands for a category.
+    /// A matrix stays as it is, if it has the inputs in order and all stand for plain numbers.
     fn input<'a>(&'a self, rows: FeatureView<'a>) -> Result<Input<'a>> {
         let is_plain = |names: Option<&[String]>| {
-            !self.has_categories && names.is_none_or(|names| names == self.inputs())
+            self.has_only_numbers && names.is_none_or(|names| names == self.inputs())
         };
         Ok(match (rows, &self.saved) {
             (FeatureView::Matrix(matrix, names), _) if is_plain(names) => Input::Matrix(matrix),
@@ -93,11 +93,15 @@ impl Model {
 
     /// The model's features, in their order.
     pub fn table_of(&self, rows: FeatureView<'_>) -> Result<Table> {
-        let table = match rows {
+        let (is_frame, columns) = (matches!(rows, FeatureView::Frame(_)), rows.shape().1);
+        let mut table = match rows {
             FeatureView::Matrix(matrix, None) => matrix.table(self.inputs())?,
             FeatureView::Sparse(matrix, None) => Table::from_sparse_named(&matrix, self.inputs())?,
             named => named.table()?,
         };
+        if !is_frame {
+            table = table.declaring(vec![Some(Kind::Number); columns]);
+        }
         Ok(match self.saved.schema().conform(&table)? {
             Cow::Owned(conformed) => conformed,
             Cow::Borrowed(_) => table,

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
-from . import _columns, _core, _inputs
+from . import _core, _frames, _inputs
 from ._arrays import is_matrix_of_floats
 from ._sparse import Sparse
 
@@ -61,8 +61,8 @@ class Estimator(BaseEstimator):
             rows: _inputs.Features = X
         elif records := _inputs.records(X):
             return _inputs.of_records(records, self._model.features())
-        elif has_names and (names := _inputs.column_names(X)):
-            return _inputs.features(self._without_extras(X, names))
+        elif isinstance(X := _frames.opened(X), _frames.Frame) and X.names and has_names:
+            return _inputs.of_frame(X, self._model.features(), self._model.inputs())
         else:
             rows = _inputs.features(X, self._takes_sparse)
         if _inputs.width(rows) != self.n_features_in_:
@@ -77,14 +77,18 @@ class Estimator(BaseEstimator):
             return rows
         return _inputs.renamed(rows, self._model.inputs())
 
-    def _without_extras(self, X: Any, names: list[str]) -> Any:
-        """Spares the conversion of other columns, unless one may be a near match."""
-        if names == self._model.inputs():
-            return X
-        needed, place = self._model.features(), {name: at for at, name in enumerate(names)}
-        if needed == names or not place.keys() >= set(needed):
-            return X
-        return _columns.select(X, [place[name] for name in needed])
+    def _feature_places(self, X: Any) -> tuple[list[int], int]:
+        """The place of each feature among the columns of `X` as `_rows` matches them, and their
+        number."""
+        if records := _inputs.records(X):
+            names = list(_inputs.keys_of(records))
+        else:
+            own = _inputs.column_names(X) if hasattr(self, "feature_names_in_") else None
+            names = own or self._model.inputs()
+        place = {name: at for at, name in enumerate(names)}
+        if place.keys() >= set(needed := self._model.features()):
+            return [place[name] for name in needed], len(names)
+        return self._model.places(names), len(names)
 
     def _per_input(self, per_feature: list[Any], absent: Any) -> list[Any]:
         """Spreads values for the columns that the model uses over all that it was given."""

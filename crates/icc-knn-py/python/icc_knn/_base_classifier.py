@@ -1,6 +1,7 @@
 """How both classifiers answer."""
 
 import json
+import warnings
 from os import PathLike
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
-from . import _core, _labels
+from . import _core, _frames, _inputs, _labels
 from ._base import Estimator
+from ._report import Report
 
 _FLAGS = np.dtype([("ambiguous", bool), ("unfamiliar", bool), ("incomplete", bool)])
 
@@ -61,16 +63,28 @@ class Classifier(ClassifierMixin, Estimator):
         return list(explanations)
 
     def shap_values(self, X: Any) -> NDArray[np.float64]:
-        """Shapley values of shape (n_samples, n_features, n_classes), as SHAP's plots take them.
+        """Shapley values of shape (n_samples, n_columns, n_classes), as SHAP's plots take them.
 
-        Over the features, they add up to `predict_proba(X) - expected_value_`.
+        The columns are those of `X`, in its order, with zeros for any that the model does not use.
+        Over them, the values add up to `predict_proba(X) - expected_value_`.
         """
-        model = self._fitted()
-        values = model.shapley_values(self._rows(X), self.n_jobs)
-        values = values.reshape(-1, len(model.features()), len(self._labels))
-        # A column that was left out as constant takes the zeros that are appended.
-        places = self._per_input(list(range(values.shape[1])), -1)
-        return self._per_class(np.pad(values, ((0, 0), (0, 1), (0, 0)))[:, places])
+        model, X = self._fitted(), _frames.opened(X)
+        used = model.shapley_values(self._rows(X), self.n_jobs)
+        places, columns = self._feature_places(X)
+        used = used.reshape(-1, len(places), len(self._labels))
+        values = np.zeros((len(used), columns, len(self._labels)))
+        values[:, places] = used
+        return self._per_class(values)
+
+    def evaluate(self, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None) -> Report:
+        """Judges this model on labelled rows, as `icc-knn evaluate --model` does.
+
+        Nothing is fitted. Rows of a class that the model does not know count as wrong. Rows with
+        the same value in `groups` are not taken for independent in the intervals.
+        """
+        model, weights = self._fitted(), _inputs.weights(sample_weight, np.float64)
+        data = self._rows(X), _labels.encode(y)[1], weights, _labels.optional_groups(groups)
+        return evaluation_report(*_core.evaluate_model(model, data, self.n_jobs))
 
     @property
     def expected_value_(self) -> NDArray[np.float64]:
@@ -120,3 +134,11 @@ class Classifier(ClassifierMixin, Estimator):
         places = np.array([place[name] for name in _labels.names(_labels.of_model(model))])
         self.classes_, self._labels = classes, classes[places]
         self._places = None if np.array_equal(places, range(len(classes))) else places
+
+
+def evaluation_report(page: str, summary: str) -> Report:
+    """Raises the evaluation's warnings where its caller was called."""
+    report = Report(page, json.loads(summary))
+    for warning in report.summary["warnings"]:
+        warnings.warn(warning, stacklevel=3)
+    return report

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from . import _core, _inputs, _labels
+from . import _core, _frames, _inputs, _labels
 from ._base import Estimator
 from ._report import Report
 
@@ -48,6 +48,7 @@ class Clusterer(TransformerMixin, ClusterMixin, Estimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Clusters an array or a frame. Weight 0 deletes a row and 2 repeats it; `y` is unused."""
+        X = _frames.opened(X)
         rows = _inputs.features(X)
         data = rows, _inputs.weights(sample_weight, np.float32), None
         fitted, labels = _core.cluster(data, self._fit_settings(_inputs.width(rows)))

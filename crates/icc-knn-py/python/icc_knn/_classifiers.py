@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +14,26 @@ from scipy.sparse import csr_array
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, TransformerTags
 
-from . import _core, _inputs, _labels
-from ._base_classifier import Classifier
+from . import _core, _frames, _inputs, _labels
+from ._base_classifier import Classifier, evaluation_report
 from ._base_clusterer import distance_names
 from ._report import Report
 from ._sparse import Sparse
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+
+class _Threshold(dict[Any, float]):
+    """Refuses a change in place, which the model would not hear of."""
+
+    def __setitem__(self, *_: Any, **__: Any) -> None:
+        raise TypeError("assign a whole dict, as in model.threshold_ = {label: 0.3}")
+
+    update = __setitem__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 @dataclass(eq=False, repr=False)
@@ -83,13 +95,15 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     expected_value_ : ndarray of shape (n_classes,)
         The base of `shap_values`.
     threshold_ : dict or None
-        The class that has a threshold, with that threshold.
+        The class that has a threshold, with that threshold. Assigning to it changes the model's
+        predictions without a new fit, and sets `threshold` in place of `recall`.
     k_, m_ : int, float
         The number of prototypes that vote, and the vote's fuzzifier.
     held_out_accuracy_ : float or None
         Estimated during training, on rows that the prototypes were not fitted to.
     summary_ : dict or None
-        What `icc-knn train --json` prints. A model file does not keep it.
+        What `icc-knn train --json` prints. A model file does not keep it, and nor does a model
+        whose `threshold_` was changed.
     n_features_in_, feature_names_in_
     """
 
@@ -117,6 +131,23 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         Rows with the same value in `groups`, such as a patient's, are held out together.
         """
         return self._train(X, y, sample_weight, None, groups)
+
+    @property
+    def threshold_(self) -> dict[Any, float] | None:
+        """The class that has a threshold, with that threshold."""
+        if not (rule := self._fitted().threshold()):
+            return None
+        name, membership = rule
+        return _Threshold({self._labels.tolist()[self._model.classes().index(name)]: membership})
+
+    @threshold_.setter
+    def threshold_(self, wanted: Mapping[Any, float] | None) -> None:
+        model = self._fitted()
+        self._model = model.with_threshold(_class_share("threshold_", wanted, self.classes_))
+        self.threshold, self.recall = None if wanted is None else dict(wanted), None
+        if self._model.threshold() != model.threshold():
+            # Its held-out figures were those of the old threshold's predictions.
+            self.summary_: dict[str, Any] | None = None
 
     def transform(self, X: Any) -> NDArray[np.float32]:
         """Each row's place in the learnt space, where near rows are alike for this task."""
@@ -150,11 +181,17 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     def _train(
         self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any = None
     ) -> Self:
+        X = _frames.opened(X)
         rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
-        data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)
+        data = (
+            rows,
+            coded,
+            _inputs.weights(sample_weight, np.float64),
+            _labels.optional_groups(groups),
+        )
         model, summary = _core.train(data, self._training_settings(classes), others)
         self._adopt_classifier(model, _inputs.column_names(X), classes)
-        self.summary_: dict[str, Any] | None = json.loads(summary)
+        self.summary_ = json.loads(summary)
         for warning in json.loads(summary)["warnings"]:
             warnings.warn(warning, stacklevel=3)
         return self
@@ -163,20 +200,14 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         settings = self._settings()
         if self.pca is not None:
             settings["pca"] = str(self.pca)
-        # A label is spelt as in `y`, where it may be True for 1.
-        own = {label: label for label in classes}
         for name in ("threshold", "recall"):
-            if (wanted := settings[name]) is not None:
-                if not isinstance(wanted, Mapping) or len(wanted) != 1:
-                    raise ValueError(f"{name} is {wanted!r}, but must be like {{label: 0.8}}")
-                [(label, share)] = wanted.items()
-                settings[name] = _labels.names([own.get(label, label)])[0], share
+            settings[name] = _class_share(name, settings[name], classes)
         if isinstance(self.class_weight, Mapping):
             factors = self.class_weight
             # A fold may lack a class. Only beside a class without a weight is that a mistake.
             if all(label in factors for label in classes):
                 factors = {label: factors[label] for label in classes}
-            names = _labels.names(own.get(label, label) for label in factors)
+            names = _class_names(factors, classes)
             settings["class_factors"] = list(zip(names, factors.values(), strict=True))
         return settings
 
@@ -192,10 +223,6 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         self.k_: int = facts["k"]
         self.m_: float = facts["m"]
         self.held_out_accuracy_: float | None = facts["held_out_accuracy"]
-        self.threshold_: dict[Any, float] | None = None
-        if rule := facts["threshold"]:
-            label = self._labels.tolist()[model.classes().index(rule["class"])]
-            self.threshold_ = {label: rule["membership"]}
         self.summary_ = None
 
     def _prototypes(self, count: int) -> Any:
@@ -237,6 +264,7 @@ class FuzzyKNeighborsClassifier(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows of an array or a frame."""
+        X = _frames.opened(X)
         rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
         model = _core.keep_all_rows((rows, coded, None, None), self._settings())
         self._adopt_classifier(model, _inputs.column_names(X), classes)
@@ -258,20 +286,33 @@ def evaluate(
 
     The report has the accuracy with an interval, the confusion matrix, the calibration and, on the
     same stratified folds (five by default), simpler `baselines`. Rows with the same value in
-    `groups` share a fold.
+    `groups` share a fold. To judge a fitted model on test rows, call its own `evaluate`.
     """
     if not isinstance(classifier, ICCKNNClassifier):
         raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
+    if classifier.__sklearn_is_fitted__():
+        warnings.warn(
+            "icc_knn.evaluate fits new models to these rows, and uses only the settings of the "
+            "fitted one; to judge that model itself, call its method evaluate(X, y)",
+            stacklevel=2,
+        )
     rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
     settings = classifier._training_settings(classes)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
-    data = rows, coded, _inputs.weights(sample_weight, np.float64), _groups(groups)
-    page, summary = _core.evaluate(data, settings)
-    report = Report(page, json.loads(summary))
-    for warning in report.summary["warnings"]:
-        warnings.warn(warning, stacklevel=2)
-    return report
+    data = rows, coded, _inputs.weights(sample_weight, np.float64), _labels.optional_groups(groups)
+    return evaluation_report(*_core.evaluate(data, settings))
 
 
-def _groups(groups: Any) -> _labels.Coded | None:
-    return None if groups is None else _labels.encode_groups(groups)
+def _class_names(labels: Iterable[Any], classes: NDArray[Any]) -> list[str]:
+    """A label is spelt as in `y`, where it may be True for 1."""
+    own = {label: label for label in classes}
+    return _labels.names(own.get(label, label) for label in labels)
+
+
+def _class_share(name: str, wanted: Any, classes: NDArray[Any]) -> tuple[str, float] | None:
+    if wanted is None:
+        return None
+    if not isinstance(wanted, Mapping) or len(wanted) != 1:
+        raise ValueError(f"{name} is {wanted!r}, but must be like {{label: 0.8}}")
+    [share] = wanted.values()
+    return _class_names(wanted, classes)[0], share

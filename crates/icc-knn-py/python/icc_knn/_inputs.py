@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
-from . import _columns, _sparse
+from . import _columns, _frames, _sparse
 from ._arrays import floats, is_matrix_of_floats, packed
-from ._labels import Coded
 
 # A matrix, a matrix and its columns' names, each column's name, kind and cells, or sparse rows.
 Features: TypeAlias = (
     NDArray[Any]
     | tuple[NDArray[Any], list[str]]
-    | list[tuple[str, str, NDArray[np.float64] | Coded]]
+    | list[tuple[str, str, _columns.Cells]]
     | _sparse.Sparse
 )
 RandomState: TypeAlias = int | np.random.RandomState | None
@@ -37,19 +36,25 @@ def features(X: Any, sparse: bool = False) -> Features:
                 "sklearn.decomposition.TruncatedSVD, or call toarray() on a narrow one"
             )
         return _sparse.rows(X)
-    names = column_names(X)
-    if _columns.frame_library(X):
-        if _columns.is_all_numbers(X):
-            matrix = floats(_columns.as_matrix(X))
-            return (matrix, names) if names else matrix
-        columns = _columns.of_frame(X)
-    else:
-        array = _array(X)
-        if array.dtype != object:
-            return array
-        columns = [_columns.of_objects(cells) for cells in array.T]
-    names = names or positional_names(len(columns))
-    return [(name, kind, cells) for name, (kind, cells) in zip(names, columns, strict=True)]
+    X = _frames.opened(X)
+    return _named(X.cells(None), X.names) if isinstance(X, _frames.Frame) else _named(_cells(X))
+
+
+def of_frame(frame: _frames.Frame, needed: list[str], inputs: list[str]) -> Features:
+    """Spares the conversion of other columns, unless one may be a near match."""
+    names = frame.names or []
+    if names not in (inputs, needed):
+        place = {name: at for at, name in enumerate(names)}
+        if place.keys() >= set(needed):
+            return _named(frame.cells([place[name] for name in needed]), needed)
+    return _named(frame.cells(None), names)
+
+
+def _named(cells: NDArray[Any] | list[_columns.Column], names: list[str] | None = None) -> Features:
+    if isinstance(cells, np.ndarray):
+        return (cells, names) if names else cells
+    names = names or positional_names(len(cells))
+    return [(name, *column) for name, column in zip(names, cells, strict=True)]
 
 
 def records(X: Any) -> Sequence[Mapping[Any, Any]] | None:
@@ -63,12 +68,12 @@ def records(X: Any) -> Sequence[Mapping[Any, Any]] | None:
 
 def of_records(rows: Sequence[Mapping[Any, Any]], needed: list[str]) -> Features:
     """A key that only some rows have is missing in the others."""
-    keys = {str(key): key for row in rows for key in row}
+    keys = keys_of(rows)
     # Other keys are passed on only if one may be a near match.
     names = needed if keys.keys() >= set(needed) else list(keys)
     if not names:
         raise ValueError(f"the dictionary is empty; give it the keys {needed}")
-    columns: list[tuple[str, str, NDArray[np.float64] | Coded]] = []
+    columns: list[tuple[str, str, _columns.Cells]] = []
     for name in names:
         cells = [row.get(keys[name]) for row in rows]
         if any(isinstance(cell, list | tuple | Mapping | np.ndarray) for cell in cells):
@@ -77,36 +82,36 @@ def of_records(rows: Sequence[Mapping[Any, Any]], needed: list[str]) -> Features
                     f"{name!r} holds several values; give one dictionary per row, or a data frame"
                 )
             cells = [None] * len(rows)
-        columns.append((name, *_columns.of_objects(np.fromiter(cells, object, len(cells)))))
+        columns.append((name, *_columns.of_objects(cells)))
     return columns
 
 
-def _array(X: Any) -> NDArray[Any]:
-    """Floats, or objects if there is any text."""
+def keys_of(rows: Sequence[Mapping[Any, Any]]) -> dict[str, Any]:
+    """Each key of some rows by its name, in the order in which a frame of them would have it."""
+    return {str(key): key for row in rows for key in row}
+
+
+def _cells(X: Any) -> NDArray[Any] | list[_columns.Column]:
+    """The floats of an array or of nested lists, or its columns if there is any text or time."""
     if isinstance(X, np.ma.MaskedArray):
-        X = np.ma.filled(X.astype(np.float64), np.nan)
+        X = X if X.dtype.kind in "OmM" else X.astype(np.float64)
+        X = np.where(X.mask, np.array(None, X.dtype), X.data)
     array: NDArray[Any] = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-    if array.dtype.kind in "UT":
-        return np.array(X, object)
-    if array.dtype == object:
-        return array
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind in "biuf":
+        return floats(array)
+    if array.dtype.kind not in "OUTmM":
         raise ValueError(f"X has the type {array.dtype}; give numbers, or a data frame")
-    return floats(array)
+    if isinstance(X, list | tuple):
+        # NumPy would give all cells one type, and so make text or durations of numbers.
+        return [_columns.of_objects(cells) for cells in zip(*X, strict=True)]
+    convert = _columns.of_times if array.dtype.kind in "mM" else _columns.of_objects
+    return [convert(cells) for cells in array.T]
 
 
 def column_names(X: Any) -> list[str] | None:
     """A frame's column names as text, unless they only count the columns from 0."""
-    if not _columns.frame_library(X):
-        return None
-    given = _columns.names(X)
-    if given == list(range(len(given))):
-        return None
-    names = [str(name) for name in given]
-    if len(set(names)) < len(names):
-        twin = next(name for name in names if names.count(name) > 1)
-        raise ValueError(f"two columns are called {twin!r}; give each its own name")
-    return names
+    X = _frames.opened(X)
+    return X.names if isinstance(X, _frames.Frame) else None
 
 
 def positional_names(count: int) -> list[str]:

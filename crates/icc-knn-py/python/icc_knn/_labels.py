@@ -46,6 +46,10 @@ def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
     return codes, names(encoder.classes_), encoder.classes_.dtype.kind
 
 
+def optional_groups(groups: Any) -> Coded | None:
+    return None if groups is None else encode_groups(groups)
+
+
 def is_missing(cell: Any) -> bool:
     """Whether a cell is `None`, NaN or pandas' `NA`."""
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)

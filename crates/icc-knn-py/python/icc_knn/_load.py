@@ -22,7 +22,7 @@ def load(path: str | PathLike[str]) -> Any:
 
     The result is a fitted `ICCKNNClassifier` or clusterer. Unlike a pickle, the file holds no code
     and outlasts upgrades. Labels keep their type and order. Parameters that only steered the fit
-    come back as their defaults.
+    come back as their defaults, but a threshold comes back as `threshold`.
     """
     model = _core.Model.load(path)
     facts, inputs = json.loads(model.facts()), model.inputs()
@@ -30,6 +30,7 @@ def load(path: str | PathLike[str]) -> Any:
     if "method" not in facts:
         classifier = ICCKNNClassifier(facts["preset"])
         classifier._adopt_classifier(model, names, np.sort(_labels.of_model(model)))
+        classifier.threshold = classifier.threshold_ and dict(classifier.threshold_)
         return classifier
     clusterer: Clusterer = _CLUSTERERS[facts["method"]](len(model.classes()))
     clusterer.set_params(**{name: facts[name] for name in ("scale", "m", "linkage") if facts[name]})

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from . import _inputs
+from . import _frames, _inputs
 from ._base_clusterer import Clusterer, distance_names
 from ._clusterers import FuzzyCMeans
 from ._report import Report
@@ -77,6 +77,7 @@ class ClusterSweep(TransformerMixin, ClusterMixin, BaseEstimator):
         if not isinstance(self.estimator, Clusterer | None):
             raise TypeError(f"estimator must be a clusterer of icc_knn, not {self.estimator!r}")
         best: Clusterer = FuzzyCMeans() if self.estimator is None else clone(self.estimator)
+        X = _frames.opened(X)
         rows, overrides = _inputs.features(X), self.get_params(deep=False)
         (model, findings), report = best._analyse(rows, sample_weight, truth, **overrides)
         best._adopt(model, _inputs.column_names(X))

@@ -7,7 +7,7 @@ use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir, read::number_groups};
-use crate::{Error, Result};
+use crate::{Error, Model, Result};
 
 impl Dataset {
     /// Takes every column of `features` as a feature, with one label and perhaps one weight per
@@ -44,14 +44,7 @@ impl Dataset {
         if columns == 0 {
             return Err(icc_encoding::Error::NoFeatures.into());
         }
-        let per_row = format!("the number of rows, {rows}");
-        let weighed = weights.map_or(rows, <[f64]>::len);
-        Setting::Argument("the number of labels").require(
-            labels.len() == rows,
-            labels.len(),
-            &per_row,
-        )?;
-        Setting::Argument("the number of weights").require(weighed == rows, weighed, &per_row)?;
+        require_one_per_row(rows, labels, weights)?;
         let mut names = HashSet::new();
         if let Some(twin) = features
             .columns()
@@ -76,6 +69,28 @@ impl Dataset {
         dataset.summary.notes = notes;
         dataset.summary.warnings.extend(warnings);
         dataset.fit_for_training()
+    }
+
+    /// Takes labelled rows by the columns and classes of `model`, to [evaluate](Model::evaluate) it.
+    ///
+    /// # Errors
+    /// If the lengths differ, a weight is negative or not finite, or the table does not
+    /// [conform](Schema::conform).
+    pub fn for_model(
+        model: &Model,
+        table: &Table,
+        labels: &Text,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        require_one_per_row(table.rows(), labels, weights)?;
+        let schema = model.schema();
+        let mut reservoir = Reservoir::new(usize::MAX, 0);
+        let features = schema.conform(table)?.into_owned();
+        reservoir.add(features, schema.features.len(), labels, weights)?;
+        let mut dataset = reservoir.into_dataset(schema.clone(), "the table")?;
+        dataset.spell_classes_as(model.classes());
+        dataset.summary.describe(&dataset.features);
+        Ok(dataset)
     }
 
     /// Keeps the rows of each group in one fold. `groups` has one cell for each row that was given.
@@ -151,6 +166,13 @@ impl Dataset {
     ) -> Result<Self> {
         Self::from_rows(&row_after_row(matrix), matrix.ncols(), labels)
     }
+}
+
+fn require_one_per_row(rows: usize, labels: &Text, weights: Option<&[f64]>) -> Result<()> {
+    let per_row = format!("the number of rows, {rows}");
+    let (labelled, weighed) = (labels.len(), weights.map_or(rows, <[f64]>::len));
+    Setting::Argument("the number of labels").require(labelled == rows, labelled, &per_row)?;
+    Ok(Setting::Argument("the number of weights").require(weighed == rows, weighed, &per_row)?)
 }
 
 pub(crate) fn row_after_row<T: Copy + Into<f64>, R: Dim, C: Dim>(

@@ -60,6 +60,12 @@ impl Model {
         Ok(self)
     }
 
+    /// Predicts the class of largest membership again.
+    pub fn without_threshold(mut self) -> Self {
+        self.parts.decision = None;
+        self
+    }
+
     /// The class that has a threshold, and that threshold.
     pub fn threshold(&self) -> Option<ThresholdView> {
         self.parts.decision.map(|it| it.view(self.classes(), None))

@@ -1,0 +1,160 @@
+"""Data frames: pandas' own, and those of any library that speaks Arrow."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _columns, _core
+from ._arrays import floats
+from ._labels import is_missing
+
+
+class Frame(ABC):
+    """A frame whose names are known, and whose cells are converted on demand."""
+
+    def __init__(self, given: list[Any]) -> None:
+        # The columns' names as text, unless they only count the columns from 0.
+        self.names = None if given == list(range(len(given))) else [str(name) for name in given]
+        if self.names and len(set(self.names)) < len(self.names):
+            twin = next(name for name in self.names if self.names.count(name) > 1)
+            raise ValueError(f"two columns are called {twin!r}; give each its own name")
+
+    @abstractmethod
+    def cells(self, places: list[int] | None) -> NDArray[Any] | list[_columns.Column]:
+        """Some columns, or all. Numbers alone may come as one matrix, which is much quicker."""
+
+
+def opened(X: Any) -> Any:
+    """A `Frame` if `X` is a frame, and otherwise `X`. A stream can be opened only once."""
+    kind = type(X)
+    for base in kind.__mro__:
+        if base.__name__ == "DataFrame":
+            library = base.__module__.partition(".")[0]
+            if library == "pandas":
+                return _Pandas(X)
+            if library == "polars":
+                return _of_polars(X)
+    speaks_arrow = hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__")
+    # What has one type is a series or an array, and is left to NumPy.
+    return _Arrow(X) if speaks_arrow and not hasattr(kind, "dtype") else X
+
+
+class _Arrow(Frame):
+    def __init__(self, table: Any) -> None:
+        names, self._columns = _core.arrow_columns(table)
+        super().__init__(names)
+
+    def cells(self, places: list[int] | None) -> list[_columns.Column]:
+        columns = self._columns if places is None else [self._columns[at] for at in places]
+        return [("arrow", column) for column in columns]
+
+
+class _Polars(Frame):
+    def __init__(self, frame: Any, names: list[str], dtypes: list[Any]) -> None:
+        self._frame, self._dtypes = frame, dtypes
+        super().__init__(names)
+
+    def cells(self, places: list[int] | None) -> NDArray[Any] | list[_columns.Column]:
+        frame, dtypes = self._frame, self._dtypes
+        if places is not None:
+            frame, dtypes = frame[:, places], [dtypes[at] for at in places]
+        if dtypes and all(it.is_integer() or it.is_float() for it in dtypes):
+            return floats(frame.to_numpy())
+        return _Arrow(_with_arrow_types(frame, dtypes)).cells(None)
+
+
+def _of_polars(frame: Any) -> Frame:
+    names, dtypes = frame.columns, frame.dtypes
+    # Structs and pandas' stored index make the columns differ from those that Polars lists.
+    if "__index_level_0__" in names or any(type(it).__name__ == "Struct" for it in dtypes):
+        return _Arrow(_with_arrow_types(frame, dtypes))
+    return _Polars(frame, names, dtypes)
+
+
+def _with_arrow_types(frame: Any, dtypes: list[Any]) -> Any:
+    """Polars exports a few of its types in ways of its own, which Arrow's readers refuse."""
+    import polars as pl
+
+    def standard(dtype: Any) -> Any:
+        kind = type(dtype).__name__
+        if kind == "Struct":
+            return pl.Struct({field.name: standard(field.dtype) for field in dtype.fields})
+        if kind in ("List", "Array"):
+            return pl.List(standard(dtype.inner))
+        return pl.Float64 if kind in ("Int128", "UInt128", "Null") else dtype
+
+    for at, dtype in enumerate(dtypes):
+        if type(dtype).__name__ == "Object":
+            series = frame.to_series(at)
+            cells = [None if is_missing(cell) else _columns.spelt(cell) for cell in series]
+            frame = frame.with_columns(pl.Series(series.name, cells, pl.String))
+        elif (wanted := standard(dtype)) is not dtype:
+            frame = frame.with_columns(frame.to_series(at).cast(wanted))
+    return frame
+
+
+class _Pandas(Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        super().__init__(np.asarray(frame.columns, object).tolist())
+
+    def cells(self, places: list[int] | None) -> NDArray[Any] | list[_columns.Column]:
+        frame = self._frame if places is None else self._frame.iloc[:, places]
+        arrays = list(_pandas_arrays(frame))
+        if arrays and all(map(_is_plain, arrays)):
+            # pandas can turn integers to floats as it copies.
+            return floats(frame.to_numpy(None if arrays[0].dtype.kind == "f" else np.float64))
+        names = np.asarray(frame.columns, object)
+        return [_of_pandas(name, cells) for name, cells in zip(names, arrays, strict=True)]
+
+
+def _pandas_arrays(frame: Any) -> Iterable[Any]:
+    """Each column's array. Making a `Series` of each takes longer than answering a row."""
+    if hasattr(type(frame), "_iter_column_arrays"):
+        return frame._iter_column_arrays()  # type: ignore[no-any-return]
+    return (series.values for _, series in frame.items())
+
+
+def _is_plain(cells: Any) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
+
+
+def _of_pandas(name: Any, cells: Any) -> _columns.Column:
+    if _is_plain(cells):
+        return "number", _columns.numbers(cells)
+    if cells.dtype.name == "category":
+        codes, levels = cells.codes, cells.categories
+        if len(codes) < len(levels):
+            # A few rows do not pay for every category.
+            codes, levels = np.where(codes < 0, -1, np.arange(len(codes))), levels.array[codes]
+        return "category", _columns.coded(codes, np.asarray(levels, object))
+    if str(getattr(cells.dtype, "storage", "")).startswith("pyarrow"):
+        chunks = cells.__arrow_array__()
+        # Before pyarrow 16, such a column has only pandas' methods.
+        if hasattr(chunks, "__arrow_c_stream__"):
+            return "arrow", _core.ArrowColumn(str(name), chunks)
+
+    import pandas as pd
+
+    content = pd.api.types.infer_dtype(cells)
+    if content in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        return "number", _columns.numbers(pd.Series(cells).to_numpy(np.float64, na_value=np.nan))
+    if cells.dtype.kind in "mM":
+        # With a zone, the array of times is in UTC.
+        return _columns.of_times(np.asarray(cells, getattr(cells.dtype, "base", None)))
+    if content in ("datetime", "date"):
+        return _columns.of_times(pd.to_datetime(cells, utc=True).tz_localize(None).to_numpy())
+    if content == "timedelta":
+        return _columns.of_times(pd.to_timedelta(cells).to_numpy())
+    if content == "complex":
+        raise ValueError(
+            f"column {name!r} has the type {cells.dtype}; convert it to numbers, dates or text, "
+            "or drop it"
+        )
+    codes, levels = pd.factorize(cells)
+    if content == "string":
+        return "text", _columns.coded(codes, levels)
+    return _columns.spread(_columns.of_objects(levels), codes)
