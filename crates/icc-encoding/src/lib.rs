@@ -30,7 +30,7 @@ pub use self::{
     number::NumberCode,
     running::{ColumnTotals, RunningFit},
     spool::Spool,
-    stream::{carried_fields, for_each_batch},
+    stream::{carried_fields, for_each_batch, for_each_batch_with_faults},
 };
 use self::{error::Result, statistics::Sample};
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use icc_kernels::{Interrupted, Monitor};
-use icc_table::{Error, Field, Kind, Reader, Schema, Table};
+use icc_table::{Batch, Batches, Error, Field, Kind, Reader, Schema, Table};
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -19,14 +19,43 @@ pub fn for_each_batch<E: From<Error> + From<Interrupted> + Send>(
     fields: &[Field],
     monitor: &Monitor,
     stage: &'static str,
-    mut visit: impl FnMut(Table) -> Result<(), E> + Send,
+    visit: impl FnMut(Table) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let mut batches = reader.batches(fields);
-    let mut next = batches.next();
+    pass(reader.batches(fields), Batches::next, monitor, stage, visit)
+}
+
+/// The same, but rows that cannot be read come with their batch, and are no error.
+///
+/// # Errors
+/// As for [`for_each_batch`].
+pub fn for_each_batch_with_faults<E: From<Error> + From<Interrupted> + Send>(
+    reader: &Reader,
+    fields: &[Field],
+    monitor: &Monitor,
+    stage: &'static str,
+    visit: impl FnMut(Batch) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    pass(
+        reader.batches(fields),
+        Batches::next_with_faults,
+        monitor,
+        stage,
+        visit,
+    )
+}
+
+fn pass<'a, T: Send, E: From<Error> + From<Interrupted> + Send>(
+    mut batches: Batches<'a>,
+    read: fn(&mut Batches<'a>) -> Option<Result<T, Error>>,
+    monitor: &Monitor,
+    stage: &'static str,
+    mut visit: impl FnMut(T) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    let mut next = read(&mut batches);
     while let Some(batch) = next.transpose()? {
         let done = (batches.progress() * PROGRESS_STEPS as f64) as u64;
         let visited;
-        (visited, next) = rayon::join(|| visit(batch), || batches.next());
+        (visited, next) = rayon::join(|| visit(batch), || read(&mut batches));
         visited?;
         monitor.report(stage, done, PROGRESS_STEPS)?;
     }

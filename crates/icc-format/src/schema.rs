@@ -13,10 +13,18 @@ record!(struct Schema for icc_table::Schema {
     names: Vec<String>,
     spelling: Spelling,
 });
-record!(struct Field for icc_table::Field { name: String, kind: Kind, index: usize, notation: Notation });
+record!(struct Field for icc_table::Field {
+    name: String,
+    kind: Kind,
+    index: usize,
+    notation: Notation,
+    words: Vec<String>,
+});
 
 // Released formats have the records below too, so they may only gain variants, at the end.
-record!(enum Notation for icc_table::Notation { Plain, Unit(unit: String), Clock, Truth, YearsFrom(year: u32) });
+record!(enum Notation for icc_table::Notation {
+    Plain, Unit(unit: String), Clock, Truth, YearsFrom(year: u32), ClockDigits(digits: u32),
+});
 record!(enum ValueType for icc_table::ValueType { Text, Integer, Number, Truth });
 record!(enum Kind for icc_table::Kind { Number, Date, Category, Label, Verbatim, Nominal, Tick });
 record!(enum FrontEnd for icc_table::FrontEnd { Octagon, Pixels });

@@ -25,6 +25,8 @@ const VOTERS_NAMED: usize = 3;
 /// A share that would print as zero.
 const NEGLIGIBLE_VOTE: f32 = 5e-5;
 
+const UNREADABLE: &str = "unreadable";
+
 const JSON_PIECE_ROWS: usize = 256;
 
 /// The carried columns, and then our own.
@@ -39,6 +41,8 @@ pub struct Layout {
 /// Some consecutive rows of output.
 pub struct AnswerBatch<'a> {
     pub carried: &'a [Column],
+    /// The rows that have their carried cells and nothing else, in order.
+    pub unreadable: &'a [usize],
     pub predictions: &'a Predictions,
     pub explanations: Option<&'a [Explanation<'a>]>,
     pub similar: Option<&'a [Vec<SimilarCase<'a>>]>,
@@ -68,7 +72,7 @@ impl Layout {
     }
 
     pub fn write_json(&self, output: &mut dyn Write, rows: &AnswerBatch<'_>) -> io::Result<()> {
-        let all = (0..rows.predictions.len()).into_par_iter();
+        let all = (0..rows.len()).into_par_iter();
         let pieces = all.fold_chunks(JSON_PIECE_ROWS, Vec::new, |mut lines, row| {
             self.put_json(&mut lines, rows, row)
                 .expect("JSON in memory");
@@ -92,6 +96,12 @@ impl Layout {
         for ((name, _), column) in self.header.0.iter().zip(rows.carried) {
             object.serialize_entry(name, &carried_cell(column, row))?;
         }
+        let Some(row) = rows.among_answered(row) else {
+            for (name, _) in &self.header.0[rows.carried.len()..] {
+                object.serialize_entry(name, &(name == ANSWER[2]).then_some(UNREADABLE))?;
+            }
+            return object.end();
+        };
         let answer = rows.predictions.get(row);
         let if_answered = |fraction: f32| answer.class.map(|_| fraction);
         object.serialize_entry(ANSWER[0], &answer.class)?;
@@ -114,9 +124,31 @@ impl Layout {
 }
 
 impl AnswerBatch<'_> {
+    fn len(&self) -> usize {
+        self.predictions.len() + self.unreadable.len()
+    }
+
+    /// The position of a row among the predictions, unless it is unreadable.
+    fn among_answered(&self, row: usize) -> Option<usize> {
+        let skipped = self.unreadable.binary_search(&row).err();
+        skipped.map(|skipped| row - skipped)
+    }
+
+    fn put_unreadable(&self, line: &mut Cells) {
+        line.text("");
+        line.fraction(f32::NAN);
+        line.text(UNREADABLE);
+        (self.predictions.classes().iter()).for_each(|_| line.fraction(f32::NAN));
+        let explained = self.explanations.map_or(0, |_| EXPLANATION.len());
+        (0..explained + self.similar.iter().len()).for_each(|_| line.text(""));
+    }
+
     pub fn write(&self, table: &mut TableWriter, output: &mut Output) -> io::Result<()> {
-        table.write(output, self.predictions.len(), |row, line| {
+        table.write(output, self.len(), |row, line| {
             put_carried(line, self.carried, row);
+            let Some(row) = self.among_answered(row) else {
+                return self.put_unreadable(line);
+            };
             put_answer(line, self.predictions.get(row));
             if let Some(explanations) = self.explanations {
                 put_explanation(line, &explanations[row]);

@@ -13,7 +13,7 @@ pub const BAD_USAGE: u8 = 2;
 #[error("{0}")]
 pub struct Usage(pub &'static str);
 
-pub fn report(error: anyhow::Error) -> u8 {
+pub fn report(error: anyhow::Error, terms: Terms) -> u8 {
     let error = unified(error);
     if io_kind(&error) == Some(io::ErrorKind::BrokenPipe) {
         return 0;
@@ -23,7 +23,7 @@ pub fn report(error: anyhow::Error) -> u8 {
     let _ = writeln!(
         io::stderr(),
         "error: {}",
-        terminal_safe(&message.worded(Terms::COMMAND))
+        terminal_safe(&message.worded(terms))
     );
     let is_usage = error.is::<Usage>() || error.downcast_ref().is_some_and(Error::is_bad_setting);
     if is_usage { BAD_USAGE } else { BAD_INPUT }

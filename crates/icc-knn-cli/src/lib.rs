@@ -6,15 +6,17 @@ mod commands;
 mod failure;
 mod parts;
 mod print;
+mod remedies;
 mod report;
 mod session;
 mod stdin;
+mod totals;
 mod training;
 mod unlabelled;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::{
     commands::Command,
@@ -42,8 +44,13 @@ Exit status: 0 done, 1 bad input or failed I/O, 2 bad usage.";
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
-        Ok(cli) => cli,
+    let mut command = Cli::command();
+    let parsed = command.try_get_matches_from_mut(args).and_then(|matches| {
+        let terms = remedies::accepted(&command, &matches);
+        Ok((Cli::from_arg_matches(&matches)?, terms))
+    });
+    let (cli, terms) = match parsed {
+        Ok(parsed) => parsed,
         Err(usage) => {
             // Help and the version arrive here too. If they cannot be printed, nothing can.
             let _ = usage.print();
@@ -54,6 +61,6 @@ pub fn run(args: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
             };
         }
     };
-    let outcome = Session::run(&cli.session, |session| cli.command.run(session));
-    outcome.map_or_else(failure::report, |()| 0)
+    let outcome = Session::run(&cli.session, terms, |session| cli.command.run(session));
+    outcome.map_or_else(|error| failure::report(error, terms), |()| 0)
 }

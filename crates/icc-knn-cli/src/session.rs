@@ -49,6 +49,8 @@ pub struct SessionArgs {
 pub struct Session {
     pub seed: u64,
     pub json: bool,
+    /// The words for the remedies that this command line accepts.
+    pub terms: Terms,
     quiet: bool,
     started: Instant,
     bar: ProgressBar,
@@ -56,11 +58,16 @@ pub struct Session {
 
 impl Session {
     /// Runs `command` on a thread pool of its own, so that a host program's pool is left alone.
-    pub fn run(args: &SessionArgs, command: impl FnOnce(&Self) -> Result<()> + Send) -> Result<()> {
+    pub fn run(
+        args: &SessionArgs,
+        terms: Terms,
+        command: impl FnOnce(&Self) -> Result<()> + Send,
+    ) -> Result<()> {
         let style = ProgressStyle::with_template("{msg:18} {bar:40} {percent:>3}%  {elapsed}")?;
         let session = Self {
             seed: args.seed,
             json: args.json,
+            terms,
             quiet: args.quiet,
             started: Instant::now(),
             bar: ProgressBar::new(1).with_style(style),
@@ -91,7 +98,7 @@ impl Session {
 
     pub fn warn(&self, warnings: &[Warning]) {
         for warning in warnings {
-            let words = warning.message().worded(Terms::COMMAND);
+            let words = warning.message().worded(self.terms);
             self.tell(&wrapped("warning: ", &words));
         }
     }

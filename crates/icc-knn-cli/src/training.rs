@@ -46,7 +46,10 @@ pub struct DataArgs {
 impl DataArgs {
     pub fn options(self, session: &Session) -> DataOptions {
         DataOptions {
-            read: stdin::attached(&self.read),
+            read: ReadOptions {
+                terms: session.terms,
+                ..stdin::attached(&self.read)
+            },
             label: self.label,
             features: self.columns.features,
             ignore: self.columns.ignore,

@@ -64,15 +64,17 @@ impl InputArgs {
         numbers_only: bool,
     ) -> Result<(Data<'a>, Reading)> {
         reserved.extend(self.truth.iter().chain(&self.weight).cloned());
-        let roles = reader.roles(&RoleOptions {
+        let options = RoleOptions {
             label: LabelChoice::None,
             features: self.columns.features.clone(),
             ignore: self.columns.ignore.clone(),
             categorical: self.columns.categorical.clone(),
             reserved,
             numbers_only,
+        };
+        let (mut data, roles) = reader.with_roles(&options, |roles| {
+            anyhow::Ok((Data::from_reader(reader, roles.schema.clone())?, roles))
         })?;
-        let mut data = Data::from_reader(reader, roles.schema)?;
         if let Some(column) = &self.weight {
             data = data.weights_from(reader, &reader.field(column, Kind::Number)?)?;
         }

@@ -3,7 +3,7 @@
 use icc_knn::{Error, Setting};
 use icc_table::{Remedy, Terms};
 
-pub const TERMS: Terms = Terms(as_python);
+pub const TERMS: Terms = Terms::new(as_python);
 
 /// The message of an error, which calls a bad setting by its parameter.
 pub fn describe(error: &Error) -> String {

@@ -4,7 +4,7 @@ use crate::{Decimal, Remedy, Terms};
 
 impl Terms {
     /// The terms of `icc-knn`'s command line.
-    pub const COMMAND: Self = Self(as_option);
+    pub const COMMAND: Self = Self::new(as_option);
 }
 
 fn as_option(remedy: Remedy) -> Option<&'static str> {
@@ -19,6 +19,7 @@ fn as_option(remedy: Remedy) -> Option<&'static str> {
         Remedy::Decimal(Some(Decimal::Comma)) => "pass --decimal comma",
         Remedy::DateOrder => "say which with --dates day-first or --dates month-first",
         Remedy::Delimiter => "set --delimiter",
+        Remedy::NoQuotes => "pass --quote none if quotes are ordinary text",
         Remedy::Sheet => "--sheet chooses one",
         Remedy::Encoding => "name its encoding, as in --encoding windows-1252",
         Remedy::IndexBase => "say which with --index-base 0 or --index-base 1",

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    Column, Error, Field, Kind, Result, Schema, Table, Values,
+    Column, Error, Field, Kind, Notation, Result, Schema, Table, Values,
     cells::{Clues, Markers, Sink, Spelling, is_formula_error, read_text},
     error::Fault,
     formats::memory,
@@ -56,6 +56,9 @@ fn suits(field: &Field, table: &Table, column: usize, markers: &Markers) -> bool
     let declared = table.declared(column).filter(|kind| kind.is_numeric());
     match (&table.columns()[column].values, field.kind) {
         _ if declared.is_some_and(|kind| kind != field.kind) => false,
+        (Values::Numbers(numbers), _) if matches!(field.notation, Notation::ClockDigits(_)) => {
+            !numbers.iter().any(|&days| days >= 1.0)
+        }
         (Values::Numbers(numbers), Kind::Number) => {
             !(markers.has_numbers() && numbers.iter().any(|&number| markers.mark_number(number)))
         }
@@ -87,7 +90,12 @@ pub(crate) fn read_fields(table: &Table, fields: &[Field], spelling: &Spelling) 
         let name = field.name.clone();
         Ok(Column { name, values })
     };
-    Ok(table.with_columns(fields.iter().map(column).collect::<Result<_>>()?))
+    let mut errors = Vec::new();
+    let columns = fields
+        .iter()
+        .filter_map(|field| column(field).map_err(|it| errors.push(it)).ok());
+    let columns = columns.collect();
+    Error::of_all(errors).map(|()| table.with_columns(columns))
 }
 
 fn read_column(table: &Table, field: &Field, spelling: &Spelling) -> Result<Values> {

@@ -30,6 +30,8 @@ pub enum Error {
         /// What is wrong with it.
         problem: CellProblem,
     },
+    /// Several columns hold cells that cannot be read. This is the first fault of each.
+    Several(Vec<Error>),
     /// A file is laid out in a way that cannot be read, or passes a limit.
     Content {
         /// The file, with the line where it is known.
@@ -73,6 +75,7 @@ impl Error {
             } => problem
                 .message(value)
                 .at(&format!("{place}, column {}", quoted(column))),
+            Self::Several(errors) => describe_several(errors),
             Self::Content { place, problem } => problem.at(place),
             Self::Column { file, problem } => format!("{file}: {problem}").into(),
             Self::LabelNeeded { file, candidates } => {
@@ -83,6 +86,14 @@ impl Error {
                     .into()
             }
             Self::Shape(problem) => problem.into(),
+        }
+    }
+
+    /// Fails with all of `errors`, if there are any.
+    pub(crate) fn of_all(mut errors: Vec<Self>) -> Result<()> {
+        match errors.len() {
+            ..=1 => errors.pop().map_or(Ok(()), Err),
+            _ => Err(Self::Several(errors)),
         }
     }
 
@@ -158,6 +169,28 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// Each fault comes with its own corrections, and the options that they share come last.
+fn describe_several(errors: &[Error]) -> Message {
+    const SHOWN: usize = 20;
+    let (mut text, mut options) = (format!("there are {} faults", errors.len()), Vec::new());
+    for (number, error) in (1..).zip(errors.iter().take(SHOWN)) {
+        let mut message = error.message();
+        for option in message
+            .remedies
+            .extract_if(.., |it| !matches!(it, Remedy::Edit(_)))
+        {
+            if !options.contains(&option) {
+                options.push(option);
+            }
+        }
+        text += &format!(". ({number}) {message}");
+    }
+    if errors.len() > SHOWN {
+        text += &format!(". The other {} are not shown", errors.len() - SHOWN);
+    }
+    Message::new(text + "; instead of correcting a cell,", &options)
 }
 
 fn describe_candidates(candidates: &[String]) -> String {

@@ -2,16 +2,20 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
     sync::{Mutex, PoisonError},
 };
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{DecoderResult, Encoding};
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, ReadOptions, Result, limits, terminal_safe};
+use crate::{
+    Error, Message, ReadOptions, Remedy, Result, formats::lines::lines, limits, quoted,
+    terminal_safe,
+};
+
+const CHUNK_BYTES: usize = 1 << 18;
 
 /// A path as messages show it.
 pub(crate) fn display_name(path: &Path) -> String {
@@ -20,7 +24,7 @@ pub(crate) fn display_name(path: &Path) -> String {
 
 pub(crate) fn encoding_named(name: &str) -> Result<&'static Encoding, String> {
     Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
-        let name = crate::quoted(name);
+        let name = quoted(name);
         format!("there is no encoding {name}; give one such as windows-1252, latin1, macintosh, shift_jis or gbk")
     })
 }
@@ -124,19 +128,53 @@ impl Input {
     pub fn transcoded(self, encoding: Option<&str>) -> Result<Self> {
         let encoding = encoding.map(encoding_named).transpose();
         let encoding = encoding.map_err(|problem| Error::content(&self.name, problem))?;
+        let marked = Encoding::for_bom(&self.read_at(0, 3)?).map(|(marked, _)| marked);
         // The readers check UTF-8 themselves, and can name the cell at fault.
-        let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
-        if encoding.is_none() && !matches!(self.read_at(0, 2)?[..], [0xff, 0xfe] | [0xfe, 0xff]) {
+        let Some(encoding) = marked.or(encoding).filter(|&it| it != encoding_rs::UTF_8) else {
             return Ok(self);
+        };
+        let (mut decoder, mut file) = (encoding.new_decoder(), Self::scratch_file(&self.name)?);
+        // No byte becomes more than three, so each chunk is decoded in one call.
+        let mut text = vec![0; 4 * CHUNK_BYTES];
+        for offset in (0..self.len).step_by(CHUNK_BYTES) {
+            let is_last = offset + CHUNK_BYTES as u64 >= self.len;
+            let bytes = self.read_at(offset, CHUNK_BYTES)?;
+            let (result, _, length) =
+                decoder.decode_to_utf8_without_replacement(&bytes, &mut text, is_last);
+            file.write_all(&text[..length])
+                .map_err(Error::io(&self.name))?;
+            if result != DecoderResult::InputEmpty {
+                return Err(Self::new(&self.name, file)?.invalid_at_end(encoding)?);
+            }
         }
-        let (name, mut decoder) = (self.name.clone(), DecodeReaderBytesBuilder::new());
-        Self::spool(
-            &name,
-            decoder
-                .encoding(encoding)
-                .bom_override(true)
-                .build(self.into_file()?),
-        )
+        Self::new(&self.name, file)
+    }
+
+    /// The error for bytes that follow this text and are not in `encoding`.
+    fn invalid_at_end(&self, encoding: &'static Encoding) -> Result<Error> {
+        let (mut line, mut previous) = (1, 0);
+        for offset in (0..self.len).step_by(CHUNK_BYTES) {
+            for byte in self.read_at(offset, CHUNK_BYTES)? {
+                line += u64::from(byte == b'\r' || (byte == b'\n' && previous != b'\r'));
+                previous = byte;
+            }
+        }
+        let end = self.read_at(self.len.saturating_sub(30), 30)?;
+        let before = lines(&end)
+            .last()
+            .filter(|_| !matches!(previous, b'\r' | b'\n'));
+        let place = before.map_or("that start the line".to_owned(), |before| {
+            format!("after {}", quoted(&String::from_utf8_lossy(before)))
+        });
+        let problem = format!("the bytes {place} are not valid {}", encoding.name());
+        let problem = Message::new(
+            problem,
+            &[Remedy::Encoding, Remedy::Edit("save the file as UTF-8")],
+        );
+        Ok(Error::content(
+            format!("{}, line {line}", self.name),
+            problem,
+        ))
     }
 
     /// Up to `count` bytes from `offset`; fewer only at the end of the file.

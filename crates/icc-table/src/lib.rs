@@ -9,14 +9,16 @@
 //! use icc_table::{ReadOptions, Reader, RoleOptions};
 //!
 //! let reader = Reader::open("../../fixtures/iris.csv", &ReadOptions::default())?;
-//! let schema = reader.roles(&RoleOptions::default())?.schema;
-//! let features = reader.read(&schema.features)?;
+//! let features = reader.with_roles(&RoleOptions::default(), |roles| {
+//!     reader.read(&roles.schema.features)
+//! })?;
 //! assert_eq!((features.rows(), features.columns().len()), (150, 4));
 //! # Ok::<(), icc_table::Error>(())
 //! ```
 
 #[cfg(feature = "parquet")]
 pub mod arrow;
+mod batch;
 mod cells;
 #[cfg(feature = "clap")]
 mod command_terms;
@@ -31,6 +33,7 @@ mod names;
 mod options;
 mod origin;
 mod output;
+mod passes;
 mod pipe;
 mod reader;
 mod roles;
@@ -40,13 +43,15 @@ mod table;
 mod text;
 mod value;
 
+pub use batch::{Batch, Unreadable};
 pub use cells::{CellProblem, Notation, Spelling};
 pub use error::{Error, Result, listed, quoted};
 pub use message::{Message, Remedy, Terms};
-pub use options::{DateOrder, Decimal, Format, FrontEnd, ReadOptions};
+pub use options::{DateOrder, Decimal, Format, FrontEnd, Quote, ReadOptions};
 pub use output::{CellType, Cells, CsvLine, Output, TableWriter, terminal_safe, write_csv};
+pub use passes::Batches;
 pub use pipe::Pipe;
-pub use reader::{Batches, Reader};
+pub use reader::Reader;
 pub use roles::{LabelChoice, LeftOut, Reason, RoleOptions, Roles, Warning, label_warnings};
 pub use schema::{Field, Kind, Schema};
 pub use sparse::{SparseMatrix, SparseNumbers};

@@ -83,6 +83,16 @@ impl Schema {
             .collect()
     }
 
+    /// The numbers of columns that a file without names may have.
+    pub(crate) fn widths(&self) -> [usize; 3] {
+        let all = self.names.len();
+        [
+            self.features.len(),
+            all.saturating_sub(self.label.iter().len()),
+            all,
+        ]
+    }
+
     /// Without names, a file must hold the training columns, all but the label, or the features.
     fn positions_by_order(&self, file: &str, header: &Header) -> Result<HashMap<usize, usize>> {
         let label = self.label.as_ref().map(|label| label.index);

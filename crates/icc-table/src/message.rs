@@ -23,6 +23,8 @@ pub enum Remedy {
     DateOrder,
     /// State the separator.
     Delimiter,
+    /// Read quotes as ordinary text.
+    NoQuotes,
     /// Name a sheet.
     Sheet,
     /// State the text encoding.
@@ -39,14 +41,44 @@ pub enum Remedy {
     Shift,
 }
 
-/// A front end's words for the remedies that it has its own way to apply.
+/// A front end's words for the remedies that it can apply. The others are not offered.
 #[derive(Clone, Copy, Debug)]
-pub struct Terms(pub fn(Remedy) -> Option<&'static str>);
+pub struct Terms {
+    words: fn(Remedy) -> Option<&'static str>,
+    /// One bit for each of [`Remedy::OPTIONS`].
+    withheld: u32,
+}
+
+impl Terms {
+    /// `words` has none for a remedy that the front end lacks. An [edit](Remedy::Edit) needs none.
+    pub const fn new(words: fn(Remedy) -> Option<&'static str>) -> Self {
+        Self { words, withheld: 0 }
+    }
+
+    /// The same with only the remedies that `applies` to, given each with its words.
+    pub fn only(mut self, applies: impl Fn(Remedy, &str) -> bool) -> Self {
+        for (bit, remedy) in Remedy::OPTIONS.into_iter().enumerate() {
+            let stays = self
+                .word(remedy)
+                .is_some_and(|words| applies(remedy, words));
+            self.withheld |= u32::from(!stays) << bit;
+        }
+        self
+    }
+
+    fn word(self, remedy: Remedy) -> Option<&'static str> {
+        match (remedy, Remedy::OPTIONS.iter().position(|&it| it == remedy)) {
+            (Remedy::Edit(words), _) => Some(words),
+            (_, Some(bit)) if self.withheld >> bit & 1 == 1 => None,
+            _ => (self.words)(remedy),
+        }
+    }
+}
 
 /// Plain words throughout.
 impl Default for Terms {
     fn default() -> Self {
-        Self(|_| None)
+        Self::new(|remedy| Some(remedy.plain()))
     }
 }
 
@@ -58,6 +90,27 @@ impl PartialEq for Terms {
 }
 
 impl Remedy {
+    /// Those that one task of a front end may have, and another lack.
+    const OPTIONS: [Self; 17] = [
+        Self::MarkMissing,
+        Self::Ignore,
+        Self::Categorical,
+        Self::NameLabel,
+        Self::Decimal(None),
+        Self::Decimal(Some(Decimal::Point)),
+        Self::Decimal(Some(Decimal::Comma)),
+        Self::DateOrder,
+        Self::Delimiter,
+        Self::NoQuotes,
+        Self::Sheet,
+        Self::Encoding,
+        Self::IndexBase,
+        Self::RobustScaling,
+        Self::Threshold,
+        Self::NameTruth,
+        Self::Shift,
+    ];
+
     /// Words that suit any front end.
     pub fn plain(self) -> &'static str {
         match self {
@@ -71,6 +124,7 @@ impl Remedy {
             Self::Decimal(Some(Decimal::Comma)) => "state that the decimal mark is a comma",
             Self::DateOrder => "state the order of day and month",
             Self::Delimiter => "state the delimiter",
+            Self::NoQuotes => "have quotes read as ordinary text",
             Self::Sheet => "name a sheet",
             Self::Encoding => "state its encoding",
             Self::IndexBase => "state the index base",
@@ -100,10 +154,17 @@ impl Message {
 
     /// The whole message in a front end's terms.
     pub fn worded(&self, terms: Terms) -> String {
-        let words = |&remedy: &Remedy| terms.0(remedy).unwrap_or(remedy.plain());
-        let (text, remedies) = (&self.text, Vec::from_iter(self.remedies.iter().map(words)));
+        let remedies = self
+            .remedies
+            .iter()
+            .filter_map(|&remedy| terms.word(remedy));
+        let (text, remedies) = (&self.text, Vec::from_iter(remedies));
         let joint = if text.ends_with(',') { " " } else { "; " };
         match &remedies[..] {
+            // A clause that leads up to remedies goes with them.
+            [] if text.ends_with(',') => {
+                text.rsplit_once("; ").map_or(&**text, |it| it.0).to_owned()
+            }
             [] => text.clone(),
             [only] => format!("{text}{joint}{only}"),
             [others @ .., last] => format!("{text}{joint}{}, or {last}", others.join(", ")),

@@ -29,6 +29,13 @@ pub struct ReadOptions {
     )]
     pub delimiter: Option<u8>,
 
+    /// Whether a quote at the start of a cell encloses it, or is ordinary text
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "STYLE", value_enum, default_value_t, help_heading = HEADING)
+    )]
+    pub quote: Quote,
+
     /// Whether the first row names the columns
     #[cfg_attr(
         feature = "clap",
@@ -140,6 +147,16 @@ pub enum Format {
     Xlsx,
     Parquet,
     Image,
+}
+
+/// What a quote at the start of a cell does in delimited text, ARFF and KEEL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[allow(missing_docs, reason = "the names say it, and help stays on one line")]
+pub enum Quote {
+    #[default]
+    Double,
+    None,
 }
 
 /// The mark between whole and fractional digits. The other one may group thousands.

@@ -83,7 +83,7 @@ impl Pipe {
 
     /// Waits for the first rows, and opens them as [`Reader::open_for`] does a file.
     pub fn reader(&mut self, schema: &Schema, options: &ReadOptions) -> Result<(Reader, Schema)> {
-        let hints = Hints::new(options, Some(schema)).for_pipe();
+        let hints = Hints::new(options, Some(schema));
         let open = |input| {
             Reader::matched(
                 formats::open_input(input, &[Path::new("-")], &hints)?,
@@ -117,6 +117,11 @@ impl Pipe {
             self.hand_over(&mut reader);
             return Ok((reader, located));
         }
+    }
+
+    /// Whether rows may yet come that its [`reader`](Self::reader) does not have.
+    pub fn is_open(&self) -> bool {
+        !self.is_closed
     }
 
     /// Waits for more rows, which replace those of the [`reader`](Self::reader). Returns whether

@@ -1,11 +1,14 @@
 //! One way to read every kind of file.
 
-use std::{fmt, path::Path};
+use std::{
+    fmt,
+    path::Path,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 use crate::{
     Error, Field, Kind, Message, Notation, ReadOptions, Remedy, Result, RoleOptions, Roles, Schema,
-    Table, Values,
-    cells::Sinks,
+    Spelling, Table, Warning,
     error::quoted,
     formats::{self, Hints, Opened, Position},
     limits, names, roles,
@@ -14,13 +17,40 @@ use crate::{
 /// An open table that can be read any number of times.
 pub struct Reader {
     pub(crate) opened: Opened,
+    findings: Mutex<Findings>,
+}
+
+/// What a reader comes to know after it is opened.
+pub(crate) struct Findings {
+    /// That of the file's ends, and whatever other rows have proved since.
+    pub spelling: Spelling,
+    /// Rows without it are of no use, so their cells are never at fault.
+    pub label: Option<Field>,
+    /// What checks a guess of the roles, by following some work through the file.
+    pub scan: Option<roles::Scan>,
+    /// Whether there is one, even while a reading has taken it.
+    pub is_followed: bool,
 }
 
 impl Reader {
+    fn new(opened: Opened) -> Self {
+        let findings = Mutex::new(Findings {
+            spelling: opened.spelling.clone(),
+            label: None,
+            is_followed: false,
+            scan: None,
+        });
+        Self { opened, findings }
+    }
+
+    pub(crate) fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Opens a file, or a folder of images or of Parquet parts, and works out its layout.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let opened = formats::open(&[path.as_ref()], &Hints::new(options, None))?;
-        Ok(Self { opened })
+        Ok(Self::new(opened))
     }
 
     /// Opens new rows for a model that was trained on `schema`, and finds its columns there.
@@ -36,7 +66,7 @@ impl Reader {
     }
 
     pub(crate) fn matched(opened: Opened, schema: &Schema) -> Result<(Self, Schema)> {
-        let mut reader = Self { opened };
+        let mut reader = Self::new(opened);
         let mut located = reader.locate(schema)?;
         reader.adopt_notations(&mut located);
         if !(reader.opened.header.named || reader.opened.header.sparse) {
@@ -65,7 +95,7 @@ impl Reader {
         let Some(Ok(Some(first))) = first else {
             return;
         };
-        for (field, column) in fields.into_iter().zip(first.columns()) {
+        for (field, column) in fields.into_iter().zip(first.table.columns()) {
             let cells = column
                 .values
                 .as_text()
@@ -80,8 +110,7 @@ impl Reader {
 
     /// Reads from a table in memory, such as a data frame, whose text columns are categories.
     pub fn from_table(table: Table) -> Self {
-        let opened = formats::memory::open(table);
-        Self { opened }
+        Self::new(formats::memory::open(table))
     }
 
     /// The file as messages name it.
@@ -99,6 +128,12 @@ impl Reader {
         &self.opened.notes
     }
 
+    /// What a user should check, beyond the [notes](Self::notes).
+    pub fn warnings(&self) -> Vec<Warning> {
+        let absent = self.opened.rows.absent_columns();
+        Vec::from_iter((!absent.is_empty()).then_some(Warning::AbsentKeys(absent)))
+    }
+
     /// The number of rows: an estimate for large text files, and exact for other formats.
     pub fn estimated_rows(&self) -> usize {
         self.opened.estimated_rows
@@ -110,10 +145,28 @@ impl Reader {
         self.opened.header.cells_per_sparse_row
     }
 
-    /// Decides which columns are the label, the identifier and the features. It reads as far as it
-    /// must: a column is only called constant, or a candidate for the label, if it is so to the end.
+    /// Decides from all rows which columns are the label, the identifier and the features, and how
+    /// each is read. That takes a pass over the file, which [`with_roles`](Self::with_roles) saves.
     pub fn roles(&self, options: &RoleOptions) -> Result<Roles> {
-        roles::decide(self, options)
+        self.with_roles(options, Ok)
+    }
+
+    /// Gives the [roles](Self::roles) to some `work` that reads the rows, and returns its result.
+    ///
+    /// The work first runs on the roles that the first rows suggest, while the rows that it reads
+    /// are checked. It runs again only if they prove that guess wrong.
+    pub fn with_roles<T, E: From<Error>>(
+        &self,
+        options: &RoleOptions,
+        work: impl FnMut(Roles) -> Result<T, E>,
+    ) -> Result<T, E> {
+        roles::decide(self, options, work)
+    }
+
+    /// From now on, a cell that cannot be read is a blank if its row has no `label`.
+    /// [`roles`](Self::roles) does this for the label that it finds.
+    pub fn excuse_rows_without(&self, label: Option<Field>) {
+        self.findings().label = label;
     }
 
     /// Finds the columns of another file's `schema` here. Label and identifier may be absent.
@@ -136,78 +189,6 @@ impl Reader {
         Ok(found.into_iter().map(field).collect())
     }
 
-    /// Reads every row of `fields`, which become the table's columns in that order.
-    pub fn read(&self, fields: &[Field]) -> Result<Table> {
-        let mut table = self.empty_table(fields);
-        let mut position = Position::default();
-        let mut next = self.read_pieces(&mut position, fields);
-        let rows = self.estimated_rows();
-        table.reserve(rows.saturating_add(rows / 16));
-        while let Some(pieces) = next? {
-            // One batch joins the table while the next is fetched, which takes only one thread.
-            (next, ()) = rayon::join(
-                || self.read_pieces(&mut position, fields),
-                || table.append_all(&pieces),
-            );
-            self.check_levels(fields, &table)?;
-        }
-        Ok(table)
-    }
-
-    /// Reads `fields` from the start, a few megabytes at a time. The batches are never empty and
-    /// are the same on every call, but each numbers its text levels afresh.
-    pub fn batches<'a>(&'a self, fields: &'a [Field]) -> Batches<'a> {
-        Batches {
-            reader: self,
-            fields,
-            position: Some(Position::default()),
-        }
-    }
-
-    /// Reads the next batch that has rows, if any is left, and moves `position` past it.
-    pub(crate) fn read_batch(
-        &self,
-        position: &mut Position,
-        fields: &[Field],
-    ) -> Result<Option<Table>> {
-        let mut table = self.empty_table(fields);
-        while table.rows() == 0 {
-            let Some(pieces) = self.read_pieces(position, fields)? else {
-                return Ok(None);
-            };
-            table.append_all(&pieces);
-        }
-        Ok(Some(table))
-    }
-
-    fn read_pieces(&self, position: &mut Position, fields: &[Field]) -> Result<Option<Vec<Table>>> {
-        let Opened { header, rows, .. } = &self.opened;
-        let is_foreign = |field: &&Field| field.index >= header.names.len() && !header.sparse;
-        if let Some(field) = fields.iter().find(is_foreign) {
-            let name = quoted(&field.name);
-            return Err(self.column_error(format!("column {name} belongs to another file")));
-        }
-        if position.offset >= rows.extent() {
-            return Ok(None);
-        }
-        let pieces = rows.read(position, fields, &self.opened.spelling)?;
-        position.batches += 1;
-        Ok(Some(pieces))
-    }
-
-    fn empty_table(&self, fields: &[Field]) -> Table {
-        Sinks::new(fields, &self.opened.spelling, 0).finish()
-    }
-
-    fn check_levels(&self, fields: &[Field], table: &Table) -> Result<()> {
-        for (field, column) in fields.iter().zip(table.columns()) {
-            if let (true, Values::Text(text)) = (field.kind.is_categorical(), &column.values) {
-                self.check_categories(&field.name, text.levels().len())?;
-            }
-        }
-        Ok(())
-    }
-
     pub(crate) fn check_categories(&self, column: &str, count: usize) -> Result<()> {
         if count <= limits::CATEGORIES {
             return Ok(());
@@ -223,7 +204,7 @@ impl Reader {
         ))
     }
 
-    fn column_error(&self, problem: String) -> Error {
+    pub(crate) fn column_error(&self, problem: String) -> Error {
         let file = self.name().to_owned();
         Error::Column { file, problem }
     }
@@ -233,33 +214,5 @@ impl fmt::Debug for Reader {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("Reader");
         fields.field("name", &self.name()).finish_non_exhaustive()
-    }
-}
-
-/// The batches of [`Reader::batches`]. They stop after an error.
-#[derive(Debug)]
-pub struct Batches<'a> {
-    reader: &'a Reader,
-    fields: &'a [Field],
-    position: Option<Position>,
-}
-
-impl Batches<'_> {
-    /// The share of the file that has been read, from 0 to 1.
-    pub fn progress(&self) -> f64 {
-        let extent = self.reader.opened.rows.extent().max(1);
-        let share = |position: Position| position.offset as f64 / extent as f64;
-        self.position.map_or(1.0, share)
-    }
-}
-
-impl Iterator for Batches<'_> {
-    type Item = Result<Table>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let mut position = self.position.take()?;
-        let batch = self.reader.read_batch(&mut position, self.fields);
-        self.position = matches!(batch, Ok(Some(_))).then_some(position);
-        batch.transpose()
     }
 }

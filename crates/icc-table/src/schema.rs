@@ -8,7 +8,8 @@ use crate::{FrontEnd, Notation, Spelling, Table, ValueType, cells::is_missing_ma
 /// How the cells of a column are read. Spaces around a cell never count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    /// Numbers. Anything but a number or a missing marker is an error.
+    /// Numbers. Anything but a number, a missing marker, a cell with no letter or digit or one of
+    /// the column's [words](Field::words) is an error.
     Number,
     /// Dates, as days since 1970.
     Date,
@@ -47,6 +48,8 @@ pub struct Field {
     pub index: usize,
     /// How its numbers or dates are written as text.
     pub notation: Notation,
+    /// The words that stood among its numbers or dates in training, sorted. They are read as blanks.
+    pub words: Vec<String>,
 }
 
 impl Field {
@@ -58,6 +61,7 @@ impl Field {
             kind,
             index,
             notation,
+            words: Vec::new(),
         }
     }
 }

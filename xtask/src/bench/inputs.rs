@@ -194,11 +194,11 @@ pub fn fixture(name: &str) -> PathBuf {
 /// All columns of a file, by the kinds that the reader finds for them.
 pub fn read_table(path: &Path) -> Result<Table> {
     let reader = Reader::open(path, &ReadOptions::default())?;
-    let roles = reader.roles(&RoleOptions {
+    let options = RoleOptions {
         label: LabelChoice::None,
         ..RoleOptions::default()
-    })?;
-    Ok(reader.read(&roles.schema.features)?)
+    };
+    Ok(reader.with_roles(&options, |roles| reader.read(&roles.schema.features))?)
 }
 
 /// What a table is called in the results.

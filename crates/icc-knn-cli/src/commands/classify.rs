@@ -3,34 +3,32 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use icc_knn::{
-    Cases, Column, Drift, Model, Monitor, Predictions, Saved, Table, carried_fields,
-    encoding::CellCounts,
-};
+use icc_knn::{Cases, Column, Drift, Model, Monitor, Saved, Table, Warning, carried_fields};
 use icc_knn_words::model::threshold;
-use icc_table::{Output, Pipe, ReadOptions, Reader};
+use icc_table::{Output, Pipe, ReadOptions, Reader, Unreadable};
 
 use crate::{
     answers::{AnswerBatch, BASE, EXPLANATION, Layout, SIMILAR},
     args::parse_class_share,
     failure::Usage,
     parts::Parts,
-    print::{Summary, count, tally},
     session::Session,
     stdin,
+    totals::Totals,
 };
 
 /// What a row's explanation or line of JSON takes in memory, per class or column, counted in values.
 const TEXT_COST: usize = 10;
 /// The past cases that `--similar` names for each row.
 const SIMILAR_CASES: usize = 3;
+const STAGE: &str = "classifying";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Writes one row per input row: the identifier, the kept columns, prediction, confidence, flag and
 membership_<class>. Flags: ambiguous (a close call), unfamiliar (unlike the training rows),
-incomplete (a cell was missing, or held a new category). From a pipe, each row of CSV or JSON
-Lines is answered as it arrives.
+incomplete (a cell was missing, or held a new category), unreadable (the row has a fault, and no
+prediction). From a pipe, each row of CSV or JSON Lines is answered as it arrives.
 
 Examples:
   icc-knn classify iris.model new.csv -o answers.csv
@@ -64,7 +62,7 @@ pub struct Args {
     #[arg(long, value_name = "CLASS=P", value_parser = parse_class_share, allow_hyphen_values = true)]
     threshold: Option<(String, f64)>,
 
-    /// Fail on a missing cell or a new category, instead of answering from the other cells
+    /// Fail on a missing cell, a new category or an unreadable row, instead of going on
     #[arg(long)]
     strict: bool,
 
@@ -147,30 +145,37 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .then(|| layout.header.writer(&output))
         .transpose()?;
 
-    let mut answer = |features: &Table, carried: &[Column], output: &mut Output| {
-        if args.strict {
-            saved.encoding().require_complete(features)?;
-        }
-        let predictions = saved.predict(features)?;
-        let explanations = explainer.map(|model| model.explain(features)).transpose()?;
-        let similar = (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
-        drift.iter_mut().try_for_each(|drift| drift.add(features))?;
-        let rows = AnswerBatch {
-            carried,
-            predictions: &predictions,
-            explanations: explanations.as_deref(),
-            similar: similar.as_deref(),
+    let mut answer =
+        |features: &Table, carried: &[Column], unreadable: &[usize], output: &mut Output| {
+            if args.strict {
+                saved.encoding().require_complete(features)?;
+            }
+            let predictions = saved.predict(features)?;
+            let explanations = explainer.map(|model| model.explain(features)).transpose()?;
+            let similar =
+                (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
+            drift.iter_mut().try_for_each(|drift| drift.add(features))?;
+            let rows = AnswerBatch {
+                carried,
+                unreadable,
+                predictions: &predictions,
+                explanations: explanations.as_deref(),
+                similar: similar.as_deref(),
+            };
+            match &mut table {
+                Some(table) => rows.write(table, output)?,
+                None => layout.write_json(output, &rows)?,
+            }
+            totals.add(&predictions, unreadable.len());
+            Ok(())
         };
-        match &mut table {
-            Some(table) => rows.write(table, output)?,
-            None => layout.write_json(output, &rows)?,
-        }
-        totals.add(&predictions);
-        Ok(())
-    };
     let monitor = pipe
         .as_ref()
         .map_or_else(|| session.monitor(), |_| Monitor::default());
+    let (mut faults, is_pipe) = (
+        Unreadable::default(),
+        pipe.as_ref().is_some_and(Pipe::is_open),
+    );
     loop {
         let parts = Parts {
             reader: &reader,
@@ -178,17 +183,25 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             carried: &carried,
             values_per_row,
         };
-        parts.for_each(&monitor, "classifying", |features, carried| {
-            answer(features, carried, &mut output)
-        })?;
+        match args.strict {
+            true => parts.for_each(&monitor, STAGE, |features, carried| {
+                answer(features, carried, &[], &mut output)
+            }),
+            false => parts.for_each_with_faults(&monitor, STAGE, &mut faults, is_pipe, |part| {
+                answer(&part.features, &part.carried, &part.unreadable, &mut output)
+            }),
+        }?;
         output.flush()?;
-        if !pipe
-            .as_mut()
-            .map_or(Ok(false), |pipe| pipe.advance(&mut reader))?
-        {
+        let Some(pipe) = pipe.as_mut().filter(|_| is_pipe) else {
+            break;
+        };
+        // The end of a pipe may be days away.
+        warn(session, faults.new_warnings());
+        if !pipe.advance(&mut reader)? {
             break;
         }
     }
+    faults.refuse_if_prevailing()?;
     table.map(|table| table.finish(&mut output)).transpose()?;
     output.commit()?;
     let mut summary = totals.describe(&reader, &classes, saved.encoding().names());
@@ -198,82 +211,10 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     ));
     let drift = drift.and_then(|drift| drift.warning());
     session.warn(drift.as_slice());
+    warn(session, [reader.warnings(), faults.new_warnings()].concat());
     Ok(())
 }
 
-#[derive(Default)]
-struct Totals {
-    rows: usize,
-    by_class: Vec<usize>,
-    noise: usize,
-    unanswered: usize,
-    ambiguous: usize,
-    unfamiliar: usize,
-    incomplete: usize,
-    cells: Vec<CellCounts>,
-}
-
-impl Totals {
-    fn new(classes: usize, features: usize) -> Self {
-        Self {
-            by_class: vec![0; classes],
-            cells: vec![CellCounts::default(); features],
-            ..Self::default()
-        }
-    }
-
-    fn add(&mut self, predictions: &Predictions) {
-        self.rows += predictions.len();
-        CellCounts::add_all(&mut self.cells, predictions.cells());
-        for answer in predictions.iter() {
-            match answer.class {
-                None => self.unanswered += 1,
-                Some(class) if class == predictions.classes()[answer.index] => {
-                    self.by_class[answer.index] += 1
-                }
-                Some(_) => self.noise += 1,
-            }
-            self.ambiguous += usize::from(answer.flags.ambiguous);
-            self.unfamiliar += usize::from(answer.flags.unfamiliar);
-            self.incomplete += usize::from(answer.flags.incomplete);
-        }
-    }
-
-    fn describe(&self, reader: &Reader, classes: &[String], features: &[String]) -> Summary {
-        let Self {
-            ambiguous,
-            unfamiliar,
-            incomplete,
-            ..
-        } = self;
-        let columns =
-            |count: fn(&CellCounts) -> usize| tally(features, self.cells.iter().map(count));
-        let mut summary = Summary::new();
-        summary.line(
-            "Read",
-            format!("{} of {}", count(self.rows, "row"), reader.name()),
-        );
-        summary.line(
-            "Notes",
-            reader.notes().get(1..).unwrap_or_default().join("; "),
-        );
-        summary.line("Predicted", tally(classes, self.by_class.iter().copied()));
-        if self.noise > 0 {
-            summary.line("Noise", count(self.noise, "row"));
-        }
-        if self.unanswered > 0 {
-            summary.line(
-                "No answer",
-                format!("{} with no values", count(self.unanswered, "row")),
-            );
-        }
-        summary.line(
-            "Flags",
-            format!("{ambiguous} ambiguous, {unfamiliar} unfamiliar, {incomplete} incomplete"),
-        );
-        summary.line("Missing", columns(|cells| cells.missing));
-        summary.line("New category", columns(|cells| cells.unseen));
-        summary.line("Far out", columns(|cells| cells.far));
-        summary
-    }
+fn warn(session: &Session, warnings: Vec<icc_table::Warning>) {
+    session.warn(&Vec::from_iter(warnings.into_iter().map(Warning::from)));
 }

@@ -197,7 +197,7 @@ fn a_typo_deep_in_a_column_is_an_error_with_its_place() {
         .write("answers.csv", "old");
     for line in [
         "train typo.csv -o model",
-        "classify model typo.csv -o answers.csv",
+        "classify model typo.csv --strict -o answers.csv",
     ] {
         folder
             .fails(line)

@@ -19,5 +19,6 @@ mod score;
 mod streams;
 mod support;
 mod training;
+mod unreadable;
 mod usage;
 mod values;

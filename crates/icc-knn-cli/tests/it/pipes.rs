@@ -116,13 +116,58 @@ fn json_lines_may_leave_a_key_out_of_the_first_row() {
     let answers = rows.map(|row| running.send(row).send("\n").answer());
     assert!(answers.iter().eq(expected.stdout.lines()));
     assert!(answers[0].contains("setosa") && answers[0].contains("incomplete"));
-    running.send("\n{\"petal_width\": \"wide\"}\n");
+    for bad in ["\n{\"petal_width\": \"wide\"}\n", "{\"petal_width\": 1\n"] {
+        assert!(running.send(bad).answer().contains("unreadable"));
+    }
+    assert_eq!(running.send(rows[0]).send("\n").answer(), answers[0]);
     let (status, _, stderr) = running.close();
-    assert_eq!(status, Some(1));
+    assert_eq!(status, Some(0));
     assert!(
-        stderr.contains("standard input, line 5") && stderr.contains("wide"),
+        stderr.contains("standard input, line 5")
+            && stderr.contains("wide")
+            && !stderr.contains("no row has"),
         "{stderr}"
     );
+}
+
+#[test]
+fn a_pipe_outlives_unreadable_rows_unless_most_are() {
+    let folder = with_model("iris.csv");
+    let mut running = Running::new(&folder, "classify model - --json");
+    running.send("sepal_length,sepal_width,petal_length,petal_width\n");
+    for bad in ["5,wide,1.4,0.2\n", "5,3\n"] {
+        assert!(running.send(bad).answer().contains("unreadable"));
+        assert!(running.send("5,3.4,1.4,0.2\n").answer().contains("setosa"));
+    }
+    let ended = running
+        .send("5,wide,1.4,0.2\n".repeat(30))
+        .lines
+        .recv_timeout(HUNG);
+    assert_eq!(ended, Err(std::sync::mpsc::RecvTimeoutError::Disconnected));
+    assert_eq!(running.close().0, Some(1));
+}
+
+#[test]
+fn no_row_of_the_models_width_is_taken_for_a_title() {
+    let folder = with_model("penguins.csv --label species");
+    let rest = "Dream,39.5,17.4,186,3800,female,2007\nBiscoe,46.1,13.2,211,4500,male,2008\n";
+    for first in [
+        "Torgersen,,,,,,\n",
+        "Torgersen,NA,NA,NA,NA,male,NA\n",
+        ",,,,,,2007\n",
+    ] {
+        let expected = folder
+            .write("new.csv", format!("{first}{rest}"))
+            .ok("classify model new.csv --json");
+        assert_eq!(expected.json_lines().len(), 3);
+        let mut running = Running::new(&folder, "classify model - --json");
+        let answers = [
+            running.send(first).answer(),
+            running.send(rest).answer(),
+            running.answer(),
+        ];
+        assert!(answers.iter().eq(expected.stdout.lines()), "{answers:?}");
+    }
 }
 
 #[test]

@@ -97,9 +97,9 @@ fn the_command_names_its_options_and_the_library_does_not() {
         .ok("train known.csv -o model --preset paper")
         .says(&["list it in --missing"]);
     folder
-        .write("new.csv", "x\n1\nlots\n")
+        .write("new.csv", "x\nlots\n")
         .fails("classify model new.csv")
-        .says(&["--missing", "--ignore"]);
+        .says(&["--missing"]);
     folder
         .write("new.csv", b"caf\xe9,x\n1,2\n")
         .fails("classify model new.csv")

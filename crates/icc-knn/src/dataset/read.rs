@@ -75,14 +75,16 @@ impl Dataset {
         if let Some(label) = &options.label {
             schema.label = Some(reader.field(label, Kind::Label)?);
         }
+        reader.excuse_rows_without(schema.label.clone());
         let mut dataset = Self::read(&reader, schema, options)?;
+        dataset.summary.warnings.extend(reader.warnings());
         dataset.spell_classes_as(model.classes());
         dataset.summary.describe(&dataset.features);
         Ok(dataset)
     }
 
     fn from_reader(reader: Reader, options: &DataOptions) -> Result<Self> {
-        let roles = reader.roles(&RoleOptions {
+        let role_options = RoleOptions {
             label: (options.label.clone()).map_or(LabelChoice::Guess, LabelChoice::Named),
             features: options.features.clone(),
             ignore: options.ignore.clone(),
@@ -94,8 +96,10 @@ impl Dataset {
                 .cloned()
                 .collect(),
             numbers_only: false,
+        };
+        let (mut dataset, roles) = reader.with_roles(&role_options, |roles| {
+            Self::read(&reader, roles.schema.clone(), options).map(|dataset| (dataset, roles))
         })?;
-        let mut dataset = Self::read(&reader, roles.schema, options)?;
         let mut inputs: HashSet<&String> = dataset.inputs.iter().collect();
         for column in &roles.left_out {
             dataset.summary.leave_out(&column.name, column.reason);

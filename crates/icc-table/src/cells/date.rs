@@ -5,9 +5,8 @@ use chrono::{
     format::{Parsed, StrftimeItems},
 };
 
+use super::time::{SECONDS_PER_DAY, time_in_digits};
 use crate::DateOrder;
-
-const SECONDS_PER_DAY: f64 = 86_400.0;
 
 const UNAMBIGUOUS: &[&str] = &[
     "%Y-%m-%d",
@@ -23,7 +22,15 @@ const UNAMBIGUOUS: &[&str] = &[
 ];
 const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
-const TIMES: &[&str] = &["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+const COMPACT: &[&str] = &["%d%b%Y", "%d%b%y"];
+const TIMES: &[&str] = &[
+    "%I:%M:%S %p",
+    "%I:%M %p",
+    "%H:%M:%S%.f",
+    "%H:%M",
+    "%H%M%S%.f",
+    "%H%M",
+];
 
 /// A date's year, as it is written.
 #[derive(Clone, Copy)]
@@ -42,14 +49,9 @@ pub(crate) fn parse_date(
     if !has_date_shape(cell) {
         return None;
     }
-    // The commonest spelling needs no format to be parsed first.
-    if let [b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, _] = cell.as_bytes()
-        && let Ok(date) = cell.parse::<NaiveDate>()
-    {
-        return Some(date.and_time(NaiveTime::MIN).and_utc().timestamp() as f64 / SECONDS_PER_DAY);
-    }
     let parse = |formats| Some(parse_as(cell, formats, first_year)?.0);
-    parse(UNAMBIGUOUS).or_else(|| match order {
+    let sure = parse_unambiguous(cell, first_year).map(|(days, _)| days);
+    sure.or_else(|| match order {
         Some(DateOrder::DayFirst) => parse(DAY_FIRST),
         Some(DateOrder::MonthFirst) => parse(MONTH_FIRST),
         None => match (parse(DAY_FIRST), parse(MONTH_FIRST)) {
@@ -85,40 +87,38 @@ pub(crate) fn parse_declared_date(
 
 /// The year of a cell that is a date under either order.
 pub(crate) fn year_of(cell: &str) -> Option<Year> {
-    let mut formats = [UNAMBIGUOUS, DAY_FIRST, MONTH_FIRST].into_iter();
-    let parse = |formats| parse_as(cell, formats, None);
-    has_date_shape(cell).then(|| Some(formats.find_map(parse)?.1))?
+    let ordered = || {
+        [DAY_FIRST, MONTH_FIRST]
+            .into_iter()
+            .find_map(|formats| parse_as(cell, formats, None))
+    };
+    has_date_shape(cell).then(|| Some(parse_unambiguous(cell, None).or_else(ordered)?.1))?
 }
 
-/// The days in a time of day or a duration: `8:15`, `08:15:00.5 PM`, `36:00:00`, `2 days 00:01:21`.
-pub(crate) fn parse_clock(cell: &str) -> Option<f64> {
-    let (days, clock) = match cell.split_once(" day") {
-        Some((days, rest)) => (
-            days.parse::<i32>().ok()?,
-            rest.trim_start_matches(['s', ',', ' ', '+']),
-        ),
-        None => (0, cell),
+/// The days since 1970 of a number such as 20200608, or 202006081230 with its time of day.
+pub(crate) fn date_in_digits(number: f64) -> Option<f64> {
+    let whole = number as u64;
+    let digits = whole.checked_ilog10()?.checked_sub(7)?;
+    let (date, time) = (whole / 10u64.pow(digits), whole % 10u64.pow(digits));
+    let time = match digits {
+        0 => 0.0,
+        _ => time_in_digits(time as f64, digits)?,
     };
-    let (hours, rest) = clock.split_once(':')?;
-    let (rest, half) = rest.split_at(rest.find([' ', 'a', 'p', 'A', 'P']).unwrap_or(rest.len()));
-    let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "00"));
-    let sixtieths = |text: &str| match text.as_bytes() {
-        [b'0'..=b'5', b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9', b'.', ..] => {
-            text.parse::<f64>().ok()
-        }
-        _ => None,
-    };
-    let hours = match (
-        hours.parse::<u16>().ok()?,
-        &*half.trim_start().to_ascii_lowercase(),
-    ) {
-        (hours, "") => hours,
-        (hours @ 1..=12, "am") => hours % 12,
-        (hours @ 1..=12, "pm") => hours % 12 + 12,
-        _ => return None,
-    };
-    let seconds = (f64::from(hours) * 60.0 + sixtieths(minutes)?) * 60.0 + sixtieths(seconds)?;
-    Some(f64::from(days) + seconds / SECONDS_PER_DAY).filter(|days| days.is_finite())
+    let (year, month, day) = (date / 10_000, date / 100 % 100, date % 100);
+    let date = NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32)?;
+    let is_likely = whole as f64 == number && (1800..2200).contains(&year);
+    is_likely.then(|| f64::from(date.to_epoch_days()) + time)
+}
+
+/// Whether a date or a duration is written without separators, as a code might be.
+pub(crate) fn is_compact(cell: &str) -> bool {
+    match cell.as_bytes() {
+        [b'P', ..] | [b'-', b'P', ..] => true,
+        [b'0'..=b'9', rest @ ..] => rest
+            .get(..6)
+            .is_some_and(|start| start.iter().all(u8::is_ascii_alphanumeric)),
+        _ => false,
+    }
 }
 
 /// Whether a cell is a date under either order.
@@ -155,7 +155,31 @@ pub(crate) fn format_date(days: f64) -> Option<String> {
 
 /// Spares most other text an attempt at every format.
 fn has_date_shape(cell: &str) -> bool {
-    (6..=48).contains(&cell.len()) && cell.contains(['-', '/', '.', ' '])
+    (6..=48).contains(&cell.len()) && (cell.contains(['-', '/', '.', ' ']) || is_compact(cell))
+}
+
+/// A date that means the same under both orders.
+fn parse_unambiguous(cell: &str, first_year: Option<u32>) -> Option<(f64, Year)> {
+    // The ISO spellings are the commonest, and need no format to be parsed first.
+    let iso = |month: usize, day: usize| {
+        let part = |start, length| whole_number(cell.get(start..start + length)?);
+        let date = NaiveDate::from_ymd_opt(part(0, 4)? as i32, part(month, 2)?, part(day, 2)?)?;
+        Some((days_of(date, &cell[day + 2..])?, Year::Full(date.year())))
+    };
+    match cell.as_bytes() {
+        [b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, b'0'..=b'9', ..] => iso(5, 8),
+        [b'1'..=b'2', _, _, _, b'0'..=b'1', _, _, _, b'T' | b' ', ..] if is_compact(cell) => {
+            iso(4, 6)
+        }
+        [_, _, b'0'..=b'9', ..] if is_compact(cell) => None,
+        _ if is_compact(cell) => parse_as(cell, COMPACT, first_year),
+        _ => parse_as(cell, UNAMBIGUOUS, first_year),
+    }
+}
+
+fn whole_number(digits: &str) -> Option<u32> {
+    let mut digits = digits.chars();
+    digits.try_fold(0, |number, digit| Some(number * 10 + digit.to_digit(10)?))
 }
 
 fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(f64, Year)> {
@@ -173,13 +197,15 @@ fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(f6
                 date = date.with_year(first + (date.year() - first).rem_euclid(100))?;
             }
         }
-        let (time, offset) = parse_time(rest)?;
-        let moment = date.and_time(time).and_utc().timestamp_millis();
-        Some((
-            (moment - i64::from(offset) * 1000) as f64 / (SECONDS_PER_DAY * 1e3),
-            year,
-        ))
+        Some((days_of(date, rest)?, year))
     })
+}
+
+/// The days since 1970 of a date with the text that follows it.
+fn days_of(date: NaiveDate, rest: &str) -> Option<f64> {
+    let (time, offset) = parse_time(rest)?;
+    let moment = date.and_time(time).and_utc().timestamp_millis();
+    Some((moment - i64::from(offset) * 1000) as f64 / (SECONDS_PER_DAY * 1e3))
 }
 
 /// The time of day that follows a date, and its offset from UTC in seconds.
@@ -187,7 +213,12 @@ fn parse_time(text: &str) -> Option<(NaiveTime, i32)> {
     if text.is_empty() {
         return Some((NaiveTime::MIN, 0));
     }
-    let text = text.strip_prefix(['T', ' '])?;
+    let text = text.strip_prefix(['T', ' ', ':'])?;
+    if let [_, _, b':', _, _, b':', _, _] = text.as_bytes()
+        && let Ok(time) = text.parse()
+    {
+        return Some((time, 0));
+    }
     let parse = |format: &&str| NaiveTime::parse_and_remainder(text, format).ok();
     let (time, zone) = TIMES.iter().find_map(parse)?;
     let offset = match zone.trim_start() {

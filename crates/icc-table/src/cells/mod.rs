@@ -6,15 +6,17 @@ mod notation;
 mod number;
 mod problem;
 mod sink;
+mod sinks;
 mod spelling;
+mod time;
 
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use date::{
-    Year, could_be_date, format_date, parse_clock, parse_date, parse_declared_date, proven_order,
-    year_of,
+    Year, could_be_date, date_in_digits, format_date, is_compact, parse_date, parse_declared_date,
+    proven_order, year_of,
 };
 pub(crate) use markers::Markers;
 pub use notation::Notation;
@@ -25,11 +27,13 @@ pub(crate) use number::{
 pub use problem::CellProblem;
 #[cfg(feature = "xlsx")]
 pub(crate) use problem::UNCALCULATED;
-pub(crate) use sink::{Sink, Sinks};
-pub(crate) use spelling::Clues;
+pub(crate) use sink::Sink;
+pub(crate) use sinks::Sinks;
 pub use spelling::Spelling;
 #[cfg(feature = "parquet")]
 pub(crate) use spelling::end_cells;
+pub(crate) use spelling::{Clues, digits};
+pub(crate) use time::{DAYS_PER_YEAR, parse_clock, time_in_digits};
 
 use crate::Kind;
 
@@ -54,9 +58,18 @@ pub(crate) fn is_missing_number(cell: &str) -> bool {
     is_missing_marker(cell) || words.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// Whether a cell has no letter or digit, as `-` and `**` have not.
+pub(crate) fn is_symbol(cell: &str) -> bool {
+    !cell.contains(char::is_alphanumeric)
+}
+
 /// A cell without surrounding spaces, or the NULs that fixed-width exports leave.
+#[inline]
 pub(crate) fn trim(cell: &str) -> &str {
-    cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0')
+    match cell.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        _ => cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0'),
+    }
 }
 
 /// Whether a cell is what a spreadsheet shows for a formula that failed. `#N/A` is missing instead.

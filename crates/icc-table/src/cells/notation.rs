@@ -26,6 +26,8 @@ pub enum Notation {
     Truth,
     /// Dates whose two-digit years stand for the hundred years from this one.
     YearsFrom(u32),
+    /// Times of day in this many digits, such as `0815` or `081500`, which count in days.
+    ClockDigits(u32),
 }
 
 impl Notation {
@@ -49,6 +51,7 @@ impl Notation {
             Self::Unit(unit) if unit == "%" => "per cents, so 50% is 0.5".to_owned(),
             Self::Unit(unit) => format!("numbers in {}", quoted(unit)),
             Self::Clock => "times, counted in days".to_owned(),
+            Self::ClockDigits(_) => "times of day without colons, counted in days".to_owned(),
             Self::Truth => "1 for true and 0 for false".to_owned(),
             Self::Plain | Self::YearsFrom(_) => return None,
         };
@@ -66,6 +69,7 @@ impl Notation {
         found.sort_unstable();
         let commonest = found.chunk_by(Self::eq).rev().max_by_key(|same| same.len());
         match (self, commonest.map(|same| &same[0])) {
+            (Self::ClockDigits(_), _) => self.clone(),
             (_, Some(Self::Plain)) => Self::Plain,
             (Self::Plain, Some(Self::Unit(unit))) if !is_sign(unit) => Self::Plain,
             (Self::Plain, Some(found)) => found.clone(),

@@ -56,6 +56,8 @@ pub enum CellProblem {
     StrayUnit,
     /// It is some other text among numbers.
     NotANumber,
+    /// It is a JSON list or object.
+    Nested,
 }
 
 impl CellProblem {
@@ -71,7 +73,7 @@ impl CellProblem {
             (Kind::Date, _) if could_be_date(cell) => Self::DoubtfulDate,
             (Kind::Date, _) if could_be_number(cell) => Self::NumberAmongDates,
             (Kind::Date, _) => Self::NotADate,
-            (_, Notation::Clock) => Self::NotATime,
+            (_, Notation::Clock | Notation::ClockDigits(_)) => Self::NotATime,
             _ if digits.is_some_and(could_be_number) => {
                 decimal.map_or(Self::DoubtfulComma, Self::OtherDecimalMark)
             }
@@ -171,6 +173,10 @@ impl CellProblem {
                     &LEAVE_OUT,
                 ]
                 .concat(),
+            ),
+            Self::Nested => say(
+                "is a list or an object",
+                &[Edit("give each of its values a key of its own"), Ignore],
             ),
             Self::NotANumber => say(
                 "is not a number",

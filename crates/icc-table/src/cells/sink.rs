@@ -1,11 +1,12 @@
 //! Collects cells into columns of the kinds that were asked for.
 
 use super::{
-    CellProblem, Clues, Markers, Notation, Spelling, format_date, format_number, is_formula_error,
-    is_missing_number, notation::Amount, parse_clock, parse_date, parse_declared_date,
-    parse_number, proven_decimal, read_text, trim, truth,
+    CellProblem, Clues, Markers, Notation, Spelling, date_in_digits, format_date, format_number,
+    is_code, is_formula_error, is_missing_number, is_symbol, notation::Amount, parse_clock,
+    parse_date, parse_declared_date, parse_number, proven_decimal, read_text, time_in_digits, trim,
+    truth,
 };
-use crate::{Column, Field, Kind, Table, Text, Values, error::Fault, limits, origin::Origin};
+use crate::{Column, Field, Kind, Text, Values, batch::Stray, error::Fault, limits};
 
 /// One column in the making.
 pub(crate) struct Sink<'a> {
@@ -15,6 +16,10 @@ pub(crate) struct Sink<'a> {
     markers: Markers<'a>,
     numbers: Vec<f64>,
     text: Text,
+    /// Whether a number that is stored as one is its own value.
+    takes_numbers: bool,
+    /// Without this list, a cell that cannot be read is an error.
+    pub strays: Option<Vec<Stray>>,
 }
 
 impl<'a> Sink<'a> {
@@ -26,7 +31,20 @@ impl<'a> Sink<'a> {
             markers: Markers::new(spelling),
             numbers: Vec::with_capacity(if field.kind.is_numeric() { capacity } else { 0 }),
             text: Text::default(),
+            takes_numbers: field.kind == Kind::Number
+                && !matches!(field.notation, Notation::ClockDigits(_)),
+            strays: None,
         }
+    }
+
+    /// The same, but it leaves a blank for a cell that cannot be read, and goes on.
+    pub fn noting_strays(self) -> Self {
+        let strays = Some(Vec::new());
+        Self { strays, ..self }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.numbers.len() + self.text.len()
     }
 
     /// Whether [`push_plain`](Self::push_plain) may be used for a cell of text.
@@ -45,7 +63,7 @@ impl<'a> Sink<'a> {
     pub fn push_bytes(&mut self, cell: &[u8]) -> Result<(), Fault> {
         match str::from_utf8(cell) {
             Ok(cell) => self.push_text(cell),
-            Err(_) => Err(self.fault(&String::from_utf8_lossy(cell), CellProblem::NotUtf8)),
+            Err(_) => self.refuse(&String::from_utf8_lossy(cell), CellProblem::NotUtf8),
         }
     }
 
@@ -57,16 +75,15 @@ impl<'a> Sink<'a> {
 
     pub fn push_text(&mut self, cell: &str) -> Result<(), Fault> {
         if cell.len() > limits::CELL_BYTES {
-            return Err(self.fault(cell, CellProblem::TooLong));
+            return self.refuse(cell, CellProblem::TooLong);
         }
         if self.field.kind.is_numeric() {
-            self.numbers.push(self.parse(trim(cell))?);
-            return Ok(());
+            return self.push_numeric(trim(cell));
         }
         let value = read_text(self.field.kind, cell, &self.markers);
         match value.as_deref() {
             Some(cell) if is_formula_error(cell) && self.field.kind != Kind::Verbatim => {
-                return Err(self.fault(cell, CellProblem::of_formula(cell)));
+                return self.refuse(cell, CellProblem::of_formula(cell));
             }
             value => self.text.push(value),
         }
@@ -76,7 +93,7 @@ impl<'a> Sink<'a> {
     /// Adds a cell that its file stores as a number. NaN is missing.
     #[inline]
     pub fn push_number(&mut self, number: f64) -> Result<(), Fault> {
-        if number.is_finite() && self.field.kind == Kind::Number {
+        if number.is_finite() && self.takes_numbers {
             self.push_plain(self.markers.blank(number));
             return Ok(());
         }
@@ -128,22 +145,39 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// The number or date in a trimmed cell, or NaN if it is missing.
-    fn parse(&self, cell: &str) -> Result<f64, Fault> {
-        if self.markers.mark(cell) {
-            return Ok(f64::NAN);
-        }
+    /// Adds a trimmed cell to a column of numbers or dates.
+    fn push_numeric(&mut self, cell: &str) -> Result<(), Fault> {
         let value = match self.field.kind {
-            Kind::Date => self.date(cell),
-            _ => self.number(cell)?.map(|number| self.markers.blank(number)),
+            _ if self.markers.mark(cell) => Ok(Some(f64::NAN)),
+            Kind::Date => Ok(self.date(cell)),
+            _ => self.number(cell),
         };
-        let value = value.or_else(|| is_missing_number(cell).then_some(f64::NAN));
+        let is_word = || self.field.words.iter().any(|word| word == cell);
+        let value = match value {
+            Err(problem) => return self.refuse(cell, problem),
+            Ok(Some(value)) => {
+                if is_code(cell) && self.takes_numbers {
+                    self.note(cell, None);
+                }
+                value
+            }
+            Ok(None) if is_missing_number(cell) || is_word() => f64::NAN,
+            Ok(None) if is_symbol(cell) => {
+                self.note(cell, None);
+                f64::NAN
+            }
+            Ok(None) => return self.refuse(cell, self.problem(cell)),
+        };
+        self.numbers.push(value);
+        Ok(())
+    }
+
+    fn problem(&self, cell: &str) -> CellProblem {
         let is_declared = self.clues.is_some_and(|clues| clues.date_format.is_some());
-        let problem = || match is_declared && self.field.kind == Kind::Date {
+        match is_declared && self.field.kind == Kind::Date {
             true => CellProblem::NotAsDeclared,
             false => CellProblem::of(cell, self.field, self.spelling.decimal),
-        };
-        value.ok_or_else(|| self.fault(cell, problem()))
+        }
     }
 
     fn date(&self, cell: &str) -> Option<f64> {
@@ -154,51 +188,79 @@ impl<'a> Sink<'a> {
         };
         match declared {
             Some(format) => parse_declared_date(cell, format, first_year),
-            None => parse_date(cell, self.spelling.date_order, first_year),
+            None => parse_date(cell, self.spelling.date_order, first_year)
+                .or_else(|| date_in_digits(cell.parse::<u64>().ok()? as f64)),
         }
     }
 
-    fn number(&self, cell: &str) -> Result<Option<f64>, Fault> {
+    fn number(&self, cell: &str) -> Result<Option<f64>, CellProblem> {
         let parse = |digits| parse_number(digits, self.spelling.decimal);
         let written = match &self.field.notation {
             Notation::Unit(unit) => Amount::split(cell)
                 .filter(|amount| amount.unit == unit)
                 .and_then(|amount| Some(amount.value(parse(amount.digits)?))),
             Notation::Clock => parse_clock(cell),
+            // A spreadsheet drops the leading zeros, and a typed file stores a share of a day.
+            Notation::ClockDigits(digits) => match parse(cell) {
+                Some(days @ 0.0..1.0) => Some(days),
+                Some(number) => time_in_digits(number, *digits),
+                None => parse_clock(cell),
+            },
             Notation::Truth => truth(cell).map(f64::from),
-            Notation::Plain | Notation::YearsFrom(_) => {
-                return parse(cell)
-                    .map(|number| self.check_thousands(cell).map(|()| number))
-                    .transpose();
-            }
+            Notation::Plain | Notation::YearsFrom(_) => match parse(cell) {
+                Some(number) => Some(self.check_thousands(cell).map(|()| number)?),
+                None => return Ok(None),
+            },
         };
         // Zero needs no unit.
-        Ok(written.or_else(|| parse(cell).filter(|&number| number == 0.0)))
+        let number = written.or_else(|| parse(cell).filter(|&number| number == 0.0));
+        Ok(number.map(|number| self.markers.blank(number)))
     }
 
-    fn check_thousands(&self, cell: &str) -> Result<(), Fault> {
+    fn check_thousands(&self, cell: &str) -> Result<(), CellProblem> {
         let decimals = self.clues.and_then(|clues| clues.decimals.as_ref());
         match decimals.zip(self.spelling.decimal) {
             Some(((other, place), decimal))
                 if cell.contains(decimal.other().mark()) && proven_decimal(cell).is_none() =>
             {
                 let (other, place) = (other.as_str().into(), place.as_str().into());
-                Err(self.fault(
-                    cell,
-                    CellProblem::DoubtfulThousands {
-                        decimal,
-                        other,
-                        place,
-                    },
-                ))
+                Err(CellProblem::DoubtfulThousands {
+                    decimal,
+                    other,
+                    place,
+                })
             }
             _ => Ok(()),
         }
     }
 
+    /// Takes a cell that cannot be read.
     #[cold]
-    fn fault(&self, cell: &str, problem: CellProblem) -> Fault {
-        Fault::cell(&self.field.name, cell, problem)
+    pub fn refuse(&mut self, cell: &str, problem: CellProblem) -> Result<(), Fault> {
+        if self.strays.is_none() {
+            return Err(Fault::cell(&self.field.name, cell, problem));
+        }
+        self.note(cell, Some(problem));
+        self.push_text("")
+    }
+
+    /// Lists the cell that is about to be added.
+    fn note(&mut self, cell: &str, problem: Option<CellProblem>) {
+        let row = self.rows();
+        if let Some(strays) = &mut self.strays {
+            let cell = cell.to_owned();
+            strays.push(Stray { row, cell, problem });
+        }
+    }
+
+    /// Fills the last row, whose cells may have stood in other columns and so prove nothing.
+    pub(super) fn abandon_row(&mut self, row: usize) {
+        if let Some(strays) = &mut self.strays {
+            strays.pop_if(|stray| stray.row == row);
+        }
+        if self.rows() == row {
+            self.push_text("").expect("a blank is always read");
+        }
     }
 
     pub fn finish(self) -> Column {
@@ -209,43 +271,5 @@ impl<'a> Sink<'a> {
                 false => Values::Text(self.text),
             },
         }
-    }
-}
-
-/// The sinks of a file that is read row by row.
-pub(crate) struct Sinks<'a> {
-    /// In the order of the file's columns, of which one may feed several.
-    pub by_column: Vec<Sink<'a>>,
-    /// The place of each sink among the fields that were asked for.
-    requested_at: Vec<usize>,
-    rows: usize,
-    origin: Origin,
-}
-
-impl<'a> Sinks<'a> {
-    pub fn new(fields: &'a [Field], spelling: &'a Spelling, capacity: usize) -> Self {
-        let mut requested_at: Vec<usize> = (0..fields.len()).collect();
-        requested_at.sort_by_key(|&at| fields[at].index);
-        let sink = |&at: &usize| Sink::new(&fields[at], spelling, capacity);
-        Self {
-            by_column: requested_at.iter().map(sink).collect(),
-            requested_at,
-            rows: 0,
-            origin: Origin::default(),
-        }
-    }
-
-    /// Counts a row whose cells were all pushed.
-    #[inline]
-    pub fn end_row(&mut self, line: u64) {
-        self.origin.mark(self.rows, line);
-        self.rows += 1;
-    }
-
-    pub fn finish(self) -> Table {
-        let mut sinks: Vec<_> = self.requested_at.into_iter().zip(self.by_column).collect();
-        sinks.sort_by_key(|&(at, _)| at);
-        let columns = sinks.into_iter().map(|(_, sink)| sink.finish());
-        Table::from_checked(columns.collect(), self.rows, self.origin)
     }
 }

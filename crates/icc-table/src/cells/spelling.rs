@@ -9,7 +9,7 @@ use super::{
     could_be_date, could_be_number, is_sign, notation::Amount, parse_date, proven_decimal,
     proven_order, trim,
 };
-use crate::{Column, DateOrder, Decimal, Message, Remedy, Table, error::quoted};
+use crate::{Column, DateOrder, Decimal, Message, Remedy, Table, Text, error::quoted};
 
 /// Proofs that settle a question.
 const MOST_VOTES: usize = 1000;
@@ -28,7 +28,7 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    /// The spelling of the text among some columns in memory.
+    /// The spelling of the text among some columns in memory. For new rows, their ends suffice.
     pub(crate) fn of_columns<'a>(
         columns: impl Iterator<Item = &'a Column>,
         remembered: Option<&Self>,
@@ -37,7 +37,14 @@ impl Spelling {
             missing: remembered.map_or(Vec::new(), |it| it.missing.clone()),
             ..Self::default()
         };
-        spelling.complete(&end_cells(columns), None, remembered);
+        let cells = match remembered {
+            Some(_) => end_cells(columns),
+            None => {
+                let texts = columns.filter_map(|column| column.values.as_text());
+                Vec::from_iter(texts.flat_map(Text::levels).map(|cell| trim(cell)))
+            }
+        };
+        spelling.complete(&cells, None, remembered);
         spelling
     }
 
@@ -158,7 +165,7 @@ impl Clues {
 }
 
 /// A cell without any sign or unit.
-fn digits(cell: &str) -> &str {
+pub(crate) fn digits(cell: &str) -> &str {
     let amount = cell.contains(['.', ',']).then(|| Amount::split(cell));
     amount.flatten().map_or(cell, |amount| amount.digits)
 }

@@ -7,7 +7,7 @@ use super::{
     pieces::Body,
 };
 use crate::{
-    Error, Kind, Result,
+    Error, Kind, Quote, Result,
     cells::Clues,
     error::{Fault, not_utf8},
     input::Input,
@@ -17,6 +17,7 @@ use crate::{
 const ROW_DIALECT: Dialect = Dialect {
     separator: b',',
     flavour: Flavour::Arff,
+    quote: Quote::Double,
 };
 
 pub(super) fn recognises(start: &[u8]) -> bool {
@@ -87,6 +88,7 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         } else {
             Flavour::Arff
         },
+        quote: hints.options.quote,
     };
     let mut is_input = vec![declared.inputs.is_none(); width];
     for &column in declared.inputs.iter().flatten() {

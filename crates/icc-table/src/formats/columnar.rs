@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Position, batch_rows};
 use crate::{
-    Field, Result, Table,
+    Batch, Field, Result,
     cells::{Sink, Spelling},
     error::Fault,
     origin::Origin,
@@ -27,19 +27,19 @@ pub(super) fn fill_columns<'a>(
     fields: &'a [Field],
     spelling: &'a Spelling,
     fill: impl Fn(&mut Sink<'a>) -> Result<(), Fault> + Sync,
-) -> Result<Table> {
+) -> Result<Batch> {
     let first_row = rows.start as u64 + 1;
     let column = |field| {
-        let mut sink = Sink::new(field, spelling, rows.len());
+        let mut sink = Sink::new(field, spelling, rows.len()).noting_strays();
         match fill(&mut sink) {
-            Ok(()) => Ok(sink.finish()),
-            Err(fault) => Err(fault.at(prefix, first_row + sink.finish().values.len() as u64)),
+            Ok(()) => Ok(sink),
+            Err(fault) => Err(fault.at(prefix, first_row + sink.rows() as u64)),
         }
     };
     // Collected first, so that the error reported does not depend on the threads.
     let columns: Vec<_> = fields.par_iter().map(column).collect();
-    let columns = columns.into_iter().collect::<Result<_>>()?;
+    let sinks = columns.into_iter().collect::<Result<Vec<_>>>()?;
     let mut origin = Origin::default();
     origin.settle(prefix, first_row);
-    Ok(Table::from_checked(columns, rows.len(), origin))
+    Ok(Batch::of_sinks(sinks.into_iter(), rows.len(), origin))
 }

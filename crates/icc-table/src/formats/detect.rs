@@ -31,6 +31,12 @@ pub(super) fn detect(start: &[u8]) -> Result<Format, &'static str> {
     let text = &start[bom_len(start)..];
     Ok(match start {
         _ if json_lines::recognises(text) => Format::Jsonl,
+        _ if json_lines::holds_arrays(text) => {
+            return Err(
+                "these lines are JSON arrays, which do not name their columns; save the rows as \
+                 JSON Lines with one object to a line, or as CSV",
+            );
+        }
         [b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => {
             return Err(
                 "this looks like a JSON array; save the rows as JSON Lines, one object to a line",

@@ -1,11 +1,15 @@
 //! JSON Lines: one flat object to a line, whose keys name the columns.
 
-use std::{borrow::Cow, fmt};
+use std::{
+    borrow::Cow,
+    fmt,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use foldhash::HashMap;
 use serde::{
     Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
+    de::{IgnoredAny, MapAccess, Visitor},
 };
 use serde_json::value::RawValue;
 
@@ -15,7 +19,7 @@ use super::{
     pieces::{Body, Parsed},
 };
 use crate::{
-    Field, Kind, Message, Remedy, Result, Schema, Table,
+    Batch, CellProblem, Field, Kind, Message, Remedy, Result, Schema,
     cells::{Sink, Sinks, Spelling, trim},
     error::{Fault, not_utf8, quoted},
     input::Input,
@@ -30,8 +34,15 @@ struct Objects {
     body: Body,
     width: usize,
     columns: HashMap<String, usize>,
-    /// By their folded names, the model's columns that the first rows of a pipe left out.
-    awaited: HashMap<String, usize>,
+    /// By their folded names, the model's columns that no row had when the file was opened.
+    awaited: HashMap<String, Awaited>,
+}
+
+struct Awaited {
+    name: String,
+    column: usize,
+    /// Later rows of a pipe may bring it.
+    has_come: AtomicBool,
 }
 
 /// What a first pass over some rows finds.
@@ -42,6 +53,8 @@ struct KeyScan {
     keys: Vec<(String, bool)>,
     columns: HashMap<String, usize>,
     strings: Vec<String>,
+    /// The first line that is no object, counted from 1.
+    fault: Option<(Fault, u64)>,
 }
 
 impl KeyScan {
@@ -60,6 +73,14 @@ pub(super) fn recognises(start: &[u8]) -> bool {
     inside.is_some_and(|inside| matches!(inside.trim_ascii_start(), [] | [b'"' | b'}', ..]))
 }
 
+/// Whether the first line is one flat array.
+pub(super) fn holds_arrays(start: &[u8]) -> bool {
+    let first = lines(start.trim_ascii_start()).next().unwrap_or_default();
+    let inside = first.strip_prefix(b"[").map(<[u8]>::trim_ascii_start);
+    inside.is_some_and(|inside| !inside.starts_with(b"{") && !inside.starts_with(b"["))
+        && serde_json::from_slice::<IgnoredAny>(first).is_ok()
+}
+
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
     let mut body = Body {
@@ -73,7 +94,11 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let (mut all, mut last_strings) = (KeyScan::default(), Vec::new());
     let mut position = Position::default();
     while position.offset < body.len() {
-        for (piece, _) in body.read(&mut position, scan_keys)? {
+        for (piece, first_line) in body.read(&mut position, scan_keys)? {
+            let fault = piece
+                .fault
+                .map(|(fault, line)| (fault, first_line + line - 1));
+            all.fault = all.fault.or(fault);
             all.rows += piece.rows;
             (piece.keys.iter()).for_each(|(key, has_text)| all.add(key, *has_text));
             limits::check_columns(&name, all.keys.len())?;
@@ -85,6 +110,12 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         }
         position.batches += 1;
     }
+    if let Some((fault, line)) = all
+        .fault
+        .filter(|_| hints.trained_on.is_none() || all.keys.is_empty())
+    {
+        return Err(fault.at(&body.prefix, line));
+    }
     let dense_bytes = all.rows as u64 * all.keys.len() as u64 * 8;
     limits::check_expansion(&name, body.len(), dense_bytes, "keep fewer keys")?;
 
@@ -95,12 +126,17 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
 
     let kind = |(name, has_text): (String, bool)| (name, (!has_text).then_some(Kind::Number));
     let (mut names, mut kinds): (Vec<_>, Vec<_>) = all.keys.into_iter().map(kind).unzip();
-    let model = hints.trained_on.filter(|_| hints.is_pipe);
-    let awaited = model.map_or(Vec::new(), |schema| left_out(schema, &names));
-    let places = awaited.iter().map(|name| fold(name)).zip(names.len()..);
-    let (places, mut columns) = (places.collect(), all.columns);
-    columns.extend(awaited.iter().cloned().zip(names.len()..));
-    names.extend(awaited);
+    let absent = (hints.trained_on).map_or(Vec::new(), |schema| left_out(schema, &names));
+    let awaited = absent.iter().zip(names.len()..).map(|(name, column)| {
+        let awaited = Awaited {
+            name: name.clone(),
+            column,
+            has_come: AtomicBool::new(false),
+        };
+        (fold(name), awaited)
+    });
+    let awaited = awaited.collect();
+    names.extend(absent);
     kinds.resize(names.len(), None);
 
     let (width, row_bytes) = (names.len(), (body.len() as usize / all.rows.max(1)).max(1));
@@ -117,8 +153,8 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         rows: Box::new(Objects {
             body,
             width,
-            columns,
-            awaited: places,
+            columns: all.columns,
+            awaited,
         }),
     })
 }
@@ -143,18 +179,53 @@ fn left_out(schema: &Schema, keys: &[String]) -> Vec<String> {
 
 fn scan_keys(piece: &[u8]) -> Parsed<KeyScan> {
     let mut found = KeyScan::default();
-    let lines = for_each_object(piece, |_, entries| {
+    let lines = for_each_object(piece, |line, entries| {
         found.rows += 1;
+        let entries = entries.unwrap_or_else(|fault| {
+            found.fault.get_or_insert((fault, line));
+            &[]
+        });
         for (Text(key), value) in entries {
             let first = value.get().as_bytes()[0];
             found.add(key, !matches!(first, b'n' | b'-' | b'0'..=b'9'));
             if first == b'"' && found.strings.len() < SAMPLE_CELLS {
-                found.strings.push(unquoted(value)?.into_owned());
+                found.strings.extend(unquoted(value).map(Cow::into_owned));
             }
         }
-        Ok(())
-    })?;
+    });
     Ok((found, lines))
+}
+
+impl Objects {
+    fn column(&self, key: &str) -> Option<usize> {
+        self.columns.get(key).copied().or_else(|| {
+            let awaited = self.awaited.get(&fold(key))?;
+            awaited.has_come.store(true, Relaxed);
+            Some(awaited.column)
+        })
+    }
+
+    /// `cells` has room for a row.
+    fn push_row<'a>(
+        &self,
+        entries: &[Entry<'a>],
+        cells: &mut [Option<&'a RawValue>],
+        sinks: &mut Sinks,
+    ) -> Result<(), Fault> {
+        cells.fill(None);
+        for (Text(key), value) in entries {
+            if let Some(column) = self.column(key)
+                && cells[column].replace(*value).is_some()
+            {
+                let key = quoted(key);
+                return Err(Fault::new(format!("the key {key} comes twice; keep one")));
+            }
+        }
+        for sink in &mut sinks.by_column {
+            push(sink, cells[sink.field.index].unwrap_or(RawValue::NULL))?;
+        }
+        Ok(())
+    }
 }
 
 impl BatchSource for Objects {
@@ -167,28 +238,27 @@ impl BatchSource for Objects {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>> {
+    ) -> Result<Vec<Batch>> {
         self.body.read_tables(position, |piece| {
             let (mut sinks, mut cells) = (Sinks::new(fields, spelling, 0), vec![None; self.width]);
             let lines = for_each_object(piece, |line, entries| {
-                for (Text(key), value) in entries {
-                    let column = self.columns.get(&**key);
-                    if let Some(&column) = column.or_else(|| self.awaited.get(&fold(key)))
-                        && cells[column].replace(*value).is_some()
-                    {
-                        let key = quoted(key);
-                        return Err(Fault::new(format!("the key {key} comes twice; keep one")));
-                    }
+                match entries.and_then(|entries| self.push_row(entries, &mut cells, &mut sinks)) {
+                    Ok(()) => sinks.end_row(line),
+                    Err(fault) => sinks.break_row(line, fault),
                 }
-                for sink in &mut sinks.by_column {
-                    push(sink, cells[sink.field.index].unwrap_or(RawValue::NULL))?;
-                }
-                cells.fill(None);
-                sinks.end_row(line);
-                Ok(())
-            })?;
+            });
             Ok((sinks.finish(), lines))
         })
+    }
+
+    fn absent_columns(&self) -> Vec<String> {
+        let mut absent = Vec::from_iter(
+            self.awaited
+                .values()
+                .filter(|it| !it.has_come.load(Relaxed)),
+        );
+        absent.sort_by_key(|awaited| awaited.column);
+        absent.iter().map(|awaited| awaited.name.clone()).collect()
     }
 
     fn open_ended_body(&mut self) -> Option<&mut Body> {
@@ -201,13 +271,7 @@ fn push(sink: &mut Sink, value: &RawValue) -> Result<(), Fault> {
     match text.as_bytes()[0] {
         b'n' => sink.push_text(""),
         b'"' => sink.push_text(&unquoted(value)?),
-        b'[' | b'{' if sink.field.kind != Kind::Verbatim => {
-            let column = quoted(&sink.field.name);
-            Err(Fault::new(Message::new(
-                format!("column {column} holds a list or an object"),
-                &[Remedy::Edit("give each of its values a key of its own")],
-            )))
-        }
+        b'[' | b'{' if sink.field.kind != Kind::Verbatim => sink.refuse(text, CellProblem::Nested),
         b'-' | b'0'..=b'9' => sink.push_digits(text),
         _ => sink.push_text(text),
     }
@@ -228,17 +292,16 @@ fn unquoted(value: &RawValue) -> Result<Cow<'_, str>, Fault> {
 /// Calls `visit` with the line number and entries of each row, and counts the lines.
 fn for_each_object<'a>(
     piece: &'a [u8],
-    mut visit: impl FnMut(u64, &[Entry<'a>]) -> Result<(), Fault>,
-) -> Result<u64, (Fault, u64)> {
+    mut visit: impl FnMut(u64, Result<&[Entry<'a>], Fault>),
+) -> u64 {
     let (mut number, mut entries) = (0, Vec::new());
     for line in lines(piece).map(<[u8]>::trim_ascii_end) {
         number += 1;
         if !line.is_empty() {
-            let visited = parse(line, &mut entries).and_then(|()| visit(number, &entries));
-            visited.map_err(|fault| (fault, number))?;
+            visit(number, parse(line, &mut entries).map(|()| &entries[..]));
         }
     }
-    Ok(number)
+    number
 }
 
 fn parse<'a>(line: &'a [u8], entries: &mut Vec<Entry<'a>>) -> Result<(), Fault> {

@@ -6,7 +6,8 @@ use super::{
     pieces::{Body, Parsed},
 };
 use crate::{
-    Column, Error, Field, Kind, Message, Remedy, Result, SparseNumbers, Table, Values,
+    Batch, Column, Error, Field, Kind, Message, Remedy, Result, SparseNumbers, Values,
+    batch::Stray,
     cells::{Markers, Sink, Sinks, Spelling},
     error::{Fault, quoted},
     input::Input,
@@ -225,7 +226,7 @@ impl BatchSource for SparseRows {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>> {
+    ) -> Result<Vec<Batch>> {
         if self.keeps_sparse {
             return Ok(vec![self.read_sparse(position, fields, spelling)?]);
         }
@@ -273,39 +274,54 @@ impl SparseRows {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Table> {
+    ) -> Result<Batch> {
         let width = fields.iter().map(|field| field.index + 1).max();
-        let (mut places, mut dense) = (vec![None; width.unwrap_or(0)], Vec::new());
+        let (mut places, mut dense_places) = (vec![None; width.unwrap_or(0)], Vec::new());
         for (place, field) in fields.iter().enumerate() {
             match &mut places[field.index] {
                 free @ None if field.kind == Kind::Number && field.index > 0 => *free = Some(place),
-                _ => dense.push(field.clone()),
+                _ => dense_places.push(place),
             }
         }
+        let dense = Vec::from_iter(dense_places.iter().map(|&place| fields[place].clone()));
         let pieces = self.body.read(position, |piece| {
             let (mut sinks, mut cells, mut row) = (Sinks::new(&dense, spelling, 0), Vec::new(), 0);
-            let mut sink = fields.first().map(|field| Sink::new(field, spelling, 0));
+            let sink = fields.first().map(|field| Sink::new(field, spelling, 0));
+            let (mut sink, mut strays) = (sink.map(Sink::noting_strays), Vec::new());
             let lines = for_each_row(piece, |line, label, pairs| {
                 for cell in self.cells(pairs) {
                     let (column, text) = cell?;
                     if let (Some(&Some(place)), Some(sink)) = (places.get(column), &mut sink) {
                         sink.field = &fields[place];
                         cells.push((row, place, sink.read_number(text)?));
+                        let stray = sink.strays.as_mut().and_then(Vec::pop);
+                        strays.extend(stray.map(|stray| (place, Stray { row, ..stray })));
                     }
                 }
                 row += 1;
                 self.push_row(&mut sinks, line, label, pairs)
             })?;
-            Ok(((sinks.finish(), cells), lines))
+            let mut piece = sinks.finish();
+            let own = std::mem::take(&mut piece.strays).into_iter();
+            piece.strays = own.map(|(at, strays)| (dense_places[at], strays)).collect();
+            for (place, stray) in strays {
+                piece.strays.entry(place).or_default().push(stray);
+            }
+            Ok(((piece, cells), lines))
         })?;
 
-        let (mut table, mut cells) = (Sinks::new(&dense, spelling, 0).finish(), Vec::new());
+        let (mut batch, mut cells) = (Sinks::new(&dense, spelling, 0).finish(), Vec::new());
         for ((mut piece, own), first_line) in pieces {
             let stored = own.into_iter().filter(|&(_, _, value)| value != 0.0);
-            cells.extend(stored.map(|(row, place, value)| (table.rows() + row, place, value)));
-            piece.origin_mut().settle(&self.body.prefix, first_line);
-            table.append_all(&[piece]);
+            cells
+                .extend(stored.map(|(row, place, value)| (batch.table.rows() + row, place, value)));
+            piece
+                .table
+                .origin_mut()
+                .settle(&self.body.prefix, first_line);
+            batch.append_all(vec![piece]);
         }
+        let table = &mut batch.table;
         let numbers =
             SparseNumbers::columns_of(table.rows(), fields.len(), || cells.iter().copied());
         let mut dense = table.split_off(0).into_iter();
@@ -317,6 +333,7 @@ impl SparseRows {
             Column { name, values }
         };
         let columns = fields.iter().zip(numbers).enumerate().map(column);
-        Ok(table.with_columns(columns.collect()))
+        *table = table.with_columns(columns.collect());
+        Ok(batch)
     }
 }

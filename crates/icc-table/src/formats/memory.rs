@@ -2,7 +2,7 @@
 
 use super::{BatchSource, Header, Opened, Position, columnar};
 use crate::{
-    Field, Result, Table,
+    Batch, Field, Result, Table,
     cells::Spelling,
     conform::read_fields,
     names::{make_distinct, positional_name},
@@ -46,8 +46,10 @@ impl BatchSource for Table {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>> {
+    ) -> Result<Vec<Batch>> {
         let rows = columnar::next_rows(position, self.rows(), self.columns().len());
-        Ok(vec![read_fields(&self.slice(rows), fields, spelling)?])
+        Ok(vec![
+            read_fields(&self.slice(rows), fields, spelling)?.into(),
+        ])
     }
 }

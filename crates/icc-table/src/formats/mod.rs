@@ -25,7 +25,7 @@ use self::{
     pieces::Body,
 };
 use crate::{
-    Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, Table, ValueType,
+    Batch, Error, Field, Format, FrontEnd, Kind, ReadOptions, Result, Schema, ValueType,
     cells::{Spelling, trim},
     input::{Input, STDIN, encoding_named, stdin_for},
     limits, names,
@@ -103,7 +103,7 @@ impl Header {
 }
 
 /// How far a file has been read.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Position {
     /// In the units of [`Rows::extent`].
     pub offset: u64,
@@ -130,7 +130,12 @@ pub(crate) trait BatchSource: Send + Sync {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>>;
+    ) -> Result<Vec<Batch>>;
+
+    /// The columns of a model that are read as blanks, because no row so far has named them.
+    fn absent_columns(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The text of the rows, in a format where later rows can take its place.
     fn open_ended_body(&mut self) -> Option<&mut Body> {
@@ -148,8 +153,6 @@ pub(crate) trait BatchSource: Send + Sync {
 pub(crate) struct Hints<'a> {
     options: &'a ReadOptions,
     trained_on: Option<&'a Schema>,
-    /// Whether the rows come from a pipe, and so may be only the first of many.
-    is_pipe: bool,
 }
 
 impl<'a> Hints<'a> {
@@ -157,14 +160,6 @@ impl<'a> Hints<'a> {
         Self {
             options,
             trained_on,
-            is_pipe: false,
-        }
-    }
-
-    pub fn for_pipe(self) -> Self {
-        Self {
-            is_pipe: true,
-            ..self
         }
     }
 

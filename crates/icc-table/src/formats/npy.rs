@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{BatchSource, Header, Hints, Opened, Position, columnar};
 use crate::{
-    Error, Field, Kind, Result, Table,
+    Batch, Error, Field, Kind, Result,
     cells::{Sink, Spelling},
     error::{Fault, quoted},
     input::Input,
@@ -147,7 +147,7 @@ impl BatchSource for Array {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>> {
+    ) -> Result<Vec<Batch>> {
         let layout = &self.layout;
         let size = layout.element_bytes;
         let rows = columnar::next_rows(position, layout.rows, layout.columns);

@@ -9,7 +9,7 @@ use super::{
     Position,
     lines::{closing_quote, is_padding},
 };
-use crate::{Result, Table, error::Fault, input::Input, limits};
+use crate::{Batch, Message, Remedy, Result, error::Fault, input::Input, limits};
 
 const BATCH_BYTES: usize = 4 << 20;
 const PIECES_PER_BATCH: usize = 32;
@@ -37,15 +37,15 @@ impl Body {
         self.bytes.end.saturating_sub(self.bytes.start)
     }
 
-    /// Parses the batch at `position` into tables that know their lines.
+    /// Parses the batch at `position` into pieces that know their lines.
     pub fn read_tables(
         &self,
         position: &mut Position,
-        parse: impl Fn(&[u8]) -> Parsed<Table> + Sync,
-    ) -> Result<Vec<Table>> {
-        let settle = |(mut table, first_line): (Table, u64)| {
-            table.origin_mut().settle(&self.prefix, first_line);
-            table
+        parse: impl Fn(&[u8]) -> Parsed<Batch> + Sync,
+    ) -> Result<Vec<Batch>> {
+        let settle = |(mut piece, first_line): (Batch, u64)| {
+            piece.table.origin_mut().settle(&self.prefix, first_line);
+            piece
         };
         let pieces = self.read(position, parse)?;
         Ok(pieces.into_iter().map(settle).collect())
@@ -143,10 +143,13 @@ impl Body {
 }
 
 pub(super) fn row_too_long() -> Fault {
-    Fault::new(format!(
-        "the row is longer than the limit of {} MiB; look for a quote that is \
-         never closed",
-        limits::ROW_BYTES >> 20
+    let limit = limits::ROW_BYTES >> 20;
+    Fault::new(Message::new(
+        format!("the row is longer than the limit of {limit} MiB"),
+        &[
+            Remedy::Edit("look for a quote that is never closed"),
+            Remedy::NoQuotes,
+        ],
     ))
 }
 

@@ -13,14 +13,17 @@ const FEW_ROWS: usize = 10;
 pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bool {
     let is_mostly_distinct = profile.distinct() * 2 > profile.filled;
     match profile.kind() {
-        Kind::Number if !profile.is_only_integers() => false,
+        Kind::Number if !profile.holds_integers() => false,
         Kind::Number if says_identifier(name) => is_mostly_distinct || profile.has_lost_digits(),
         Kind::Number if says_pandas_index(name) => true,
         Kind::Number if says_row_number(name) => {
             profile.distinct() == profile.filled && (is_first || profile.rises)
         }
-        Kind::Number => {
-            is_first && profile.filled >= FEW_ROWS && profile.counts_rows() && !says_variable(name)
+        Kind::Number if profile.filled < FEW_ROWS => false,
+        Kind::Number if profile.rises && says_serial_number(name) => true,
+        Kind::Number => is_first && profile.counts_rows() && !says_variable(name),
+        Kind::Date => {
+            profile.holds_dates_in_digits() && says_identifier(name) && is_mostly_distinct
         }
         Kind::Category | Kind::Nominal if says_identifier(name) || fold(name) == "name" => {
             is_mostly_distinct
@@ -36,7 +39,9 @@ pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bo
 pub(super) fn is_free_text(profile: &Profile) -> bool {
     let is_varied = profile.distinct() > FEW_VALUES && profile.distinct() * 2 > profile.filled;
     profile.kind().is_categorical()
-        && (is_varied || (profile.filled >= FEW_ROWS && profile.is_all_distinct()))
+        && (is_varied
+            || profile.is_crowded()
+            || (profile.filled >= FEW_ROWS && profile.is_all_distinct()))
 }
 
 /// `id`, `patient_id`, `ID number` and `PassengerId` do; `acid` and `humid` do not.
@@ -54,6 +59,24 @@ pub(crate) fn says_identifier(name: &str) -> bool {
             &*fold(name),
             "rowid" | "userid" | "sampleid" | "patientid" | "customerid"
         )
+}
+
+/// `EmployeeNumber`, `invoice_no`, `Order #` and `serial` do; `number_of_rooms` and `casino` do not.
+fn says_serial_number(name: &str) -> bool {
+    let name = name.trim_end_matches('.');
+    let before_last_word = match name.ends_with(char::is_lowercase) {
+        true => name.trim_end_matches(char::is_lowercase),
+        false => name.trim_end_matches(char::is_uppercase),
+    };
+    let start = (before_last_word.strip_suffix(char::is_uppercase)).unwrap_or(before_last_word);
+    let words = [
+        "no", "nr", "num", "nbr", "code", "key", "ref", "serial", "seq",
+    ];
+    let is_one = |word: &str| words.iter().any(|known| word.eq_ignore_ascii_case(known));
+    is_one(&name[start.len()..])
+        || is_one(&name[before_last_word.len()..])
+        || name.ends_with('#')
+        || fold(name).ends_with("number")
 }
 
 fn says_row_number(name: &str) -> bool {

@@ -1,8 +1,8 @@
 //! Reads the text of a table in memory, such as a data frame, by the rules for a file.
 
-use super::{Roles, profile::Profile, scan::has_settled_kind};
+use super::{Roles, profile::Profile};
 use crate::{
-    Field, Kind, Result, Schema, Table,
+    Kind, Result, Schema, Table,
     cells::{Markers, Spelling},
     conform::read_fields,
 };
@@ -30,14 +30,10 @@ impl Table {
                 (None, _) => continue,
                 (Some(_), kind) => kind,
             };
-            let mut profile = Profile::new(kind, false, spelling.decimal);
-            profile.add(&column.values, &markers, has_settled_kind);
-            *field = Field {
-                kind: profile.kind(),
-                notation: profile.notation(),
-                ..field.clone()
-            };
-            roles.notes.extend(profile.note(&field.name));
+            let mut profile = Profile::new(kind, false, &spelling);
+            profile.add(&column.values, &markers, None);
+            *field = profile.field(field.clone());
+            roles.notes.extend(profile.notes(&field.name));
             roles.warnings.extend(profile.warning(&field.name));
         }
         let has_text = self

@@ -22,8 +22,7 @@ pub(super) fn is_candidate(plan: &Plan, column: usize, profile: &Profile) -> boo
             Kind::Category | Kind::Nominal => !identifier::is_free_text(profile),
             Kind::Number => {
                 distinct <= FEW_VALUES
-                    && (profile.is_only_integers()
-                        || matches!(profile.notation(), Notation::Unit(_)))
+                    && (profile.holds_integers() || matches!(profile.notation(), Notation::Unit(_)))
             }
             _ => false,
         }

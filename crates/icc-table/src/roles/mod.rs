@@ -6,6 +6,7 @@ mod label;
 mod plan;
 mod profile;
 mod scan;
+mod survey;
 mod warnings;
 mod years;
 
@@ -13,10 +14,14 @@ use std::fmt;
 
 pub(crate) use identifier::says_identifier;
 use plan::{Plan, Status};
+use profile::Profile;
+pub(crate) use scan::Scan;
+use scan::Watch;
+use survey::Survey;
 pub use warnings::{Warning, label_warnings};
 
 use crate::{
-    Error, Field, Kind, Message, Reader, Remedy, Result, Schema,
+    Decimal, Error, Kind, Message, Reader, Remedy, Result, Schema,
     error::{listed, quoted},
 };
 
@@ -52,7 +57,7 @@ pub struct RoleOptions {
 }
 
 /// What was decided about the columns of a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Roles {
     /// The columns to use.
     pub schema: Schema,
@@ -119,12 +124,66 @@ impl fmt::Display for Reason {
     }
 }
 
-pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
-    let header = &reader.opened.header;
+/// Runs `work` on the roles that all rows give, and first on a guess if that saves a pass.
+pub(crate) fn decide<T, E: From<Error>>(
+    reader: &Reader,
+    options: &RoleOptions,
+    mut work: impl FnMut(Roles) -> Result<T, E>,
+) -> Result<T, E> {
     let mut plan = Plan::new(reader, options)?;
-    let profiles = scan::run(reader, &plan)?;
+    loop {
+        reader.excuse_rows_without(plan.needed_label());
+        let mut survey = Survey::begin(reader, &plan)?;
+        let mut attempt = None;
+        if !survey.is_complete() && revise(reader, &plan, &survey).is_none() {
+            let guess = assign(reader, &plan, &survey.profiles).ok();
+            let mut scan = survey.checking();
+            if let Some(guess) = guess {
+                let outcome;
+                (scan, outcome) = reader.followed_by(scan, || work(guess.clone()));
+                let is_doubted = scan
+                    .columns
+                    .iter()
+                    .any(|it| matches!(it.watch, Watch::Upset | Watch::Crowded));
+                // Such as a request to stop, which should not wait for the end of the file.
+                if outcome.is_err() && !is_doubted && !reader.is_end(&scan.position) {
+                    return outcome;
+                }
+                attempt = Some((guess, outcome));
+            }
+            survey.complete(scan)?;
+        }
+        if let Some(revised) = revise(reader, &plan, &survey) {
+            reader.findings().spelling = survey.proven_spelling();
+            plan = revised;
+            continue;
+        }
+        let roles = assign(reader, &plan, &survey.profiles)?;
+        // The result of a wrong guess is dropped first, since it may fill the memory.
+        let outcome = attempt.and_then(|(guess, outcome)| (guess == roles).then_some(outcome));
+        return outcome.unwrap_or_else(|| work(roles));
+    }
+}
+
+/// The plan to start again with, if the survey found what it should have known: a decimal mark, an
+/// order of dates, or a label that some rows lack.
+fn revise<'a>(reader: &Reader, plan: &Plan<'a>, survey: &Survey) -> Option<Plan<'a>> {
+    let label = plan
+        .seeks_label
+        .then(|| label::choose(reader, plan, &survey.profiles).ok());
+    match label
+        .flatten()
+        .filter(|&label| survey.is_complete() && survey.profiles[label].has_blanks)
+    {
+        Some(label) => Some(plan.with_label(label)),
+        None => (survey.proven_spelling() != reader.findings().spelling).then(|| plan.clone()),
+    }
+}
+
+fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
+    let header = &reader.opened.header;
     if let [only] = &header.names[..]
-        && options.label != LabelChoice::None
+        && (plan.seeks_label || plan.needed_label().is_some())
     {
         let problem = format!(
             "the table has only one column, {}; if it should have more,",
@@ -140,11 +199,11 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         ));
     }
     if plan.seeks_label {
-        let label = label::choose(reader, &plan, &profiles)?;
-        plan.statuses[label] = Status::Label;
-        plan.label = Some(label);
+        let plan = plan.with_label(label::choose(reader, plan, profiles)?);
+        reader.excuse_rows_without(plan.needed_label());
+        return assign(reader, &plan, profiles);
     }
-    let label = plan.label.filter(|_| options.label != LabelChoice::None);
+    let label = plan.needed_label().map(|label| label.index);
     if let Some(label) = label {
         label::check(reader, label, &profiles[label], plan.categorical[label])?;
     }
@@ -172,12 +231,12 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
             reader.check_categories(name, profile.distinct())?;
         }
         warnings.extend(profile.warning(name));
-        notes.extend(profile.note(name));
-        let notation = profile.notation();
-        features.push(Field {
-            notation,
-            ..header.field(column, profile.kind())
-        });
+        notes.extend(profile.notes(name));
+        features.push(profile.field(header.field(column, Kind::Number)));
+    }
+    let spelling = reader.findings().spelling.clone();
+    if spelling.decimal == Some(Decimal::Comma) && reader.opened.spelling.decimal.is_none() {
+        notes.push("later rows show that the decimal mark is a comma".to_owned());
     }
     if features.is_empty() {
         return Err(no_features(reader, &left_out));
@@ -189,7 +248,7 @@ pub(crate) fn decide(reader: &Reader, options: &RoleOptions) -> Result<Roles> {
         identifier,
         front_end: header.front_end,
         names: header.names.clone(),
-        spelling: reader.opened.spelling.clone(),
+        spelling,
     };
     Ok(Roles {
         schema,

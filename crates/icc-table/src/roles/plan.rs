@@ -1,7 +1,7 @@
 //! What the options and the file's header say about each column, and what rules one out.
 
 use super::{LabelChoice, Reason, RoleOptions, identifier, profile::Profile};
-use crate::{Kind, Reader, Result, formats::Header, names::is_label_name};
+use crate::{Field, Kind, Reader, Result, formats::Header, names::is_label_name};
 
 /// What is known of a column before its cells are read.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +16,7 @@ pub(super) enum Status {
     Label,
 }
 
+#[derive(Clone)]
 pub(super) struct Plan<'a> {
     pub header: &'a Header,
     pub statuses: Vec<Status>,
@@ -24,8 +25,8 @@ pub(super) struct Plan<'a> {
     /// Whether the label must be chosen from the candidates.
     pub seeks_label: bool,
     numbers_only: bool,
-    /// Clustering does, which makes a column of one number and blanks constant.
-    fills_blanks: bool,
+    /// Clustering does not, and to it a column of one number and blanks is constant.
+    wants_label: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -79,9 +80,31 @@ impl<'a> Plan<'a> {
             categorical,
             label,
             seeks_label: label.is_none() && options.label == LabelChoice::Guess,
-            fills_blanks: options.label == LabelChoice::None,
+            wants_label: options.label != LabelChoice::None,
             numbers_only: options.numbers_only,
         })
+    }
+
+    /// The same with a label that was chosen from the candidates.
+    pub fn with_label(&self, label: usize) -> Self {
+        let mut plan = self.clone();
+        (plan.label, plan.seeks_label) = (Some(label), false);
+        plan.statuses[label] = Status::Label;
+        plan
+    }
+
+    /// The label without which a row is skipped.
+    pub fn needed_label(&self) -> Option<Field> {
+        let label = self.label.filter(|_| self.wants_label);
+        label.map(|label| self.header.field(label, Kind::Label))
+    }
+
+    pub fn names_rows(&self, column: usize, profile: &Profile) -> bool {
+        let is_alone =
+            self.statuses.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
+        let name = &self.header.names[column];
+        self.header.index.contains(&column)
+            || (!is_alone && identifier::is_identifier(name, column == 0, profile))
     }
 
     /// Whether a column is read as sparse numbers. There are too many of those to scan.
@@ -94,24 +117,19 @@ impl<'a> Plan<'a> {
 
     /// Why a column that is not the label would be left out, going by what has been read.
     pub fn objection(&self, column: usize, profile: &Profile) -> Option<Reason> {
-        let (header, status) = (self.header, self.statuses[column]);
+        let status = self.statuses[column];
         let is_wanted =
             status == Status::Chosen || (self.categorical[column] && status == Status::Open);
-        let is_alone =
-            self.statuses.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
-        let names_rows = header.index.contains(&column)
-            || (!is_alone
-                && identifier::is_identifier(&header.names[column], column == 0, profile));
         if self.is_sparse(column) {
             (status == Status::Passed).then_some(Reason::Ignored)
         } else if profile.distinct() == 0 && status != Status::Passed {
             Some(Reason::Empty)
-        } else if !is_wanted && names_rows {
+        } else if !is_wanted && self.names_rows(column, profile) {
             Some(Reason::Identifier)
         } else if status == Status::Passed {
             Some(Reason::Ignored)
         } else if profile.is_constant()
-            || (self.fills_blanks && profile.kind().is_numeric() && profile.distinct() == 1)
+            || (!self.wants_label && profile.kind().is_numeric() && profile.distinct() == 1)
         {
             Some(Reason::Constant)
         } else if !is_wanted && identifier::is_free_text(profile) {

@@ -1,97 +1,164 @@
-//! Reads each column until its role is certain, which for most is within the first batch.
+//! A pass that takes the profiles of some columns, alone or along with another reading of the file.
 
 use rayon::prelude::*;
 
-use super::{
-    Reason, label,
-    plan::{Plan, Status},
-    profile::{AMPLE_CELLS, Profile},
-    says_identifier,
+use super::profile::Profile;
+use crate::{
+    Batch, Field, Kind, Notation, Reader, Result, Text,
+    cells::{Markers, is_code},
+    formats::Position,
 };
-use crate::{Error, Kind, Reader, Result, cells::Markers, formats::Position, limits};
 
-/// This many numbers without a word among them make a column numeric.
-const PLAINLY_NUMERIC: usize = 100;
+/// A column in a scan.
+pub(super) struct Watched {
+    /// How it is read, unless another reading of it will do.
+    pub field: Field,
+    pub profile: Profile,
+    pub watch: Watch,
+}
 
-pub(super) fn run(reader: &Reader, plan: &Plan) -> Result<Vec<Profile>> {
-    let header = &reader.opened.header;
-    let width = header.names.len();
-    let declared = |column: usize| match plan.categorical[column] {
-        true if header.kinds[column] != Some(Kind::Nominal) => Some(Kind::Category),
-        _ => header.kinds[column],
-    };
-    let (spelling, is_label) = (&reader.opened.spelling, |column| plan.label == Some(column));
-    let markers = Markers::new(spelling);
-    let profile = |column| Profile::new(declared(column), is_label(column), spelling.decimal);
-    let mut profiles: Vec<Profile> = (0..width).map(profile).collect();
-    let could_name_rows = |column: usize| column == 0 || says_identifier(&header.names[column]);
-    let is_unread = |column: usize| match plan.statuses[column] {
-        Status::Ignored | Status::Reserved => true,
-        _ if plan.is_sparse(column) => true,
-        Status::Passed => !(plan.seeks_label || could_name_rows(column)),
-        Status::Open | Status::Chosen | Status::Label => false,
-    };
-    let mut open: Vec<usize> = (0..width).filter(|&column| !is_unread(column)).collect();
-    let (mut position, mut rows) = (Position::default(), 0);
-    while !open.is_empty() || rows == 0 {
-        let numeric =
-            |column| declared(column).filter(|kind| kind.is_numeric() && !is_label(column));
-        let kind = |column| numeric(column).unwrap_or(Kind::Verbatim);
-        let field = |&column: &usize| header.field(column, kind(column));
-        let fields: Vec<_> = open.iter().map(field).collect();
-        let Some(batch) = reader.read_batch(&mut position, &fields)? else {
-            break;
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Watch {
+    /// Every cell is added to the profile.
+    Counting {
+        /// Whether whole numbers would make it an identifier.
+        may_name_rows: bool,
+    },
+    /// The profile of the first rows holds, so long as no later cell is a stray.
+    Checking,
+    /// One was.
+    Upset,
+    /// It has so many values that it is left out or refused, whatever follows.
+    Crowded,
+}
+
+pub(crate) struct Scan {
+    /// The batch that it needs next.
+    pub position: Position,
+    /// Rows without it do not count.
+    label: Option<Field>,
+    pub(super) columns: Vec<Watched>,
+}
+
+impl Scan {
+    pub(super) fn new(label: Option<Field>, columns: Vec<Watched>) -> Self {
+        Self {
+            position: Position::default(),
+            label,
+            columns,
+        }
+    }
+
+    /// Reads on, until the file ends or no column needs more.
+    pub(super) fn finish(mut self, reader: &Reader) -> Result<Vec<Watched>> {
+        while self.columns.iter().any(Watched::is_open) && self.advance(reader)?.is_some() {}
+        Ok(self.columns)
+    }
+
+    /// Reads one batch, if any is left, and returns its number of rows.
+    pub(super) fn advance(&mut self, reader: &Reader) -> Result<Option<usize>> {
+        let Some(pieces) = self.read(reader, &[])? else {
+            return Ok(None);
         };
-        rows += batch.rows();
-        let numbered = profiles.par_iter_mut().enumerate();
-        numbered.for_each(|(column, profile)| {
-            if let Ok(at) = open.binary_search(&column) {
-                let is_settled = |profile: &Profile| is_settled(plan, column, profile);
-                profile.add(&batch.columns()[at].values, &markers, is_settled);
+        let rows = pieces.iter().map(|piece| piece.table.rows()).sum();
+        // A wrong separator or header spoils the profiles, and must be reported in their place.
+        let broken = pieces.into_iter().find_map(|piece| {
+            let (row, fault) = piece.broken_rows.into_iter().next()?;
+            Some(fault.in_place(piece.table.place(row)))
+        });
+        broken.map_or(Ok(Some(rows)), Err)
+    }
+
+    /// Reads the next batch of `wanted`, along with whatever else the profiles need of its rows.
+    pub fn read(&mut self, reader: &Reader, wanted: &[Field]) -> Result<Option<Vec<Batch>>> {
+        let (mut fields, mut by_column) = (wanted.to_vec(), Vec::from_iter(0..wanted.len()));
+        by_column.sort_by_key(|&place| wanted[place].index);
+        let mut place_of = |field: &Field, serves: &dyn Fn(&Field) -> bool| {
+            let first = by_column.partition_point(|&place| wanted[place].index < field.index);
+            let same = by_column[first..]
+                .iter()
+                .take_while(|&&place| wanted[place].index == field.index);
+            same.copied()
+                .find(|&place| serves(&wanted[place]))
+                .unwrap_or_else(|| {
+                    fields.push(field.clone());
+                    fields.len() - 1
+                })
+        };
+        let label =
+            (self.label.as_ref()).map(|label| place_of(label, &|it| it.kind == Kind::Label));
+        let open = self.columns.iter_mut().filter(|column| column.is_open());
+        let mut open = Vec::from_iter(open.map(|column| {
+            let place = place_of(&column.field, &|it| column.is_served_by(it));
+            (column, place)
+        }));
+        let mut next = self.position;
+        let Some(mut pieces) = reader.read_unwatched(&mut next, &fields)? else {
+            return Ok(None);
+        };
+        self.position = next;
+
+        let labels = Vec::from_iter(pieces.iter().map(|piece| {
+            // The blank of a label that cannot be read must not hide the fault behind another.
+            let label = label.filter(|label| piece.strays.get(label).is_none_or(Vec::is_empty));
+            let labels = piece.table.columns()[label?].values.as_text();
+            labels.filter(|labels| labels.codes().contains(&Text::MISSING))
+        }));
+        let markers = Markers::new(&reader.opened.spelling);
+        open.par_iter_mut().for_each(|(column, place)| {
+            for (piece, &labels) in pieces.iter().zip(&labels) {
+                column.add(piece, *place, labels, &markers);
             }
         });
-        open.retain(|&column| !is_settled(plan, column, &profiles[column]));
+        pieces
+            .iter_mut()
+            .for_each(|piece| piece.truncate(wanted.len()));
+        Ok(Some(pieces))
     }
-    if rows == 0 {
-        return Err(Error::content(
-            reader.name(),
-            "the table has no rows of data",
-        ));
-    }
-    Ok(profiles)
 }
 
-/// Whether later rows could no longer change a column's role or kind. They can still be errors.
-fn is_settled(plan: &Plan, column: usize, profile: &Profile) -> bool {
-    let is_ample = profile.filled >= AMPLE_CELLS;
-    if plan.statuses[column] == Status::Label {
-        return is_ample;
+impl Watched {
+    pub fn is_open(&self) -> bool {
+        matches!(self.watch, Watch::Counting { .. } | Watch::Checking)
     }
-    let distinct = profile.distinct();
-    if distinct < 2 || profile.filled < PLAINLY_NUMERIC {
-        return false;
+
+    /// Whether the column, when it is read as `other`, shows all that is needed of it.
+    fn is_served_by(&self, other: &Field) -> bool {
+        let is_plain = (other.kind, &other.notation) == (Kind::Number, &Notation::Plain)
+            && other.words.is_empty();
+        *other == self.field
+            || match self.watch {
+                Watch::Counting { may_name_rows } => {
+                    other.kind == self.profile.text_kind() || (is_plain && may_name_rows)
+                }
+                _ => false,
+            }
     }
-    let is_numeric = profile.kind() == Kind::Number;
-    if is_numeric && plan.seeks_label && label::is_candidate(plan, column, profile) {
-        return false;
-    }
-    match plan.objection(column, profile) {
-        // Repeats may yet show, until there are more values than there may be categories.
-        Some(Reason::Identifier | Reason::FreeText)
-            if !is_numeric && !plan.header.index.contains(&column) =>
-        {
-            distinct > limits::CATEGORIES
+
+    fn add(&mut self, piece: &Batch, place: usize, labels: Option<&Text>, markers: &Markers) {
+        let (profile, strays) = (
+            &mut self.profile,
+            piece.strays.get(&place).into_iter().flatten(),
+        );
+        match self.watch {
+            Watch::Counting { may_name_rows } => {
+                profile.add(&piece.table.columns()[place].values, markers, labels);
+                strays.for_each(|stray| profile.add_stray(stray, markers));
+                let is_no_feature = || {
+                    profile.kind().is_categorical() || (may_name_rows && profile.holds_integers())
+                };
+                if profile.is_crowded() && (profile.text_kind() == Kind::Label || is_no_feature()) {
+                    self.watch = Watch::Crowded;
+                }
+            }
+            Watch::Checking
+                if !strays
+                    .clone()
+                    .all(|stray| profile.has_fractions && is_code(&stray.cell)) =>
+            {
+                self.watch = Watch::Upset;
+            }
+            _ => {}
         }
-        Some(Reason::Identifier) => is_ample,
-        _ => has_settled_kind(profile),
     }
-}
-
-/// Whether later rows could no longer change a column's kind.
-pub(super) fn has_settled_kind(profile: &Profile) -> bool {
-    let is_plainly_numeric = profile.filled >= PLAINLY_NUMERIC
-        && profile.is_only_numbers()
-        && profile.kind() == Kind::Number
-        && !profile.could_be_codes();
-    (is_plainly_numeric || profile.filled >= AMPLE_CELLS) && profile.distinct() >= 2
 }

@@ -23,6 +23,10 @@ pub enum Warning {
     MarkerAsClass(String),
     /// Two values of a column differ only in spelling.
     LookAlikes { column: String, values: [String; 2] },
+    /// So many new rows have a fault in one column, of which this is the first.
+    Unreadable { rows: usize, first: Message },
+    /// No line of JSON has these features of the model.
+    AbsentKeys(Vec<String>),
 }
 
 impl Warning {
@@ -48,6 +52,21 @@ impl Warning {
                      their class is known,"
                 );
                 (text, Remedy::Ignore)
+            }
+            Self::Unreadable { rows: 1, first } => {
+                return first.at("a row is unreadable and has no answer");
+            }
+            Self::Unreadable { rows, first } => {
+                return first.at(&format!(
+                    "{rows} rows are unreadable and have no answer, the first"
+                ));
+            }
+            Self::AbsentKeys(keys) => {
+                let text = format!(
+                    "no row has a key for {}, which the model takes as blank; if it has values,",
+                    listed(keys)
+                );
+                (text, Remedy::Edit("add them"))
             }
             Self::MarkerAsClass(class) => {
                 let class = quoted(class);

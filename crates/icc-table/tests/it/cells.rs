@@ -79,7 +79,11 @@ fn measurements_never_silently_become_categories() {
             "unknown".into()
         }
     };
-    assert_mentions(&refusal(table(&seldom_known)), &["unknown", "as missing"]);
+    let field = roles(table(&seldom_known)).schema.features.remove(0);
+    assert_eq!(
+        (field.kind, field.words),
+        (Kind::Number, strings(&["unknown"]))
+    );
     let mixed = roles(table(&|row| ["2", "4", "more"][row % 3].into()));
     assert_eq!(mixed.schema.features[0].kind, Kind::Category);
     assert_mentions(

@@ -44,7 +44,10 @@ fn a_fault_names_its_line() {
     assert_mentions(&after("{\"x\": 2"), &["line 3", "not a JSON object"]);
     assert_mentions(&after("[2]"), &["line 3", "not a JSON object"]);
     assert_mentions(&after("{\"x\": 2, \"x\": 3}"), &["line 3", "twice"]);
-    assert_mentions(&after("{\"x\": 1e999}"), &["line 3", "\"x\""]);
+    assert_mentions(
+        &after("{\"x\": 1e999, \"class\": \"b\"}"),
+        &["line 3", "\"x\""],
+    );
     assert_mentions(&refusal("{\n  \"x\": 1\n}\n"), &["line 1", "one line"]);
     let nested = column(&open("{\"x\": [1]}"), "x", Kind::Category).unwrap_err();
     assert_mentions(&nested.to_string(), &["line 1", "a list or an object"]);

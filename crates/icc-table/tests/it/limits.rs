@@ -21,7 +21,13 @@ fn too_many_classes_or_categories_are_refused() {
     assert_mentions(&refusal(classes), &["classes", "limit"]);
     let line = |row| format!("c{},{}", row / 3, row % 2);
     let categories = generated("x,class", 3 * limits::CATEGORIES + 3, line);
-    assert_mentions(&refusal(categories), &["\"x\"", "categories", "limit"]);
+    assert_mentions(&refusal(&categories), &["free text: \"x\""]);
+    let chosen = RoleOptions {
+        features: strings(&["x"]),
+        ..RoleOptions::default()
+    };
+    let error = open(categories).roles(&chosen).unwrap_err();
+    assert_mentions(&error.to_string(), &["\"x\"", "categories", "limit"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod cells;
 mod conforming;
 mod declared;
 mod dialects;
+mod faults;
 mod formats;
 #[cfg(feature = "images")]
 mod images;
@@ -12,6 +13,7 @@ mod large;
 mod limits;
 mod matching;
 mod notations;
+mod order;
 mod output;
 mod roles;
 

@@ -211,3 +211,193 @@ fn a_failed_formula_is_no_category_but_may_stand_in_a_column_that_is_left_out() 
     });
     assert_eq!(training_table(&open(text)).unwrap().columns().len(), 2);
 }
+
+/// The field of a column whose cells `cell` gives, the same from a file and from memory, and its
+/// first three values.
+#[track_caller]
+fn field_of(rows: usize, cell: impl Fn(usize) -> String) -> (Field, String) {
+    let cells = Vec::from_iter((0..rows).map(cell));
+    let cells = Vec::from_iter(cells.iter().map(String::as_str));
+    let values = Vec::from_iter(read(&cells).1.split(" / ").take(3).map(str::to_owned));
+    (
+        roles(text_of(&cells)).schema.features.remove(0),
+        values.join(" "),
+    )
+}
+
+#[test]
+fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
+    type Value = fn(usize) -> String;
+    let cases: [(Value, &[&str], usize, Kind); 7] = [
+        (
+            |row| format!("{}.5", row % 40),
+            &["-", "T"],
+            3,
+            Kind::Number,
+        ),
+        (
+            |row| (18 + row % 31).to_string(),
+            &["50plus"],
+            5,
+            Kind::Number,
+        ),
+        (|row| (row % 5).to_string(), &["--"], 3, Kind::Number),
+        (|row| format!("0.{}", row % 40), &["<0.01"], 9, Kind::Number),
+        (
+            |row| format!("${}", row % 91),
+            &["-", "free"],
+            2,
+            Kind::Number,
+        ),
+        (
+            |row| format!("2024-03-{:02}", 1 + row % 29),
+            &["pending"],
+            2,
+            Kind::Date,
+        ),
+        (|row| format!("{}.5", row % 40), &["*"], 1000, Kind::Number),
+    ];
+    for (value, words, period, kind) in cases {
+        let cell = |row: usize| match row % period {
+            1 => words[row / period % words.len()].to_owned(),
+            _ => value(row),
+        };
+        let (field, values) = field_of(300, cell);
+        assert_eq!((field.kind, field.words), (kind, strings(words)));
+        assert_eq!(values.split(' ').nth(1), Some("_"));
+    }
+    let trained = roles(text_of(&["1.5", "T", "2.5", "T", "4"]));
+    assert_eq!(trained.notes, ["read \"T\" in \"x\" as blank"]);
+    let conformed = |cells: [&str; 2]| {
+        let table = Table::new(vec![Column::text("x", cells)]).unwrap();
+        trained.schema.conform(&table).map(|table| shown(&table))
+    };
+    assert_eq!(conformed(["T", "-"]).unwrap(), "_ / _");
+    assert!(conformed(["T", "U"]).is_err());
+}
+
+#[test]
+fn a_value_in_another_form_is_no_word_however_often_it_comes() {
+    for odd in ["$7", "7%", "2024-01-31", "#REF!", "08:15"] {
+        let cells = [&["1.5", "2.5", "3.5"].repeat(9)[..], &[odd, odd]].concat();
+        assert_mentions(&refusal(text_of(&cells)), &["line 29", odd]);
+    }
+    assert_eq!(read(&["<0.5", ">2.5"].repeat(9)).0, Kind::Category);
+    assert_eq!(read(&["0", "+", "-"].repeat(9)).0, Kind::Category);
+}
+
+#[test]
+fn compact_dates_times_and_durations_are_read_if_every_cell_is_one() {
+    type Cell = fn(usize) -> String;
+    let cases: [(Cell, Kind, &str); 9] = [
+        (
+            |row| format!("{:02}Feb1970", 1 + row % 28),
+            Kind::Date,
+            "31 32 33",
+        ),
+        (
+            |row| format!("{:02}JAN1970:06:00:00", 1 + row % 28),
+            Kind::Date,
+            "0.25 1.25 2.25",
+        ),
+        (
+            |row| format!("197002{:02}T120000", 1 + row % 28),
+            Kind::Date,
+            "31.5 32.5 33.5",
+        ),
+        (
+            |row| format!("197002{:02}", 1 + row % 28),
+            Kind::Date,
+            "31 32 33",
+        ),
+        (
+            |row| format!("197002{:02}1800", 1 + row % 28),
+            Kind::Date,
+            "31.75 32.75 33.75",
+        ),
+        (
+            |row| format!("{:02}{:02}", row * 6 % 24, row / 4 % 60),
+            Kind::Number,
+            "0 0.25 0.5",
+        ),
+        (
+            |row| format!("{:02}{:02}00", row * 6 % 24, row / 4 % 60),
+            Kind::Number,
+            "0 0.25 0.5",
+        ),
+        (
+            |row| format!("PT{}S", 21_600 * row),
+            Kind::Number,
+            "0 0.25 0.5",
+        ),
+        (
+            |row| format!("P{row}DT1H30M"),
+            Kind::Number,
+            "0.0625 1.0625 2.0625",
+        ),
+    ];
+    for (cell, kind, expected) in cases {
+        let (field, values) = field_of(240, cell);
+        assert_eq!((field.kind, &*values), (kind, expected));
+        // One cell that is not valid makes codes or plain numbers of them all.
+        let spoilt = |row: usize| match row {
+            239 => cell(0).replace(['0', '1', '2'], "7").replace('P', "Q"),
+            _ => cell(row % 60),
+        };
+        let (field, _) = field_of(240, spoilt);
+        assert!(
+            field.kind != Kind::Date && field.notation == Notation::Plain,
+            "{field:?}"
+        );
+    }
+}
+
+#[test]
+fn integers_and_codes_are_not_taken_for_dates_or_times() {
+    type Cell = fn(usize) -> String;
+    let cases: [(Cell, Kind); 6] = [
+        (|row| (1900 + row % 60).to_string(), Kind::Number),
+        (|row| (20_200_101 + row % 90).to_string(), Kind::Number),
+        (|row| (10_100_101 + row % 20).to_string(), Kind::Number),
+        (|row| format!("{:04}", 1 + row % 59), Kind::Category),
+        (
+            |row| format!("{:02}{:02}", 1 + row % 12, 1 + row % 31),
+            Kind::Category,
+        ),
+        (
+            |row| format!("{:02}{:02}", row % 23, 1 + row % 4),
+            Kind::Category,
+        ),
+    ];
+    for (cell, kind) in cases {
+        let (field, _) = field_of(800, cell);
+        assert_eq!(
+            (field.kind, field.notation),
+            (kind, Notation::Plain),
+            "{}",
+            cell(0)
+        );
+    }
+}
+
+#[test]
+fn times_in_digits_are_found_again_without_their_zeros_or_with_colons() {
+    let line = |row: usize| format!("{:02}{:02},{}", row % 24, row % 59, row % 2);
+    let schema = roles(generated("x,class", 200, line)).schema;
+    for column in [
+        Column::text("x", ["600", "18:00"]),
+        Column::numbers("x", [600.0, 1800.0]),
+        Column::numbers("x", [0.25, 0.75]),
+    ] {
+        assert_eq!(
+            shown(&schema.conform(&Table::new(vec![column]).unwrap()).unwrap()),
+            "0.25 / 0.75"
+        );
+    }
+}
+
+#[test]
+fn one_code_among_names_gets_no_note() {
+    let cells = [&["Leeds", "York", "Hull"].repeat(9)[..], &["02861"]].concat();
+    assert_eq!(roles(text_of(&cells)).notes, [""; 0]);
+}

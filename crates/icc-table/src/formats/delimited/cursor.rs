@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use super::short_decimal::short_decimal;
 use crate::{
+    Message, Quote, Remedy,
     cells::trim,
     error::Fault,
     formats::lines::{closing_quote, first_line_len, is_padding, lines},
@@ -19,6 +20,7 @@ pub(in crate::formats) struct Dialect {
     /// A space stands for any run of spaces and tabs.
     pub separator: u8,
     pub flavour: Flavour,
+    pub quote: Quote,
 }
 
 impl Dialect {
@@ -91,9 +93,15 @@ impl<'a> Cursor<'a> {
         self.line += 1;
     }
 
-    /// Reads the next cell if it is a plain, finite number. Otherwise stays where it is.
+    /// Reads the next cell if it is a plain, finite number with no leading zero, which might make
+    /// it a code. Otherwise stays where it is.
     #[inline]
     pub fn number(&mut self) -> Option<f64> {
+        // One test for both bytes, since a branch on the first alone is mispredicted.
+        let start = u16::from_be_bytes(*self.rest().first_chunk()?);
+        if (0x3030..=0x3039).contains(&start) {
+            return None;
+        }
         if let Some((number, length)) = short_decimal(self.rest()) {
             return self.pass_cell(length).then_some(number);
         }
@@ -123,7 +131,11 @@ impl<'a> Cursor<'a> {
     /// Reads the next cell, without its quotes but perhaps with spaces after it.
     #[inline]
     pub fn cell(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
-        let cell = match (self.rest().first(), self.dialect.flavour) {
+        let first = self
+            .rest()
+            .first()
+            .filter(|_| self.dialect.quote == Quote::Double);
+        let cell = match (first, self.dialect.flavour) {
             (Some(&quote @ (b'"' | b'\'')), Flavour::Arff | Flavour::Keel) => {
                 self.escaped_cell(quote)?
             }
@@ -269,5 +281,8 @@ impl<'a> Cursor<'a> {
 
 #[cold]
 fn unclosed_quote() -> Fault {
-    Fault::new("a quote opens a cell and is never closed; close it or remove it")
+    Fault::new(Message::new(
+        "a quote opens a cell and is never closed",
+        &[Remedy::Edit("close it or remove it"), Remedy::NoQuotes],
+    ))
 }

@@ -1,8 +1,8 @@
-//! Finds where the rows end: above any padding, code fence or row of totals.
+//! Finds where the rows end: above any padding, code fence, row of totals or remark.
 
 use super::{
     cursor::{Cursor, Dialect},
-    sample::Record,
+    sample::{Record, usual_width},
 };
 use crate::{
     cells::{could_be_date, could_be_number, is_missing_number},
@@ -31,7 +31,7 @@ pub(super) fn trim(
     };
     let last = last_filled(lines.len());
     if let Some((line, word)) = &last
-        && is_total(word)
+        && (is_total(word) || (!for_model && is_remark(lines[*line], dialect, head)))
         && (!for_model || is_among_values(lines[*line], dialect, head))
         && let Some((above, word_above)) = last_filled(*line)
         && word_above != *word
@@ -81,6 +81,16 @@ fn is_among_values(line: &[u8], dialect: Dialect, head: &[Record]) -> bool {
             };
             above.map(vote).sum::<i32>() > 0
         })
+}
+
+/// Whether a line is shorter than the rows of `head`, and holds some words in one cell.
+fn is_remark(line: &[u8], dialect: Dialect, head: &[Record]) -> bool {
+    let cells = Cursor::new(line, dialect).cells().unwrap_or_default();
+    let filled = Vec::from_iter(cells.iter().filter(|cell| !cell.is_empty()));
+    let is_prose = |cell: &str| {
+        cell.contains(' ') && !cell.contains('"') && cell.starts_with(char::is_alphabetic)
+    };
+    cells.len() < usual_width(head).0 && matches!(filled[..], [only] if is_prose(only))
 }
 
 fn is_total(word: &str) -> bool {

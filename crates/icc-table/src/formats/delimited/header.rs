@@ -113,7 +113,6 @@ impl<'a> HeaderDetector<'a> {
                 && self.usual_width > 1
                 && record.cells.len() == self.usual_width
                 && !record.is_comment()
-                && self.is_full(row)
         };
         let first = self
             .top_rows()
@@ -132,7 +131,12 @@ impl<'a> HeaderDetector<'a> {
             let is_numeral = cell
                 .text
                 .starts_with(|letter: char| letter.is_ascii_digit());
-            let is_marker = markers.iter().any(|marker| marker == cell.text);
+            let features = self.trained_on.iter().flat_map(|schema| &schema.features);
+            let words = features.flat_map(|field| &field.words);
+            let is_marker = markers
+                .iter()
+                .chain(words)
+                .any(|marker| marker == cell.text);
             !(is_numeral || is_marker || is_value(cell.text) || self.recurs(row, &cell))
                 && (self.trained_on.is_none()
                     || looks_like_unit(cell.text, cell.contents.holds_values()))
@@ -221,9 +225,8 @@ impl<'a> HeaderDetector<'a> {
             }
         };
         let has_names = || match (self.likeness_to_data(row), self.trained_on) {
-            // Names differ from each other, so words that repeat may be a row to answer.
             (likeness, Some(schema))
-                if likeness == 0 || (likeness < 0 && self.repeats_a_word(row)) =>
+                if likeness == 0 || (likeness < 0 && self.is_unlike_names(row)) =>
             {
                 let known: HashSet<_> = schema.names.iter().map(|name| fold(name)).collect();
                 record.cells.iter().any(|cell| known.contains(&fold(cell)))
@@ -233,9 +236,15 @@ impl<'a> HeaderDetector<'a> {
         has_shape && !is_prose && !first.starts_with("```") && has_names()
     }
 
-    fn repeats_a_word(&self, row: usize) -> bool {
-        let mut seen = HashSet::default();
-        !self.cells(row).all(|cell| seen.insert(cell.text))
+    /// Names differ from each other, leave no gaps and are no numbers. Any other row may be one to
+    /// answer.
+    fn is_unlike_names(&self, row: usize) -> bool {
+        let (record, mut seen) = (&self.records[row], HashSet::default());
+        let mut inner = record.cells[..record.used_width()].iter().skip(1);
+        inner.any(|cell| is_missing_number(cell))
+            || !self
+                .cells(row)
+                .all(|cell| seen.insert(cell.text) && !is_value(cell.text))
     }
 
     /// Whether a row that looks like data spells out the model's features, in order.

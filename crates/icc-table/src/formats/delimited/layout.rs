@@ -44,7 +44,12 @@ pub(super) fn find(records: &[Record], is_spaced: bool, hints: &Hints) -> Layout
     let last_named = names.iter().rposition(|name| !name.is_empty());
     let width = match last_named {
         Some(last) => used_width.clamp(last + 1, names.len()),
-        None => used_width,
+        // New rows may leave the model's last columns blank.
+        None => (hints.trained_on.iter())
+            .flat_map(|schema| schema.widths())
+            .filter(|width| used_width > 0 && (used_width..=data_width).contains(width))
+            .min()
+            .unwrap_or(used_width),
     };
     names.resize(width, String::new());
     Layout {

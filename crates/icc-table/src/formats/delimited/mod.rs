@@ -18,7 +18,7 @@ use sample::Record;
 
 use super::{Header, Hints, Opened, batch_rows, pieces::Body};
 use crate::{
-    Decimal, Error, Result,
+    Decimal, Error, Quote, Result,
     cells::Clues,
     error::{not_utf8, quoted},
     input::Input,
@@ -27,12 +27,19 @@ use crate::{
 
 pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Opened> {
     let head = Head::read(&input, hints.options.skip_rows.unwrap_or(0))?;
-    let separator = match flavour {
-        Flavour::Sheet => b',',
-        _ => (hints.options.delimiter.or(head.separator))
-            .unwrap_or_else(|| separator::guess(head.text(), head.is_whole)),
+    let (separator, quote) = match (flavour, hints.options.quote) {
+        (Flavour::Sheet, _) => (b',', Quote::Double),
+        (_, quote) => {
+            let guess = || separator::guess(head.text(), head.is_whole, quote);
+            let stated = hints.options.delimiter.or(head.separator);
+            (stated.unwrap_or_else(guess), quote)
+        }
     };
-    let dialect = Dialect { separator, flavour };
+    let dialect = Dialect {
+        separator,
+        flavour,
+        quote,
+    };
     let name = input.name.clone();
     let prefix = format!("{name}, {}", dialect.unit());
     let records = sample::split(head.text(), head.is_whole, dialect);
@@ -92,7 +99,7 @@ pub(super) fn open(input: Input, flavour: Flavour, hints: &Hints) -> Result<Open
         prefix: prefix.into(),
         bytes: start..tail_start + tail_length as u64,
         first_line: head.skipped_lines + first_line,
-        quoted_after: Some(separator),
+        quoted_after: (quote == Quote::Double).then_some(separator),
         batch_bytes: row_bytes.saturating_mul(batch_rows(width)),
     };
     Ok(Opened {

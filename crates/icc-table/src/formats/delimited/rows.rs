@@ -6,9 +6,9 @@ use super::{
     sample::Record,
 };
 use crate::{
-    Decimal, Field, Message,
-    Remedy::{Delimiter, Edit},
-    Result, Table,
+    Batch, Decimal, Field, Message, Quote,
+    Remedy::{self, Delimiter, Edit, NoQuotes},
+    Result,
     cells::{Clues, Sinks, Spelling},
     error::Fault,
     formats::{
@@ -48,7 +48,7 @@ impl BatchSource for DelimitedRows {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>> {
+    ) -> Result<Vec<Batch>> {
         let steps = self.plan(&Sinks::new(fields, spelling, 0), spelling);
         self.body.read_tables(position, |piece| {
             let expected_rows = piece.len() / self.row_bytes.max(self.width);
@@ -92,7 +92,7 @@ impl DelimitedRows {
         (0..self.width).map(step).collect()
     }
 
-    fn parse(&self, piece: &[u8], steps: &[Step], mut sinks: Sinks) -> Parsed<Table> {
+    fn parse(&self, piece: &[u8], steps: &[Step], mut sinks: Sinks) -> Parsed<Batch> {
         let mut cursor = Cursor::new(piece, self.dialect);
         while cursor.start_row() {
             let (line, row) = (cursor.line, cursor.rest());
@@ -100,9 +100,14 @@ impl DelimitedRows {
                 cursor.cells().map_err(|fault| (fault, line))?;
                 continue;
             }
-            match parse_row(&mut cursor, steps, &mut sinks) {
-                Ok(true) => sinks.end_row(line),
-                outcome => return Err((self.explain(row, outcome.err()), line)),
+            if parse_row(&mut cursor, steps, &mut sinks).map_err(|fault| (fault, line))? {
+                sinks.end_row(line);
+                continue;
+            }
+            // Short rows are filled with blanks, which a few bytes must not turn into gigabytes.
+            match sinks.rows() * self.width > 16 * piece.len().max(1 << 16) {
+                true => return Err((self.explain(row), line)),
+                false => sinks.break_row(line, self.explain(row)),
             }
         }
         Ok((sinks.finish(), cursor.line - 1))
@@ -123,27 +128,23 @@ impl DelimitedRows {
         })
     }
 
-    /// A wrong number of cells shifts the others, so it is the cause to report.
+    /// What to say of a row with the wrong number of cells.
     #[cold]
-    fn explain(&self, row: &[u8], fault: Option<Fault>) -> Fault {
-        let cells = match Cursor::new(row, self.dialect).cells() {
-            Ok(cells) => cells,
-            Err(fault) => return fault,
-        };
-        let beyond = cells.get(self.width..);
-        let fits = beyond.is_some_and(|beyond| beyond.iter().all(String::is_empty));
-        if let Some(fault) = fault.filter(|_| fits) {
-            return fault;
-        }
+    fn explain(&self, row: &[u8]) -> Fault {
+        let mut cursor = Cursor::new(row, self.dialect);
+        let cells = cursor.cells().unwrap_or_default();
+        let has_quote = self.dialect.quote == Quote::Double && row[..cursor.at].contains(&b'"');
         let is_weight = |cell: &String| cell.starts_with('{') && cell.ends_with('}');
         if self.dialect.flavour == Flavour::Arff && cells.last().is_some_and(is_weight) {
             return Fault::new(
                 "ARFF's weights in braces are not read; save them as an attribute of their own",
             );
         }
+        const COMPLETE: Remedy = Edit("complete the row or remove it");
         let remedies: &[_] = match self.dialect.flavour {
             Flavour::Sheet => &[Edit("move whatever is beside the table to another sheet")],
-            _ if cells.len() < self.width => &[Edit("complete the row or remove it")],
+            _ if cells.len() < self.width && has_quote => &[COMPLETE, NoQuotes],
+            _ if cells.len() < self.width => &[COMPLETE],
             Flavour::Csv => &[
                 Edit("put quotes around a cell that holds the separator"),
                 Delimiter,
@@ -179,10 +180,9 @@ fn parse_row(cursor: &mut Cursor, steps: &[Step], sinks: &mut Sinks) -> Result<b
             sink.push_bytes(&cell)?;
         }
     }
+    let mut fits = true;
     while !cursor.row_ended {
-        if !cursor.cell()?.trim_ascii().is_empty() {
-            return Ok(false);
-        }
+        fits &= cursor.cell()?.trim_ascii().is_empty();
     }
-    Ok(true)
+    Ok(fits)
 }

@@ -4,7 +4,7 @@ use super::{
     cursor::{Dialect, Flavour},
     sample::{Record, split, usual_width},
 };
-use crate::cells::could_be_number;
+use crate::{Quote, cells::could_be_number};
 
 /// How well one separator splits the first rows.
 struct Trial {
@@ -16,9 +16,17 @@ struct Trial {
 }
 
 impl Trial {
-    fn new(text: &[u8], whole: bool, separator: u8) -> Self {
+    fn new(text: &[u8], whole: bool, separator: u8, quote: Quote) -> Self {
         let flavour = Flavour::Csv;
-        let mut records = split(text, whole, Dialect { separator, flavour });
+        let mut records = split(
+            text,
+            whole,
+            Dialect {
+                separator,
+                flavour,
+                quote,
+            },
+        );
         records.retain(|record| !record.is_comment() && record.used_width() > 0);
         let (width, agreeing) = usual_width(&records);
         Self {
@@ -61,11 +69,11 @@ impl Trial {
 }
 
 /// The separator of `text`. A file with one column gets a comma.
-pub(super) fn guess(text: &[u8], whole: bool) -> u8 {
+pub(super) fn guess(text: &[u8], whole: bool, quote: Quote) -> u8 {
     let present = b"\t;|, "
         .iter()
         .filter(|&&byte| text.contains(&byte) || (byte == b' ' && text.contains(&b'\t')));
-    let trials = present.map(|&separator| Trial::new(text, whole, separator));
+    let trials = present.map(|&separator| Trial::new(text, whole, separator, quote));
     let splitting = trials.filter(|trial| trial.width > 1);
     let best = splitting.reduce(|best, next| if next.beats(&best) { next } else { best });
     best.map_or(b',', |best| best.separator)

@@ -19,7 +19,7 @@ pub(super) use self::folder::parts;
 use self::part::{Cells, Part};
 use super::{BatchSource, Header, Hints, Opened, Position, batch_rows, columnar};
 use crate::{
-    Field, Kind, Result, Table, ValueType, Values,
+    Batch, Field, Kind, Result, Table, ValueType, Values,
     arrow::{
         cells, leaf,
         stored::{Stored, plain_type},
@@ -141,7 +141,8 @@ impl ParquetRows {
             ends.extend(
                 self.read(&mut position, &fields, &spelling)
                     .into_iter()
-                    .flatten(),
+                    .flatten()
+                    .map(|batch| batch.table),
             );
         }
         let columns = ends.iter().flat_map(Table::columns);
@@ -176,7 +177,7 @@ impl BatchSource for ParquetRows {
         position: &mut Position,
         fields: &[Field],
         spelling: &Spelling,
-    ) -> Result<Vec<Table>> {
+    ) -> Result<Vec<Batch>> {
         let start = position.offset as usize;
         let group = &self.groups[self.groups.partition_point(|group| group.end <= start)];
         let part = &self.parts[group.part];
@@ -218,7 +219,7 @@ impl BatchSource for ParquetRows {
                 _ => cells::push(&array(sink.field.index)?, sink),
             }
         })?;
-        for (field, values) in fields.iter().zip(batch.values_mut()) {
+        for (field, values) in fields.iter().zip(batch.table.values_mut()) {
             if let (Kind::Verbatim, Values::Text(text), Some(common)) =
                 (field.kind, values, &self.types[field.index])
             {

@@ -1,23 +1,37 @@
 //! Decides from a column's profile how its cells are read.
 
-use super::{FEW_VALUES, Profile};
-use crate::{Kind, Notation, Warning, cells::is_sign, error::quoted};
+use super::{FEW_VALUES, Look, Profile};
+use crate::{
+    Field, Kind, Notation, Warning,
+    cells::is_sign,
+    error::{listed, quoted},
+};
 
 impl Profile {
-    /// A column that is mostly numbers is numeric, so that its stray words become errors. It is
+    /// The same column, to be read as its cells suggest.
+    pub fn field(&self, column: Field) -> Field {
+        Field {
+            kind: self.kind(),
+            notation: self.notation(),
+            words: self.words(),
+            ..column
+        }
+    }
+
+    /// A column that is mostly numbers is numeric, so that a lone typo becomes an error. It is
     /// text only where words are common and look like peers of the numbers: `2`, `4`, `more`, or
     /// ticket codes of which some have no letters.
     pub fn kind(&self) -> Kind {
-        let cells = self.filled - self.gap_cells;
-        let kind = self.declared.unwrap_or_else(|| match cells {
-            0 if self.filled > 0 => Kind::Category,
+        let kind = self.declared.unwrap_or_else(|| match self.filled {
             0 => Kind::Number,
-            _ if self.date_cells * 2 > cells => Kind::Date,
+            filled if filled == self.gaps.cells => Kind::Category,
+            _ if self.holds_dates() => Kind::Date,
+            _ if self.time_digits().is_some() => Kind::Number,
             _ if self.holds_codes() => Kind::Category,
             _ if self.holds_quantities() || self.holds_numbers() => Kind::Number,
             _ => Kind::Category,
         });
-        let is_tick = self.has_blanks && self.numbers.len() + self.words.len() == 1;
+        let is_tick = self.has_blanks && self.different_cells() == 1;
         if is_tick && kind.is_categorical() {
             Kind::Tick
         } else {
@@ -25,36 +39,68 @@ impl Profile {
         }
     }
 
-    /// The one that most cells are in.
+    /// The one that most cells are in. One amount among bare numbers, such as `50plus`, is a word.
     pub fn notation(&self) -> Notation {
-        let commonest = self
-            .notations
-            .iter()
-            .max_by_key(|&(notation, count)| (count, notation));
-        let zeros = self.numbers.get(&0).unwrap_or(&0);
-        match (self.kind(), commonest) {
-            (Kind::Date, _) => self
-                .years
-                .first_of_century()
-                .map_or(Notation::Plain, Notation::YearsFrom),
-            (Kind::Number, Some((notation, &cells))) if cells > self.number_cells - zeros => {
+        let notations = self.notations.iter();
+        let commonest = notations.max_by_key(|&(notation, tally)| (tally.cells, notation));
+        let bare = self.nonzero_cells();
+        match (self.kind(), commonest, self.time_digits()) {
+            (Kind::Date, ..) => {
+                (self.years.first_of_century()).map_or(Notation::Plain, Notation::YearsFrom)
+            }
+            (Kind::Number, _, Some(digits)) => Notation::ClockDigits(digits),
+            (Kind::Number, Some((notation, tally)), _)
+                if tally.cells > bare && (bare == 0 || tally.distinct > 1 || is_sure(notation)) =>
+            {
                 notation.clone()
             }
             _ => Notation::Plain,
         }
     }
 
-    /// How the column is read, if a user might not expect it.
-    pub fn note(&self, column: &str) -> Option<String> {
+    /// The cells among numbers or dates that are values of their own: a few that repeat, and any
+    /// with no letter or digit. An amount or a date in another form is none, since it has a value.
+    pub fn words(&self) -> Vec<String> {
+        if self.others.cells == self.gaps.cells + self.dates.cells || !self.kind().is_numeric() {
+            return Vec::new();
+        }
+        let is_plain = self.notation() == Notation::Plain;
+        let is_word = |count: usize, look: &Look| match look {
+            Look::Symbol => true,
+            Look::Name | Look::Other | Look::Quantity(None) => count > 1,
+            Look::Quantity(Some(unit)) => {
+                count > 1 && is_plain && !is_sure(unit) && self.notations[unit].distinct == 1
+            }
+            _ => false,
+        };
+        let words = self
+            .texts
+            .iter()
+            .filter(|(_, (count, look))| is_word(*count, look));
+        let mut words = Vec::from_iter(words.map(|(word, _)| word).take(FEW_VALUES + 1).cloned());
+        words.sort_unstable();
+        match words.len() > FEW_VALUES {
+            true => Vec::new(),
+            false => words,
+        }
+    }
+
+    /// How the column is read, where a user might not expect it.
+    pub fn notes(&self, column: &str) -> impl Iterator<Item = String> + use<> {
         let name = quoted(column);
-        match (self.kind(), self.years.run()) {
-            (Kind::Date, Some(run)) => Some(format!(
+        let reading = match (
+            self.kind(),
+            self.years.run().zip(self.years.first_of_century()),
+        ) {
+            (Kind::Date, Some((run, first))) => Some(format!(
                 "read the two-digit years in {name} as {} to {}, and any others as the hundred \
-                 years from {}",
+                 years from {first}",
                 run.start(),
                 run.end(),
-                self.years.first_of_century()?
             )),
+            (Kind::Date, _) if self.holds_dates_in_digits() => {
+                Some(format!("read the digits in {name} as dates"))
+            }
             (Kind::Tick, _) => Some(format!(
                 "read {name} as a tick box, in which a blank is a value"
             )),
@@ -62,50 +108,106 @@ impl Profile {
                 Some(format!("read {name} as categories, for its leading zeros"))
             }
             _ => self.notation().note(column),
-        }
+        };
+        let words = Some(self.words()).filter(|words| !words.is_empty());
+        let words = words.map(|words| format!("read {} in {name} as blank", listed(&words)));
+        reading.into_iter().chain(words)
     }
 
     /// Names the commonest word, if it made categories of what is mostly numbers.
     pub fn warning(&self, column: &str) -> Option<Warning> {
         let is_guess =
-            self.declared.is_none() && self.kind() == Kind::Category && !self.holds_codes();
-        let words = self
-            .words
-            .iter()
-            .filter(|_| is_guess && self.number_cells * 2 >= self.filled);
-        let (word, _) = words.max_by_key(|&(word, count)| (count, word))?;
+            self.declared.is_none() && self.kind() == Kind::Category && !self.has_leading_zeros();
+        let words =
+            (self.texts.iter()).take_while(|_| is_guess && self.numbers.cells * 2 >= self.filled);
+        let (word, _) = words.max_by_key(|&(word, (count, _))| (count, word))?;
         let (column, word) = (column.to_owned(), word.clone());
         Some(Warning::WordAmongNumbers { column, word })
     }
 
+    /// Whether the [field](Self::field) stays as it is, so long as it reads every further cell with
+    /// no stray.
+    pub fn is_uniform(&self) -> bool {
+        let others = self.others.cells - self.gaps.cells;
+        match (self.kind(), self.notation()) {
+            (Kind::Date, _) => others == self.dates.cells && self.years.run().is_none(),
+            (Kind::Number, Notation::Plain) => others == 0 && self.code_cells == 0,
+            (Kind::Number, notation) => {
+                let cells = self.notations.get(&notation).map(|tally| tally.cells);
+                cells == Some(others) && (is_sure(&notation) || self.is_unit(&notation))
+            }
+            _ => false,
+        }
+    }
+
+    fn nonzero_cells(&self) -> usize {
+        self.numbers.cells - self.number_counts.get(&0).unwrap_or(&0)
+    }
+
+    /// The cells that are neither numbers nor missing. Words that only stand in for one of the
+    /// column's distinct `values` are left out: a few among many values, or one symbol among any.
+    fn text_cells(&self, values: usize) -> usize {
+        const FEW_WORDS: usize = 3;
+        let (symbols, names) = (self.symbols, self.names);
+        let stand_ins = match values {
+            _ if values > FEW_VALUES && symbols.distinct + names.distinct <= FEW_WORDS => {
+                symbols.cells + names.cells
+            }
+            2.. if symbols.distinct == 1 => symbols.cells,
+            _ => 0,
+        };
+        self.others.cells - self.gaps.cells - stand_ins
+    }
+
+    /// Most cells must be dates. If they could be codes or numbers, all must.
+    fn holds_dates(&self) -> bool {
+        let texts = self.text_cells(self.dates.distinct + self.numbers.distinct);
+        let are_all_dates = texts == self.dates.cells && !self.has_fractions && !self.has_non_date;
+        are_all_dates
+            || self.dates.cells.saturating_sub(self.compact_cells) * 2 > texts + self.numbers.cells
+    }
+
+    /// The length of times such as `0815`, if every cell is one. Serial numbers and codes for a
+    /// month or a chapter are valid times too, but they do not spread over the day and the hour.
+    fn time_digits(&self) -> Option<u32> {
+        let digits = self.lengths.trailing_zeros();
+        let are_valid = self.declared.is_none()
+            && self.code_cells > 0
+            && self.has_one_length()
+            && !self.has_non_time
+            && self.numbers.distinct > FEW_VALUES
+            && self.text_cells(self.numbers.distinct) == 0;
+        let minutes = |&bits: &u64| f64::from_bits(bits) as u32 / if digits == 6 { 100 } else { 1 };
+        let is_late = |time: u32| time / 100 >= 13 && time % 100 >= 30;
+        (are_valid && self.number_counts.keys().map(minutes).any(is_late)).then_some(digits)
+    }
+
     /// Whether the numbers are integers of one length, as postcodes are and amounts seldom are.
-    pub fn could_be_codes(&self) -> bool {
-        !self.has_fractions
-            && self.number_lengths.is_power_of_two()
-            && self.number_lengths >= 1 << 3
+    fn has_one_length(&self) -> bool {
+        !self.has_fractions && self.lengths.is_power_of_two() && self.lengths >= 1 << 3
     }
 
     /// Among integers of many lengths, a rare leading zero is a slip of the hand.
-    fn holds_codes(&self) -> bool {
+    fn has_leading_zeros(&self) -> bool {
         self.code_cells > 0
             && !self.has_fractions
-            && (self.could_be_codes() || self.code_cells * 20 >= self.number_cells)
+            && (self.has_one_length() || self.code_cells * 20 >= self.numbers.cells)
     }
 
-    /// Cells that are neither numbers nor missing.
-    fn word_cells(&self) -> usize {
-        self.filled - self.gap_cells - self.number_cells
+    /// Whether the cells would be numbers, but for their leading zeros.
+    fn holds_codes(&self) -> bool {
+        self.has_leading_zeros() && self.holds_numbers()
     }
 
     fn holds_numbers(&self) -> bool {
-        let words = self.word_cells();
-        let are_measures = self.has_fractions || self.numbers.len() > FEW_VALUES;
-        let are_codes = !self.has_fractions && self.words.len() > FEW_VALUES;
-        let words_are_common = words >= 5 && words * 9 >= self.number_cells;
+        let (numbers, words) = (self.numbers, self.text_cells(self.numbers.distinct));
+        let are_measures = self.has_fractions || numbers.distinct > FEW_VALUES;
+        let are_codes = !self.has_fractions && self.others.distinct > FEW_VALUES;
+        let words_are_common = words >= 5 && words * 9 >= numbers.cells;
         if words_are_common && (are_codes || !are_measures) {
             return false;
         }
-        self.number_cells >= words || (are_measures && self.numbers.len() > self.words.len())
+        numbers.cells >= words || (are_measures && numbers.distinct > self.others.distinct)
     }
 
     /// Whether the cells are times, or measurements with their unit typed beside them.
@@ -113,23 +215,40 @@ impl Profile {
     /// A few values with a letter each, such as `1st`, `4WD` or `2a`, are categories.
     fn holds_quantities(&self) -> bool {
         const FEW_UNITS: usize = 4;
-        let is_sure = |notation: &Notation| match notation {
-            Notation::Unit(unit) => is_sign(unit),
-            _ => true,
-        };
-        let is_word = |notation: &Notation| matches!(notation, Notation::Unit(unit) if self.spaces > 0 || unit.contains(char::is_lowercase));
-        if self.quantity_cells * 10 <= self.word_cells() * 9 {
+        let (cells, texts) = (
+            self.quantities.cells,
+            self.text_cells(self.quantities.distinct),
+        );
+        let (units, are_many) = (self.notations.len(), self.others.distinct > FEW_VALUES);
+        // Bounds such as `<0.5` and `>2`, with no number among them, are categories too.
+        let has_values = units > 0 || self.numbers.cells > 0 || are_many;
+        let could_be_codes = self.compact_cells > 0 && cells < texts + self.nonzero_cells();
+        if cells * 10 <= texts * 9 || !has_values || could_be_codes {
             return false;
         }
-        let (units, are_many) = (self.notations.len(), self.words.len() > FEW_VALUES);
-        let are_read = self.notations.values().sum::<usize>() == self.quantity_cells;
+        let are_read = self
+            .notations
+            .values()
+            .map(|tally| tally.cells)
+            .sum::<usize>()
+            == cells;
         let have_units = are_read
-            && self.quantity_cells > self.number_cells
+            && cells > self.nonzero_cells()
             && (units == 1 || (are_many && units <= FEW_UNITS))
-            && self.notations.keys().all(is_word);
+            && self.notations.keys().all(|notation| self.is_unit(notation));
         (are_read && self.notations.keys().all(is_sure))
             || have_units
             || (are_many && !self.is_all_distinct())
             || self.has_fractional_quantities
     }
+
+    /// Whether what stands beside the digits is a word, and not the capitals of a code.
+    fn is_unit(&self, notation: &Notation) -> bool {
+        matches!(notation, Notation::Unit(unit) if self.spaces > 0 || unit.contains(char::is_lowercase))
+    }
+}
+
+/// Whether a notation marks a number beyond doubt, as a currency or a colon does.
+fn is_sure(notation: &Notation) -> bool {
+    !matches!(notation, Notation::Unit(unit) if !is_sign(unit))
 }

@@ -1,0 +1,88 @@
+//! The summary of `classify`.
+
+use icc_knn::{Predictions, encoding::CellCounts};
+use icc_table::Reader;
+
+use crate::print::{Summary, count, tally};
+
+#[derive(Default)]
+pub struct Totals {
+    rows: usize,
+    by_class: Vec<usize>,
+    noise: usize,
+    unanswered: usize,
+    unreadable: usize,
+    ambiguous: usize,
+    unfamiliar: usize,
+    incomplete: usize,
+    cells: Vec<CellCounts>,
+}
+
+impl Totals {
+    pub fn new(classes: usize, features: usize) -> Self {
+        Self {
+            by_class: vec![0; classes],
+            cells: vec![CellCounts::default(); features],
+            ..Self::default()
+        }
+    }
+
+    pub fn add(&mut self, predictions: &Predictions, unreadable: usize) {
+        self.rows += predictions.len() + unreadable;
+        self.unreadable += unreadable;
+        CellCounts::add_all(&mut self.cells, predictions.cells());
+        for answer in predictions.iter() {
+            match answer.class {
+                None => self.unanswered += 1,
+                Some(class) if class == predictions.classes()[answer.index] => {
+                    self.by_class[answer.index] += 1
+                }
+                Some(_) => self.noise += 1,
+            }
+            self.ambiguous += usize::from(answer.flags.ambiguous);
+            self.unfamiliar += usize::from(answer.flags.unfamiliar);
+            self.incomplete += usize::from(answer.flags.incomplete);
+        }
+    }
+
+    pub fn describe(&self, reader: &Reader, classes: &[String], features: &[String]) -> Summary {
+        let Self {
+            ambiguous,
+            unfamiliar,
+            incomplete,
+            ..
+        } = self;
+        let columns =
+            |count: fn(&CellCounts) -> usize| tally(features, self.cells.iter().map(count));
+        let mut summary = Summary::new();
+        summary.line(
+            "Read",
+            format!("{} of {}", count(self.rows, "row"), reader.name()),
+        );
+        summary.line(
+            "Notes",
+            reader.notes().get(1..).unwrap_or_default().join("; "),
+        );
+        summary.line("Predicted", tally(classes, self.by_class.iter().copied()));
+        if self.noise > 0 {
+            summary.line("Noise", count(self.noise, "row"));
+        }
+        if self.unanswered > 0 {
+            summary.line(
+                "No answer",
+                format!("{} with no values", count(self.unanswered, "row")),
+            );
+        }
+        if self.unreadable > 0 {
+            summary.line("Unreadable", count(self.unreadable, "row"));
+        }
+        summary.line(
+            "Flags",
+            format!("{ambiguous} ambiguous, {unfamiliar} unfamiliar, {incomplete} incomplete"),
+        );
+        summary.line("Missing", columns(|cells| cells.missing));
+        summary.line("New category", columns(|cells| cells.unseen));
+        summary.line("Far out", columns(|cells| cells.far));
+        summary
+    }
+}
