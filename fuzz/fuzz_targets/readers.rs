@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use icc_table::{
-    Kind, LabelChoice, ReadOptions, Reader, Result, RoleOptions, Table, Values, label_warnings,
+    Kind, LabelChoice, Quote, ReadOptions, Reader, Result, RoleOptions, Table, Values, label_warnings,
 };
 use tempfile::NamedTempFile;
 
@@ -23,6 +23,8 @@ fn read(choice: usize) -> Result<()> {
         header: [None, None, None, Some(true), Some(false)][choice % 5],
         skip_rows: choice.is_multiple_of(7).then_some(1),
         missing: Vec::from_iter(choice.is_multiple_of(11).then(|| "-1".to_owned())),
+        quote: [Quote::None, Quote::Double][(choice % 13).min(1)],
+        encoding: choice.is_multiple_of(17).then(|| "euc-kr".to_owned()),
         keep_sparse: choice.is_multiple_of(2),
         ..ReadOptions::default()
     };

@@ -4,7 +4,10 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::Path,
-    sync::mpsc::{Receiver, RecvTimeoutError::Disconnected, sync_channel},
+    sync::mpsc::{
+        RecvTimeoutError::{self, Disconnected, Timeout},
+        sync_channel,
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -25,13 +28,17 @@ const PATIENCE: Duration = Duration::from_millis(25);
 const CHUNK_BYTES: usize = 8 << 20;
 const READ_BYTES: usize = 64 << 10;
 
+/// Waits for the next bytes, for no longer than any time that it is given.
+type Arrivals =
+    Box<dyn FnMut(Option<Duration>) -> Result<io::Result<Vec<u8>>, RecvTimeoutError> + Send>;
+
 /// A source of rows for a model, which gives a [`Reader`] one stretch of them after another.
 ///
 /// Delimited text and JSON Lines come as they arrive, and their first rows settle the layout. All
 /// else comes whole, once the pipe is closed.
 pub struct Pipe {
     name: String,
-    arrivals: Receiver<io::Result<Vec<u8>>>,
+    arrivals: Arrivals,
     /// What has arrived, and has not been given to a reader.
     pending: Vec<u8>,
     next_line: u64,
@@ -72,6 +79,27 @@ impl Pipe {
                 }
             }
         });
+        let wait = move |patience| match patience {
+            Some(patience) => arrivals.recv_timeout(patience),
+            None => arrivals.recv().map_err(|_| Disconnected),
+        };
+        Self::of_arrivals(name, Box::new(wait))
+    }
+
+    /// Takes `messages` as if a long pause followed each. They need not end with a row.
+    pub fn of_messages(
+        name: &str,
+        messages: impl IntoIterator<Item = Vec<u8>, IntoIter: Send + 'static>,
+    ) -> Self {
+        let mut messages = messages.into_iter();
+        let wait = move |patience| match patience {
+            Some(_) => Err(Timeout),
+            None => messages.next().map(Ok).ok_or(Disconnected),
+        };
+        Self::of_arrivals(name, Box::new(wait))
+    }
+
+    fn of_arrivals(name: &str, arrivals: Arrivals) -> Self {
         Self {
             name: name.to_owned(),
             arrivals,
@@ -166,7 +194,7 @@ impl Pipe {
 
     /// Waits for some bytes or the end, and takes all else that comes within `patience`.
     fn receive(&mut self, patience: Duration) -> Result<()> {
-        let mut arrival = self.arrivals.recv().map_err(|_| Disconnected);
+        let mut arrival = (self.arrivals)(None);
         let (deadline, most) = (Instant::now() + patience, self.pending.len() + CHUNK_BYTES);
         while let Ok(bytes) = arrival {
             self.pending.extend(bytes.map_err(Error::io(&self.name))?);
@@ -174,7 +202,7 @@ impl Pipe {
                 return Ok(());
             }
             let left = deadline.saturating_duration_since(Instant::now());
-            arrival = self.arrivals.recv_timeout(left);
+            arrival = (self.arrivals)(Some(left));
         }
         self.is_closed = matches!(arrival, Err(Disconnected));
         Ok(())
@@ -184,7 +212,9 @@ impl Pipe {
     fn spool(&mut self) -> Result<Input> {
         let mut file = Input::scratch_file(&self.name)?;
         let pending = Ok(std::mem::take(&mut self.pending));
-        let mut all = [pending].into_iter().chain(&self.arrivals);
+        let mut all = [pending]
+            .into_iter()
+            .chain(std::iter::from_fn(|| (self.arrivals)(None).ok()));
         (all.try_for_each(|bytes| file.write_all(&bytes?))).map_err(Error::io(&self.name))?;
         self.is_closed = true;
         Input::new(&self.name, file)?.unzipped()
