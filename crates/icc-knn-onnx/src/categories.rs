@@ -59,11 +59,11 @@ pub fn look_up<'g>(
     Ok(graph.matrix(table, width).op("Gather", &[rows]))
 }
 
-/// A name in each usual letter case, and a whole number as a column of floats prints it.
+/// A name in each usual letter case, and a whole number as a column of numbers prints it.
 fn variants(name: &str) -> Vec<String> {
     let mut variants = vec![name.to_owned()];
-    if name.parse::<i64>().is_ok() {
-        variants.push(format!("{name}.0"));
+    if let Ok(whole) = name.parse::<i64>() {
+        variants.extend([format!("{name}.0"), whole.to_string(), format!("{whole}.0")]);
     } else if !name.starts_with('#') {
         // In capitals, `#ref!` would be a spreadsheet's error.
         let (first, rest) = name.split_at(name.chars().next().map_or(0, char::len_utf8));

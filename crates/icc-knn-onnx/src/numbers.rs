@@ -32,7 +32,7 @@ impl<'g> Numbers<'g> {
             return None;
         }
         let given = graph.concat(&Vec::from_iter(columns.iter().map(|&at| inputs[at])));
-        let mut is_blank = given.op("IsNaN", &[]);
+        let mut is_blank = is_nan(given);
         for marker in model.schema().spelling.missing_numbers() {
             // A count of days is never a marker, and nothing equals NaN.
             let markers = (columns.iter()).map(|&at| match model.schema().features[at].kind {
@@ -49,7 +49,7 @@ impl<'g> Numbers<'g> {
         if codes.iter().any(|code| code.tail.is_some()) {
             let tail = each(|code| code.tail.unwrap_or(f64::NAN));
             let bent = asinh((values - median) / tail);
-            values = tail.op("IsNaN", &[]).select(values, bent);
+            values = is_nan(tail).select(values, bent);
         }
         let scaled = (values - each(|code| code.centre)) * each(|code| code.factor);
         let limit = NumberCode::LARGEST_ENCODED;
@@ -59,6 +59,11 @@ impl<'g> Numbers<'g> {
             scaled: scaled.clip(-limit, limit).cast(Float),
         })
     }
+}
+
+/// onnxruntime 1.12 has `IsNaN` only in single precision.
+fn is_nan(value: Value) -> Value {
+    value.cast(Float).op("IsNaN", &[])
 }
 
 /// onnxruntime has `Asinh` only in single precision. The clip keeps the square finite.
