@@ -17,6 +17,10 @@ def run(path, frame):
     onnx.checker.check_model(str(path), full_check=True)
     graph = onnx.load(path).graph
     assert {node.domain for node in graph.node} <= {"", "ai.onnx.ml"}
+    # onnxruntime 1.12 has this operator only in single precision.
+    casts = {node.output[0]: node.attribute[0].i for node in graph.node if node.op_type == "Cast"}
+    tested = [casts[node.input[0]] for node in graph.node if node.op_type == "IsNaN"]
+    assert set(tested) <= {onnx.TensorProto.FLOAT}
     # onnxruntime warns of a constant that is not used.
     assert {it.name for it in graph.initializer} <= {it for node in graph.node for it in node.input}
     session, feed = onnxruntime.InferenceSession(path), {}
@@ -129,6 +133,25 @@ def test_an_input_gives_way_to_an_output_of_its_name(iris, tmp_path):
     )
     memberships = run(tmp_path / "model.onnx", renamed)[1]
     np.testing.assert_allclose(memberships, model.predict_proba(X), atol=1e-4)
+
+
+def test_a_float_label_has_one_spelling(command, tmp_path):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(600, 2)), columns=["a", "b"])
+    frame = X.assign(y=(X.a + X.b > 0).astype(float))
+    model = ICCKNNClassifier(class_weight={1: 2}).fit(X, frame.y)
+    assert_same(model, X, tmp_path)
+    frame.to_csv("rows.csv", index=False)
+    frame.to_parquet("rows.parquet")
+    for rows in ["rows.csv", "rows.parquet"]:
+        options = ["--label", "y", "--class-weight", "1=2", "--max-rows", "200", "--json"]
+        summary = json.loads(command("train", rows, "-o", "model", *options))
+        assert summary["classes"] == ["0.0", "1.0"]
+        command("export", "model", "-o", "model.onnx")
+        assert (run("model.onnx", X)[0] == frame.y.astype(str)).mean() > 0.95
+        judged = json.loads(command("evaluate", "rows.parquet", "--model", "model", "--json"))
+        assert judged["accuracy"] > 0.95
+        assert not any("took the label" in note for note in judged["notes"])
 
 
 def test_a_clustering_is_refused(root, tmp_path, capfd):

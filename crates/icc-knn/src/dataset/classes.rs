@@ -12,7 +12,7 @@ impl Dataset {
         let (mut classes, mut places): (Vec<String>, Vec<u32>) = Default::default();
         for (own, &rows) in summary.classes.iter().zip(&summary.class_rows) {
             let name = vocabulary.class(own).map_or(own, |place| &known[place]);
-            if name != own {
+            if name.trim_end_matches(".0") != own.trim_end_matches(".0") {
                 let note = format!(
                     "took the label {} for the class {}",
                     quoted(own),

@@ -206,6 +206,12 @@ impl Reservoir {
             .iter()
             .map(|&class| self.classes[class].clone())
             .collect();
+        // Floats are spelt as Python prints them, and as a data frame writes them to a text file.
+        for Class { name, .. } in &mut self.classes {
+            if declared == Some(ValueType::Number) && name.parse::<i128>().is_ok() {
+                name.push_str(".0");
+            }
+        }
         label_type
     }
 

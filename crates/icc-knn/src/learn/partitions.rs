@@ -1,10 +1,10 @@
 //! Rows that are too many for one memory, and the work that is done where they lie.
 
-use std::{collections::HashMap, fmt::Debug, ops::Range};
+use std::{fmt::Debug, ops::Range};
 
 use fknn::{Descent, Hyperparameters, Labelled, Parameters};
 use icc_kernels::{Block, Monitor, Points, random_stream};
-use icc_table::{Schema, Table, Text};
+use icc_table::{Schema, Table, Text, Vocabulary};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ impl Layout {
 pub struct Recorder {
     pub(crate) layout: Layout,
     pub(super) inputs: Inputs<'static>,
-    pub(super) classes: HashMap<String, u32>,
+    pub(super) classes: Vec<String>,
     pub(super) seed: u64,
 }
 
@@ -80,12 +80,13 @@ impl Recorder {
     ) -> Result<Points> {
         let table = self.layout.schema.conform(table)?;
         let cells = (self.inputs).narrowed(&self.layout.encoding.cells(&table)?.points)?;
-        let classes = Vec::from_iter(labels.levels().iter().map(|name| self.classes.get(name)));
+        let known = Vocabulary::new(&self.classes);
+        let classes = Vec::from_iter(labels.levels().iter().map(|name| known.class(name)));
         let mut rows = Vec::from_iter(0..table.rows().min(labels.len()));
         rows.shuffle(&mut random_stream(self.seed, 0));
         let mut records = Vec::with_capacity(rows.len() * self.width());
         for row in rows {
-            if let Some(&Some(&class)) = classes.get(labels.codes()[row] as usize)
+            if let Some(&Some(class)) = classes.get(labels.codes()[row] as usize)
                 && let weight @ f32::MIN_POSITIVE.. = weight(row)
                 && !table.columns().iter().all(|it| it.values.is_missing(row))
             {

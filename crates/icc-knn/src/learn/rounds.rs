@@ -105,7 +105,7 @@ impl Task<'_> {
         let recorder = Recorder {
             layout: Layout { schema, encoding },
             inputs,
-            classes: (whole.classes.iter().map(|it| it.0.clone()).zip(0..)).collect(),
+            classes: whole.classes.iter().map(|it| it.0.clone()).collect(),
             seed: random.random(),
         };
         let held_out = Vec::from_iter(split.test.iter().map(|&row| whole.positions[row]));

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use icc_kernels::Setting;
-use icc_table::listed;
+use icc_table::{Vocabulary, listed};
 use serde::Serialize;
 
 use super::Trainer;
@@ -54,9 +54,9 @@ impl ClassWeight {
             return Ok(totals.iter().map(|total| mean / total).collect());
         };
         let mut factors = vec![1.0; data.classes().len()];
+        let known = Vocabulary::new(data.classes());
         for (name, factor) in given {
-            let class = data.classes().iter().position(|class| class == name);
-            let class = class.ok_or_else(|| {
+            let class = known.class(name).ok_or_else(|| {
                 Setting::WeightedClass.refuse(
                     format!("{name:?}"),
                     format!("one of {}", listed(data.classes())),
