@@ -55,11 +55,11 @@ pub fn keyed_headings(
     pairs.map(cell).collect()
 }
 
-/// A heading cell, with the symbol of any `series` before it. A name that is cut `short` has more
-/// of itself as a tip.
+/// A heading cell, with the symbol of any `series` before it. A name that may wrap or is cut
+/// `short` has more of itself as a tip.
 pub fn heading(series: Option<usize>, name: &str, short: &str) -> Html {
     let key = series.map(|_| symbol::key(series));
-    let tip = (short != name).then(|| html!(" title=\"{}\"", abridged(name, 60)));
+    let tip = (name.chars().count() > UNBROKEN).then(|| html!(" title=\"{}\"", abridged(name, 60)));
     html!("<th{}>{}<span>{}</span>", tip, key, breakable(short))
 }
 
