@@ -17,6 +17,7 @@
 
 mod categories;
 mod graph;
+mod metadata;
 mod numbers;
 mod place;
 mod proto;
@@ -79,10 +80,7 @@ pub fn to_bytes(model: &Model) -> Result<Vec<u8>, Error> {
         producer_version: env!("CARGO_PKG_VERSION").into(),
         graph: Some(build(model)?),
         opset_import: OPERATOR_SETS.map(operator_set).into(),
-        metadata_props: vec![proto::Entry {
-            key: "classes".into(),
-            value: serde_json::Value::from(model.classes()).to_string(),
-        }],
+        metadata_props: metadata::entries(model),
     };
     i32::try_from(file.encoded_len()).map_err(|_| Error::TooLarge)?;
     Ok(file.encode_to_vec())

@@ -161,11 +161,75 @@ def test_a_clustering_is_refused(root, tmp_path, capfd):
     assert not target.exists()
 
 
-def test_the_example_in_the_docs_runs(root, command, python):
-    Path("penguins.csv").write_bytes((root / "fixtures/penguins.csv").read_bytes())
-    command("train", "penguins.csv", "--label", "species", "-o", "penguins.model")
-    command("export", "penguins.model", "-o", "penguins.onnx")
-    page = (root / "docs/deploy.md").read_text("utf-8")
-    example = page.partition("```python\n")[2].partition("```")[0]
-    outcome = python("-c", example + "assert (labels == rows.species).mean() > 0.95")
-    assert outcome.returncode == 0, outcome.stderr
+def written_in_every_way(seed, rows, european):
+    """A column of each kind and notation. Each follows the class, so that a misreading shows."""
+    random = np.random.default_rng(seed)
+    is_high = random.random(rows) < 0.5
+
+    def column(spell, blanks=("", "NA")):
+        levels = (0.2 * is_high + 0.8 * random.random(rows)).tolist()
+        return [random.choice(blanks) if random.random() < 0.05 else spell(it) for it in levels]
+
+    def one_of(*names):
+        return lambda level: names[int(level * len(names))]
+
+    def date(form):
+        start, span = pd.Timestamp("1955-01-01"), pd.Timedelta(days=20000)
+        return column(lambda level: (start + level * span).strftime(form))
+
+    def time(form):
+        return column(lambda level: pd.Timestamp(level, unit="D").strftime(form))
+
+    def amount(spell, **blanks):
+        marks = str.maketrans(",.", ".," if european else ",.")
+        return column(lambda level: spell(level).translate(marks), **blanks)
+
+    columns = {
+        "iso": date("%Y-%m-%d"),
+        "zoned": date("%Y-%m-%dT%H:%M:%S+05:30"),
+        "slashed": date("%d/%m/%Y" if european else "%m/%d/%Y"),
+        "short": date("%d/%m/%y" if european else "%m/%d/%y"),
+        "dotted": date("%d.%m.%Y %H:%M"),
+        "worded": date("%B %d, %Y"),
+        "packed": date("%d%b%Y"),
+        "stamp": date("%Y%m%dT%H%M%S"),
+        "date": date("%Y%m%d"),
+        "clock": time("%H:%M"),
+        "noon": time("%I:%M:%S %p"),
+        "time": time("%H%M"),
+        "wait": column(lambda level: str(pd.Timedelta(seconds=int(level * 9e5)))),
+        "period": column(lambda level: f"P{int(level * 9)}MT{level * 50:.1f}M"),
+        "price": amount(lambda it: f"${it * 9e3 - 900:,.2f}".replace("$-", "-$")),
+        "owed": amount(lambda it: f"(${50 - it * 99:.2f})" if it < 0.5 else f"${it * 99:.2f}"),
+        "length": amount(lambda it: f"{it * 90:.1f} mm"),
+        "rate": amount(lambda it: f"{it * 80:.1f}%", blanks=("-999", "None", "n.a.")),
+        "rain": amount(lambda it: f"{it * 7:.2f}", blanks=("T", "-", "-999")),
+        "age": column(lambda level: str(int(level * 60)) if level < 0.85 else "50plus"),
+        "postcode": column(one_of("02100", "00950", "75001", "09000")),
+        "cover": column(one_of("None", " Basic ", "Tre\u0301s bien"), blanks=("?", "-999")),
+        "member": column(one_of("FALSE", "True")),
+        "ticked": column(one_of("", "x"), blanks=("",)),
+        "label": column(one_of("a", "b")),
+    }
+    return pd.DataFrame({**columns, "class": np.where(is_high, "high", "low")})
+
+
+# The paper preset keeps every column in its distances.
+@pytest.mark.parametrize(
+    ("preset", "european"), [("paper", False), ("paper", True), ("default", False)]
+)
+def test_the_recipe_in_the_docs_answers_as_classify_does(root, command, preset, european):
+    written_in_every_way(0, 700, european).to_csv("known.csv", index=False)
+    written_in_every_way(1, 300, european).to_csv("penguins.csv", index=False)
+    options = ["--label", "class", "--missing=-999", "--preset", preset, "--scale", "standard"]
+    summary = json.loads(command("train", "known.csv", "-o", "model", "--json", *options))
+    assert summary["ignored"] == []
+    assert summary["categorical"] == ["postcode", "cover", "member", "ticked", "label"]
+    command("export", "model", "-o", "penguins.onnx")
+
+    page, recipe = (root / "docs/deploy.md").read_text("utf-8"), {}
+    exec(page.partition("```python\n")[2].partition("```")[0], recipe)
+    answers = pd.read_csv(io.StringIO(command("classify", "model", "penguins.csv")))
+    expected = answers[[f"membership_{name}" for name in recipe["classes"]]]
+    np.testing.assert_allclose(recipe["probabilities"], expected, atol=1e-4, rtol=0)
+    assert recipe["labels"].tolist() == answers.prediction.tolist()

@@ -1,0 +1,46 @@
+//! What a program must know to fill the inputs from text, and to read the outputs.
+
+use icc_knn::Model;
+use icc_table::{DateOrder, Decimal, Field, Kind, Notation, Spelling};
+use serde_json::{Value, json};
+
+use crate::{input_names, proto::Entry};
+
+pub fn entries(model: &Model) -> Vec<Entry> {
+    let schema = model.schema();
+    let inputs = input_names(model).into_iter().zip(&schema.features);
+    let inputs = inputs.map(|(name, field)| input(&name, field, &schema.spelling));
+    let entries = [
+        ("classes", Value::from(model.classes())),
+        ("inputs", inputs.collect()),
+    ];
+    let entry = |(key, value): (&str, Value)| Entry {
+        key: key.into(),
+        value: value.to_string(),
+    };
+    entries.map(entry).into()
+}
+
+fn input(name: &str, field: &Field, spelling: &Spelling) -> Value {
+    if !field.kind.is_numeric() {
+        return json!({"input": name, "column": field.name, "kind": "category"});
+    }
+    let (mut unit, mut clock_digits, mut first_year) = ("", None, 1970);
+    match &field.notation {
+        Notation::Unit(own) => unit = own,
+        &Notation::ClockDigits(digits) => clock_digits = Some(digits),
+        &Notation::YearsFrom(year) => first_year = year,
+        Notation::Plain | Notation::Clock | Notation::Truth => {}
+    }
+    json!({
+        "input": name,
+        "column": field.name,
+        "kind": if field.kind == Kind::Date { "date" } else { "number" },
+        "blanks": Vec::from_iter(field.words.iter().chain(&spelling.missing)),
+        "unit": unit,
+        "decimal": if spelling.decimal == Some(Decimal::Comma) { "," } else { "." },
+        "clock_digits": clock_digits,
+        "day_first": spelling.date_order == Some(DateOrder::DayFirst),
+        "first_year": first_year,
+    })
+}
