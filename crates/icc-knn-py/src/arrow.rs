@@ -43,9 +43,10 @@ pub fn arrow_columns(table: &Bound<'_, PyAny>) -> PyResult<(Vec<String>, Vec<Arr
 /// Takes over all arrays of `source`, without a copy.
 #[expect(unsafe_code)]
 fn import(source: &Bound<'_, PyAny>) -> PyResult<(FieldRef, Vec<ArrayRef>)> {
+    // No schema is requested. Some libraries want to be told so.
     let py = source.py();
     if let Some(export) = source.getattr_opt(intern!(py, "__arrow_c_stream__"))? {
-        let capsule: Bound<'_, PyCapsule> = export.call0()?.cast_into()?;
+        let capsule: Bound<'_, PyCapsule> = export.call1((py.None(),))?.cast_into()?;
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: the interface lets a capsule have this name only if it points to an initialised
         // `ArrowArrayStream`. We hold the capsule, which is new, and no Python code runs between
@@ -59,7 +60,7 @@ fn import(source: &Bound<'_, PyAny>) -> PyResult<(FieldRef, Vec<ArrayRef>)> {
         return Ok((field, chunks.map_err(refused)?));
     }
     let capsules: (Bound<'_, PyCapsule>, Bound<'_, PyCapsule>) =
-        (source.call_method0(intern!(py, "__arrow_c_array__"))?).extract()?;
+        (source.call_method1(intern!(py, "__arrow_c_array__"), (py.None(),))?).extract()?;
     let schema = capsules.0.pointer_checked(Some(c"arrow_schema"))?;
     let array = capsules.1.pointer_checked(Some(c"arrow_array"))?;
     // SAFETY: as above, the names promise an `ArrowSchema` and an `ArrowArray` that it describes.

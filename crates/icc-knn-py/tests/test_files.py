@@ -155,7 +155,7 @@ def test_a_dictionary_of_any_type_holds_categories(train, levels):
 # A type, a value and its spelling in text.
 KEPT = [
     (pa.timestamp("us", "Asia/Tokyo"), 1_700_000_000_123_456, "2023-11-14 22:13:20.123456+00:00"),
-    (pa.timestamp("ms", "Asia/Tokyo"), 86_400_000, "1970-01-02 00:00:00+00:00"),
+    (pa.timestamp("s", "Asia/Tokyo"), 86_400, "1970-01-02 00:00:00+00:00"),
     (pa.timestamp("ns"), -1, "1969-12-31 23:59:59.999999999"),
     (pa.date32(), date(1, 2, 3), "0001-02-03"),
     (pa.date64(), date(2024, 2, 29), "2024-02-29"),

@@ -160,6 +160,13 @@ def test_a_dictionary_of_any_type_holds_categories(levels):
             assert_array_equal(model.predict(other)[4:], STEPS[4:] % 2)
 
 
+def test_the_intervals_of_pandas_are_categories_in_arrow_too():
+    table = pa.Table.from_pandas(pd.DataFrame({"band": pd.cut(STEPS, [0, 20, 40])}))
+    model = FuzzyKNeighborsClassifier(1).fit(table, STEPS > 20)
+    assert_array_equal(model.predict(table)[1:], STEPS[1:] > 20)
+    assert_array_equal(model.predict_flags(table)["incomplete"], STEPS == 0)
+
+
 def test_other_objects_are_text_in_a_dictionary_as_in_a_frame():
     colour = enum.Enum("colour", "red blue")
     for levels in (list(colour), [uuid.UUID(int=n) for n in (1, 2)], [np.True_, np.False_]):
@@ -194,7 +201,9 @@ def test_structs_are_columns_and_lists_are_refused_only_if_needed(library):
     tagged = library({"tags": [[1]] * 40, "none": [{"a": [], "b": None}] * 40, "place": places})
     assert_array_equal(model.predict_flags(tagged[2:])["incomplete"], STEPS[2:] == 3)
     with pytest.raises(ValueError, match=r'column "tags" holds lists.*drop it'):
-        model.fit(tagged, Y)
+        model.fit(library({"tags": [[1]] * 40}), Y)
+    with pytest.raises(ValueError, match=r"column 'tags' holds several values.*drop it"):
+        model.fit(pd.DataFrame({"tags": [[1]] * 40}), Y)
     with pytest.raises(ValueError, match='row 40, column "x": "inf" is not a finite'):
         model.fit(library({"x": [1.0] * 39 + [np.inf], "side": ["a", "b"] * 20}), Y)
 

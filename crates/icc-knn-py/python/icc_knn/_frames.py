@@ -1,7 +1,7 @@
 """Data frames: pandas' own, and those of any library that speaks Arrow."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from . import _columns, _core
 from ._arrays import floats
 from ._labels import is_missing
+
+# How the name of an unnamed index begins, once pandas has stored it as a column.
+_INDEX = "__index_level_"
 
 
 class Frame(ABC):
@@ -36,7 +39,7 @@ def opened(X: Any) -> Any:
             if library == "pandas":
                 return _Pandas(X)
             if library == "polars":
-                return _of_polars(X)
+                return _Polars(X)
     speaks_arrow = hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__")
     # What has one type is a series or an array, and is left to NumPy.
     return _Arrow(X) if speaks_arrow and not hasattr(kind, "dtype") else X
@@ -53,8 +56,14 @@ class _Arrow(Frame):
 
 
 class _Polars(Frame):
-    def __init__(self, frame: Any, names: list[str], dtypes: list[Any]) -> None:
-        self._frame, self._dtypes = frame, dtypes
+    def __init__(self, frame: Any) -> None:
+        names, self._dtypes = frame.columns, frame.dtypes
+        # Some versions of Polars export a slice of a struct wrongly, so Polars takes it apart.
+        if _INDEX + "0__" in names or any(type(it).__name__ == "Struct" for it in self._dtypes):
+            columns = _without_structs(frame)
+            frame = type(frame)([it for it in columns if not it.name.startswith(_INDEX)])
+            names, self._dtypes = frame.columns, frame.dtypes
+        self._frame = frame
         super().__init__(names)
 
     def cells(self, places: list[int] | None) -> NDArray[Any] | list[_columns.Column]:
@@ -63,37 +72,26 @@ class _Polars(Frame):
             frame, dtypes = frame[:, places], [dtypes[at] for at in places]
         if dtypes and all(it.is_integer() or it.is_float() for it in dtypes):
             return floats(frame.to_numpy())
-        return _Arrow(_with_arrow_types(frame, dtypes)).cells(None)
+        for at, dtype in enumerate(dtypes):
+            if type(dtype).__name__ in ("Int128", "UInt128", "Null", "Object"):
+                frame = frame.with_columns(_with_arrow_type(frame.to_series(at)))
+        return _Arrow(frame).cells(None)
 
 
-def _of_polars(frame: Any) -> Frame:
-    names, dtypes = frame.columns, frame.dtypes
-    # Structs and pandas' stored index make the columns differ from those that Polars lists.
-    if "__index_level_0__" in names or any(type(it).__name__ == "Struct" for it in dtypes):
-        return _Arrow(_with_arrow_types(frame, dtypes))
-    return _Polars(frame, names, dtypes)
+def _without_structs(columns: Iterable[Any], prefix: str = "") -> Iterator[Any]:
+    for series in columns:
+        if type(series.dtype).__name__ == "Struct":
+            yield from _without_structs(series.struct.unnest(), f"{prefix}{series.name}.")
+        else:
+            yield series.alias(prefix + series.name)
 
 
-def _with_arrow_types(frame: Any, dtypes: list[Any]) -> Any:
+def _with_arrow_type(series: Any) -> Any:
     """Polars exports a few of its types in ways of its own, which Arrow's readers refuse."""
-    import polars as pl
-
-    def standard(dtype: Any) -> Any:
-        kind = type(dtype).__name__
-        if kind == "Struct":
-            return pl.Struct({field.name: standard(field.dtype) for field in dtype.fields})
-        if kind in ("List", "Array"):
-            return pl.List(standard(dtype.inner))
-        return pl.Float64 if kind in ("Int128", "UInt128", "Null") else dtype
-
-    for at, dtype in enumerate(dtypes):
-        if type(dtype).__name__ == "Object":
-            series = frame.to_series(at)
-            cells = [None if is_missing(cell) else _columns.spelt(cell) for cell in series]
-            frame = frame.with_columns(pl.Series(series.name, cells, pl.String))
-        elif (wanted := standard(dtype)) is not dtype:
-            frame = frame.with_columns(frame.to_series(at).cast(wanted))
-    return frame
+    if type(series.dtype).__name__ != "Object":
+        return series.cast(float)
+    cells = [None if is_missing(cell) else _columns.spelt(cell) for cell in series]
+    return type(series)(series.name, cells, str)
 
 
 class _Pandas(Frame):
@@ -132,10 +130,7 @@ def _of_pandas(name: Any, cells: Any) -> _columns.Column:
             codes, levels = np.where(codes < 0, -1, np.arange(len(codes))), levels.array[codes]
         return "category", _columns.coded(codes, np.asarray(levels, object))
     if str(getattr(cells.dtype, "storage", "")).startswith("pyarrow"):
-        chunks = cells.__arrow_array__()
-        # Before pyarrow 16, such a column has only pandas' methods.
-        if hasattr(chunks, "__arrow_c_stream__"):
-            return "arrow", _core.ArrowColumn(str(name), chunks)
+        return "arrow", _core.ArrowColumn(str(name), cells.__arrow_array__())
 
     import pandas as pd
 
@@ -149,12 +144,13 @@ def _of_pandas(name: Any, cells: Any) -> _columns.Column:
         return _columns.of_times(pd.to_datetime(cells, utc=True).tz_localize(None).to_numpy())
     if content == "timedelta":
         return _columns.of_times(pd.to_timedelta(cells).to_numpy())
+    advice = "convert it to numbers, dates or text, or drop it"
     if content == "complex":
-        raise ValueError(
-            f"column {name!r} has the type {cells.dtype}; convert it to numbers, dates or text, "
-            "or drop it"
-        )
-    codes, levels = pd.factorize(cells)
+        raise ValueError(f"column {name!r} has the type {cells.dtype}; {advice}")
+    try:
+        codes, levels = pd.factorize(cells)
+    except TypeError as cause:
+        raise ValueError(f"column {name!r} holds several values in a cell; {advice}") from cause
     if content == "string":
         return "text", _columns.coded(codes, levels)
     return _columns.spread(_columns.of_objects(levels), codes)

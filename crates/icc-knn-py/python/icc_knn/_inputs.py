@@ -76,7 +76,7 @@ def of_records(rows: Sequence[Mapping[Any, Any]], needed: list[str]) -> Features
     columns: list[tuple[str, str, _columns.Cells]] = []
     for name in names:
         cells = [row.get(keys[name]) for row in rows]
-        if any(isinstance(cell, list | tuple | Mapping | np.ndarray) for cell in cells):
+        if any(issubclass(it, list | tuple | Mapping | np.ndarray) for it in set(map(type, cells))):
             if name in needed:
                 raise ValueError(
                     f"{name!r} holds several values; give one dictionary per row, or a data frame"

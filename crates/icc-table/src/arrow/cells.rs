@@ -134,16 +134,30 @@ pub(crate) fn push(array: &dyn Array, sink: &mut Sink) -> Result<(), Fault> {
                 TakeOptions { check_bounds: true },
             );
             let plain = take(coded.values(), coded.keys(), Some(checked));
-            push(&plain.map_err(damaged)?, sink)
+            let plain = plain.map_err(damaged)?;
+            if field.kind.is_numeric() || !plain.data_type().is_nested() {
+                return push(&plain, sink);
+            }
+            // Such as the intervals of `pandas.cut`, which are structs.
+            let spellings = written::each_item(&plain, &field.name)?;
+            (spellings.iter().zip(0..)).try_for_each(|(spelling, row)| {
+                sink.push_text(if plain.is_null(row) { "" } else { spelling })
+            })
         }
         DataType::List(_) if is_verbatim => lists!(array.as_list::<i32>()),
         DataType::LargeList(_) if is_verbatim => lists!(array.as_list::<i64>()),
         DataType::FixedSizeList(..) if is_verbatim => lists!(array.as_fixed_size_list()),
         DataType::Map(..) if is_verbatim => lists!(array.as_map()),
-        _ => {
-            let name = quoted(&field.name);
-            let problem =
-                format!("column {name} holds lists, maps or intervals, which are not read");
+        other => {
+            let cells = match other {
+                DataType::Map(..) => "maps".to_owned(),
+                _ if other.is_list() => "lists".to_owned(),
+                _ => format!("cells of the type {}", quoted(&other.to_string())),
+            };
+            let problem = format!(
+                "column {} holds {cells}, which are not read",
+                quoted(&field.name)
+            );
             let remedies = [
                 Remedy::Edit("store its values as plain columns"),
                 Remedy::Ignore,

@@ -52,7 +52,7 @@ pub(super) fn list(items: &dyn Array, column: &str) -> Result<String, Fault> {
     Ok(format!("[{}]", each_item(items, column)?.join(", ")))
 }
 
-fn each_item(items: &dyn Array, column: &str) -> Result<Vec<String>, Fault> {
+pub(super) fn each_item(items: &dyn Array, column: &str) -> Result<Vec<String>, Fault> {
     if let DataType::Struct(fields) = items.data_type() {
         let each = |member: &ArrayRef| each_item(member, column);
         let members = items.as_struct().columns().iter().map(each);

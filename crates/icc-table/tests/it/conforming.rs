@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use icc_table::{Column, Schema, ValueType, Vocabulary};
+use icc_table::{Column, Kind, Schema, ValueType, Vocabulary};
 
 use crate::*;
 
@@ -53,6 +53,26 @@ fn names_kinds_and_markers_are_those_of_a_file() {
     assert_eq!(new_rows(&schema, text).unwrap(), shown(&conformed));
     let blanked = schema.without_markers(&[1.0f32, -999.9]).unwrap();
     assert!(blanked[0] == 1.0 && blanked[1].is_nan());
+}
+
+#[test]
+fn declared_numbers_and_dates_do_not_pass_for_each_other() {
+    let dates = schema("x,class\n1970-01-02,a\n1970-01-03,b\n", &[]);
+    let numbers = schema("x,class\n1,a\n2,b\n", &[]);
+    let conform = |schema: &Schema, declared| {
+        let table = Table::new(vec![Column::numbers("x", [0.0, f64::NAN, 5.0])]).unwrap();
+        let later = table.declaring(vec![declared]).slice(1..3);
+        schema.conform(&later).map(|table| shown(&table))
+    };
+    for (schema, own, other, complaint) in [
+        (&dates, Kind::Date, Kind::Number, "dates are expected"),
+        (&numbers, Kind::Number, Kind::Date, "\"1970-01-06\""),
+    ] {
+        assert_eq!(conform(schema, None).unwrap(), "_ / 5");
+        assert_eq!(conform(schema, Some(own)).unwrap(), "_ / 5");
+        let error = conform(schema, Some(other)).unwrap_err().to_string();
+        assert_mentions(&error, &["row 3", "column \"x\"", complaint]);
+    }
 }
 
 #[test]

@@ -3,7 +3,10 @@
 use arrow_schema::{DataType, FieldRef};
 use foldhash::HashMap;
 
-use super::part::{Cells, Part, retyped};
+use super::{
+    part::{Cells, Part},
+    types::retyped,
+};
 use crate::{
     Error, Result,
     arrow::{cells::label_type, stored::plain_type},

@@ -4,6 +4,7 @@ mod columns;
 mod folder;
 mod input;
 mod part;
+mod types;
 
 use std::{
     fmt::Display,

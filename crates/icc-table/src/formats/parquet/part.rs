@@ -3,18 +3,18 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
-use parquet::{
-    arrow::{
-        ProjectionMask,
-        arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder},
-    },
-    basic::Type,
-    errors::ParquetError,
+use arrow_schema::{DataType, Field, FieldRef};
+use parquet::arrow::{
+    ProjectionMask,
+    arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder},
 };
 use rayon::prelude::*;
 
-use super::{damaged, input::SharedInput};
+use super::{
+    damaged,
+    input::SharedInput,
+    types::{note, readable},
+};
 use crate::{
     Result,
     arrow::{
@@ -84,12 +84,7 @@ impl Part {
             unpacked = unpacked.saturating_add(group.total_byte_size().unsigned_abs());
         }
         limits::check_expansion(&name, len, unpacked.max(cells), "save it as CSV")?;
-        let pairs = metadata.metadata().file_metadata().key_value_metadata();
-        let notes = pairs
-            .into_iter()
-            .flatten()
-            .find(|pair| pair.key == pandas::KEY);
-        let notes = PandasNotes::new(notes.and_then(|pair| pair.value.as_ref()));
+        let notes = PandasNotes::new(note(&metadata, pandas::KEY));
         let source = path.map_or(Source::Open(input), Source::Closed);
         Ok(Self {
             name,
@@ -164,49 +159,4 @@ impl Part {
         }
         Ok(arrays)
     }
-}
-
-/// The file with the types that its columns are decoded as.
-fn readable(declared: &ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
-    let stored = declared.parquet_schema().root_schema().get_fields();
-    let mut fields = Vec::from_iter(declared.schema().fields().iter().map(without_dictionaries));
-    for (field, stored) in fields.iter_mut().zip(stored) {
-        // Spark's old timestamps are taken in microseconds, as nanoseconds cannot hold the year 9999.
-        if let DataType::Timestamp(TimeUnit::Nanosecond, zone) = field.data_type()
-            && stored.is_primitive()
-            && stored.get_physical_type() == Type::INT96
-        {
-            *field = retyped(
-                field,
-                DataType::Timestamp(TimeUnit::Microsecond, zone.clone()),
-            );
-        }
-    }
-    if fields[..] == declared.schema().fields()[..] {
-        return Ok(declared.clone());
-    }
-    let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
-    ArrowReaderMetadata::try_new(declared.metadata().clone(), options)
-}
-
-/// The decoder panics on dictionaries of some types, and fails if their keys are too short.
-fn without_dictionaries(field: &FieldRef) -> FieldRef {
-    let plain = match field.data_type() {
-        DataType::Dictionary(_, values) => values.as_ref().clone(),
-        DataType::Struct(inner) => {
-            DataType::Struct(inner.iter().map(without_dictionaries).collect())
-        }
-        DataType::List(item) => DataType::List(without_dictionaries(item)),
-        DataType::LargeList(item) => DataType::LargeList(without_dictionaries(item)),
-        DataType::FixedSizeList(item, length) => {
-            DataType::FixedSizeList(without_dictionaries(item), *length)
-        }
-        DataType::Map(entry, is_sorted) => DataType::Map(without_dictionaries(entry), *is_sorted),
-        _ => return field.clone(),
-    };
-    retyped(field, plain)
-}
-
-pub(super) fn retyped(field: &Field, data_type: DataType) -> FieldRef {
-    Arc::new(field.clone().with_data_type(data_type))
 }
