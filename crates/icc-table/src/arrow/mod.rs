@@ -6,7 +6,11 @@ pub(crate) mod pandas;
 pub(crate) mod stored;
 mod written;
 
-use arrow_array::{ArrayRef, cast::AsArray};
+use arrow_array::{
+    ArrayRef,
+    cast::AsArray,
+    types::{Float32Type, Float64Type, Int32Type, Int64Type},
+};
 use arrow_schema::{DataType, FieldRef};
 
 use self::pandas::PandasNotes;
@@ -71,6 +75,9 @@ impl ArrowColumn {
     /// # Errors
     /// If a number is infinite, or the column holds lists or the like.
     pub fn read(&self) -> Result<Values> {
+        if let Some(numbers) = self.read_in_bulk() {
+            return Ok(Values::Numbers(numbers));
+        }
         let field = Field::new(&self.name, self.kind.unwrap_or(Kind::Verbatim), 0);
         let spelling = Spelling::default();
         if let Some(text) = self.read_by_level(&field, &spelling) {
@@ -81,6 +88,42 @@ impl ArrowColumn {
         let values = sink.finish().values;
         outcome.map_err(|fault| fault.at("row", values.len() as u64 + 1))?;
         Ok(values)
+    }
+
+    /// Copies the commonest types of number without a look at each cell, unless one is infinite.
+    fn read_in_bulk(&self) -> Option<Vec<f64>> {
+        self.kind.filter(|&kind| kind == Kind::Number)?;
+        let mut numbers = Vec::with_capacity(self.rows());
+        for chunk in &self.chunks {
+            macro_rules! widen {
+                ($type:ty) => {
+                    numbers.extend(
+                        chunk
+                            .as_primitive::<$type>()
+                            .values()
+                            .iter()
+                            .map(|&it| it as f64),
+                    )
+                };
+            }
+            let first = numbers.len();
+            match chunk.data_type() {
+                DataType::Float64 => widen!(Float64Type),
+                DataType::Float32 => widen!(Float32Type),
+                DataType::Int64 => widen!(Int64Type),
+                DataType::Int32 => widen!(Int32Type),
+                _ => return None,
+            }
+            if let Some(nulls) = chunk.nulls() {
+                for row in (!nulls.inner()).set_indices() {
+                    numbers[first + row] = f64::NAN;
+                }
+            }
+        }
+        let has_infinity = numbers
+            .iter()
+            .fold(false, |seen, it| seen | it.is_infinite());
+        (!has_infinity).then_some(numbers)
     }
 
     /// Reads each value of a dictionary once, rather than once a row. A fault is left for the
