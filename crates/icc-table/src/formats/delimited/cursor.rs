@@ -94,12 +94,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the next cell if it is a plain, finite number with no leading zero, which might make
-    /// it a code. Otherwise stays where it is.
+    /// it a code, and some text follows. Otherwise stays where it is.
     #[inline]
     pub fn number(&mut self) -> Option<f64> {
         // One test for both bytes, since a branch on the first alone is mispredicted.
-        let start = u16::from_be_bytes(*self.rest().first_chunk()?);
-        if (0x3030..=0x3039).contains(&start) {
+        let [first, second, ..] = *self.rest().first_chunk::<9>()?;
+        if (0x3030..=0x3039).contains(&u16::from_be_bytes([first, second])) {
             return None;
         }
         if let Some((number, length)) = short_decimal(self.rest()) {
@@ -114,7 +114,7 @@ impl<'a> Cursor<'a> {
     fn pass_cell(&mut self, length: usize) -> bool {
         let end = self.at + length;
         // Most cells are followed by a separator and the next cell.
-        if let Some(&[separator, b'!'..=u8::MAX]) = self.bytes.get(end..end + 2)
+        if let Some(&[separator, b'!'..=u8::MAX, ..]) = self.bytes.get(end..)
             && separator == self.dialect.separator
         {
             self.at = end + 1;
