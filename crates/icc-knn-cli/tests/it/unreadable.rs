@@ -86,6 +86,21 @@ fn a_column_that_is_mostly_unreadable_fails_wherever_its_faults_lie() {
 }
 
 #[test]
+fn a_bad_first_row_is_not_taken_for_the_header() {
+    let folder = with_rows(0, |_| false);
+    for header in ["", "sepal_length,sepal_width,petal_length,petal_width\n"] {
+        folder.write(
+            "new.csv",
+            format!("{header}1,x,2,3\n5,3,1.4,0.2\n5,3,1.4,0.2\n"),
+        );
+        assert_eq!(
+            folder.ok("classify model new.csv").column("flag"),
+            ["unreadable", "", ""]
+        );
+    }
+}
+
+#[test]
 fn each_command_offers_only_the_options_that_it_accepts() {
     let folder = with_rows(1, |_| true);
     folder.write(

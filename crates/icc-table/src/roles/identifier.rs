@@ -11,7 +11,7 @@ const FEW_ROWS: usize = 10;
 /// Numbers need a name that says so, or must count the rows in the first column, because
 /// measurements are often all distinct too.
 pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bool {
-    let is_mostly_distinct = profile.distinct() * 2 > profile.filled;
+    let is_mostly_distinct = profile.distinct() * 2 > profile.filled || profile.is_crowded();
     match profile.kind() {
         Kind::Number if !profile.holds_integers() => false,
         Kind::Number if says_identifier(name) => is_mostly_distinct || profile.has_lost_digits(),

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::profile::Profile;
+use super::{profile::Profile, says_identifier};
 use crate::{
     Batch, Field, Kind, Notation, Reader, Result, Text,
     cells::{Markers, is_code},
@@ -141,9 +141,10 @@ impl Watched {
             piece.strays.get(&place).into_iter().flatten(),
         );
         match self.watch {
-            Watch::Counting { may_name_rows } => {
+            Watch::Counting { .. } => {
                 profile.add(&piece.table.columns()[place].values, markers, labels);
                 strays.for_each(|stray| profile.add_stray(stray, markers));
+                let may_name_rows = profile.rises || says_identifier(&self.field.name);
                 let is_no_feature = || {
                     profile.kind().is_categorical() || (may_name_rows && profile.holds_integers())
                 };

@@ -4,7 +4,10 @@ use std::{cmp::Reverse, ops::Range};
 
 use foldhash::HashSet;
 
-use super::sample::{Record, usual_width};
+use super::{
+    sample::{Record, usual_width},
+    units::looks_like_unit,
+};
 use crate::{
     Schema,
     cells::{could_be_date, could_be_number, is_missing_number, parse_number},
@@ -91,10 +94,14 @@ impl<'a> HeaderDetector<'a> {
     pub fn header(&self) -> Option<usize> {
         let is_whole_data = |&row: &usize| self.is_data(row) && self.is_full(row);
         let first_data = self.top_rows().find(is_whole_data);
+        let above = 0..first_data.unwrap_or(self.top_rows().end);
+        // Whatever is wrong with the rows below, none of them is then the header.
+        if let Some(row) = above.clone().find(|&row| self.names_features(row)) {
+            return Some(row);
+        }
         if first_data.is_some_and(|row| self.is_model_header(row) || self.is_numbered_header(row)) {
             return first_data;
         }
-        let above = 0..first_data.unwrap_or(self.top_rows().end);
         let candidates = above.filter(|&row| self.could_be_header(row, first_data));
         candidates.max_by_key(|&row| {
             let is_plain = !self.records[row].is_comment();
@@ -224,14 +231,10 @@ impl<'a> HeaderDetector<'a> {
                 self.is_full(row) || (heads_data && self.cells(row).count() == record.cells.len())
             }
         };
-        let has_names = || match (self.likeness_to_data(row), self.trained_on) {
-            (likeness, Some(schema))
-                if likeness == 0 || (likeness < 0 && self.is_unlike_names(row)) =>
-            {
-                let known: HashSet<_> = schema.names.iter().map(|name| fold(name)).collect();
-                record.cells.iter().any(|cell| known.contains(&fold(cell)))
-            }
-            (likeness, _) => likeness <= 0,
+        let has_names = || match self.likeness_to_data(row) {
+            1.. => false,
+            ..=-1 if !self.is_unlike_names(row) => true,
+            _ => self.may_suit_model(row),
         };
         has_shape && !is_prose && !first.starts_with("```") && has_names()
     }
@@ -245,6 +248,31 @@ impl<'a> HeaderDetector<'a> {
             || !self
                 .cells(row)
                 .all(|cell| seen.insert(cell.text) && !is_value(cell.text))
+    }
+
+    /// Whether a row has the name of one of the model's columns, if there is a model.
+    fn may_suit_model(&self, row: usize) -> bool {
+        self.trained_on.is_none_or(|schema| {
+            let names = self.folded(row);
+            schema.names.iter().any(|name| names.contains(&fold(name)))
+        })
+    }
+
+    fn folded(&self, row: usize) -> HashSet<String> {
+        self.records[row]
+            .cells
+            .iter()
+            .map(|cell| fold(cell))
+            .collect()
+    }
+
+    /// Whether a row of the table's width names each of the model's features.
+    fn names_features(&self, row: usize) -> bool {
+        self.trained_on.is_some_and(|schema| {
+            let names = self.folded(row);
+            self.fits(row)
+                && (schema.features.iter()).all(|field| names.contains(&fold(&field.name)))
+        })
     }
 
     /// Whether a row that looks like data spells out the model's features, in order.
@@ -281,7 +309,7 @@ impl<'a> HeaderDetector<'a> {
             .all(|cell| !cell.text.contains(['.', ',', '-']));
         let count_up = names[0] <= 1.0 && names.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
         let fractional = self.columns.iter().filter(|it| it.fractions >= 4).count();
-        words().any(is_misplaced)
+        (words().any(is_misplaced) && self.may_suit_model(row))
             || (are_whole && count_up && (fractional >= 2 || (stands_out && names.len() >= 5)))
             || (are_whole && stands_out && fractional >= 8)
     }
@@ -292,19 +320,6 @@ impl<'a> HeaderDetector<'a> {
             .filter_map(|cell| parse_number(cell.text, None))
             .collect()
     }
-}
-
-/// A word in brackets or, `over_values`, a symbol or the name of a common unit.
-fn looks_like_unit(word: &str, over_values: bool) -> bool {
-    const NAMES: &str = "sec min hrs day days week weeks month months yrs year years hour hours minutes seconds \
-        deg rad mol mmol mmhg kpa hpa mpa psi bar ppm ppb bpm rpm kwh khz mhz kcal lbs inch inches feet \
-        metres meters grams percent count unit units usd eur gbp";
-    let is_symbol =
-        word.chars().count() <= 2 || word.contains(['/', '%', '°', '^', '²', '³', 'µ', '$', '€']);
-    word.starts_with(['(', '['])
-        || word == "-"
-        || (over_values
-            && (is_symbol || NAMES.split(' ').any(|name| word.eq_ignore_ascii_case(name))))
 }
 
 fn is_ordered(numbers: &[f64]) -> bool {
