@@ -173,8 +173,8 @@ def written_in_every_way(seed, rows, european):
     def one_of(*names):
         return lambda level: names[int(level * len(names))]
 
-    def date(form):
-        start, span = pd.Timestamp("1955-01-01"), pd.Timedelta(days=20000)
+    def date(form, days=20000):
+        start, span = pd.Timestamp("1955-01-01"), pd.Timedelta(days=days)
         return column(lambda level: (start + level * span).strftime(form))
 
     def time(form):
@@ -186,7 +186,7 @@ def written_in_every_way(seed, rows, european):
 
     columns = {
         "iso": date("%Y-%m-%d"),
-        "zoned": date("%Y-%m-%dT%H:%M:%S+05:30"),
+        "zoned": date("%Y-%m-%dT%H:%M:%S+05:30", days=3),
         "slashed": date("%d/%m/%Y" if european else "%m/%d/%Y"),
         "short": date("%d/%m/%y" if european else "%m/%d/%y"),
         "dotted": date("%d.%m.%Y %H:%M"),
@@ -205,6 +205,7 @@ def written_in_every_way(seed, rows, european):
         "rate": amount(lambda it: f"{it * 80:.1f}%", blanks=("-999", "None", "n.a.")),
         "rain": amount(lambda it: f"{it * 7:.2f}", blanks=("T", "-", "-999")),
         "age": column(lambda level: str(int(level * 60)) if level < 0.85 else "50plus"),
+        "flag": column(one_of("false", "TRUE") if seed else one_of("0", "1")),
         "postcode": column(one_of("02100", "00950", "75001", "09000")),
         "cover": column(one_of("None", " Basic ", "Tre\u0301s bien"), blanks=("?", "-999")),
         "member": column(one_of("FALSE", "True")),
@@ -214,14 +215,17 @@ def written_in_every_way(seed, rows, european):
     return pd.DataFrame({**columns, "class": np.where(is_high, "high", "low")})
 
 
-# The paper preset keeps every column in its distances.
+# Under these settings, every column moves every membership.
+SOFT_VOTE = ["--preset", "paper", "--scale", "standard", "-k", "4", "-m", "1.5", "--clusters", "2"]
+
+
 @pytest.mark.parametrize(
-    ("preset", "european"), [("paper", False), ("paper", True), ("default", False)]
+    ("settings", "european"), [(SOFT_VOTE, False), (SOFT_VOTE, True), ([], False)]
 )
-def test_the_recipe_in_the_docs_answers_as_classify_does(root, command, preset, european):
+def test_the_recipe_in_the_docs_answers_as_classify_does(root, command, settings, european):
     written_in_every_way(0, 700, european).to_csv("known.csv", index=False)
     written_in_every_way(1, 300, european).to_csv("penguins.csv", index=False)
-    options = ["--label", "class", "--missing=-999", "--preset", preset, "--scale", "standard"]
+    options = ["--label", "class", "--missing=-999", *settings]
     summary = json.loads(command("train", "known.csv", "-o", "model", "--json", *options))
     assert summary["ignored"] == []
     assert summary["categorical"] == ["postcode", "cover", "member", "ticked", "label"]

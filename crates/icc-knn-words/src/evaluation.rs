@@ -72,7 +72,7 @@ pub fn baselines(evaluation: &Evaluation) -> impl Iterator<Item = (&'static str,
 }
 
 /// Whether the whole interval of the accuracy lies above that of a baseline.
-pub fn beats(evaluation: &Evaluation, baseline: f64) -> bool {
+fn beats(evaluation: &Evaluation, baseline: f64) -> bool {
     baseline < evaluation.scores.accuracy_interval[0]
 }
 

@@ -21,8 +21,8 @@ const CURVE_START: (f64, f64) = (50.0, 0.05);
 /// The share of rows answered that the curve's caption quotes.
 const QUOTED_SHARE: f64 = 0.9;
 
-/// A bin of fewer rows than this is too noisy for the calibration line to pass through.
-const LEAST_JOINED: f64 = 10.0;
+/// The share that is right among fewer rows than this is too noisy to join by a line, or to print.
+const LEAST_ROWS: f64 = 10.0;
 
 /// Each answer, whether it was right, and its row's weight.
 fn answers<'a>(
@@ -53,7 +53,7 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
     chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
     for (series, class) in drawn.classes.iter().enumerate() {
         let (bins, colour) = (class.calibration.iter(), symbol::colour(Some(series)));
-        let sizeable = (bins.clone()).filter(|bin| bin.share * rows >= LEAST_JOINED);
+        let sizeable = (bins.clone()).filter(|bin| bin.share * rows >= LEAST_ROWS);
         chart.path(
             &format!("line thin {colour}"),
             sizeable.map(|bin| [bin.confidence, bin.accuracy]),
@@ -159,10 +159,11 @@ pub fn trust(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     let (all, _) = sums[sums.len() - 1];
     let rows = kinds.iter().zip(sums).filter(|(_, (rows, _))| *rows > 0.0);
     let rows = rows.map(|((name, _), (rows, right))| {
+        let is_telling = rows == all || rows / all * rows_tested(evaluation) as f64 >= LEAST_ROWS;
         html!(
             "<th>{}{}{}<td>{}",
             name,
-            gauge(Some(right / rows)),
+            gauge(is_telling.then(|| right / rows)),
             gauge(Some(rows / all)),
             number(rows / evaluation.repeats as f64)
         )
@@ -170,7 +171,7 @@ pub fn trust(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     section(
         "When to trust an answer",
         "An answer may carry flags. Ambiguous marks a close call between two classes, unfamiliar a \
-         row unlike those of training, and incomplete a row with a blank or a new category.",
+         row unlike those of training, and incomplete a row with a new category or a blank that training did not prepare for.",
         table(
             "pairs",
             headings(["answers", "right", "share", "rows"]),
