@@ -170,3 +170,16 @@ fn a_stable_split_of_one_cloud_is_said_to_be_no_evidence() {
     let page = clustering(&fixture("iris"), Clusterer::new(Method::Fcm));
     assert!(!page.contains("no evidence"));
 }
+
+#[test]
+fn a_column_of_noise_is_said_to_have_taken_no_part() {
+    let data = Data::from_table(fixture("iris").features().clone());
+    let mut analysis = Clusterer::new(Method::KMeans).analyse(&data).unwrap();
+    analysis.summary.input.noise_features = vec!["sepal_width".into()];
+    let page = icc_knn_report::clustering(&analysis, "");
+    assert!(opening(&page)[1].contains("left out “sepal_width” as unrelated noise"));
+    let profiles = text(section(&page, "What sets each cluster apart"));
+    let marks = ["took no part", "sepal_widthtook no part"].map(|it| profiles.matches(it).count());
+    assert_eq!(marks, [analysis.summary.clusters; 2]);
+    assert!(!section(&page, "Centre profiles").contains("sepal_width"));
+}
