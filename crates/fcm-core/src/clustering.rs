@@ -231,7 +231,8 @@ impl Clustering {
         check(suits, "its membership rule does not suit its centres")
     }
 
-    fn sort_clusters(&mut self) {
+    /// Numbers the clusters in the lexicographic order of their centres, as a seeded fit does.
+    pub fn sort_clusters(&mut self) {
         let mut order: Vec<usize> = (0..self.clusters()).collect();
         let centre = |cluster: &usize| self.centres.row(*cluster);
         order.sort_by(|a, b| centre(a).partial_cmp(centre(b)).expect("finite centres"));

@@ -33,6 +33,7 @@ mod hierarchy;
 mod method;
 mod methods;
 mod parse;
+mod partial;
 mod partition;
 pub mod parts;
 mod problem;

@@ -5,7 +5,7 @@
 
 use std::{cmp::Ordering, hint::select_unpredictable, ops::Range, sync::OnceLock};
 
-use icc_kernels::{Block, Points, squared_distance};
+use icc_kernels::{Block, Points, partial_squared_distance};
 use serde::{Deserialize, Serialize};
 
 const LEAF_ROWS: usize = 16;
@@ -57,7 +57,7 @@ impl RowTree {
         (Self { rows, axes, splits }, order)
     }
 
-    /// The place of the row nearest to each of a few dozen `points`.
+    /// The place of the row nearest to each of a few dozen `points`, in which NaN is a blank.
     ///
     /// Most often they are the set's own rows, so only those that meet no equal are searched for.
     pub(crate) fn nearest(&self, points: Block<'_>) -> Vec<usize> {
@@ -115,7 +115,7 @@ impl RowTree {
 
     fn search(&self, range: Range<usize>, point: &[f32], best: &mut (usize, f32)) {
         let mut consider = |place: usize| {
-            let distance = squared_distance(point, self.rows.row(place));
+            let distance = partial_squared_distance(point, self.rows.row(place));
             if distance < best.1 {
                 *best = (place, distance);
             }
@@ -131,7 +131,8 @@ impl RowTree {
             std::mem::swap(&mut near, &mut far);
         }
         self.search(near, point, best);
-        if (point[axis] - split[axis]).powi(2) < best.1 {
+        // A blank is on both sides, and `max` takes its NaN to zero.
+        if (point[axis] - split[axis]).powi(2).max(0.0) < best.1 {
             self.search(far, point, best);
         }
     }
@@ -198,7 +199,7 @@ mod tests {
             let own = points.block().slice(0..rows);
             let (tree, order) = RowTree::new(own);
             for (point, place) in points.iter().zip(tree.nearest(points.block())) {
-                let distance = |row| squared_distance(point, row);
+                let distance = |row| icc_kernels::squared_distance(point, row);
                 let least = own.iter().map(distance).fold(f32::INFINITY, f32::min);
                 assert_eq!(distance(own.row(order[place])), least);
             }

@@ -1,6 +1,6 @@
 //! A clustering with everything that summaries and reports say of it.
 
-use fcm_core::Clustering;
+use fcm_core::{Clustering, Settings};
 use icc::{Index, Kind, NullTest, Scores, Silhouette, hopkins};
 use icc_encoding::Scaling;
 use icc_kernels::{Block, Monitor, Points, Source};
@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::{
     Assignments, Candidate, ClusterError, ClusterModel, Clusterer, Criterion, Data, Result,
     Summary, Sweep,
-    count::stabilities,
+    count::{STABLE, TestRows, crisper, stabilities},
     finding::findings,
-    rows::{EncodedRows, number},
+    rows::{EncodedRows, Plan, number},
     segments::profiles,
     selection::{Selection, draw_sample},
 };
@@ -46,8 +46,9 @@ pub(crate) fn analyse(
     data: &Data<'_>,
     rows: &EncodedRows,
 ) -> Result<Analysis> {
-    let mut selection = Selection::new(clusterer, rows, data.truth.as_ref())?;
-    let mut evidence = selection.evidence(&rows.encoding)?;
+    let mut selection = Selection::of_data(clusterer, data, rows)?;
+    let tested = TestRows::new(rows, &selection.sweep.sample, selection.clusterer.seed)?;
+    let mut evidence = selection.evidence(&tested)?;
     let (index, counts) = (
         selection.clusterer.criterion.index(),
         selection.sweep.fits.len(),
@@ -58,7 +59,7 @@ pub(crate) fn analyse(
         (scores[at], silhouettes[at]) = all_indices(sweep, at)?;
         Ok(scores[at].get(index))
     };
-    let (chosen, mut selecting) = selection.select(Some(&mut evidence), &rows.encoding, score)?;
+    let (chosen, mut selecting) = selection.select(Some((&mut evidence, &tested)), score)?;
     let (clusterer, sweep, fits) = (
         &selection.clusterer,
         &selection.sweep,
@@ -75,12 +76,21 @@ pub(crate) fn analyse(
     let (profiles, profiled_rows) = profiles(data, rows, &labels, fit.clusters())?;
     clusterer.monitor.report("resampling", 0, 1)?;
     let quiet = (clusterer.settings.clone()).monitor(clusterer.monitor.muted());
-    let stabilities = stabilities(fit, &quiet, sweep.sample.block(), clusterer.seed)?;
+    let resample =
+        |settings: Settings| stabilities(fit, &settings, sweep.sample.block(), clusterer.seed);
+    let mut stabilities = resample(quiet.clone().m(fit.m()))?;
+    // Fresh starts may lose a small cluster, which the sweep would have mended from the valleys.
+    let is_shaky = stabilities.iter().flatten().any(|&it| it < STABLE);
+    if is_shaky && selection.mends_fits() && evidence.is_clear(chosen) {
+        stabilities = resample(quiet.m(fit.m().map(crisper)).start(fit.centres().clone()))?;
+    }
     let stability = weighted_mean(&stabilities, &model.sizes);
     let candidate = |(at, fit): (usize, &Clustering)| Candidate {
         clusters: fit.clusters(),
-        indices: scores[at].rescaled(rows.encoding.unit(), rows.columns()),
-        valley: evidence.separations[at].map(|separation| separation.weakest),
+        indices: scores[at].rescaled(rows.encoding.unit(), rows.encoding.width()),
+        valley: evidence.separations[at]
+            .as_ref()
+            .map(|separation| separation.weakest),
         objective: model.objective_of(fit),
         iterations: fit.iterations(),
         converged: fit.converged(),
@@ -88,10 +98,10 @@ pub(crate) fn analyse(
     };
     let candidates: Vec<_> = fits.iter().enumerate().map(candidate).collect();
     let sample = &sweep.sample;
-    let contingency = sweep.with_partition(fit, None, |partition| Ok(partition.contingency()?))?;
+    let contingency = sweep.contingency(fit)?;
     let all = clusterer
         .exact
-        .then(|| draw_sample(rows, usize::MAX, 0))
+        .then(|| draw_sample(&rows.points, usize::MAX, 0))
         .transpose()?;
     let mut summary = Summary {
         method: clusterer.method.to_string(),
@@ -134,7 +144,7 @@ pub(crate) fn analyse(
     };
     summary.findings = findings(&selection, &summary)?;
     let sample = SampledRows {
-        assignments: Assignments::of(fit, sample.points.block(), |_| false),
+        assignments: Assignments::of(fit, fit.partial_memberships(tested.observed()), |_| false),
         rows: selection.sweep.sample.rows,
         points: selection.sweep.sample.points,
         silhouette,
@@ -156,16 +166,20 @@ fn weighted_mean(values: &[Option<f64>], weights: &[f64]) -> Option<f64> {
 /// Every index that applies to one fit, and its silhouettes.
 fn all_indices(sweep: &Sweep<'_>, at: usize) -> Result<(Scores, Option<Silhouette>)> {
     (sweep.monitor).report("scoring", at as u64, sweep.fits.len() as u64)?;
-    let mut streamed = Vec::from_iter(Index::ALL);
-    streamed.retain(|index| match index.kind() {
-        Kind::Linear => true,
-        Kind::Pairwise => false,
-        Kind::External => sweep.truth.is_some(),
+    let (fit, of_kind) = (&sweep.fits[at], |kind| {
+        Index::ALL.into_iter().filter(move |it| it.kind() == kind)
     });
-    let labels = sweep.costly_labels(&sweep.fits[at])?;
-    sweep.with_partition(&sweep.fits[at], labels.as_deref(), |partition| {
+    let labels = sweep.costly_labels(fit)?;
+    sweep.with_partition(fit, labels.as_deref(), |partition| {
         let (silhouette, mut scores) = partition.silhouette()?;
-        scores.extend(partition.scores(&streamed)?.iter());
+        scores.extend(
+            partition
+                .scores(&Vec::from_iter(of_kind(Kind::Linear)))?
+                .iter(),
+        );
+        if let Some(table) = sweep.contingency(fit)? {
+            scores.extend(of_kind(Kind::External).map(|index| (index, table.score(index))));
+        }
         Ok((scores, silhouette))
     })
 }
@@ -205,12 +219,19 @@ fn null_test(
             .transpose()?;
         let source = rescaled
             .as_ref()
-            .map_or(&uniform as &dyn Source, |rows| rows);
-        let sweep = Selection::new(quiet.clone(), source, None)?.sweep;
+            .map_or(&uniform as &dyn Source, |rows| &rows.points);
+        let sweep = Selection::new(quiet.clone(), source)?.sweep;
         Ok(best(&sweep, sweep.scores(index)?))
     };
-    let test = NullTest::against_uniform(index, observed, rows, sets, clusterer.seed, procedure)?;
-    Ok(test.rescaled(rows.encoding.unit(), rows.columns()))
+    let test = NullTest::against_uniform(
+        index,
+        observed,
+        &rows.points,
+        sets,
+        clusterer.seed,
+        procedure,
+    )?;
+    Ok(test.rescaled(rows.encoding.unit(), rows.encoding.width()))
 }
 
 /// Standardises `points`, and mutes the coordinates that are muted in `like`.
@@ -220,7 +241,8 @@ fn standardised(points: Block<'_>, like: &EncodedRows) -> Result<EncodedRows> {
         Monitor::default(),
     );
     let weights = points.weights().map(<[f32]>::to_vec);
-    let mut rows = EncodedRows::encode(&data, weights, Scaling::Standard, &monitor)?;
+    let mut rows =
+        EncodedRows::encode(&data, weights, Plan::Fit(Scaling::Standard), &[], &monitor)?;
     let ranges = like.encoding.ranges().enumerate();
     let muted = ranges.filter(|(column, _)| like.muted.contains(column));
     rows.mute(muted.flat_map(|(_, range)| range).collect(), &monitor)?;

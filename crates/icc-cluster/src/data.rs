@@ -23,7 +23,7 @@ pub(crate) fn table_of(rows: Block<'_>) -> Result<Table> {
     Ok(Table::from_rows(rows.values(), rows.columns())?)
 }
 
-/// Rows to cluster. Missing cells are filled with their column's median, and a row with no values
+/// Rows to cluster. A row with missing cells is measured by the others, and a row with no values
 /// is skipped.
 #[derive(Debug)]
 pub struct Data<'a> {
@@ -46,11 +46,14 @@ pub struct InputSummary {
     pub skipped_rows: usize,
     /// The names of the columns used.
     pub features: Vec<String>,
-    /// For each of them, the missing cells that were filled.
+    /// For each of them, the missing cells.
     pub filled_cells: Vec<usize>,
     /// Those among them that were left out of the distance, as noise that hid the clusters.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub noise_features: Vec<String>,
+    /// Those among them that were measured by their logarithms, which showed more clusters.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub log_features: Vec<String>,
     /// How they were scaled: `standard`, `robust` or `none`.
     pub scale: String,
 }

@@ -72,7 +72,7 @@ pub enum Finding {
 
 /// The findings on a sweep, the gravest first.
 pub(crate) fn findings(selection: &Selection<'_>, summary: &Summary) -> Result<Vec<Finding>> {
-    let Selection { clusterer, sweep } = selection;
+    let (clusterer, sweep) = (&selection.clusterer, &selection.sweep);
     let fits = &sweep.fits;
     let mut findings = Vec::new();
     let (clusters, range) = (summary.clusters, &clusterer.counts);

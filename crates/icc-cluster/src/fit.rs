@@ -6,14 +6,19 @@ use icc_kernels::{Points, Rule, Setting, Source};
 
 use crate::{
     Analysis, ClusterError, ClusterModel, Clusterer, Criterion, Data, Finding, Method, Result,
-    SAMPLE_ROWS, Sweep, analysis, count,
-    data::{Features, table_of},
+    SAMPLE_ROWS, Sweep, analysis,
+    count::{self, TestRows},
+    data::Features,
+    donors::Donors,
     finding::{collapse_finding, findings_of_fit},
     remote::{Encoder, Remote},
-    rows::{EncodedRows, LabelSink, number},
+    rows::{EncodedRows, LabelSink, Plan, number},
     scaling_for,
     selection::{Selection, draw_sample},
 };
+
+/// Logarithms are tried on this many rows.
+const LOGARITHM_ROWS: usize = 2000;
 
 impl Clusterer {
     /// The best clustering, and nothing that is not needed to find it.
@@ -30,7 +35,7 @@ impl Clusterer {
     /// values. It saves a pass over assigning the rows afterwards.
     pub fn fit_labelled(&self, data: &Data<'_>) -> Result<(ClusterModel, Vec<u32>)> {
         let (clusterer, rows) = self.prepare(data, None)?;
-        let mut labels = Vec::with_capacity(rows.rows());
+        let mut labels = Vec::with_capacity(rows.points.rows());
 
         let model = clusterer.fit_best(data, &rows, &mut |piece| {
             labels.extend(piece.iter().map(number))
@@ -48,9 +53,9 @@ impl Clusterer {
         let fit = &model.clustering;
         if fit.collapsed() {
             let (clusterer, rows) = self.prepare(data, None)?;
-            let sample = draw_sample(&rows, SAMPLE_ROWS, self.seed)?;
+            let sample = draw_sample(&rows.points, SAMPLE_ROWS, self.seed)?;
             let fits = std::slice::from_ref(fit);
-            findings.extend(collapse_finding(&clusterer, &rows, &sample, fits)?);
+            findings.extend(collapse_finding(&clusterer, &rows.points, &sample, fits)?);
         }
         findings.extend(findings_of_fit(fit));
         Ok(findings)
@@ -63,7 +68,7 @@ impl Clusterer {
     }
 
     /// Fits one count of FCM to `rows`. `totals` measure them, and `sample`, which is in memory,
-    /// gives the starts, the medians and the automatic m.
+    /// gives the starts, the cells that fill blanks and the automatic m.
     ///
     /// # Errors
     /// As for [`fit`](Self::fit), for another method or several counts, or if `rows` fail.
@@ -76,16 +81,20 @@ impl Clusterer {
         let counts = self.counts.clone().count();
         Setting::Argument("the number of counts to try").require(counts == 1, counts, 1)?;
         let (clusterer, sampled) = self.prepare(sample, Some(totals))?;
+        let observed = sampled.observed().unwrap_or(&sampled.points);
         let points = rows.encode(&Encoder {
+            donors: Donors::draw(observed, &sampled.encoding, &[])?,
             encoding: sampled.encoding.clone(),
         })?;
         let pass = |centres: &Points, rule: &Rule| points.sums(centres, rule);
-        let clustering = (clusterer.settings).fit_remote(&sampled, *self.counts.start(), &pass)?;
+        let clustering =
+            (clusterer.settings).fit_remote(&sampled.points, *self.counts.start(), &pass)?;
         Ok(ClusterModel {
             schema: sample.schema.clone(),
             encoding: sampled.encoding,
             sizes: pass(clustering.centres(), &Rule::Crisp)?.mass,
             noise: 0.0,
+            fills_blanks: false,
             clustering,
         })
     }
@@ -97,15 +106,19 @@ impl Clusterer {
         see_labels: LabelSink<'_>,
     ) -> Result<ClusterModel> {
         let criterion = self.criterion;
-        let selection = Selection::new(self, rows, data.truth.as_ref());
+        let selection = Selection::of_data(self, data, rows);
         let mut selection = selection.map_err(|error| rows.in_user_terms(error))?;
         let mut chosen = 0;
         if selection.sweep.fits.len() > 1 {
-            let mut evidence = (criterion == Criterion::Auto)
-                .then(|| selection.evidence(&rows.encoding))
-                .transpose()?;
             let score = |sweep: &Sweep<'_>, at| sweep.score(at, criterion.index());
-            (chosen, _) = selection.select(evidence.as_mut(), &rows.encoding, score)?;
+            (chosen, _) = if criterion == Criterion::Auto {
+                let seed = selection.clusterer.seed;
+                let tested = TestRows::new(rows, &selection.sweep.sample, seed)?;
+                let mut evidence = selection.evidence(&tested)?;
+                selection.select(Some((&mut evidence, &tested)), score)?
+            } else {
+                selection.select(None, score)?
+            };
         }
         rows.model(data, selection.sweep.fits.swap_remove(chosen), see_labels)
     }
@@ -119,13 +132,28 @@ impl Clusterer {
     ) -> Result<(Self, EncodedRows)> {
         self.check(data)?;
         let scaling = scaling_for(self.method, self.scaling, Scaling::Standard);
-        let mut rows = EncodedRows::encode(data, data.weights.clone(), scaling, &self.monitor)?;
-        match (totals, &data.features) {
-            (Some(totals), Features::Table(sample)) => rows.correct(sample, totals)?,
-            (Some(totals), Features::Matrix(sample)) => {
-                rows.correct(&table_of(*sample)?, totals)?
+        let encode =
+            |plan| EncodedRows::encode(data, data.weights.clone(), plan, &[], &self.monitor);
+        let mut rows = encode(Plan::Fit(scaling))?;
+        let better = match totals {
+            Some(totals) => {
+                totals.correct(&mut rows.encoding);
+                Some(rows.encoding.clone())
             }
-            _ => {}
+            None if self.adjusts_distance() && scaling == Scaling::Standard => {
+                let (sample, weights) = rows.sample_table(data, LOGARITHM_ROWS)?;
+                count::helpful_logarithms(
+                    &rows.encoding,
+                    &sample,
+                    weights.as_deref(),
+                    &self.monitor,
+                )?
+            }
+            None => None,
+        };
+        if let Some(encoding) = better {
+            drop(rows);
+            rows = encode(Plan::Apply(encoding))?;
         }
         let start = self
             .start
@@ -148,37 +176,43 @@ impl Clusterer {
     /// Indicators make a table many times as wide, and ten starts at every count as much slower.
     fn is_worth_screening(&self, rows: &EncodedRows) -> bool {
         const MANY_INDICATORS: usize = 32;
-        let indicators = rows.columns() - rows.encoding.codes().len();
+        let indicators = rows.encoding.width() - rows.encoding.codes().len();
         self.chooses_freely()
             && matches!(self.method, Method::Fcm | Method::KMeans)
             && !self.has_restarts
             && self.null_sets == 0
             && indicators >= MANY_INDICATORS
-            && rows.rows() > SAMPLE_ROWS
+            && rows.points.rows() > SAMPLE_ROWS
     }
 
     fn chooses_freely(&self) -> bool {
         self.criterion == Criterion::Auto && self.counts.start() < self.counts.end()
     }
 
-    /// The columns of noise that hide clusters, if both the count and the scaling are left to us.
+    /// Whether both the count and the scaling are left to us.
+    fn adjusts_distance(&self) -> bool {
+        self.chooses_freely() && self.scaling.is_none()
+    }
+
+    /// The columns of noise that hide clusters.
     fn harmful_columns(&self, rows: &EncodedRows) -> Result<Vec<usize>> {
         let learns_metric = matches!(
             self.method,
             Method::Gk | Method::Gg | Method::MFcm | Method::JwFcm
         );
-        if learns_metric || !self.chooses_freely() || self.scaling.is_some() {
+        if learns_metric || !self.adjusts_distance() {
             return Ok(Vec::new());
         }
-        let sample = draw_sample(rows, SAMPLE_ROWS, self.seed)?;
+        let sample = draw_sample(&rows.points, SAMPLE_ROWS, self.seed)?;
+        let tested = TestRows::new(rows, &sample, self.seed)?;
         let quiet = self.clone().monitor(self.monitor.muted());
-        count::harmful_columns(sample.block(), &rows.encoding, &self.monitor, |rows| {
+        count::harmful_columns(&tested, &self.monitor, |rows| {
             // A sample may have too few distinct rows for even the least count.
             let least = *self.counts.start();
             if fcm_core::distinct_points(&rows, least)? < least {
                 return Ok(Vec::new());
             }
-            Ok(Selection::new(quiet.clone(), &rows, None)?.sweep.fits)
+            Ok(Selection::new(quiet.clone(), &rows)?.sweep.fits)
         })
     }
 

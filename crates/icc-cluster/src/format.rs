@@ -1,4 +1,5 @@
-//! A clustering in a model file. Every format has the same records, but for the schema's.
+//! A clustering in a model file. Every format has the same records, but for the schema's. From
+//! format 3 they are followed by whether blanks are filled, as the formats before always did.
 
 use std::{path::Path, sync::Arc};
 
@@ -31,7 +32,10 @@ impl ClusterModel {
 
     /// The bytes of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let bytes = Envelope::seal(CLUSTERING, &Clusters::<Schema>::store(self));
+        let bytes = Envelope::seal(
+            CLUSTERING,
+            &(Clusters::<Schema>::store(self), self.fills_blanks),
+        );
         Ok(bytes.map_err(|fault| fault.at(None))?)
     }
 
@@ -47,7 +51,13 @@ impl ClusterModel {
         let model = match (envelope.kind, envelope.version) {
             (CLUSTERING, 1) => envelope.decode::<Clusters<SchemaV1>>()?.open(),
             (CLUSTERING, 2) => envelope.decode::<Clusters<SchemaV2>>()?.open(),
-            (CLUSTERING, _) => envelope.decode::<Clusters<Schema>>()?.open(),
+            (CLUSTERING, _) => {
+                let (clusters, fills_blanks) = envelope.decode::<(Clusters<Schema>, bool)>()?;
+                clusters.open().map(|model| Self {
+                    fills_blanks,
+                    ..model
+                })
+            }
             _ => return Err(FileFault::NotAClustering),
         };
         model.ok_or(FileFault::MISFIT)
@@ -66,13 +76,15 @@ struct Clusters<S> {
 
 impl<S: Open<icc_table::Schema>> Open<ClusterModel> for Clusters<S> {
     fn open(self) -> Option<ClusterModel> {
-        ClusterModel::from_parts(
-            self.schema.open()?,
-            self.encoding.open()?,
-            self.clustering.open()?.into(),
-            self.sizes,
-            self.noise,
-        )
+        let model = ClusterModel {
+            schema: self.schema.open()?,
+            encoding: self.encoding.open()?,
+            clustering: self.clustering.open()?.into(),
+            sizes: self.sizes,
+            noise: self.noise,
+            fills_blanks: true,
+        };
+        Some(model).filter(ClusterModel::is_valid)
     }
 }
 

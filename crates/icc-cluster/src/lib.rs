@@ -19,6 +19,7 @@ mod analysis;
 mod clusterer;
 mod count;
 mod data;
+mod donors;
 mod error;
 mod finding;
 mod fit;
@@ -33,6 +34,7 @@ pub mod remote;
 mod rows;
 mod segments;
 mod selection;
+mod store;
 mod summary;
 mod sweep;
 #[cfg(test)]

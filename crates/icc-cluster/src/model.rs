@@ -1,7 +1,9 @@
 //! A fitted clustering that takes rows in the user's units.
 
+use std::ops::Range;
+
 use fcm_core::{Clustering, Method};
-use icc_encoding::{Cell, Encoded, Encoding};
+use icc_encoding::{Cell, Encoded, Encoding, Form};
 use icc_kernels::{Block, Points};
 use icc_table::{Schema, Table};
 use rayon::prelude::*;
@@ -17,6 +19,8 @@ pub struct ClusterModel {
     pub(crate) clustering: Clustering,
     pub(crate) sizes: Vec<f64>,
     pub(crate) noise: f64,
+    /// Whether a blank counts as its column's median, as in models of formats 1 and 2.
+    pub(crate) fills_blanks: bool,
 }
 
 /// The clusters of some rows.
@@ -33,11 +37,10 @@ pub struct Assignments {
 impl Assignments {
     pub(crate) fn of(
         clustering: &Clustering,
-        rows: Block<'_>,
+        mut memberships: Points,
         is_empty: impl Fn(usize) -> bool,
     ) -> Self {
-        let mut memberships = clustering.memberships(rows);
-        let empty = Vec::from_iter((0..rows.rows()).map(is_empty));
+        let empty = Vec::from_iter((0..memberships.rows()).map(is_empty));
         let label = |(shares, &empty): (&mut [f32], &bool)| {
             if empty {
                 shares.fill(f32::NAN);
@@ -58,27 +61,15 @@ impl Assignments {
 }
 
 impl ClusterModel {
-    /// Puts a stored model together again, if its parts fit and are safe to use.
-    pub(crate) fn from_parts(
-        schema: Schema,
-        encoding: Encoding,
-        clustering: Clustering,
-        sizes: Vec<f64>,
-        noise: f64,
-    ) -> Option<Self> {
-        let fits = encoding.is_valid()
-            && clustering.validate().is_ok()
-            && clustering.centres().columns() == encoding.width()
-            && encoding.matches(&schema)
-            && sizes.len() == clustering.clusters()
-            && (sizes.iter().chain([&noise])).all(|size| (0.0..f64::INFINITY).contains(size));
-        fits.then_some(Self {
-            schema,
-            encoding,
-            clustering,
-            sizes,
-            noise,
-        })
+    /// Whether the parts of a stored model fit together and are safe to use.
+    pub(crate) fn is_valid(&self) -> bool {
+        let mut sizes = self.sizes.iter().chain([&self.noise]);
+        self.encoding.is_valid()
+            && self.clustering.validate().is_ok()
+            && self.clustering.centres().columns() == self.encoding.width()
+            && self.encoding.matches(&self.schema)
+            && self.sizes.len() == self.clustering.clusters()
+            && sizes.all(|size| (0.0..f64::INFINITY).contains(size))
     }
 
     /// The columns that were clustered, by which those of another file are found.
@@ -135,34 +126,75 @@ impl ClusterModel {
         }
     }
 
-    /// Assigns the rows of a table. Columns are found by name, as in a file.
+    /// Assigns the rows of a table. Columns are found by name, as in a file. A row with missing
+    /// cells is measured by the others.
     pub fn assign(&self, table: &Table) -> Result<Assignments> {
-        Ok(self.assign_encoded(&self.encoding.encode(&*self.schema.conform(table)?)?))
+        Ok(self.assign_encoded(&self.encode(&*self.schema.conform(table)?)?))
     }
 
     /// Assigns numbers given row after row. NaN marks a missing cell.
     pub fn assign_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Assignments> {
-        if let Some(values) = self.schema.without_markers(values) {
-            return self.assign_rows(&values);
-        }
-        Ok(self.assign_encoded(&self.encoding.encode_rows(values)?))
+        Ok(self.assign_encoded(&self.encode_rows(values)?))
     }
 
-    /// Rows × clusters: each row's Euclidean distance from each centre, among the scaled columns,
-    /// or in the user's units without scaling. Missing cells are filled, as in fitting.
+    /// Rows × clusters: each row's Euclidean distance from each centre, among the scaled columns
+    /// that it has, or in the user's units without scaling. A row with no values counts as the
+    /// columns' medians.
     pub fn distances(&self, table: &Table) -> Result<Vec<f64>> {
         const PIECE_ROWS: usize = 4096;
-        let points = self.encoding.encode(&*self.schema.conform(table)?)?.points;
-        let pieces: Vec<_> = points.block().chunks(PIECE_ROWS).collect();
+        let mut encoded = self.encode(&*self.schema.conform(table)?)?;
+        let blank = Vec::from_iter((0..encoded.gaps.len()).filter(|&row| encoded.is_blank(row)));
+        let cells = vec![f32::NAN; self.encoding.codes().len()];
+        let medians = (self.encoding).points_of_cells(Block::new(&cells, cells.len()));
+        for row in blank {
+            encoded
+                .points
+                .row_mut(row)
+                .copy_from_slice(medians.values());
+        }
+        let pieces: Vec<_> = encoded.points.block().chunks(PIECE_ROWS).collect();
         let measure = |rows| squared_distances(rows, self.clustering.centres()).into_values();
         let squares = pieces.into_par_iter().flat_map_iter(measure);
         let distance = |square| f64::from(square).sqrt() * self.encoding.unit();
         Ok(squares.map(distance).collect())
     }
 
+    /// Encodes a table that the schema has conformed, for [`memberships`](Self::memberships).
+    #[doc(hidden)]
+    pub fn encode(&self, table: &Table) -> Result<Encoded> {
+        Ok(self.encoding.encode_as(self.form(), table)?)
+    }
+
+    /// The same for numbers given row after row.
+    #[doc(hidden)]
+    pub fn encode_rows<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Encoded> {
+        if let Some(values) = self.schema.without_markers(values) {
+            return self.encode_rows(&values);
+        }
+        let slots = Vec::from_iter(0..self.encoding.codes().len());
+        Ok((self.encoding).encode_slots(self.form(), values, slots.len(), &slots, 0)?)
+    }
+
+    /// The memberships of some encoded rows.
+    #[doc(hidden)]
+    pub fn memberships(&self, encoded: &Encoded, rows: Range<usize>) -> Points {
+        let rows = encoded.points.block().slice(rows);
+        match encoded.has_gaps() {
+            true => self.clustering.partial_memberships(rows),
+            false => self.clustering.memberships(rows),
+        }
+    }
+
+    fn form(&self) -> Form {
+        if self.fills_blanks {
+            Form::Points
+        } else {
+            Form::Partial
+        }
+    }
+
     fn assign_encoded(&self, encoded: &Encoded) -> Assignments {
-        Assignments::of(&self.clustering, encoded.points.block(), |row| {
-            encoded.is_blank(row)
-        })
+        let memberships = self.memberships(encoded, 0..encoded.gaps.len());
+        Assignments::of(&self.clustering, memberships, |row| encoded.is_blank(row))
     }
 }

@@ -2,12 +2,13 @@
 
 use icc::{Index, Kind, LEFT_OUT, NullTest, Partition, Scores, Silhouette};
 use icc_encoding::Scaling;
-use icc_kernels::{Monitor, Setting, Source};
+use icc_kernels::{Monitor, Setting};
 
 use serde::Serialize;
 
 use crate::{
-    Agreement, ClusterError, Data, Given, InputSummary, Result, rows::EncodedRows,
+    Agreement, ClusterError, Data, Given, InputSummary, Result, SAMPLE_ROWS,
+    rows::{EncodedRows, Plan},
     selection::draw_sample,
 };
 
@@ -63,11 +64,16 @@ impl Rater {
     pub fn rate(&self, data: &Data<'_>, given: &Given) -> Result<Rating> {
         let (indices, m) = (self.wanted(data)?, self.m.unwrap_or(2.0));
         Setting::Fuzzifier.require_fuzzifier(m)?;
-        let scaling = self.scaling.unwrap_or(Scaling::Standard);
-        let rows = EncodedRows::encode(data, given.mask(data)?, scaling, &self.monitor)?;
+        let rows = EncodedRows::encode(
+            data,
+            given.mask(data)?,
+            self.plan(),
+            &given.labels,
+            &self.monitor,
+        )?;
         let mut partition = match &given.memberships {
-            Some(memberships) => Partition::fuzzy(&rows, memberships)?.fuzzifier(m),
-            None => Partition::crisp(&rows, &given.labels)?,
+            Some(memberships) => Partition::fuzzy(&rows.points, memberships)?.fuzzifier(m),
+            None => Partition::crisp(&rows.points, &given.labels)?,
         };
         partition = partition.monitor(&self.monitor);
         if let Some(truth) = &data.truth {
@@ -80,7 +86,7 @@ impl Rater {
         let sampled_rows =
             (self.sample_rows).filter(|&size| !pairwise.is_empty() && size < rows.input.rows);
         let sample = sampled_rows
-            .map(|size| draw_sample(&rows, size, self.seed))
+            .map(|size| draw_sample(&rows.points, size, self.seed))
             .transpose()?;
         if let Some(sample) = &sample {
             partition = partition.pairs_within(sample);
@@ -104,7 +110,7 @@ impl Rater {
         Ok(Rating {
             clusters: sizes.len(),
             names: given.names.clone(),
-            indices: scores.rescaled(rows.encoding.unit(), rows.columns()),
+            indices: scores.rescaled(rows.encoding.unit(), rows.encoding.width()),
             silhouettes: silhouette
                 .as_ref()
                 .map_or(vec![None; sizes.len()], |all| all.per_cluster.clone()),
@@ -115,6 +121,18 @@ impl Rater {
             null_tests: self.null_tests(data, given, &rows, &indices)?,
             input: rows.input.clone(),
         })
+    }
+
+    /// The Hopkins statistic of a [sample](SAMPLE_ROWS) of the rows, which needs no partition.
+    pub fn hopkins(&self, data: &Data<'_>) -> Result<Option<f64>> {
+        let rows =
+            EncodedRows::encode(data, data.weights.clone(), self.plan(), &[], &self.monitor)?;
+        let sample = draw_sample(&rows.points, SAMPLE_ROWS, self.seed)?;
+        Ok(icc::hopkins(sample.block(), self.seed, &self.monitor)?)
+    }
+
+    fn plan(&self) -> Plan {
+        Plan::Fit(self.scaling.unwrap_or(Scaling::Standard))
     }
 
     fn wanted(&self, data: &Data<'_>) -> Result<Vec<Index>> {

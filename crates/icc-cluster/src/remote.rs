@@ -2,12 +2,12 @@
 
 use std::fmt::Debug;
 
-use icc_encoding::{Code, Encoding};
+use icc_encoding::{Code, Encoding, Form};
 use icc_kernels::{Interrupted, Points, Rule, Sums};
 use icc_table::{Kind, Schema, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Result, donors::Donors};
 
 /// Rows in the user's units.
 pub trait Remote: Debug + Send + Sync {
@@ -25,6 +25,7 @@ pub trait RemotePoints: Sync {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Encoder {
     pub(crate) encoding: Encoding,
+    pub(crate) donors: Donors,
 }
 
 impl Encoder {
@@ -39,7 +40,10 @@ impl Encoder {
         };
         let names = self.encoding.names().iter().map(String::as_str);
         let schema = Schema::of_kinds(names.zip(self.encoding.codes().iter().map(kind)));
-        let encoded = self.encoding.encode(&*schema.conform(table)?)?;
+        let mut encoded = (self.encoding).encode_as(Form::Partial, &*schema.conform(table)?)?;
+        if encoded.has_gaps() {
+            self.donors.complete(0, &mut encoded.points, &[]);
+        }
         let has_value = (0..table.rows())
             .map(|row| !encoded.is_blank(row))
             .collect();

@@ -1,16 +1,18 @@
 //! [`Data`] once it is encoded: the source that clusterers and indices read.
 
+use std::{borrow::Cow, sync::Arc};
+
 use fcm_core::Clustering;
 use icc::{InvalidPartition, LEFT_OUT};
-use icc_encoding::{
-    Code, ColumnTotals, Encoded, Encoding, RunningFit, Scaling, Spool, for_each_batch,
-};
-use icc_kernels::{Block, Interrupted, Monitor, Points, Source, add_all, map_in_order};
+use icc_encoding::{Code, Encoded, Encoding, Form, RunningFit, Scaling, Spool, for_each_batch};
+use icc_kernels::{Block, Monitor, Sample, Source, add_all, map_in_order, random_stream};
 use icc_table::{Reader, Table};
 
 use crate::{
     ClusterError, ClusterModel, Data, InputSummary, Result,
     data::{Features, table_of},
+    donors::Donors,
+    store::{Medium, Store},
 };
 
 pub(crate) const PIECE_ROWS: usize = 8192;
@@ -23,11 +25,6 @@ pub(crate) fn number(label: &Option<usize>) -> u32 {
     label.map_or(LEFT_OUT, |cluster| cluster as u32)
 }
 
-enum Store {
-    Memory(Points),
-    File(Spool),
-}
-
 pub(crate) struct EncodedRows {
     pub encoding: Encoding,
     pub input: InputSummary,
@@ -37,8 +34,16 @@ pub(crate) struct EncodedRows {
     pub muted: Vec<usize>,
     /// The profiled rows of a file, as they were read.
     pub profiled: Table,
-    store: Store,
-    weights: Option<Vec<f32>>,
+    /// The rows as a fit reads them, with their blanks filled.
+    pub points: Store,
+    /// The same with NaN for a blank, if there is any.
+    observed: Option<Store>,
+}
+
+/// How rows are to be encoded.
+pub(crate) enum Plan {
+    Fit(Scaling),
+    Apply(Encoding),
 }
 
 /// What encoding noticed, batch after batch.
@@ -61,11 +66,12 @@ impl Gaps {
 }
 
 impl EncodedRows {
-    /// `weights` replace those of `data`.
+    /// `weights` replace those of `data`. Its rows' given `clusters`, if any, guide the filling.
     pub fn encode(
         data: &Data<'_>,
         mut weights: Option<Vec<f32>>,
-        scaling: Scaling,
+        plan: Plan,
+        clusters: &[u32],
         monitor: &Monitor,
     ) -> Result<Self> {
         let filled_cells = vec![0; data.schema.features.len()];
@@ -75,19 +81,11 @@ impl EncodedRows {
             filled_cells,
             profiled: Table::default(),
         };
-        let (encoding, store) = match &data.features {
-            Features::Table(table) => encode_table(table, weights.as_deref(), scaling, &mut gaps)?,
-            Features::Matrix(rows) => {
-                encode_matrix(*rows, data, weights.as_deref(), scaling, &mut gaps)?
-            }
-            Features::File(reader) => encode_file(
-                reader,
-                data,
-                weights.as_deref(),
-                scaling,
-                &mut gaps,
-                monitor,
-            )?,
+        let given = weights.as_deref();
+        let (encoding, medium) = match &data.features {
+            Features::Table(table) => encode_table(table, given, plan, &mut gaps)?,
+            Features::Matrix(rows) => encode_matrix(*rows, data, given, plan, &mut gaps)?,
+            Features::File(reader) => encode_file(reader, data, given, plan, &mut gaps, monitor)?,
         };
         if let Some(truth) = &data.truth {
             InvalidPartition::check_length("true classes", truth.len(), gaps.rows)?;
@@ -103,6 +101,8 @@ impl EncodedRows {
         if skipped_rows == gaps.rows {
             return Err(fcm_core::Error::NoRows.into());
         }
+        let columns = encoding.names().iter().zip(encoding.codes());
+        let logs = columns.filter(|(_, code)| matches!(code, Code::Number(it) if it.logarithmic));
         let input = InputSummary {
             rows: gaps.rows - skipped_rows,
             skipped_rows,
@@ -113,24 +113,57 @@ impl EncodedRows {
                 .map(|filled| filled - gaps.blank_rows.len())
                 .collect(),
             noise_features: Vec::new(),
-            scale: scaling.to_string(),
+            log_features: logs.map(|(name, _)| name.clone()).collect(),
+            scale: encoding.scaling().to_string(),
         };
-        Ok(Self {
+        let weights = weights.map(Arc::from);
+        let mut rows = Self {
             encoding,
             input,
             blank_rows: gaps.blank_rows,
             muted: Vec::new(),
             profiled: gaps.profiled,
-            store,
-            weights,
-        })
+            points: Store { medium, weights },
+            observed: None,
+        };
+        if gaps.filled_cells.iter().any(|&cells| cells > 0) {
+            rows.complete(clusters, monitor)?;
+        }
+        Ok(rows)
     }
 
-    /// Encodes `sample` afresh, by the `totals` of all the rows that it was drawn from.
-    pub fn correct(&mut self, sample: &Table, totals: &ColumnTotals) -> Result<()> {
-        totals.correct(&mut self.encoding);
-        self.store = Store::Memory(self.encoding.encode(sample)?.points);
+    /// Takes `points` as the observed rows, and fills a copy.
+    fn complete(&mut self, clusters: &[u32], monitor: &Monitor) -> Result<()> {
+        let donors = Donors::draw(&self.points, &self.encoding, clusters)?;
+        let fill = |first, points: &mut _| donors.complete(first, points, clusters);
+        let completed = self.points.map(monitor, fill)?;
+        self.observed = Some(std::mem::replace(&mut self.points, completed));
         Ok(())
+    }
+
+    /// The rows with NaN for a blank, if there is any.
+    pub fn observed(&self) -> Option<&dyn Source> {
+        Some(self.observed.as_ref()?)
+    }
+
+    /// Up to `count` rows of positive weight as they were read, and their weights.
+    pub fn sample_table(&self, data: &Data<'_>, count: usize) -> Result<(Table, Option<Vec<f32>>)> {
+        let mut weights = self.weights().map(Cow::Borrowed);
+        let mut rows = self.points.rows();
+        if let Features::File(_) = data.features {
+            weights = weights.map(|all| data.profiled.filter(&all).into());
+            rows = self.profiled.rows();
+        }
+        let counts = |&row: &usize| weights.as_ref().is_none_or(|all| all[row] > 0.0);
+        let rows = Vec::from_iter((0..rows).filter(counts));
+        let rows = Sample::choose(&rows, count, &mut random_stream(0, 0));
+        let table = match &data.features {
+            Features::Table(table) => table.select(&rows).to_dense()?.into_owned(),
+            Features::Matrix(matrix) => table_of(matrix.select(&rows).block())?,
+            Features::File(_) => self.profiled.select(&rows),
+        };
+        let weights = weights.map(|all| rows.iter().map(|&row| all[row]).collect());
+        Ok((table, weights))
     }
 
     /// Takes the columns at these positions out of the distance.
@@ -138,24 +171,23 @@ impl EncodedRows {
         if columns.is_empty() {
             return Ok(());
         }
-        match &mut self.store {
-            Store::Memory(points) => self.encoding.mute_points(&columns, points),
-            Store::File(spool) => {
-                let mut muted = Spool::new(spool.columns, monitor)?;
-                spool.scan(|_, block| {
-                    let mut points = Points::new(block.values().to_vec(), block.columns());
-                    self.encoding.mute_points(&columns, &mut points);
-                    (muted.append(points.block()))
-                        .map_err(|error| Interrupted::Source(error.into()))
-                })?;
-                *spool = muted;
+        let (observed, encoding) = (self.observed.take(), &self.encoding);
+        match (&observed, &mut self.points.medium) {
+            (None, Medium::Memory(points)) => encoding.mute_points(&columns, points),
+            _ => {
+                let mute = |_, points: &mut _| encoding.mute_points(&columns, points);
+                self.points = observed
+                    .as_ref()
+                    .unwrap_or(&self.points)
+                    .map(monitor, mute)?;
             }
         }
         self.encoding.mute(&columns);
         let names = columns.iter().map(|&at| self.encoding.names()[at].clone());
         self.input.noise_features = names.collect();
         self.muted = columns;
-        Ok(())
+        // Noise would mislead the search for donors too.
+        observed.map_or(Ok(()), |_| self.complete(&[], monitor))
     }
 
     /// The model of a clustering of these rows, which counts the rows in each cluster.
@@ -167,14 +199,21 @@ impl EncodedRows {
     ) -> Result<ClusterModel> {
         let clusters = clustering.clusters();
         let count = |_, piece: Block<'_>| {
-            let (labels, mut sizes) = (clustering.labels(piece), vec![0.0; clusters + 1]);
+            let labels = match self.observed {
+                Some(_) => (clustering.partial_memberships(piece).iter())
+                    .map(|shares| clustering.label(shares))
+                    .collect(),
+                None => clustering.labels(piece),
+            };
+            let mut sizes = vec![0.0; clusters + 1];
             for (row, label) in labels.iter().enumerate() {
                 sizes[label.unwrap_or(clusters)] += f64::from(piece.weight(row));
             }
             (labels, sizes)
         };
         let mut sizes = vec![0.0; clusters + 1];
-        map_in_order(self, PIECE_ROWS, count, |(labels, part)| {
+        let rows = self.observed().unwrap_or(&self.points);
+        map_in_order(rows, PIECE_ROWS, count, |(labels, part)| {
             see_labels(&labels);
             add_all(&mut sizes, &part);
         })?;
@@ -185,6 +224,7 @@ impl EncodedRows {
             clustering,
             sizes,
             noise,
+            fills_blanks: false,
         })
     }
 
@@ -208,7 +248,7 @@ impl EncodedRows {
     }
 
     pub fn weights(&self) -> Option<&[f32]> {
-        self.weights.as_deref()
+        self.points.weights.as_deref()
     }
 }
 
@@ -223,41 +263,45 @@ fn check_weights(weights: Option<&[f32]>, rows: usize) -> Result<()> {
 fn encode_table(
     table: &Table,
     weights: Option<&[f32]>,
-    scaling: Scaling,
+    plan: Plan,
     gaps: &mut Gaps,
-) -> Result<(Encoding, Store)> {
+) -> Result<(Encoding, Medium)> {
     check_weights(weights, table.rows())?;
-    let encoding = Encoding::of(table, weights, scaling)?;
-    let encoded = encoding.encode(table)?;
+    let encoding = match plan {
+        Plan::Fit(scaling) => Encoding::of(table, weights, scaling)?,
+        Plan::Apply(encoding) => encoding,
+    };
+    let encoded = encoding.encode_as(Form::Partial, table)?;
     gaps.add(&encoded);
-    Ok((encoding, Store::Memory(encoded.points)))
+    Ok((encoding, Medium::Memory(encoded.points)))
 }
 
 fn encode_matrix(
     rows: Block<'_>,
     data: &Data<'_>,
     weights: Option<&[f32]>,
-    scaling: Scaling,
+    plan: Plan,
     gaps: &mut Gaps,
-) -> Result<(Encoding, Store)> {
+) -> Result<(Encoding, Medium)> {
     check_weights(weights, rows.rows())?;
-    match Encoding::of_matrix(rows.weighted(weights), &data.schema.names, scaling) {
-        Some((encoding, points)) => {
-            gaps.rows = rows.rows();
-            Ok((encoding, Store::Memory(points)))
-        }
-        None => encode_table(&table_of(rows)?, weights, scaling, gaps),
+    if let Plan::Fit(scaling) = plan
+        && let Some((encoding, points)) =
+            Encoding::of_matrix(rows.weighted(weights), &data.schema.names, scaling)
+    {
+        gaps.rows = rows.rows();
+        return Ok((encoding, Medium::Memory(points)));
     }
+    encode_table(&table_of(rows)?, weights, plan, gaps)
 }
 
 fn encode_file(
     reader: &Reader,
     data: &Data<'_>,
     weights: Option<&[f32]>,
-    scaling: Scaling,
+    plan: Plan,
     gaps: &mut Gaps,
     monitor: &Monitor,
-) -> Result<(Encoding, Store)> {
+) -> Result<(Encoding, Medium)> {
     let fields = &data.schema.features;
     let (mut fit, mut rows) = (RunningFit::default(), 0);
     let measure = |batch: Table| -> Result<()> {
@@ -269,12 +313,17 @@ fn encode_file(
         }
         Ok(())
     };
-    for_each_batch(reader, fields, monitor, "measuring columns", measure)?;
-    check_weights(weights, rows)?;
-    let encoding = fit.finish(scaling)?;
+    let encoding = match plan {
+        Plan::Fit(scaling) => {
+            for_each_batch(reader, fields, monitor, "measuring columns", measure)?;
+            check_weights(weights, rows)?;
+            fit.finish(scaling)?
+        }
+        Plan::Apply(encoding) => encoding,
+    };
     let mut spool = Spool::new(encoding.width(), monitor)?;
     let scale = |batch: Table| -> Result<()> {
-        let encoded = encoding.encode(&batch)?;
+        let encoded = encoding.encode_as(Form::Partial, &batch)?;
         gaps.profiled
             .append(&data.profiled.select(&batch, gaps.rows));
         gaps.add(&encoded);
@@ -282,42 +331,5 @@ fn encode_file(
     };
     for_each_batch(reader, fields, monitor, "scaling rows", scale)?;
     check_weights(weights, spool.rows)?;
-    Ok((encoding, Store::File(spool)))
-}
-
-impl Source for EncodedRows {
-    fn rows(&self) -> usize {
-        self.input.rows + self.input.skipped_rows
-    }
-
-    fn columns(&self) -> usize {
-        match &self.store {
-            Store::Memory(points) => points.columns(),
-            Store::File(spool) => spool.columns,
-        }
-    }
-
-    fn scan(
-        &self,
-        visit: &mut dyn FnMut(Block<'_>) -> Result<(), Interrupted>,
-    ) -> Result<(), Interrupted> {
-        match &self.store {
-            Store::Memory(points) => visit(points.block().weighted(self.weights())),
-            Store::File(spool) => spool.scan(|first, block| {
-                visit(
-                    block.weighted(
-                        self.weights()
-                            .map(|weights| &weights[first..][..block.rows()]),
-                    ),
-                )
-            }),
-        }
-    }
-
-    fn in_memory(&self) -> Option<Block<'_>> {
-        match &self.store {
-            Store::Memory(points) => Some(points.block().weighted(self.weights())),
-            Store::File(_) => None,
-        }
-    }
+    Ok((encoding, Medium::File(spool)))
 }

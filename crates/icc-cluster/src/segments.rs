@@ -46,7 +46,7 @@ impl ProfiledRows {
         Cow::Owned(batch.select(&Vec::from_iter(kept)))
     }
 
-    fn filter<T: Copy>(self, values: &[T]) -> Vec<T> {
+    pub fn filter<T: Copy>(self, values: &[T]) -> Vec<T> {
         let kept = (0..values.len()).filter(|&row| self.contains(row));
         kept.map(|row| values[row]).collect()
     }
@@ -88,6 +88,6 @@ pub(crate) fn profiles(
                 .sort_by(|a, b| b.contrast.total_cmp(&a.contrast));
         }
     }
-    let sampled = Some(labels.len()).filter(|&profiled| profiled < rows.rows());
+    let sampled = Some(labels.len()).filter(|&profiled| profiled < rows.points.rows());
     Ok((profiles, sampled))
 }

@@ -1,13 +1,13 @@
 //! Choosing among the counts of a sweep.
 
 use fcm_core::{Clustering, Method, Settings, automatic_m, distinct_points};
-use icc_encoding::Encoding;
 use icc_kernels::{Sample, Source, random_stream};
 use icc_table::Text;
 
 use crate::{
-    ClusterError, Clusterer, Criterion, Result, SAMPLE_ROWS, Sweep,
-    count::{Evidence, is_clear, separation},
+    ClusterError, Clusterer, Criterion, Data, Result, SAMPLE_ROWS, Sweep,
+    count::{Evidence, TestRows},
+    rows::EncodedRows,
 };
 
 /// Keeps the sample's random numbers apart from those of the restarts.
@@ -19,74 +19,89 @@ const SCREENING_STARTS: usize = 2;
 pub(crate) struct Selection<'a> {
     pub clusterer: Clusterer,
     pub sweep: Sweep<'a>,
+    /// The position of the fit that was started at the groups' means, if one was.
+    started_at_groups: Option<usize>,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(
-        clusterer: Clusterer,
-        rows: &'a dyn Source,
-        truth: Option<&'a Text>,
-    ) -> Result<Self> {
+    pub fn new(clusterer: Clusterer, rows: &'a dyn Source) -> Result<Self> {
         let sample = draw_sample(rows, SAMPLE_ROWS, clusterer.seed)?;
         let counts = possible_counts(&clusterer, rows, &sample)?;
+        let settings = first_settings(&clusterer);
         let sweep = Sweep {
             exact: clusterer.exact,
-            truth: truth.map(Text::codes),
             skips_noise: true,
-            ..Sweep::fit(
-                &first_settings(&clusterer),
-                rows,
-                &counts,
-                sample,
-                &clusterer.monitor,
-            )?
+            ..Sweep::fit(&settings, rows, &counts, sample, &clusterer.monitor)?
         };
-        Ok(Self { clusterer, sweep })
+        Ok(Self {
+            clusterer,
+            sweep,
+            started_at_groups: None,
+        })
     }
 
-    /// What the sample says of the fits. They are first made again if m blurs groups together.
-    pub fn evidence(&mut self, encoding: &Encoding) -> Result<Evidence> {
-        let (sweep, monitor) = (&self.sweep, &self.clusterer.monitor);
+    /// The same for the encoded `rows` of `data`.
+    pub fn of_data(
+        clusterer: Clusterer,
+        data: &'a Data<'_>,
+        rows: &'a EncodedRows,
+    ) -> Result<Self> {
+        let mut selection = Self::new(clusterer, &rows.points)?;
+        selection.sweep.observed = rows.observed();
+        selection.sweep.truth = data.truth.as_ref().map(Text::codes);
+        Ok(selection)
+    }
+
+    /// What the sample `rows` say of the fits, which are first mended if they miss separate groups.
+    pub fn evidence(&mut self, rows: &TestRows) -> Result<Evidence> {
+        let monitor = &self.clusterer.monitor;
         monitor.report("checking clusters", 0, 1)?;
-        let evidence = Evidence::gather(&sweep.fits, sweep.sample.block(), encoding, monitor)?;
-        let Some(crisper) = self.crisper(&evidence, encoding)? else {
+        let mut evidence = Evidence::gather(&self.sweep.fits, rows, monitor)?;
+        if !self.mends_fits() {
+            return Ok(evidence);
+        }
+        let quiet = self.clusterer.settings.clone().monitor(monitor.muted());
+        let mended = evidence.mended(&self.sweep.fits, rows, &quiet, !self.clusterer.has_m)?;
+        let Some((at, found)) = mended else {
             return Ok(evidence);
         };
-        let counts = Vec::from_iter(sweep.fits.iter().map(Clustering::clusters));
-        self.sweep.fits = first_settings(&crisper).fit_each(sweep.rows, &counts)?;
-        self.clusterer = crisper;
-        self.evidence(encoding)
+        let sweep = &mut self.sweep;
+        if found.m() != sweep.fits[at].m() {
+            // Indices compare only at one m.
+            self.clusterer = self.clusterer.clone().m(found.m());
+            let counts = Vec::from_iter(sweep.fits.iter().map(Clustering::clusters));
+            sweep.fits = first_settings(&self.clusterer).fit_each(sweep.rows, &counts)?;
+            return self.evidence(rows);
+        }
+        let settings = self.clusterer.settings.clone().m(found.m());
+        let settings = settings.start(found.centres().clone());
+        sweep.fits[at] = settings.fit(sweep.rows, found.clusters())?;
+        sweep.fits[at].sort_clusters();
+        evidence.retest(at, &sweep.fits[at], rows);
+        self.started_at_groups = Some(at);
+        Ok(evidence)
     }
 
-    /// The same clusterer with a much smaller fuzzifier, if that finds separate groups which these
-    /// fits miss. Large clusters draw fuzzy centres away from small ones.
-    fn crisper(&self, evidence: &Evidence, encoding: &Encoding) -> Result<Option<Clusterer>> {
-        const CRISPER: f64 = 5.0;
-        let (clusterer, fits) = (&self.clusterer, &self.sweep.fits);
-        let rows = self.sweep.sample.block();
-        let is_ours = clusterer.criterion == Criterion::Auto && fits.len() > 1 && !clusterer.has_m;
-        let is_tried = fits.iter().any(|fit| fit.clusters() == evidence.groups);
-        let is_needed = is_ours && is_tried && evidence.misses_groups(fits);
-        let Some(m) = fits[0].m().filter(|_| is_needed) else {
-            return Ok(None);
-        };
-        let crisper = clusterer.clone().m(1.0 + (m - 1.0) / CRISPER);
-        let quiet = (crisper.settings.clone()).monitor(clusterer.monitor.muted());
-        let fit = quiet.fit(&rows, evidence.groups)?;
-        Ok(is_clear(&fit, rows, encoding).then_some(crisper))
+    /// Whether a fit may be started again where the valleys put its centres.
+    pub fn mends_fits(&self) -> bool {
+        let chooses = self.clusterer.criterion == Criterion::Auto && self.sweep.fits.len() > 1;
+        chooses && self.clusterer.method.has_centres()
     }
 
     /// The position of the winner, and what `score` gives each fit. A screened count wins only
     /// after it has been fitted from all starts.
     pub fn select(
         &mut self,
-        mut evidence: Option<&mut Evidence>,
-        encoding: &Encoding,
+        tested: Option<(&mut Evidence, &TestRows)>,
         mut score: impl FnMut(&Sweep<'_>, usize) -> Result<Option<f64>>,
     ) -> Result<(usize, Vec<Option<f64>>)> {
+        let (mut evidence, rows) = tested.unzip();
         let scores = (0..self.sweep.fits.len()).map(|at| score(&self.sweep, at));
         let mut scores: Vec<_> = scores.collect::<Result<_>>()?;
         let mut is_screened = vec![self.clusterer.screens_counts; scores.len()];
+        if let Some(at) = self.started_at_groups {
+            is_screened[at] = false;
+        }
         loop {
             let (chosen, sweep) = (self.choose(&scores, evidence.as_deref())?, &mut self.sweep);
             // The count that valleys point to must not lose by a poor start.
@@ -107,9 +122,8 @@ impl<'a> Selection<'a> {
                 .settings
                 .fit(sweep.rows, sweep.fits[at].clusters())?;
             (scores[at], is_screened[at]) = (score(sweep, at)?, false);
-            if let Some(evidence) = &mut evidence {
-                evidence.separations[at] =
-                    separation(&sweep.fits[at], sweep.sample.block(), encoding);
+            if let Some((evidence, rows)) = evidence.as_mut().zip(rows) {
+                evidence.retest(at, &sweep.fits[at], rows);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Fitting one method at several counts, and scoring the fits.
 
 use fcm_core::{Clustering, Method, Settings};
-use icc::{Index, Partition};
+use icc::{Contingency, Index, Kind, Partition};
 use icc_kernels::{Block, Monitor, Points, Sample, Source, map_in_order};
 use rayon::prelude::*;
 
@@ -16,6 +16,8 @@ pub struct Sweep<'a> {
     /// One for each count.
     pub fits: Vec<Clustering>,
     pub(crate) rows: &'a dyn Source,
+    /// The same with NaN for the blanks, if `rows` had any filled.
+    pub(crate) observed: Option<&'a dyn Source>,
     pub(crate) sample: Sample,
     /// Whether pairwise indices take all rows, and not the sample.
     pub(crate) exact: bool,
@@ -37,6 +39,7 @@ impl<'a> Sweep<'a> {
         Ok(Self {
             fits: settings.fit_each(rows, counts)?,
             rows,
+            observed: None,
             sample,
             exact: false,
             truth: None,
@@ -56,7 +59,25 @@ impl<'a> Sweep<'a> {
     }
 
     pub(crate) fn score(&self, at: usize, index: Index) -> Result<Option<f64>> {
-        self.with_partition(&self.fits[at], None, |it| Ok(it.score(index)?))
+        let fit = &self.fits[at];
+        match index.kind() {
+            Kind::External => Ok(self.contingency(fit)?.and_then(|table| table.score(index))),
+            _ => self.with_partition(fit, None, |it| Ok(it.score(index)?)),
+        }
+    }
+
+    /// The known classes, if there are any, against the clusters that the rows are assigned to.
+    pub(crate) fn contingency(&self, fit: &Clustering) -> Result<Option<Contingency>> {
+        let Some(truth) = self.truth else {
+            return Ok(None);
+        };
+        let memberships = |rows: Block<'_>| match self.observed {
+            Some(_) => self.counted(fit, fit.partial_memberships(rows)),
+            None => self.counted(fit, fit.memberships(rows)),
+        };
+        let rows = self.observed.unwrap_or(self.rows);
+        let partition = Partition::computed(rows, fit.clusters(), &memberships);
+        Ok(partition.truth(truth)?.contingency()?)
     }
 
     /// The `scores` without those of collapsed fits, which cannot win.
@@ -95,10 +116,7 @@ impl<'a> Sweep<'a> {
         labels: Option<&[u32]>,
         score: impl FnOnce(&Partition<'_>) -> Result<T>,
     ) -> Result<T> {
-        let memberships = |rows: Block<'_>| match self.skips_noise {
-            true => memberships_without_noise(fit, rows),
-            false => fit.memberships(rows),
-        };
+        let memberships = |rows: Block<'_>| self.counted(fit, fit.memberships(rows));
         let mut partition = match (labels, fit.m()) {
             (Some(labels), _) => Partition::crisp(self.rows, labels)?,
             (_, Some(m)) if fit.method() == Method::Fcm => {
@@ -114,23 +132,18 @@ impl<'a> Sweep<'a> {
                 .monitor(&self.monitor.muted())
                 .pairs_within(&self.sample)
         };
-        if let Some(truth) = self.truth {
-            partition = partition.truth(truth)?;
-        }
         score(&partition)
     }
-}
 
-/// Noise rows get no membership at all, which leaves them out of the indices.
-fn memberships_without_noise(fit: &Clustering, rows: Block<'_>) -> Points {
-    let mut memberships = fit.memberships(rows);
-    if !fit.method().marks_noise() {
-        return memberships;
-    }
-    for shares in memberships.values_mut().chunks_exact_mut(fit.clusters()) {
-        if fit.label(shares).is_none() {
-            shares.fill(0.0);
+    /// Noise rows that are skipped get no membership at all, which leaves them out of the indices.
+    fn counted(&self, fit: &Clustering, mut memberships: Points) -> Points {
+        if self.skips_noise && fit.method().marks_noise() {
+            for shares in memberships.values_mut().chunks_exact_mut(fit.clusters()) {
+                if fit.label(shares).is_none() {
+                    shares.fill(0.0);
+                }
+            }
         }
+        memberships
     }
-    memberships
 }

@@ -1,3 +1,5 @@
+mod blanks;
+
 use icc_encoding::{Cell, Scaling};
 use icc_kernels::{random_stream, standard_normal};
 use icc_table::{Column, Reader, Schema, Table};
@@ -66,14 +68,7 @@ fn every_method_finds_the_blobs_and_reports_them_in_their_units() {
         assert_eq!(agreement.counts[2][1], summary.sizes[1], "{method}");
         assert_eq!(model.assign_rows(&values).unwrap(), sample.assignments);
         assert_eq!(model, clusterer.fit(&data).unwrap());
-        let ClusterModel {
-            schema,
-            encoding,
-            clustering,
-            sizes,
-            noise,
-        } = model;
-        assert!(ClusterModel::from_parts(schema, encoding, clustering, sizes, noise).is_some());
+        assert!(model.is_valid());
     }
 }
 
@@ -112,8 +107,7 @@ fn a_streamed_file_clusters_as_it_does_in_memory() {
         let cells = values.iter().skip(first).step_by(2).enumerate();
         cells
             .map(|(row, &value)| {
-                // Only in the middle blob: elsewhere the median would put a row on a boundary.
-                if (row % 999, first) == (5, 0) {
+                if (row % 998, first) == (5, 0) {
                     f64::NAN
                 } else {
                     value
@@ -186,6 +180,25 @@ fn a_streamed_file_has_its_noise_muted_and_its_profiles_sampled() {
     };
     let medians = Vec::from_iter(streamed.profiles.iter().map(median));
     assert_eq!(medians, [0.0, 0.0, 0.0, 10.0, 10.0, 10.0, 20.0, 20.0, 20.0]);
+}
+
+#[test]
+fn a_streamed_file_of_amounts_is_measured_in_logarithms() {
+    let mut random = random_stream(4, 0);
+    let amount = |row: usize| (4.0 * (row % 3) as f64 + 0.5 * standard_normal(&mut random)).exp();
+    let table = Table::from_rows(&Vec::from_iter((0..6000).map(amount)), 1).unwrap();
+    let (schema, reader) = (Schema::of(&table), Reader::from_table(table));
+    let data = Data::streamed(&reader, schema);
+    let model = Clusterer::new(Method::Fcm)
+        .clusters(2..=5)
+        .fit(&data)
+        .unwrap();
+    assert_close(model.sizes(), &[2000.0; 3], 0.002);
+    assert_close(
+        &numbers(&model.centers()),
+        &[0.0, 4.0, 8.0].map(f64::exp),
+        0.05,
+    );
 }
 
 #[test]
@@ -262,7 +275,9 @@ fn categories_with_stray_spaces_encode_as_they_did_in_fitting() {
     let clusterer = Clusterer::new(Method::Fcm).clusters(2..=2);
     let model = clusterer.fit(&Data::from_table(table.clone())).unwrap();
     assert_eq!(model.assign(&table).unwrap().labels, [1, 0, 1, 0].map(Some));
+    let points = model.encoding.encode(&table).unwrap().points;
     let encoder = crate::remote::Encoder {
+        donors: crate::donors::Donors::draw(&points.block(), &model.encoding, &[]).unwrap(),
         encoding: model.encoding,
     };
     assert_eq!(encoder.encode(&table).unwrap().1, [true; 4]);

@@ -52,6 +52,11 @@ pub struct Encoded<P = Points> {
 }
 
 impl<P> Encoded<P> {
+    /// Whether any cell was missing or unseen.
+    pub fn has_gaps(&self) -> bool {
+        self.columns.iter().any(|it| it.missing + it.unseen > 0)
+    }
+
     /// Whether a row had no usable value at all.
     #[inline]
     pub fn is_blank(&self, row: usize) -> bool {
@@ -70,6 +75,8 @@ enum Input<'a> {
 pub enum Form {
     /// See [`Encoding::encode`].
     Points,
+    /// The same with NaN in the coordinates of a blank or of a new category.
+    Partial,
     /// See [`Encoding::cells`].
     Cells,
 }
@@ -115,7 +122,8 @@ impl Encoding {
         self.encode_as(Form::Cells, table)
     }
 
-    fn encode_as(&self, form: Form, table: &Table) -> Result<Encoded> {
+    /// The same in any form.
+    pub fn encode_as(&self, form: Form, table: &Table) -> Result<Encoded> {
         let table = &*table.to_dense()?;
         let inputs = (0..self.codes.len()).map(|column| self.input(table, column));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
@@ -263,7 +271,7 @@ impl Encoding {
         put: impl Fn(&mut Piece<'_>, usize, Range<usize>) -> CellCounts + Sync,
     ) -> Encoded {
         let width = match form {
-            Form::Points => self.width(),
+            Form::Points | Form::Partial => self.width(),
             Form::Cells => self.codes.len(),
         };
         let piece_rows = (PIECE_VALUES / width).max(32);
@@ -281,7 +289,7 @@ impl Encoding {
             let mut counts = Vec::with_capacity(self.codes.len());
             let columns = self.ranges().enumerate();
             counts.extend(columns.map(|(column, range)| match form {
-                Form::Points => put(&mut piece, column, range),
+                Form::Points | Form::Partial => put(&mut piece, column, range),
                 Form::Cells => put(&mut piece, column, column..column + 1),
             }));
             counts
@@ -340,7 +348,7 @@ impl Piece<'_> {
                 if number.is_nan() {
                     counts.missing += 1;
                     self.gaps[row] += 1;
-                    if self.form == Form::Cells {
+                    if self.form != Form::Points {
                         points[row % RUN * self.width + coordinate] = f32::NAN;
                     }
                 } else if code.is_far(number) {
@@ -370,7 +378,8 @@ impl Piece<'_> {
             match self.form {
                 Form::Cells => point[coordinates.start] = cell,
                 Form::Points if gap.is_some() => {}
-                Form::Points => code.encode(cell as usize, &mut point[coordinates.clone()]),
+                Form::Partial if gap.is_some() => point[coordinates.clone()].fill(f32::NAN),
+                _ => code.encode(cell as usize, &mut point[coordinates.clone()]),
             }
             if let Some(count) = gap {
                 *count += 1;

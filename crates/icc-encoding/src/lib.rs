@@ -5,6 +5,7 @@ mod cells;
 mod distribution;
 mod encode;
 mod error;
+mod logarithm;
 mod matrix;
 mod number;
 pub mod pca;

@@ -21,13 +21,15 @@ const FAR_UNITS: f64 = 100.0;
 pub(super) const ENCODED_LIMIT: f64 = 1e9;
 
 /// Encodes a number as `(t − centre) · factor`, where `t` is the number itself or, if `tail` is
-/// set, `asinh((number − median) / tail)`.
+/// set, `asinh((number − median) / tail)`, or `asinh(number / tail)` if it is `logarithmic`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NumberCode {
     /// The training median, which also stands in for a missing cell.
     pub median: f64,
     /// How far from the median the transform of a heavy-tailed column starts to bend.
     pub tail: Option<f64>,
+    /// Whether the bend is about zero and not the median. Only clusterings have such columns.
+    pub logarithmic: bool,
     /// What is subtracted.
     pub centre: f64,
     /// What the difference is multiplied by.
@@ -85,6 +87,7 @@ impl NumberCode {
         let code = Self {
             median,
             tail,
+            logarithmic: false,
             centre,
             factor,
             min: raw.min,
@@ -106,6 +109,7 @@ impl NumberCode {
         Self {
             median: 0.0,
             tail,
+            logarithmic: false,
             centre: 0.0,
             factor: tail.map_or(unit.recip(), |_| 1.0),
             min,
@@ -128,11 +132,18 @@ impl NumberCode {
     #[inline(always)]
     pub fn encode(&self, value: f64) -> f32 {
         let value = if value.is_nan() { self.median } else { value };
-        let value = value.clamp(-LARGEST, LARGEST);
-        let bent = self
-            .tail
-            .map_or(value, |tail| bend(value, self.median, tail));
+        let bent = self.bent(value.clamp(-LARGEST, LARGEST));
         rescale(bent, self.centre, self.factor)
+    }
+
+    #[inline(always)]
+    pub(super) fn bent(&self, value: f64) -> f64 {
+        (self.tail).map_or(value, |tail| bend(value, self.origin(), tail))
+    }
+
+    #[inline(always)]
+    fn origin(&self) -> f64 {
+        if self.logarithmic { 0.0 } else { self.median }
     }
 
     /// Encodes each value, and tells whether all were present and none was far.
@@ -154,7 +165,7 @@ impl NumberCode {
         let bent = f64::from(encoded) / self.factor + self.centre;
         let value = self
             .tail
-            .map_or(bent, |tail| self.median + tail * bent.sinh());
+            .map_or(bent, |tail| self.origin() + tail * bent.sinh());
         value.clamp(-LARGEST, LARGEST)
     }
 

@@ -36,8 +36,63 @@ impl Store<encoding::Encoding> for Encoding {
 }
 
 record!(enum Scaling for encoding::Scaling { Robust, Standard, Centred, Raw });
-record!(enum Code for encoding::Code { Number(code: NumberCode), Category(code: CategoryCode) });
-record!(struct NumberCode for encoding::NumberCode {
+
+/// How one column is encoded.
+#[derive(Serialize, Deserialize)]
+enum Code {
+    Number(NumberCode),
+    Category(CategoryCode),
+    Logarithm(NumberCode),
+}
+
+impl Open<encoding::Code> for Code {
+    fn open(self) -> Option<encoding::Code> {
+        let logarithmic = matches!(self, Self::Logarithm(_));
+        Some(match self {
+            Self::Category(code) => encoding::Code::Category(code.open()?),
+            Self::Number(code) | Self::Logarithm(code) => {
+                encoding::Code::Number(encoding::NumberCode {
+                    median: code.median,
+                    tail: code.tail,
+                    logarithmic,
+                    centre: code.centre,
+                    factor: code.factor,
+                    min: code.min,
+                    max: code.max,
+                    far_below: code.far_below,
+                    far_above: code.far_above,
+                })
+            }
+        })
+    }
+}
+
+impl Store<encoding::Code> for Code {
+    fn store(code: &encoding::Code) -> Self {
+        let code = match code {
+            encoding::Code::Category(code) => return Self::Category(CategoryCode::store(code)),
+            encoding::Code::Number(code) => code,
+        };
+        let variant = if code.logarithmic {
+            Self::Logarithm
+        } else {
+            Self::Number
+        };
+        variant(NumberCode {
+            median: code.median,
+            tail: code.tail,
+            centre: code.centre,
+            factor: code.factor,
+            min: code.min,
+            max: code.max,
+            far_below: code.far_below,
+            far_above: code.far_above,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct NumberCode {
     median: f64,
     tail: Option<f64>,
     centre: f64,
@@ -46,7 +101,7 @@ record!(struct NumberCode for encoding::NumberCode {
     max: f64,
     far_below: f64,
     far_above: f64,
-});
+}
 
 /// How a column of categories is encoded.
 #[derive(Serialize, Deserialize)]

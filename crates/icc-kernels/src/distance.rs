@@ -73,6 +73,17 @@ impl Tile {
     }
 }
 
+/// The same over the coordinates that are NaN in neither.
+#[inline]
+pub fn partial_squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    let whole = squared_distance(a, b);
+    if !whole.is_nan() {
+        return whole;
+    }
+    let squares = a.iter().zip(b).map(|(a, b)| (a - b) * (a - b));
+    squares.filter(|square| !square.is_nan()).sum()
+}
+
 impl Block<'_> {
     /// Each row's squared distance from `point`, on this thread.
     pub fn squared_distances(&self, point: &[f32]) -> Vec<f32> {

@@ -40,7 +40,7 @@ mod tile;
 mod transpose;
 
 pub use directions::Directions;
-pub use distance::{Centres, squared_distance};
+pub use distance::{Centres, partial_squared_distance, squared_distance};
 pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
 pub use long_rows::LONG_ROW;
 pub use monitor::{Interrupted, Monitor, Progress};

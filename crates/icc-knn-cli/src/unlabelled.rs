@@ -169,6 +169,14 @@ impl Reading {
             .left_out
             .iter()
             .any(|column| column.reason == Reason::NotNumbers);
+        let logs = match input.log_features.as_slice() {
+            [] => String::new(),
+            names => format!(
+                "{}: measured by logarithms, which show the clusters more clearly; \
+                 --scale standard does not take them",
+                list(names)
+            ),
+        };
         let noise = match input.noise_features.as_slice() {
             [] => String::new(),
             names => format!(
@@ -185,11 +193,12 @@ impl Reading {
                 "Features",
                 format!("{columns}, {scaled}: {}", list(&input.features)),
             )
+            .line("In logs", logs)
             .line("Set aside", noise)
             .line("Left out", list(left_out))
             .line("", if has_text { NUMBERS_ONLY } else { "" })
             .line(
-                "Filled",
+                "Blank",
                 list(filled.map(|(name, &cells)| format!("{} in {name}", count(cells, "cell")))),
             );
         summary

@@ -1,11 +1,9 @@
 //! Validity indices of partitions that are given.
 
 use icc::{Contingency, Direction, Index, Kind, Scores};
-use icc_kernels::{Sample, random_stream};
 use icc_knn::{
     Scaling,
-    cluster::{Given, Rater, SAMPLE_ROWS},
-    encoding::Encoding,
+    cluster::{Data, Given, Rater},
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -98,14 +96,12 @@ pub fn hopkins(
     );
     let scaling = settings.named("scale")?.unwrap_or(Scaling::Centred);
     settings.threads()?.run(py, |monitor| {
-        let table = features.table()?;
-        let encoding = Encoding::of(&table, None, scaling)?;
-        let encoded = encoding.encode(&table)?;
-        // Rows with no values are all filled in alike, and would pass for a cluster.
-        let has_value = |row| f32::from(!encoded.is_blank(row));
-        let weights = Vec::from_iter((0..table.rows()).map(has_value));
-        let rows = encoded.points.block().weighted(Some(&weights));
-        let sample = Sample::draw(&rows, SAMPLE_ROWS, &mut random_stream(seed, 1))?;
-        Ok(icc::hopkins(sample.block(), seed, &monitor)?)
+        let rater = Rater {
+            scaling: Some(scaling),
+            seed,
+            monitor,
+            ..Rater::default()
+        };
+        Ok(rater.hopkins(&Data::from_table(features.table()?))?)
     })
 }

@@ -28,6 +28,21 @@ def test_weights_repeat_and_delete_rows(blobs):
     assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_, atol=1e-3)
 
 
+def test_rows_with_blanks_are_measured_by_their_other_cells():
+    random, labels = np.random.default_rng(0), np.arange(600) % 3
+    whole = 15.0 * labels[:, None] + random.normal(size=(600, 2))
+    X = whole.copy()
+    X[random.random(600) < 0.2, 0] = np.nan
+    sweep = ClusterSweep().fit(X)
+    assert (sweep.n_clusters_, sweep.certainty_) == (3, "clear")
+    fit = FuzzyCMeans(3).fit(X)
+    assert_allclose(fit.cluster_centers_, [[0, 0], [15, 15], [30, 30]], atol=0.3)
+    for found in (sweep.labels_, fit.labels_, fit.predict(X), fit.transform(X).argmin(axis=1)):
+        assert_array_equal(found, labels)
+    assert metrics.score(X, labels) == pytest.approx(metrics.score(whole, labels), rel=0.02)
+    assert metrics.hopkins(X) == pytest.approx(metrics.hopkins(whole), abs=0.01)
+
+
 def test_noise_and_empty_rows_are_in_no_cluster(blobs):
     X, _ = blobs(0, columns=2, clusters=2)
     rows = np.array([X[0], X[0] + 1000, [np.nan, np.nan]])

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::{CLEAR, Evidence, FAINT, SUGGESTIVE};
 
 /// A cluster is commonly called stable from this mean Jaccard overlap.
-const STABLE: f64 = 0.75;
+pub(crate) const STABLE: f64 = 0.75;
 
 /// What chooses the count. It parses from, and prints as, `auto` or the name of an index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,20 +1,29 @@
 //! How many clusters are really there, and how sure that is.
 
+mod adjust;
 mod certainty;
+mod mend;
 mod noise;
 mod reference;
+mod rows;
 mod separation;
 mod stability;
 mod valley;
 
 use fcm_core::{Clustering, Method, Settings, distinct_points};
-use icc_encoding::{Code, Encoding};
-use icc_kernels::{Block, Monitor, Points};
+use icc_kernels::Monitor;
 use rayon::prelude::*;
 
 pub use self::certainty::{Certainty, Criterion};
 use self::separation::{CLEAR, FAINT, Separation, ValleyTest};
-pub(super) use self::{separation::squared_distances, stability::stabilities};
+pub(super) use self::{
+    adjust::{harmful_columns, helpful_logarithms},
+    certainty::STABLE,
+    mend::crisper,
+    rows::TestRows,
+    separation::squared_distances,
+    stability::stabilities,
+};
 use crate::Result;
 
 /// Whatever counts were asked for, k-means looks for valleys at these,
@@ -34,39 +43,46 @@ pub(super) struct Evidence {
     pub separations: Vec<Option<Separation>>,
     /// Valleys divide the rows into at least this many groups.
     pub groups: usize,
+    /// A fit that shows that many, if they are several.
+    grouping: Option<Separation>,
     /// Whether the rows have no valley, and are no lumpier than one cloud.
     pub is_one_cloud: bool,
 }
 
 impl Evidence {
-    pub fn gather(
-        fits: &[Clustering],
-        rows: Block<'_>,
-        encoding: &Encoding,
-        monitor: &Monitor,
-    ) -> Result<Self> {
-        let indicators = indicators(encoding);
-        let test = ValleyTest::new(rows, &indicators);
+    pub fn gather(fits: &[Clustering], rows: &TestRows, monitor: &Monitor) -> Result<Self> {
+        let test = rows.valley_test();
         let separations = separations(&test, fits, monitor)?;
-        let mut groups = most_groups(fits, &separations).max(probe(&test, &PROBE_COUNTS, monitor)?);
-        if groups == 1
-            && let Some((_, quiet)) = without_noise(rows, encoding, monitor)?
+        let mut probed = probe(&test, &PROBE_COUNTS, monitor)?;
+        let own = most_groups(&separations);
+        if own.max(most_groups(&probed)) == 1
+            && let Some((_, quiet)) = noise::without_noise(rows, monitor)?
         {
-            let test = ValleyTest::new(quiet.block().weighted(rows.weights()), &indicators);
-            groups = probe(&test, &PROBE_COUNTS, monitor)?;
+            probed = probe(&quiet.valley_test(), &PROBE_COUNTS, monitor)?;
         }
+        let groups = own.max(most_groups(&probed));
+        let mut all = probed.iter().chain(&separations).flatten();
+        let grouping = all.find(|it| groups > 1 && it.groups == groups).cloned();
         let is_one_cloud = groups == 1
-            && separations
-                .iter()
-                .flatten()
-                .all(|it| it.weakest < SUGGESTIVE)
-            && rows.rows() >= LEAST_ROWS_TO_DENY
-            && !reference::is_lumpy(rows, &indicators, monitor)?;
+            && (separations.iter().flatten()).all(|it| it.weakest < SUGGESTIVE)
+            && test.rows.rows() >= LEAST_ROWS_TO_DENY
+            && !reference::is_lumpy(rows.observed(), &rows.coordinates(), monitor)?;
         Ok(Self {
             separations,
             groups,
+            grouping,
             is_one_cloud,
         })
+    }
+
+    /// Takes note that `fit` has replaced the one at a position.
+    pub fn retest(&mut self, at: usize, fit: &Clustering, rows: &TestRows) {
+        self.separations[at] = rows.valley_test().separation(fit);
+    }
+
+    /// Whether all the valleys of the fit at a position are clear.
+    pub fn is_clear(&self, fit: usize) -> bool {
+        self.reaches(fit, CLEAR)
     }
 
     /// The position of the best fit, given the `silhouettes` of those that may win.
@@ -91,74 +107,17 @@ impl Evidence {
             let last = fits[scored().next_back()?.0].clusters();
             let least = match self.groups > last {
                 true => last,
-                false => most_separated(fits, &self.separations).min(last),
+                false => most_separated(&self.separations).min(last),
             };
             first_within(SILHOUETTE_MARGIN, from(least).collect())
         })
     }
 
-    /// Whether no fit has a cluster for every group and all of its valleys.
-    pub fn misses_groups(&self, fits: &[Clustering]) -> bool {
-        let finds = |at: usize| fits[at].clusters() >= self.groups && self.reaches(at, FAINT);
-        self.groups > 1 && !(0..fits.len()).any(finds)
-    }
-
     fn reaches(&self, fit: usize, bar: f64) -> bool {
-        self.separations[fit].is_some_and(|separation| separation.weakest >= bar)
+        self.separations[fit]
+            .as_ref()
+            .is_some_and(|separation| separation.weakest >= bar)
     }
-}
-
-/// Whether all the valleys of `fit` are clear.
-pub(super) fn is_clear(fit: &Clustering, rows: Block<'_>, encoding: &Encoding) -> bool {
-    separation(fit, rows, encoding).is_some_and(|it| it.weakest >= CLEAR)
-}
-
-pub(super) fn separation(
-    fit: &Clustering,
-    rows: Block<'_>,
-    encoding: &Encoding,
-) -> Option<Separation> {
-    ValleyTest::new(rows, &indicators(encoding)).separation(fit)
-}
-
-/// The columns of noise, if `fit` separates more clusters without them than with them.
-pub(super) fn harmful_columns(
-    rows: Block<'_>,
-    encoding: &Encoding,
-    monitor: &Monitor,
-    fit: impl Fn(Block<'_>) -> Result<Vec<Clustering>>,
-) -> Result<Vec<usize>> {
-    let Some((columns, quiet)) = without_noise(rows, encoding, monitor)? else {
-        return Ok(Vec::new());
-    };
-    let separated = |rows: Block<'_>| -> Result<usize> {
-        let (fits, test) = (fit(rows)?, ValleyTest::new(rows, &indicators(encoding)));
-        Ok(most_separated(&fits, &separations(&test, &fits, monitor)?))
-    };
-    let without = separated(quiet.block().weighted(rows.weights()))?;
-    let helps = without > 1 && without > separated(rows)?;
-    Ok(if helps { columns } else { Vec::new() })
-}
-
-/// The columns of noise, if there are any, and the rows with those muted.
-fn without_noise(
-    rows: Block<'_>,
-    encoding: &Encoding,
-    monitor: &Monitor,
-) -> Result<Option<(Vec<usize>, Points)>> {
-    let columns = noise::noise_columns(rows, encoding, monitor)?;
-    if columns.is_empty() {
-        return Ok(None);
-    }
-    let mut quiet = Points::new(rows.values().to_vec(), rows.columns());
-    encoding.mute_points(&columns, &mut quiet);
-    Ok(Some((columns, quiet)))
-}
-
-/// Whether each coordinate stands for a category.
-fn indicators(encoding: &Encoding) -> Vec<bool> {
-    let of_column = |code: &Code| vec![matches!(code, Code::Category(_)); code.width()];
-    encoding.codes().iter().flat_map(of_column).collect()
 }
 
 fn separations(
@@ -174,25 +133,29 @@ fn separations(
 }
 
 /// The largest count at which every valley is clear, or 1.
-fn most_separated(fits: &[Clustering], separations: &[Option<Separation>]) -> usize {
-    let clear = |(fit, separation): (&Clustering, &Option<Separation>)| {
-        ((*separation)?.weakest >= CLEAR).then_some(fit.clusters())
-    };
-    let counts = fits.iter().zip(separations).filter_map(clear);
-    counts.max().unwrap_or(1)
+fn most_separated(separations: &[Option<Separation>]) -> usize {
+    let clear = separations
+        .iter()
+        .flatten()
+        .filter(|it| it.weakest >= CLEAR);
+    clear.map(|it| it.clusters).max().unwrap_or(1)
 }
 
 /// The most groups that valleys leave in any clear fit, or in two fits of any kind. One alone may
 /// have missed a bridge.
-fn most_groups(fits: &[Clustering], separations: &[Option<Separation>]) -> usize {
+fn most_groups(separations: &[Option<Separation>]) -> usize {
     let mut groups = Vec::from_iter(separations.iter().flatten().map(|it| it.groups));
     groups.sort_unstable();
     let confirmed = groups.into_iter().nth_back(1).unwrap_or(1);
-    confirmed.max(most_separated(fits, separations))
+    confirmed.max(most_separated(separations))
 }
 
-/// The most groups that quick k-means fits find at `counts`.
-fn probe(test: &ValleyTest<'_>, counts: &[usize], monitor: &Monitor) -> Result<usize> {
+/// How well quick k-means fits at `counts` are separated.
+fn probe(
+    test: &ValleyTest<'_>,
+    counts: &[usize],
+    monitor: &Monitor,
+) -> Result<Vec<Option<Separation>>> {
     let most = (test.rows.rows() / PROBE_ROWS).clamp(2, counts[counts.len() - 1]);
     let most = distinct_points(&test.rows, most)?;
     let counts = &counts[..counts.partition_point(|&count| count <= most)];
@@ -202,5 +165,5 @@ fn probe(test: &ValleyTest<'_>, counts: &[usize], monitor: &Monitor) -> Result<u
         Err(fcm_core::Error::OutOfRange) => Vec::new(),
         fits => fits?,
     };
-    Ok(most_groups(&fits, &separations(test, &fits, monitor)?))
+    separations(test, &fits, monitor)
 }

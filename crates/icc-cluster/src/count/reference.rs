@@ -8,6 +8,7 @@ use icc_kernels::{Block, Monitor, Points, Random, Sample, random_stream, standar
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::separation::Coordinate;
 use crate::Result;
 
 const ROWS: usize = 1000;
@@ -21,15 +22,24 @@ const LEAST_GAP: f64 = 0.1;
 /// and this many standard deviations of the references'.
 const LEAST_DEVIATIONS: f64 = 5.0;
 
-/// Looks only at the coordinates that are not `indicators`, and takes no account of weights.
-pub(super) fn is_lumpy(rows: Block<'_>, indicators: &[bool], monitor: &Monitor) -> Result<bool> {
-    let numeric = (0..rows.columns()).filter(|&at| !indicators[at]);
-    let numeric: Vec<usize> = numeric.take(MOST_COLUMNS).collect();
-    if numeric.len() < 2 {
+/// Looks only at the numbers that most rows have, in the rows that have them all. NaN marks a blank.
+/// It takes no account of weights.
+pub(super) fn is_lumpy(
+    rows: Block<'_>,
+    coordinates: &[Coordinate],
+    monitor: &Monitor,
+) -> Result<bool> {
+    let blanks = |at: usize| rows.iter().filter(|row| row[at].is_nan()).count();
+    let numeric = (0..rows.columns()).filter(|&at| coordinates[at] != Coordinate::Indicator);
+    let filled = numeric.filter(|&at| 2 * blanks(at) <= rows.rows());
+    let numeric: Vec<usize> = filled.take(MOST_COLUMNS).collect();
+    let is_complete = |&row: &usize| numeric.iter().all(|&at| !rows.row(row)[at].is_nan());
+    let complete = Vec::from_iter((0..rows.rows()).filter(is_complete));
+    if numeric.len() < 2 || complete.len() < ROWS_PER_CLUSTER * COUNTS[0] {
         return Ok(false);
     }
     let mut random = random_stream(0, REFERENCES);
-    let drawn = Sample::choose(&Vec::from_iter(0..rows.rows()), ROWS, &mut random);
+    let drawn = Sample::choose(&complete, ROWS, &mut random);
     let cell = |row: usize, column: usize| f64::from(rows.row(drawn[row])[numeric[column]]);
     let observed = DMatrix::from_fn(drawn.len(), numeric.len(), cell);
     let mixing = normal_scores(&observed, &mut random).qr().unpack_r();

@@ -2,7 +2,8 @@
 
 use fcm_core::Clustering;
 use fknn::winner;
-use icc_kernels::{Block, Points, squared_distance};
+use icc_encoding::Code;
+use icc_kernels::{Block, Points, partial_squared_distance};
 use nalgebra::DVector;
 
 use super::valley::{Member, Pair};
@@ -25,29 +26,53 @@ const LEAST_FACING: f64 = 0.5;
 const LEAST_MEAN_ROWS: usize = 3;
 
 /// How well the clusters of one fit are separated.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Separation {
+    pub clusters: usize,
     /// The z-score of the faintest valley between neighbours.
     pub weakest: f64,
-    /// The groups that remain once neighbours without a certain valley are joined.
+    /// The groups that remain once neighbours without a certain valley are joined. If all valleys
+    /// are clear, none are.
     pub groups: usize,
+    pub group_of_row: Vec<usize>,
+}
+
+/// What a coordinate stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coordinate {
+    Number,
+    Logarithm,
+    Indicator,
+}
+
+impl Coordinate {
+    pub fn of(code: &Code) -> Self {
+        match code {
+            Code::Number(code) if code.logarithmic => Self::Logarithm,
+            Code::Number(_) => Self::Number,
+            Code::Category(_) => Self::Indicator,
+        }
+    }
 }
 
 /// Rows on which any fit's valleys can be tested.
 pub(super) struct ValleyTest<'a> {
     pub rows: Block<'a>,
+    /// The same with NaN for the cells that were filled, if any were.
+    observed: Option<Block<'a>>,
     /// Turns weights into an effective number of rows (Kish), so that their unit plays no part.
     per_weight: f64,
     blur: DVector<f64>,
 }
 
 impl<'a> ValleyTest<'a> {
-    /// `indicators` tells for each coordinate whether it stands for a category.
-    pub fn new(rows: Block<'a>, indicators: &[bool]) -> Self {
+    pub fn new(rows: Block<'a>, observed: Option<Block<'a>>, coordinates: &[Coordinate]) -> Self {
         let weights = || (0..rows.rows()).map(|row| f64::from(rows.weight(row)));
-        let blur = |at: usize, _| BLUR * grid_step(rows.iter().map(|row| row[at]), indicators[at]);
+        let cells = |at: usize| observed.unwrap_or(rows).iter().map(move |row| row[at]);
+        let blur = |at: usize, _| BLUR * grid_step(cells(at), coordinates[at]);
         Self {
             rows,
+            observed,
             per_weight: weights().sum::<f64>() / weights().map(|it| it * it).sum::<f64>(),
             blur: DVector::from_fn(rows.columns(), blur),
         }
@@ -94,6 +119,7 @@ impl<'a> ValleyTest<'a> {
             };
             let pair = Pair {
                 points: self.rows,
+                observed: self.observed,
                 blur: &self.blur,
                 sides: [a, b].map(|side| members[side].iter().map(member).collect()),
             };
@@ -108,31 +134,54 @@ impl<'a> ValleyTest<'a> {
                 }
             }
         }
-        let groups = (0..clusters).filter(|&at| groups[at] == at).count();
-        Some(Separation { weakest, groups })
+        if weakest >= CLEAR {
+            groups = Vec::from_iter(0..clusters);
+        }
+        let leaders = Vec::from_iter((0..clusters).filter(|&at| groups[at] == at));
+        let mut group_of_row = vec![0; self.rows.rows()];
+        for (rows, leader) in members.iter().zip(groups) {
+            let group = leaders.partition_point(|&other| other < leader);
+            rows.iter().for_each(|&row| group_of_row[row] = group);
+        }
+        Some(Separation {
+            clusters,
+            weakest,
+            groups: leaders.len(),
+            group_of_row,
+        })
     }
 }
 
 /// The usual distance between neighbouring values, or 0 if most values occur once.
-fn grid_step(values: impl Iterator<Item = f32>, is_indicator: bool) -> f64 {
-    let mut values: Vec<f64> = values.map(f64::from).collect();
+fn grid_step(values: impl Iterator<Item = f32>, coordinate: Coordinate) -> f64 {
+    let mut values: Vec<f64> = values.filter(|it| !it.is_nan()).map(f64::from).collect();
     let count = values.len();
     values.sort_unstable_by(f64::total_cmp);
-    if is_indicator {
+    if coordinate == Coordinate::Indicator && count > 0 {
         // From one category to another, one indicator rises and another falls.
         return 2.0 * (values[count - 1] - values[0]);
     }
+    // Logarithms spread the lowest of rounded values furthest, however few they are.
+    let after_repeat = |it: &[f64]| (it[0] == it[1] && it[1] < it[2]).then(|| it[2] - it[1]);
+    let lowest = match coordinate {
+        Coordinate::Logarithm => values.windows(3).find_map(after_repeat).unwrap_or(0.0),
+        _ => 0.0,
+    };
     values.dedup();
     let mut steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     if steps.is_empty() || 2 * values.len() > count {
-        return 0.0;
+        return lowest;
     }
     let middle = (steps.len() - 1) / 2;
-    *steps.select_nth_unstable_by(middle, f64::total_cmp).1
+    lowest.max(*steps.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 pub(crate) fn squared_distances(rows: Block<'_>, centres: &Points) -> Points {
-    let of_row = |row| centres.iter().map(move |it| squared_distance(row, it));
+    let of_row = |row| {
+        centres
+            .iter()
+            .map(move |it| partial_squared_distance(row, it))
+    };
     Points::new(rows.iter().flat_map(of_row).collect(), centres.rows())
 }
 

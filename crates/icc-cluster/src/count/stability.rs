@@ -22,7 +22,7 @@ pub(crate) fn stabilities(
     seed: u64,
 ) -> Result<Vec<Option<f64>>> {
     let (clusters, labels) = (fit.clusters(), fit.labels(rows));
-    let settings = settings.clone().m(fit.m()).tolerance(TOLERANCE);
+    let settings = settings.clone().tolerance(TOLERANCE);
     let refit = |resample: u64| -> Result<Option<Vec<f64>>> {
         let mut random = random_stream(seed, FIRST_STREAM + resample);
         let mut weights = vec![0.0; rows.rows()];
@@ -52,7 +52,7 @@ pub(crate) fn stabilities(
 }
 
 /// Each cluster's largest Jaccard index with any cluster of `others`.
-fn overlaps(
+pub(super) fn overlaps(
     rows: Block<'_>,
     labels: &[Option<usize>],
     others: &[Option<usize>],

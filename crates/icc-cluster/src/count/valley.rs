@@ -8,7 +8,9 @@ use nalgebra::{DMatrix, DVector};
 
 /// Each row is projected on a line that the other folds drew, as its own pull would open a gap.
 const FOLDS: usize = 5;
-const LEAST_ROWS: usize = 3;
+/// A cluster needs one row in this many, within these bounds. Fewer rows are outliers.
+const LEAST_ONE_IN: usize = 100;
+const LEAST_ROWS: (usize, usize) = (3, 10);
 /// A valley is less dense than this share of both peaks. Among many rows, any ripple is significant.
 const DEPTH: f64 = 0.85;
 /// The line between the peaks is cut into this many steps, of which a valley spans two or more.
@@ -23,6 +25,8 @@ const RIDGE: f64 = 0.2;
 /// The rows of two clusters.
 pub(super) struct Pair<'a> {
     pub points: Block<'a>,
+    /// The same with NaN for the cells that were filled, if any were. Those are no evidence.
+    pub observed: Option<Block<'a>>,
     /// The standard deviation by which each coordinate is smoothed.
     pub blur: &'a DVector<f64>,
     pub sides: [Vec<Member>; 2],
@@ -39,14 +43,22 @@ pub(super) struct Member {
 
 /// Where each side's rows fall on a line that has the means at about 0 and 1.
 struct Projection {
-    places: [Vec<f64>; 2],
+    places: [Vec<Place>; 2],
     blur: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    along: f64,
+    /// The part of the gap between the means that lies in the cells that the row has.
+    share: f64,
 }
 
 impl Pair<'_> {
     /// The evidence of a valley, as a z-score. The search ends once it has found `enough`.
     pub fn score(&self, enough: f64) -> f64 {
-        if self.sides.iter().any(|side| side.len() < LEAST_ROWS) {
+        let least = (self.points.rows() / LEAST_ONE_IN).clamp(LEAST_ROWS.0, LEAST_ROWS.1);
+        if self.sides.iter().any(|side| side.len() < least) {
             return 0.0;
         }
         let is_wide = self.points.columns() > MOST_FISHER_COLUMNS;
@@ -101,7 +113,10 @@ impl Pair<'_> {
     fn project(&self, fisher: bool) -> Option<Projection> {
         let cells = self.cells();
         let mut line = Projection {
-            places: self.sides.each_ref().map(|side| vec![0.0; side.len()]),
+            places: self
+                .sides
+                .each_ref()
+                .map(|side| vec![Place::default(); side.len()]),
             blur: 0.0,
         };
         for fold in 0..FOLDS {
@@ -118,9 +133,16 @@ impl Pair<'_> {
             }
             direction /= Some(direction.dot(&gap)).filter(|length| length.is_normal())?;
             let origin = direction.dot(&means[0]);
-            for (places, cells) in line.places.iter_mut().zip(&cells) {
+            for (side, places) in line.places.iter_mut().enumerate() {
                 for at in (fold..places.len()).step_by(FOLDS) {
-                    places[at] = direction.dot(&cells.column(at)) - origin;
+                    let observed = self.observed.map(|all| all.row(self.sides[side][at].row));
+                    places[at] = match observed {
+                        Some(row) => partial_place(row, &direction, &means),
+                        None => Place {
+                            along: direction.dot(&cells[side].column(at)) - origin,
+                            share: 1.0,
+                        },
+                    };
                 }
             }
             // Smoothing the widest step along the line smooths all the lesser ones.
@@ -159,12 +181,15 @@ impl Pair<'_> {
             return 0.0;
         }
         let members = self.sides.iter().flatten();
-        let counted: Vec<(f64, f64)> = (members.zip(line.places.iter().flatten()))
-            .filter(|(member, _)| member.faces_border)
-            .map(|(member, &place)| (place, member.weight))
+        let counted: Vec<(Place, f64)> = (members.zip(line.places.iter().flatten()))
+            .filter(|(member, place)| member.faces_border && place.share > 0.0)
+            .map(|(member, &place)| (place, member.weight * place.share))
             .collect();
         let below = |edge: f64| -> f64 {
-            let share = |&(place, weight): &(f64, f64)| weight * step(edge - place, line.blur);
+            // The fewer cells a place rests on, the wider their steps lie along the line.
+            let share = |&(place, weight): &(Place, f64)| {
+                weight * step((edge - place.along) * place.share, line.blur)
+            };
             counted.iter().map(share).sum()
         };
         let stride = (to - from) / STEPS as f64;
@@ -191,8 +216,24 @@ impl Pair<'_> {
     }
 }
 
-fn median_and_deviation(places: &[f64]) -> (f64, f64) {
-    let mut places = places.to_vec();
+/// Projects a row by the cells that it has, on a line that has the `means` at 0 and 1 in those cells.
+fn partial_place(row: &[f32], direction: &DVector<f64>, means: &[DVector<f64>; 2]) -> Place {
+    let (mut offset, mut gap) = (0.0, 0.0);
+    for (at, &value) in row.iter().enumerate().filter(|(_, it)| !it.is_nan()) {
+        offset += direction[at] * (f64::from(value) - means[0][at]);
+        gap += direction[at] * (means[1][at] - means[0][at]);
+    }
+    Place {
+        along: if gap > 0.0 { offset / gap } else { 0.0 },
+        share: gap.clamp(0.0, 1.0),
+    }
+}
+
+/// Rows that lack much of the gap are placed too roughly to count here.
+fn median_and_deviation(places: &[Place]) -> (f64, f64) {
+    let best = places.iter().map(|it| it.share).fold(0.0, f64::max);
+    let sure = places.iter().filter(|it| it.share >= best / 2.0);
+    let mut places = Vec::from_iter(sure.map(|it| it.along));
     let (middle, count) = (places.len() / 2, places.len() as f64);
     let median = *places.select_nth_unstable_by(middle, f64::total_cmp).1;
     let squares: f64 = places.iter().map(|place| (place - median).powi(2)).sum();

@@ -61,7 +61,7 @@ impl ClusterInspection {
 }
 
 pub(super) fn predict(model: &ClusterModel, table: &Table) -> Result<Predictions> {
-    let encoded = model.encoding().encode(&*model.schema().conform(table)?)?;
+    let encoded = model.encode(&*model.schema().conform(table)?)?;
     Ok(predict_encoded(model, &encoded))
 }
 
@@ -69,19 +69,13 @@ pub(super) fn predict_rows<T: Copy + Into<f64> + Sync>(
     model: &ClusterModel,
     values: &[T],
 ) -> Result<Predictions> {
-    if let Some(values) = model.schema().without_markers(values) {
-        return predict_rows(model, &values);
-    }
-    Ok(predict_encoded(
-        model,
-        &model.encoding().encode_rows(values)?,
-    ))
+    Ok(predict_encoded(model, &model.encode_rows(values)?))
 }
 
 pub(super) fn predict_encoded(model: &ClusterModel, encoded: &Encoded) -> Predictions {
     let vote = |rows: Range<usize>| Votes {
         unfamiliar: vec![false; rows.len()],
-        memberships: (model.clustering()).memberships(encoded.points.block().slice(rows)),
+        memberships: model.memberships(encoded, rows),
     };
     let mut predictions = Predictions::of_encoded(&names(model).into(), encoded, &vote);
     if model.clustering().method().marks_noise() {

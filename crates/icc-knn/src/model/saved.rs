@@ -106,10 +106,9 @@ impl Saved {
     pub fn predict_conformed(&self, table: &Table) -> Result<Predictions> {
         match self {
             Self::Classifier(model) => model.answer(table, &model.classes, &|votes| votes),
-            Self::Clustering(model) => Ok(clustering::predict_encoded(
-                model,
-                &model.encoding().encode(table)?,
-            )),
+            Self::Clustering(model) => {
+                Ok(clustering::predict_encoded(model, &model.encode(table)?))
+            }
         }
     }
 

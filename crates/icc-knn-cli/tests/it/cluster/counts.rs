@@ -165,6 +165,99 @@ fn small_clusters_beside_a_large_one_are_found() {
 }
 
 #[test]
+fn clusters_of_twenty_rows_are_found_beside_one_of_fifteen_hundred() {
+    for (seed, columns, method) in [
+        (0, 2, "fcm"),
+        (1, 3, "fcm"),
+        (2, 9, "fcm"),
+        (3, 6, "kmeans"),
+    ] {
+        let row = |at: usize, random: &mut Random| {
+            let side = [-1.0, 1.0].get(at % 77).unwrap_or(&0.0);
+            let step = side * 10.0 / (columns as f64).sqrt();
+            Vec::from_iter(normal(columns, random).iter().map(|it| it + step))
+        };
+        let found = cluster(rows(1540, seed, row), &format!("--method {method}"));
+        assert_clear(&found, 3);
+        assert_eq!(found["sizes"], json!([20.0, 1500.0, 20.0]));
+    }
+}
+
+#[test]
+fn outliers_and_heavy_tails_are_no_clusters() {
+    let outliers = |at: usize, random: &mut Random| {
+        let shift = if at < 4 { 15.0 } else { 0.0 };
+        Vec::from_iter(normal(3, random).iter().map(|it| it + shift))
+    };
+    assert_eq!(cluster(rows(800, 0, outliers), "")["separate_groups"], 1);
+    let beside_blobs = |at: usize, random: &mut Random| {
+        let home = 12.0 * (at % 3) as f64;
+        Vec::from_iter(
+            outliers(at, random)
+                .iter()
+                .map(|it| it - home * f64::from(at >= 4)),
+        )
+    };
+    assert_clear(&cluster(rows(900, 2, beside_blobs), ""), 3);
+    let cauchy = |_, random: &mut Random| {
+        let cells = normal(4, random);
+        vec![cells[0] / cells[1], cells[2] / cells[3]]
+    };
+    assert_eq!(
+        cluster(rows(800, 1, cauchy), "")["certainty"],
+        "no_evidence"
+    );
+}
+
+#[test]
+fn tiers_of_amounts_are_found_in_logarithms() {
+    for (seed, spread, tiers) in [
+        (0, 0.5, [0, 1, 2, 0, 1, 2]),
+        (1, 1.5, [0, 0, 0, 0, 1, 2]),
+        (2, 0.3, [0, 1, 2, 2, 2, 2]),
+    ] {
+        let amount =
+            |tier: i32, noise: f64| 20.0 * (spread * (6.0 * f64::from(tier) + noise)).exp();
+        let row = |at: usize, random: &mut Random| {
+            let noise = normal(2, random);
+            vec![amount(tiers[at % 6], noise[0]), noise[1]]
+        };
+        let folder = Folder::new();
+        folder.write("a.csv", csv(rows(900, seed, row)));
+        let found = folder.ok("cluster a.csv --json --save m -o out.csv").json();
+        assert_clear(&found, 3);
+        assert_eq!(found["log_features"], json!(["x1"]));
+        for tier in 0..3 {
+            let centre = found["centers"][tier as usize][0].as_f64().unwrap();
+            assert!((centre / amount(tier, 0.0)).ln().abs() < 0.3 * spread);
+        }
+        assert_eq!(
+            folder.ok("cluster a.csv -o -").column("cluster"),
+            folder.ok("classify m a.csv").column("prediction")
+        );
+        assert!(cluster(rows(900, seed, row), "--scale standard")["log_features"].is_null());
+    }
+}
+
+#[test]
+fn one_cloud_of_amounts_is_no_evidence_even_if_rounded_or_often_zero() {
+    let shapes: [fn(usize, f64) -> f64; 3] = [
+        |_, noise| (2.0 * noise).exp(),
+        |_, noise| (1.0 + noise).exp().round(),
+        |at, noise| noise.exp() * f64::from(at % 4 > 0),
+    ];
+    for (seed, shape) in (0..).zip(shapes) {
+        let row = |at, random: &mut Random| {
+            let noise = normal(2, random);
+            vec![shape(at, noise[0]), shape(1, noise[1])]
+        };
+        let found = cluster(rows(900, seed, row), "--restarts 2");
+        assert_eq!(found["certainty"], "no_evidence", "shape {seed}");
+        assert!(found["log_features"].is_null());
+    }
+}
+
+#[test]
 fn stability_singles_out_the_halves_of_a_split_blob() {
     let row = |at: usize, random: &mut Random| {
         Vec::from_iter(
