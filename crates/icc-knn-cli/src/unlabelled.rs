@@ -72,8 +72,8 @@ impl InputArgs {
             reserved,
             numbers_only,
         };
-        let (mut data, roles) = reader.with_roles(&options, |roles| {
-            anyhow::Ok((Data::from_reader(reader, roles.schema.clone())?, roles))
+        let (roles, mut data) = reader.with_roles(&options, |roles| {
+            Data::from_reader(reader, roles.schema.clone())
         })?;
         if let Some(column) = &self.weight {
             data = data.weights_from(reader, &reader.field(column, Kind::Number)?)?;

@@ -9,7 +9,7 @@
 //! use icc_table::{ReadOptions, Reader, RoleOptions};
 //!
 //! let reader = Reader::open("../../fixtures/iris.csv", &ReadOptions::default())?;
-//! let features = reader.with_roles(&RoleOptions::default(), |roles| {
+//! let (_, features) = reader.with_roles(&RoleOptions::default(), |roles| {
 //!     reader.read(&roles.schema.features)
 //! })?;
 //! assert_eq!((features.rows(), features.columns().len()), (150, 4));

@@ -148,18 +148,19 @@ impl Reader {
     /// Decides from all rows which columns are the label, the identifier and the features, and how
     /// each is read. That takes a pass over the file, which [`with_roles`](Self::with_roles) saves.
     pub fn roles(&self, options: &RoleOptions) -> Result<Roles> {
-        self.with_roles(options, Ok)
+        self.with_roles(options, |_| Ok(()))
+            .map(|(roles, ())| roles)
     }
 
-    /// Gives the [roles](Self::roles) to some `work` that reads the rows, and returns its result.
+    /// Gives the [roles](Self::roles) to some `work` that reads the rows, and returns both.
     ///
     /// The work first runs on the roles that the first rows suggest, while the rows that it reads
     /// are checked. It runs again only if they prove that guess wrong.
     pub fn with_roles<T, E: From<Error>>(
         &self,
         options: &RoleOptions,
-        work: impl FnMut(Roles) -> Result<T, E>,
-    ) -> Result<T, E> {
+        work: impl FnMut(&Roles) -> Result<T, E>,
+    ) -> Result<(Roles, T), E> {
         roles::decide(self, options, work)
     }
 

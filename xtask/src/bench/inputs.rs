@@ -198,7 +198,8 @@ pub fn read_table(path: &Path) -> Result<Table> {
         label: LabelChoice::None,
         ..RoleOptions::default()
     };
-    Ok(reader.with_roles(&options, |roles| reader.read(&roles.schema.features))?)
+    let (_, table) = reader.with_roles(&options, |roles| reader.read(&roles.schema.features))?;
+    Ok(table)
 }
 
 /// What a table is called in the results.

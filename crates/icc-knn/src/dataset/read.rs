@@ -97,8 +97,8 @@ impl Dataset {
                 .collect(),
             numbers_only: false,
         };
-        let (mut dataset, roles) = reader.with_roles(&role_options, |roles| {
-            Self::read(&reader, roles.schema.clone(), options).map(|dataset| (dataset, roles))
+        let (roles, mut dataset) = reader.with_roles(&role_options, |roles| {
+            Self::read(&reader, roles.schema.clone(), options)
         })?;
         let mut inputs: HashSet<&String> = dataset.inputs.iter().collect();
         for column in &roles.left_out {

@@ -1,10 +1,10 @@
 //! Collects cells into columns of the kinds that were asked for.
 
 use super::{
-    CellProblem, Clues, Markers, Notation, Spelling, date_in_digits, format_date, format_number,
-    is_code, is_formula_error, is_missing_number, is_symbol, notation::Amount, parse_clock,
-    parse_date, parse_declared_date, parse_number, proven_decimal, read_text, time_in_digits, trim,
-    truth,
+    CellProblem, Clues, Markers, Notation, Spelling, category, date_in_digits, format_date,
+    format_number, is_code, is_formula_error, is_missing_number, is_symbol, notation::Amount,
+    parse_clock, parse_date, parse_declared_date, parse_number, proven_decimal, read_text,
+    time_in_digits, trim, truth,
 };
 use crate::{Column, Field, Kind, Text, Values, batch::Stray, error::Fault, limits};
 
@@ -152,7 +152,7 @@ impl<'a> Sink<'a> {
             Kind::Date => Ok(self.date(cell)),
             _ => self.number(cell),
         };
-        let is_word = || self.field.words.iter().any(|word| word == cell);
+        let is_word = || self.field.words.iter().any(|word| *word == category(cell));
         let value = match value {
             Err(problem) => return self.refuse(cell, problem),
             Ok(Some(value)) => {
@@ -189,7 +189,7 @@ impl<'a> Sink<'a> {
         match declared {
             Some(format) => parse_declared_date(cell, format, first_year),
             None => parse_date(cell, self.spelling.date_order, first_year)
-                .or_else(|| date_in_digits(cell.parse::<u64>().ok()? as f64)),
+                .or_else(|| date_in_digits(parse_number(cell, self.spelling.decimal)?)),
         }
     }
 

@@ -11,15 +11,15 @@ const FEW_ROWS: usize = 10;
 /// Numbers need a name that says so, or must count the rows in the first column, because
 /// measurements are often all distinct too.
 pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bool {
-    let is_mostly_distinct = profile.distinct() * 2 > profile.filled || profile.is_crowded();
+    let is_mostly_distinct = profile.distinct() * 2 > profile.valued() || profile.is_crowded();
     match profile.kind() {
         Kind::Number if !profile.holds_integers() => false,
         Kind::Number if says_identifier(name) => is_mostly_distinct || profile.has_lost_digits(),
         Kind::Number if says_pandas_index(name) => true,
         Kind::Number if says_row_number(name) => {
-            profile.distinct() == profile.filled && (is_first || profile.rises)
+            profile.distinct() == profile.valued() && (is_first || profile.rises)
         }
-        Kind::Number if profile.filled < FEW_ROWS => false,
+        Kind::Number if profile.valued() < FEW_ROWS => false,
         Kind::Number if profile.rises && says_serial_number(name) => true,
         Kind::Number => is_first && profile.counts_rows() && !says_variable(name),
         Kind::Date => {

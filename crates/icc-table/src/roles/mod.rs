@@ -128,8 +128,8 @@ impl fmt::Display for Reason {
 pub(crate) fn decide<T, E: From<Error>>(
     reader: &Reader,
     options: &RoleOptions,
-    mut work: impl FnMut(Roles) -> Result<T, E>,
-) -> Result<T, E> {
+    mut work: impl FnMut(&Roles) -> Result<T, E>,
+) -> Result<(Roles, T), E> {
     let mut plan = Plan::new(reader, options)?;
     loop {
         reader.excuse_rows_without(plan.needed_label());
@@ -140,14 +140,14 @@ pub(crate) fn decide<T, E: From<Error>>(
             let mut scan = survey.checking();
             if let Some(guess) = guess {
                 let outcome;
-                (scan, outcome) = reader.followed_by(scan, || work(guess.clone()));
+                (scan, outcome) = reader.followed_by(scan, || work(&guess));
                 let is_doubted = scan
                     .columns
                     .iter()
                     .any(|it| matches!(it.watch, Watch::Upset | Watch::Crowded));
                 // Such as a request to stop, which should not wait for the end of the file.
                 if outcome.is_err() && !is_doubted && !reader.is_end(&scan.position) {
-                    return outcome;
+                    return outcome.map(|done| (guess, done));
                 }
                 attempt = Some((guess, outcome));
             }
@@ -161,7 +161,7 @@ pub(crate) fn decide<T, E: From<Error>>(
         let roles = assign(reader, &plan, &survey.profiles)?;
         // The result of a wrong guess is dropped first, since it may fill the memory.
         let outcome = attempt.and_then(|(guess, outcome)| (guess == roles).then_some(outcome));
-        return outcome.unwrap_or_else(|| work(roles));
+        return (outcome.unwrap_or_else(|| work(&roles))).map(|done| (roles, done));
     }
 }
 

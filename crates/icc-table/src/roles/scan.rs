@@ -1,5 +1,7 @@
 //! A pass that takes the profiles of some columns, alone or along with another reading of the file.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::{profile::Profile, says_identifier};
@@ -26,7 +28,7 @@ pub(super) enum Watch {
     },
     /// The profile of the first rows holds, so long as no later cell is a stray.
     Checking,
-    /// One was.
+    /// One was, so the column must be counted again as text.
     Upset,
     /// It has so many values that it is left out or refused, whatever follows.
     Crowded,
@@ -71,7 +73,7 @@ impl Scan {
 
     /// Reads the next batch of `wanted`, along with whatever else the profiles need of its rows.
     pub fn read(&mut self, reader: &Reader, wanted: &[Field]) -> Result<Option<Vec<Batch>>> {
-        let (mut fields, mut by_column) = (wanted.to_vec(), Vec::from_iter(0..wanted.len()));
+        let (mut fields, mut by_column) = (Cow::Borrowed(wanted), Vec::from_iter(0..wanted.len()));
         by_column.sort_by_key(|&place| wanted[place].index);
         let mut place_of = |field: &Field, serves: &dyn Fn(&Field) -> bool| {
             let first = by_column.partition_point(|&place| wanted[place].index < field.index);
@@ -81,7 +83,7 @@ impl Scan {
             same.copied()
                 .find(|&place| serves(&wanted[place]))
                 .unwrap_or_else(|| {
-                    fields.push(field.clone());
+                    fields.to_mut().push(field.clone());
                     fields.len() - 1
                 })
         };
@@ -140,10 +142,19 @@ impl Watched {
             &mut self.profile,
             piece.strays.get(&place).into_iter().flatten(),
         );
+        let values = &piece.table.columns()[place].values;
+        let is_text_read_as_numbers = !self.field.kind.is_numeric() && values.as_text().is_none();
         match self.watch {
+            Watch::Counting { .. }
+                if is_text_read_as_numbers && strays.clone().next().is_some() =>
+            {
+                self.watch = Watch::Upset;
+            }
             Watch::Counting { .. } => {
-                profile.add(&piece.table.columns()[place].values, markers, labels);
-                strays.for_each(|stray| profile.add_stray(stray, markers));
+                profile.add(values, markers, labels);
+                // A leading zero in a declared number tells nothing.
+                let unread = strays.filter(|stray| !is_code(&stray.cell));
+                unread.for_each(|stray| profile.add_cell(&stray.cell, 1, markers));
                 let may_name_rows = profile.rises || says_identifier(&self.field.name);
                 let is_no_feature = || {
                     profile.kind().is_categorical() || (may_name_rows && profile.holds_integers())

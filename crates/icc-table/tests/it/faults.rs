@@ -35,6 +35,12 @@ fn one_error_has_the_first_fault_of_every_column() {
 }
 
 #[test]
+fn a_word_in_the_first_row_does_not_make_it_the_header() {
+    let text = "a,b,c,d\n1,oops,2,3\n5,3,1,0\n6,2,1,1\n4,3,2,0\n";
+    assert_eq!(open(text).column_names(), ["a", "b", "c", "d"]);
+}
+
+#[test]
 fn a_row_without_a_label_is_never_at_fault() {
     for (label, rows) in [
         ("class", 30),

@@ -266,6 +266,10 @@ fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
         assert_eq!((field.kind, field.words), (kind, strings(words)));
         assert_eq!(values.split(' ').nth(1), Some("_"));
     }
+    assert_eq!(
+        read(&["1.5", "FALSE", "2.5", "False", "4"]).1,
+        "1.5 / _ / 2.5 / _ / 4"
+    );
     let trained = roles(text_of(&["1.5", "T", "2.5", "T", "4"]));
     assert_eq!(trained.notes, ["read \"T\" in \"x\" as blank"]);
     let conformed = |cells: [&str; 2]| {
@@ -289,7 +293,12 @@ fn a_value_in_another_form_is_no_word_however_often_it_comes() {
 #[test]
 fn compact_dates_times_and_durations_are_read_if_every_cell_is_one() {
     type Cell = fn(usize) -> String;
-    let cases: [(Cell, Kind, &str); 9] = [
+    let cases: [(Cell, Kind, &str); 10] = [
+        (
+            |row| format!("197002{:02}.0", 1 + row % 28),
+            Kind::Date,
+            "31 32 33",
+        ),
         (
             |row| format!("{:02}Feb1970", 1 + row % 28),
             Kind::Date,

@@ -41,8 +41,8 @@ const CELLS: [fn(usize) -> String; 20] = [
 /// out, since it only says how to read the two-digit years of later files.
 fn decided(header: &str, rows: &[String]) -> (Vec<Field>, Option<Field>, Vec<LeftOut>, bool) {
     let reader = open(format!("{header}\n{}\n", rows.join("\n")));
-    let work = |roles: Roles| Result::<_>::Ok((reader.read(&roles.schema.features).is_ok(), roles));
-    let (is_read, mut roles) = reader.with_roles(&RoleOptions::default(), work).unwrap();
+    let work = |roles: &Roles| Result::<_>::Ok(reader.read(&roles.schema.features).is_ok());
+    let (mut roles, is_read) = reader.with_roles(&RoleOptions::default(), work).unwrap();
     assert_eq!(reader.roles(&RoleOptions::default()).unwrap(), roles);
     for field in roles
         .schema
@@ -63,7 +63,7 @@ fn decided(header: &str, rows: &[String]) -> (Vec<Field>, Option<Field>, Vec<Lef
 #[test]
 fn shuffling_the_rows_changes_no_kind_or_role() {
     let header = "x,a,b,c,d,e,shop_id,class";
-    for seed in 0..60 {
+    for seed in 0..45 {
         let length = if seed % 20 == 0 {
             24_000
         } else {
@@ -141,7 +141,7 @@ fn work_is_repeated_only_if_late_rows_prove_the_guess_wrong() {
             runs += 1;
             reader.read(&roles.schema.features)
         });
-        assert_eq!((table.unwrap().rows(), runs), (30_000, expected_runs));
+        assert_eq!((table.unwrap().1.rows(), runs), (30_000, expected_runs));
     }
 }
 

@@ -9,7 +9,6 @@ mod rows;
 mod sample;
 mod separator;
 mod short_decimal;
-mod units;
 
 pub(super) use cursor::{Cursor, Dialect, Flavour};
 use ends::Head;

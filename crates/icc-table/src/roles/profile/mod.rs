@@ -9,7 +9,6 @@ use self::look::Look;
 use super::years::Years;
 use crate::{
     DateOrder, Decimal, Kind, Notation, Spelling, Text, Values,
-    batch::Stray,
     cells::{
         DAYS_PER_YEAR, Markers, Year, date_in_digits, digits, is_code, is_compact, proven_decimal,
         proven_order, read_text, time_in_digits,
@@ -121,16 +120,7 @@ impl Profile {
         }
     }
 
-    /// Takes in what the values that were [added](Self::add) do not show of a cell.
-    pub fn add_stray(&mut self, stray: &Stray, markers: &Markers) {
-        if is_code(&stray.cell) && stray.problem.is_none() {
-            self.code_cells += 1;
-        } else {
-            self.add_cell(&stray.cell, 1, markers);
-        }
-    }
-
-    fn add_cell(&mut self, cell: &str, count: usize, markers: &Markers) {
+    pub fn add_cell(&mut self, cell: &str, count: usize, markers: &Markers) {
         let Some(cell) = read_text(self.text_kind(), cell, markers) else {
             self.has_blanks = true;
             return;
@@ -252,6 +242,14 @@ impl Profile {
         match self.kind().is_numeric() {
             true => self.different_cells() - self.gaps.distinct - self.words().len(),
             false => self.different_cells(),
+        }
+    }
+
+    /// The number of cells that have those values.
+    pub fn valued(&self) -> usize {
+        match self.kind().is_numeric() {
+            true => self.numbers.cells + self.dates.cells + self.quantities.cells,
+            false => self.filled,
         }
     }
 

@@ -1,17 +1,18 @@
 //! Tells titles, headers and units from data, by how each row compares with those below it.
 
+mod numbered;
+mod units;
+
 use std::{cmp::Reverse, ops::Range};
 
 use foldhash::HashSet;
 
-use super::{
-    sample::{Record, usual_width},
-    units::looks_like_unit,
-};
+use self::units::looks_like_unit;
+use super::sample::{Record, usual_width};
 use crate::{
     Schema,
-    cells::{could_be_date, could_be_number, is_missing_number, parse_number},
-    names::{fold, is_label_name},
+    cells::{could_be_date, could_be_number, is_missing_number},
+    names::fold,
 };
 
 /// A table starts within this many rows of the top.
@@ -283,45 +284,4 @@ impl<'a> HeaderDetector<'a> {
             features.all(|feature| cells.any(|cell| *cell == feature.name))
         })
     }
-
-    /// Whether a row of numbers names its columns: 0, 1, 2 from pandas, years or wavelengths.
-    fn is_numbered_header(&self, row: usize) -> bool {
-        let words = || self.cells(row).filter(|cell| !is_value(cell.text));
-        let is_name = |word: Cell| {
-            !self.recurs(row, &word) && !word.text.contains(|letter: char| letter.is_ascii_digit())
-        };
-        if row + 1 == self.records.len() || !words().all(is_name) {
-            return false;
-        }
-        if words().any(|word| is_label_name(word.text)) {
-            return true;
-        }
-        let names = self.numbers(row);
-        if names.len() < 2 || !is_ordered(&names) {
-            return false;
-        }
-        let stands_out = names.len() >= 4 && !is_ordered(&self.numbers(row + 1));
-        let is_misplaced = |word: Cell| {
-            word.contents.holds_values() || (word.contents.holds_categories() && stands_out)
-        };
-        let are_whole = self
-            .cells(row)
-            .all(|cell| !cell.text.contains(['.', ',', '-']));
-        let count_up = names[0] <= 1.0 && names.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
-        let fractional = self.columns.iter().filter(|it| it.fractions >= 4).count();
-        (words().any(is_misplaced) && self.may_suit_model(row))
-            || (are_whole && count_up && (fractional >= 2 || (stands_out && names.len() >= 5)))
-            || (are_whole && stands_out && fractional >= 8)
-    }
-
-    fn numbers(&self, row: usize) -> Vec<f64> {
-        let cells = self.cells(row).filter(|cell| cell.contents.holds_values());
-        cells
-            .filter_map(|cell| parse_number(cell.text, None))
-            .collect()
-    }
-}
-
-fn is_ordered(numbers: &[f64]) -> bool {
-    numbers.is_sorted_by(|a, b| a < b) || (numbers.len() >= 8 && numbers.is_sorted_by(|a, b| a > b))
 }
