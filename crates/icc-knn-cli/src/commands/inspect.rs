@@ -260,7 +260,9 @@ fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
             Code::Number(code) => {
                 let [min, max] = [code.min, code.max].map(|end| quantity(end, column.is_date));
                 let kind = if column.is_date { "date" } else { "number" };
-                let tails = if code.tail.is_some() {
+                let tails = if code.logarithmic {
+                    ", by its logarithm"
+                } else if code.tail.is_some() {
                     ", tails pulled in"
                 } else {
                     ""

@@ -202,7 +202,7 @@ fn agreement(found: &Summary) -> Option<Html> {
     ))
 }
 
-fn settings(found: &Summary) -> [(&'static str, String); 7] {
+fn settings(found: &Summary) -> [(&'static str, String); 8] {
     let input = &found.input;
     let mut rows = count(input.rows, "row");
     if input.skipped_rows > 0 {
@@ -243,7 +243,8 @@ fn settings(found: &Summary) -> [(&'static str, String); 7] {
             "Left out of the distance as noise",
             list(&input.noise_features),
         ),
-        ("Filled", filled),
+        ("Measured by logarithms", list(&input.log_features)),
+        ("Blank cells", filled),
         (
             "Method",
             format!("{method}; objective {}", number(found.objective)),
