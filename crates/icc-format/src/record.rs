@@ -28,7 +28,7 @@ macro_rules! stored_as_they_are {
         }
     )*};
 }
-stored_as_they_are!(bool, u8, u32, usize, f32, f64, String);
+stored_as_they_are!(bool, u8, u32, u64, usize, f32, f64, String);
 
 impl<T, R: Open<T>> Open<Vec<T>> for Vec<R> {
     fn open(self) -> Option<Vec<T>> {

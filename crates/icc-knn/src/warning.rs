@@ -41,6 +41,18 @@ pub enum Warning {
         /// The accuracy on the other test rows, if there are any.
         accuracy_of_others: Option<f64>,
     },
+    /// Some rows have no group, so that rows like them may be on both sides of a split.
+    BlankGroups {
+        /// How many have none.
+        blank: usize,
+        /// The number of all rows.
+        rows: usize,
+    },
+    /// A model is being judged on rows that it was trained on.
+    SeenInTraining {
+        /// An estimate of their share. It is too low if training took a sample.
+        share: f64,
+    },
     /// A warning that was read back from JSON, which keeps only its words.
     Worded(String),
 }
@@ -58,6 +70,31 @@ impl Warning {
             Self::OneCluster => {
                 "all rows are in one cluster, so the internal indices are undefined".into()
             }
+            Self::BlankGroups { blank, rows } => Message::new(
+                format!(
+                    "the group is blank in {blank} of {rows} rows; each of those is dealt to a \
+                     fold as a group of its own, so the held-out score is too high if some of them \
+                     belong together"
+                ),
+                &[
+                    Remedy::Edit("fill in their groups"),
+                    Remedy::Edit("remove those rows"),
+                ],
+            ),
+            Self::SeenInTraining { share } => Message::new(
+                format!(
+                    "the model has seen {} in training, so the scores overstate how it does on \
+                     new rows",
+                    match (10.0 * share).round() {
+                        10.0 => "these rows".to_owned(),
+                        tenths => format!("roughly {tenths}0% of these rows"),
+                    }
+                ),
+                &[
+                    Remedy::Edit("test it on rows that were kept apart"),
+                    Remedy::Edit("cross-validate"),
+                ],
+            ),
             Self::Worded(words) => words.into(),
             Self::Duplicates {
                 share,

@@ -2,31 +2,34 @@
 
 use std::collections::HashSet;
 
-use crate::{Answer, Share, folds::Split};
+use crate::{
+    Answer, Share,
+    folds::{Split, Splitter},
+};
 
 /// Copies are worth a warning when they raise the accuracy by this much.
 const INFLATION: f64 = 0.005;
 
 /// Counts how the test rows with and without a copy fare.
-pub struct Duplicates {
+pub struct Duplicates<'a> {
     /// Per row, the first row that it is a copy of.
-    originals: Vec<usize>,
+    originals: &'a [usize],
     copied: Share,
     hits_without: Share,
 }
 
-impl Duplicates {
-    /// `originals` are the table's [`originals`](crate::folds::originals).
-    pub fn new(originals: Vec<usize>) -> Self {
+impl<'a> Duplicates<'a> {
+    /// Starts with no rows.
+    pub fn new(splitter: &'a Splitter<'_>) -> Self {
         Self {
-            originals,
+            originals: splitter.originals(),
             copied: Share::default(),
             hits_without: Share::default(),
         }
     }
 
     /// Counts the `answers` for the test rows of a split.
-    pub fn add<'a>(&mut self, split: &Split, answers: impl Iterator<Item = Answer<'a>>) {
+    pub fn add<'b>(&mut self, split: &Split, answers: impl Iterator<Item = Answer<'b>>) {
         let seen: HashSet<usize> = split.train.iter().map(|&row| self.originals[row]).collect();
         for answer in answers {
             let is_copied = seen.contains(&self.originals[answer.row]);

@@ -3,16 +3,20 @@
 
 mod calibration;
 mod class_scores;
+mod copies;
 mod duplicates;
 pub mod folds;
 mod ranking;
 mod scores;
+mod sketch;
 
 pub use calibration::CalibrationBin;
 pub use class_scores::ClassScore;
+pub use copies::fingerprints;
 pub use duplicates::Duplicates;
 pub use ranking::{Ranking, Scored, Threshold};
 pub use scores::{Scores, Share, accuracy_interval};
+pub use sketch::Sketch;
 
 /// What a classifier said of one held-out row.
 #[derive(Clone, Copy, Debug)]

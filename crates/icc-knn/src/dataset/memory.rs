@@ -6,7 +6,7 @@ use icc_kernels::Setting;
 use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType};
 use nalgebra::{Dim, Matrix, RawStorage};
 
-use super::{Dataset, gather::Reservoir, read::number_groups};
+use super::{Dataset, gather::Reservoir};
 use crate::{Error, Model, Result};
 
 impl Dataset {
@@ -106,7 +106,7 @@ impl Dataset {
             groups.len(),
             per_row,
         )?;
-        self.groups = Some(number_groups(&groups.select(&self.positions)));
+        self.set_groups(&groups.select(&self.positions));
         Ok(self)
     }
 

@@ -9,7 +9,7 @@ mod whole_file;
 
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
-use icc_table::{Column, Reason, Schema, Table, Values};
+use icc_table::{Column, Reason, Schema, Table, Text, Values};
 use rayon::prelude::*;
 
 pub(crate) use self::memory::row_after_row;
@@ -18,7 +18,8 @@ pub use self::{
     summary::{DataSummary, Skipped},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Warning,
+    folds::Splitter,
     learn::{Examples, Whole},
     remote::Partitions,
 };
@@ -121,6 +122,23 @@ impl Dataset {
             classes: classes.zip(self.summary.class_rows.clone()).collect(),
             positions: self.positions.clone(),
         })
+    }
+
+    pub(crate) fn splitter(&self) -> Splitter<'_> {
+        Splitter::new(&self.features, &self.labels, self.groups())
+    }
+
+    /// Keeps the rows of each group, one for each row held, in one fold. A row without a group is a
+    /// group of its own.
+    fn set_groups(&mut self, groups: &Text) {
+        let mut spare = groups.levels().len() as u32..;
+        let number = |&code: &u32| match code {
+            Text::MISSING => spare.next().expect("an endless range"),
+            code => code,
+        };
+        self.groups = Some(groups.codes().iter().map(number).collect());
+        let (blank, rows) = (spare.start as usize - groups.levels().len(), groups.len());
+        (self.summary.warnings).extend((blank > 0).then_some(Warning::BlankGroups { blank, rows }));
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {

@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::Path, sync::Arc};
 
 use icc_kernels::{Monitor, Setting};
 use icc_table::{
-    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Text,
+    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table,
     label_warnings, limits,
 };
 
@@ -179,7 +179,7 @@ impl Dataset {
         (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);
         if options.group.is_some() {
             let column = dataset.carried.pop().expect("the last column held");
-            dataset.groups = column.values.as_text().map(number_groups);
+            dataset.set_groups(column.values.as_text().expect("a group is text"));
         }
         Ok(dataset)
     }
@@ -198,14 +198,4 @@ fn check_categories(features: &[Column]) -> Result<()> {
     crowded.map_or(Ok(()), |column| {
         Err(Error::TooManyCategories(column.name.clone()))
     })
-}
-
-/// A row without a group is a group of its own.
-pub(super) fn number_groups(groups: &Text) -> Vec<u32> {
-    let mut spare = groups.levels().len() as u32..;
-    let number = |&code: &u32| match code {
-        Text::MISSING => spare.next().expect("an endless range"),
-        code => code,
-    };
-    groups.codes().iter().map(number).collect()
 }

@@ -44,7 +44,7 @@ impl Evaluator {
     pub(super) fn run(
         &self,
         data: &Dataset,
-        (originals, splitter): (Vec<usize>, &Splitter<'_>),
+        splitter: &Splitter<'_>,
         folds: usize,
         repeats: usize,
         assign: &dyn Fn(usize) -> Vec<usize>,
@@ -65,7 +65,7 @@ impl Evaluator {
                 .report("evaluating", done, fits as u64)?)
         };
         report(0)?;
-        let mut duplicates = Duplicates::new(originals);
+        let mut duplicates = Duplicates::new(splitter);
         let mut outcomes = Vec::new();
         for repeat in 0..repeats {
             let fold_of_row = assign(repeat);
@@ -145,7 +145,7 @@ impl Evaluator {
         splitter: &Splitter<'_>,
         folds: usize,
         outcomes: Vec<FoldOutcome>,
-        duplicates: &Duplicates,
+        duplicates: &Duplicates<'_>,
     ) -> Evaluation {
         let total = |share: &dyn Fn(&FoldOutcome) -> Option<Share>| {
             let mut total = Share::default();

@@ -82,10 +82,12 @@ impl<'a> TrainingSet<'a> {
     /// given `counts`.
     pub fn answers(&self, estimator: Estimator, counts: &[usize], test: &Table) -> Result<Answers> {
         let examples = self.examples();
-        self.trainer.planned(&self.all_classes)?;
+        let recall_class = self.trainer.recall_class(&self.all_classes)?;
+        let place = |class: u32| self.present.binary_search(&class).ok();
         let mut decision = None;
         let own = Settings {
-            estimate: self.trainer.sought_recall().is_some(),
+            estimate: recall_class.is_some(),
+            threshold_class: recall_class.and_then(place).map(|place| place as u32),
             ..self.trainer.settings.clone()
         };
         let paper = Settings {
@@ -105,8 +107,10 @@ impl<'a> TrainingSet<'a> {
                 let learnt = learn(&examples, &own, monitor)?;
                 let facts = |row: usize| (self.labels[row], examples.weight(row).into());
                 decision = self.trainer.decision(&self.all_classes, |class| {
-                    let class = self.present.binary_search(&(class as u32)).ok()?;
-                    learnt.held_out.as_ref()?.ranking(class, &facts)
+                    learnt
+                        .held_out
+                        .as_ref()?
+                        .ranking(place(class as u32)?, &facts)
                 })?;
                 learnt.predictor
             }

@@ -10,10 +10,7 @@ use icc_kernels::{Setting, random_stream};
 
 use self::estimator::Estimator;
 pub use self::result::{Baselines, Evaluation, Fold};
-use crate::{
-    Dataset, Result, Trainer,
-    folds::{Splitter, originals},
-};
+use crate::{Dataset, Result, Trainer};
 
 /// Keeps the folds' random numbers apart from those of training.
 const FOLD_STREAM: u64 = u64::from_be_bytes(*b"folds\0\0\0");
@@ -86,8 +83,7 @@ impl Evaluator {
     /// # Errors
     /// If there are more folds than rows or groups, or training fails.
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
-        let originals = originals(data.features());
-        let splitter = Splitter::new(data.labels(), originals.clone(), data.groups());
+        let splitter = data.splitter();
         let units = splitter.units();
         let (unit, most) = match data.groups() {
             Some(_) => ("groups", units),
@@ -106,7 +102,7 @@ impl Evaluator {
         // Leaving one row out means leaving its copies out too.
         let folds = folds.min(units);
         let seed = self.trainer.settings.seed;
-        self.run(data, (originals, &splitter), folds, repeats, &|repeat| {
+        self.run(data, &splitter, folds, repeats, &|repeat| {
             splitter.assign(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64))
         })
     }
@@ -130,8 +126,7 @@ impl Evaluator {
             tested,
             expected,
         )?;
-        let originals = originals(data.features());
-        let splitter = Splitter::new(data.labels(), originals.clone(), data.groups());
-        self.run(data, (originals, &splitter), 1, 1, &|_| fold_of_row.clone())
+        let splitter = data.splitter();
+        self.run(data, &splitter, 1, 1, &|_| fold_of_row.clone())
     }
 }

@@ -6,10 +6,7 @@ use icc_table::quoted;
 use icc_validation::{Scores, Share};
 
 use super::{Baselines, Evaluation, Fold, estimator::widen};
-use crate::{
-    ClassWeight, Dataset, Model, Preset, Result, Warning,
-    folds::{Splitter, originals},
-};
+use crate::{ClassWeight, Dataset, Model, Preset, Result, Warning};
 
 impl Model {
     /// Judges the model on labelled rows, which [`Dataset::open_for`] reads from a file. Rows of a
@@ -40,8 +37,8 @@ impl Model {
         let (names, own): (Arc<[String]>, Vec<u32>) =
             (classes.as_slice().into(), (0..known as u32).collect());
         let widened = |votes| widen(votes, &own, names.len());
-        let predictions =
-            self.answer(&*self.schema().conform(data.features())?, &names, &widened)?;
+        let features = self.schema().conform(data.features())?;
+        let predictions = self.answer(&features, &names, &widened)?;
         let fold = Fold {
             repeat: 0,
             fold: 0,
@@ -56,6 +53,8 @@ impl Model {
                 known: self.classes().to_vec(),
             }]);
         }
+        let seen = (self.parts.sketch.as_ref()).and_then(|sketch| sketch.shared(&features));
+        (summary.warnings).extend(seen.map(|share| Warning::SeenInTraining { share }));
         summary.class_rows = vec![0; classes.len()];
         for (&place, &rows) in places.iter().zip(&data.summary().class_rows) {
             summary.class_rows[place] = rows;
@@ -67,7 +66,7 @@ impl Model {
             majority.add(class as usize == largest, data.weight(row));
         }
         let fuzzy_hits = fold.fuzzy_hits(data, &truth, self.classifier().k()).value();
-        let splitter = Splitter::new(data.labels(), originals(data.features()), data.groups());
+        let splitter = data.splitter();
         Ok(Evaluation {
             data: summary,
             subject: match self.threshold() {

@@ -7,17 +7,11 @@ use super::{
     Examples, Learnt, Settings,
     copies::Copies,
     fit::{Fit, Task},
-    held_out,
     inputs::Cells,
     recipe::Recipe,
     trial::{Choice, choose, pairs, tuned},
 };
-use crate::{
-    Result,
-    encoding::Encoding,
-    folds::{Split, originals},
-    model::Predictor,
-};
+use crate::{Result, encoding::Encoding, model::Predictor};
 
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
@@ -31,14 +25,16 @@ pub(super) fn learn(
     if let Some(whole) = &settings.whole {
         encoding = whole.complete(encoding, monitor)?;
     }
-    let (cells, (copies, splits)) = rayon::join(
+    let (cells, (splitter, splits)) = rayon::join(
         || Cells::new(examples, &encoding, settings),
-        || hold_out(examples, settings),
+        || examples.hold_out(settings),
     );
     let cells = cells?;
+    let copies = Copies::new(examples, splitter.originals(), settings.whole.is_some());
     let task = Task {
         examples,
         cells: &cells,
+        splitter: &splitter,
         copies: &copies,
         settings,
     };
@@ -75,15 +71,6 @@ pub(super) fn learn(
     })
 }
 
-fn hold_out(examples: &Examples<'_>, settings: &Settings) -> (Copies, Vec<Split>) {
-    let (originals, is_sample) = (originals(examples.features), settings.whole.is_some());
-    let copies = Copies::new(examples, &originals, is_sample);
-    let mut splits = held_out::splits(examples, originals, settings.seed);
-    // Only one fit goes on to all rows, and it must not have seen any row that judges it.
-    splits.truncate(if is_sample { 1 } else { usize::MAX });
-    (copies, splits)
-}
-
 impl Task<'_> {
     /// The choice, learnt from all examples. There is none if no row could be held out.
     fn final_fit(&self, choice: Option<Choice<'_>>, monitor: &Monitor) -> Result<Fit> {
@@ -92,7 +79,7 @@ impl Task<'_> {
             &mut random_stream(self.settings.seed, 0),
         );
         let mut fit = match choice.map(|it| (it.trial, &it.trial.fits[..])) {
-            Some((trial, [fit])) if trial.saw_all_rows => fit.clone(),
+            Some((trial, [fit, ..])) if trial.saw_all_rows => fit.clone(),
             // A single split has left out few of the rows, so its fit need not start again.
             Some((trial, [fit])) => self.resume(&trial.recipe, fit, &all, random, monitor)?,
             Some((trial, _)) => self.fit(&trial.recipe, &all, random, monitor)?,

@@ -12,7 +12,7 @@ use super::{
     recipe::Recipe,
     start::start,
 };
-use crate::Result;
+use crate::{Result, folds::Splitter};
 
 /// The share of the steps after which the prototypes are found afresh, in the space learnt so far.
 const RECLUSTER_AT: f32 = 0.3;
@@ -29,6 +29,7 @@ const SAMPLE_ROWS: usize = 8192;
 pub(super) struct Task<'a> {
     pub examples: &'a Examples<'a>,
     pub cells: &'a Cells,
+    pub splitter: &'a Splitter<'a>,
     pub copies: &'a Copies,
     pub settings: &'a Settings,
 }

@@ -22,7 +22,7 @@ mod trial;
 use fknn::{CellBlock, GridScore, Labelled, by_class};
 pub use icc_encoding::pca::Pca;
 use icc_encoding::pca::{self, mean};
-use icc_kernels::{Monitor, Random, Sample};
+use icc_kernels::{Monitor, Random, Sample, random_stream};
 use icc_table::Table;
 
 pub(crate) use self::paper::with_random_prototypes;
@@ -32,7 +32,12 @@ pub use self::{
     rounds::{AllRows, Whole},
     settings::{Preset, Settings},
 };
-use crate::{Result, encoding::Encoding, model::Predictor};
+use crate::{
+    Result,
+    encoding::Encoding,
+    folds::{Split, Splitter, Tuning},
+    model::Predictor,
+};
 
 /// Labelled rows. Every class has a row, and every weight is positive.
 pub struct Examples<'a> {
@@ -74,6 +79,18 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
 }
 
 impl Examples<'_> {
+    /// The splits of the trials, and what dealt them.
+    fn hold_out(&self, settings: &Settings) -> (Splitter<'_>, Vec<Split>) {
+        const STREAM: u64 = u64::from_be_bytes(*b"held out");
+        let splitter = Splitter::new(self.features, self.labels, self.groups);
+        let tuning = Tuning {
+            threshold_class: settings.threshold_class,
+            is_sample: settings.whole.is_some() && settings.preset == Preset::Default,
+        };
+        let splits = splitter.tuning_splits(tuning, &mut random_stream(settings.seed, STREAM));
+        (splitter, splits)
+    }
+
     /// The encoding sees no label, so all trials share one that is fitted on all rows.
     fn encoding(&self, settings: &Settings) -> Result<Encoding> {
         if self.stays_sparse(settings)

@@ -8,14 +8,14 @@ use rayon::prelude::*;
 
 use super::{
     Examples, IndexCurve, Learnt, Settings,
-    held_out::{self, HeldOut},
+    held_out::HeldOut,
     pca::principal_axes,
     prototypes::{self, Effort},
 };
 use crate::{
     Result,
     encoding::Encoding,
-    folds::{Split, originals},
+    folds::Split,
     model::{Predictor, linear_embedding},
 };
 
@@ -40,7 +40,7 @@ pub(super) fn learn(
         published(&space, rows, settings, random, monitor)
     };
     let splits = match settings.estimate {
-        true => held_out::splits(examples, originals(examples.features), settings.seed),
+        true => examples.hold_out(settings).1,
         false => Vec::new(),
     };
     let trial = |(index, split): (usize, &Split)| {

@@ -1,10 +1,11 @@
 //! Rows that are too many for one memory, and the work that is done where they lie.
 
-use std::{fmt::Debug, ops::Range};
+use std::{collections::HashSet, fmt::Debug, ops::Range};
 
 use fknn::{Descent, Hyperparameters, Labelled, Parameters};
 use icc_kernels::{Block, Monitor, Points, random_stream};
 use icc_table::{Schema, Table, Text, Vocabulary};
+use icc_validation::fingerprints;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +59,8 @@ pub struct Recorder {
     pub(crate) layout: Layout,
     pub(super) inputs: Inputs<'static>,
     pub(super) classes: Vec<String>,
+    /// The fingerprints of the rows that are copies of held-out ones.
+    pub(super) copies: Vec<u64>,
     pub(super) seed: u64,
 }
 
@@ -67,8 +70,8 @@ impl Recorder {
         self.inputs.kinds.len() + 2
     }
 
-    /// The shuffled records of those rows that have a class, a feature and a positive `weight`.
-    /// The weights should be about one.
+    /// The shuffled records of those rows that have a class, a feature and a positive `weight`,
+    /// and are no copy of a held-out row. The weights should be about one.
     ///
     /// # Errors
     /// If the table cannot be read as the sample was.
@@ -83,6 +86,8 @@ impl Recorder {
         let known = Vocabulary::new(&self.classes);
         let classes = Vec::from_iter(labels.levels().iter().map(|name| known.class(name)));
         let mut rows = Vec::from_iter(0..table.rows().min(labels.len()));
+        let (fingerprints, copies) = (fingerprints(&table), HashSet::<_>::from_iter(&self.copies));
+        rows.retain(|&row| !copies.contains(&fingerprints[row]));
         rows.shuffle(&mut random_stream(self.seed, 0));
         let mut records = Vec::with_capacity(rows.len() * self.width());
         for row in rows {

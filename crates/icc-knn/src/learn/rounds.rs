@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use fknn::{Hyperparameters, Parameters};
-use icc_kernels::{Monitor, Points, Random, Sample};
+use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use icc_table::Schema;
 use rand::{RngExt, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
@@ -75,13 +75,17 @@ impl Task<'_> {
         let (Some(whole), Some(best)) = (&self.settings.whole, choose(trials, |_| true)) else {
             return Ok(None);
         };
-        let go_on = |recipe: &Recipe, split: &Split, random: &mut Random| {
-            let start = (recipe, &best.trial.fits[0], split);
-            self.in_rounds((whole, encoding), start, random, monitor)
-        };
-        let mut further = self
-            .try_fits(&[best.trial.recipe], splits, go_on)?
-            .remove(0);
+        // One split at a time, since each keeps a copy of all rows.
+        let (recipe, mut fits) = (&best.trial.recipe, Vec::new());
+        for ((fit, split), stream) in best.trial.fits.iter().zip(splits).zip(1..) {
+            let (start, random) = (
+                (recipe, fit, split),
+                &mut random_stream(self.settings.seed, stream),
+            );
+            fits.push(self.in_rounds((whole, encoding), start, random, monitor)?);
+        }
+        let fit = |_: &Recipe, split: usize, _: &[usize], _: &mut Random| Ok(fits[split].clone());
+        let mut further = self.try_fits(&[*recipe], splits, fit)?.remove(0);
         further.saw_all_rows = true;
         let (sample_log_loss, log_loss) = (best.loss, further.least_loss());
         trials.push(further);
@@ -92,7 +96,8 @@ impl Task<'_> {
         }))
     }
 
-    /// Goes on from a `fit` to the training rows of `split`, with all rows but its held-out ones.
+    /// Goes on from a `fit` to the training rows of `split`, with all rows but its held-out ones
+    /// and their copies.
     fn in_rounds(
         &self,
         (whole, encoding): (&Whole, &Encoding),
@@ -106,6 +111,7 @@ impl Task<'_> {
             layout: Layout { schema, encoding },
             inputs,
             classes: whole.classes.iter().map(|it| it.0.clone()).collect(),
+            copies: self.splitter.copies_elsewhere(&split.test),
             seed: random.random(),
         };
         let held_out = Vec::from_iter(split.test.iter().map(|&row| whole.positions[row]));

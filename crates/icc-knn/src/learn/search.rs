@@ -24,8 +24,8 @@ const NOISY: f64 = 0.5;
 
 impl Task<'_> {
     pub(super) fn search(&self, splits: &[Split], monitor: &Monitor) -> Result<Vec<Trial>> {
-        let fit = |recipe: &Recipe, split: &Split, random: &mut Random| {
-            self.fit(recipe, &split.train, random, &monitor.muted())
+        let fit = |recipe: &Recipe, _, rows: &[usize], random: &mut Random| {
+            self.fit(recipe, rows, random, &monitor.muted())
         };
         let mut trials = Vec::new();
         if self.cells.values.as_sparse().is_some() {

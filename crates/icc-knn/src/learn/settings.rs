@@ -71,6 +71,8 @@ pub struct Settings {
     pub estimate: bool,
     /// Whether the importance of the columns will be wanted.
     pub importance: bool,
+    /// The class whose threshold held-out rows will set.
+    pub threshold_class: Option<u32>,
     /// The table of which the examples are a sample, if its other rows can be reached.
     pub whole: Option<Whole>,
     pub seed: u64,
@@ -92,6 +94,7 @@ impl Default for Settings {
             max_prototypes: None,
             estimate: true,
             importance: false,
+            threshold_class: None,
             whole: None,
             seed: 0,
         }

@@ -116,18 +116,19 @@ pub(super) fn tuned(fit: &Fit, place: usize, settings: &Settings) -> Result<Clas
 }
 
 impl Task<'_> {
-    /// Fits each recipe to each split, all in parallel.
+    /// Fits each recipe to each split, all in parallel. `fit` is given the split's number and the
+    /// rows to learn from.
     pub fn try_fits(
         &self,
         recipes: &[Recipe],
         splits: &[Split],
-        fit: impl Fn(&Recipe, &Split, &mut Random) -> Result<Fit> + Sync,
+        fit: impl Fn(&Recipe, usize, &[usize], &mut Random) -> Result<Fit> + Sync,
     ) -> Result<Vec<Trial>> {
         let run = |job: usize| {
             let (recipe, index) = (&recipes[job / splits.len()], job % splits.len());
             let random = &mut random_stream(self.settings.seed, 1 + index as u64);
             let (split, repeats) = self.copies.set_aside(self.examples, &splits[index], random);
-            let (mut fit, rows) = (fit(recipe, &split, random)?, &split.train);
+            let (mut fit, rows) = (fit(recipe, index, &split.train, random)?, &split.train);
             let learnt = (usize::MAX, fit.learnt_m);
             self.finish(&mut fit, learnt, rows, random)?;
             let (ks, ms) = axes(&fit, self.settings);

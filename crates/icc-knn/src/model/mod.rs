@@ -22,6 +22,7 @@ use std::{collections::HashMap, sync::Arc};
 use fknn::{CellBlock, Classifier, Embedding, Votes};
 use icc_kernels::{Points, Setting};
 use icc_table::{Schema, Table, ValueType, limits};
+use icc_validation::Sketch;
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use self::predictions::PIECE_ROWS;
@@ -58,6 +59,8 @@ pub(crate) struct Parts {
     pub decision: Option<Decision>,
     /// Models from format 1 have none, and nor does a vote among all rows.
     pub description: Option<Description>,
+    /// Of the training rows. Models from formats 1 and 2 have none.
+    pub sketch: Option<Sketch>,
     /// Only a model from format 1 with a learnt map has these.
     pub encoded: Option<EncodedPrototypes>,
     /// Per prototype, its part of the training rows.
@@ -121,6 +124,7 @@ impl Model {
             && (1..=limits::CLASSES).contains(&classes.len())
             && classifier.class_count() == classes.len()
             && (parts.description.iter()).all(|it| it.is_valid(predictor))
+            && parts.sketch.iter().all(Sketch::is_valid)
             && positions.is_none_or(|it| shape(it) == (shares.len(), encoding.width()))
             && parts
                 .decision

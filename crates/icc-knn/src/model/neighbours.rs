@@ -21,6 +21,7 @@ impl Model {
             predictor: Predictor::of_all_rows(&examples, k, m, scaling)?,
             decision: None,
             description: None,
+            sketch: Some(icc_validation::Sketch::of(data.features())),
             encoded: None,
             shares: vec![1.0 / rows as f32; rows],
             preset: Preset::Paper,

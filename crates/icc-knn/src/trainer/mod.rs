@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 use fcm_core::Method;
 use icc::Index;
 use icc_kernels::{Monitor, Sample, random_stream};
+use icc_validation::Sketch;
 
 pub use self::{
     summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
@@ -146,13 +147,14 @@ impl Trainer {
     /// # Errors
     /// If a setting is out of range or does not suit the data, or the monitor cancels.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
-        self.planned(data.classes())?;
+        let threshold_class = self.recall_class(data.classes())?;
         let rows: Vec<usize> = (0..data.rows()).collect();
         let weights = self.weights(data, &rows)?;
         let examples = data.examples(weights.as_deref());
         let settings = Settings {
             estimate: true,
             importance: true,
+            threshold_class,
             whole: data.whole(),
             ..self.settings.clone()
         };
@@ -199,6 +201,7 @@ impl Trainer {
             predictor,
             decision,
             description: Some(description),
+            sketch: Some(Sketch::of(data.features())),
             encoded: None,
             shares,
             preset: settings.preset,

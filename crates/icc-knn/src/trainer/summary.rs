@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AllRows, Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
     dataset::DataSummary,
-    folds::{Splitter, originals},
+    folds::Splitter,
     learn::{Examples, HeldOut, IndexCurve, Settings},
     model::Decision,
 };
@@ -133,8 +133,8 @@ impl Findings {
             let rows = &held_out.rows;
             let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
             let (labels, groups) = (of_rows(data.labels()), data.groups().map(of_rows));
-            let copies = originals(&data.features().select(rows));
-            let splitter = Splitter::new(&labels, copies, groups.as_deref());
+            let features = data.features().select(rows);
+            let splitter = Splitter::new(&features, &labels, groups.as_deref());
             let (mut sizes, mut hits) = (vec![0.0; examples.class_count], Vec::new());
             for ((&row, &label), &predicted) in rows.iter().zip(&labels).zip(&predictions) {
                 let weight = f64::from(examples.weight(row));

@@ -49,6 +49,14 @@ impl Trainer {
         }
     }
 
+    /// The class whose threshold has yet to be found on held-out rows.
+    pub(crate) fn recall_class(&self, classes: &[String]) -> Result<Option<u32>> {
+        let decision = self
+            .planned(classes)?
+            .filter(|_| self.sought_recall().is_some());
+        Ok(decision.map(|it| it.class as u32))
+    }
+
     /// The rule for the model. For a recall, `ranking` ranks the held-out rows for a class.
     pub(crate) fn decision(
         &self,
@@ -69,7 +77,7 @@ impl Trainer {
     }
 
     /// The rule as far as it is known, and can be checked, before training.
-    pub(crate) fn planned(&self, classes: &[String]) -> Result<Option<Decision>> {
+    fn planned(&self, classes: &[String]) -> Result<Option<Decision>> {
         let plan = |(class, target): &(String, Target)| match *target {
             Target::Threshold(threshold) => Decision::new(classes, class, threshold),
             Target::Recall(recall) => {

@@ -78,6 +78,7 @@ impl Open<Parts> for Classifier {
             },
             decision: None,
             description: None,
+            sketch: None,
             encoded,
             shares: self.shares,
             preset: self.preset.open()?,

@@ -36,6 +36,7 @@ impl Open<Parts> for Classifier {
             predictor: self.predictor.open()?,
             decision: self.decision.open()?,
             description: self.description.open()?,
+            sketch: None,
             encoded: self.encoded.open()?,
             shares: self.shares,
             preset: self.preset.open()?,

@@ -14,6 +14,7 @@ record!(struct Classifier for crate::model::Parts {
     predictor: Predictor,
     decision: Option<Decision>,
     description: Option<Description>,
+    sketch: Option<Sketch>,
     encoded: Option<EncodedPrototypes>,
     shares: Vec<f32>,
     preset: Preset,
@@ -21,3 +22,4 @@ record!(struct Classifier for crate::model::Parts {
     rows: usize,
     held_out_accuracy: Option<f64>,
 });
+record!(struct Sketch for icc_validation::Sketch { sums: Vec<f32>, repeated: f32, checksum: u64 });
