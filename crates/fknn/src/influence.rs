@@ -111,15 +111,10 @@ impl<'a> Varied<'a> {
         for (row, cells) in self.cells.iter().enumerate() {
             (self.model).replace(column, [cells[column], cell], sums.row_mut(row));
         }
-        let means = means(&self.model.memberships(sums.block()));
+        let memberships = self.model.memberships(sums.block());
+        let means = memberships.block().weighted(self.cells.weights()).means();
         means.into_iter().map(|mean| mean as f32).collect()
     }
-}
-
-pub(crate) fn means(rows: &Points) -> Vec<f64> {
-    let total = |at: usize| rows.iter().map(|row| f64::from(row[at])).sum::<f64>();
-    let totals = (0..rows.columns()).map(total);
-    totals.map(|total| total / rows.rows() as f64).collect()
 }
 
 impl Curve {

@@ -55,7 +55,8 @@ impl Lines<'_> {
             cells.iter().map(|it| (it.0 as usize, it.1)).unzip();
         let lines = &self.lines.select(&columns);
         let (own, zeros) = (Lines { lines, ..*self }, Points::zeros(ORDERS, cells.len()));
-        Shapley::new(&own, zeros, self.base().select(&[0; ORDERS])).values(&cells, memberships)
+        Shapley::new(&own, zeros.block(), self.base().select(&[0; ORDERS]))
+            .values(&cells, memberships)
     }
 
     /// As [`Varied::loss_rises`](crate::Varied::loss_rises). A shuffle changes only the rows that

@@ -3,7 +3,7 @@
 use icc_kernels::{Block, Points, random_stream};
 use rand::seq::SliceRandom;
 
-use crate::{Additive, influence::means};
+use crate::Additive;
 
 /// Sums wait for their vote until there are this many.
 const BATCH_ROWS: usize = 256;
@@ -17,6 +17,7 @@ const BATCH_ROWS: usize = 256;
 pub struct Shapley<'a> {
     model: &'a dyn Additive,
     background: Points,
+    weights: Vec<f32>,
     sums: Points,
     memberships: Points,
     /// Per background row, the columns in use.
@@ -24,8 +25,8 @@ pub struct Shapley<'a> {
 }
 
 impl<'a> Shapley<'a> {
-    /// `background` holds rows of cells, at least one, and `memberships` their answers.
-    pub fn new(model: &'a dyn Additive, background: Points, memberships: Points) -> Self {
+    /// `background` holds weighted rows of cells, at least one, and `memberships` their answers.
+    pub fn new(model: &'a dyn Additive, background: Block<'_>, memberships: Points) -> Self {
         let mut order = Vec::from_iter((0..background.columns()).filter(|&it| model.is_used(it)));
         let random = &mut random_stream(0, 0);
         let shuffled = |_| {
@@ -34,16 +35,22 @@ impl<'a> Shapley<'a> {
         };
         Self {
             model,
-            sums: model.sums(background.block()),
+            sums: model.sums(background),
             orders: (0..background.rows()).map(shuffled).collect(),
-            background,
+            weights: (0..background.rows())
+                .map(|row| background.weight(row))
+                .collect(),
+            background: Points::new(background.values().to_vec(), background.columns()),
             memberships,
         }
     }
 
     /// The background's mean membership in each class.
     pub fn base(&self) -> Vec<f64> {
-        means(&self.memberships)
+        self.memberships
+            .block()
+            .weighted(Some(&self.weights))
+            .means()
     }
 
     /// The columns × classes values of a row with these `cells` and `memberships`.
@@ -57,8 +64,9 @@ impl<'a> Shapley<'a> {
         let answers = self.answers_between(cells, &walks);
         let (classes, mut answers) = (memberships.len(), answers.chunks(memberships.len()));
         let mut values = vec![0.0; cells.len() * classes];
-        let per_walk = 0.5 / walks.len() as f64;
-        for (walk, start) in walks.iter().zip(self.memberships.iter()) {
+        let total: f64 = self.weights.iter().copied().map(f64::from).sum();
+        for (row, (walk, start)) in walks.iter().zip(self.memberships.iter()).enumerate() {
+            let per_walk = 0.5 * f64::from(self.weights[row]) / total;
             let mut before = [start, memberships];
             for (step, &column) in (1..).zip(walk) {
                 let after = match step == walk.len() {

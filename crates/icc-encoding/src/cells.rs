@@ -3,7 +3,7 @@
 use fknn::ABSENT;
 use icc_kernels::{Block, Points};
 
-use super::{CategoryCode, Code, Encoding};
+use super::{CategoryCode, Code, Encoding, number::ENCODED_LIMIT};
 
 impl Encoding {
     /// The encoded points of rows of [cells](Self::cells).
@@ -35,6 +35,15 @@ impl Code {
             Self::Number(code) => code.encode(value),
             Self::Category(_) => value as f32,
         })
+    }
+
+    /// Whether a value can have this cell.
+    pub fn holds(&self, cell: f32) -> bool {
+        cell.is_nan()
+            || match self {
+                Self::Number(_) => f64::from(cell.abs()) <= ENCODED_LIMIT,
+                Self::Category(code) => (0.0..code.count() as f32).contains(&cell),
+            }
     }
 
     /// Sets the coordinates of a cell, which start as zeros.

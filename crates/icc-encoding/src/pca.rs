@@ -170,15 +170,7 @@ fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64
 
 /// The weighted mean of some rows.
 pub fn mean(rows: Block<'_>) -> Vec<f32> {
-    let (mut sums, mut total) = (vec![0.0; rows.columns()], 0.0);
-    for (index, row) in rows.iter().enumerate() {
-        let weight = f64::from(rows.weight(index));
-        sums.iter_mut()
-            .zip(row)
-            .for_each(|(sum, &value)| *sum += weight * f64::from(value));
-        total += weight;
-    }
-    sums.iter().map(|sum| (sum / total) as f32).collect()
+    rows.means().iter().map(|&mean| mean as f32).collect()
 }
 
 #[cfg(test)]

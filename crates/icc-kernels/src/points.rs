@@ -239,6 +239,17 @@ impl<'a> Block<'a> {
         self.values.chunks_exact(self.columns)
     }
 
+    /// The weighted mean of each column.
+    pub fn means(&self) -> Vec<f64> {
+        let (mut sums, mut total) = (vec![0.0; self.columns()], 0.0);
+        for (at, row) in self.iter().enumerate() {
+            let weight = f64::from(self.weight(at));
+            (sums.iter_mut().zip(row)).for_each(|(sum, &it)| *sum += weight * f64::from(it));
+            total += weight;
+        }
+        sums.iter().map(|sum| sum / total).collect()
+    }
+
     /// A range of rows with their weights.
     #[inline]
     pub fn slice(&self, rows: Range<usize>) -> Self {

@@ -120,6 +120,43 @@ def test_held_out_rows_are_not_learnt_from(client):
     assert summary["all_rows"]["log_loss"] > 0.68
 
 
+def test_copies_of_held_out_rows_are_not_learnt_from(client):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(40, size=(1500, 4)), columns=["postcode", *"abc"])
+    X, y = X.astype(dict.fromkeys("abc", "category")), random.integers(2, size=1500)
+    again = random.permutation(np.arange(30_000) % 1500)
+    summary = fit_shops(X.take(again).reset_index(drop=True), y[again]).summary_
+    assert summary["held_out"]["accuracy"] < 0.6
+    assert summary["all_rows"]["log_loss"] > 0.68
+
+
+@pytest.fixture(params=["merge", "shuffle"])
+def reordered(request):
+    """A frame whose rows Dask orders anew in each computation, unless a cluster does the work."""
+    x = np.random.default_rng(0).normal(size=6000)
+    frame = dd.from_pandas(pd.DataFrame({"key": np.arange(6000), "x": x, "w": 1 + (x > 1)}), 12)
+    labels = dd.from_pandas(pd.DataFrame({"key": np.arange(6000), "y": x > 0})[::-1], 7, sort=False)
+    with icc_knn.dask.dask.config.set(scheduler="threads", dataframe__shuffle__method="disk"):
+        if request.param == "merge":
+            yield frame.merge(labels, on="key")
+        else:
+            yield frame.assign(y=frame["x"] > 0).shuffle("key")
+
+
+def test_each_row_keeps_its_label_after_a_merge_or_a_shuffle(reordered):
+    X, y = reordered[["x"]], reordered["y"]
+    first, second = (icc_knn.dask.ICCKNNClassifier().fit(X, y, max_rows=1000) for _ in range(2))
+    assert first.summary_["held_out"]["accuracy"] > 0.97
+    assert min(first.score(X, y), first.score(X, y, reordered["w"])) > 0.97
+    assert pickle.dumps(first._model) == pickle.dumps(second._model)
+
+
+def test_labels_that_cannot_follow_such_rows_are_refused(reordered):
+    X, y = reordered[["x"]].to_dask_array(lengths=True), reordered["y"].to_dask_array(lengths=True)
+    with pytest.raises(ValueError, match="columns of one Dask frame"):
+        icc_knn.dask.ICCKNNClassifier().fit(X, y)
+
+
 def test_the_paper_preset_learns_from_the_sample(client):
     model = fit_shops(*shops(1, 12_000), preset="paper")
     assert (model.summary_["all_rows"], model.bytes_per_round_) == (None, [])

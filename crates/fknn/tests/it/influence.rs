@@ -82,7 +82,7 @@ fn cell_by_cell_gives_the_place_of_the_whole_row() {
 #[test]
 fn shapley_values_add_up_and_are_near_those_of_all_coalitions() {
     let (model, background, cells) = (Model::new(1.0), rows(2000, 1), rows(5, 2));
-    let shapley = Shapley::new(&model, background.clone(), model.answers(&background));
+    let shapley = Shapley::new(&model, background.block(), model.answers(&background));
     for (row, memberships) in cells.iter().zip(model.answers(&cells).iter()) {
         let worth = |coalition: usize| {
             let mut mixed = background.clone();

@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from . import _core, _inputs, _labels
 from ._arrays import packed
-from ._dask_blocks import blocks, blocks_like, is_frame
+from ._dask_blocks import blocks_with, is_frame
 
 # With this many rows of a class to expect, a partition does not lack half of them by chance.
 _TELLING_ROWS = 50
+
+# A block and its labels.
+_Pair = tuple[Any, Any]
 
 
 class Partitions:
@@ -22,9 +25,9 @@ class Partitions:
         if y is None:
             raise ValueError("this requires y to be passed, but the target y is None")
         self._X = X
-        pairs = list(zip(blocks(X), blocks_like(X, y), strict=True))
-        found = dask.compute(*(dask.delayed(_count)(labels) for _, labels in pairs))
-        self._blocks = [pair for pair, own in zip(pairs, found, strict=True) if own]
+        labelled = blocks_with(X, y)
+        found = dask.compute(*map(dask.delayed(_count), labelled))
+        self._blocks = [pair for pair, own in zip(labelled, found, strict=True) if own]
         if not self._blocks:
             raise ValueError("X has no rows")
         found = [own for own in found if own]
@@ -39,7 +42,7 @@ class Partitions:
         sizes = self._counts.sum(axis=0)
         rates, draw = _class_rates(sizes, max_rows), dask.delayed(_draw)
         draws = [
-            draw(*pair, self._classes, rates, [seed, at]) for at, pair in enumerate(self._blocks)
+            draw(pair, self._classes, rates, [seed, at]) for at, pair in enumerate(self._blocks)
         ]
         parts, codes, self._drawn = zip(*dask.compute(*draws), strict=True)
         rows = _joined(parts, self._X) if is_frame(self._X) else np.concatenate(parts)
@@ -51,7 +54,7 @@ class Partitions:
         if not is_frame(self._X):
             return []
         shared, task = _shared(layout), dask.delayed(_new_categories)
-        found = dask.compute(*(task(shared, rows) for rows, _ in self._blocks))
+        found = dask.compute(*(task(shared, pair) for pair in self._blocks))
         return list(set().union(*found))
 
     def record(self, recorder: bytes, held_out: list[int]) -> list[int]:
@@ -61,7 +64,7 @@ class Partitions:
         masks = np.split(is_held_out, np.cumsum([len(drawn) for drawn in self._drawn])[:-1])
         shared, task = _shared(recorder), dask.delayed(_records)
         records = [
-            task(shared, *pair, drawn[mask])
+            task(shared, pair, drawn[mask])
             for pair, drawn, mask in zip(self._blocks, self._drawn, masks, strict=True)
         ]
         if self._is_sorted_by_class():
@@ -111,7 +114,8 @@ def _joined(parts: tuple[Any, ...], X: Any) -> Any:
 # The rest runs on the workers.
 
 
-def _count(labels: Any) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
+def _count(pair: _Pair) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
+    _, labels = pair
     if not len(labels):
         return None
     classes, (codes, *_) = _labels.encode(labels)
@@ -119,21 +123,23 @@ def _count(labels: Any) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
 
 
 def _draw(
-    rows: Any, labels: Any, classes: NDArray[Any], rates: NDArray[np.float64], seed: list[int]
+    pair: _Pair, classes: NDArray[Any], rates: NDArray[np.float64], seed: list[int]
 ) -> tuple[Any, NDArray[np.intp], NDArray[np.intp]]:
+    rows, labels = pair
     own, (places, *_) = _labels.encode(labels)
     codes = np.searchsorted(classes, own)[places]
     drawn = np.flatnonzero(np.random.default_rng(seed).random(len(codes)) < rates[codes])
     return rows.take(drawn, axis=0), codes[drawn], drawn
 
 
-def _new_categories(layout: bytes, rows: Any) -> list[tuple[int, str]]:
-    return _core.new_categories(layout, _inputs.features(rows))
+def _new_categories(layout: bytes, pair: _Pair) -> list[tuple[int, str]]:
+    return _core.new_categories(layout, _inputs.features(pair[0]))
 
 
 def _records(
-    recorder: bytes, rows: Any, labels: Any, held_out: NDArray[np.intp]
+    recorder: bytes, pair: _Pair, held_out: NDArray[np.intp]
 ) -> NDArray[np.float32]:
+    rows, labels = pair
     codes, names, kind = _labels.encode(labels)[1]
     codes[held_out] = -1
     return _core.records(recorder, _inputs.features(rows), (codes, names, kind))

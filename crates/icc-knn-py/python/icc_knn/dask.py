@@ -26,7 +26,7 @@ try:
 except ImportError as missing:
     raise ImportError('icc_knn.dask needs Dask: pip install "icc-knn[dask]"') from missing
 
-from ._dask_blocks import blocks, blocks_like, is_frame, whole_rows
+from ._dask_blocks import blocks, blocks_with, is_frame, whole_rows
 from ._dask_rounds import Partitions
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 __all__ = ["FuzzyCMeans", "ICCKNNClassifier"]
 
+# A block and its weights.
+_Weighed = tuple[NDArray[Any], NDArray[Any] | None]
 # A block's encoded rows and their weights.
 _Encoded = tuple[NDArray[np.float32], NDArray[np.float32] | None]
 
@@ -49,14 +51,18 @@ class _ByPartition:
         """The memberships of each row."""
         return self._answer("predict_proba", X)
 
+    def _shared(self) -> Any:
+        """This estimator, once in a graph however many tasks take it."""
+        check_is_fitted(self)
+        # A later fit must not change its answers, and workers have no use for lazy labels.
+        snapshot = copy.copy(self)
+        vars(snapshot).pop("labels_", None)
+        return dask.delayed(snapshot, name=f"icc-knn-{uuid.uuid4().hex}", traverse=False)
+
     def _answer(self: Any, method: str, X: Any) -> Any:
         if not dask.is_dask_collection(X):
             return getattr(super(), method)(X)
-        check_is_fitted(self)
-        # A later fit must not change these answers, and workers have no use for lazy labels.
-        snapshot = copy.copy(self)
-        vars(snapshot).pop("labels_", None)
-        shared = dask.delayed(snapshot, name=f"icc-knn-{uuid.uuid4().hex}", traverse=False)
+        shared = self._shared()
         if is_frame(X):
             empty, task = getattr(self, method)(X._meta), dask.delayed(_answer_block)
             parts = [task(block, shared, method) for block in blocks(X)]
@@ -81,17 +87,17 @@ class FuzzyCMeans(_ByPartition, _clusterers.FuzzyCMeans):
         """Clusters `X`, gathering a sample of about `max_rows` rows."""
         X = whole_rows(X)
         settings = self._fit_settings(X.shape[1])
-        pairs = list(zip(blocks(X), blocks_like(X, sample_weight), strict=True))
+        weighed = blocks_with(X, sample_weight)
         seed, rate = settings["random_state"], max_rows / max(len(X), 1)
         summaries = [
-            dask.delayed(_summarise)([seed, at], rate, *pair) for at, pair in enumerate(pairs)
+            dask.delayed(_summarise)([seed, at], rate, pair) for at, pair in enumerate(weighed)
         ]
         totals, rows, weights = zip(*dask.compute(*summaries), strict=True)
         sample_weight = None if sample_weight is None else np.concatenate(weights)
         sample = np.concatenate(rows), _inputs.weights(sample_weight, np.float32), None
 
         def encode(encoder: bytes) -> _core._Sums:
-            return _summer([dask.delayed(_encode)(encoder, *pair) for pair in pairs])
+            return _summer([dask.delayed(_encode)(encoder, pair) for pair in weighed])
 
         self._finish(_core.cluster_remote(sample, list(totals), encode, settings), None)
         self.labels_ = self.predict(X)
@@ -121,10 +127,13 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are classified correctly."""
-        y, predictions, sample_weight = (
-            dask.compute(column)[0] for column in (y, self.predict(X), sample_weight)
-        )
-        return float(accuracy_score(y, predictions, sample_weight=sample_weight))
+        if not dask.is_dask_collection(X):
+            y, sample_weight = dask.compute(y, sample_weight)
+            return float(super().score(X, y, sample_weight))
+        X, shared, task = X if is_frame(X) else whole_rows(X), self._shared(), dask.delayed(_hits)
+        parts = dask.compute(*(task(shared, own) for own in blocks_with(X, y, sample_weight)))
+        hits, total = np.sum(parts, axis=0)
+        return float(hits / total)
 
 
 def _summer(encodings: list[Any]) -> Callable[..., NDArray[np.float64]]:
@@ -155,15 +164,27 @@ def _answer_block(block: Any, estimator: Any, method: str) -> Any:
     return getattr(estimator, method)(floats(block) if isinstance(block, np.ndarray) else block)
 
 
+def _hits(estimator: Any, parts: tuple[Any, Any, Any]) -> tuple[float, float]:
+    """The weight of a block's rows that are classified correctly, and of all its rows."""
+    block, labels, weights = parts
+    total = len(block) if weights is None else np.sum(weights)
+    if not total:
+        return 0.0, 0.0
+    predictions = _answer_block(block, estimator, "predict")
+    return accuracy_score(labels, predictions, normalize=False, sample_weight=weights), total
+
+
 def _summarise(
-    seed: list[int], rate: float, block: NDArray[Any], weights: NDArray[Any] | None
+    seed: list[int], rate: float, pair: _Weighed
 ) -> tuple[bytes, NDArray[Any], NDArray[Any] | None]:
+    block, weights = pair
     rows, drawn = floats(block), np.random.default_rng(seed).random(len(block)) < rate
     totals = _core.column_totals(rows, _weights(weights))
     return totals, rows[drawn], None if weights is None else np.asarray(weights)[drawn]
 
 
-def _encode(encoder: bytes, block: NDArray[Any], weights: NDArray[Any] | None) -> _Encoded:
+def _encode(encoder: bytes, pair: _Weighed) -> _Encoded:
+    block, weights = pair
     points, has_value = _core.encode(encoder, floats(block))
     return points[has_value], _weights(None if weights is None else weights[has_value])
 

@@ -22,7 +22,7 @@ mod trial;
 use fknn::{CellBlock, GridScore, Labelled, by_class};
 pub use icc_encoding::pca::Pca;
 use icc_encoding::pca::{self, mean};
-use icc_kernels::{Monitor, Random, Sample, random_stream};
+use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use icc_table::Table;
 
 pub(crate) use self::paper::with_random_prototypes;
@@ -75,7 +75,18 @@ pub fn learn(examples: &Examples<'_>, settings: &Settings, monitor: &Monitor) ->
     };
     learnt.predictor.novelty_limit =
         novelty::limit(&learnt.predictor, &learnt.cells, &learnt.trials);
+    learnt.predictor.known_blanks = learnt.cells.as_dense().map_or(Vec::new(), known_blanks);
     Ok(learnt)
+}
+
+/// The columns with enough blanks to learn from.
+fn known_blanks(cells: &Points) -> Vec<usize> {
+    const FEWEST_BLANKS: u32 = 5;
+    let mut blanks = vec![0; cells.columns()];
+    for row in cells.iter() {
+        (blanks.iter_mut().zip(row)).for_each(|(count, cell)| *count += u32::from(cell.is_nan()));
+    }
+    Vec::from_iter((0..blanks.len()).filter(|&at| blanks[at] >= FEWEST_BLANKS))
 }
 
 impl Examples<'_> {

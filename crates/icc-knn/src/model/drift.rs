@@ -2,7 +2,7 @@
 
 use icc_table::{Table, Text, Values};
 
-use super::Model;
+use super::{Model, description::ColumnDescription};
 use crate::{
     Result, Warning,
     encoding::{Code, Distribution},
@@ -15,6 +15,8 @@ const LEAST_DIVERGENCE: f64 = 0.03;
 const FALSE_ALARMS: f64 = 1e-3;
 /// No share of training counts as nearer than this to none or all.
 const LEAST_SHARE: f64 = 0.005;
+/// The share of a category with fewer training rows says little, as luck may have made it known.
+const FEWEST_IN_A_PART: f64 = 5.0;
 /// About this many cells of each table are looked at, in at least [`FEWEST_ROWS`] rows.
 const CELLS_SEEN: usize = 1 << 15;
 const FEWEST_ROWS: usize = 64;
@@ -25,18 +27,35 @@ const FEWEST_ROWS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Drift<'a> {
     model: &'a Model,
-    /// Per column, the rows up to each value of its distribution, those past the last, and blanks.
-    counts: Vec<Vec<f64>>,
+    /// Per column, one for each way of counting training's rows: by weight, and perhaps once each.
+    /// New rows may be of either kind, so a column has moved only if it differs from both.
+    histograms: Vec<Vec<Histogram<'a>>>,
     rows_seen: usize,
+}
+
+/// New rows in the bins of a distribution of training.
+#[derive(Clone, Debug)]
+struct Histogram<'a> {
+    training: &'a Distribution,
+    /// The rows up to each of its values, then those past the last, new categories and blanks.
+    counts: Vec<f64>,
 }
 
 impl<'a> Drift<'a> {
     /// Starts with no rows.
     pub fn new(model: &'a Model) -> Self {
-        let bins = |spread: &Distribution| vec![0.0; spread.values.len() + 2];
+        let histogram = |training: &'a Distribution| Histogram {
+            training,
+            counts: vec![0.0; training.values.len() + 3],
+        };
+        let of_column = |column: &'a ColumnDescription| {
+            let both = [&column.distribution].into_iter().chain(&column.unweighted);
+            both.map(histogram).collect()
+        };
+        let columns = model.parts.description.iter().flat_map(|it| &it.columns);
         Self {
             model,
-            counts: distributions(model).map(bins).collect(),
+            histograms: columns.map(of_column).collect(),
             rows_seen: 0,
         }
     }
@@ -63,32 +82,8 @@ impl<'a> Drift<'a> {
         // In order, the processor can fetch them ahead.
         rows.sort_unstable();
         let columns = table.columns().iter().zip(codes);
-        let columns = columns.zip(distributions(self.model).zip(&mut self.counts));
-        for ((column, code), (spread, counts)) in columns {
-            let ends = bin_ends(spread);
-            let bin = |value: f64| match value.is_nan() {
-                true => ends.len() + 1,
-                false => ends.partition_point(|&end| end < value),
-            };
-            let count = |value: f64| counts[bin(value)] += all as f64 / seen as f64;
-            match (&column.values, code) {
-                (Values::Sparse(numbers), _) => {
-                    counts[bin(0.0)] += (all - numbers.stored()) as f64;
-                    (numbers.values().iter()).for_each(|&value| counts[bin(value)] += 1.0);
-                }
-                (Values::Numbers(numbers), _) => {
-                    rows.iter().map(|&row| numbers[row]).for_each(count)
-                }
-                (Values::Text(text), Code::Category(code)) => {
-                    let places = code.places(text);
-                    let place = |&row: &usize| match text.codes()[row] {
-                        Text::MISSING => f64::NAN,
-                        level => places[level as usize].map_or(f64::MAX, |place| place as f64),
-                    };
-                    rows.iter().map(place).for_each(count);
-                }
-                (Values::Text(_), Code::Number(_)) => {}
-            }
+        for ((column, code), histograms) in columns.zip(&mut self.histograms) {
+            (histograms.iter_mut()).for_each(|it| it.add(&column.values, code, &rows));
         }
         self.rows_seen += seen;
         Ok(())
@@ -99,45 +94,21 @@ impl<'a> Drift<'a> {
         let Some(description) = &self.model.parts.description else {
             return Vec::new();
         };
-        let tests: usize = self.counts.iter().map(|bins| 4 * bins.len()).sum();
-        let needed = (tests as f64 / FALSE_ALARMS).ln();
-        let has_moved = |&column: &usize| {
-            let (spread, counts) = (
-                &description.columns[column].distribution,
-                &self.counts[column],
-            );
-            let (all, blanks) = (counts.iter().sum::<f64>(), counts[counts.len() - 1]);
-            // Each argument has a part of all new rows, and the same part of all training rows.
-            let differs = |some: [f64; 2], among: [f64; 2]| {
-                if among[0].min(among[1]) <= 0.0 {
-                    return false;
-                }
-                let noise = (self.rows_seen as f64 * among[0]).recip()
-                    + (description.rows as f64 * among[1]).recip();
-                divergence(some[0] / among[0], some[1] / among[1])
-                    > LEAST_DIVERGENCE.max(needed * noise)
-            };
-            let less = |a: [f64; 2], b: [f64; 2]| [a[0] - b[0], a[1] - b[1]];
-            let filled = [1.0 - blanks / all, 1.0 - f64::from(spread.blank)];
-            let mut up_to = vec![[0.0; 2]];
-            for (count, &at_most) in counts.iter().zip(&spread.at_most) {
-                up_to.push([
-                    up_to[up_to.len() - 1][0] + count / all,
-                    f64::from(at_most) * filled[1],
-                ]);
-            }
-            let is_category = matches!(self.model.encoding().codes()[column], Code::Category(_));
-            differs(filled, [1.0; 2])
-                || up_to.windows(2).any(|pair| {
-                    differs(pair[1], filled)
-                        || match is_category {
-                            true => differs(less(pair[1], pair[0]), filled),
-                            // A column that is nearly all zeros shows a change only among the rest.
-                            false => differs(less(pair[1], up_to[1]), less(filled, up_to[1])),
-                        }
-                })
+        let histograms = self.histograms.iter().map(|own| &own[0]);
+        let tests: usize = histograms.map(|it| 4 * it.counts.len()).sum();
+        let test = Test {
+            rows: [self.rows_seen as f64, description.rows as f64],
+            log_odds: (tests as f64 / FALSE_ALARMS).ln(),
         };
-        let mut moved = Vec::from_iter((0..self.counts.len()).filter(has_moved));
+        let has_moved = |&column: &usize| {
+            let (code, rows) = (
+                &self.model.encoding().codes()[column],
+                self.model.parts.rows,
+            );
+            let differs = |histogram: &Histogram<'_>| histogram.differs(code, rows, test);
+            self.histograms[column].iter().all(differs)
+        };
+        let mut moved = Vec::from_iter((0..self.histograms.len()).filter(has_moved));
         moved.sort_by(|&a, &b| description.importance[b].total_cmp(&description.importance[a]));
         (moved
             .into_iter()
@@ -152,9 +123,126 @@ impl<'a> Drift<'a> {
     }
 }
 
-fn distributions(model: &Model) -> impl Iterator<Item = &Distribution> {
-    let columns = model.parts.description.iter().flat_map(|it| &it.columns);
-    columns.map(|column| &column.distribution)
+impl Histogram<'_> {
+    /// Counts all of a sparse column, and some `rows` of another in place of all.
+    fn add(&mut self, values: &Values, code: &Code, rows: &[usize]) {
+        let (ends, all) = (bin_ends(self.training), values.len());
+        let (new, blank) = (ends.len() + 1, ends.len() + 2);
+        let bin = |value: f64| match value.is_nan() {
+            true => blank,
+            false => ends.partition_point(|&end| end < value),
+        };
+        let count = |bin: usize| self.counts[bin] += all as f64 / rows.len() as f64;
+        match (values, code) {
+            (Values::Sparse(numbers), _) => {
+                self.counts[bin(0.0)] += (all - numbers.stored()) as f64;
+                (numbers.values().iter()).for_each(|&value| self.counts[bin(value)] += 1.0);
+            }
+            (Values::Numbers(numbers), _) => {
+                rows.iter().map(|&row| bin(numbers[row])).for_each(count);
+            }
+            (Values::Text(text), Code::Category(code)) => {
+                let places = code.places(text);
+                let own = |&row: &usize| match text.codes()[row] {
+                    Text::MISSING => blank,
+                    level => places[level as usize].map_or(new, |place| bin(place as f64)),
+                };
+                rows.iter().map(own).for_each(count);
+            }
+            (Values::Text(_), Code::Number(_)) => {}
+        }
+    }
+
+    /// `training_rows` counts all rows whose categories the model knows.
+    fn differs(&self, code: &Code, training_rows: usize, test: Test) -> bool {
+        let (counts, all) = (&self.counts, self.counts.iter().sum::<f64>());
+        let filled = [
+            1.0 - counts[counts.len() - 1] / all,
+            1.0 - f64::from(self.training.blank),
+        ];
+        let mut up_to = vec![[0.0; 2]];
+        for (count, &at_most) in counts.iter().zip(&self.training.at_most) {
+            let before = up_to[up_to.len() - 1][0];
+            up_to.push([before + count / all, f64::from(at_most) * filled[1]]);
+        }
+        if test.differs(filled, [1.0; 2]) {
+            return true;
+        }
+        let Code::Category(code) = code else {
+            // A column that is nearly all zeros shows a change only among the rest.
+            return up_to[1..].iter().any(|&own| {
+                test.differs(own, filled)
+                    || test.differs(less(own, up_to[1]), less(filled, up_to[1]))
+            });
+        };
+        let each = Vec::from_iter(up_to.windows(2).map(|pair| less(pair[1], pair[0])));
+        let common = up_to[each.len()];
+        // Categories that were seen once give the chance of a new one (Good 1953), and they are at
+        // most all.
+        let most_new = (code.count() as f64 / training_rows as f64).min(filled[1]);
+        // The commonest categories owe part of their lead over the rare ones to luck.
+        let last = each.iter().map(|it| it[1]).fold(1.0, f64::min);
+        let least_common = match code.rare.is_empty() {
+            true => common[1] - most_new,
+            false => common[1] - last * each.len() as f64,
+        };
+        let is_outside = |found: f64, least: f64, most: f64| {
+            let nearest = (found / filled[0] * filled[1]).max(least).min(most);
+            test.differs([found, nearest], filled)
+        };
+        each.iter().any(|&own| test.differs(own, filled))
+            || is_outside(counts[counts.len() - 2] / all, 0.0, most_new)
+            || is_outside(common[0], least_common, common[1])
+            || test.differ_together(each)
+    }
+}
+
+/// A part of the new rows, and the same part of the training rows.
+type Shares = [f64; 2];
+
+fn less(a: Shares, b: Shares) -> Shares {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+/// Whether a change is both large and significant.
+#[derive(Clone, Copy)]
+struct Test {
+    /// The numbers of new rows and of training rows.
+    rows: [f64; 2],
+    /// The log of the odds against a false alarm from one test.
+    log_odds: f64,
+}
+
+impl Test {
+    /// The scale of the divergence that the draw of the rows alone gives a share `among` them.
+    fn noise(self, among: Shares) -> f64 {
+        (self.rows[0] * among[0]).recip() + (self.rows[1] * among[1]).recip()
+    }
+
+    fn differs(self, some: Shares, among: Shares) -> bool {
+        among[0].min(among[1]) > 0.0
+            && divergence(some[0] / among[0], some[1] / among[1])
+                > LEAST_DIVERGENCE.max(self.log_odds * self.noise(among))
+    }
+
+    /// The G-test of the mix among some `parts`, for a change that is spread over many.
+    fn differ_together(self, mut parts: Vec<Shares>) -> bool {
+        parts.retain(|part| part[1] * self.rows[1] >= FEWEST_IN_A_PART);
+        let among = [0, 1].map(|side| parts.iter().map(|part| part[side]).sum());
+        let all = [0, 1].map(|side| self.rows[side] * among[side]);
+        let term = |part: &Shares| -> f64 {
+            let rows = [0, 1].map(|side| self.rows[side] * part[side]);
+            let pooled = (rows[0] + rows[1]) / (all[0] + all[1]);
+            (0..2)
+                .map(|at| relative_entropy(rows[at], pooled * all[at]))
+                .sum()
+        };
+        let count = parts.len() as f64;
+        let excess = parts.iter().map(term).sum::<f64>() - count / 2.0;
+        // The bound of Laurent and Massart (2000) on the tail of a chi-squared variable.
+        excess > (count * self.log_odds).sqrt() + self.log_odds
+            && excess * self.noise(among) > LEAST_DIVERGENCE
+    }
 }
 
 /// Where training had few values, a number counts as the nearest of them. Otherwise a bin ends a
@@ -170,12 +258,12 @@ fn bin_ends(spread: &Distribution) -> Vec<f64> {
 /// The Kullback-Leibler divergence of one share from another.
 fn divergence(found: f64, expected: f64) -> f64 {
     let expected = expected.clamp(LEAST_SHARE, 1.0 - LEAST_SHARE);
-    let term = |own: f64, other: f64| {
-        if own > 0.0 {
-            own * (own / other).ln()
-        } else {
-            0.0
-        }
-    };
-    term(found, expected) + term(1.0 - found, 1.0 - expected)
+    relative_entropy(found, expected) + relative_entropy(1.0 - found, 1.0 - expected)
+}
+
+fn relative_entropy(found: f64, expected: f64) -> f64 {
+    match found > 0.0 {
+        true => found * (found / expected).ln(),
+        false => 0.0,
+    }
 }

@@ -201,8 +201,12 @@ impl Model {
         let used = (0..self.features().len()).filter(|&column| model.is_used(column));
         let rows = BACKGROUND_CELLS / used.count().max(1);
         let background = self.background(rows.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
-        let memberships = self.parts.predictor.votes(background.block()).memberships;
-        Shapley::new(model, background, memberships)
+        let memberships = self
+            .parts
+            .predictor
+            .votes(background.cells.block())
+            .memberships;
+        Shapley::new(model, background.block(), memberships)
     }
 
     fn explain_encoded(

@@ -1,6 +1,7 @@
 //! A trained classifier: what it holds, and how it answers.
 
 mod additive;
+mod background;
 mod clustering;
 mod decision;
 mod description;
@@ -26,6 +27,13 @@ use icc_validation::Sketch;
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use self::predictions::PIECE_ROWS;
+pub(crate) use self::{
+    background::Background,
+    decision::Decision,
+    description::Description,
+    predictions::Voter,
+    predictor::{Predictor, linear_embedding, padded},
+};
 pub use self::{
     clustering::ClusterInspection,
     description::ImportanceBasis,
@@ -36,12 +44,6 @@ pub use self::{
     predictions::{Flags, Prediction, Predictions},
     saved::Saved,
     similar::{Cases, SimilarCase},
-};
-pub(crate) use self::{
-    decision::Decision,
-    description::Description,
-    predictions::Voter,
-    predictor::{Predictor, linear_embedding, padded},
 };
 use crate::{
     Preset, Result,
@@ -59,6 +61,8 @@ pub(crate) struct Parts {
     pub decision: Option<Decision>,
     /// Models from format 1 have none, and nor does a vote among all rows.
     pub description: Option<Description>,
+    /// Only a model that was trained on dense rows, and saved in format 3, has one.
+    pub background: Option<Background>,
     /// Of the training rows. Models from formats 1 and 2 have none.
     pub sketch: Option<Sketch>,
     /// Only a model from format 1 with a learnt map has these.
@@ -124,6 +128,7 @@ impl Model {
             && (1..=limits::CLASSES).contains(&classes.len())
             && classifier.class_count() == classes.len()
             && (parts.description.iter()).all(|it| it.is_valid(predictor))
+            && parts.background.iter().all(|it| it.is_valid(predictor))
             && parts.sketch.iter().all(Sketch::is_valid)
             && positions.is_none_or(|it| shape(it) == (shares.len(), encoding.width()))
             && parts
@@ -245,6 +250,7 @@ impl Model {
                 &self.slots,
                 rows.start,
             )?;
+            let encoded = self.parts.predictor.with_known_blanks(encoded);
             piece.fill(&encoded, 0, &|_| self.vote(encoded.points.block().into()));
             Ok(encoded.columns)
         });

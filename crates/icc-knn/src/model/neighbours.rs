@@ -2,6 +2,7 @@
 
 use fknn::Classifier;
 use icc_kernels::Points;
+use icc_validation::Sketch;
 
 use super::{Model, Parts, Predictor};
 use crate::{Dataset, Error, Preset, Result, Scaling, encoding::Encoding, learn::Examples};
@@ -21,7 +22,8 @@ impl Model {
             predictor: Predictor::of_all_rows(&examples, k, m, scaling)?,
             decision: None,
             description: None,
-            sketch: Some(icc_validation::Sketch::of(data.features())),
+            background: None,
+            sketch: Some(Sketch::of(data.features())),
             encoded: None,
             shares: vec![1.0 / rows as f32; rows],
             preset: Preset::Paper,

@@ -26,7 +26,7 @@ pub struct Flags {
     pub ambiguous: bool,
     /// The row is far from every prototype, or one of its values is far outside the training range.
     pub unfamiliar: bool,
-    /// A cell was missing or held a new category.
+    /// A cell held a new category, or was missing in a column that hardly ever was in training.
     pub incomplete: bool,
 }
 

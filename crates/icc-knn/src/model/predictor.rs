@@ -20,6 +20,8 @@ pub(crate) struct Predictor {
     pub classifier: Classifier,
     /// A row is unfamiliar past this squared distance from every prototype.
     pub novelty_limit: f32,
+    /// The columns whose blanks were learnt from, so that they make no row incomplete.
+    pub known_blanks: Vec<usize>,
 }
 
 impl Predictor {
@@ -30,6 +32,7 @@ impl Predictor {
             embedding: None,
             classifier,
             novelty_limit: f32::MAX,
+            known_blanks: Vec::new(),
         }
     }
 
@@ -45,8 +48,20 @@ impl Predictor {
     pub fn cells(&self, table: &Table) -> Result<Encoded<Cells>> {
         Ok(match self.lines() {
             Some(_) => self.encoding.stored_cells(table)?,
-            None => self.encoding.cells(table)?.into(),
+            None => self.with_known_blanks(self.encoding.cells(table)?).into(),
         })
+    }
+
+    /// Counts no known blank among the gaps of a row that has a value.
+    pub fn with_known_blanks(&self, mut encoded: Encoded) -> Encoded {
+        let columns = encoded.columns.len() as u32;
+        for (gaps, cells) in encoded.gaps.iter_mut().zip(encoded.points.iter()) {
+            if (1..columns).contains(gaps) {
+                let known = self.known_blanks.iter().filter(|&&at| cells[at].is_nan());
+                *gaps -= known.count() as u32;
+            }
+        }
+        encoded
     }
 
     /// The places of rows of [cells](Self::cells).
@@ -74,6 +89,8 @@ impl Predictor {
         let dimensions = self.classifier.prototypes().columns();
         self.encoding.is_valid()
             && self.novelty_limit >= 0.0
+            && self.known_blanks.is_sorted_by(|a, b| a < b)
+            && self.known_blanks.iter().all(|&at| at < codes.len())
             && (self.lines().is_none() || self.encoding.keeps_zeros())
             && match &self.embedding {
                 Some(embedding) => {

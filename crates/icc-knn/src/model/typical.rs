@@ -1,10 +1,9 @@
-//! The typical rows of prototypes and classes, and made-up rows that are spread like training's.
+//! The typical rows of prototypes and classes.
 
 use fknn::winner;
-use icc_kernels::{Points, random_stream};
-use rand::{RngExt, seq::SliceRandom};
+use icc_kernels::Points;
 
-use super::{Model, description::ColumnDescription};
+use super::{Model, background::evenly_drawn, description::ColumnDescription};
 use crate::encoding::{Cell, Code};
 
 impl Model {
@@ -97,36 +96,6 @@ impl Model {
 
     /// So many prototypes, each about as often as its share of the training rows says.
     pub(super) fn draw(&self, count: usize) -> Vec<usize> {
-        let sums = self.parts.shares.iter().scan(0.0, |sum, &share| {
-            *sum += f64::from(share);
-            Some(*sum)
-        });
-        let sums = Vec::from_iter(sums);
-        let step = sums[sums.len() - 1] / count as f64;
-        let drawn = |at: usize| sums.partition_point(|&sum| sum < (at as f64 + 0.5) * step);
-        (0..count).map(drawn).collect()
-    }
-
-    /// Rows of cells that stand in for the training rows. Each column holds its own quantiles, in
-    /// the order that the drawn prototypes have in it, so that related columns move together.
-    pub(super) fn background(&self, count: usize) -> Points {
-        let mut rows = self.typical_cells(&self.draw(count));
-        let columns = self.parts.description.iter().flat_map(|it| &it.columns);
-        let (mut order, random) = (Vec::from_iter(0..count), &mut random_stream(0, 0));
-        for (at, (column, code)) in columns.zip(self.encoding().codes()).enumerate() {
-            order.shuffle(random);
-            order.sort_by(|&a, &b| rows.row(a)[at].total_cmp(&rows.row(b)[at]));
-            // The middles of equal parts would never meet a rare word.
-            let offset = if self.is_sparse() {
-                random.random()
-            } else {
-                0.5
-            };
-            for (rank, &row) in order.iter().enumerate() {
-                let share = (rank as f32 + offset) / count as f32;
-                rows.row_mut(row)[at] = code.cell_of(column.distribution.quantile(share, code));
-            }
-        }
-        rows
+        evenly_drawn(self.parts.shares.iter().map(|&share| share.into()), count)
     }
 }

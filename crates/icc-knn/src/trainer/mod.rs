@@ -18,7 +18,7 @@ pub use self::{
 use crate::{
     Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Learnt, Settings, learn},
-    model::{Description, Parts, Predictor},
+    model::{Background, Description, Parts, Predictor},
 };
 
 /// Curves are found to be negligible on this many rows.
@@ -192,7 +192,24 @@ impl Trainer {
         let own_weights = Self::new().weights(data, &rows)?;
         let unfavoured = data.examples(own_weights.as_deref());
         let importance = (importance, !trials.is_empty());
-        let (description, shares) = Description::of(&predictor, &unfavoured, &cells, importance);
+        let ((description, shares), (background, sketch)) = rayon::join(
+            || {
+                Description::of(
+                    &predictor,
+                    &unfavoured,
+                    &data.summary().class_rows,
+                    &cells,
+                    importance,
+                )
+            },
+            || {
+                let background = |cells| Background::of(&predictor, &unfavoured, cells);
+                (
+                    cells.as_dense().and_then(background),
+                    Sketch::of(data.features()),
+                )
+            },
+        );
         let findings = summary::Findings::new(data, &examples, held_out, decision, (curves, grid));
         let model = Model::new(Parts {
             schema: data.schema.clone(),
@@ -201,7 +218,8 @@ impl Trainer {
             predictor,
             decision,
             description: Some(description),
-            sketch: Some(Sketch::of(data.features())),
+            background,
+            sketch: Some(sketch),
             encoded: None,
             shares,
             preset: settings.preset,

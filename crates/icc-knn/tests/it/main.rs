@@ -3,7 +3,10 @@
 mod accuracy;
 mod all_rows;
 mod arrays;
+mod background;
+mod drift;
 mod generated;
+mod held_out;
 mod library;
 mod memberships;
 mod sparse;

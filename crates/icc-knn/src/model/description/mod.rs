@@ -29,7 +29,7 @@ const WIDE: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Description {
-    /// The rows that it rests on.
+    /// The rows that it rests on or, if they have weights, as many equal ones as are as certain.
     pub rows: usize,
     pub importance: Vec<f32>,
     pub is_held_out: bool,
@@ -48,6 +48,8 @@ pub(crate) struct ColumnDescription {
     /// the share above the column's least. Format 2 has none for numbers.
     pub percents: Vec<u8>,
     pub distribution: Distribution,
+    /// The same with every row counted once, if the rows had weights of their own.
+    pub unweighted: Option<Distribution>,
 }
 
 impl ColumnDescription {
@@ -59,10 +61,12 @@ impl ColumnDescription {
 
 impl Description {
     /// Describes `examples`, whose weights owe nothing to class weights, and gives each prototype's
-    /// share of them. `importance` is what [`Predictor::importance`] found.
+    /// share of them. `importance` is what [`Predictor::importance`] found. Each class has so many
+    /// `class_rows` in the whole table.
     pub fn of(
         predictor: &Predictor,
         examples: &Examples<'_>,
+        class_rows: &[usize],
         cells: &Cells,
         (importance, is_held_out): (Vec<f32>, bool),
     ) -> (Self, Vec<f32>) {
@@ -77,6 +81,7 @@ impl Description {
         let places = predictor.places(cells.select(rows).block());
         let labels = Vec::from_iter(rows.iter().map(|&row| examples.labels[row]));
         let groups = Groups::of(&predictor.classifier, &places, &labels, weights);
+        let unweighted = unweighted(&groups.classes, class_rows, weights);
         let quantiles = QUANTILES / if width > WIDE { 4 } else { 1 };
 
         let describe = |cells: &Points, column: usize| {
@@ -111,6 +116,10 @@ impl Description {
                 typical,
                 percents,
                 distribution,
+                unweighted: unweighted.as_ref().map(|weights| {
+                    ValueCounts::of(values.iter().copied().zip(weights.iter().copied()))
+                        .distribution(code, quantiles)
+                }),
             }
         };
         let columns = match cells {
@@ -122,15 +131,17 @@ impl Description {
             Cells::Sparse(_) => {
                 let (sample, table) = (SparseSample::new(&groups, weights), features.select(rows));
                 let leading = &by_importance(&importance)[..codes.len().min(LEADING_COLUMNS)];
-                let describe = |(at, column)| {
-                    sample.describe(column, leading.contains(&at).then(|| &codes[at]))
+                let unweighted = unweighted.as_ref().map(|it| SparseSample::new(&groups, it));
+                let describe = |(at, column)| ColumnDescription {
+                    unweighted: unweighted.as_ref().map(|it| it.distribution(column)),
+                    ..sample.describe(column, leading.contains(&at).then(|| &codes[at]))
                 };
                 let columns = table.as_sparse().unwrap_or_default().into_par_iter();
                 columns.enumerate().map(describe).collect()
             }
         };
         let description = Self {
-            rows: rows.len(),
+            rows: effective_rows(weights),
             importance,
             is_held_out,
             columns,
@@ -160,6 +171,7 @@ impl Description {
                     .chain(&column.distribution.values))
                 .all(holds)
                 && column.distribution.is_valid()
+                && column.unweighted.iter().all(Distribution::is_valid)
         };
         let mut shares = self.importance.iter().chain(&self.purities);
         [self.importance.len(), self.columns.len()] == [codes.len(); 2]
@@ -168,4 +180,22 @@ impl Description {
             && shares.all(|share| (0.0..=1.0).contains(share))
             && self.columns.iter().zip(codes).all(fits)
     }
+}
+
+/// Kish's effective sample size.
+fn effective_rows(weights: &[f32]) -> usize {
+    let sum = |power: i32| -> f64 { weights.iter().map(|&it| f64::from(it).powi(power)).sum() };
+    (sum(1).powi(2) / sum(2)).round() as usize
+}
+
+/// The weights with which a sample's rows of each class stand for its `class_rows` and no more,
+/// unless they are in proportion to the `weights` that it has.
+fn unweighted(classes: &[Vec<usize>], class_rows: &[usize], weights: &[f32]) -> Option<Vec<f32>> {
+    let mut plain = vec![0.0; weights.len()];
+    for (rows, &all) in classes.iter().zip(class_rows) {
+        (rows.iter()).for_each(|&row| plain[row] = all as f32 / rows.len() as f32);
+    }
+    let ratio = |row: usize| weights[row] / plain[row];
+    let differs = (0..weights.len()).any(|row| (ratio(row) / ratio(0) - 1.0).abs() > 0.01);
+    differs.then_some(plain)
 }

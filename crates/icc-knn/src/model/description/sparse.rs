@@ -3,7 +3,7 @@
 use icc_table::SparseNumbers;
 
 use super::{ColumnDescription, groups::Groups};
-use crate::encoding::{Code, ValueCounts};
+use crate::encoding::{Code, Distribution, ValueCounts};
 
 /// The quantiles that are kept of the numbers that are not zero.
 const QUANTILES: usize = 4;
@@ -32,12 +32,16 @@ impl<'a> SparseSample<'a> {
         }
     }
 
+    pub fn distribution(&self, column: &SparseNumbers) -> Distribution {
+        let cells = Vec::from_iter(column.iter().map(|(row, it)| (it, self.weights[row])));
+        let counts = ValueCounts::of(cells.into_iter()).with_zeros(self.total);
+        counts.distribution_beside_zero(QUANTILES)
+    }
+
     /// `column` has the rows of the sample. Only one that comes with its `code` gets shares, which
     /// would otherwise outweigh the model.
     pub fn describe(&self, column: &SparseNumbers, code: Option<&Code>) -> ColumnDescription {
-        let all = Vec::from_iter(column.iter().map(|(row, it)| (it, self.weights[row])));
-        let all = ValueCounts::of(all.into_iter()).with_zeros(self.total);
-        let distribution = all.distribution_beside_zero(QUANTILES);
+        let distribution = self.distribution(column);
         let least = match code {
             Some(Code::Number(code)) if distribution.needs_shares(code) => Some(code.min),
             _ => None,
@@ -69,6 +73,7 @@ impl<'a> SparseSample<'a> {
             typical,
             percents,
             distribution,
+            unweighted: None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a classifier notes about its training rows, in format 2.
+//! What a classifier notes about its training rows.
 
 use icc_encoding::widened;
 use icc_format::{
@@ -18,7 +18,10 @@ record!(struct Column for crate::model::description::ColumnDescription {
     typical: Numbers,
     percents: Vec<u8>,
     distribution: Distribution,
+    unweighted: Option<Distribution>,
 });
+
+// Format 2 has the records below too.
 record!(struct Distribution for icc_encoding::Distribution {
     values: Numbers,
     at_most: Vec<f32>,

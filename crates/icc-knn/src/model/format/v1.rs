@@ -71,13 +71,13 @@ impl Open<Parts> for Classifier {
             inputs: self.inputs,
             classes: self.classes,
             predictor: Predictor {
-                encoding,
                 embedding,
-                classifier: classifier.ok()?,
                 novelty_limit,
+                ..Predictor::plain(encoding, classifier.ok()?)
             },
             decision: None,
             description: None,
+            background: None,
             sketch: None,
             encoded,
             shares: self.shares,

@@ -8,8 +8,8 @@ use icc_format::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::description::Description;
-use crate::model::Parts;
+use super::description::{Distribution, Numbers};
+use crate::model::{self, Parts, description::ColumnDescription};
 
 #[derive(Deserialize)]
 pub(super) struct Classifier {
@@ -36,6 +36,7 @@ impl Open<Parts> for Classifier {
             predictor: self.predictor.open()?,
             decision: self.decision.open()?,
             description: self.description.open()?,
+            background: None,
             sketch: None,
             encoded: self.encoded.open()?,
             shares: self.shares,
@@ -53,12 +54,63 @@ record!(struct EncodedPrototypes for crate::model::EncodedPrototypes {
     novelty_limit: f32,
 });
 record!(enum Preset for crate::Preset { Default, Paper });
-record!(struct Predictor for crate::model::Predictor {
+
+#[derive(Deserialize)]
+struct Predictor {
     encoding: Encoding,
     embedding: Option<Embedding>,
     classifier: Vote,
     novelty_limit: f32,
-});
+}
+
+impl Open<model::Predictor> for Predictor {
+    fn open(self) -> Option<model::Predictor> {
+        Some(model::Predictor {
+            embedding: self.embedding.open()?,
+            novelty_limit: self.novelty_limit,
+            ..model::Predictor::plain(self.encoding.open()?, self.classifier.open()?)
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Description {
+    rows: usize,
+    importance: Vec<f32>,
+    is_held_out: bool,
+    purities: Vec<f32>,
+    columns: Vec<Column>,
+}
+
+impl Open<model::Description> for Description {
+    fn open(self) -> Option<model::Description> {
+        Some(model::Description {
+            rows: self.rows,
+            importance: self.importance,
+            is_held_out: self.is_held_out,
+            purities: self.purities,
+            columns: self.columns.open()?,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Column {
+    typical: Numbers,
+    percents: Vec<u8>,
+    distribution: Distribution,
+}
+
+impl Open<ColumnDescription> for Column {
+    fn open(self) -> Option<ColumnDescription> {
+        Some(ColumnDescription {
+            typical: self.typical.open()?,
+            percents: self.percents,
+            distribution: self.distribution.open()?,
+            unweighted: None,
+        })
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Embedding {

@@ -1,10 +1,10 @@
 //! Format 3, which this version writes.
 
-use icc_format::{record, schema::Schema};
+use icc_format::{encoding::Encoding, record, record::Points, schema::Schema};
 
 use super::{
     description::Description,
-    v2::{Decision, EncodedPrototypes, Predictor, Preset},
+    v2::{Decision, Embedding, EncodedPrototypes, Preset, Vote},
 };
 
 record!(struct Classifier for crate::model::Parts {
@@ -14,6 +14,7 @@ record!(struct Classifier for crate::model::Parts {
     predictor: Predictor,
     decision: Option<Decision>,
     description: Option<Description>,
+    background: Option<Background>,
     sketch: Option<Sketch>,
     encoded: Option<EncodedPrototypes>,
     shares: Vec<f32>,
@@ -22,4 +23,12 @@ record!(struct Classifier for crate::model::Parts {
     rows: usize,
     held_out_accuracy: Option<f64>,
 });
+record!(struct Predictor for crate::model::Predictor {
+    encoding: Encoding,
+    embedding: Option<Embedding>,
+    classifier: Vote,
+    novelty_limit: f32,
+    known_blanks: Vec<usize>,
+});
 record!(struct Sketch for icc_validation::Sketch { sums: Vec<f32>, repeated: f32, checksum: u64 });
+record!(struct Background for crate::model::Background { cells: Points, weights: Vec<f32> });
