@@ -78,6 +78,14 @@ impl<'a> Data<'a> {
         )
     }
 
+    /// What its user should check, if it is a table that was [interpreted](Table::interpret).
+    pub fn warnings(&self) -> &[icc_table::Warning] {
+        match &self.features {
+            Features::Table(table) => table.roles().map_or(&[], |roles| &roles.warnings),
+            _ => &[],
+        }
+    }
+
     /// Numbers given row after row. NaN marks a missing cell.
     pub fn from_rows<T: Copy + Into<f64> + Sync>(values: &[T], columns: usize) -> Result<Self> {
         Ok(Self::from_table(Table::from_rows(values, columns)?))

@@ -20,13 +20,14 @@ use crate::{
     wording::TERMS,
 };
 
-/// Features, labels, and perhaps weights and groups.
+/// Features, labels, perhaps weights and groups, and whether the labels are declared to be classes.
 #[derive(FromPyObject)]
 pub struct Labelled<'py>(
     Features<'py>,
     Coded<'py>,
     Option<PyReadonlyArray1<'py, f64>>,
     Option<Coded<'py>>,
+    bool,
 );
 
 impl Labelled<'_> {
@@ -35,11 +36,28 @@ impl Labelled<'_> {
         let (features, labels): (_, Text) = (self.0.for_fitting()?, self.1.text()?);
         let (weights, label_type) = (optional_values(&self.2)?, self.1.value_type());
         let groups = self.3.as_ref().map(Coded::text).transpose()?;
+        let new = if self.4 {
+            Dataset::with_classes
+        } else {
+            Dataset::with_labels
+        };
         Ok(move || {
-            let table = features.table()?;
-            let dataset =
-                Dataset::with_labels(table, &labels, Some(label_type), weights)?.in_terms(TERMS);
-            groups.iter().try_fold(dataset, Dataset::with_groups)
+            let dataset = new(features.table()?, &labels, Some(label_type), weights)?;
+            (groups.iter()).try_fold(dataset.in_terms(TERMS), Dataset::with_groups)
+        })
+    }
+
+    /// The same by the columns and classes of a `model`.
+    fn dataset_for<'a>(
+        &'a self,
+        model: &'a Model,
+    ) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
+        let (classifier, rows, labels) = (model.classifier()?, self.0.rows()?, self.1.text()?);
+        let weights = optional_values(&self.2)?;
+        let groups = self.3.as_ref().map(Coded::text).transpose()?;
+        Ok(move || {
+            let dataset = Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)?;
+            (groups.iter()).try_fold(dataset.in_terms(TERMS), Dataset::with_groups)
         })
     }
 }
@@ -140,12 +158,9 @@ pub fn evaluate_model(
     data: Labelled<'_>,
     n_jobs: Option<isize>,
 ) -> PyResult<(String, String)> {
-    let (classifier, rows, labels) = (model.classifier()?, data.0.rows()?, data.1.text()?);
-    let weights = optional_values(&data.2)?;
-    let groups = data.3.as_ref().map(Coded::text).transpose()?;
+    let (classifier, dataset) = (model.classifier()?, data.dataset_for(model)?);
     Threads::new(n_jobs)?.run(py, |_| {
-        let dataset = Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)?;
-        let dataset = (groups.iter()).try_fold(dataset.in_terms(TERMS), Dataset::with_groups)?;
+        let dataset = dataset()?;
         let evaluation = classifier.evaluate(&dataset)?;
         let page = icc_knn_report::evaluation(&evaluation, &dataset);
         Ok((page, json(&evaluation)))
@@ -161,7 +176,7 @@ pub fn training_report(
     settings: Settings<'_>,
 ) -> PyResult<String> {
     let summary: Option<TrainingSummary> = serde_json::from_str(summary).map_err(value_error)?;
-    let dataset = data.as_ref().map(Labelled::dataset).transpose()?;
+    let dataset = data.as_ref().map(|it| it.dataset_for(model)).transpose()?;
     let model = model.classifier()?;
     settings.threads()?.run(py, |_| {
         let dataset = dataset.map(|dataset| dataset()).transpose()?;

@@ -2,7 +2,7 @@
 
 use icc::LEFT_OUT;
 use icc_knn::{
-    Method, Result, Saved,
+    Method, Result, Saved, Warnings,
     cluster::{ClusterModel, Clusterer, Criterion, Data, Finding},
     remote::ColumnTotals,
 };
@@ -16,6 +16,7 @@ use crate::{
     remote::{Callback, unpack},
     settings::Settings,
     threads::Threads,
+    wording::TERMS,
 };
 
 /// Features, and perhaps weights and known classes.
@@ -130,11 +131,12 @@ pub fn sweep(
 ) -> PyResult<(Fitted, (String, String))> {
     let (data, clusterer) = (data.data()?, clusterer(&settings)?);
     settings.threads()?.run(py, |monitor| {
-        let analysis = clusterer.monitor(monitor).analyse(&data()?)?;
+        let data = data()?;
+        let analysis = clusterer.monitor(monitor).analyse(&data)?;
         let page = icc_knn_report::clustering(&analysis, "the table");
-        let findings = analysis.summary.findings.iter().map(Finding::to_string);
+        let findings = warnings(&data, analysis.summary.findings.clone());
         let model = Model::new(Saved::Clustering(analysis.model));
-        Ok(((model, findings.collect()), (page, json(&analysis.summary))))
+        Ok(((model, findings), (page, json(&analysis.summary))))
     })
 }
 
@@ -168,6 +170,15 @@ fn fitted(
 ) -> Result<Fitted> {
     let mut findings = clusterer.findings(&model, data)?;
     findings.retain(|finding| !(runs_all && matches!(finding, Finding::NotConverged { .. })));
-    let findings = findings.iter().map(Finding::to_string).collect();
-    Ok((Model::new(Saved::Clustering(model)), findings))
+    Ok((
+        Model::new(Saved::Clustering(model)),
+        warnings(data, findings),
+    ))
+}
+
+fn warnings(data: &Data<'_>, findings: Vec<Finding>) -> Vec<String> {
+    let mut warnings = Warnings::new(TERMS);
+    warnings.extend(data.warnings().iter().cloned());
+    warnings.extend(findings);
+    warnings.worded()
 }

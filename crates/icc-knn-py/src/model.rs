@@ -84,6 +84,11 @@ impl Model {
         self.saved.inputs()
     }
 
+    /// Every column of the table that it was fitted to.
+    fn columns(&self) -> &[String] {
+        &self.saved.schema().names
+    }
+
     /// The place of each feature among the columns of a frame.
     fn places(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
         let columns = names.into_iter().map(|name| Column::numbers(name, []));

@@ -113,10 +113,12 @@ def test_partitions_of_one_class_each_do_as_well(spread_shops):
 
 
 def test_held_out_rows_are_not_learnt_from(client):
-    """Labels are noise, and every row has a category to itself by which it could be recalled."""
+    """Labels are noise, and a row has nearly a category to itself by which it could be recalled."""
     random = np.random.default_rng(0)
-    X = pd.DataFrame({"postcode": np.arange(12_000), "x": random.normal(size=12_000)})
+    postcodes = np.where(np.arange(12_000) % 5, np.arange(12_000), 0)
+    X = pd.DataFrame({"postcode": postcodes, "x": random.normal(size=12_000)})
     summary = fit_shops(X, random.integers(2, size=12_000)).summary_
+    assert summary["categorical"] == ["postcode"]
     assert summary["all_rows"]["log_loss"] > 0.68
 
 

@@ -52,7 +52,9 @@ pub use output::{CellType, Cells, CsvLine, Output, TableWriter, terminal_safe, w
 pub use passes::Batches;
 pub use pipe::Pipe;
 pub use reader::Reader;
-pub use roles::{LabelChoice, LeftOut, Reason, RoleOptions, Roles, Warning, label_warnings};
+pub use roles::{
+    LabelChoice, LeftOut, Reason, RoleOptions, Roles, Warning, check_labels, label_warnings,
+};
 pub use schema::{Field, Kind, Schema};
 pub use sparse::{SparseMatrix, SparseNumbers};
 pub use table::{Column, Table, Values};

@@ -25,6 +25,8 @@ class Estimator(BaseEstimator):
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     _model: _core.Model
+    # The columns of fitting, if they are more than the inputs of the model.
+    _columns: list[str] | None = None
     _takes_sparse = False
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -43,11 +45,15 @@ class Estimator(BaseEstimator):
     def _adopt(self, model: _core.Model, names: list[str] | None) -> None:
         """Becomes fitted. `names` are the columns' own, if they had any."""
         self._model = model
-        self.n_features_in_ = len(model.inputs())
+        self.n_features_in_ = len(self._given())
         if names:
             self.feature_names_in_ = np.array(names, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
+
+    def _given(self) -> list[str]:
+        """The columns that rows have, in order, of which the model may have left some out."""
+        return self._columns or self._model.inputs()
 
     def _fitted(self) -> _core.Model:
         if not hasattr(self, "_model"):
@@ -62,7 +68,7 @@ class Estimator(BaseEstimator):
         elif records := _inputs.records(X):
             return _inputs.of_records(records, self._model.features())
         elif isinstance(X := _frames.opened(X), _frames.Frame) and X.names and has_names:
-            return _inputs.of_frame(X, self._model.features(), self._model.inputs())
+            return _inputs.of_frame(X, self._model.features(), self._given())
         else:
             rows = _inputs.features(X, self._takes_sparse)
         if _inputs.width(rows) != self.n_features_in_:
@@ -73,9 +79,9 @@ class Estimator(BaseEstimator):
         if has_names:
             message = "X does not have valid feature names, so its columns are taken in the order "
             warnings.warn(message + "of feature_names_in_", stacklevel=3)
-        if isinstance(rows, np.ndarray | Sparse):
+        if isinstance(rows, np.ndarray | Sparse) and not self._columns:
             return rows
-        return _inputs.renamed(rows, self._model.inputs())
+        return _inputs.renamed(rows, self._given())
 
     def _feature_places(self, X: Any) -> tuple[list[int], int]:
         """The place of each feature among the columns of `X` as `_rows` matches them, and their
@@ -84,7 +90,7 @@ class Estimator(BaseEstimator):
             names = list(_inputs.keys_of(records))
         else:
             own = _inputs.column_names(X) if hasattr(self, "feature_names_in_") else None
-            names = own or self._model.inputs()
+            names = own or self._given()
         place = {name: at for at, name in enumerate(names)}
         if place.keys() >= set(needed := self._model.features()):
             return [place[name] for name in needed], len(names)
@@ -93,7 +99,7 @@ class Estimator(BaseEstimator):
     def _per_input(self, per_feature: list[Any], absent: Any) -> list[Any]:
         """Spreads values for the columns that the model uses over all that it was given."""
         known = dict(zip(self._model.features(), per_feature, strict=True))
-        return [known.get(name, absent) for name in self._model.inputs()]
+        return [known.get(name, absent) for name in self._given()]
 
     def _centres(self) -> NDArray[Any]:
         """Prototypes or centres in the user's units; an object array if there are categories."""

@@ -38,7 +38,7 @@ class Classifier(ClassifierMixin, Estimator):
         """Reasons to doubt each row's answer, as a record array of truth values.
 
         `ambiguous` is a close call between classes, `unfamiliar` a row unlike the training rows,
-        and `incomplete` a row with a missing cell or a new category.
+        and `incomplete` a row with a new category, or with a blank where training had hardly any.
         """
         return self._fitted().flags(self._rows(X), self.n_jobs).view(_FLAGS)
 
@@ -82,8 +82,8 @@ class Classifier(ClassifierMixin, Estimator):
         Nothing is fitted. Rows of a class that the model does not know count as wrong. Rows with
         the same value in `groups` are not taken for independent in the intervals.
         """
-        model, weights = self._fitted(), _inputs.weights(sample_weight, np.float64)
-        data = self._rows(X), _labels.encode(y)[1], weights, _labels.optional_groups(groups)
+        model = self._fitted()
+        _, data = _inputs.labelled(self._rows(X), y, sample_weight, groups)
         return evaluation_report(*_core.evaluate_model(model, data, self.n_jobs))
 
     @property

@@ -125,6 +125,7 @@ class Clusterer(TransformerMixin, ClusterMixin, Estimator):
 
     def _finish(self, fitted: _core._Fitted, names: list[str] | None) -> None:
         model, findings = fitted
+        self._columns = model.columns() if model.columns() != model.inputs() else None
         self._adopt(model, names)
         for finding in findings:
             warnings.warn(finding, ConvergenceWarning, stacklevel=3)

@@ -18,7 +18,6 @@ from . import _core, _frames, _inputs, _labels
 from ._base_classifier import Classifier, evaluation_report
 from ._base_clusterer import distance_names
 from ._report import Report
-from ._sparse import Sparse
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -170,10 +169,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         """A page about the model. Given labelled rows, its map shows a sample of them."""
         model, data = self._fitted(), None
         if X is not None:
-            rows = self._rows(X)
-            if isinstance(rows, np.ndarray | Sparse):
-                rows = _inputs.renamed(rows, model.inputs())
-            data = rows, _labels.encode(y)[1], None, None
+            _, data = _inputs.labelled(self._rows(X), y)
         settings = {"n_jobs": self.n_jobs}
         page = _core.training_report(model, json.dumps(self.summary_), data, settings)
         return Report(page, self.summary_ or self.inspect())
@@ -182,13 +178,7 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any = None
     ) -> Self:
         X = _frames.opened(X)
-        rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
-        data = (
-            rows,
-            coded,
-            _inputs.weights(sample_weight, np.float64),
-            _labels.optional_groups(groups),
-        )
+        classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y, sample_weight, groups)
         model, summary = _core.train(data, self._training_settings(classes), others)
         self._adopt_classifier(model, _inputs.column_names(X), classes)
         self.summary_ = json.loads(summary)
@@ -265,8 +255,8 @@ class FuzzyKNeighborsClassifier(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows of an array or a frame."""
         X = _frames.opened(X)
-        rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
-        model = _core.keep_all_rows((rows, coded, None, None), self._settings())
+        classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y)
+        model = _core.keep_all_rows(data, self._settings())
         self._adopt_classifier(model, _inputs.column_names(X), classes)
         return self
 
@@ -296,10 +286,9 @@ def evaluate(
             "fitted one; to judge that model itself, call its method evaluate(X, y)",
             stacklevel=2,
         )
-    rows, (classes, coded) = _inputs.features(X, sparse=True), _labels.encode(y)
+    classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y, sample_weight, groups)
     settings = classifier._training_settings(classes)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
-    data = rows, coded, _inputs.weights(sample_weight, np.float64), _labels.optional_groups(groups)
     return evaluation_report(*_core.evaluate(data, settings))
 
 

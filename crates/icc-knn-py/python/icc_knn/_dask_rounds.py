@@ -136,9 +136,7 @@ def _new_categories(layout: bytes, pair: _Pair) -> list[tuple[int, str]]:
     return _core.new_categories(layout, _inputs.features(pair[0]))
 
 
-def _records(
-    recorder: bytes, pair: _Pair, held_out: NDArray[np.intp]
-) -> NDArray[np.float32]:
+def _records(recorder: bytes, pair: _Pair, held_out: NDArray[np.intp]) -> NDArray[np.float32]:
     rows, labels = pair
     codes, names, kind = _labels.encode(labels)[1]
     codes[held_out] = -1

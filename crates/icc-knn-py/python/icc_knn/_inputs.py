@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
-from . import _columns, _frames, _sparse
+from . import _columns, _frames, _labels, _sparse
 from ._arrays import floats, is_matrix_of_floats, packed
 
 # A matrix, a matrix and its columns' names, each column's name, kind and cells, or sparse rows.
@@ -21,6 +21,10 @@ Features: TypeAlias = (
     | list[tuple[str, str, _columns.Cells]]
     | _sparse.Sparse
 )
+# Rows, labels, weights, groups, and whether the labels are declared to be classes.
+Labelled: TypeAlias = tuple[
+    Features, _labels.Coded, NDArray[np.float64] | None, _labels.Coded | None, bool
+]
 RandomState: TypeAlias = int | np.random.RandomState | None
 Float = TypeVar("Float", np.float32, np.float64)
 
@@ -143,6 +147,15 @@ def weights(sample_weight: Any, dtype: type[Float]) -> NDArray[Float] | None:
     if not array.any():
         raise ValueError("all sample weights are zero; give at least one row a weight above 0")
     return packed(array, dtype)
+
+
+def labelled(
+    rows: Features, y: Any, sample_weight: Any = None, groups: Any = None
+) -> tuple[NDArray[Any], Labelled]:
+    """The sorted classes, and the rows with all that belongs to them."""
+    classes, coded = _labels.encode(y)
+    row_weights, row_groups = weights(sample_weight, np.float64), _labels.optional_groups(groups)
+    return classes, (rows, coded, row_weights, row_groups, _labels.is_categorical(y))
 
 
 def memberships(partition: Any) -> NDArray[np.float32]:

@@ -32,6 +32,12 @@ def encode(y: Any) -> tuple[NDArray[Any], Coded]:
     return encoder.classes_, (codes, names(encoder.classes_), encoder.classes_.dtype.kind)
 
 
+def is_categorical(y: Any) -> bool:
+    """Whether labels have a categorical type, in pandas, Polars or Arrow."""
+    kind = str(getattr(y, "dtype", getattr(y, "type", "")))
+    return kind.lower().startswith(("categor", "enum", "dictionary"))
+
+
 def encode_groups(labels: Any, *, noise: bool = False) -> Coded:
     """Clusters or known classes. `None` and NaN are in no group, nor is −1 if it means `noise`."""
     labels = column_or_1d(labels)

@@ -80,7 +80,7 @@ class ClusterSweep(TransformerMixin, ClusterMixin, BaseEstimator):
         X = _frames.opened(X)
         rows, overrides = _inputs.features(X), self.get_params(deep=False)
         (model, findings), report = best._analyse(rows, sample_weight, truth, **overrides)
-        best._adopt(model, _inputs.column_names(X))
+        best._finish((model, []), _inputs.column_names(X))
         best.n_clusters = report.summary["clusters"]
         best.labels_ = model.labels(rows, best.n_jobs)
 

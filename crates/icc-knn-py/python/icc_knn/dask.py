@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
-from . import _classifiers, _clusterers, _core, _inputs
+from . import _classifiers, _clusterers, _core, _inputs, _labels
 from ._arrays import floats, packed
 
 try:
@@ -121,6 +121,10 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
         """Trains on `X` and `y`, gathering a sample of about `max_rows` rows."""
         partitions = Partitions(X if is_frame(X) else whole_rows(X), y)
         rows, labels, weights = partitions.sample(max_rows, self._settings()["random_state"])
+        if _labels.is_categorical(y):
+            import pandas as pd
+
+            labels = pd.Categorical(labels)
         self._train(rows, labels, weights, None if weights is None else partitions)
         self.bytes_per_round_ = partitions.bytes_per_round
         return self

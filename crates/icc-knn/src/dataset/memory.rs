@@ -3,20 +3,20 @@
 use std::{collections::HashSet, fmt::Display};
 
 use icc_kernels::Setting;
-use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType};
+use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType, check_labels};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir};
 use crate::{Error, Model, Result};
 
 impl Dataset {
-    /// Takes every column of `features` as a feature, with one label and perhaps one weight per
-    /// row. An empty label is a missing one. Text is categories, unless the table was
-    /// [interpreted](Table::interpret).
+    /// Takes the columns of `features`, with one label and perhaps one weight per row. An empty
+    /// label is a missing one. Text is categories, unless the table was
+    /// [interpreted](Table::interpret). Identifiers and free text are left out, as from a file.
     ///
     /// # Errors
-    /// If the lengths differ, two columns share a name, a weight is negative or not finite, or
-    /// there are fewer than two classes.
+    /// If the lengths differ, two columns share a name, a weight is negative or not finite, there
+    /// are fewer than two classes, or the labels look continuous or name rows.
     pub fn new(
         features: Table,
         labels: impl IntoIterator<Item: Display>,
@@ -40,8 +40,22 @@ impl Dataset {
         label_type: Option<ValueType>,
         weights: Option<&[f64]>,
     ) -> Result<Self> {
-        let (rows, columns) = (features.rows(), features.columns().len());
-        if columns == 0 {
+        check_labels(labels)?;
+        Self::with_classes(features, labels, label_type, weights)
+    }
+
+    /// The same for labels that are classes, whatever they look like.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), apart from that look.
+    pub fn with_classes(
+        features: Table,
+        labels: &Text,
+        label_type: Option<ValueType>,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        let rows = features.rows();
+        if features.columns().is_empty() {
             return Err(icc_encoding::Error::NoFeatures.into());
         }
         require_one_per_row(rows, labels, weights)?;
@@ -55,19 +69,20 @@ impl Dataset {
         }
 
         let features = features.interpret_as_categories()?;
+        let roles = features.roles().expect("it was interpreted").clone();
+        let (columns, inputs) = (features.columns().len(), roles.schema.names.clone());
         let schema = Schema {
             label_type,
-            ..Schema::of(&features)
+            ..roles.schema
         };
-        let remarks = features
-            .roles()
-            .map(|roles| (roles.notes.clone(), roles.warnings.clone()));
         let mut reservoir = Reservoir::new(usize::MAX, 0);
         reservoir.add(features, columns, labels, weights)?;
         let mut dataset = reservoir.into_dataset(schema, "the table")?;
-        let (notes, warnings) = remarks.unwrap_or_default();
-        dataset.summary.notes = notes;
-        dataset.summary.warnings.extend(warnings);
+        (dataset.inputs, dataset.summary.notes) = (inputs, roles.notes);
+        dataset.summary.warnings.extend(roles.warnings);
+        for column in roles.left_out {
+            dataset.summary.leave_out(&column.name, column.reason);
+        }
         dataset.fit_for_training()
     }
 

@@ -9,7 +9,7 @@ mod whole_file;
 
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
-use icc_table::{Column, Reason, Schema, Table, Text, Values};
+use icc_table::{Column, Reason, Schema, Table, Text, Values, label_warnings};
 use rayon::prelude::*;
 
 pub(crate) use self::memory::row_after_row;
@@ -154,7 +154,8 @@ impl Dataset {
         totals
     }
 
-    /// Refuses rows that cannot be learnt from, and drops the columns that cannot help.
+    /// Refuses rows that cannot be learnt from, drops the columns that cannot help, and warns of
+    /// what would mislead.
     fn fit_for_training(mut self) -> Result<Self> {
         if let [only] = self.classes() {
             return Err(Error::OneClass {
@@ -170,6 +171,11 @@ impl Dataset {
         }
         self.summary.describe(&self.features);
         self.summary.warn_of_rare_classes();
+        let mut labels = Column::text(&self.summary.label, self.classes());
+        let classes = self.labels.iter().map(|&class| class as usize);
+        labels.values = labels.values.select(&Vec::from_iter(classes));
+        let warnings = label_warnings(&self.features, &labels);
+        self.summary.warnings.extend(warnings);
         Ok(self)
     }
 

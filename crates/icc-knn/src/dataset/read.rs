@@ -4,8 +4,7 @@ use std::{collections::HashSet, path::Path, sync::Arc};
 
 use icc_kernels::{Monitor, Setting};
 use icc_table::{
-    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table,
-    label_warnings, limits,
+    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, limits,
 };
 
 use super::{Dataset, gather::Reservoir, whole_file::WholeFile};
@@ -116,11 +115,6 @@ impl Dataset {
         dataset.summary.notes.extend(roles.notes);
 
         let mut dataset = dataset.fit_for_training()?;
-        let mut labels = Column::text(&dataset.summary.label, dataset.classes());
-        let classes = dataset.labels.iter().map(|&class| class as usize);
-        labels.values = labels.values.select(&Vec::from_iter(classes));
-        let warnings = label_warnings(&dataset.features, &labels);
-        dataset.summary.warnings.extend(warnings);
         if dataset.summary.sampled_rows.is_some() {
             let total: f64 = (0..dataset.rows()).map(|row| dataset.weight(row)).sum();
             let weight = options.weight.as_ref();

@@ -171,7 +171,8 @@ impl Model {
     }
 
     /// The columns of a row for [`predict_rows`](Self::predict_rows): the features, and in their
-    /// old places the columns that were left out only for being constant.
+    /// old places the columns that were left out only for being constant, or any that were left out
+    /// of a table in memory.
     pub fn inputs(&self) -> &[String] {
         &self.parts.inputs
     }

@@ -35,6 +35,17 @@ pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bo
     }
 }
 
+/// Whether a column of numbers with this name could be [one](is_identifier).
+pub(super) fn may_be_identifier(name: &str, is_first: bool) -> bool {
+    let says = [
+        says_identifier,
+        says_pandas_index,
+        says_row_number,
+        says_serial_number,
+    ];
+    is_first || says.iter().any(|says| says(name))
+}
+
 /// Whether text repeats too seldom to learn from.
 pub(super) fn is_free_text(profile: &Profile) -> bool {
     let is_varied = profile.distinct() > FEW_VALUES && profile.distinct() * 2 > profile.filled;

@@ -1,22 +1,23 @@
 //! Reads the text of a table in memory, such as a data frame, by the rules for a file.
 
-use super::{Roles, profile::Profile};
+use super::{LeftOut, Reason, Roles, Warning, identifier, no_features, profile::Profile};
 use crate::{
-    Kind, Result, Schema, Table,
+    Field, Kind, Result, Schema, Table,
     cells::{Markers, Spelling},
     conform::read_fields,
+    formats::memory,
 };
 
 impl Table {
-    /// Takes every column as a feature, and reads its text as a file's would be: as numbers,
-    /// amounts, times, dates, tick boxes or categories.
+    /// Reads its text as a file's would be: as numbers, amounts, times, dates, tick boxes or
+    /// categories. As in a file, identifiers and free text are left out, here with a warning.
     ///
     /// `declared` has the kind of each column for which the source states one. Numbers stay as they
     /// are, and count days if they are declared to be dates. The table remembers the
     /// [outcome](Self::roles), so that a model that is fitted to it reads new rows alike.
     ///
     /// # Errors
-    /// If a cell does not fit the rest of its column.
+    /// If a cell does not fit the rest of its column, or no column is left.
     pub fn interpret(self, declared: &[Option<Kind>]) -> Result<Self> {
         let mut roles = Roles::of(Schema::of(&self));
         let declared = |column: usize| self.declared(column).or_else(|| *declared.get(column)?);
@@ -24,23 +25,55 @@ impl Table {
         let open = columns.filter_map(|(at, column)| declared(at).is_none().then_some(column));
         let spelling = Spelling::of_columns(open, None);
         let markers = Markers::new(&spelling);
-        for (field, column) in roles.schema.features.iter_mut().zip(self.columns()) {
-            let kind = match (column.values.as_text(), declared(field.index)) {
-                (None, Some(Kind::Date)) => Some(Kind::Date),
-                (None, _) => continue,
-                (Some(_), kind) => kind,
+        let (fields, is_alone) = (
+            std::mem::take(&mut roles.schema.features),
+            self.columns().len() == 1,
+        );
+        for (field, column) in fields.into_iter().zip(self.columns()) {
+            // The first column of a bare matrix is a measurement like the others.
+            let is_first = field.index == 0 && field.name != "column_1";
+            let may_name_rows = || {
+                column.values.as_numbers().is_some()
+                    && identifier::may_be_identifier(&field.name, is_first)
             };
+            let (is_text, kind) = (column.values.as_text().is_some(), declared(field.index));
+            let is_number = !is_text && kind != Some(Kind::Date);
+            if is_number && !may_name_rows() {
+                roles.schema.features.push(field);
+                continue;
+            }
+            let kind = if is_number { Some(Kind::Number) } else { kind };
             let mut profile = Profile::new(kind, false, &spelling);
             profile.add(&column.values, &markers, None);
-            *field = profile.field(field.clone());
+            if let Some(reason) = objection(&field, is_first, is_alone, &profile) {
+                roles.left_out.push(LeftOut {
+                    name: field.name,
+                    reason,
+                });
+                continue;
+            }
+            let field = if is_number {
+                field
+            } else {
+                profile.field(field)
+            };
             roles.notes.extend(profile.notes(&field.name));
             roles.warnings.extend(profile.warning(&field.name));
+            roles.schema.features.push(field);
+        }
+        if !roles.left_out.is_empty() {
+            if roles.schema.features.is_empty() {
+                return Err(no_features(memory::NAME, &roles.left_out));
+            }
+            roles
+                .warnings
+                .push(Warning::LeftOut(roles.left_out.clone()));
         }
         let has_text = self
             .columns()
             .iter()
             .any(|column| column.values.as_text().is_some());
-        let table = match has_text {
+        let table = match has_text || !roles.left_out.is_empty() {
             true => read_fields(&self, &roles.schema.features, &spelling)?,
             false => self,
         };
@@ -58,5 +91,17 @@ impl Table {
         }
         let kinds = vec![Some(Kind::Category); self.columns().len()];
         self.interpret(&kinds)
+    }
+}
+
+fn objection(field: &Field, is_first: bool, is_alone: bool, profile: &Profile) -> Option<Reason> {
+    // A categorical type keeps a column whose values repeat at all, as naming it does for a file.
+    let is_wanted = profile.kind() == Kind::Nominal && !profile.is_all_distinct();
+    if is_wanted {
+        None
+    } else if !is_alone && identifier::is_identifier(&field.name, is_first, profile) {
+        Some(Reason::Identifier)
+    } else {
+        identifier::is_free_text(profile).then_some(Reason::FreeText)
     }
 }

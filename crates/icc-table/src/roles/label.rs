@@ -8,8 +8,9 @@ use super::{
 use crate::{
     Error, Kind, Message, Notation, Reader,
     Remedy::{Categorical, Edit, NameLabel},
-    Result,
-    error::quoted,
+    Result, Spelling, Text, Values,
+    cells::Markers,
+    formats::memory,
     limits,
 };
 
@@ -51,14 +52,23 @@ pub(super) fn choose(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Resu
     }
 }
 
-/// `insisted` is whether the user called the column categorical.
-pub(super) fn check(
-    reader: &Reader,
-    column: usize,
-    profile: &Profile,
-    insisted: bool,
-) -> Result<()> {
-    let name = quoted(&reader.column_names()[column]);
+/// Refuses labels in memory that hold no classes, as those of a file would be.
+///
+/// # Errors
+/// If they look continuous, or name rows.
+pub fn check_labels(labels: &Text) -> Result<()> {
+    let spelling = Spelling::default();
+    let mut profile = Profile::new(None, true, &spelling);
+    profile.add(
+        &Values::Text(labels.clone()),
+        &Markers::new(&spelling),
+        None,
+    );
+    check(memory::NAME, "the label", &profile, false)
+}
+
+/// `insisted` is whether the user called the `label` categorical.
+pub(super) fn check(source: &str, label: &str, profile: &Profile, insisted: bool) -> Result<()> {
     let (distinct, rows) = (profile.distinct(), profile.filled);
     let (problem, remedies): (_, &[_]) = if rows == 0 {
         ("has no values".to_owned(), &[NameLabel])
@@ -88,6 +98,6 @@ pub(super) fn check(
     } else {
         return Ok(());
     };
-    let problem = Message::new(format!("the label {name} {problem}"), remedies);
-    Err(Error::content(reader.name(), problem))
+    let problem = Message::new(format!("{label} {problem}"), remedies);
+    Err(Error::content(source, problem))
 }

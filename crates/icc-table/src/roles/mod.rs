@@ -13,6 +13,7 @@ mod years;
 use std::fmt;
 
 pub(crate) use identifier::says_identifier;
+pub use label::check_labels;
 use plan::{Plan, Status};
 use profile::Profile;
 pub(crate) use scan::Scan;
@@ -205,7 +206,13 @@ fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
     }
     let label = plan.needed_label().map(|label| label.index);
     if let Some(label) = label {
-        label::check(reader, label, &profiles[label], plan.categorical[label])?;
+        let name = format!("the label {}", quoted(&header.names[label]));
+        label::check(
+            reader.name(),
+            &name,
+            &profiles[label],
+            plan.categorical[label],
+        )?;
     }
 
     let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
@@ -239,7 +246,7 @@ fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
         notes.push("later rows show that the decimal mark is a comma".to_owned());
     }
     if features.is_empty() {
-        return Err(no_features(reader, &left_out));
+        return Err(no_features(reader.name(), &left_out));
     }
     let schema = Schema {
         features,
@@ -258,7 +265,7 @@ fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
     })
 }
 
-fn no_features(reader: &Reader, left_out: &[LeftOut]) -> Error {
+fn no_features(source: &str, left_out: &[LeftOut]) -> Error {
     let mut reasons: Vec<Reason> = left_out.iter().map(|column| column.reason).collect();
     reasons.sort_by_key(|&reason| reason as u8);
     reasons.dedup();
@@ -274,5 +281,5 @@ fn no_features(reader: &Reader, left_out: &[LeftOut]) -> Error {
         ),
         why => format!("no column is left to learn from ({why})").into(),
     };
-    Error::content(reader.name(), problem)
+    Error::content(source, problem)
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
-    Column, Message, Remedy, SparseNumbers, Table, Text, Values,
+    Column, LeftOut, Message, Remedy, SparseNumbers, Table, Text, Values,
     cells::{is_missing_number, parse_number},
     error::{listed, quoted},
     names::fold,
@@ -23,6 +23,8 @@ pub enum Warning {
     MarkerAsClass(String),
     /// Two values of a column differ only in spelling.
     LookAlikes { column: String, values: [String; 2] },
+    /// These columns of a table in memory name rows or hold free text.
+    LeftOut(Vec<LeftOut>),
     /// So many new rows have a fault in one column, of which this is the first.
     Unreadable { rows: usize, first: Message },
     /// No line of JSON has these features of the model.
@@ -67,6 +69,15 @@ impl Warning {
                     listed(keys)
                 );
                 (text, Remedy::Edit("add them"))
+            }
+            Self::LeftOut(columns) => {
+                let own = |it: &LeftOut| format!("{} ({})", quoted(&it.name), it.reason);
+                let text = format!(
+                    "left out, as the values seldom repeat or only name the rows: {}; to silence \
+                     this for a column,",
+                    Vec::from_iter(columns.iter().map(own)).join(", ")
+                );
+                (text, Remedy::Ignore)
             }
             Self::MarkerAsClass(class) => {
                 let class = quoted(class);
