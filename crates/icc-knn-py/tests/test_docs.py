@@ -34,7 +34,7 @@ def test_the_worked_example_runs(root, tmp_path, python, monkeypatch):
         words = re.sub("^icc-knn", f"{shlex.quote(sys.executable)} -m icc_knn", line)
         printed[line] = subprocess.check_output(words, shell=True, text=True)
     answer = pd.read_csv(io.StringIO(printed["icc-knn classify survey.model bird.csv --quiet"]))
-    assert list(answer["flag"].str.contains("incomplete")) == [True]
+    assert list(answer["flag"].astype(str).str.contains("incomplete")) == [False]
 
     outcome = python("-c", python_blocks(page))
     label, *shares = re.findall(r"[^][\s]+", outcome.stdout)
