@@ -110,12 +110,13 @@ pub fn train(
     })
 }
 
+/// The model and its warnings.
 #[pyfunction]
 pub fn keep_all_rows(
     py: Python<'_>,
     data: Labelled<'_>,
     settings: Settings<'_>,
-) -> PyResult<Model> {
+) -> PyResult<(Model, Vec<String>)> {
     let dataset = data.dataset()?;
     let (k, m) = (
         settings.or_default("n_neighbors")?,
@@ -123,8 +124,12 @@ pub fn keep_all_rows(
     );
     let scaling = settings.named("scale")?.unwrap_or(Scaling::Standard);
     settings.threads()?.run(py, |_| {
-        let model = icc_knn::Model::of_all_rows(&dataset()?, k, m, scaling)?;
-        Ok(Model::new(Saved::Classifier(model)))
+        let dataset = dataset()?;
+        let model = icc_knn::Model::of_all_rows(&dataset, k, m, scaling)?;
+        Ok((
+            Model::new(Saved::Classifier(model)),
+            dataset.summary().warnings.worded(),
+        ))
     })
 }
 

@@ -4,6 +4,7 @@ use std::io;
 
 use icc_kernels::{Interrupted, Points};
 use icc_knn::{Error, FileFault};
+use icc_table::Terms;
 use numpy::{
     Element, IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray, PyReadonlyArray2,
     ndarray::Dimension, prelude::*,
@@ -11,12 +12,16 @@ use numpy::{
 use pyo3::{exceptions::PyValueError, prelude::*};
 use serde::Serialize;
 
-use crate::wording::describe;
+use crate::wording::{describe, terms_of_a_model};
 
 /// `OSError` for failed I/O, a callback's own exception, and otherwise `ValueError`.
 pub fn exception(error: impl Into<Error>) -> PyErr {
-    let error = error.into();
-    let message = describe(&error);
+    exception_in(error.into(), terms_of_a_model())
+}
+
+/// The same with the remedies that these `terms` have.
+pub fn exception_in(error: Error, terms: Terms) -> PyErr {
+    let message = describe(&error, terms);
     match error {
         Error::Table(icc_table::Error::Io { cause, .. })
         | Error::ModelFile {

@@ -56,7 +56,7 @@ impl<'py> Settings<'py> {
     }
 
     pub fn threads(&self) -> PyResult<Threads> {
-        Threads::new(self.get("n_jobs")?)
+        Ok(Threads::new(self.get("n_jobs")?)?.fitting())
     }
 }
 

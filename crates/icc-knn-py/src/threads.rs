@@ -18,7 +18,10 @@ use icc_knn::Monitor;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::convert::{exception, value_error};
+use crate::{
+    convert::{exception_in, value_error},
+    wording::{TERMS, terms_of_a_model},
+};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 const MOST_THREADS: isize = 1024;
@@ -38,17 +41,29 @@ static DEFAULT_THREADS: LazyLock<usize> = LazyLock::new(|| {
 static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy)]
-pub struct Threads(usize);
+pub struct Threads {
+    count: usize,
+    /// Whether the work makes a model, for which the user can still choose the columns.
+    fits: bool,
+}
 
 impl Threads {
-    pub const ONE: Self = Self(1);
+    pub const ONE: Self = Self::of(1);
+
+    const fn of(count: usize) -> Self {
+        Self { count, fits: false }
+    }
+
+    pub fn fitting(self) -> Self {
+        Self { fits: true, ..self }
+    }
 
     /// As in scikit-learn, −1 is all cores and −2 all but one.
     pub fn new(n_jobs: Option<isize>) -> PyResult<Self> {
         match n_jobs {
-            None => Ok(Self(*DEFAULT_THREADS)),
-            Some(jobs @ ..=-1) => Ok(Self((*CORES + 1).saturating_add_signed(jobs).max(1))),
-            Some(jobs @ 1..=MOST_THREADS) => Ok(Self(jobs.unsigned_abs())),
+            None => Ok(Self::of(*DEFAULT_THREADS)),
+            Some(jobs @ ..=-1) => Ok(Self::of((*CORES + 1).saturating_add_signed(jobs).max(1))),
+            Some(jobs @ 1..=MOST_THREADS) => Ok(Self::of(jobs.unsigned_abs())),
             Some(jobs) => Err(value_error(format_args!(
                 "n_jobs is {jobs}, but must be None, negative, or from 1 to {MOST_THREADS}"
             ))),
@@ -86,17 +101,18 @@ impl Threads {
         });
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         idle.push((process::id(), pool));
-        outcome?.expect("the work has ended").map_err(exception)
+        let terms = if self.fits { TERMS } else { terms_of_a_model() };
+        (outcome?.expect("the work has ended")).map_err(|error| exception_in(error, terms))
     }
 
     fn take_pool(self) -> PyResult<ThreadPool> {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let suits = |(owner, pool): &(u32, ThreadPool)| {
-            *owner == process::id() && pool.current_num_threads() == self.0
+            *owner == process::id() && pool.current_num_threads() == self.count
         };
         match idle.iter().position(suits) {
             Some(place) => Ok(idle.swap_remove(place).1),
-            None => (ThreadPoolBuilder::new().num_threads(self.0).build())
+            None => (ThreadPoolBuilder::new().num_threads(self.count).build())
                 .map_err(|cause| PyRuntimeError::new_err(cause.to_string())),
         }
     }

@@ -5,14 +5,19 @@ use icc_table::{Remedy, Terms};
 
 pub const TERMS: Terms = Terms::new(as_python);
 
+/// A fitted model needs its columns as they were, so none can be dropped or given another type.
+pub fn terms_of_a_model() -> Terms {
+    TERMS.only(|remedy, _| !matches!(remedy, Remedy::Ignore | Remedy::Categorical))
+}
+
 /// The message of an error, which calls a bad setting by its parameter.
-pub fn describe(error: &Error) -> String {
+pub fn describe(error: &Error, terms: Terms) -> String {
     match error {
         Error::BadSetting(bad) => {
             parameter(bad.setting).map_or_else(|| bad.to_string(), |name| bad.calling_it(name))
         }
         Error::Classifier(fknn::Error::NoNeighbours) => "n_neighbors must be at least 1".to_owned(),
-        other => other.message().worded(TERMS),
+        other => other.message().worded(terms),
     }
 }
 

@@ -58,7 +58,7 @@ def test_the_remedy_for_a_bad_cell_names_no_option(column, cell):
     text.loc[19, column] = cell
     with pytest.raises(ValueError, match=re.escape(cell)) as raised:
         model.predict(text)
-    assert "--" not in str(raised.value)
+    assert not re.search("--|drop it|categorical type", str(raised.value))
 
 
 def test_warnings_name_no_option():

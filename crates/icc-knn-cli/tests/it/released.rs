@@ -84,7 +84,9 @@ fn format_2_clusterings_give_their_recorded_answers() {
 fn assert_holds(found: &Value, recorded: &Value) {
     match recorded {
         Value::Object(keys) => (keys.iter()).for_each(|(key, it)| assert_holds(&found[key], it)),
-        Value::Array(items) => (items.iter().zip(0..)).for_each(|(it, at)| assert_holds(&found[at], it)),
+        Value::Array(items) => {
+            (items.iter().zip(0..)).for_each(|(it, at)| assert_holds(&found[at], it))
+        }
         Value::Number(number) => {
             let ratio = (found.as_f64().unwrap() + 1e-9) / (number.as_f64().unwrap() + 1e-9);
             assert!((ratio - 1.0).abs() < 1e-6, "{found} is not {number}");

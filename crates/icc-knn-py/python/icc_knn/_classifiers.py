@@ -256,8 +256,10 @@ class FuzzyKNeighborsClassifier(Classifier):
         """Keeps the rows of an array or a frame."""
         X = _frames.opened(X)
         classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y)
-        model = _core.keep_all_rows(data, self._settings())
+        model, cautions = _core.keep_all_rows(data, self._settings())
         self._adopt_classifier(model, _inputs.column_names(X), classes)
+        for warning in cautions:
+            warnings.warn(warning, stacklevel=2)
         return self
 
 

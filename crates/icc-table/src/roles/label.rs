@@ -64,7 +64,10 @@ pub fn check_labels(labels: &Text) -> Result<()> {
         &Markers::new(&spelling),
         None,
     );
-    check(memory::NAME, "the label", &profile, false)
+    match profile.filled {
+        0 => Ok(()),
+        _ => check(memory::NAME, "the label", &profile, false),
+    }
 }
 
 /// `insisted` is whether the user called the `label` categorical.
