@@ -4,9 +4,9 @@ use std::{borrow::Cow, sync::Arc};
 
 use fcm_core::Clustering;
 use icc::{InvalidPartition, LEFT_OUT};
-use icc_encoding::{Code, Encoded, Encoding, Form, RunningFit, Scaling, Spool, for_each_batch};
+use icc_encoding::{Code, Encoded, Encoding, Form, RunningFit, Scaling};
 use icc_kernels::{Block, Monitor, Sample, Source, add_all, map_in_order, random_stream};
-use icc_table::{Reader, Table};
+use icc_table::{Reader, Spool, Table, for_each_batch};
 
 use crate::{
     ClusterError, ClusterModel, Data, InputSummary, Result,

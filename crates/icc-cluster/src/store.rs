@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use icc_encoding::Spool;
 use icc_kernels::{Block, Interrupted, Monitor, Points, Source};
+use icc_table::Spool;
 
 use crate::Result;
 

@@ -46,10 +46,4 @@ pub enum Error {
         "row {row}, column {column:?} holds infinity; use a finite number, or NaN for a missing one"
     )]
     Infinite { row: usize, column: String },
-    /// The temporary file of a [`Spool`](crate::Spool) failed.
-    #[error(
-        "cannot keep the rows of this large file in {}: {source}; set TMPDIR to a folder with more room",
-        std::env::temp_dir().display()
-    )]
-    Spool { source: std::io::Error },
 }

@@ -12,9 +12,7 @@ pub mod pca;
 mod running;
 mod shared_scale;
 mod sparse;
-mod spool;
 mod statistics;
-mod stream;
 
 use std::{fmt, ops::Range, str::FromStr};
 
@@ -30,8 +28,6 @@ pub use self::{
     error::Error,
     number::NumberCode,
     running::{ColumnTotals, RunningFit},
-    spool::Spool,
-    stream::{carried_fields, for_each_batch, for_each_batch_with_faults},
 };
 use self::{error::Result, statistics::Sample};
 

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 /// Overrides for the roles of columns.
 #[derive(clap::Args)]
@@ -47,11 +47,20 @@ pub fn parse_class_share(text: &str) -> Result<(String, f64), &'static str> {
 }
 
 /// A parser for a library's enum that shows its choices in help, errors and completions.
+pub fn named<T: Clone + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (impl Into<PossibleValue>, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices = choices.into_iter().map(|(name, it)| (name.into(), it));
+    let (names, values): (Vec<PossibleValue>, Vec<T>) = choices.unzip();
+    PossibleValuesParser::new(names.clone()).map(move |given| {
+        let at = names.iter().position(|name| name.matches(&given, true));
+        values[at.expect("a listed choice")].clone()
+    })
+}
+
+/// The same for choices that display as their names.
 pub fn one_of<T: Display + Clone + Send + Sync>(
     choices: &'static [T],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(T::to_string)).map(|name| {
-        let named = |choice: &&T| choice.to_string().eq_ignore_ascii_case(&name);
-        choices.iter().find(named).expect("a listed choice").clone()
-    })
+    named(choices.iter().map(|it| (it.to_string(), it.clone())))
 }

@@ -6,6 +6,7 @@ mod commands;
 mod failure;
 mod parts;
 mod print;
+mod reading;
 mod remedies;
 mod report;
 mod session;

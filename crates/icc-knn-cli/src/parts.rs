@@ -1,8 +1,8 @@
 //! Passing over a file in parts whose answers fit in memory.
 
 use anyhow::Result;
-use icc_knn::{Column, Monitor, Table, encoding::for_each_batch_with_faults, for_each_batch};
-use icc_table::{Field, Reader, Unreadable};
+use icc_knn::{Column, Monitor, Table};
+use icc_table::{Field, Reader, Unreadable, for_each_batch, for_each_batch_with_faults};
 
 /// Memberships and coordinates held at once. A batch of short rows is cut down to this.
 const VALUES_IN_FLIGHT: usize = 1 << 20;

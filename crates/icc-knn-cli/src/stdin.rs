@@ -3,14 +3,11 @@
 use std::{fs::File, io, path::Path, sync::Arc};
 
 use icc_knn::Saved;
-use icc_table::ReadOptions;
 
-/// The same options, with which `-` is standard input.
-pub fn attached(options: &ReadOptions) -> ReadOptions {
-    ReadOptions {
-        stdin: duplicate().ok().map(Arc::new),
-        ..options.clone()
-    }
+/// A second handle on it, unless it is closed.
+pub fn file() -> Option<Arc<File>> {
+    let handle = same_file::Handle::stdin().ok()?;
+    handle.as_file().try_clone().ok().map(Arc::new)
 }
 
 pub fn load_model(path: &Path) -> icc_knn::Result<Saved> {
@@ -18,8 +15,4 @@ pub fn load_model(path: &Path) -> icc_knn::Result<Saved> {
         true => Saved::read(&mut io::stdin(), Some(path)),
         false => Saved::load(path),
     }
-}
-
-fn duplicate() -> io::Result<File> {
-    same_file::Handle::stdin()?.as_file().try_clone()
 }

@@ -6,13 +6,12 @@ use icc_knn::{
     ClassWeight, DataOptions, DataSummary, Index, Method, Pca, Preset, Scaling, Trainer,
 };
 use icc_knn_words::data_facts;
-use icc_table::ReadOptions;
 
 use crate::{
     args::{ColumnArgs, one_of, parse_class_share, parse_counts},
     print::Summary,
+    reading::ReadArgs,
     session::Session,
-    stdin,
 };
 
 /// How a labelled file is read.
@@ -40,16 +39,13 @@ pub struct DataArgs {
     columns: ColumnArgs,
 
     #[command(flatten)]
-    read: ReadOptions,
+    read: ReadArgs,
 }
 
 impl DataArgs {
     pub fn options(self, session: &Session) -> DataOptions {
         DataOptions {
-            read: ReadOptions {
-                terms: session.terms,
-                ..stdin::attached(&self.read)
-            },
+            read: self.read.options(session.terms),
             label: self.label,
             features: self.columns.features,
             ignore: self.columns.ignore,

@@ -1,16 +1,20 @@
 //! Reading a table that has no label, as `cluster` and `score` both do.
 
+use std::path::Path;
+
 use anyhow::Result;
 use icc_knn::{
     Scaling, Warning, Warnings,
     cluster::{Data, InputSummary},
 };
-use icc_table::{Field, Kind, LabelChoice, LeftOut, ReadOptions, Reader, Reason, RoleOptions};
+use icc_table::{Field, Kind, LabelChoice, LeftOut, Reader, Reason, RoleOptions};
 use serde::Serialize;
 
 use crate::{
     args::ColumnArgs,
     print::{Summary, count, list},
+    reading::ReadArgs,
+    remedies,
     session::Session,
 };
 
@@ -37,7 +41,7 @@ pub struct InputArgs {
     pub columns: ColumnArgs,
 
     #[command(flatten)]
-    pub read: ReadOptions,
+    read: ReadArgs,
 }
 
 /// What was decided on the way in.
@@ -56,6 +60,10 @@ struct Json<'a, T> {
 }
 
 impl InputArgs {
+    pub fn open(&self, path: &Path) -> Result<Reader> {
+        Ok(Reader::open(path, &self.read.options(remedies::ALL))?)
+    }
+
     /// `reserved` names further columns that are not features.
     pub fn load<'a>(
         &self,
@@ -86,7 +94,7 @@ impl InputArgs {
             reader.name(),
             [reader.notes(), &roles.notes].concat().join("; ")
         );
-        let mut warnings = Warnings::new(self.read.terms);
+        let mut warnings = Warnings::new(remedies::ALL);
         warnings.extend(roles.warnings);
         Ok((
             data,

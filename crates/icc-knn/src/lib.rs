@@ -60,8 +60,6 @@ pub use fknn::{
 pub use icc::{Index, UnknownIndex};
 pub use icc_cluster as cluster;
 pub use icc_encoding as encoding;
-#[doc(hidden)]
-pub use icc_encoding::{carried_fields, for_each_batch};
 pub use icc_format::{FORMAT_VERSION, FileFault};
 pub use icc_kernels::{BadSetting, Block, Interrupted, Monitor, Points, Progress, Setting};
 pub use icc_table as table;

@@ -60,6 +60,8 @@ pub enum Error {
     },
     /// Columns in memory do not form a table.
     Shape(String),
+    /// The temporary file of a [`Spool`](crate::Spool) failed.
+    Spool(io::Error),
 }
 
 impl Error {
@@ -86,6 +88,11 @@ impl Error {
                     .into()
             }
             Self::Shape(problem) => problem.into(),
+            Self::Spool(cause) => format!(
+                "cannot keep the rows of this large file in {}: {cause}; set TMPDIR to a folder with more room",
+                std::env::temp_dir().display()
+            )
+            .into(),
         }
     }
 

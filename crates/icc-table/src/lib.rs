@@ -20,8 +20,6 @@
 pub mod arrow;
 mod batch;
 mod cells;
-#[cfg(feature = "clap")]
-mod command_terms;
 mod conform;
 mod error;
 mod formats;
@@ -39,6 +37,8 @@ mod reader;
 mod roles;
 mod schema;
 mod sparse;
+mod spool;
+mod stream;
 mod table;
 mod text;
 mod value;
@@ -57,6 +57,8 @@ pub use roles::{
 };
 pub use schema::{Field, Kind, Schema};
 pub use sparse::{SparseMatrix, SparseNumbers};
+pub use spool::Spool;
+pub use stream::{carried_fields, for_each_batch, for_each_batch_with_faults};
 pub use table::{Column, Table, Values};
 pub use text::Text;
 pub use value::{ValueType, Vocabulary};

@@ -155,7 +155,7 @@ pub struct Batches<'a> {
 
 impl Batches<'_> {
     /// The share of the file that has been read, from 0 to 1.
-    pub fn progress(&self) -> f64 {
+    pub(crate) fn progress(&self) -> f64 {
         let extent = self.reader.opened.rows.extent().max(1);
         let share = |position: Position| position.offset as f64 / extent as f64;
         self.position.map_or(1.0, share)

@@ -3,15 +3,17 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use icc_knn::{Cases, Column, Drift, Model, Monitor, Saved, Table, Warning, carried_fields};
+use icc_knn::{Cases, Column, Drift, Model, Monitor, Saved, Table, Warning};
 use icc_knn_words::model::threshold;
-use icc_table::{Output, Pipe, ReadOptions, Reader, Unreadable};
+use icc_table::{Output, Pipe, Reader, Unreadable, carried_fields};
 
 use crate::{
     answers::{AnswerBatch, BASE, EXPLANATION, Layout, SIMILAR},
     args::parse_class_share,
     failure::Usage,
     parts::Parts,
+    reading::ReadArgs,
+    remedies,
     session::Session,
     stdin,
     totals::Totals,
@@ -67,7 +69,7 @@ pub struct Args {
     strict: bool,
 
     #[command(flatten)]
-    read: ReadOptions,
+    read: ReadArgs,
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
@@ -108,7 +110,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut output = Output::create(args.output.as_deref(), &inputs)?;
     let clash = Usage("--json writes JSON Lines, so -o cannot name a Parquet file");
     ensure!(!(session.json && output.is_parquet()), clash);
-    let read = stdin::attached(&args.read);
+    let read = args.read.options(remedies::ALL);
     // A file of answers appears only when it is whole, so nothing is gained by answering early.
     let mut pipe = match &args.data[..] {
         [path] if output.is_stream() => Pipe::open(path, &read)?,

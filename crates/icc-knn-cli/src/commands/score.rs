@@ -7,7 +7,7 @@ use icc_knn::{
     Warning,
     cluster::{Direction, Given, Index, Rater, Rating},
 };
-use icc_table::{Kind, Reader};
+use icc_table::Kind;
 
 use crate::{
     print::{
@@ -16,7 +16,6 @@ use crate::{
         number,
     },
     session::Session,
-    stdin,
     unlabelled::InputArgs,
 };
 
@@ -69,7 +68,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, session: &Session) -> Result<()> {
-    let reader = Reader::open(&args.data, &stdin::attached(&args.input.read))?;
+    let reader = args.input.open(&args.data)?;
     let (given, reserved) = match &args.partition {
         Some(column) => (
             Given::labels_from(&reader, &reader.field(column, Kind::Label)?)?,

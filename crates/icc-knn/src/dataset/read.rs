@@ -4,14 +4,12 @@ use std::{collections::HashSet, path::Path, sync::Arc};
 
 use icc_kernels::{Monitor, Setting};
 use icc_table::{
-    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, limits,
+    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table,
+    carried_fields, for_each_batch, limits,
 };
 
 use super::{Dataset, gather::Reservoir, whole_file::WholeFile};
-use crate::{
-    Error, Model, Result,
-    encoding::{carried_fields, for_each_batch, width_of},
-};
+use crate::{Error, Model, Result, encoding::width_of};
 
 /// A sample holds about this many encoded cells, within the two bounds on its rows.
 const SAMPLE_CELLS: usize = 30_000_000;

@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use fknn::Parameters;
 use icc_kernels::{Block, Monitor};
-use icc_table::{Field, Reader, Table};
+use icc_table::{Field, Reader, Spool, Table, for_each_batch};
 use rayon::prelude::*;
 
 use crate::{
     Error, Result,
-    encoding::{Spool, for_each_batch},
     remote::{Job, Layout, Partitions, Recorder, Records},
 };
 

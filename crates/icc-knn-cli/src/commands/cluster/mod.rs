@@ -11,11 +11,8 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use icc_knn::{
-    carried_fields,
-    cluster::{Clusterer, Criterion, Linkage, Method, WeightSearch},
-};
-use icc_table::Reader;
+use icc_knn::cluster::{Clusterer, Criterion, Linkage, Method, WeightSearch};
+use icc_table::carried_fields;
 
 use crate::{
     args::{one_of, parse_counts},
@@ -23,7 +20,6 @@ use crate::{
     print::Summary,
     report::{ReportArgs, place},
     session::Session,
-    stdin,
     unlabelled::InputArgs,
 };
 
@@ -161,7 +157,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .report
         .open(session, &[&args.data], args.output.iter().chain(&args.save))?;
 
-    let reader = Reader::open(&args.data, &stdin::attached(&args.input.read))?;
+    let reader = args.input.open(&args.data)?;
     ensure!(
         !is_picture(&args.data) || reader.estimated_rows() > 1,
         "{} is one picture, and cluster takes tables. To segment it, make each pixel a row: see \

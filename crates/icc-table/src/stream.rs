@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use icc_kernels::{Interrupted, Monitor};
-use icc_table::{Batch, Batches, Error, Field, Kind, Reader, Schema, Table};
+
+use crate::{Batch, Batches, Error, Field, Kind, Reader, Schema, Table};
 
 const PROGRESS_STEPS: u64 = 1000;
 

@@ -1,14 +1,14 @@
-//! Encoded rows in an unnamed temporary file, which goes away when it is closed.
+//! Rows of numbers in an unnamed temporary file, which goes away when it is closed.
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{Read, Seek, SeekFrom, Write},
     sync::{Mutex, PoisonError},
 };
 
 use icc_kernels::{Block, Interrupted, Monitor};
 
-use crate::Error;
+use crate::{Error, Result};
 
 /// A block holds about this many values, so that it is still in cache when it is used.
 const BLOCK_VALUES: usize = 1 << 20;
@@ -26,14 +26,10 @@ pub struct Spool {
     monitor: Monitor,
 }
 
-fn failed(source: io::Error) -> Error {
-    Error::Spool { source }
-}
-
 impl Spool {
     /// An empty spool, whose scans `monitor` can cancel.
-    pub fn new(columns: usize, monitor: &Monitor) -> Result<Self, Error> {
-        let file = Mutex::new(tempfile::tempfile().map_err(failed)?);
+    pub fn new(columns: usize, monitor: &Monitor) -> Result<Self> {
+        let file = Mutex::new(tempfile::tempfile().map_err(Error::Spool)?);
         Ok(Self {
             file,
             rows: 0,
@@ -43,11 +39,11 @@ impl Spool {
     }
 
     /// Adds rows at the end.
-    pub fn append(&mut self, block: Block<'_>) -> Result<(), Error> {
+    pub fn append(&mut self, block: Block<'_>) -> Result<()> {
         self.rows += block.rows();
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         file.write_all(bytemuck::cast_slice(block.values()))
-            .map_err(failed)
+            .map_err(Error::Spool)
     }
 
     /// Shows each block with the number of its first row.
@@ -80,11 +76,11 @@ impl Spool {
     }
 
     /// Fills `values` with the rows from `first_row` on.
-    pub fn read(&self, first_row: usize, values: &mut [f32]) -> Result<(), Error> {
+    pub fn read(&self, first_row: usize, values: &mut [f32]) -> Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let start = first_row as u64 * (self.columns * size_of::<f32>()) as u64;
-        file.seek(SeekFrom::Start(start)).map_err(failed)?;
+        file.seek(SeekFrom::Start(start)).map_err(Error::Spool)?;
         file.read_exact(bytemuck::cast_slice_mut(values))
-            .map_err(failed)
+            .map_err(Error::Spool)
     }
 }
