@@ -1,12 +1,15 @@
 //! The rows to cluster, with their weights and known classes.
 
 use icc::{Contingency, InvalidPartition, MAX_GROUPS};
-use icc_kernels::Block;
+use icc_kernels::{Block, Thinning};
 use icc_table::{Field, Reader, Schema, Table, Text};
 use ndarray::ArrayRef2;
 use serde::Serialize;
 
-use crate::{ClusterError, Result, segments::ProfiledRows};
+use crate::{
+    ClusterError, Result,
+    segments::{profiled_rows, thinned},
+};
 
 /// Files with more cells than this are not held in memory.
 const CELLS_IN_MEMORY: usize = 10_000_000;
@@ -32,7 +35,7 @@ pub struct Data<'a> {
     pub(crate) weights: Option<Vec<f32>>,
     pub(crate) truth: Option<Text>,
     /// The rows from which clusters are profiled.
-    pub(crate) profiled: ProfiledRows,
+    pub(crate) profiled: Thinning,
     /// Those rows of the columns that are profiled though not clustered.
     pub(crate) described: Option<(Vec<Field>, Table)>,
 }
@@ -115,7 +118,7 @@ impl<'a> Data<'a> {
     }
 
     /// The features of `schema`, which [`Reader::roles`] gives. A file of more than ten million
-    /// cells is [streamed](Self::streamed).
+    /// cells is streamed.
     pub fn from_reader(reader: &'a Reader, schema: Schema) -> Result<Self> {
         if reader
             .estimated_rows()
@@ -130,14 +133,14 @@ impl<'a> Data<'a> {
 
     /// The same without holding the rows in memory. They are encoded once into a temporary file,
     /// at four bytes a cell, which each pass reads in blocks.
-    pub fn streamed(reader: &'a Reader, schema: Schema) -> Self {
+    pub(crate) fn streamed(reader: &'a Reader, schema: Schema) -> Self {
         Self::new(schema, Features::File(reader))
     }
 
     fn new(schema: Schema, features: Features<'a>) -> Self {
         let profiled = match features {
-            Features::Table(_) | Features::Matrix(_) => ProfiledRows::ALL,
-            Features::File(reader) => ProfiledRows::of(reader, schema.features.len()),
+            Features::Table(_) | Features::Matrix(_) => Thinning::default(),
+            Features::File(reader) => profiled_rows(reader, schema.features.len()),
         };
         Self {
             profiled,
@@ -147,12 +150,6 @@ impl<'a> Data<'a> {
             weights: None,
             truth: None,
         }
-    }
-
-    /// Declares that these columns hold days since 1970, so that a model reads dates from files.
-    pub fn dates(mut self, columns: &[String]) -> Self {
-        self.schema.mark_dates(columns);
-        self
     }
 
     /// One weight per row: 0 deletes it and 2 repeats it, in scaling and indices too.
@@ -195,12 +192,12 @@ impl<'a> Data<'a> {
         let width = self.schema.features.len() + columns.len();
         let profiled = match reader.estimated_rows().saturating_mul(width) {
             ..=CELLS_IN_MEMORY => self.profiled,
-            _ => ProfiledRows::of(reader, width),
+            _ => profiled_rows(reader, width),
         };
         let (mut table, mut first) = (Table::default(), 0);
         for batch in reader.batches(&columns) {
             let batch = batch?;
-            table.append(&profiled.select(&batch, first));
+            table.append(&thinned(&batch, first, profiled));
             first += batch.rows();
         }
         (self.profiled, self.described) = (profiled, Some((columns, table)));

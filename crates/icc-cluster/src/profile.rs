@@ -9,7 +9,7 @@ use icc_table::{Column, Field, Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
-/// What one group of rows is like.
+/// What one group of rows is like. A quantile that falls between two values is halfway between them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Profile {
     /// Its rows, or their weight.
@@ -26,7 +26,7 @@ pub struct ColumnProfile {
     /// Its position in the table.
     #[serde(skip)]
     pub position: usize,
-    /// Whether its numbers are days since 1970. See [`Profile::mark_dates`].
+    /// Whether its numbers are days since 1970.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_date: bool,
     /// How far the column sets the group apart, from 0 to 1: the widest gap between the group's
@@ -94,12 +94,9 @@ impl Profile {
     /// Profiles each of `count` groups. `groups` gives each row's, counted from 0. A row with any
     /// larger number is in no group, but is still part of the whole table.
     ///
-    /// Weight 0 deletes a row and weight 2 repeats it. A quantile that falls between two values is
-    /// halfway between them.
-    ///
     /// # Panics
     /// If `groups` or `weights` do not have one entry per row.
-    pub fn of_groups(
+    pub(crate) fn of_groups(
         table: &Table,
         weights: Option<&[f32]>,
         groups: &[u32],
@@ -122,7 +119,7 @@ impl Profile {
     }
 
     /// Notes which columns are dates. `fields` are those that the table was read with, in order.
-    pub fn mark_dates(&mut self, fields: &[Field]) {
+    pub(crate) fn mark_dates(&mut self, fields: &[Field]) {
         for column in &mut self.columns {
             column.is_date = fields[column.position].kind == Kind::Date;
         }

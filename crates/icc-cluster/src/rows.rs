@@ -12,6 +12,7 @@ use crate::{
     ClusterError, ClusterModel, Data, InputSummary, Result,
     data::{Features, table_of},
     donors::Donors,
+    segments::thinned,
     store::{Medium, Store},
 };
 
@@ -325,7 +326,7 @@ fn encode_file(
     let scale = |batch: Table| -> Result<()> {
         let encoded = encoding.encode_as(Form::Partial, &batch)?;
         gaps.profiled
-            .append(&data.profiled.select(&batch, gaps.rows));
+            .append(&thinned(&batch, gaps.rows, data.profiled));
         gaps.add(&encoded);
         Ok(spool.append(encoded.points.block())?)
     };

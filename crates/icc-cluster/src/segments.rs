@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use icc::InvalidPartition;
-use icc_kernels::Source;
+use icc_kernels::{Source, Thinning};
 use icc_table::{Reader, Table};
 
 use crate::{
@@ -17,44 +17,19 @@ const SAMPLE_CELLS: usize = 1 << 20;
 /// or this many rows.
 const LEAST_SAMPLE_ROWS: usize = 2000;
 
-/// Which rows are profiled. It goes by their numbers alone, so every pass takes the same ones.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ProfiledRows {
-    largest_hash: u64,
+/// Which rows are profiled of a file, of which `columns` are read.
+pub(crate) fn profiled_rows(reader: &Reader, columns: usize) -> Thinning {
+    let rows = LEAST_SAMPLE_ROWS.max(SAMPLE_CELLS / columns.max(1));
+    Thinning::to(rows as f64 / reader.estimated_rows() as f64)
 }
 
-impl ProfiledRows {
-    pub const ALL: Self = Self {
-        largest_hash: u64::MAX,
-    };
-
-    /// A sample of a file, of which `columns` are read.
-    pub fn of(reader: &Reader, columns: usize) -> Self {
-        let rows = LEAST_SAMPLE_ROWS.max(SAMPLE_CELLS / columns.max(1));
-        let share = rows as f64 / reader.estimated_rows() as f64;
-        Self {
-            largest_hash: (share * u64::MAX as f64) as u64,
-        }
+/// The `kept` rows of a batch whose first row has the number `first`.
+pub(crate) fn thinned(batch: &Table, first: usize, kept: Thinning) -> Cow<'_, Table> {
+    if kept == Thinning::default() {
+        return Cow::Borrowed(batch);
     }
-
-    /// Those of a batch whose first row has the number `first`.
-    pub fn select<'a>(self, batch: &'a Table, first: usize) -> Cow<'a, Table> {
-        if self == Self::ALL {
-            return Cow::Borrowed(batch);
-        }
-        let kept = (0..batch.rows()).filter(|row| self.contains(first + row));
-        Cow::Owned(batch.select(&Vec::from_iter(kept)))
-    }
-
-    pub fn filter<T: Copy>(self, values: &[T]) -> Vec<T> {
-        let kept = (0..values.len()).filter(|&row| self.contains(row));
-        kept.map(|row| values[row]).collect()
-    }
-
-    /// The golden ratio spreads the draws, so that no period in the file's order biases them.
-    pub fn contains(self, row: usize) -> bool {
-        (row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) <= self.largest_hash
-    }
+    let rows = (0..batch.rows()).filter(|row| kept.contains(first + row));
+    Cow::Owned(batch.select(&Vec::from_iter(rows)))
 }
 
 /// The profiles of `clusters`, given the `labels` of the profiled rows, and the number of those
@@ -73,7 +48,7 @@ pub(crate) fn profiles(
         Ok(profiles)
     };
     let features = match &data.features {
-        Features::Table(table) => data.profiled.select(table, 0),
+        Features::Table(table) => thinned(table, 0, data.profiled),
         Features::Matrix(rows) => Cow::Owned(table_of(*rows)?),
         Features::File(_) => Cow::Borrowed(&rows.profiled),
     };

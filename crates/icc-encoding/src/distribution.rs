@@ -1,5 +1,7 @@
 //! How the values of one column are spread.
 
+use icc_kernels::{Interpolation, sorted_quantile};
+
 use crate::{Code, NumberCode};
 
 /// A median may be rounded by this part of its class's range, which halves its size in a file.
@@ -128,11 +130,7 @@ impl ValueCounts {
 
     /// The median, in the digits of an `f32` if that keeps it within the range of its `class`.
     pub fn median(&self, class: &Self) -> Option<f64> {
-        let mut upper = self.cumulative().skip_while(|&(_, share)| share < 0.5);
-        let median = match upper.next()? {
-            (value, 0.5) => value.midpoint(upper.next()?.0),
-            (value, _) => value,
-        };
+        let median = sorted_quantile(&self.values, 0.5, Interpolation::Midpoint)?;
         let (low, high) = (class.values.first()?.0, class.values.last()?.0);
         let short = widened(median as f32);
         let is_near = (short - median).abs() <= ROUNDING * (high - low);

@@ -29,7 +29,7 @@ pub use self::{
     number::NumberCode,
     running::{ColumnTotals, RunningFit},
 };
-use self::{error::Result, statistics::Sample};
+use self::{error::Result, statistics::ColumnValues};
 
 /// What a muted column is multiplied by: too little to move a distance, and enough to keep its
 /// part of a centre.
@@ -167,8 +167,8 @@ impl Encoding {
             values => {
                 let numbers = &values.to_numbers().unwrap_or_default();
                 let sample = match is_whole {
-                    true => Sample::whole(numbers, weights),
-                    false => Sample::gather(numbers, rows.iter().copied(), weights),
+                    true => ColumnValues::whole(numbers, weights),
+                    false => ColumnValues::gather(numbers, rows.iter().copied(), weights),
                 };
                 let (code, size) = NumberCode::fit(sample, scaling);
                 (Code::Number(code), size)

@@ -1,6 +1,6 @@
 //! Measuring amounts by their logarithms.
 
-use super::{Code, Encoding, NumberCode, statistics::Sample};
+use super::{Code, Encoding, NumberCode, statistics::ColumnValues};
 
 /// The share of an amount's cells that may be negative, as refunds are.
 const NEGATIVE_SHARE: f64 = 0.05;
@@ -13,9 +13,9 @@ impl NumberCode {
     /// The code that standardises this column's logarithms instead, by a sample of its `values`.
     /// There is none unless they are mostly positive, and differ in size.
     pub fn in_logarithms(&self, values: &[f64], weights: Option<&[f32]>) -> Option<Self> {
-        let all = Sample::whole(values, weights).filter(|_| self.median > 0.0)?;
+        let all = ColumnValues::whole(values, weights).filter(|_| self.median > 0.0)?;
         let rows = Vec::from_iter((0..values.len()).filter(|&row| values[row] > 0.0));
-        let positive = Sample::gather(values, rows.into_iter(), weights)?;
+        let positive = ColumnValues::gather(values, rows.into_iter(), weights)?;
         let low = positive.quantile(LINEAR_SHARE);
         let is_amount = all.quantile(NEGATIVE_SHARE) >= 0.0
             && positive.quantile(1.0 - LINEAR_SHARE) >= LEAST_RATIO * low;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::{
     Code, Encoding, NumberCode, Scaling,
     number::rescale,
-    statistics::{LARGEST, moments, rank, thinned_rows},
+    statistics::{LARGEST, moments, thinned_rows},
 };
 
 /// Columns that are measured together.
@@ -96,7 +96,7 @@ fn fit_band(
     }
     let fit = |(raw, keys): (_, &mut [i32])| {
         let keys = &mut keys[..thinned.len()];
-        let median = *keys.select_nth_unstable(rank(0.5, keys.len())).1;
+        let median = *keys.select_nth_unstable((keys.len() - 1) / 2).1;
         let median = f32::from_bits(flip_negative(median) as u32);
         NumberCode::of_moments(raw, median.into(), None, scaling)
     };

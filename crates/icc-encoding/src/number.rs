@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Scaling,
-    statistics::{LARGEST, Moments, Sample},
+    statistics::{ColumnValues, LARGEST, Moments},
 };
 
 /// Columns with more excess kurtosis than this have their tails pulled in.
@@ -51,8 +51,8 @@ impl NumberCode {
     pub const LARGEST_ENCODED: f64 = ENCODED_LIMIT;
 
     /// Also returns the root mean square of the encoded column.
-    pub(super) fn fit(sample: Option<Sample<'_>>, scaling: Scaling) -> (Self, f64) {
-        let sample = sample.unwrap_or_else(|| Sample::whole(&[0.0], None).expect("a row"));
+    pub(super) fn fit(sample: Option<ColumnValues<'_>>, scaling: Scaling) -> (Self, f64) {
+        let sample = sample.unwrap_or_else(|| ColumnValues::whole(&[0.0], None).expect("a row"));
         let (raw, thinned) = (sample.moments(), sample.thinned());
         let median = thinned.quantile(0.5);
         let tail = (scaling == Scaling::Robust && raw.excess_kurtosis > HEAVY_TAILED)
@@ -199,7 +199,7 @@ fn far_bounds(raw: &Moments) -> (f64, f64) {
 
 /// The 75th percentile of the distance from the median. Sparse columns, where that is zero or
 /// nearly so, take a tenth of their standard deviation instead.
-fn tail_width(sample: &Sample<'_>, median: f64, raw: &Moments) -> f64 {
+fn tail_width(sample: &ColumnValues<'_>, median: f64, raw: &Moments) -> f64 {
     let (low, high) = (sample.quantile(0.01), sample.quantile(0.99));
     let clipped = sample
         .map(|value| value.clamp(low, high))

@@ -1,12 +1,13 @@
 //! Fitting an encoding to a file that is read a batch at a time.
 
+use icc_kernels::Thinning;
 use icc_table::{Column, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
     Code, Encoding, Scaling,
-    statistics::{Moments, Sample},
+    statistics::{ColumnValues, Moments},
 };
 use crate::Result;
 
@@ -20,15 +21,15 @@ pub struct RunningFit {
     sample: Table,
     weights: Vec<f32>,
     /// The number of each sampled row among those of positive weight.
-    numbers: Vec<u64>,
-    seen: u64,
-    halvings: u32,
+    numbers: Vec<usize>,
+    seen: usize,
+    thinning: Thinning,
     totals: ColumnTotals,
 }
 
 /// The weight, mean, deviation and range of each column of numbers, over any number of tables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ColumnTotals(Vec<Option<(f64, Moments)>>);
+pub struct ColumnTotals(Vec<Option<Moments>>);
 
 impl ColumnTotals {
     /// Measures one table.
@@ -37,8 +38,7 @@ impl ColumnTotals {
     /// If there are fewer `weights` than rows.
     pub fn of(table: &Table, weights: Option<&[f32]>) -> Self {
         let measure = |column: &Column| {
-            let sample = Sample::whole(column.values.as_numbers()?, weights)?;
-            Some((sample.weight(), sample.moments()))
+            Some(ColumnValues::whole(column.values.as_numbers()?, weights)?.moments())
         };
         Self(table.columns().par_iter().map(measure).collect())
     }
@@ -54,7 +54,7 @@ impl ColumnTotals {
     /// Replaces what `encoding` estimated on a sample of these rows.
     pub fn correct(&self, encoding: &mut Encoding) {
         for (code, total) in encoding.codes.iter_mut().zip(&self.0) {
-            if let (Code::Number(code), Some((_, moments))) = (code, total) {
+            if let (Code::Number(code), Some(moments)) = (code, total) {
                 code.correct(moments, encoding.scaling);
             }
         }
@@ -68,16 +68,17 @@ impl RunningFit {
         let rows: Vec<usize> = (0..batch.rows()).filter(|&row| weight(row) > 0.0).collect();
         self.totals.merge(ColumnTotals::of(batch, weights));
         let numbered = rows.iter().copied().zip(self.seen..);
-        let (drawn, numbers): (Vec<usize>, Vec<u64>) =
-            numbered.filter(|&(_, number)| self.draws(number)).unzip();
-        self.seen += rows.len() as u64;
+        let (drawn, numbers): (Vec<usize>, Vec<usize>) = numbered
+            .filter(|&(_, number)| self.thinning.contains(number))
+            .unzip();
+        self.seen += rows.len();
         self.sample.append(&batch.select(&drawn));
         self.weights.extend(drawn.into_iter().map(weight));
         self.numbers.extend(numbers);
         while self.sample.rows() > SAMPLE_ROWS.max(SAMPLE_CELLS / batch.columns().len().max(1)) {
-            self.halvings += 1;
+            self.thinning.halve();
             let kept: Vec<usize> = (0..self.numbers.len())
-                .filter(|&row| self.draws(self.numbers[row]))
+                .filter(|&row| self.thinning.contains(self.numbers[row]))
                 .collect();
             self.sample = self.sample.select(&kept);
             self.weights = kept.iter().map(|&row| self.weights[row]).collect();
@@ -91,24 +92,19 @@ impl RunningFit {
         self.totals.correct(&mut encoding);
         Ok(encoding)
     }
-
-    /// Spreads the draws by the golden ratio, so that no period in the file's order biases them.
-    fn draws(&self, number: u64) -> bool {
-        number.wrapping_mul(0x9e37_79b9_7f4a_7c15).leading_zeros() >= self.halvings
-    }
 }
 
 /// The moments of two groups of rows together. Kurtosis is not carried.
-fn pool((a_weight, a): (f64, Moments), (b_weight, b): (f64, Moments)) -> (f64, Moments) {
-    let weight = a_weight + b_weight;
-    let (a_root, b_root) = ((a_weight / weight).sqrt(), (b_weight / weight).sqrt());
+fn pool(a: Moments, b: Moments) -> Moments {
+    let weight = a.weight + b.weight;
+    let (a_root, b_root) = ((a.weight / weight).sqrt(), (b.weight / weight).sqrt());
     let within = (a.deviation * a_root).hypot(b.deviation * b_root);
-    let moments = Moments {
+    Moments {
+        weight,
         min: a.min.min(b.min),
         max: a.max.max(b.max),
-        mean: a.mean + (b.mean - a.mean) * (b_weight / weight),
+        mean: a.mean + (b.mean - a.mean) * (b.weight / weight),
         deviation: within.hypot((b.mean - a.mean) * a_root * b_root),
         excess_kurtosis: 0.0,
-    };
-    (weight, moments)
+    }
 }

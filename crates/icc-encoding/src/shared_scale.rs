@@ -5,7 +5,7 @@
 use icc_table::Table;
 use rayon::prelude::*;
 
-use super::statistics::{Moments, Sample};
+use super::statistics::{ColumnValues, Moments};
 
 /// Fewer columns could agree by chance.
 const LEAST_COLUMNS: usize = 16;
@@ -27,7 +27,7 @@ pub(super) fn deviation(features: &Table, rows: &[usize], weights: Option<&[f32]
     }
     let rows = rows.iter().copied().step_by(rows.len().div_ceil(ROWS));
     let moments =
-        |numbers: &&[f64]| Some(Sample::gather(numbers, rows.clone(), weights)?.moments());
+        |numbers: &&[f64]| Some(ColumnValues::gather(numbers, rows.clone(), weights)?.moments());
     let columns: Vec<Moments> = columns.par_iter().filter_map(moments).collect();
     let low = columns.iter().map(|column| column.min).reduce(f64::min)?;
     let high = columns.iter().map(|column| column.max).reduce(f64::max)?;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use icc_kernels::{Interpolation, quantiles};
+
 /// Quantiles of longer columns are taken on a sample of this size.
 const QUANTILE_SAMPLE: usize = 8192;
 
@@ -9,14 +11,15 @@ const QUANTILE_SAMPLE: usize = 8192;
 pub(super) const LARGEST: f64 = 1e300;
 
 /// The values of a column that are present and have positive weight. There is at least one.
-pub(super) struct Sample<'a> {
+pub(super) struct ColumnValues<'a> {
     values: Cow<'a, [f64]>,
     weights: Option<Vec<f64>>,
 }
 
-/// The size and shape of a [`Sample`].
+/// The size and shape of a [`ColumnValues`].
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Moments {
+    pub weight: f64,
     pub min: f64,
     pub max: f64,
     pub mean: f64,
@@ -25,7 +28,7 @@ pub(super) struct Moments {
     pub excess_kurtosis: f64,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> ColumnValues<'a> {
     /// Gathers `rows` of `column`; `weights` is indexed like `column`.
     pub fn gather(
         column: &[f64],
@@ -77,27 +80,8 @@ impl<'a> Sample<'a> {
 
     /// The smallest value with at least `share` of the weight at or below it.
     pub fn quantile(&self, share: f64) -> f64 {
-        let Some(weights) = &self.weights else {
-            let mut values = self.values.to_vec();
-            return *values
-                .select_nth_unstable_by(rank(share, self.values.len()), f64::total_cmp)
-                .1;
-        };
-        let mut pairs: Vec<_> = self.values.iter().zip(weights).collect();
-        pairs.sort_unstable_by(|a, b| a.0.total_cmp(b.0));
-        let mut wanted = share * weights.iter().sum::<f64>();
-        let last = pairs[pairs.len() - 1];
-        let reached = pairs.into_iter().find(|(_, weight)| {
-            wanted -= **weight;
-            wanted <= 0.0
-        });
-        *reached.unwrap_or(last).0
-    }
-
-    /// The total weight.
-    pub fn weight(&self) -> f64 {
-        let weights = self.weights.as_ref();
-        weights.map_or(self.values.len() as f64, |weights| weights.iter().sum())
+        let (values, weights) = (&mut self.values.to_vec(), self.weights.as_deref());
+        quantiles(values, weights, [share], Interpolation::Lower)[0]
     }
 
     pub fn moments(&self) -> Moments {
@@ -116,11 +100,6 @@ pub(super) fn thinned_rows(rows: usize) -> Vec<usize> {
     (0..QUANTILE_SAMPLE)
         .map(|draw| (place(draw) * rows as f64) as usize)
         .collect()
-}
-
-/// The place among `count` sorted values of the first with at least `share` of them at or below it.
-pub(super) fn rank(share: f64, count: usize) -> usize {
-    ((share * count as f64).ceil() as usize).max(1) - 1
 }
 
 /// The moments of `N` columns side by side. A column's do not depend on `N`.
@@ -161,6 +140,7 @@ pub(super) fn moments<T: Copy + Into<f64>, const N: usize>(
     std::array::from_fn(|at| {
         let (second, fourth) = (second[at] / total, fourth[at] / total);
         Moments {
+            weight: total,
             min: min[at],
             max: max[at],
             mean: min[at] + middle[at] * range[at],

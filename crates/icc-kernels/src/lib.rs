@@ -29,6 +29,7 @@ mod points;
 mod potential;
 mod prefetch;
 mod product;
+mod quantile;
 mod quantised;
 mod random;
 mod sample;
@@ -50,8 +51,9 @@ pub use pass::{
 };
 pub use points::{Block, Points};
 pub use potential::Potential;
+pub use quantile::{Interpolation, quantiles, sorted_quantile};
 pub use random::{Random, random_stream, standard_normal};
-pub use sample::Sample;
+pub use sample::{Sample, Thinning};
 pub use setting::{BadSetting, Setting};
 pub use source::{Source, map_in_order};
 pub use spread::Spread;

@@ -88,6 +88,44 @@ fn ranks(total: usize, count: usize, seed: u64) -> Vec<usize> {
     ranks
 }
 
+/// A share of the rows, chosen by their numbers alone, so that every pass takes the same ones and
+/// a smaller share takes some of them. The default is all rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Thinning {
+    largest_hash: u64,
+}
+
+impl Default for Thinning {
+    fn default() -> Self {
+        Self::to(1.0)
+    }
+}
+
+impl Thinning {
+    /// Keeps about this share.
+    pub fn to(share: f64) -> Self {
+        let largest_hash = (share * u64::MAX as f64) as u64;
+        Self { largest_hash }
+    }
+
+    /// Keeps half as many from now on.
+    pub fn halve(&mut self) {
+        self.largest_hash /= 2;
+    }
+
+    /// The golden ratio spreads the draws, so that no period in a file's order biases them.
+    #[inline]
+    pub fn contains(self, row: usize) -> bool {
+        (row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) <= self.largest_hash
+    }
+
+    /// Those that are kept of the values of all rows.
+    pub fn filter<T: Copy>(self, values: &[T]) -> Vec<T> {
+        let kept = (0..values.len()).filter(|&row| self.contains(row));
+        kept.map(|row| values[row]).collect()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,7 @@
 use fcm_core::Clustering;
 use fknn::winner;
 use icc_encoding::Code;
-use icc_kernels::{Block, Points, partial_squared_distance};
+use icc_kernels::{Block, Interpolation, Points, partial_squared_distance, quantiles};
 use nalgebra::DVector;
 
 use super::valley::{Member, Pair};
@@ -172,8 +172,7 @@ fn grid_step(values: impl Iterator<Item = f32>, coordinate: Coordinate) -> f64 {
     if steps.is_empty() || 2 * values.len() > count {
         return lowest;
     }
-    let middle = (steps.len() - 1) / 2;
-    lowest.max(*steps.select_nth_unstable_by(middle, f64::total_cmp).1)
+    lowest.max(quantiles(&mut steps, None, [0.5], Interpolation::Lower)[0])
 }
 
 pub(crate) fn squared_distances(rows: Block<'_>, centres: &Points) -> Points {

@@ -3,7 +3,7 @@
 //! Any cut through one cloud gives two clusters, but leaves no fewer rows at the border than at
 //! the centres. So the two clusters' rows are projected on a line, and counted in both places.
 
-use icc_kernels::Block;
+use icc_kernels::{Block, Interpolation, quantiles};
 use nalgebra::{DMatrix, DVector};
 
 /// Each row is projected on a line that the other folds drew, as its own pull would open a gap.
@@ -173,7 +173,7 @@ impl Pair<'_> {
         covariance
     }
 
-    /// The best score of any stretch between the peaks, against the lower of the two.
+    /// The best score of any interval between the peaks, against the lower of the two.
     fn deepest(&self, line: &Projection) -> f64 {
         let [(from, from_spread), (to, to_spread)] =
             line.places.each_ref().map(|own| median_and_deviation(own));
@@ -196,23 +196,26 @@ impl Pair<'_> {
         let peaks = [(from, from_spread), (to, to_spread)].map(|(middle, spread)| {
             PEAK_WIDTHS.map(|width| {
                 let half = (width * spread.hypot(line.blur)).max(stride / 2.0);
-                (below(middle + half) - below(middle - half), 2.0 * half)
+                Bin {
+                    rows: below(middle + half) - below(middle - half),
+                    width: 2.0 * half,
+                }
             })
         });
         let edges = Vec::from_iter((0..=STEPS).map(|at| below(from + at as f64 * stride)));
         let score = |(start, end): (usize, usize)| {
             let rows = (edges[end] - edges[start]).max(0.0);
-            let valley = (rows, (end - start) as f64 * stride);
+            let width = (end - start) as f64 * stride;
             let against = |side: usize, room: usize| {
-                let fits = |peak: &&(f64, f64)| peak.1 <= 2.0 * room as f64 * stride;
+                let fits = |peak: &&Bin| peak.width <= 2.0 * room as f64 * stride;
                 let scores = peaks[side].iter().filter(fits);
-                (scores.map(|&peak| excess(peak, valley))).fold(0.0, f64::max)
+                (scores.map(|peak| excess(peak, &Bin { rows, width }))).fold(0.0, f64::max)
             };
             against(0, start).min(against(1, STEPS - end))
         };
-        let stretches =
+        let intervals =
             (1..STEPS).flat_map(|start| (start + 2..STEPS).map(move |end| (start, end)));
-        stretches.map(score).fold(0.0, f64::max)
+        intervals.map(score).fold(0.0, f64::max)
     }
 }
 
@@ -234,10 +237,9 @@ fn median_and_deviation(places: &[Place]) -> (f64, f64) {
     let best = places.iter().map(|it| it.share).fold(0.0, f64::max);
     let sure = places.iter().filter(|it| it.share >= best / 2.0);
     let mut places = Vec::from_iter(sure.map(|it| it.along));
-    let (middle, count) = (places.len() / 2, places.len() as f64);
-    let median = *places.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let [median] = quantiles(&mut places, None, [0.5], Interpolation::Higher);
     let squares: f64 = places.iter().map(|place| (place - median).powi(2)).sum();
-    (median, (squares / count).sqrt())
+    (median, (squares / places.len() as f64).sqrt())
 }
 
 /// The normal distribution function at `offset / blur`, to 2e-4 (Page 1977).
@@ -249,15 +251,20 @@ fn step(offset: f64, blur: f64) -> f64 {
     1.0 / (1.0 + (-z * (1.5976 + 0.070_566 * z * z)).exp())
 }
 
-/// The root of the likelihood ratio statistic that a valley is deeper than [`DEPTH`], or 0. Both
-/// arguments are a count of rows and the width that they were counted in.
-fn excess((peak, peak_width): (f64, f64), (valley, valley_width): (f64, f64)) -> f64 {
-    let rows = peak + valley;
-    let expected = rows * peak_width / (peak_width + DEPTH * valley_width);
-    if peak <= expected {
+/// The rows within some width of the line.
+struct Bin {
+    rows: f64,
+    width: f64,
+}
+
+/// The root of the likelihood ratio statistic that a valley is deeper than [`DEPTH`], or 0.
+fn excess(peak: &Bin, valley: &Bin) -> f64 {
+    let rows = peak.rows + valley.rows;
+    let expected = rows * peak.width / (peak.width + DEPTH * valley.width);
+    if peak.rows <= expected {
         return 0.0;
     }
-    let statistic = deviance(peak, expected) + deviance(valley, rows - expected);
+    let statistic = deviance(peak.rows, expected) + deviance(valley.rows, rows - expected);
     statistic.max(0.0).sqrt()
 }
 

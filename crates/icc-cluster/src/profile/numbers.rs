@@ -1,6 +1,6 @@
 //! Quartiles of each group, and the range of values in which it differs most from the other rows.
 
-use icc_kernels::add_all;
+use icc_kernels::{Interpolation, add_all, quantiles};
 
 use super::{AboveMin, Description, Groups, Typical};
 
@@ -11,7 +11,7 @@ const CUT_CELLS: usize = 4096;
 
 /// The cells of one group that are not blank.
 #[derive(Default)]
-struct Cells {
+struct GroupValues {
     values: Vec<f64>,
     /// Empty if the rows have no weights.
     weights: Vec<f64>,
@@ -20,7 +20,7 @@ struct Cells {
 pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description> {
     let gather = |rows: &Vec<usize>| {
         let filled = || rows.iter().copied().filter(|&row| !numbers[row].is_nan());
-        let mut cells = Cells::default();
+        let mut cells = GroupValues::default();
         cells.values.reserve(rows.len());
         cells.values.extend(filled().map(|row| numbers[row]));
         if groups.weights.is_some() {
@@ -28,8 +28,8 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
         }
         cells
     };
-    let by_group: Vec<Cells> = groups.rows.iter().map(gather).collect();
-    let mut whole = Cells::default();
+    let by_group: Vec<GroupValues> = groups.rows.iter().map(gather).collect();
+    let mut whole = GroupValues::default();
     for cells in &by_group {
         whole.values.extend(&cells.values);
         whole.weights.extend(&cells.weights);
@@ -45,7 +45,7 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
     let needs_shares = other.is_some() || (overall_share > 0.0 && overall_share <= 0.5);
     let overall = whole.quartiles();
 
-    let describe = |(group, (cells, histogram)): (usize, (Cells, Vec<f64>))| {
+    let describe = |(group, (cells, histogram)): (usize, (GroupValues, Vec<f64>))| {
         // Kuiper's statistic, which also sees a group that lies between the others.
         let (mut gap, mut least, mut most) = (0.0, 0.0_f64, 0.0_f64);
         for (&own, &total) in histogram.iter().zip(&totals) {
@@ -75,7 +75,7 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
     groups.enumerate().map(describe).collect()
 }
 
-impl Cells {
+impl GroupValues {
     fn cuts(&self) -> Vec<f64> {
         let stride = self.values.len().div_ceil(CUT_CELLS).max(1);
         let mut sorted: Vec<f64> = self.values.iter().copied().step_by(stride).collect();
@@ -108,37 +108,14 @@ impl Cells {
     }
 
     fn quartiles(mut self) -> Option<[f64; 3]> {
-        const SHARES: [f64; 3] = [0.25, 0.5, 0.75];
-        let count = self.values.len();
-        if count == 0 {
-            return None;
-        }
-        if self.weights.is_empty() {
-            // Each selection leaves the smaller values before it, and the next can skip them.
-            let mut skipped = 0;
-            return Some(SHARES.map(|share| {
-                let place = share * count as f64;
-                let rank = place.ceil() as usize - 1;
-                let (_, &mut value, above) =
-                    self.values[skipped..].select_nth_unstable_by(rank - skipped, f64::total_cmp);
-                skipped = rank;
-                match place.fract() {
-                    0.0 => value.midpoint(above.iter().copied().fold(f64::MAX, f64::min)),
-                    _ => value,
-                }
-            }));
-        }
-        let mut cells: Vec<_> = self.values.into_iter().zip(self.weights).collect();
-        cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut total = 0.0;
-        for (_, weight) in &mut cells {
-            total += *weight;
-            *weight = total;
-        }
-        Some(SHARES.map(|share| {
-            let reaches = cells.partition_point(|cell| cell.1 < share * total);
-            let passes = cells.partition_point(|cell| cell.1 <= share * total);
-            cells[reaches].0.midpoint(cells[passes].0)
-        }))
+        let weights = (!self.weights.is_empty()).then_some(&self.weights[..]);
+        (!self.values.is_empty()).then(|| {
+            quantiles(
+                &mut self.values,
+                weights,
+                [0.25, 0.5, 0.75],
+                Interpolation::Midpoint,
+            )
+        })
     }
 }
