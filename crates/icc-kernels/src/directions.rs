@@ -14,10 +14,10 @@ const PIECE_ROWS: usize = 512;
 
 /// Unit vectors, each times the root of its row's share of the weight.
 #[derive(Debug)]
-pub struct Directions<'a>(Layout<'a>);
+pub struct Directions<'a>(Storage<'a>);
 
 #[derive(Debug)]
-enum Layout<'a> {
+enum Storage<'a> {
     /// Short vectors, as they lie and transposed.
     Tiled(Points, Tiles),
     /// Long ones would cost more to copy than to work out again: `factor · (row − origin)`.
@@ -43,7 +43,7 @@ impl<'a> Directions<'a> {
             factors[row] = (weight(row) / total / f64::from(squares[row])).sqrt() as f32;
         }
         if rows.columns() >= LONG_ROW {
-            return Self(Layout::Implicit {
+            return Self(Storage::Implicit {
                 rows,
                 origin,
                 factors,
@@ -56,21 +56,21 @@ impl<'a> Directions<'a> {
         }
         let points = Points::new(values, origin.len());
         let tiles = Tiles::new(points.block());
-        Self(Layout::Tiled(points, tiles))
+        Self(Storage::Tiled(points, tiles))
     }
 
     /// `Σ x·xᵀ · vector`. The number of threads does not change it.
     pub fn second_moment_times(&self, vector: &[f32]) -> Vec<f32> {
         let mut image = vec![0.0; vector.len()];
         match &self.0 {
-            Layout::Tiled(points, tiles) => {
+            Storage::Tiled(points, tiles) => {
                 let mut projections = Tile::new(1);
                 for (rows, tile) in points.block().chunks(TILE_ROWS).zip(tiles.tiles()) {
                     tile.map_into(Block::new(vector, vector.len()), &mut projections);
                     projections.add_weighted_rows(rows, tile, &mut image);
                 }
             }
-            Layout::Implicit {
+            Storage::Implicit {
                 rows,
                 origin,
                 factors,

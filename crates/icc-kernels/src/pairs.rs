@@ -63,8 +63,7 @@ impl Pairs<'_> {
             for tile in (first_tile..self.tile_count()).step_by(HISTOGRAMS) {
                 let weights = row_weights(self.tile(tile));
                 self.sweep(tile, Partners::Earlier, |_, partners, distances| {
-                    let pairs = (partners, &weights, distances);
-                    with_simd!(simd => count(simd, pairs, floor, &range, &mut histogram));
+                    with_simd!(simd => count(simd, partners, &weights, distances, floor, &range, &mut histogram));
                 })?;
             }
             Ok(histogram)
@@ -175,7 +174,9 @@ fn set_rows(mut bits: u64, first: usize) -> impl Iterator<Item = usize> {
 #[simd]
 fn count<S: Simd>(
     simd: S,
-    (partners, weights, distances): (Block<'_>, &Stripe, &[Stripe]),
+    partners: Block<'_>,
+    weights: &Stripe,
+    distances: &[Stripe],
     floor: f32,
     range: &RangeInclusive<u32>,
     histogram: &mut PairHistogram,

@@ -9,7 +9,7 @@ use icc_knn::{Column, Explanation, Prediction, Predictions, SimilarCase};
 use icc_knn_words::model::reasons;
 use icc_table::{
     CellType::{self, Fraction, Text},
-    Cells, Output, TableWriter,
+    Output, RowWriter, TableWriter,
 };
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};
@@ -33,7 +33,7 @@ const JSON_PIECE_ROWS: usize = 256;
 pub struct Header(Vec<(String, CellType)>);
 
 /// The columns of an output of predictions.
-pub struct Layout {
+pub struct AnswerColumns {
     pub header: Header,
     memberships: Vec<String>,
 }
@@ -48,7 +48,7 @@ pub struct AnswerBatch<'a> {
     pub similar: Option<&'a [Vec<SimilarCase<'a>>]>,
 }
 
-impl Layout {
+impl AnswerColumns {
     /// `leading` columns come between the carried ones and the answer, and `trailing` ones last.
     pub fn new<'a>(
         carried: impl Iterator<Item = &'a String>,
@@ -134,7 +134,7 @@ impl AnswerBatch<'_> {
         skipped.map(|skipped| row - skipped)
     }
 
-    fn put_unreadable(&self, line: &mut Cells) {
+    fn put_unreadable(&self, line: &mut RowWriter) {
         line.text("");
         line.fraction(f32::NAN);
         line.text(UNREADABLE);
@@ -188,13 +188,13 @@ fn carried_cell(column: &Column, row: usize) -> Option<&str> {
     column.values.as_text()?.get(row)
 }
 
-pub fn put_carried(line: &mut Cells, carried: &[Column], row: usize) {
+pub fn put_carried(line: &mut RowWriter, carried: &[Column], row: usize) {
     for column in carried {
         line.kept(column, row);
     }
 }
 
-pub fn put_answer(line: &mut Cells, answer: Prediction<'_>) {
+pub fn put_answer(line: &mut RowWriter, answer: Prediction<'_>) {
     let if_answered = |fraction: f32| answer.class.map_or(f32::NAN, |_| fraction);
     line.text(answer.class.unwrap_or_default());
     line.fraction(if_answered(answer.confidence));
@@ -211,7 +211,7 @@ fn case_name(case: &SimilarCase<'_>) -> String {
         .map_or(name.clone(), |label| format!("{name} ({label})"))
 }
 
-fn put_explanation(line: &mut Cells, explanation: &Explanation<'_>) {
+fn put_explanation(line: &mut RowWriter, explanation: &Explanation<'_>) {
     let votes = &explanation.prototypes;
     let (named, others) = votes.split_at(votes.len().min(VOTERS_NAMED));
     let named = named.iter().filter(|vote| vote.share >= NEGLIGIBLE_VOTE);

@@ -22,9 +22,11 @@ const FIRST_CATEGORY: usize = 2;
 /// model itself finds for each.
 pub fn look_up<'g>(
     model: &Model,
-    (column, code): (usize, &CategoryCode),
+    column: usize,
+    code: &CategoryCode,
     input: Value<'g>,
-    (table, width): (&[f32], usize),
+    table: &[f32],
+    width: usize,
 ) -> Result<Value<'g>, Error> {
     let (schema, names) = (model.schema(), code.categories.iter().chain(&code.rare));
     let field = &schema.features[column];

@@ -28,7 +28,7 @@ pub fn along_curves<'g>(
                 // A category has no line, so that row can stand for a new one.
                 let mut table = curve.table().values().to_vec();
                 table[..width].fill(0.0);
-                let vectors = look_up(model, (column, code), inputs[column], (&table, width))?;
+                let vectors = look_up(model, column, code, inputs[column], &table, width)?;
                 terms.push(vectors.cast(Double));
             }
         }
@@ -120,12 +120,7 @@ pub fn encoded<'g>(
         for (place, indicators) in table.chunks_mut(width).skip(2).enumerate() {
             code.encode(place, indicators);
         }
-        parts.push(look_up(
-            model,
-            (column, code),
-            inputs[column],
-            (&table, width),
-        )?);
+        parts.push(look_up(model, column, code, inputs[column], &table, width)?);
         coordinates.extend(range);
     }
     let mut order = Vec::from_iter(0..coordinates.len());

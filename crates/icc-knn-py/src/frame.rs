@@ -14,10 +14,10 @@ const PARALLEL_ROWS: usize = 4096;
 pub struct FrameColumn<'py> {
     name: String,
     kind: Option<Kind>,
-    cells: Cells<'py>,
+    cells: ColumnData<'py>,
 }
 
-enum Cells<'py> {
+enum ColumnData<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
     Coded(Coded<'py>),
     Arrow(Bound<'py, ArrowColumn>),
@@ -30,13 +30,13 @@ impl<'py> FromPyObject<'_, 'py> for FrameColumn<'py> {
     fn extract(column: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let (name, word, cells): (String, PyBackedStr, Bound<'py, PyAny>) = column.extract()?;
         let (kind, cells) = match &*word {
-            "number" => (Some(Kind::Number), Cells::Numbers(cells.extract()?)),
-            "date" => (Some(Kind::Date), Cells::Numbers(cells.extract()?)),
-            "category" => (Some(Kind::Nominal), Cells::Coded(cells.extract()?)),
-            "text" => (None, Cells::Coded(cells.extract()?)),
+            "number" => (Some(Kind::Number), ColumnData::Numbers(cells.extract()?)),
+            "date" => (Some(Kind::Date), ColumnData::Numbers(cells.extract()?)),
+            "category" => (Some(Kind::Nominal), ColumnData::Coded(cells.extract()?)),
+            "text" => (None, ColumnData::Coded(cells.extract()?)),
             _ => {
                 let column = cells.cast_into::<ArrowColumn>()?;
-                (column.get().0.kind(), Cells::Arrow(column))
+                (column.get().0.kind(), ColumnData::Arrow(column))
             }
         };
         Ok(Self { name, kind, cells })
@@ -49,10 +49,10 @@ pub struct Frame<'a>(Vec<ColumnView<'a>>);
 struct ColumnView<'a> {
     name: &'a str,
     kind: Option<Kind>,
-    cells: CellsView<'a>,
+    cells: DataView<'a>,
 }
 
-enum CellsView<'a> {
+enum DataView<'a> {
     Numbers(&'a [f64]),
     Text(Text),
     Arrow(&'a arrow::ArrowColumn),
@@ -62,9 +62,9 @@ impl<'a> Frame<'a> {
     pub fn new(columns: &'a [FrameColumn<'_>]) -> PyResult<Self> {
         let view = |FrameColumn { name, kind, cells }: &'a FrameColumn<'_>| {
             let cells = match cells {
-                Cells::Numbers(numbers) => CellsView::Numbers(values(numbers)?),
-                Cells::Coded(coded) => CellsView::Text(coded.text()?),
-                Cells::Arrow(column) => CellsView::Arrow(&column.get().0),
+                ColumnData::Numbers(numbers) => DataView::Numbers(values(numbers)?),
+                ColumnData::Coded(coded) => DataView::Text(coded.text()?),
+                ColumnData::Arrow(column) => DataView::Arrow(&column.get().0),
             };
             let kind = *kind;
             Ok(ColumnView { name, kind, cells })
@@ -75,9 +75,9 @@ impl<'a> Frame<'a> {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         let rows = self.0.first().map_or(0, |column| match &column.cells {
-            CellsView::Numbers(numbers) => numbers.len(),
-            CellsView::Text(text) => text.len(),
-            CellsView::Arrow(column) => column.rows(),
+            DataView::Numbers(numbers) => numbers.len(),
+            DataView::Text(text) => text.len(),
+            DataView::Arrow(column) => column.rows(),
         });
         (rows, self.0.len())
     }
@@ -86,9 +86,9 @@ impl<'a> Frame<'a> {
         let kinds = self.0.iter().map(|column| column.kind).collect();
         let read = |column: ColumnView<'_>| {
             let values = match column.cells {
-                CellsView::Numbers(numbers) => Values::Numbers(numbers.to_vec()),
-                CellsView::Text(text) => Values::Text(text),
-                CellsView::Arrow(cells) => cells.read()?,
+                DataView::Numbers(numbers) => Values::Numbers(numbers.to_vec()),
+                DataView::Text(text) => Values::Text(text),
+                DataView::Arrow(cells) => cells.read()?,
             };
             let name = column.name.to_owned();
             Ok(Column { name, values })

@@ -48,7 +48,7 @@ pub use cells::{CellProblem, Notation, Spelling};
 pub use error::{Error, Result, listed, quoted};
 pub use message::{Message, Remedy, Terms};
 pub use options::{DateOrder, Decimal, Format, FrontEnd, Quote, ReadOptions};
-pub use output::{CellType, Cells, CsvLine, Output, TableWriter, terminal_safe, write_csv};
+pub use output::{CellType, CsvLine, Output, RowWriter, TableWriter, terminal_safe, write_csv};
 pub use passes::Batches;
 pub use pipe::Pipe;
 pub use reader::Reader;

@@ -111,7 +111,7 @@ impl Table {
     }
 
     /// The kind that was [declared](Self::declaring) for a column.
-    pub fn declared(&self, column: usize) -> Option<Kind> {
+    pub(crate) fn declared(&self, column: usize) -> Option<Kind> {
         self.declared.get(column).copied().flatten()
     }
 

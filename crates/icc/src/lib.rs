@@ -41,7 +41,6 @@ pub use index::{Direction, Index, Kind};
 pub use null_test::NullTest;
 pub use pairwise::Silhouette;
 pub use partition::{LEFT_OUT, Partition};
-pub use scatter::inter_class_contrast;
 pub use scores::Scores;
 
 /// A quotient, or `None` where it is undefined.

@@ -8,9 +8,9 @@ use crate::{
     Contingency, Index, InvalidPartition, Kind, Scores, Silhouette,
     assignment::{Assigned, Assignment, Reads},
     external::count_groups,
-    inter_class_contrast,
     linear::linear_scores,
     pairwise::Pairwise,
+    scatter::Scatter,
 };
 
 /// The label of a row that is in no cluster, such as noise, or whose true class is unknown.
@@ -133,7 +133,7 @@ impl<'a> Partition<'a> {
                 (_, []) => {}
                 (Assignment::Centres(pass), [Index::Icc]) => {
                     let sums = pass.run(self.rows.points, Weighting::Plain)?;
-                    scores.extend([(Index::Icc, inter_class_contrast(&sums))]);
+                    scores.extend([(Index::Icc, Scatter::of(&sums).contrast())]);
                 }
                 _ => scores.extend(linear_scores(&self.rows, self.fuzzifier, &linear)?.iter()),
             }

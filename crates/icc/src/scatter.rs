@@ -10,14 +10,6 @@ use crate::ratio;
 /// A difference of `f64` sums that is below this share of them is rounding, not scatter.
 const ROUNDING: f64 = 1e-13;
 
-/// ICC, the inter-class contrast of Franco, Vidal and Cruz (2002), from a fused pass with
-/// [`Weighting::Plain`](icc_kernels::Weighting): `(sBe / n) · Dmin · √c`.
-///
-/// Sums merge, so this serves for rows that are spread over several machines.
-pub fn inter_class_contrast(sums: &Sums) -> Option<f64> {
-    Scatter::of(sums).contrast()
-}
-
 /// Cluster means and what follows from them.
 pub(crate) struct Scatter {
     /// The clusters that have any weight.

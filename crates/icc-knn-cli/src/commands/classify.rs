@@ -8,7 +8,7 @@ use icc_knn_words::model::threshold;
 use icc_table::{Output, Pipe, Reader, Unreadable, carried_fields};
 
 use crate::{
-    answers::{AnswerBatch, BASE, EXPLANATION, Layout, SIMILAR},
+    answers::{AnswerBatch, AnswerColumns, BASE, EXPLANATION, SIMILAR},
     args::parse_class_share,
     failure::Usage,
     parts::Parts,
@@ -128,7 +128,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut trailing = Vec::from_iter(EXPLANATION.into_iter().filter(|_| args.explain));
     trailing.extend((args.explain && session.json).then_some(BASE));
     trailing.extend(cases.as_ref().map(|_| SIMILAR));
-    let layout = Layout::new(
+    let answer_columns = AnswerColumns::new(
         carried.iter().map(|field| &field.name),
         &[],
         &classes,
@@ -144,7 +144,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut totals = Totals::new(classes.len(), schema.features.len());
     let mut drift = model.map(Drift::new);
     let mut table = (!session.json)
-        .then(|| layout.header.writer(&output))
+        .then(|| answer_columns.header.writer(&output))
         .transpose()?;
 
     let mut answer =
@@ -166,7 +166,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             };
             match &mut table {
                 Some(table) => rows.write(table, output)?,
-                None => layout.write_json(output, &rows)?,
+                None => answer_columns.write_json(output, &rows)?,
             }
             totals.add(&predictions, unreadable.len());
             Ok(())

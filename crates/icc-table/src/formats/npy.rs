@@ -17,10 +17,10 @@ type Decode = fn(bytes: &[u8], stride: usize, &mut Sink) -> Result<(), Fault>;
 struct Array {
     input: Input,
     prefix: Arc<str>,
-    layout: Layout,
+    header: ArrayHeader,
 }
 
-struct Layout {
+struct ArrayHeader {
     start: u64,
     rows: usize,
     columns: usize,
@@ -31,12 +31,12 @@ struct Layout {
 
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
-    let layout = parse_header(&input.read_at(0, 1 << 16)?);
-    let layout = layout.map_err(|problem| Error::content(&name, problem))?;
-    let (rows, columns) = (layout.rows, layout.columns);
+    let header = parse_header(&input.read_at(0, 1 << 16)?);
+    let header = header.map_err(|problem| Error::content(&name, problem))?;
+    let (rows, columns) = (header.rows, header.columns);
     limits::check_columns(&name, columns)?;
-    let needed = rows as u128 * (columns * layout.element_bytes) as u128;
-    if u128::from(layout.start) + needed > u128::from(input.len) {
+    let needed = rows as u128 * (columns * header.element_bytes) as u128;
+    if u128::from(header.start) + needed > u128::from(input.len) {
         let problem = format!("the file is cut short: it should hold {rows} × {columns} values");
         return Err(Error::content(name, problem));
     }
@@ -48,14 +48,14 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
         rows: Box::new(Array {
             input,
             prefix: format!("{name}, row").into(),
-            layout,
+            header,
         }),
         name,
     })
 }
 
 /// The header is a Python dictionary: `{'descr': '<f8', 'fortran_order': False, 'shape': (3, 2)}`.
-fn parse_header(bytes: &[u8]) -> Result<Layout, String> {
+fn parse_header(bytes: &[u8]) -> Result<ArrayHeader, String> {
     const DAMAGED: &str = "this is not a whole .npy file; save it again with numpy.save";
     let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
         Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
@@ -87,7 +87,7 @@ fn parse_header(bytes: &[u8]) -> Result<Layout, String> {
             ));
         }
     };
-    Ok(Layout {
+    Ok(ArrayHeader {
         start: (bytes.len() - rest.len()) as u64 + u64::from(length),
         rows,
         columns,
@@ -139,7 +139,7 @@ fn elements<const SIZE: usize>(bytes: &[u8], stride: usize) -> impl Iterator<Ite
 
 impl BatchSource for Array {
     fn extent(&self) -> u64 {
-        self.layout.rows as u64
+        self.header.rows as u64
     }
 
     fn read(
@@ -148,25 +148,25 @@ impl BatchSource for Array {
         fields: &[Field],
         spelling: &Spelling,
     ) -> Result<Vec<Batch>> {
-        let layout = &self.layout;
-        let size = layout.element_bytes;
-        let rows = columnar::next_rows(position, layout.rows, layout.columns);
+        let header = &self.header;
+        let size = header.element_bytes;
+        let rows = columnar::next_rows(position, header.rows, header.columns);
         let read = |first: usize, count: usize| {
-            let offset = layout.start + first as u64 * size as u64;
+            let offset = header.start + first as u64 * size as u64;
             self.input.read_at(offset, count * size)
         };
-        let all_columns = match layout.column_major {
+        let all_columns = match header.column_major {
             true => Vec::new(),
-            false => read(rows.start * layout.columns, rows.len() * layout.columns)?,
+            false => read(rows.start * header.columns, rows.len() * header.columns)?,
         };
         let batch = columnar::fill_columns(&self.prefix, rows.clone(), fields, spelling, |sink| {
             let column = sink.field.index;
-            if layout.column_major {
-                let bytes = read(column * layout.rows + rows.start, rows.len());
+            if header.column_major {
+                let bytes = read(column * header.rows + rows.start, rows.len());
                 let bytes = bytes.map_err(|error| Fault::new(error.to_string()))?;
-                return (layout.decode)(&bytes, size, sink);
+                return (header.decode)(&bytes, size, sink);
             }
-            (layout.decode)(&all_columns[column * size..], layout.columns * size, sink)
+            (header.decode)(&all_columns[column * size..], header.columns * size, sink)
         });
         Ok(vec![batch?])
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     Position,
-    lines::{closing_quote, is_padding},
+    lines::{bom_len, closing_quote, is_padding},
 };
 use crate::{Batch, Message, Remedy, Result, error::Fault, input::Input, limits};
 
@@ -33,6 +33,18 @@ pub(crate) struct Body {
 }
 
 impl Body {
+    /// A file that has no header, and a row on each line.
+    pub fn whole(input: Input) -> Result<Self> {
+        Ok(Self {
+            bytes: bom_len(&input.read_at(0, 3)?) as u64..input.len,
+            prefix: format!("{}, line", input.name).into(),
+            input,
+            first_line: 1,
+            quoted_after: None,
+            batch_bytes: usize::MAX,
+        })
+    }
+
     pub fn len(&self) -> u64 {
         self.bytes.end.saturating_sub(self.bytes.start)
     }

@@ -10,5 +10,5 @@ mod terminal;
 
 pub use csv::{CsvLine, write_csv};
 pub use file::Output;
-pub use table::{CellType, Cells, TableWriter};
+pub use table::{CellType, RowWriter, TableWriter};
 pub use terminal::terminal_safe;

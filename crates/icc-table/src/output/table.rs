@@ -10,11 +10,11 @@ use crate::Column;
 /// What a column of results holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellType {
-    /// See [`Cells::text`].
+    /// See [`RowWriter::text`].
     Text,
-    /// See [`Cells::fraction`].
+    /// See [`RowWriter::fraction`].
     Fraction,
-    /// See [`Cells::integer`].
+    /// See [`RowWriter::integer`].
     Integer,
 }
 
@@ -46,12 +46,12 @@ impl<'a> TableWriter<'a> {
         &mut self,
         output: &mut Output,
         rows: usize,
-        format: impl Fn(usize, &mut Cells) + Sync,
+        format: impl Fn(usize, &mut RowWriter) + Sync,
     ) -> io::Result<()> {
         #[cfg(feature = "parquet")]
         if let Some(parquet) = &mut self.parquet {
             return parquet.write(output, rows, |row, cells| {
-                format(row, &mut Cells(Row::Parquet(cells)))
+                format(row, &mut RowWriter(Row::Parquet(cells)))
             });
         }
         if !std::mem::replace(&mut self.has_header, true) {
@@ -60,7 +60,7 @@ impl<'a> TableWriter<'a> {
             })?;
         }
         write_csv(output, rows, |row, line| {
-            format(row, &mut Cells(Row::Csv(line)))
+            format(row, &mut RowWriter(Row::Csv(line)))
         })
     }
 
@@ -75,7 +75,7 @@ impl<'a> TableWriter<'a> {
 }
 
 /// The row that a [`TableWriter`] is building. Each call adds one cell.
-pub struct Cells<'a>(Row<'a>);
+pub struct RowWriter<'a>(Row<'a>);
 
 enum Row<'a> {
     Csv(&'a mut CsvLine),
@@ -83,7 +83,7 @@ enum Row<'a> {
     Parquet(&'a mut ParquetRow),
 }
 
-impl Cells<'_> {
+impl RowWriter<'_> {
     /// Adds text, or a missing cell for the empty string.
     #[inline]
     pub fn text(&mut self, text: &str) {

@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use self::objects::{Entry, Text, for_each_object, unquoted};
 use super::{
     BatchSource, Header, Hints, Opened, Position, batch_rows,
-    lines::{bom_len, lines},
+    lines::lines,
     pieces::{Body, Parsed},
 };
 use crate::{
@@ -82,14 +82,7 @@ pub(super) fn holds_arrays(start: &[u8]) -> bool {
 
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
-    let mut body = Body {
-        bytes: bom_len(&input.read_at(0, 3)?) as u64..input.len,
-        input,
-        prefix: format!("{name}, line").into(),
-        first_line: 1,
-        quoted_after: None,
-        batch_bytes: usize::MAX,
-    };
+    let mut body = Body::whole(input)?;
     let (mut all, mut last_strings) = (KeyScan::default(), Vec::new());
     let mut position = Position::default();
     while position.offset < body.len() {

@@ -5,7 +5,7 @@ mod pairs;
 use self::pairs::{for_each_row, parse_pairs, split_line};
 use super::{
     BatchSource, Header, Hints, Opened, Position, batch_rows,
-    lines::{bom_len, lines},
+    lines::lines,
     pieces::{Body, Parsed},
 };
 use crate::{
@@ -54,14 +54,7 @@ struct Extent {
 
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
-    let mut body = Body {
-        bytes: bom_len(&input.read_at(0, 3)?) as u64..input.len,
-        input,
-        prefix: format!("{name}, line").into(),
-        first_line: 1,
-        quoted_after: None,
-        batch_bytes: usize::MAX,
-    };
+    let mut body = Body::whole(input)?;
     let (mut extent, mut position) = (Extent::default(), Position::default());
     let known = hints.trained_on.map_or(0, |schema| schema.names.len());
     let limit = match hints.options.keep_sparse {
