@@ -64,6 +64,11 @@ impl Scan {
         };
         let rows = pieces.iter().map(|piece| piece.table.rows()).sum();
         // A wrong separator or header spoils the profiles, and must be reported in their place.
+        // A rare broken row is left to be reported with the faults in cells.
+        let broken_rows: usize = pieces.iter().map(|piece| piece.broken_rows.len()).sum();
+        if broken_rows * 20 <= rows {
+            return Ok(Some(rows));
+        }
         let broken = pieces.into_iter().find_map(|piece| {
             let (row, fault) = piece.broken_rows.into_iter().next()?;
             Some(fault.in_place(piece.table.place(row)))

@@ -155,3 +155,34 @@ fn lines_of_json_arrays_are_refused_by_name() {
         ["[mm]", "[kg]"]
     );
 }
+
+#[test]
+fn a_ragged_row_is_listed_with_the_faults_in_cells() {
+    let text = generated("a,b,class", 300, |row| match row {
+        2 => "1.5,2.5,0,9".into(),
+        200 => "oops,2.5,1".into(),
+        _ => format!("{}.5,{}.25,{}", row % 7, row % 11, row % 2),
+    });
+    assert_mentions(
+        &refusal(text),
+        &["2 faults", "line 4:", "4 cells", "line 202, column \"a\""],
+    );
+}
+
+#[test]
+fn two_stray_quotes_do_not_swallow_the_rows_between_them() {
+    let with = |odd: &[(usize, &str)]| {
+        generated("x\tsaid\tclass", 100, |row| {
+            let said = odd.iter().find(|it| it.0 == row).map_or("no", |it| it.1);
+            format!("{row}.5\t{said}\t{}", row % 2)
+        })
+    };
+    for last in [8, 50] {
+        assert_mentions(
+            &refusal(with(&[(7, "\"he said"), (last, "6 ft 2\"")])),
+            &["line 9", "quotes read as ordinary text"],
+        );
+    }
+    let quoted = with(&[(7, "\"two\nlines\""), (9, "\"a\n\tb\n\tc\n\"")]);
+    assert_eq!(training_table(&open(quoted)).unwrap().rows(), 100);
+}

@@ -228,7 +228,7 @@ fn field_of(rows: usize, cell: impl Fn(usize) -> String) -> (Field, String) {
 #[test]
 fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
     type Value = fn(usize) -> String;
-    let cases: [(Value, &[&str], usize, Kind); 7] = [
+    let cases: [(Value, &[&str], usize, Kind); 8] = [
         (
             |row| format!("{}.5", row % 40),
             &["-", "T"],
@@ -242,6 +242,7 @@ fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
             Kind::Number,
         ),
         (|row| (row % 5).to_string(), &["--"], 3, Kind::Number),
+        (|row| (row % 7).to_string(), &["T"], 3, Kind::Number),
         (|row| format!("0.{}", row % 40), &["<0.01"], 9, Kind::Number),
         (
             |row| format!("${}", row % 91),
@@ -278,6 +279,29 @@ fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
     };
     assert_eq!(conformed(["T", "-"]).unwrap(), "_ / _");
     assert!(conformed(["T", "U"]).is_err());
+}
+
+#[test]
+fn codes_with_letters_are_categories_even_among_decimals() {
+    let kind = |cell: &dyn Fn(usize) -> String| field_of(900, cell).0.kind;
+    for codes in [5, 11, 40] {
+        let diagnosis = |row: usize| match row % 10 {
+            1 => format!("V{}", 10 + row / 10 % codes),
+            _ => format!("{}.{}", 250 + row % 37, row % 3),
+        };
+        assert_eq!(kind(&diagnosis), Kind::Category);
+    }
+    let measurement = |row: usize| match row % 10 {
+        1 => format!("E{}", row / 10 % 5),
+        _ => format!("{row}.5"),
+    };
+    assert_eq!(kind(&measurement), Kind::Number);
+    let seat = |row: usize| format!("{}{}", 1 + row % 31, ["A", "B", "C", "D"][row % 4]);
+    assert_eq!(kind(&seat), Kind::Category);
+    let amounts = generated("x,class", 900, |row| {
+        format!("{}{},{}", 1 + row % 31, ["K", "M", "B"][row % 3], row % 2)
+    });
+    assert_mentions(&refusal(amounts), &["the sign or unit of its column"]);
 }
 
 #[test]

@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr_iter, memrchr2};
+
 use super::short_decimal::short_decimal;
 use crate::{
     Message, Quote, Remedy,
@@ -177,6 +179,9 @@ impl<'a> Cursor<'a> {
         if is_plain {
             return Ok(Cow::Borrowed(inside));
         }
+        if line_ends > 0 && self.has_swallowed_rows(start) {
+            return Err(unclosed_quote());
+        }
         if self.dialect.flavour != Flavour::Sheet {
             self.line += line_ends;
         }
@@ -186,6 +191,21 @@ impl<'a> Cursor<'a> {
             byte != b'"' || second_of_pair
         });
         Ok(Cow::Owned(unpaired.collect()))
+    }
+
+    /// Whether each line of the quoted cell from `start` to here has the tabs of a whole row, as
+    /// when `"he said` is closed by a later `6 ft 2"`. Commas would do so in prose by chance.
+    fn has_swallowed_rows(&self, start: usize) -> bool {
+        if (self.dialect.separator, self.dialect.flavour) != (b'\t', Flavour::Csv) {
+            return false;
+        }
+        let tabs = |text: &[u8]| memchr_iter(b'\t', text).count();
+        let first = memrchr2(b'\n', b'\r', &self.bytes[..start]).map_or(0, |end| end + 1);
+        let spanned = &self.bytes[first..self.at + first_line_len(self.rest())];
+        let inside = tabs(&self.bytes[start..self.at]);
+        let outside = tabs(spanned) - inside;
+        let mut filled = lines(spanned).filter(|line| !line.trim_ascii().is_empty());
+        inside > 1 && filled.all(|line| tabs(line) == outside)
     }
 
     fn escaped_cell(&mut self, quote: u8) -> Result<Cow<'a, [u8]>, Fault> {

@@ -1,11 +1,14 @@
 //! Decides from a column's profile how its cells are read.
 
-use super::{FEW_VALUES, Look, Profile};
+use super::{FEW_VALUES, Look, Profile, Tally};
 use crate::{
     Field, Kind, Notation, Warning,
     cells::is_sign,
     error::{listed, quoted},
 };
+
+/// So many different words may stand in for a column's values. More are values themselves.
+const FEW_WORDS: usize = 3;
 
 impl Profile {
     /// The same column, to be read as its cells suggest.
@@ -67,7 +70,7 @@ impl Profile {
         let is_plain = self.notation() == Notation::Plain;
         let is_word = |count: usize, look: &Look| match look {
             Look::Symbol => true,
-            Look::Name | Look::Other | Look::Quantity(None) => count > 1,
+            Look::Name | Look::Code | Look::Other | Look::Quantity(None) => count > 1,
             Look::Quantity(Some(unit)) => {
                 count > 1 && is_plain && !is_sure(unit) && self.notations[unit].distinct == 1
             }
@@ -147,10 +150,11 @@ impl Profile {
     /// The cells that are neither numbers nor missing. Words that only stand in for one of the
     /// column's distinct `values` are left out: a few among many values, or one symbol among any.
     fn text_cells(&self, values: usize) -> usize {
-        const FEW_WORDS: usize = 3;
+        const VALUES_PER_WORD: usize = 6;
         let (symbols, names) = (self.symbols, self.names);
+        let words = symbols.distinct + names.distinct;
         let stand_ins = match values {
-            _ if values > FEW_VALUES && symbols.distinct + names.distinct <= FEW_WORDS => {
+            _ if words <= FEW_WORDS && values >= VALUES_PER_WORD * words => {
                 symbols.cells + names.cells
             }
             2.. if symbols.distinct == 1 => symbols.cells,
@@ -204,7 +208,11 @@ impl Profile {
         let are_measures = self.has_fractions || numbers.distinct > FEW_VALUES;
         let are_codes = !self.has_fractions && self.others.distinct > FEW_VALUES;
         let words_are_common = words >= 5 && words * 9 >= numbers.cells;
-        if words_are_common && (are_codes || !are_measures) {
+        // Diagnoses such as `428.1` and `V45` recur, as slips of the hand and measurements do not.
+        let recur = |it: Tally| it.cells >= 2 * it.distinct;
+        let have_lettered_peers =
+            self.lettered.distinct > FEW_WORDS && recur(self.lettered) && recur(numbers);
+        if have_lettered_peers || (words_are_common && (are_codes || !are_measures)) {
             return false;
         }
         numbers.cells >= words || (are_measures && numbers.distinct > self.others.distinct)
@@ -222,7 +230,11 @@ impl Profile {
         let (units, are_many) = (self.notations.len(), self.others.distinct > FEW_VALUES);
         // Bounds such as `<0.5` and `>2`, with no number among them, are categories too.
         let has_values = units > 0 || self.numbers.cells > 0 || are_many;
-        let could_be_codes = self.compact_cells > 0 && cells < texts + self.nonzero_cells();
+        // Seats such as `12A` end in more different capitals than the K, M and B of amounts.
+        let is_capital = |it: &&Notation| !is_sure(it) && !self.is_unit(it);
+        let could_be_codes = (self.compact_cells > 0 && cells < texts + self.nonzero_cells())
+            || (self.notations.keys().filter(is_capital).count() >= FEW_UNITS
+                && !self.has_fractional_quantities);
         if cells * 10 <= texts * 9 || !has_values || could_be_codes {
             return false;
         }

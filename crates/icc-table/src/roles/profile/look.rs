@@ -17,6 +17,8 @@ pub(super) enum Look {
     Symbol,
     /// It has letters, and no digit.
     Name,
+    /// Letters and then digits, such as `V10` or `E849.0`.
+    Code,
     Date(Year),
     /// A number with something beside it, which may be a notation that is read.
     Quantity(Option<Notation>),
@@ -41,9 +43,15 @@ impl Look {
             Self::Date(year)
         } else {
             match Notation::of(cell) {
+                None if is_lettered_number(cell) => Self::Code,
                 None if !is_quantity(cell) => Self::Other,
                 notation => Self::Quantity(notation),
             }
         }
     }
+}
+
+fn is_lettered_number(cell: &str) -> bool {
+    let number = cell.trim_start_matches(char::is_alphabetic);
+    number.len() < cell.len() && number.bytes().all(|it| it.is_ascii_digit() || it == b'.')
 }

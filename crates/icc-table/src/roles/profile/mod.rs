@@ -42,6 +42,8 @@ pub(super) struct Profile {
     symbols: Tally,
     /// Other cells with no digit.
     names: Tally,
+    /// Numbers after letters, such as `V10`.
+    lettered: Tally,
     dates: Tally,
     quantities: Tally,
     /// All cells that are not numbers.
@@ -200,6 +202,7 @@ impl Profile {
             Look::Gap => self.gaps.add(count, is_new),
             Look::Symbol => self.symbols.add(count, is_new),
             Look::Name => self.names.add(count, is_new),
+            Look::Code => self.lettered.add(count, is_new),
             Look::Date(year) => {
                 self.dates.add(count, is_new);
                 self.years.add(*year);
