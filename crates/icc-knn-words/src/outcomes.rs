@@ -1,13 +1,13 @@
 //! How much of each class a model finds, whether training or an evaluation measured it.
 
-use icc_knn::{Evaluation, ThresholdView, TrainingSummary};
+use icc_knn::{Evaluation, ThresholdView, TrainingSummary, Warning};
 
 use super::{list, percent, quoted};
 
-/// Each class's figures on rows that the model did not learn from.
+/// Each class's figures on the rows that the model was judged by.
 pub struct Outcomes<'a> {
-    /// "held-out" or "test".
-    rows: &'static str,
+    /// What the rows are called, such as "held-out" or "test".
+    pub rows: &'static str,
     classes: &'a [String],
     recalls: Vec<Option<f64>>,
     precisions: Vec<Option<f64>>,
@@ -42,8 +42,16 @@ impl<'a> Outcomes<'a> {
     /// Those of the rows that were tested.
     pub fn of_evaluation(evaluation: &'a Evaluation) -> Self {
         let classes = || evaluation.scores.per_class.iter();
+        let seen = (evaluation.data.warnings.iter()).find_map(|warning| match warning {
+            Warning::SeenInTraining { share } => Some(share),
+            _ => None,
+        });
         Self {
-            rows: "test",
+            rows: match seen {
+                Some(0.95..) => "training",
+                Some(_) => "partly seen",
+                None => "test",
+            },
             classes: &evaluation.data.classes,
             recalls: classes().map(|it| it.recall).collect(),
             precisions: classes().map(|it| it.precision).collect(),

@@ -8,7 +8,7 @@ use crate::{
     html::Html,
     page::section,
     prototype_table::{deviation, shown_columns},
-    words::{all_shortened, typical::Typical},
+    words::{all_shortened, list, typical::Typical},
 };
 
 /// More lines than this are a tangle, and the tinted table of centres serves instead.
@@ -57,6 +57,9 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
         _ => "fifths of the range from the median",
     };
     let names = all_shortened(&Vec::from_iter(view.columns.iter().map(|it| &it.name)));
+    let is_logarithmic =
+        |&&at: &&usize| matches!(&view.columns[at].code, Code::Number(code) if code.logarithmic);
+    let logarithmic = Vec::from_iter(shown.iter().filter(is_logarithmic).map(|&at| &names[at]));
     let names = shown.iter().map(|&at| names[at].clone()).collect();
     let x = Axis::new(title, range, Ticks::Numbers).padded(0.06);
     let mut chart = Chart::of_rows(x, "column", names, 200.0);
@@ -78,6 +81,10 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
             .to_owned();
     if numbers > MOST_COLUMNS {
         caption += &format!(" Shown: the {} that do so most.", shown.len());
+    }
+    if !logarithmic.is_empty() {
+        let columns = list(logarithmic);
+        caption += &format!(" Logarithms are drawn for {columns}.");
     }
     if range != whole {
         caption +=

@@ -26,8 +26,9 @@ pub fn headline(evaluation: &Evaluation, sought: Option<&ClassScore>) -> String 
     if evaluation.class_weight.is_some() {
         return format!(
             "With its classes weighted, the model finds on average {} of each class of “{label}” \
-             among test rows.",
-            percent(scores.balanced_accuracy)
+             among {} rows.",
+            percent(scores.balanced_accuracy),
+            outcomes.rows
         );
     }
     let accuracy = Accuracy {
@@ -36,8 +37,9 @@ pub fn headline(evaluation: &Evaluation, sought: Option<&ClassScore>) -> String 
         guess: evaluation.baselines.majority.unwrap_or(0.0),
     };
     let mut headline = format!(
-        "The model gets “{label}” right on {} of test rows{}.",
+        "The model gets “{label}” right on {} of {} rows{}.",
         percent(accuracy.share),
+        outcomes.rows,
         accuracy.reservation(&outcomes)
     );
     if let Some(class) = sought.filter(|it| it.has_lift && !accuracy.beats_guessing()) {

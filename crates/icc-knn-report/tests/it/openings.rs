@@ -144,7 +144,7 @@ fn the_class_that_is_missed_most_is_named() {
     let answers = model.predict(data.features()).unwrap();
     assert!(answers.iter().all(|it| it.class != Some("hidden")));
     let page = judged(&model, &data);
-    assert!(opening(&page)[0].ends_with("95.0% of test rows, but finds no row of “hidden”."));
+    assert!(opening(&page)[0].ends_with("95.0% of training rows, but finds no row of “hidden”."));
     assert!(opening(&page)[1].contains("It finds no row of “hidden”."));
 
     let page = evaluation(&fixture("iris"), quick());
@@ -182,4 +182,33 @@ fn a_column_of_noise_is_said_to_have_taken_no_part() {
     let marks = ["took no part", "sepal_widthtook no part"].map(|it| profiles.matches(it).count());
     assert_eq!(marks, [analysis.summary.clusters; 2]);
     assert!(!section(&page, "Centre profiles").contains("sepal_width"));
+}
+
+#[test]
+fn training_rows_are_not_called_test_rows() {
+    let data = fixture("iris");
+    let model = quick().train(&data).unwrap().model;
+    assert!(opening(&judged(&model, &data))[0].contains("% of training rows"));
+    assert!(opening(&evaluation(&data, quick()))[0].contains("% of test rows"));
+}
+
+#[test]
+fn centre_profiles_name_the_columns_that_are_drawn_as_logarithms() {
+    let profiles = |shape: fn(f64) -> f64| {
+        let mut random = random_stream(4, 0);
+        let columns = ["spend", "tips"].map(|name| {
+            let tier = |row: u32| f64::from(row % 3 * 6) + standard_normal(&mut random);
+            Column::numbers(name, Vec::from_iter((0..600).map(tier).map(shape)))
+        });
+        let data = Data::from_table(Table::new(columns.into()).unwrap());
+        let analysis = Clusterer::new(Method::KMeans).analyse(&data).unwrap();
+        text(section(
+            &icc_knn_report::clustering(&analysis, ""),
+            "Centre profiles",
+        ))
+    };
+    let amounts = profiles(|it| (3.0 + 0.4 * it).exp());
+    let named = between(&amounts, "Logarithms are drawn for ", ".");
+    assert!(named.contains("spend") && named.contains("tips"));
+    assert!(!profiles(|it| it + 10.0).contains("Logarithms"));
 }
