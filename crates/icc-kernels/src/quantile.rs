@@ -5,7 +5,6 @@
 #[allow(missing_docs, reason = "NumPy's names for the same choices")]
 pub enum Interpolation {
     Lower,
-    Higher,
     Midpoint,
 }
 
@@ -13,7 +12,6 @@ impl Interpolation {
     fn between(self, lower: f64, higher: impl FnOnce() -> Option<f64>) -> f64 {
         match self {
             Self::Lower => lower,
-            Self::Higher => higher().unwrap_or(lower),
             Self::Midpoint => higher().map_or(lower, |higher| lower.midpoint(higher)),
         }
     }
@@ -73,7 +71,6 @@ pub fn sorted_quantile(
 fn a_weight_repeats_its_value() {
     for (interpolation, expected) in [
         (Interpolation::Lower, [1.0, 1.0, 3.0, 3.0, 7.0]),
-        (Interpolation::Higher, [1.0, 3.0, 3.0, 7.0, 7.0]),
         (Interpolation::Midpoint, [1.0, 2.0, 3.0, 5.0, 7.0]),
     ] {
         let of = |values: &mut [f64], weights| {

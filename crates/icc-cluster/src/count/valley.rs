@@ -3,7 +3,7 @@
 //! Any cut through one cloud gives two clusters, but leaves no fewer rows at the border than at
 //! the centres. So the two clusters' rows are projected on a line, and counted in both places.
 
-use icc_kernels::{Block, Interpolation, quantiles};
+use icc_kernels::Block;
 use nalgebra::{DMatrix, DVector};
 
 /// Each row is projected on a line that the other folds drew, as its own pull would open a gap.
@@ -237,9 +237,10 @@ fn median_and_deviation(places: &[Place]) -> (f64, f64) {
     let best = places.iter().map(|it| it.share).fold(0.0, f64::max);
     let sure = places.iter().filter(|it| it.share >= best / 2.0);
     let mut places = Vec::from_iter(sure.map(|it| it.along));
-    let [median] = quantiles(&mut places, None, [0.5], Interpolation::Higher);
+    let (middle, count) = (places.len() / 2, places.len() as f64);
+    let median = *places.select_nth_unstable_by(middle, f64::total_cmp).1;
     let squares: f64 = places.iter().map(|place| (place - median).powi(2)).sum();
-    (median, (squares / places.len() as f64).sqrt())
+    (median, (squares / count).sqrt())
 }
 
 /// The normal distribution function at `offset / blur`, to 2e-4 (Page 1977).
