@@ -1,6 +1,6 @@
 //! A fitted clustering.
 
-use icc_kernels::{Block, Pass, Points, Rule, first_largest, squared_distance};
+use icc_kernels::{Block, Pass, Points, Rule, squared_distance, winner};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -193,7 +193,7 @@ impl Clustering {
 
     /// The cluster of largest membership, the first in a tie; `None` for noise.
     pub fn label(&self, memberships: &[f32]) -> Option<usize> {
-        let best = first_largest(memberships);
+        let best = winner(memberships);
         let is_noise =
             self.method.marks_noise() && 1.0 - memberships.iter().sum::<f32>() > memberships[best];
         (!is_noise).then_some(best)

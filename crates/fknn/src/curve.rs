@@ -1,7 +1,7 @@
 //! What one column adds to a row's place.
 
 use fearless_simd::prelude::*;
-use icc_kernels::{Points, Stripe, TILE_ROWS, simd::only_where};
+use icc_kernels::{ABSENT, Points, Stripe, TILE_ROWS, simd::only_where};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -9,12 +9,6 @@ use crate::{
     classifier::{in_range, require},
     lookup::Lookup,
 };
-
-/// A cell that adds nothing, such as a category that training never saw. NaN is a blank.
-pub const ABSENT: f32 = f32::NEG_INFINITY;
-
-/// The number of dimensions is a multiple of this, so that a vector fills whole registers.
-pub const LANES: usize = 16;
 
 /// Rows of a curve's table.
 pub(crate) const LINE: usize = 0;

@@ -1,12 +1,14 @@
 //! A row's place in the learnt space: the sum of its columns' curves.
 
+use std::borrow::Cow;
+
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use icc_kernels::{Block, Points, TILE_ROWS, Tile, with_simd};
+use icc_kernels::{Block, CellBlock, Points, TILE_ROWS, Tile, with_simd};
 use rayon::prelude::*;
 
 use crate::{
-    CellBlock, Curve, Error, LANES,
+    Curve, Error, LANES,
     classifier::{in_range, require},
     lookup::{Lookup, gather},
     sparse,
@@ -15,75 +17,77 @@ use crate::{
 /// Rows that one thread takes at a time.
 const PIECE_ROWS: usize = 8 * TILE_ROWS;
 
-/// Curves that take a row of cells to its place.
+/// What takes a row of [cells](icc_kernels::Cells) to its place.
 ///
-/// A cell is a scaled number, the place of a category from 0, NaN for a blank, or
-/// [`ABSENT`](crate::ABSENT). A column without a curve plays no part.
-///
-/// A [sparse](Self::sparse) embedding has only a line through zero for each column, so that a row
-/// costs no more than its cells that are not zero.
+/// A dense column has a curve, or else plays no part. A sparse column has only a line through zero,
+/// so that it costs nothing in a row where it is zero.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Embedding {
     pub(crate) curves: Vec<Curve>,
-    columns: usize,
+    dense_columns: usize,
     /// Dimensions × curves: the curves' lines as one matrix.
     pub(crate) lines: Points,
-    /// Columns × dimensions, in place of the curves.
-    pub(crate) sparse_lines: Option<Points>,
+    /// Sparse columns × dimensions.
+    pub(crate) sparse_lines: Points,
 }
 
 impl Embedding {
-    /// Joins curves, at least one, for rows of so many `columns`.
+    /// Joins curves, at least one, for rows of so many dense `columns`.
     pub fn new(curves: Vec<Curve>, columns: usize) -> Result<Self, Error> {
-        let dimensions = curves.first().map_or(0, |curve| curve.table.columns());
+        let dimensions = curves.first().map_or(1, |curve| curve.table.columns());
+        Self::with_sparse(curves, columns, Points::zeros(0, dimensions))
+    }
+
+    /// The same for rows that go on with a sparse column for each row of `sparse_lines`. Such a
+    /// column adds its number times its line, and its blank adds nothing.
+    pub fn with_sparse(
+        curves: Vec<Curve>,
+        dense_columns: usize,
+        sparse_lines: Points,
+    ) -> Result<Self, Error> {
+        let dimensions = sparse_lines.columns();
         require(
-            dimensions > 0 && dimensions.is_multiple_of(LANES),
-            "there must be curves, in a multiple of 16 dimensions",
+            curves.len() + sparse_lines.rows() > 0 && dimensions.is_multiple_of(LANES),
+            "there must be curves or lines, in a multiple of 16 dimensions",
         )?;
-        (curves.iter()).try_for_each(|curve| curve.check(columns, dimensions))?;
+        require(
+            in_range(sparse_lines.values()),
+            "a line is not finite, or too large",
+        )?;
+        (curves.iter()).try_for_each(|curve| curve.check(dense_columns, dimensions))?;
         let mut embedding = Self {
-            lines: Points::zeros(dimensions, curves.len()),
+            lines: Points::zeros(dimensions, curves.len().max(1)),
             curves,
-            columns,
-            sparse_lines: None,
+            dense_columns,
+            sparse_lines,
         };
         embedding.collect_lines();
         Ok(embedding)
     }
 
-    /// The embedding in which each column adds its number times its row of `lines`, and a blank
-    /// adds nothing.
-    pub fn sparse(lines: Points) -> Result<Self, Error> {
-        require(
-            lines.rows() > 0 && lines.columns().is_multiple_of(LANES) && in_range(lines.values()),
-            "there must be finite lines, in a multiple of 16 dimensions",
-        )?;
-        Ok(Self {
-            curves: Vec::new(),
-            columns: lines.rows(),
-            lines: Points::zeros(lines.columns(), 1),
-            sparse_lines: Some(lines),
-        })
-    }
-
-    /// The line of each column, if the embedding is [sparse](Self::sparse).
-    pub fn sparse_lines(&self) -> Option<&Points> {
-        self.sparse_lines.as_ref()
-    }
-
-    /// The curves. A [sparse](Self::sparse) embedding has none.
+    /// The curves of the dense columns.
     pub fn curves(&self) -> &[Curve] {
         &self.curves
     }
 
-    /// Gives up the curves.
-    pub fn into_curves(self) -> Vec<Curve> {
-        self.curves
+    /// The line of each sparse column.
+    pub fn sparse_lines(&self) -> &Points {
+        &self.sparse_lines
     }
 
-    /// The number of cells in a row.
+    /// Gives up the curves and the sparse columns' lines.
+    pub fn into_parts(self) -> (Vec<Curve>, Points) {
+        (self.curves, self.sparse_lines)
+    }
+
+    /// The number of columns that are dense. They come first.
+    pub fn dense_columns(&self) -> usize {
+        self.dense_columns
+    }
+
+    /// The number of all columns.
     pub fn columns(&self) -> usize {
-        self.columns
+        self.dense_columns + self.sparse_lines.rows()
     }
 
     /// The length of a place.
@@ -94,32 +98,30 @@ impl Embedding {
     /// The place of each row of `cells`, on all threads for many rows.
     ///
     /// # Panics
-    /// If the cells are sparse and the embedding is not.
+    /// If the cells have other columns.
     pub fn places<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Points {
-        match (&self.sparse_lines, cells.into()) {
-            (Some(lines), cells) => sparse::places(lines, cells),
-            (None, CellBlock::Dense(cells)) => self.along_curves(cells),
-            (None, CellBlock::Sparse(_)) => panic!("curves need dense cells"),
-        }
-    }
-
-    fn along_curves(&self, cells: Block<'_>) -> Points {
-        let mut places = Points::zeros(cells.rows(), self.dimensions());
+        let (cells, dimensions) = (cells.into(), self.dimensions());
+        let mut places = Points::zeros(cells.rows(), dimensions);
         let piece = |placer: &mut Placer, (piece, places): (usize, &mut [f32])| {
             let first = piece * PIECE_ROWS;
-            let tiles = cells.slice(first..cells.rows()).chunks(TILE_ROWS);
-            for (places, cells) in places.chunks_mut(TILE_ROWS * self.dimensions()).zip(tiles) {
+            let cells = cells.slice(first..first + places.len() / dimensions);
+            let tiles = cells
+                .dense()
+                .into_iter()
+                .flat_map(|it| it.chunks(TILE_ROWS));
+            for (places, cells) in places.chunks_mut(TILE_ROWS * dimensions).zip(tiles) {
                 placer.locate(self, cells);
                 placer.place(self, places);
+            }
+            if let Some(cells) = cells.sparse() {
+                sparse::add_places(&self.sparse_lines, cells, places);
             }
         };
         if cells.rows() <= PIECE_ROWS {
             piece(&mut Placer::new(self), (0, places.values_mut()));
         } else {
-            let pieces = (places.values_mut()).par_chunks_mut(PIECE_ROWS * self.dimensions());
-            pieces
-                .enumerate()
-                .for_each_init(|| Placer::new(self), piece);
+            let pieces = (places.values_mut()).par_chunks_mut(PIECE_ROWS * dimensions);
+            (pieces.enumerate()).for_each_init(|| Placer::new(self), piece);
         }
         places
     }
@@ -134,6 +136,16 @@ impl Embedding {
     }
 }
 
+/// `map`, with rows of zeros added until their number suits an [`Embedding`].
+pub fn padded(map: &Points) -> Cow<'_, Points> {
+    let mut map = Cow::Borrowed(map);
+    while !map.rows().is_multiple_of(LANES) {
+        let zeros = vec![0.0; map.columns()];
+        map.to_mut().push(&zeros);
+    }
+    map
+}
+
 /// Scratch space for placing a tile of rows.
 pub(crate) struct Placer {
     cells: Tile,
@@ -146,12 +158,8 @@ pub(crate) struct Placer {
 impl Placer {
     pub fn new(embedding: &Embedding) -> Self {
         Self {
-            cells: Tile::new(if embedding.curves.is_empty() {
-                0
-            } else {
-                embedding.columns
-            }),
-            numbers: Tile::new(embedding.curves.len()),
+            cells: Tile::new(embedding.dense_columns),
+            numbers: Tile::new(embedding.lines.columns()),
             lookups: vec![Lookup::EMPTY; embedding.curves.len()],
             along_lines: Tile::new(embedding.dimensions()),
         }

@@ -2,15 +2,7 @@
 
 use icc_kernels::Block;
 
-use crate::{Classifier, Error, classifier::check_vote, winner};
-
-/// A vote can give the true class nothing at all; this keeps its log-loss finite.
-const LEAST_MEMBERSHIP: f32 = 1e-4;
-
-/// The log-loss of a row with this membership in its true class, which counts as at least 1e-4.
-pub fn log_loss(membership: f32) -> f64 {
-    -f64::from(membership.max(LEAST_MEMBERSHIP).ln())
-}
+use crate::{Classifier, Error, classifier::check_vote, log_loss, winner};
 
 /// How one pair of k and m did on some labelled rows. The sums are weighted.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,11 @@
 //! What each column does to the vote. A row's place is a sum, so trying another value of one
 //! column costs two additions and a vote.
 
-use icc_kernels::{Block, Points, Random};
+use icc_kernels::{ABSENT, Block, CellBlock, Points, Random, log_loss};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::{ABSENT, Classifier, Curve, Embedding, log_loss};
+use crate::{Classifier, Curve, Embedding};
 
 /// Curves may be dropped while no membership moves by more than this,
 const NEGLIGIBLE_CHANGE: f32 = 0.005;
@@ -27,11 +27,11 @@ pub trait Additive: Sync {
     fn memberships(&self, sums: Block<'_>) -> Points;
 
     /// The sum of each row of cells.
-    fn sums(&self, cells: Block<'_>) -> Points {
+    fn sums(&self, cells: CellBlock<'_>) -> Points {
         let mut sums = Points::zeros(cells.rows(), self.width());
-        for (row, cells) in cells.iter().enumerate() {
-            let cells = cells.iter().enumerate();
-            cells.for_each(|(column, &cell)| self.add(column, cell, 1.0, sums.row_mut(row)));
+        for row in 0..cells.rows() {
+            (cells.row(row))
+                .for_each(|(column, cell)| self.add(column, cell, 1.0, sums.row_mut(row)));
         }
         sums
     }
@@ -43,78 +43,127 @@ pub trait Additive: Sync {
     }
 }
 
+/// How much the weighted sum of some rows' log-loss grows when a column is shuffled.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LossIncrease {
+    /// Added up over all shuffles.
+    pub sum: f64,
+    /// The variance that the draw of the rows gives that sum.
+    pub variance: f64,
+}
+
+/// A row, its cell and the cell that a shuffle gives it.
+type Swap = (usize, [f32; 2]);
+
 /// Rows of cells with their sums, in which one column at a time is changed.
 pub struct Varied<'a> {
     model: &'a dyn Additive,
-    cells: Block<'a>,
+    cells: CellBlock<'a>,
     sums: Points,
 }
 
 impl<'a> Varied<'a> {
     /// There must be at least one row.
-    pub fn new(model: &'a dyn Additive, cells: Block<'a>) -> Self {
+    pub fn new(model: &'a dyn Additive, cells: CellBlock<'a>) -> Self {
         let sums = model.sums(cells);
         Self { model, cells, sums }
     }
 
-    /// Per column, the rise in the weighted sum of the rows' log-loss when the column is shuffled,
-    /// added up over so many `shuffles` (Breiman's permutation importance), and the variance that
-    /// the draw of the rows gives that sum.
-    pub fn loss_rises(
+    /// Per column, the harm of so many `shuffles` (Breiman's permutation importance).
+    pub fn loss_increases(
         &self,
         classes: &[u32],
         shuffles: usize,
         random: &mut Random,
-    ) -> Vec<[f64; 2]> {
+    ) -> Vec<LossIncrease> {
         let (model, cells) = (self.model, self.cells);
         let loss = |row: usize, memberships: &[f32]| log_loss(memberships[classes[row] as usize]);
         let before = model.memberships(self.sums.block());
         let before = Vec::from_iter(before.iter().enumerate().map(|(row, it)| loss(row, it)));
-        let (mut order, mut pairs) = (Vec::from_iter(0..cells.rows()), Vec::new());
-        for _ in 0..shuffles {
+        let mut order = Vec::from_iter(0..cells.rows());
+        let shuffled = |_| {
             order.shuffle(random);
-            pairs.extend(order.iter().copied().enumerate());
-        }
-        let rise = |column: usize| {
-            if !model.is_used(column) {
-                return [0.0; 2];
-            }
+            order.clone()
+        };
+        let orders = Vec::from_iter((0..shuffles).map(shuffled));
+        let stored = cells.sparse().map(|it| it.transposed());
+        let increase = |column: usize| {
             let (mut changed, mut sums) = (Vec::new(), Points::zeros(0, model.width()));
-            for &(row, donor) in &pairs {
-                let swap = [row, donor].map(|row| cells.row(row)[column]);
-                if swap[0].to_bits() != swap[1].to_bits() {
+            for order in orders.iter().filter(|_| model.is_used(column)) {
+                let swaps = match (column.checked_sub(cells.dense_columns()), &stored) {
+                    (Some(at), Some(stored)) => sparse_swaps(stored.block().row(at), order),
+                    _ => self.dense_swaps(column, order),
+                };
+                for (row, swap) in swaps {
                     sums.push(self.sums.row(row));
                     model.replace(column, swap, sums.row_mut(changed.len()));
                     changed.push(row);
                 }
             }
             let after = model.memberships(sums.block());
-            let mut rises = vec![0.0; cells.rows()];
-            for (row, after) in changed.into_iter().zip(after.iter()) {
-                rises[row] += f64::from(cells.weight(row)) * (loss(row, after) - before[row]);
+            let of_row = |(row, after): (usize, &[f32])| {
+                (
+                    row,
+                    f64::from(cells.weight(row)) * (loss(row, after) - before[row]),
+                )
+            };
+            let mut increases = Vec::from_iter(changed.into_iter().zip(after.iter()).map(of_row));
+            increases.sort_by_key(|&(row, _)| row);
+            let (mut sum, mut squares) = (0.0, 0.0);
+            for own in increases.chunk_by(|a, b| a.0 == b.0) {
+                let own: f64 = own.iter().map(|it| it.1).sum();
+                (sum, squares) = (sum + own, squares + own * own);
             }
-            let sum: f64 = rises.iter().sum();
-            [
-                sum,
-                rises
-                    .iter()
-                    .map(|it| (it - sum / rises.len() as f64).powi(2))
-                    .sum(),
-            ]
+            let variance = squares - sum * sum / cells.rows() as f64;
+            LossIncrease { sum, variance }
         };
-        (0..cells.columns()).into_par_iter().map(rise).collect()
+        let columns = cells.dense_columns() + cells.sparse_columns();
+        (0..columns).into_par_iter().map(increase).collect()
+    }
+
+    /// Each row takes the cell of its entry in `donors`.
+    fn dense_swaps(&self, column: usize, donors: &[usize]) -> Vec<Swap> {
+        let cell = |row: usize| self.cells.dense_row(row)[column];
+        let swaps = (0..)
+            .zip(donors)
+            .map(|(row, &donor)| (row, [cell(row), cell(donor)]));
+        Vec::from_iter(swaps.filter(|(_, [own, new])| own.to_bits() != new.to_bits()))
     }
 
     /// The rows' mean memberships if all had this `cell` in `column` (partial dependence).
     pub fn mean_memberships(&self, column: usize, cell: f32) -> Vec<f32> {
         let mut sums = self.sums.clone();
-        for (row, cells) in self.cells.iter().enumerate() {
-            (self.model).replace(column, [cells[column], cell], sums.row_mut(row));
+        for row in 0..self.cells.rows() {
+            (self.model).replace(
+                column,
+                [self.cells.cell(row, column), cell],
+                sums.row_mut(row),
+            );
         }
         let memberships = self.model.memberships(sums.block());
         let means = memberships.block().weighted(self.cells.weights()).means();
         means.into_iter().map(|mean| mean as f32).collect()
     }
+}
+
+/// Each of a column's `stored` cells goes from its row to that row's entry in `receivers`, so the
+/// rows that neither hold nor get one cost nothing.
+fn sparse_swaps(stored: &[(u32, f32)], receivers: &[usize]) -> Vec<Swap> {
+    let moves = |&(row, cell): &(u32, f32)| {
+        [
+            (row as usize, [cell, 0.0]),
+            (receivers[row as usize], [0.0, cell]),
+        ]
+    };
+    let mut swaps = Vec::from_iter(stored.iter().flat_map(moves));
+    swaps.sort_by_key(|&(row, _)| row);
+    swaps.dedup_by(|(row, [own, new]), (kept_row, kept)| {
+        if row == kept_row {
+            *kept = [kept[0] + *own, kept[1] + *new];
+        }
+        row == kept_row
+    });
+    swaps
 }
 
 impl Curve {
@@ -149,9 +198,9 @@ impl Curve {
     }
 
     /// A bound on the length of its vector for any category, or any number as large as in `cells`.
-    fn reach(&self, cells: Block<'_>) -> f32 {
+    fn reach(&self, cells: CellBlock<'_>) -> f32 {
         let length = |vector: &[f32]| vector.iter().map(|it| it * it).sum::<f32>().sqrt();
-        let sizes = cells.iter().map(|row| row[self.column].abs());
+        let sizes = (0..cells.rows()).map(|row| cells.cell(row, self.column).abs());
         let largest = sizes.filter(|size| size.is_finite()).fold(1.0, f32::max);
         let others = self.values().chain([self.blank()]).map(length);
         largest * length(self.line()) + others.fold(0.0, f32::max)
@@ -160,7 +209,7 @@ impl Curve {
 
 impl Embedding {
     /// Drops the shortest curves, as long as that all but keeps the answers on some rows of `cells`.
-    pub fn without_negligible(self, classifier: &Classifier, cells: Block<'_>) -> Self {
+    pub fn without_negligible(self, classifier: &Classifier, cells: CellBlock<'_>) -> Self {
         let reaches = Vec::from_iter(self.curves.iter().map(|curve| curve.reach(cells)));
         let longest = reaches.iter().copied().fold(0.0, f32::max);
         let mut limits = reaches.clone();
@@ -173,7 +222,9 @@ impl Embedding {
         let whole = answers(&self);
         let harmless = |limit: f32| {
             let kept = self.curves.iter().zip(&reaches).filter(|it| *it.1 > limit);
-            let fewer = Self::new(kept.map(|it| it.0.clone()).collect(), self.columns()).ok()?;
+            let kept = kept.map(|it| it.0.clone()).collect();
+            let fewer =
+                Self::with_sparse(kept, self.dense_columns(), self.sparse_lines.clone()).ok()?;
             let pairs = answers(&fewer)
                 .into_values()
                 .into_iter()

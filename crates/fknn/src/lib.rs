@@ -13,8 +13,6 @@
 //! # Ok::<(), fknn::Error>(())
 //! ```
 
-mod cells;
-mod classes;
 mod classifier;
 mod curve;
 mod cut;
@@ -22,23 +20,20 @@ mod descent;
 mod embedding;
 mod grid;
 mod influence;
-mod lines;
 mod lookup;
 mod shapley;
 mod single;
 mod sparse;
 mod vote;
 
-pub use cells::{CellBlock, Cells};
-pub use classes::by_class;
 pub use classifier::{Classifier, Error};
-pub use curve::{ABSENT, Curve, LANES};
+pub use curve::Curve;
 pub use descent::{Descent, Hyperparameters, Labelled, Parameters};
-pub use embedding::Embedding;
-pub use grid::{GridScore, log_loss};
-pub use influence::{Additive, Varied};
-pub use lines::Lines;
+pub use embedding::{Embedding, padded};
+pub use grid::GridScore;
+pub use icc_kernels::{ABSENT, by_class, log_loss, winner};
+pub use influence::{Additive, LossIncrease, Varied};
+pub use lookup::LANES;
 pub use shapley::Shapley;
 pub use single::Neighbour;
-pub use sparse::{SparseBlock, SparsePoints};
-pub use vote::{Votes, winner};
+pub use vote::Votes;

@@ -7,7 +7,8 @@ use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
 use icc_kernels::{Points, Stripe, TILE_ROWS};
 
-use crate::LANES;
+/// The number of dimensions is a multiple of this, so that a vector fills whole registers.
+pub const LANES: usize = 16;
 
 type Part = [f32; LANES];
 

@@ -1,6 +1,8 @@
 //! Shapley values of the memberships, by sampling orders of the columns (Štrumbelj and Kononenko).
 
-use icc_kernels::{Block, Points, random_stream};
+use std::borrow::Cow;
+
+use icc_kernels::{Block, CellBlock, Points, random_stream};
 use rand::seq::SliceRandom;
 
 use crate::Additive;
@@ -16,64 +18,63 @@ const BATCH_ROWS: usize = 256;
 /// few orders are tried. All rows get the same orders, so a row's values are the same in any batch.
 pub struct Shapley<'a> {
     model: &'a dyn Additive,
-    background: Points,
-    weights: Vec<f32>,
+    background: CellBlock<'a>,
     sums: Points,
     memberships: Points,
-    /// Per background row, the columns in use.
+    /// Per background row, the dense columns in use.
     orders: Vec<Vec<usize>>,
 }
 
 impl<'a> Shapley<'a> {
-    /// `background` holds weighted rows of cells, at least one, and `memberships` their answers.
-    pub fn new(model: &'a dyn Additive, background: Block<'_>, memberships: Points) -> Self {
-        let mut order = Vec::from_iter((0..background.columns()).filter(|&it| model.is_used(it)));
-        let random = &mut random_stream(0, 0);
-        let shuffled = |_| {
-            order.shuffle(random);
-            order.clone()
-        };
+    /// `background` holds weighted rows, at least one, and `memberships` their answers. It is zero in
+    /// every sparse column, so that a row's zeros there need no value.
+    pub fn new(model: &'a dyn Additive, background: CellBlock<'a>, memberships: Points) -> Self {
+        let used = (0..background.dense_columns()).filter(|&it| model.is_used(it));
         Self {
             model,
             sums: model.sums(background),
-            orders: (0..background.rows()).map(shuffled).collect(),
-            weights: (0..background.rows())
-                .map(|row| background.weight(row))
-                .collect(),
-            background: Points::new(background.values().to_vec(), background.columns()),
+            orders: orders(used.collect(), background.rows()),
+            background,
             memberships,
         }
     }
 
     /// The background's mean membership in each class.
     pub fn base(&self) -> Vec<f64> {
-        self.memberships
-            .block()
-            .weighted(Some(&self.weights))
-            .means()
+        let weights = self.background.weights();
+        self.memberships.block().weighted(weights).means()
     }
 
-    /// The columns × classes values of a row with these `cells` and `memberships`.
-    pub fn values(&self, cells: &[f32], memberships: &[f32]) -> Vec<f64> {
-        let differing = |(order, other): (&Vec<usize>, &[f32])| {
-            let differs = |&at: &usize| cells[at].to_bits() != other[at].to_bits();
+    /// The cells × classes values of a row with these `memberships`. Its `cells` are as
+    /// [`CellBlock::row`] gives them.
+    pub fn values(&self, cells: &[(usize, f32)], memberships: &[f32]) -> Vec<f64> {
+        let (background, sparse) = (
+            self.background,
+            self.background.dense_columns()..cells.len(),
+        );
+        let mut all = Cow::Borrowed(&self.orders);
+        if !sparse.is_empty() {
+            let used = self.orders[0].iter().copied().chain(sparse);
+            all = Cow::Owned(orders(used.collect(), background.rows()));
+        }
+        let differing = |(row, order): (usize, &Vec<usize>)| {
+            let differs = |&at: &usize| cells[at].1.to_bits() != self.other(row, at).to_bits();
             order.iter().copied().filter(differs).collect()
         };
-        let walks = self.orders.iter().zip(self.background.iter());
-        let walks: Vec<Vec<usize>> = walks.map(differing).collect();
+        let walks: Vec<Vec<usize>> = all.iter().enumerate().map(differing).collect();
         let answers = self.answers_between(cells, &walks);
         let (classes, mut answers) = (memberships.len(), answers.chunks(memberships.len()));
         let mut values = vec![0.0; cells.len() * classes];
-        let total: f64 = self.weights.iter().copied().map(f64::from).sum();
+        let weight = |row: usize| f64::from(background.weight(row));
+        let total: f64 = (0..background.rows()).map(weight).sum();
         for (row, (walk, start)) in walks.iter().zip(self.memberships.iter()).enumerate() {
-            let per_walk = 0.5 * f64::from(self.weights[row]) / total;
-            let mut before = [start, memberships];
-            for (step, &column) in (1..).zip(walk) {
+            let (per_walk, mut before) = (0.5 * weight(row) / total, [start, memberships]);
+            for (step, &at) in (1..).zip(walk) {
                 let after = match step == walk.len() {
                     true => [memberships, start],
                     false => [(); 2].map(|()| answers.next().expect("two for each step")),
                 };
-                for (class, value) in values[column * classes..][..classes].iter_mut().enumerate() {
+                for (class, value) in values[at * classes..][..classes].iter_mut().enumerate() {
                     let gap =
                         |[out, back]: [&[f32]; 2]| f64::from(out[class]) - f64::from(back[class]);
                     *value += per_walk * (gap(after) - gap(before));
@@ -84,20 +85,27 @@ impl<'a> Shapley<'a> {
         values
     }
 
+    /// What a background row has in place of a row's cell `at`.
+    fn other(&self, row: usize, at: usize) -> f32 {
+        *self.background.dense_row(row).get(at).unwrap_or(&0.0)
+    }
+
     /// After each step but the last of each walk, the memberships of the background row with the
     /// columns so far taken from `cells`, and then those of `cells` with these columns given up.
-    fn answers_between(&self, cells: &[f32], walks: &[Vec<usize>]) -> Vec<f32> {
+    fn answers_between(&self, cells: &[(usize, f32)], walks: &[Vec<usize>]) -> Vec<f32> {
         let (model, width) = (self.model, self.model.width());
-        let own = model.sums(Block::new(cells, cells.len())).into_values();
+        let mut own = vec![0.0; width];
+        (cells.iter()).for_each(|&(column, cell)| model.add(column, cell, 1.0, &mut own));
         let (mut answers, mut waiting) = (Vec::new(), Vec::new());
         let mut vote = |waiting: &mut Vec<f32>| {
             answers.extend(model.memberships(Block::new(waiting, width)).values());
             waiting.clear();
         };
         for (row, walk) in walks.iter().enumerate() {
-            let (other, mut change) = (self.background.row(row), vec![0.0; width]);
-            for &column in &walk[..walk.len().saturating_sub(1)] {
-                model.replace(column, [other[column], cells[column]], &mut change);
+            let mut change = vec![0.0; width];
+            for &at in &walk[..walk.len().saturating_sub(1)] {
+                let (column, cell) = cells[at];
+                model.replace(column, [self.other(row, at), cell], &mut change);
                 waiting.extend(self.sums.row(row).iter().zip(&change).map(|(a, b)| a + b));
                 waiting.extend(own.iter().zip(&change).map(|(a, b)| a - b));
                 if waiting.len() == BATCH_ROWS * width {
@@ -108,4 +116,14 @@ impl<'a> Shapley<'a> {
         vote(&mut waiting);
         answers
     }
+}
+
+/// So many shuffles of `order`, which are the same each time.
+fn orders(mut order: Vec<usize>, count: usize) -> Vec<Vec<usize>> {
+    let random = &mut random_stream(0, 0);
+    let shuffled = |_| {
+        order.shuffle(random);
+        order.clone()
+    };
+    (0..count).map(shuffled).collect()
 }

@@ -32,18 +32,6 @@ pub struct Votes {
     pub unfamiliar: Vec<bool>,
 }
 
-/// The place of the largest membership; the first in a tie.
-pub fn winner(memberships: &[f32]) -> usize {
-    let larger = |best: usize, next: usize| {
-        if memberships[next] > memberships[best] {
-            next
-        } else {
-            best
-        }
-    };
-    (0..memberships.len()).fold(0, larger)
-}
-
 impl Classifier {
     /// The rows × classes matrix of memberships, on all threads for many rows.
     pub fn memberships(&self, rows: Block<'_>) -> Points {

@@ -1,8 +1,7 @@
 //! A partition that was made elsewhere, as labels or as memberships.
 
-use fknn::winner;
 use icc::{InvalidPartition, LEFT_OUT};
-use icc_kernels::{Points, Setting};
+use icc_kernels::{Points, Setting, winner};
 use icc_table::{Field, Reader, Table, Text};
 
 use crate::{

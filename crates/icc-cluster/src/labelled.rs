@@ -1,8 +1,7 @@
 //! A clusterer used as a classifier, as Franco, Vidal and Cruz (2002) compare against.
 
 use fcm_core::{Clustering, Settings};
-use fknn::winner;
-use icc_kernels::{Block, Points};
+use icc_kernels::{Block, Points, winner};
 
 use crate::Result;
 

@@ -1,7 +1,6 @@
 //! Rows as one cell per column, which is what a classifier takes.
 
-use fknn::ABSENT;
-use icc_kernels::{Block, Points};
+use icc_kernels::{ABSENT, Block, Points};
 
 use super::{CategoryCode, Code, Encoding, number::ENCODED_LIMIT};
 

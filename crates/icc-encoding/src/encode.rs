@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use fknn::ABSENT;
-use icc_kernels::{Points, with_simd};
+use icc_kernels::{ABSENT, Points, with_simd};
 use icc_table::{Column, Table, Text, Values};
 use rayon::prelude::*;
 use serde::Serialize;

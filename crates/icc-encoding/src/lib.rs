@@ -28,6 +28,7 @@ pub use self::{
     error::Error,
     number::NumberCode,
     running::{ColumnTotals, RunningFit},
+    sparse::dense_columns,
 };
 use self::{error::Result, statistics::ColumnValues};
 

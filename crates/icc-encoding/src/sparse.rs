@@ -1,7 +1,7 @@
 //! An encoding that leaves zeros as they are, so that sparse rows stay sparse.
 
-use fknn::{Cells, SparsePoints};
-use icc_table::{SparseNumbers, Table};
+use icc_kernels::{Cells, SparsePoints};
+use icc_table::{Column, SparseNumbers, Table, Values};
 use rayon::prelude::*;
 
 use crate::{CellCounts, Code, Encoded, Encoding, NumberCode, Result, Scaling};
@@ -15,12 +15,26 @@ const SHARED_WITHIN: f64 = 4.0;
 const MOSTLY_SHARED: usize = 4;
 
 impl Encoding {
-    /// Fits a table whose columns are all sparse, or else gives `None`.
+    /// Fits a table whose sparse columns come last, and leaves them sparse. Nothing is subtracted
+    /// from those, and their usual number that is not zero becomes about one. [`Scaling::Robust`]
+    /// also pulls in larger ones.
     ///
-    /// Nothing is subtracted, and the usual number that is not zero becomes about one.
-    /// [`Scaling::Robust`] also pulls in larger ones.
-    pub fn of_sparse(features: &Table, scaling: Scaling) -> Option<Self> {
-        let columns = features.as_sparse()?;
+    /// # Errors
+    /// As for [`of`](Self::of).
+    pub fn keeping_sparse(
+        features: &Table,
+        weights: Option<&[f32]>,
+        scaling: Scaling,
+    ) -> Result<Self> {
+        let (dense, rest) = features.columns().split_at(dense_columns(features));
+        if rest.is_empty() {
+            return Self::of(features, weights, scaling);
+        }
+        let mut codes = match dense {
+            [] => Vec::new(),
+            _ => Self::of(&Table::new(dense.to_vec())?, weights, scaling)?.codes,
+        };
+        let columns = Vec::from_iter(rest.iter().filter_map(|it| it.values.as_sparse()));
         let sizes = Vec::from_par_iter(columns.par_iter().map(|it| usual_size(it.values())));
         let shared = shared_size(&columns, &sizes);
         let stored = |(column, size): (&&SparseNumbers, &Option<f64>)| match size {
@@ -41,33 +55,42 @@ impl Encoding {
             };
             Code::Number(NumberCode::through_zero(column.values(), unit, scaling))
         };
-        Some(Self {
+        codes.extend(columns.iter().zip(sizes).map(code));
+        Ok(Self {
             names: Vec::from_iter(features.columns().iter().map(|it| it.name.clone())),
-            codes: columns.iter().zip(sizes).map(code).collect(),
+            codes,
             scaling,
             unit: 1.0,
         })
     }
 
-    /// Whether every column holds numbers, and encodes zero and a blank as zero.
-    pub fn keeps_zeros(&self) -> bool {
+    /// Whether every column after the first `dense` ones holds numbers, and encodes zero and a blank
+    /// as zero.
+    pub fn keeps_zeros(&self, dense: usize) -> bool {
         let keeps =
             |code: &Code| matches!(code, Code::Number(it) if it.median == 0.0 && it.centre == 0.0);
-        self.codes.iter().all(keeps)
+        self.codes.iter().skip(dense).all(keeps)
     }
 
-    /// The [cells](Self::cells) of a table that has exactly these columns. They are sparse if the
-    /// table is, which suits only an encoding that [keeps zeros](Self::keeps_zeros).
+    /// The [cells](Self::cells) of a table that has exactly these columns, of which the first so many
+    /// are `dense` and the others [keep zeros](Self::keeps_zeros).
     ///
     /// # Errors
     /// As for [`encode`](Self::encode).
-    pub fn stored_cells(&self, table: &Table) -> Result<Encoded<Cells>> {
-        let Some(columns) = table.as_sparse() else {
-            return Ok(self.cells(table)?.into());
-        };
-        Ok(self.sparse_cells(table.rows(), || {
-            let columns = columns.iter().enumerate();
-            columns.flat_map(|(column, it)| it.iter().map(move |(row, value)| (row, column, value)))
+    pub fn split_cells(&self, table: &Table, dense: usize) -> Result<Encoded<Cells>> {
+        let columns = || table.columns().iter().map(|it| &it.values);
+        let is_sparse = |values: &Values| values.as_sparse().is_some();
+        let has_text = || columns().any(|values| values.as_text().is_some());
+        if !columns().skip(dense).any(is_sparse) || has_text() {
+            return Ok(self.cells(table)?.split(dense));
+        }
+        Ok(self.sparse_cells(table.rows(), dense, || {
+            columns().enumerate().flat_map(|(column, values)| {
+                let all = values.as_numbers().unwrap_or_default().iter().copied();
+                let stored = values.as_sparse().into_iter().flat_map(SparseNumbers::iter);
+                let filled = all.enumerate().filter(|it| it.1 != 0.0).chain(stored);
+                filled.map(move |(row, number)| (row, column, number))
+            })
         }))
     }
 
@@ -76,29 +99,37 @@ impl Encoding {
     pub fn sparse_cells<I: Iterator<Item = (usize, usize, f64)>>(
         &self,
         rows: usize,
+        dense: usize,
         numbers: impl Fn() -> I,
     ) -> Encoded<Cells> {
-        let mut lengths = vec![0; rows];
-        numbers().for_each(|(row, _, _)| lengths[row] += 1);
+        let (mut first, mut lengths) = (vec![0.0; rows * dense], vec![0; rows]);
+        numbers().for_each(|(row, column, number)| match column < dense {
+            true => first[row * dense + column] = number,
+            false => lengths[row] += 1,
+        });
         let (mut gaps, mut far) = (vec![0; rows], vec![false; rows]);
         let mut columns = vec![CellCounts::default(); self.codes.len()];
-        let encode = |(row, column, number): (usize, usize, f64)| match &self.codes[column] {
+        let mut encode = |row: usize, column: usize, number: f64| match &self.codes[column] {
             Code::Number(code) if !number.is_nan() => {
                 if code.is_far(number) {
                     columns[column].far += 1;
                     far[row] = true;
                 }
-                (row, column, code.encode(number))
+                code.encode(number)
             }
             _ => {
                 columns[column].missing += 1;
                 gaps[row] += 1;
-                (row, column, f32::NAN)
+                f32::NAN
             }
         };
-        let cells = SparsePoints::collect(&lengths, self.codes.len(), numbers().map(encode));
+        let first =
+            (first.into_iter().enumerate()).map(|(at, it)| encode(at / dense, at % dense, it));
+        let (first, rest) = (first.collect(), numbers().filter(|it| it.1 >= dense));
+        let rest = rest.map(|(row, column, it)| (row, column - dense, encode(row, column, it)));
+        let rest = SparsePoints::collect(&lengths, self.codes.len() - dense, rest);
         Encoded {
-            points: Cells::Sparse(cells),
+            points: Cells::new(first, dense, rest),
             gaps,
             far,
             columns,
@@ -106,15 +137,22 @@ impl Encoding {
     }
 }
 
-impl From<Encoded> for Encoded<Cells> {
-    fn from(dense: Encoded) -> Self {
-        Self {
-            points: Cells::Dense(dense.points),
-            gaps: dense.gaps,
-            far: dense.far,
-            columns: dense.columns,
+impl Encoded {
+    /// The same cells, of which only the first so many columns stay `dense`.
+    pub fn split(self, dense: usize) -> Encoded<Cells> {
+        Encoded {
+            points: Cells::split(self.points, dense),
+            gaps: self.gaps,
+            far: self.far,
+            columns: self.columns,
         }
     }
+}
+
+/// The number of a table's columns up to the last that is not sparse.
+pub fn dense_columns(features: &Table) -> usize {
+    let is_dense = |column: &Column| column.values.as_sparse().is_none();
+    (features.columns().iter().rposition(is_dense)).map_or(0, |last| last + 1)
 }
 
 fn usual_size(values: &[f64]) -> Option<f64> {

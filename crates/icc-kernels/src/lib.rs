@@ -17,6 +17,8 @@ macro_rules! for_count {
     };
 }
 
+mod cells;
+mod classes;
 mod directions;
 mod distance;
 mod ellipsoid;
@@ -36,19 +38,20 @@ mod sample;
 mod setting;
 pub mod simd;
 mod source;
+mod sparse;
 mod spread;
 mod tile;
 mod transpose;
 
+pub use cells::{ABSENT, CellBlock, Cells};
+pub use classes::{by_class, log_loss};
 pub use directions::Directions;
 pub use distance::{Centres, partial_squared_distance, squared_distance};
 pub use ellipsoid::{Ellipsoid, Ellipsoids, LastMemberships, Scatter};
 pub use long_rows::LONG_ROW;
 pub use monitor::{Interrupted, Monitor, Progress};
 pub use pairs::{PairHistogram, Pairs};
-pub use pass::{
-    JeffreysColumn, Pass, Precision, Rule, Sums, Weighting, add_all, first_largest, is_wide,
-};
+pub use pass::{JeffreysColumn, Pass, Precision, Rule, Sums, Weighting, add_all, is_wide, winner};
 pub use points::{Block, Points};
 pub use potential::Potential;
 pub use quantile::{Interpolation, quantiles, sorted_quantile};
@@ -56,5 +59,6 @@ pub use random::{Random, random_stream, standard_normal};
 pub use sample::{Sample, Thinning};
 pub use setting::{BadSetting, Setting};
 pub use source::{Source, map_in_order};
+pub use sparse::{SparseBlock, SparsePoints};
 pub use spread::Spread;
 pub use tile::{Stripe, TILE_ROWS, Tile, Tiles};

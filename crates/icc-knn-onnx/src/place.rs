@@ -1,6 +1,6 @@
 //! From the inputs to each row's place among the prototypes, in single precision.
 
-use fknn::{Curve, Embedding};
+use icc_knn::{Curve, Embedding};
 use icc_knn::{Model, encoding::Code};
 
 use crate::{

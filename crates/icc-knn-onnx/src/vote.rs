@@ -1,10 +1,10 @@
 //! From a row's place to its memberships and its class.
 
-use fknn::Classifier;
 use icc_kernels::{
     Points,
     simd::{FARTHEST, LEAST_DISTANCE},
 };
+use icc_knn::Classifier;
 use icc_knn::Model;
 
 use crate::{

@@ -3,7 +3,7 @@
 use icc_kernels::Block;
 use icc_knn::{
     Monitor, Result,
-    remote::{Job, Layout, Parameters, Partitions, Recorder, Records},
+    remote::{Job, Parameters, Partitions, Recorder, Records, SampleEncoding},
 };
 use numpy::{PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::{prelude::*, pybacked::PyBackedBytes};
@@ -23,7 +23,7 @@ pub struct OnDask(pub Py<PyAny>);
 struct Recorded(Py<PyAny>, Vec<usize>);
 
 impl Partitions for OnDask {
-    fn new_categories(&self, layout: &Layout, _: &Monitor) -> Result<Vec<(usize, String)>> {
+    fn new_categories(&self, layout: &SampleEncoding, _: &Monitor) -> Result<Vec<(usize, String)>> {
         Ok(call(|py| {
             (self.0.call_method1(py, "new_categories", (pack(layout),))?).extract(py)
         })?)
@@ -63,7 +63,7 @@ pub fn new_categories(
     layout: &[u8],
     features: Features<'_>,
 ) -> PyResult<Vec<(usize, String)>> {
-    let (layout, rows): (Layout, _) = (unpack(layout)?, features.rows()?);
+    let (layout, rows): (SampleEncoding, _) = (unpack(layout)?, features.rows()?);
     Threads::ONE.run(py, |_| layout.new_categories(&rows.table()?))
 }
 

@@ -16,7 +16,9 @@ pub fn describe(error: &Error, terms: Terms) -> String {
         Error::BadSetting(bad) => {
             parameter(bad.setting).map_or_else(|| bad.to_string(), |name| bad.calling_it(name))
         }
-        Error::Classifier(fknn::Error::NoNeighbours) => "n_neighbors must be at least 1".to_owned(),
+        Error::Classifier(icc_knn::ClassifierError::NoNeighbours) => {
+            "n_neighbors must be at least 1".to_owned()
+        }
         other => other.message().worded(terms),
     }
 }

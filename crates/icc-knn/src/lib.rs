@@ -40,8 +40,10 @@ mod arrays;
 mod dataset;
 mod error;
 mod evaluate;
+mod inputs;
 mod learn;
 mod model;
+mod partitions;
 #[doc(hidden)]
 pub mod remote;
 mod trainer;
@@ -49,8 +51,8 @@ mod warning;
 
 use icc_validation::folds;
 
-pub use dataset::{DataOptions, DataSummary, Dataset, Skipped};
-pub use encoding::Scaling;
+pub use dataset::{ClassWeight, DataOptions, DataSummary, Dataset, Skipped};
+pub use encoding::{Scaling, pca::Pca};
 pub use error::{Error, Result};
 pub use evaluate::{Baselines, Evaluation, Evaluator, Fold};
 pub use fcm_core::Method;
@@ -65,15 +67,13 @@ pub use icc_kernels::{BadSetting, Block, Interrupted, Monitor, Points, Progress,
 pub use icc_table as table;
 pub use icc_table::{Column, SparseMatrix, Table};
 pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
-pub use learn::{AllRows, Pca, Preset};
+pub use learn::AllRows;
 pub use model::{
     Cases, ClassView, ClusterInspection, ColumnView, Contribution, CurveView, Drift, EffectPoint,
-    Explanation, Flags, ImportanceBasis, Inspection, Model, Prediction, Predictions, Prototype,
-    Saved, SimilarCase, ThresholdView, Value, Vote,
+    Explanation, Flags, ImportanceBasis, Inspection, Model, Prediction, Predictions, Preset,
+    Prototype, Saved, SimilarCase, ThresholdView, Value, Vote,
 };
 pub use nalgebra;
 pub use ndarray;
-pub use trainer::{
-    ClassTraining, ClassWeight, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary,
-};
+pub use trainer::{ClassTraining, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary};
 pub use warning::{Warning, Warnings};

@@ -9,4 +9,4 @@ pub use icc_cluster::remote::{Encoder, Remote, RemotePoints};
 pub use icc_encoding::ColumnTotals;
 pub use icc_kernels::{Interrupted, Pass, Rule, Sums, Weighting};
 
-pub use crate::learn::partitions::{Job, Layout, Partitions, Recorder, Records};
+pub use crate::partitions::{Job, Partitions, Recorder, Records, SampleEncoding};

@@ -67,61 +67,54 @@ pub(crate) fn originals(features: &Table) -> Vec<usize> {
 }
 
 /// How often each row of a table would occur if its columns were independent.
-pub(crate) enum Chance<'a> {
-    Dense {
-        features: &'a Table,
-        sample: StepBy<Range<usize>>,
-        /// Per column that has been looked at, how often the sample has each value.
-        counts: Vec<HashMap<u64, f64>>,
-    },
-    /// The expected count of each row, where chance decides only which cells are zero.
-    Sparse(Vec<f64>),
+pub(crate) struct Chance<'a> {
+    /// Per row, by its sparse columns alone, in which chance decides only which cells are zero.
+    log_counts: Vec<f64>,
+    dense: Vec<&'a Values>,
+    sample: StepBy<Range<usize>>,
+    /// Per dense column that has been looked at, how often the sample has each value.
+    counts: Vec<HashMap<u64, f64>>,
 }
 
 impl<'a> Chance<'a> {
     pub fn new(features: &'a Table) -> Self {
-        let rows = features.rows();
-        let Some(columns) = features.as_sparse() else {
-            return Self::Dense {
-                features,
-                sample: (0..rows).step_by(rows.div_ceil(FREQUENCY_ROWS).max(1)),
-                counts: Vec::new(),
+        let (rows, mut dense) = (features.rows(), Vec::new());
+        let (mut log_counts, mut of_zeros) = (vec![0.0; rows], (rows as f64).ln());
+        for column in features.columns() {
+            let Some(numbers) = column.values.as_sparse() else {
+                dense.push(&column.values);
+                continue;
             };
-        };
-        let (mut log_odds, mut log_all_zero) = (vec![0.0; rows], 0.0);
-        for numbers in columns {
             let share = numbers.stored() as f64 / (rows + 1) as f64;
             let (if_stored, if_zero) = (share.ln(), (1.0 - share).ln());
-            log_all_zero += if_zero;
-            (numbers.iter()).for_each(|(row, _)| log_odds[row] += if_stored - if_zero);
+            of_zeros += if_zero;
+            (numbers.iter()).for_each(|(row, _)| log_counts[row] += if_stored - if_zero);
         }
-        let expected = |own: &f64| rows as f64 * (log_all_zero + own).exp();
-        Self::Sparse(log_odds.iter().map(expected).collect())
+        log_counts.iter_mut().for_each(|own| *own += of_zeros);
+        Self {
+            log_counts,
+            dense,
+            sample: (0..rows).step_by(rows.div_ceil(FREQUENCY_ROWS).max(1)),
+            counts: Vec::new(),
+        }
     }
 
     /// Whether chance accounts for a `row` that occurs `count` times.
     pub fn explains(&mut self, row: usize, count: usize) -> bool {
         let is_enough = |expected: f64| expected * BEYOND_CHANCE >= count as f64;
-        let (features, sample, counts) = match self {
-            Self::Sparse(expected) => return is_enough(expected[row]),
-            Self::Dense {
-                features,
-                sample,
-                counts,
-            } => (features, sample, counts),
-        };
-        let mut expected = features.rows() as f64;
-        features.columns().iter().enumerate().all(|(at, column)| {
-            if at == counts.len() {
-                counts.push(HashMap::default());
-                for row in sample.clone() {
-                    *counts[at].entry(bits(&column.values, row)).or_default() += 1.0;
+        let mut expected = self.log_counts[row].exp();
+        is_enough(expected)
+            && self.dense.iter().enumerate().all(|(at, values)| {
+                if at == self.counts.len() {
+                    self.counts.push(HashMap::default());
+                    for row in self.sample.clone() {
+                        *self.counts[at].entry(bits(values, row)).or_default() += 1.0;
+                    }
                 }
-            }
-            let own = counts[at].get(&bits(&column.values, row));
-            expected *= own.unwrap_or(&1.0) / sample.len() as f64;
-            is_enough(expected)
-        })
+                let own = self.counts[at].get(&bits(values, row));
+                expected *= own.unwrap_or(&1.0) / self.sample.len() as f64;
+                is_enough(expected)
+            })
     }
 }
 

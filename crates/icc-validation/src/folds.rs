@@ -49,14 +49,15 @@ impl Split {
 /// Assigns rows to stratified folds.
 pub struct Splitter<'a> {
     features: &'a Table,
-    labels: &'a [u32],
+    strata: &'a [u32],
     originals: Vec<usize>,
     leaders: Vec<usize>,
 }
 
 impl<'a> Splitter<'a> {
-    /// Finds the rows that must stay together.
-    pub fn new(features: &'a Table, labels: &'a [u32], groups: Option<&[u32]>) -> Self {
+    /// Finds the rows that must stay together. Each row's stratum, such as its class, is spread evenly
+    /// over the folds.
+    pub fn new(features: &'a Table, strata: &'a [u32], groups: Option<&[u32]>) -> Self {
         let originals = originals(features);
         let mut leaders = originals.clone();
         let mut first_of_group = HashMap::new();
@@ -70,7 +71,7 @@ impl<'a> Splitter<'a> {
         }
         Self {
             features,
-            labels,
+            strata,
             originals,
             leaders,
         }
@@ -94,7 +95,7 @@ impl<'a> Splitter<'a> {
     /// The splits on which a model is tuned. Each keeps a row of every class, and holds out at
     /// least one row.
     pub fn tuning_splits(&self, tuning: Tuning, random: &mut Random) -> Vec<Split> {
-        let (rows, sizes) = (self.labels.len(), self.class_sizes());
+        let (rows, sizes) = (self.strata.len(), self.class_sizes());
         let others = rows - sizes.iter().max().unwrap_or(&0);
         let own = tuning.threshold_class.map(|class| sizes[class as usize]);
         let folds = (rows / PLENTY_OF_ROWS)
@@ -108,11 +109,11 @@ impl<'a> Splitter<'a> {
         let fold_of_row = self.assign(folds, random);
         let split = |fold: usize| {
             let mut is_known = vec![false; sizes.len()];
-            for (&own, &class) in fold_of_row.iter().zip(self.labels) {
+            for (&own, &class) in fold_of_row.iter().zip(self.strata) {
                 is_known[class as usize] |= own != fold;
             }
             let is_spared =
-                |&row: &usize| fold_of_row[row] == fold && is_known[self.labels[row] as usize];
+                |&row: &usize| fold_of_row[row] == fold && is_known[self.strata[row] as usize];
             let (test, train) = (0..rows).partition(is_spared);
             Split { train, test }
         };
@@ -121,9 +122,9 @@ impl<'a> Splitter<'a> {
     }
 
     fn class_sizes(&self) -> Vec<usize> {
-        let classes = self.labels.iter().max().map_or(0, |&last| last + 1);
+        let classes = self.strata.iter().max().map_or(0, |&last| last + 1);
         let mut sizes = vec![0; classes as usize];
-        (self.labels.iter()).for_each(|&class| sizes[class as usize] += 1);
+        (self.strata.iter()).for_each(|&class| sizes[class as usize] += 1);
         sizes
     }
 
@@ -140,10 +141,10 @@ impl<'a> Splitter<'a> {
     /// The fold of each row. Largest first, each set of rows that must stay together joins the fold
     /// that so far has least of its classes.
     pub fn assign(&self, folds: usize, random: &mut Random) -> Vec<usize> {
-        let class = |row: usize| self.labels[row] as usize;
-        let (class_rows, mut sizes) = (self.class_sizes(), vec![0u32; self.labels.len()]);
+        let class = |row: usize| self.strata[row] as usize;
+        let (class_rows, mut sizes) = (self.class_sizes(), vec![0u32; self.strata.len()]);
         // Each row points to the next of its set.
-        let mut next = vec![None; self.labels.len()];
+        let mut next = vec![None; self.strata.len()];
         for (row, &leader) in self.leaders.iter().enumerate() {
             sizes[leader] += 1;
             if row != leader {
@@ -155,7 +156,7 @@ impl<'a> Splitter<'a> {
         firsts.sort_by_cached_key(|&first| Reverse(sizes[first]));
 
         let mut held = vec![(vec![0.0f64; class_rows.len()], 0); folds];
-        let mut fold_of_row = vec![0; self.labels.len()];
+        let mut fold_of_row = vec![0; self.strata.len()];
         for first in firsts {
             let rows = || std::iter::successors(Some(first), |&row| Some(next[row]? as usize));
             let crowding = |(shares, size): &(Vec<f64>, u32)| {

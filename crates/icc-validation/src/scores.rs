@@ -95,7 +95,7 @@ impl Scores {
             rows[class] += usize::from(by_row[row].whole == 0.0);
             hits.add(is_right, weight);
             by_row[row].add(is_right, weight);
-            loss += weight * fknn::log_loss(answer.memberships[class]);
+            loss += weight * icc_kernels::log_loss(answer.memberships[class]);
             calibration.add(answer.memberships[answer.predicted], is_right, weight);
         }
 

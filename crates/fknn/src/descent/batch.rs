@@ -1,21 +1,22 @@
 //! One tile of rows in one step: from their cells to their gradient.
 
-use icc_kernels::{Points, Random, TILE_ROWS, random_stream, with_simd};
+use icc_kernels::{Points, Random, SparsePoints, TILE_ROWS, random_stream, with_simd};
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{
-    Labelled, NOISE_POOL,
+    Labelled,
     loss::{Loss, Voters},
     prototypes::Prototypes,
+    settings::NOISE_POOL,
 };
-use crate::{CellBlock, Embedding, LANES, SparsePoints, embedding::Placer, sparse};
+use crate::{Embedding, LANES, embedding::Placer, sparse};
 
 const DRAWS_PER_SHUFFLE: usize = 8;
 
 pub(super) struct Batch {
-    /// The rows are in one of these two.
-    pub cells: Points,
-    pub sparse_cells: SparsePoints,
+    /// The two parts of the rows. One that has no columns holds no rows.
+    pub dense: Points,
+    pub sparse: SparsePoints,
     pub classes: [u32; TILE_ROWS],
     pub placer: Placer,
     /// The prototypes that these rows see, in the order of the gradient of `loss`.
@@ -34,10 +35,10 @@ pub(super) struct Batch {
 impl Batch {
     pub fn new(embedding: &Embedding, prototypes: &Prototypes, random: &mut Random) -> Self {
         let (visible, dimensions) = (prototypes.visible(), embedding.dimensions());
-        let dense_rows = embedding.sparse_lines().map_or(TILE_ROWS, |_| 0);
+        let columns = embedding.dense_columns();
         Self {
-            cells: Points::zeros(dense_rows, embedding.columns()),
-            sparse_cells: SparsePoints::new(embedding.columns()),
+            dense: Points::zeros(if columns > 0 { TILE_ROWS } else { 0 }, columns.max(1)),
+            sparse: SparsePoints::new(0),
             classes: [0; TILE_ROWS],
             placer: Placer::new(embedding),
             visible: Vec::new(),
@@ -58,25 +59,42 @@ impl Batch {
 
     pub fn fill(&mut self, data: Labelled<'_>, rows: [usize; TILE_ROWS]) {
         self.classes = rows.map(|row| data.classes[row]);
-        match data.cells {
-            CellBlock::Dense(cells) => {
-                for (at, row) in rows.into_iter().enumerate() {
-                    self.cells.row_mut(at).copy_from_slice(cells.row(row));
-                }
+        if let Some(cells) = data.cells.dense() {
+            for (at, row) in rows.into_iter().enumerate() {
+                self.dense.row_mut(at).copy_from_slice(cells.row(row));
             }
-            CellBlock::Sparse(cells) => self.sparse_cells = cells.select(&rows),
+        }
+        if let Some(cells) = data.cells.sparse() {
+            self.sparse = cells.select(&rows);
         }
     }
 
     /// Sets every gradient. `noise` is a pool of draws to add to the numbers.
     pub fn compute(&mut self, embedding: &Embedding, prototypes: &Prototypes, noise: &[f32]) {
         self.draw_voters(prototypes);
-        if let Some(lines) = embedding.sparse_lines() {
-            self.places.values_mut().fill(0.0);
-            sparse::add_places(lines, self.sparse_cells.block(), self.places.values_mut());
-            return self.compute_loss(prototypes);
+        let has_curves = !embedding.curves.is_empty();
+        match has_curves {
+            true => self.place_along_curves(embedding, noise),
+            false => self.places.values_mut().fill(0.0),
         }
-        self.placer.locate(embedding, self.cells.block());
+        if self.sparse.block().rows() > 0 {
+            let places = self.places.values_mut();
+            sparse::add_places(&embedding.sparse_lines, self.sparse.block(), places);
+        }
+        let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
+        (self.loss).compute(&self.places, &self.classes, &label_noise, &self.voters);
+        if has_curves {
+            self.line_gradient.values_mut().fill(0.0);
+            self.placer.numbers.add_weighted_rows(
+                self.loss.place_gradient.block(),
+                &self.loss.place_gradient_tile,
+                self.line_gradient.values_mut(),
+            );
+        }
+    }
+
+    fn place_along_curves(&mut self, embedding: &Embedding, noise: &[f32]) {
+        self.placer.locate(embedding, self.dense.block());
         with_simd!(_ => for (numbers, curve) in self.placer.numbers.iter_mut().zip(&embedding.curves) {
             if curve.knots().is_some() {
                 let draws = &noise[self.random.random_range(..NOISE_POOL)..][..TILE_ROWS];
@@ -84,18 +102,6 @@ impl Batch {
             }
         });
         self.placer.place(embedding, self.places.values_mut());
-        self.compute_loss(prototypes);
-        self.line_gradient.values_mut().fill(0.0);
-        self.placer.numbers.add_weighted_rows(
-            self.loss.place_gradient.block(),
-            &self.loss.place_gradient_tile,
-            self.line_gradient.values_mut(),
-        );
-    }
-
-    fn compute_loss(&mut self, prototypes: &Prototypes) {
-        let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
-        (self.loss).compute(&self.places, &self.classes, &label_noise, &self.voters);
     }
 
     /// All rows of the tile see the same prototypes, so those that are hidden cost no time. The

@@ -91,7 +91,7 @@ impl CurveOptimiser {
         if curve.table.rows() <= FEW_CATEGORIES {
             (BLANK..curve.table.rows()).for_each(visit);
         } else {
-            for cells in batches.iter().flat_map(|batch| batch.cells.iter()) {
+            for cells in batches.iter().flat_map(|batch| batch.dense.iter()) {
                 match cells[curve.column] {
                     ABSENT => {}
                     cell if cell.is_nan() => visit(BLANK),

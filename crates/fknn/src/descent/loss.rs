@@ -13,7 +13,7 @@ use icc_kernels::{
     with_simd,
 };
 
-use super::TILES;
+use super::settings::TILES;
 
 /// Added to a squared distance, which keeps its logarithm and its derivative finite.
 pub(super) const DISTANCE_FLOOR: f32 = 1e-4;

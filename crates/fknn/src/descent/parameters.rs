@@ -10,6 +10,7 @@ use crate::{Classifier, Curve, Embedding, Error, classifier::require};
 pub struct Parameters {
     curves: Vec<Curve>,
     columns: usize,
+    sparse_lines: Points,
     prototypes: Points,
     classes: Vec<u32>,
     class_count: usize,
@@ -20,9 +21,12 @@ pub struct Parameters {
 impl Parameters {
     /// Those of an embedding and a classifier.
     pub fn new(embedding: Embedding, classifier: &Classifier) -> Self {
+        let columns = embedding.dense_columns();
+        let (curves, sparse_lines) = embedding.into_parts();
         Self {
-            columns: embedding.columns(),
-            curves: embedding.into_curves(),
+            curves,
+            columns,
+            sparse_lines,
             prototypes: classifier.prototypes().clone(),
             classes: classifier.classes().to_vec(),
             class_count: classifier.class_count(),
@@ -39,7 +43,8 @@ impl Parameters {
         let classifier = Classifier::new(self.prototypes, self.classes, self.class_count)?
             .with_log_weights(self.log_weights)?
             .with_vote(usize::MAX, self.m.into())?;
-        Ok((Embedding::new(self.curves, self.columns)?, classifier))
+        let embedding = Embedding::with_sparse(self.curves, self.columns, self.sparse_lines)?;
+        Ok((embedding, classifier))
     }
 
     /// Becomes the weighted mean of the `results` of descents that all began here.
@@ -66,7 +71,8 @@ impl Parameters {
     fn values(&mut self) -> impl Iterator<Item = &mut [f32]> {
         let curves = self.curves.iter_mut().map(|curve| curve.table.values_mut());
         let m = std::slice::from_mut(&mut self.m);
-        curves.chain([self.prototypes.values_mut(), &mut self.log_weights, m])
+        let points = [&mut self.sparse_lines, &mut self.prototypes].map(Points::values_mut);
+        curves.chain(points).chain([&mut self.log_weights, m])
     }
 }
 

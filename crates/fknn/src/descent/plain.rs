@@ -142,7 +142,7 @@ fn example(dimensions: usize, count: usize) -> (Embedding, Prototypes, Batch) {
     };
     let mut batch = Batch::new(&embedding, &prototypes, random);
     batch.classes = std::array::from_fn(|row| row as u32 % 3);
-    for (at, cell) in batch.cells.values_mut().iter_mut().enumerate() {
+    for (at, cell) in batch.dense.values_mut().iter_mut().enumerate() {
         *cell = match random.random_range(0..8) {
             0 => f32::NAN,
             1 => ABSENT,
@@ -159,7 +159,7 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
         let (embedding, prototypes, mut batch) = example(dimensions, count);
         let row = |row: usize| {
             let of_curve = |(at, curve): (usize, &Curve)| {
-                let terms = terms(curve, batch.cells.row(row)[curve.column]).into_iter();
+                let terms = terms(curve, batch.dense.row(row)[curve.column]).into_iter();
                 terms.map(move |(vector, weight)| (at, vector, weight))
             };
             let class = batch.classes[row];

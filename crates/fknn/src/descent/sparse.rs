@@ -1,4 +1,4 @@
-//! The update of a sparse embedding's lines, whose cost follows the cells that a step draws.
+//! The update of the sparse columns' lines, whose cost follows the cells that a step draws.
 //!
 //! It is plain gradient descent with decay, so it needs no moments for each column, and a column
 //! moves only as far as its rows pull it. Its cells get neither noise nor dropout.
@@ -27,7 +27,7 @@ impl<'a> SparseOptimiser<'a> {
 
     /// Has a batch's cells carry the scale.
     pub fn prepare(&self, batch: &mut Batch) {
-        (batch.sparse_cells.cells.iter_mut()).for_each(|(_, cell)| *cell *= self.scale);
+        (batch.sparse.cells_mut()).for_each(|(_, cell)| *cell *= self.scale);
     }
 
     pub fn step(
@@ -37,15 +37,15 @@ impl<'a> SparseOptimiser<'a> {
         settings: &Hyperparameters,
         step: &Step,
     ) {
-        let factor = -settings.line_rate * step.schedule / (self.scale * self.scale);
-        for batch in batches {
-            for (column, cell) in &mut batch.sparse_cells.cells {
-                *cell *= self.column_rates[*column as usize];
+        let factor = -settings.sparse_rate * step.schedule / (self.scale * self.scale);
+        for batch in batches.iter_mut().filter(|it| it.sparse.block().rows() > 0) {
+            for (column, cell) in batch.sparse.cells_mut() {
+                *cell *= self.column_rates[column];
             }
             let gradient = batch.loss.place_gradient.values();
-            add_gradient(lines, batch.sparse_cells.block(), gradient, factor);
+            add_gradient(lines, batch.sparse.block(), gradient, factor);
         }
-        self.scale *= step.kept(settings.line_decay);
+        self.scale *= step.kept(settings.sparse_decay);
         if self.scale < LEAST_SCALE {
             self.rescale(lines);
         }

@@ -18,6 +18,8 @@ const SETTINGS: Hyperparameters = Hyperparameters {
     fine_decay: 20.0,
     category_decay: 20.0,
     prototype_decay: 5.0,
+    sparse_rate: 0.0,
+    sparse_decay: 0.0,
     gain_penalty: 0.002,
     dropout: 0.4,
     noise: 0.02,

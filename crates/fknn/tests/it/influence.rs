@@ -1,7 +1,7 @@
 //! Shuffling, partial dependence and Shapley values against whole rows placed and voted on.
 
 use fknn::{ABSENT, Additive, Classifier, Curve, Embedding, Shapley, Varied, log_loss};
-use icc_kernels::{Block, Points, random_stream};
+use icc_kernels::{Block, Cells, Points, random_stream};
 
 use crate::normal_points;
 
@@ -73,7 +73,10 @@ fn rows(count: usize, seed: u64) -> Points {
 #[test]
 fn cell_by_cell_gives_the_place_of_the_whole_row() {
     let (model, cells) = (Model::new(1.0), rows(200, 1));
-    let (sums, places) = (model.sums(cells.block()), model.0.places(cells.block()));
+    let (sums, places) = (
+        model.sums(cells.block().into()),
+        model.0.places(cells.block()),
+    );
     for (sum, place) in sums.values().iter().zip(places.values()) {
         assert!((sum - place).abs() < 1e-4, "{sum} is not {place}");
     }
@@ -82,7 +85,11 @@ fn cell_by_cell_gives_the_place_of_the_whole_row() {
 #[test]
 fn shapley_values_add_up_and_are_near_those_of_all_coalitions() {
     let (model, background, cells) = (Model::new(1.0), rows(2000, 1), rows(5, 2));
-    let shapley = Shapley::new(&model, background.block(), model.answers(&background));
+    let shapley = Shapley::new(
+        &model,
+        background.block().into(),
+        model.answers(&background),
+    );
     for (row, memberships) in cells.iter().zip(model.answers(&cells).iter()) {
         let worth = |coalition: usize| {
             let mut mixed = background.clone();
@@ -102,7 +109,10 @@ fn shapley_values_add_up_and_are_near_those_of_all_coalitions() {
         };
         let (worths, values) = (
             Vec::from_iter((0..32).map(worth)),
-            shapley.values(row, memberships),
+            shapley.values(
+                &Vec::from_iter(row.iter().copied().enumerate()),
+                memberships,
+            ),
         );
         for column in 0..5 {
             let gain = |others: usize| {
@@ -133,9 +143,9 @@ fn varying_a_column_is_like_answering_changed_rows() {
         rows.map(|(row, &class)| log_loss(row[class as usize]))
             .sum()
     };
-    let varied = Varied::new(&model, cells.block());
-    let rises = varied.loss_rises(&classes, 200, &mut random_stream(0, 0));
-    for (column, [rise, _]) in rises.into_iter().enumerate() {
+    let varied = Varied::new(&model, cells.block().into());
+    let increases = varied.loss_increases(&classes, 200, &mut random_stream(0, 0));
+    for (column, increase) in increases.iter().map(|it| it.sum).enumerate() {
         let mut expected = 0.0;
         for donor in cells.iter() {
             let mut changed = cells.clone();
@@ -146,9 +156,58 @@ fn varying_a_column_is_like_answering_changed_rows() {
             assert!((varied.mean_memberships(column, donor[column])[1] - mean).abs() < 1e-4);
         }
         assert!(
-            (rise / 200.0 - expected).abs() <= 0.06 * expected,
-            "{rise} {expected}"
+            (increase / 200.0 - expected).abs() <= 0.06 * expected,
+            "{increase} {expected}"
         );
+    }
+}
+
+/// Lines through zero, which take a column in the same way whether it is dense or sparse.
+struct Lines(Points, Classifier);
+
+impl Additive for Lines {
+    fn width(&self) -> usize {
+        16
+    }
+
+    fn is_used(&self, _: usize) -> bool {
+        true
+    }
+
+    fn add(&self, column: usize, cell: f32, factor: f32, sum: &mut [f32]) {
+        (sum.iter_mut().zip(self.0.row(column))).for_each(|(sum, it)| *sum += factor * cell * it);
+    }
+
+    fn memberships(&self, sums: Block<'_>) -> Points {
+        self.1.memberships(sums)
+    }
+}
+
+#[test]
+fn sparse_columns_are_varied_as_their_dense_twins_are() {
+    let model = Lines(
+        Points::new((0..64).map(|at| (at as f32).sin()).collect(), 16),
+        Model::new(1.0).1,
+    );
+    let cell = |at: usize| if at % 7 < 2 { (at as f32).cos() } else { 0.0 };
+    let dense = Points::new((0..400).map(cell).collect(), 4);
+    let answers = model.memberships(model.sums(dense.block().into()).block());
+    let classes = Vec::from_iter(answers.iter().map(|it| fknn::winner(it) as u32));
+    let figures = |dense_columns: usize| {
+        let cells = Cells::split(dense.clone(), dense_columns);
+        let varied = Varied::new(&model, cells.block());
+        let increases = varied.loss_increases(&classes, 400, &mut random_stream(0, 0));
+        let own = |at: usize| (increases[at].sum, varied.mean_memberships(at, 1.0)[0]);
+        Vec::from_iter((0..4).map(own))
+    };
+    for dense_columns in [0, 2] {
+        for (found, expected) in figures(dense_columns).into_iter().zip(figures(4)) {
+            assert!(
+                (found.0 / expected.0 - 1.0).abs() < 0.05,
+                "{found:?} {expected:?}"
+            );
+            assert!((found.1 - expected.1).abs() < 1e-5);
+        }
     }
 }
 
@@ -156,7 +215,7 @@ fn varying_a_column_is_like_answering_changed_rows() {
 fn only_a_curve_that_moves_no_answer_is_dropped() {
     for (scale, kept) in [(1e-4, 3), (0.04, 4), (1.0, 4)] {
         let Model(embedding, classifier) = Model::new(scale);
-        let fewer = embedding.without_negligible(&classifier, rows(200, 1).block());
+        let fewer = embedding.without_negligible(&classifier, rows(200, 1).block().into());
         assert_eq!(fewer.curves().len(), kept, "{scale}");
     }
 }

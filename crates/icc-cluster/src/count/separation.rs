@@ -1,9 +1,8 @@
 //! Which neighbouring clusters of a fit have a valley between them.
 
 use fcm_core::Clustering;
-use fknn::winner;
 use icc_encoding::Code;
-use icc_kernels::{Block, Interpolation, Points, partial_squared_distance, quantiles};
+use icc_kernels::{Block, Interpolation, Points, partial_squared_distance, quantiles, winner};
 use nalgebra::DVector;
 
 use super::valley::{Member, Pair};

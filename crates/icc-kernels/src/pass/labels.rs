@@ -41,7 +41,7 @@ impl Pass<'_> {
         let mut labels = Vec::with_capacity(block.rows());
         let rows = (MEMBERSHIPS_IN_FLIGHT.div_ceil(self.shape().0)).next_multiple_of(TILE_ROWS);
         for rows in block.chunks(rows) {
-            labels.extend(self.memberships(rows).iter().map(first_largest));
+            labels.extend(self.memberships(rows).iter().map(winner));
         }
         labels
     }
@@ -49,7 +49,7 @@ impl Pass<'_> {
 
 /// The position of the first largest of some memberships.
 #[inline]
-pub fn first_largest(memberships: &[f32]) -> usize {
+pub fn winner(memberships: &[f32]) -> usize {
     let mut best = 0;
     for (cluster, &membership) in memberships.iter().enumerate() {
         if membership > memberships[best] {

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use self::{accumulator::Accumulator, jeffreys::Jeffreys, rule::Normaliser, shortlist::Screen};
 pub use self::{
     jeffreys::JeffreysColumn,
-    labels::first_largest,
+    labels::winner,
     rule::{Rule, Weighting},
     sums::{Sums, add_all},
 };

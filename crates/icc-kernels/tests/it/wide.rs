@@ -1,8 +1,6 @@
 //! Passes over many columns and clusters, which multiply rounded rows.
 
-use icc_kernels::{
-    Block, Directions, Pass, Points, Precision, Rule, Sums, Weighting, first_largest,
-};
+use icc_kernels::{Block, Directions, Pass, Points, Precision, Rule, Sums, Weighting, winner};
 
 use crate::{
     normal_points,
@@ -125,7 +123,7 @@ fn labels_are_those_of_the_memberships_even_in_ties() {
             for rule in [Rule::Crisp, Rule::Fuzzy { m: 1.1 }, Rule::Fuzzy { m: 90.0 }] {
                 let pass = Pass::new(&centres, rule);
                 let memberships = pass.memberships(points.block());
-                let expected = Vec::from_iter(memberships.iter().map(first_largest));
+                let expected = Vec::from_iter(memberships.iter().map(winner));
                 assert_eq!(pass.labels(points.block()), expected);
             }
         }

@@ -7,7 +7,7 @@ use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType, check_label
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir};
-use crate::{Error, Model, Result};
+use crate::{Error, Result};
 
 impl Dataset {
     /// Takes the columns of `features`, with one label and perhaps one weight per row. An empty
@@ -86,24 +86,20 @@ impl Dataset {
         dataset.fit_for_training()
     }
 
-    /// Takes labelled rows by the columns and classes of `model`, to [evaluate](Model::evaluate) it.
-    ///
-    /// # Errors
-    /// If the lengths differ, a weight is negative or not finite, or the table does not
-    /// [conform](Schema::conform).
-    pub fn for_model(
-        model: &Model,
+    /// Takes a table by the columns of a `schema`, and spells its classes as the `known` ones.
+    pub(crate) fn conformed(
+        schema: &Schema,
+        known: &[String],
         table: &Table,
         labels: &Text,
         weights: Option<&[f64]>,
     ) -> Result<Self> {
         require_one_per_row(table.rows(), labels, weights)?;
-        let schema = model.schema();
         let mut reservoir = Reservoir::new(usize::MAX, 0);
         let features = schema.conform(table)?.into_owned();
         reservoir.add(features, schema.features.len(), labels, weights)?;
         let mut dataset = reservoir.into_dataset(schema.clone(), "the table")?;
-        dataset.spell_classes_as(model.classes());
+        dataset.spell_classes_as(known);
         dataset.summary.describe(&dataset.features);
         Ok(dataset)
     }

@@ -1,10 +1,12 @@
 //! Labelled rows, checked and ready to learn from.
 
 mod classes;
+mod examples;
 mod gather;
 mod memory;
 mod read;
 mod summary;
+mod weights;
 mod whole_file;
 
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
@@ -12,16 +14,17 @@ use std::{borrow::Cow, collections::HashSet, sync::Arc};
 use icc_table::{Column, Reason, Schema, Table, Text, Values, label_warnings};
 use rayon::prelude::*;
 
-pub(crate) use self::memory::row_after_row;
+pub(crate) use self::{
+    examples::{Examples, Weighted},
+    memory::row_after_row,
+};
 pub use self::{
     read::DataOptions,
     summary::{DataSummary, Skipped},
+    weights::ClassWeight,
 };
 use crate::{
-    Error, Result, Warning,
-    folds::Splitter,
-    learn::{Examples, Whole},
-    remote::Partitions,
+    Error, Result, Warning, encoding::dense_columns, folds::Splitter, partitions::Partitions,
 };
 
 /// Rows of features, each with a class.
@@ -41,6 +44,16 @@ pub struct Dataset {
     positions: Vec<usize>,
     partitions: Option<Arc<dyn Partitions>>,
     summary: DataSummary,
+}
+
+/// The table of which a dataset is a sample.
+pub(crate) struct FullTable<'a> {
+    pub partitions: &'a dyn Partitions,
+    pub schema: &'a Schema,
+    /// The number of rows in each class.
+    pub class_rows: &'a [usize],
+    /// The position of each row of the sample.
+    pub positions: &'a [usize],
 }
 
 impl Dataset {
@@ -105,7 +118,7 @@ impl Dataset {
         Examples {
             features: &self.features,
             labels: &self.labels,
-            class_count: self.classes().len(),
+            classes: self.classes(),
             weights,
             groups: self.groups(),
         }
@@ -113,15 +126,19 @@ impl Dataset {
 
     /// The table of which this is a sample. With groups, its other rows would give the held-out
     /// ones away, and the rounds over them take only dense rows.
-    pub(crate) fn whole(&self) -> Option<Whole> {
-        let classes = self.classes().iter().cloned();
-        let can_go_on = self.groups.is_none() && self.features.as_sparse().is_none();
-        Some(Whole {
-            partitions: self.partitions.clone().filter(|_| can_go_on)?,
-            schema: self.schema.clone(),
-            classes: classes.zip(self.summary.class_rows.clone()).collect(),
-            positions: self.positions.clone(),
+    pub(crate) fn full_table(&self) -> Option<FullTable<'_>> {
+        let can_go_on = self.groups.is_none() && !self.is_sparse();
+        Some(FullTable {
+            partitions: self.partitions.as_deref().filter(|_| can_go_on)?,
+            schema: &self.schema,
+            class_rows: &self.summary.class_rows,
+            positions: &self.positions,
         })
+    }
+
+    /// Whether any column stays sparse.
+    pub(crate) fn is_sparse(&self) -> bool {
+        dense_columns(&self.features) < self.features.columns().len()
     }
 
     pub(crate) fn splitter(&self) -> Splitter<'_> {
@@ -164,9 +181,9 @@ impl Dataset {
             });
         }
         self.drop_constant_columns()?;
-        if !self.features.is_worth_keeping_sparse()
-            && let Cow::Owned(dense) = self.features.to_dense()?
-        {
+        if self.features.is_worth_keeping_sparse() {
+            self.put_filled_columns_first()?;
+        } else if let Cow::Owned(dense) = self.features.to_dense()? {
             self.features = dense;
         }
         self.summary.describe(&self.features);
@@ -177,6 +194,25 @@ impl Dataset {
         let warnings = label_warnings(&self.features, &labels);
         self.summary.warnings.extend(warnings);
         Ok(self)
+    }
+
+    /// Makes ordinary numbers of the sparse columns that are mostly filled.
+    fn put_filled_columns_first(&mut self) -> Result<()> {
+        let is_filled = |column: &Column| {
+            (column.values.as_sparse()).is_some_and(|it| 2 * it.stored() > it.len())
+        };
+        if !self.features.columns().iter().any(is_filled) {
+            return Ok(());
+        }
+        let columns = std::mem::take(&mut self.features).into_columns();
+        let mut columns = Vec::from_iter(columns.into_iter().zip(self.schema.features.drain(..)));
+        columns.sort_by_key(|(column, _)| !is_filled(column));
+        let (mut columns, fields): (Vec<_>, _) = columns.into_iter().unzip();
+        for column in columns.iter_mut().take_while(|column| is_filled(column)) {
+            column.values = Values::Numbers(column.values.to_numbers().unwrap_or_default().into());
+        }
+        (self.features, self.schema.features) = (Table::new(columns)?, fields);
+        Ok(())
     }
 
     fn drop_constant_columns(&mut self) -> Result<()> {

@@ -9,7 +9,7 @@ use icc_table::{
 };
 
 use super::{Dataset, gather::Reservoir, whole_file::WholeFile};
-use crate::{Error, Model, Result, encoding::width_of};
+use crate::{Error, Result, encoding::width_of};
 
 /// A sample holds about this many encoded cells, within the two bounds on its rows.
 const SAMPLE_CELLS: usize = 30_000_000;
@@ -61,21 +61,22 @@ impl Dataset {
         Self::from_reader(Reader::from_table(table), options)
     }
 
-    /// Reads a labelled file by the columns of `model`, to [evaluate](Model::evaluate) it. The
-    /// options that choose features do not apply.
-    ///
-    /// # Errors
-    /// If the file cannot be read, or lacks the label or a feature.
-    pub fn open_for(model: &Model, path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
+    /// Reads a file by the columns of a `schema`, and spells its classes as the `known` ones.
+    pub(crate) fn open_by(
+        schema: &Schema,
+        known: &[String],
+        path: impl AsRef<Path>,
+        options: &DataOptions,
+    ) -> Result<Self> {
         let (reader, mut schema) =
-            Reader::open_for(model.schema(), &[path], &options.read.keeping_sparse())?;
+            Reader::open_for(schema, &[path], &options.read.keeping_sparse())?;
         if let Some(label) = &options.label {
             schema.label = Some(reader.field(label, Kind::Label)?);
         }
         reader.excuse_rows_without(schema.label.clone());
         let mut dataset = Self::read(&reader, schema, options)?;
         dataset.summary.warnings.extend(reader.warnings());
-        dataset.spell_classes_as(model.classes());
+        dataset.spell_classes_as(known);
         dataset.summary.describe(&dataset.features);
         Ok(dataset)
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::{
     Error, Result,
-    remote::{Job, Layout, Partitions, Recorder, Records},
+    partitions::{Job, SampleEncoding, Partitions, Recorder, Records},
 };
 
 #[derive(Debug)]
@@ -28,15 +28,23 @@ struct Batches {
 }
 
 impl Partitions for WholeFile {
-    fn new_categories(&self, layout: &Layout, monitor: &Monitor) -> Result<Vec<(usize, String)>> {
-        let (fields, mut new) = (&layout.schema.features, HashSet::new());
+    fn new_categories(
+        &self,
+        encoded_as: &SampleEncoding,
+        monitor: &Monitor,
+    ) -> Result<Vec<(usize, String)>> {
+        let (fields, mut new) = (&encoded_as.schema.features, HashSet::new());
         if fields.iter().any(|field| field.kind.is_categorical()) {
             for_each_batch(
                 &self.reader,
                 fields,
                 monitor,
                 "listing categories",
-                |batch| layout.new_categories(&batch).map(|found| new.extend(found)),
+                |batch| {
+                    encoded_as
+                        .new_categories(&batch)
+                        .map(|found| new.extend(found))
+                },
             )?;
         }
         Ok(new.into_iter().collect())
@@ -48,7 +56,7 @@ impl Partitions for WholeFile {
         held_out: &[usize],
         monitor: &Monitor,
     ) -> Result<Box<dyn Records>> {
-        let schema = &recorder.layout.schema;
+        let schema = &recorder.encoded_as.schema;
         let weight = self.weight.iter().map(|(field, _)| field);
         let fields = schema.features.iter().chain(&schema.label).chain(weight);
         let (mut spool, mut spans) = (Spool::new(recorder.width(), monitor)?, Vec::new());

@@ -37,7 +37,7 @@ struct FoldOutcome {
 impl Evaluator {
     /// The baselines would make sparse rows dense.
     fn trains_baselines(&self, data: &Dataset) -> bool {
-        self.baselines && data.features().as_sparse().is_none()
+        self.baselines && !data.is_sparse()
     }
 
     /// `assign` gives each row's fold in one repeat. Only the first `folds` folds are tested.
@@ -161,7 +161,14 @@ impl Evaluator {
         let (subject, is_published) = match self.subject {
             Estimator::Clusterer(method) => (format!("{method} as a classifier"), true),
             _ => (
-                format!("{preset} preset{}", self.trainer.threshold_words()),
+                format!(
+                    "{preset} preset{}",
+                    self.trainer
+                        .settings
+                        .threshold
+                        .as_ref()
+                        .map_or(String::new(), ToString::to_string)
+                ),
                 preset == Preset::Paper,
             ),
         };
@@ -173,7 +180,7 @@ impl Evaluator {
         let mut decisions = Vec::from_iter(outcomes.iter().filter_map(|it| it.decision));
         decisions.sort_by(|a, b| a.threshold.total_cmp(&b.threshold));
         let threshold = (decisions.get(decisions.len() / 2))
-            .map(|it| it.view(data.classes(), self.trainer.sought_recall()));
+            .map(|it| it.view(data.classes(), self.trainer.settings.recall()));
         let out_of_fold: Vec<Fold> = outcomes.into_iter().map(|outcome| outcome.fold).collect();
         let answers = out_of_fold
             .iter()
@@ -202,7 +209,7 @@ impl Evaluator {
             },
             duplicates: Some(duplicates.share()),
             threshold,
-            class_weight: self.trainer.class_weight.clone(),
+            class_weight: self.trainer.settings.class_weight.clone(),
             out_of_fold,
             truth: data.labels().to_vec(),
         }

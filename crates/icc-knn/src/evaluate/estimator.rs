@@ -10,9 +10,10 @@ use icc_table::Table;
 
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
+    dataset::Examples,
     encoding::Encoded,
     folds::Split,
-    learn::{Examples, Settings, learn, with_random_prototypes},
+    learn::{Run, Settings, learn, published_alone, with_random_prototypes},
     model::{Decision, Predictor, Voter},
 };
 
@@ -43,6 +44,8 @@ pub(super) struct TrainingSet<'a> {
     features: Table,
     /// The classes that have a row. `labels` are places in this list.
     present: Vec<u32>,
+    /// Their names.
+    classes: Vec<String>,
     labels: Vec<u32>,
     weights: Option<Vec<f32>>,
     groups: Option<Vec<u32>>,
@@ -71,8 +74,13 @@ impl<'a> TrainingSet<'a> {
             labels: own()
                 .map(|class| present.partition_point(|&other| other < class) as u32)
                 .collect(),
+            classes: Vec::from_iter(
+                present
+                    .iter()
+                    .map(|&at| data.classes()[at as usize].clone()),
+            ),
             present,
-            weights: trainer.weights(data, &split.train)?,
+            weights: data.training_weights(&split.train, trainer.settings.class_weight.as_ref())?,
             groups: (data.groups())
                 .map(|groups| split.train.iter().map(|&row| groups[row]).collect()),
         })
@@ -82,18 +90,15 @@ impl<'a> TrainingSet<'a> {
     /// given `counts`.
     pub fn answers(&self, estimator: Estimator, counts: &[usize], test: &Table) -> Result<Answers> {
         let examples = self.examples();
-        let recall_class = self.trainer.recall_class(&self.all_classes)?;
-        let place = |class: u32| self.present.binary_search(&class).ok();
-        let mut decision = None;
-        let own = Settings {
-            estimate: recall_class.is_some(),
-            threshold_class: recall_class.and_then(place).map(|place| place as u32),
-            ..self.trainer.settings.clone()
-        };
+        let (mut own, mut decision) = (self.trainer.settings.clone(), None);
+        if let Some(threshold) = &own.threshold {
+            // A class with no training row gets no vote, whatever its threshold.
+            let class = threshold.planned(&self.all_classes)?.class as u32;
+            own.threshold.take_if(|_| !self.present.contains(&class));
+        }
         let paper = Settings {
             preset: Preset::Paper,
             seed: own.seed,
-            estimate: false,
             ..Settings::default()
         };
         let monitor = &self.trainer.monitor.muted();
@@ -104,17 +109,19 @@ impl<'a> TrainingSet<'a> {
             Estimator::Knn => knn()?,
             Estimator::Clusterer(method) => return self.by_clusters(method, test),
             Estimator::Trainer => {
-                let learnt = learn(&examples, &own, monitor)?;
-                let facts = |row: usize| (self.labels[row], examples.weight(row).into());
-                decision = self.trainer.decision(&self.all_classes, |class| {
-                    learnt
-                        .held_out
-                        .as_ref()?
-                        .ranking(place(class as u32)?, &facts)
-                })?;
+                let run = Run {
+                    full_table: None,
+                    wants_importance: false,
+                    monitor,
+                };
+                let learnt = learn(&examples, &own, &run)?;
+                decision = learnt.decision.map(|it| Decision {
+                    class: self.present[it.class] as usize,
+                    ..it
+                });
                 learnt.predictor
             }
-            Estimator::Paper => learn(&examples, &paper, monitor)?.predictor,
+            Estimator::Paper => published_alone(&examples, &paper, monitor)?,
             Estimator::RandomPrototypes => with_random_prototypes(&examples, counts, &own)?,
         };
         let (cells, classifier) = (predictor.cells(test)?, &predictor.classifier);
@@ -135,7 +142,7 @@ impl<'a> TrainingSet<'a> {
         Examples {
             features: &self.features,
             labels: &self.labels,
-            class_count: self.present.len(),
+            classes: &self.classes,
             weights: self.weights.as_deref(),
             groups: self.groups.as_deref(),
         }

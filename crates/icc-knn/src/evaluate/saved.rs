@@ -1,12 +1,37 @@
 //! Judging a trained model on labelled rows.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
-use icc_table::quoted;
+use icc_table::{Table, Text, quoted};
 use icc_validation::{Scores, Share};
 
 use super::{Baselines, Evaluation, Fold, estimator::widen};
-use crate::{ClassWeight, Dataset, Model, Preset, Result, Warning};
+use crate::{ClassWeight, DataOptions, Dataset, Model, Preset, Result, Warning};
+
+impl Dataset {
+    /// Reads a labelled file by the columns of `model`, to [evaluate](Model::evaluate) it. The
+    /// options that choose features do not apply.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or lacks the label or a feature.
+    pub fn open_for(model: &Model, path: impl AsRef<Path>, options: &DataOptions) -> Result<Self> {
+        Self::open_by(model.schema(), model.classes(), path, options)
+    }
+
+    /// Takes labelled rows by the columns and classes of `model`, to [evaluate](Model::evaluate) it.
+    ///
+    /// # Errors
+    /// If the lengths differ, a weight is negative or not finite, or the table does not
+    /// [conform](icc_table::Schema::conform).
+    pub fn for_model(
+        model: &Model,
+        table: &Table,
+        labels: &Text,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        Self::conformed(model.schema(), model.classes(), table, labels, weights)
+    }
+}
 
 impl Model {
     /// Judges the model on labelled rows, which [`Dataset::open_for`] reads from a file. Rows of a

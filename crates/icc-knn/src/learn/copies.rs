@@ -3,8 +3,7 @@
 
 use icc_kernels::{Random, Sample};
 
-use super::Examples;
-use crate::folds::Split;
+use crate::{dataset::Examples, folds::Split};
 
 /// The examples that repeat an earlier one.
 pub(super) struct Copies {
@@ -35,7 +34,7 @@ impl Copies {
         split: &Split,
         random: &mut Random,
     ) -> (Split, Vec<usize>) {
-        let mut is_known = vec![false; examples.class_count];
+        let mut is_known = vec![false; examples.class_count()];
         let mut repeats = split.train.clone();
         repeats.retain(|&row| {
             std::mem::replace(&mut is_known[examples.labels[row] as usize], true)

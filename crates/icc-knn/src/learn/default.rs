@@ -4,70 +4,94 @@ use fknn::Classifier;
 use icc_kernels::{Monitor, random_stream};
 
 use super::{
-    Examples, Learnt, Settings,
+    Learnt, Run, Settings,
+    columns::Columns,
     copies::Copies,
     fit::{Fit, Task},
-    inputs::Cells,
-    recipe::Recipe,
     trial::{Choice, choose, pairs, tuned},
 };
-use crate::{Result, encoding::Encoding, model::Predictor};
+use crate::{
+    Result,
+    dataset::Examples,
+    encoding::{Encoding, dense_columns},
+    model::{FoldModel, Predictor, loss_increases},
+};
 
 /// The least membership of a class, which six decimals still show.
 const FLOOR: f32 = 1e-6;
 
-pub(super) fn learn(
-    examples: &Examples<'_>,
-    settings: &Settings,
-    monitor: &Monitor,
-) -> Result<Learnt> {
-    let mut encoding = examples.encoding(settings)?;
-    if let Some(whole) = &settings.whole {
-        encoding = whole.complete(encoding, monitor)?;
+pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
+    let (table, monitor) = (run.full_table.as_ref(), run.monitor);
+    let (mut encoding, dense) = encoding(examples, settings)?;
+    if let Some(table) = table {
+        encoding = table.complete(encoding, monitor)?;
     }
-    let (cells, (splitter, splits)) = rayon::join(
-        || Cells::new(examples, &encoding, settings),
-        || examples.hold_out(settings),
+    let (columns, (splitter, splits)) = rayon::join(
+        || Columns::new(examples, &encoding, dense),
+        || settings.hold_out(examples, table.is_some()),
     );
-    let cells = cells?;
-    let copies = Copies::new(examples, splitter.originals(), settings.whole.is_some());
+    let columns = columns?;
     let task = Task {
         examples,
-        cells: &cells,
+        columns: &columns,
         splitter: &splitter,
-        copies: &copies,
+        copies: &Copies::new(examples, splitter.originals(), table.is_some()),
         settings,
     };
 
     let mut trials = task.search(&splits, monitor)?;
-    let all_rows = task.try_all_rows(&mut trials, &splits, &encoding, monitor)?;
+    let all_rows = task.try_all_rows(&mut trials, &splits, table, &encoding, monitor)?;
     let choice = choose(&trials, |_| true);
-    let mut judges = Vec::new();
+    let mut fold_models = Vec::new();
     if let Some(Choice { trial, place, .. }) = choice {
         for (fit, split) in trial.fits.iter().zip(&splits) {
-            let classifier = tuned(fit, place, settings)?;
-            judges.push((predictor(&encoding, fit, classifier)?, split.test.clone()));
+            fold_models.push(FoldModel {
+                predictor: predictor(&encoding, fit, tuned(fit, place, settings)?)?,
+                test: split.test.clone(),
+            });
         }
     }
-    let rises = || {
-        (settings.importance && !judges.is_empty()).then(|| {
-            Predictor::loss_rises(&judges, &cells.values, examples.labels, examples.weights)
+    let increases = || {
+        (run.wants_importance && !fold_models.is_empty()).then(|| {
+            loss_increases(
+                &fold_models,
+                &columns.cells,
+                examples.labels,
+                examples.weights,
+            )
         })
     };
-    let (fit, (held_out, rises)) = rayon::join(
+    let (fit, (held_out, increases)) = rayon::join(
         || task.final_fit(choice, monitor),
-        || (task.estimate(&trials, &splits), rises()),
+        || (task.estimate(&trials, &splits), increases()),
     );
     let fit = fit?;
     Ok(Learnt {
         predictor: predictor(&encoding, &fit, fit.classifier.clone())?,
+        decision: None,
         grid: choice.map_or(Vec::new(), |it| it.grid_of(&fit, settings)),
         curves: fit.curves,
         held_out: held_out?,
         all_rows,
-        rises,
-        trials: judges,
-        cells: cells.values,
+        fold_models,
+        increases,
+        cells: columns.cells,
+    })
+}
+
+/// The encoding, and the number of its dense columns. Principal components need all to be dense. It
+/// sees no label, so all trials share one that is fitted on all rows.
+fn encoding(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, usize)> {
+    let (features, weights, scaling) = (examples.features, examples.weights, settings.scaling());
+    Ok(match settings.pca {
+        None => (
+            Encoding::keeping_sparse(features, weights, scaling)?,
+            dense_columns(features),
+        ),
+        Some(_) => (
+            Encoding::of(features, weights, scaling)?,
+            features.columns().len(),
+        ),
     })
 }
 
@@ -83,7 +107,7 @@ impl Task<'_> {
             // A single split has left out few of the rows, so its fit need not start again.
             Some((trial, [fit])) => self.resume(&trial.recipe, fit, &all, random, monitor)?,
             Some((trial, _)) => self.fit(&trial.recipe, &all, random, monitor)?,
-            None => self.fit(&Recipe::STRAIGHT, &all, random, monitor)?,
+            None => self.fit(&self.usual_recipe(), &all, random, monitor)?,
         };
         let pairs = pairs(&fit, self.settings);
         let place = choice.map_or(pairs.len() / 3, |it| it.place);

@@ -1,18 +1,23 @@
 //! One fit of the default preset: one recipe on one set of rows.
 
-use fknn::{Classifier, Descent, Embedding, Hyperparameters, by_class};
-use icc_kernels::{Monitor, Points, Random};
+use fknn::{Classifier, Descent, Embedding, Hyperparameters, Labelled};
+use icc_kernels::{Cells, Monitor, Random, by_class};
 
 use super::{
-    Examples, IndexCurve, Settings, Weighted,
+    IndexCurve, Settings,
     calibrate::{balanced, without_idle},
+    columns::Columns,
     copies::Copies,
-    inputs::{Cells, Inputs},
     prototypes::{Effort, Search},
-    recipe::Recipe,
+    recipe::{DenseRecipe, Recipe},
     start::start,
 };
-use crate::{Result, folds::Splitter};
+use crate::{
+    Result,
+    dataset::{Examples, Weighted},
+    folds::Splitter,
+    inputs::Inputs,
+};
 
 /// The share of the steps after which the prototypes are found afresh, in the space learnt so far.
 const RECLUSTER_AT: f32 = 0.3;
@@ -28,7 +33,7 @@ const SAMPLE_ROWS: usize = 8192;
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
     pub examples: &'a Examples<'a>,
-    pub cells: &'a Cells,
+    pub columns: &'a Columns,
     pub splitter: &'a Splitter<'a>,
     pub copies: &'a Copies,
     pub settings: &'a Settings,
@@ -42,24 +47,39 @@ pub(super) struct Fit {
     /// The m that the descent ended with.
     pub learnt_m: f64,
     pub curves: Vec<IndexCurve>,
-    /// What a descent on more rows goes on from: the inputs, their curves and the settings.
-    pub descent: Option<(Inputs<'static>, Embedding, Hyperparameters)>,
+    /// What a descent on more rows goes on from: the inputs, their curves and the hyperparameters.
+    pub inputs: Inputs,
+    pub of_inputs: Embedding,
+    pub hyperparameters: Hyperparameters,
 }
 
 impl Fit {
-    /// The same after its last steps on these `inputs`.
-    pub fn moved_to(
-        &self,
-        inputs: &Inputs<'_>,
-        (embedding, classifier): (Embedding, Classifier),
+    /// `of_inputs` and `classifier` are what a descent ended with.
+    pub fn new(
+        inputs: Inputs,
+        hyperparameters: Hyperparameters,
+        curves: Vec<IndexCurve>,
+        (of_inputs, classifier): (Embedding, Classifier),
     ) -> Result<Self> {
         Ok(Self {
-            embedding: inputs.restate(embedding)?,
+            embedding: inputs.restate(of_inputs.clone())?,
             learnt_m: classifier.m(),
             classifier,
-            curves: self.curves.clone(),
-            descent: None,
+            curves,
+            inputs,
+            of_inputs,
+            hyperparameters,
         })
+    }
+
+    /// The same after further steps.
+    pub fn moved_to(&self, learnt: (Embedding, Classifier)) -> Result<Self> {
+        Self::new(
+            self.inputs.clone(),
+            self.hyperparameters,
+            self.curves.clone(),
+            learnt,
+        )
     }
 }
 
@@ -72,21 +92,41 @@ impl Task<'_> {
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
-        if let Some(cells) = self.cells.values.as_sparse() {
-            return self.fit_sparse((cells, recipe), rows, random, monitor);
+        match recipe {
+            Recipe::Dense(recipe) => self.fit_dense(recipe, rows, random, monitor),
+            Recipe::Sparse(recipe) => self.fit_sparse(recipe, rows, random, monitor),
         }
+    }
+
+    /// Some `rows` of the `cells` of all examples, as a descent takes them.
+    pub fn labelled<'a>(&'a self, cells: &'a Cells, rows: &'a [usize]) -> Labelled<'a> {
+        Labelled {
+            cells: cells.block().weighted(self.examples.weights),
+            classes: self.examples.labels,
+            rows,
+        }
+    }
+
+    fn fit_dense(
+        &self,
+        recipe: &DenseRecipe,
+        rows: &[usize],
+        random: &mut Random,
+        monitor: &Monitor,
+    ) -> Result<Fit> {
         let (examples, members) = (self.examples, &self.examples.members(rows));
-        let inputs = Inputs::choose(
+        let inputs = (self.columns).inputs(
             examples,
-            self.cells,
             members,
-            (recipe, self.settings),
+            recipe.has_curves,
+            self.settings.pca,
             random,
         )?;
+        let cells = &*inputs.of(&self.columns.cells)?;
         let find = |embedding: &Embedding, with_choice: bool, random: &mut Random| {
             let search = Search {
                 examples,
-                places: &|rows| embedding.places(inputs.cells.select(rows).block()),
+                places: &|rows| embedding.places(cells.select(rows).block()),
                 effort: Effort::Rough,
                 settings: self.settings,
                 monitor: &monitor.muted(),
@@ -96,14 +136,14 @@ impl Task<'_> {
             Result::<_>::Ok((with_priors(centres, examples, members)?, curves))
         };
 
-        let embedding = start(examples, &inputs, members, recipe, random)?;
+        let embedding = start(examples, &inputs, cells, members, recipe, random)?;
         let first = find(&embedding, false, random)?
             .0
             .with_vote(1, STARTING_M)?;
         let sample = examples.sample(members, SAMPLE_ROWS / 8, random).rows;
-        let spread = spread(&embedding, &first, &inputs.cells.select(&sample));
+        let spread = spread(&embedding, &first, &cells.select(&sample));
         let descent = Descent {
-            data: examples.labelled(inputs.cells.block().into(), rows),
+            data: self.labelled(cells, rows),
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
             column_rates: &[],
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
@@ -117,22 +157,14 @@ impl Task<'_> {
             descent.run((embedding, &second), RECLUSTER_AT..PRUNE_AT, random)?;
         if self.settings.clusters.is_none() {
             let rows = examples.sample(members, SAMPLE_ROWS, random).rows;
-            let places = embedding.places(inputs.cells.select(&rows).block());
+            let places = embedding.places(cells.select(&rows).block());
             classifier = without_idle(&classifier, places.block(), &examples.labels_of(&rows));
         }
-        let (embedding, classifier) =
-            descent.run((embedding, &classifier), PRUNE_AT..1.0, random)?;
-        let hyperparameters = descent.hyperparameters;
-        Ok(Fit {
-            embedding: inputs.restate(embedding.clone())?,
-            descent: Some((inputs.without_rows(), embedding, hyperparameters)),
-            learnt_m: classifier.m(),
-            classifier,
-            curves,
-        })
+        let learnt = descent.run((embedding, &classifier), PRUNE_AT..1.0, random)?;
+        Fit::new(inputs, descent.hyperparameters, curves, learnt)
     }
 
-    /// Takes the last steps of a `fit` again, now on `rows`. Sparse rows start afresh.
+    /// Takes the last steps of a `fit` again, now on `rows`. One with sparse columns starts afresh.
     pub fn resume(
         &self,
         recipe: &Recipe,
@@ -141,19 +173,19 @@ impl Task<'_> {
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
-        let Some((inputs, embedding, hyperparameters)) = &fit.descent else {
+        let Recipe::Dense(recipe) = recipe else {
             return self.fit(recipe, rows, random, monitor);
         };
-        let cells = inputs.cells_of(self.cells.dense())?;
+        let cells = fit.inputs.of(&self.columns.cells)?;
         let descent = Descent {
-            data: self.examples.labelled(cells.block().into(), rows),
-            hyperparameters: *hyperparameters,
+            data: self.labelled(&cells, rows),
+            hyperparameters: fit.hyperparameters,
             column_rates: &[],
-            steps: recipe.steps(rows.len(), inputs.kinds.len()),
+            steps: recipe.steps(rows.len(), fit.inputs.kinds.len()),
             monitor,
         };
-        let start = (embedding.clone(), &fit.classifier);
-        fit.moved_to(inputs, descent.run(start, RESUME_AT..1.0, random)?)
+        let start = (fit.of_inputs.clone(), &fit.classifier);
+        fit.moved_to(descent.run(start, RESUME_AT..1.0, random)?)
     }
 
     /// Gives a fit to `rows` its k and m, and balances its classes at those.
@@ -168,7 +200,7 @@ impl Task<'_> {
         let Weighted { rows, weights } = self.examples.sample(&members, SAMPLE_ROWS, random);
         let places = fit
             .embedding
-            .places(self.cells.values.select(&rows).block());
+            .places(self.columns.cells.select(&rows).block());
         let (places, classes) = (
             places.block().weighted(Some(&weights)),
             self.examples.labels_of(&rows),
@@ -198,7 +230,7 @@ pub(super) fn with_priors(
 }
 
 /// The deviation, along one direction, of some rows from their nearest prototypes.
-fn spread(embedding: &Embedding, prototypes: &Classifier, cells: &Points) -> f32 {
+fn spread(embedding: &Embedding, prototypes: &Classifier, cells: &Cells) -> f32 {
     let nearest = prototypes.least_distances(embedding.places(cells.block()).block());
     let mean = nearest.iter().sum::<f32>() / nearest.len() as f32;
     (mean / embedding.dimensions().min(embedding.columns()) as f32).sqrt()

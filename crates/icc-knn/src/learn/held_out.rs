@@ -1,9 +1,9 @@
 //! The estimate that the answers for held-out rows give.
 
-use fknn::{log_loss, winner};
-use icc_kernels::Points;
+use icc_kernels::{Points, log_loss, winner};
+use icc_validation::{Ranking, Scored};
 
-use super::Examples;
+use crate::dataset::Examples;
 
 /// Answers for rows that took no part in the model, or in the choices, that made them.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +32,7 @@ impl HeldOut {
             .unzip();
         let (rows, memberships) = (
             rows.concat(),
-            Points::new(values.concat(), examples.class_count),
+            Points::new(values.concat(), examples.class_count()),
         );
         let (mut hits, mut loss, mut total) = (0.0, 0.0, 0.0);
         for (&row, memberships) in rows.iter().zip(memberships.iter()) {
@@ -51,5 +51,23 @@ impl HeldOut {
             log_loss: loss / total,
             folds,
         })
+    }
+
+    /// The rows by their membership in a class; `None` if none is of it. `label_and_weight` gives a
+    /// row's own.
+    pub(crate) fn ranking(
+        &self,
+        class: usize,
+        label_and_weight: &dyn Fn(usize) -> (u32, f64),
+    ) -> Option<Ranking> {
+        let scored = |(&row, memberships): (&usize, &[f32])| {
+            let (label, weight) = label_and_weight(row);
+            Scored {
+                score: memberships[class],
+                is_positive: label as usize == class,
+                weight,
+            }
+        };
+        Ranking::of(self.rows.iter().zip(self.memberships.iter()).map(scored))
     }
 }

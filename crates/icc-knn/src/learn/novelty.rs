@@ -1,27 +1,25 @@
 //! How far from the prototypes a row may lie before it is unfamiliar.
 
-use fknn::Cells;
-use icc_kernels::{Points, Sample, random_stream};
+use icc_kernels::{Cells, Points, Sample, random_stream};
 use rayon::prelude::*;
 
-use crate::model::Predictor;
+use crate::model::{FoldModel, Predictor};
 
 /// The share of new rows that should lie beyond the limit.
 const BEYOND: f64 = 0.012;
 /// The distances of a longer table come from this many of its rows.
 const SAMPLE_ROWS: usize = 2048;
 
-/// The limit for a model of all rows of `cells`, from the rows that its `trials` did not see. It
+/// The limit for a model of all rows of `cells`, from the rows that its `fold_models` did not see. It
 /// also admits nearly all of the model's own rows.
-pub(super) fn limit(
-    predictor: &Predictor,
-    cells: &Cells,
-    trials: &[(Predictor, Vec<usize>)],
-) -> f32 {
+pub(super) fn limit(predictor: &Predictor, cells: &Cells, fold_models: &[FoldModel]) -> f32 {
     let all = Vec::from_iter(0..cells.rows());
     // A vote does not fix the scale of its space, so distances compare only in each fit's unit.
     // Rows that a fit saw lie nearer than others, so every unit is taken from those.
-    let in_units = |(trial, rows): &(Predictor, Vec<usize>)| {
+    let in_units = |FoldModel {
+                        predictor: trial,
+                        test: rows,
+                    }: &FoldModel| {
         let mut seen = all.clone();
         seen.retain(|row| rows.binary_search(row).is_err());
         let unit = unit(trial, cells, &seen);
@@ -34,7 +32,7 @@ pub(super) fn limit(
                 unit(predictor, cells, &all),
             )
         },
-        || trials.par_iter().flat_map_iter(in_units).collect(),
+        || fold_models.par_iter().flat_map_iter(in_units).collect(),
     );
     let Some(held_out) = high_quantile(held_out) else {
         return f32::MAX;
@@ -59,7 +57,7 @@ fn distances(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> Vec<f32> {
 /// themselves would make a poor unit for a model that has a prototype on each.
 fn unit(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> f32 {
     // The prototypes of sparse rows stay near the unit sphere, so all fits have one scale.
-    if predictor.lines().is_some() {
+    if cells.block().sparse().is_some() {
         return 1.0;
     }
     let places = sample_places(predictor, cells, rows, SAMPLE_ROWS / 2);

@@ -7,69 +7,68 @@ use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use rayon::prelude::*;
 
 use super::{
-    Examples, IndexCurve, Learnt, Settings,
-    held_out::HeldOut,
-    pca::principal_axes,
+    HeldOut, IndexCurve, Learnt, Run, Settings,
     prototypes::{self, Effort},
 };
 use crate::{
     Result,
-    encoding::Encoding,
+    dataset::Examples,
+    encoding::{Encoding, pca::principal_axes},
     folds::Split,
-    model::{Predictor, linear_embedding},
+    model::{FoldModel, Predictor, linear_embedding, loss_increases},
 };
 
 const COUNTS: RangeInclusive<usize> = 3..=7;
 const KS: [usize; 5] = [3, 4, 5, 6, 7];
 const MS: [f64; 4] = [1.1, 1.25, 1.5, 2.0];
 
-/// A classifier, how each class's count was chosen, and the grid of k and m.
-type Fit = (Predictor, Vec<IndexCurve>, Vec<GridScore>);
+struct Fit {
+    predictor: Predictor,
+    /// How each class's count was chosen.
+    curves: Vec<IndexCurve>,
+    grid: Vec<GridScore>,
+}
 
 /// Fits all rows, and beside that the folds that say how well the result should do.
-pub(super) fn learn(
-    examples: &Examples<'_>,
-    settings: &Settings,
-    monitor: &Monitor,
-) -> Result<Learnt> {
-    let encoding = examples.encoding(settings)?;
-    let cells = encoding.cells(examples.features)?.points;
+pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
+    let (encoding, cells) = encoded(examples, settings)?;
     let fit = |rows: &[usize], task: usize, monitor: &Monitor| {
         let random = &mut random_stream(settings.seed, task as u64);
         let space = Space::new(examples, &encoding, &cells, rows, settings, random)?;
         published(&space, rows, settings, random, monitor)
     };
-    let splits = match settings.estimate {
-        true => examples.hold_out(settings).1,
-        false => Vec::new(),
+    let (_, splits) = settings.hold_out(examples, false);
+    let trial = |(index, Split { train, test }): (usize, &Split)| {
+        let predictor = fit(train, 1 + index, &run.monitor.muted())?.predictor;
+        let memberships = predictor.votes(cells.select(test).block()).memberships;
+        let test = test.clone();
+        Ok(((test.clone(), memberships), FoldModel { predictor, test }))
     };
-    let trial = |(index, split): (usize, &Split)| {
-        let predictor = fit(&split.train, 1 + index, &monitor.muted())?.0;
-        let memberships = predictor
-            .votes(cells.select(&split.test).block())
-            .memberships;
-        Ok((
-            (split.test.clone(), memberships),
-            (predictor, split.test.clone()),
-        ))
-    };
-    let all = examples.all_rows();
-    let (learnt, trials) = rayon::join(
-        || fit(&all, 0, monitor),
+    let (fit, trials) = rayon::join(
+        || fit(&examples.all_rows(), 0, run.monitor),
         || Vec::from_par_iter(splits.par_iter().enumerate().map(trial)),
     );
-    let (predictor, curves, grid) = learnt?;
-    let (answers, trials): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
+    let (fit, cells) = (fit?, cells.into());
+    let (answers, fold_models): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
     Ok(Learnt {
-        predictor,
-        curves,
-        grid,
+        predictor: fit.predictor,
+        decision: None,
+        curves: fit.curves,
+        grid: fit.grid,
         held_out: HeldOut::new(examples, answers, splits.len()),
         all_rows: None,
-        rises: None,
-        trials,
-        cells: fknn::Cells::Dense(cells),
+        increases: (run.wants_importance && !fold_models.is_empty())
+            .then(|| loss_increases(&fold_models, &cells, examples.labels, examples.weights)),
+        fold_models,
+        cells,
     })
+}
+
+/// The published algorithm needs dense rows.
+fn encoded(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, Points)> {
+    let encoding = Encoding::of(examples.features, examples.weights, settings.scaling())?;
+    let cells = encoding.cells(examples.features)?.points;
+    Ok((encoding, cells))
 }
 
 fn published(
@@ -96,22 +95,42 @@ fn published(
     space.tuned(prototypes, curves, rows, settings)
 }
 
+/// A baseline: the published algorithm, with no rows held out.
+pub(crate) fn published_alone(
+    examples: &Examples<'_>,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<Predictor> {
+    baseline(examples, settings, |space, all, random| {
+        published(space, all, settings, random, monitor)
+    })
+}
+
 /// A baseline: the published vote among so many training rows of each class, drawn at random.
 pub(crate) fn with_random_prototypes(
     examples: &Examples<'_>,
     counts: &[usize],
     settings: &Settings,
 ) -> Result<Predictor> {
-    let (encoding, all) = (examples.encoding(settings)?, examples.all_rows());
-    let cells = encoding.cells(examples.features)?.points;
+    baseline(examples, settings, |space, all, random| {
+        let classes = examples.members(all).into_iter().zip(counts);
+        let drawn =
+            Vec::from_iter(classes.flat_map(|(own, &count)| Sample::choose(&own, count, random)));
+        let (points, labels) = (space.points.select(&drawn), examples.labels_of(&drawn));
+        let prototypes = Classifier::new(points, labels, examples.class_count())?;
+        space.tuned(prototypes, Vec::new(), all, settings)
+    })
+}
+
+fn baseline(
+    examples: &Examples<'_>,
+    settings: &Settings,
+    fit: impl FnOnce(&Space<'_>, &[usize], &mut Random) -> Result<Fit>,
+) -> Result<Predictor> {
+    let ((encoding, cells), all) = (encoded(examples, settings)?, examples.all_rows());
     let random = &mut random_stream(settings.seed, 0);
     let space = Space::new(examples, &encoding, &cells, &all, settings, random)?;
-    let classes = examples.members(&all).into_iter().zip(counts);
-    let drawn = classes.flat_map(|(own, &count)| Sample::choose(&own, count, random));
-    let drawn = Vec::from_iter(drawn);
-    let (points, labels) = (space.points.select(&drawn), examples.labels_of(&drawn));
-    let prototypes = Classifier::new(points, labels, examples.class_count)?;
-    Ok(space.tuned(prototypes, Vec::new(), &all, settings)?.0)
+    Ok(fit(&space, &all, random)?.predictor)
 }
 
 /// All examples as encoded points, perhaps on the principal axes of some of them.
@@ -177,6 +196,10 @@ impl<'a> Space<'a> {
             predictor.embedding = Some(embedding);
         }
         predictor.classifier = predictor.classifier.with_vote(best.k, best.m)?;
-        Ok((predictor, curves, grid))
+        Ok(Fit {
+            predictor,
+            curves,
+            grid,
+        })
     }
 }

@@ -9,8 +9,8 @@ use icc_kernels::{Block, Monitor, Points, Random, Sample, random_stream};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::{Examples, Settings, mean};
-use crate::Result;
+use super::Settings;
+use crate::{Result, dataset::Examples, encoding::pca::mean};
 
 const PUBLISHED_M: f64 = 1.25;
 /// Centres stay apart at this m in any number of dimensions that the default preset uses.

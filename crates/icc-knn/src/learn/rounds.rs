@@ -1,21 +1,23 @@
 //! Carries a fit to a sample on over all rows. In each round, a few pieces of the table descend
 //! apart from the same parameters, and their results are averaged (local SGD; Stich 2019).
 
-use std::sync::Arc;
-
 use fknn::{Hyperparameters, Parameters};
 use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
-use icc_table::Schema;
 use rand::{RngExt, seq::SliceRandom};
-use serde::{Deserialize, Serialize};
 
 use super::{
+    AllRows,
     fit::{Fit, Task},
-    partitions::{Job, Layout, Partitions, Recorder},
     recipe::Recipe,
     trial::{Trial, choose},
 };
-use crate::{Result, encoding::Encoding, folds::Split};
+use crate::{
+    Result,
+    dataset::FullTable,
+    encoding::Encoding,
+    folds::Split,
+    partitions::{Job, Piece, Recorder, SampleEncoding},
+};
 
 /// The rows of one step of descent.
 const STEP_ROWS: usize = 128;
@@ -27,39 +29,17 @@ const FEWEST_JOBS: usize = 4;
 const MOST_ROUNDS: usize = 128;
 /// The bounds on the number of passes over all rows.
 const PASSES: (usize, usize) = (2, 16);
-/// The sample lends a piece rows of each class of which it can expect fewer than this.
+/// The sample supplements a piece with rows of each class of which it can expect fewer than this.
 const FEWEST_OF_A_CLASS: usize = 32;
 
-/// The table of which the examples are a sample.
-#[derive(Clone, Debug)]
-pub struct Whole {
-    pub partitions: Arc<dyn Partitions>,
-    pub schema: Schema,
-    /// Each class's name and number of rows.
-    pub classes: Vec<(String, usize)>,
-    /// The position of each example.
-    pub positions: Vec<usize>,
-}
-
-/// Whether the rows beyond a sample helped, by the log-loss on the sample's held-out rows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AllRows {
-    /// The log-loss of the sample's model.
-    pub sample_log_loss: f64,
-    /// The log-loss after it went on to learn from all other rows.
-    pub log_loss: f64,
-    /// Whether that model was kept.
-    pub helped: bool,
-}
-
-impl Whole {
+impl FullTable<'_> {
     /// The sample's `encoding`, with the categories that only other rows have.
     pub(super) fn complete(&self, encoding: Encoding, monitor: &Monitor) -> Result<Encoding> {
         let schema = self.schema.clone();
-        let mut layout = Layout { schema, encoding };
-        let new = self.partitions.new_categories(&layout, monitor)?;
-        layout.encoding.add_categories(new);
-        Ok(layout.encoding)
+        let mut encoded_as = SampleEncoding { schema, encoding };
+        let new = self.partitions.new_categories(&encoded_as, monitor)?;
+        encoded_as.encoding.add_categories(new);
+        Ok(encoded_as.encoding)
     }
 }
 
@@ -69,10 +49,11 @@ impl Task<'_> {
         &self,
         trials: &mut Vec<Trial>,
         splits: &[Split],
+        table: Option<&FullTable<'_>>,
         encoding: &Encoding,
         monitor: &Monitor,
     ) -> Result<Option<AllRows>> {
-        let (Some(whole), Some(best)) = (&self.settings.whole, choose(trials, |_| true)) else {
+        let (Some(table), Some(best)) = (table, choose(trials, |_| true)) else {
             return Ok(None);
         };
         // One split at a time, since each keeps a copy of all rows.
@@ -82,7 +63,7 @@ impl Task<'_> {
                 (recipe, fit, split),
                 &mut random_stream(self.settings.seed, stream),
             );
-            fits.push(self.in_rounds((whole, encoding), start, random, monitor)?);
+            fits.push(self.in_rounds((table, encoding), start, random, monitor)?);
         }
         let fit = |_: &Recipe, split: usize, _: &[usize], _: &mut Random| Ok(fits[split].clone());
         let mut further = self.try_fits(&[*recipe], splits, fit)?.remove(0);
@@ -100,50 +81,53 @@ impl Task<'_> {
     /// and their copies.
     fn in_rounds(
         &self,
-        (whole, encoding): (&Whole, &Encoding),
+        (table, encoding): (&FullTable<'_>, &Encoding),
         (recipe, fit, split): (&Recipe, &Fit, &Split),
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
-        let (inputs, embedding, hyperparameters) = fit.descent.clone().expect("the rows are dense");
-        let (schema, encoding) = (whole.schema.clone(), encoding.clone());
+        let (schema, encoding) = (table.schema.clone(), encoding.clone());
         let recorder = Recorder {
-            layout: Layout { schema, encoding },
-            inputs,
-            classes: whole.classes.iter().map(|it| it.0.clone()).collect(),
+            encoded_as: SampleEncoding { schema, encoding },
+            inputs: fit.inputs.clone(),
+            classes: self.examples.classes.to_vec(),
             copies: self.splitter.copies_elsewhere(&split.test),
             seed: random.random(),
         };
-        let held_out = Vec::from_iter(split.test.iter().map(|&row| whole.positions[row]));
-        let records = whole.partitions.record(&recorder, &held_out, monitor)?;
+        let held_out = Vec::from_iter(split.test.iter().map(|&row| table.positions[row]));
+        let records = table.partitions.record(&recorder, &held_out, monitor)?;
         let sizes = records.sizes();
         let rows = sizes.iter().sum::<usize>().max(1);
         // Averaging wastes part of a step, so the rounds take twice the steps of a lone descent.
-        let passes = (2 * recipe.steps(rows, embedding.columns()) * STEP_ROWS).div_ceil(rows);
+        let passes = (2 * recipe.steps(rows, fit.inputs.kinds.len()) * STEP_ROWS).div_ceil(rows);
         let pieces = pieces(&sizes, passes.clamp(PASSES.0, PASSES.1), random);
         let rounds = pieces.chunks(FEWEST_JOBS.max(pieces.len().div_ceil(MOST_ROUNDS)));
 
-        let hyperparameters = relaxed(hyperparameters, split.train.len() as f32 / rows as f32);
+        let hyperparameters = relaxed(fit.hyperparameters, split.train.len() as f32 / rows as f32);
         let members = self.examples.members(&split.train);
         let shares = self.examples.class_shares();
-        let mut parameters = Parameters::new(embedding, &fit.classifier);
+        let mut parameters = Parameters::new(fit.of_inputs.clone(), &fit.classifier);
         let count = rounds.len();
         for (round, pieces) in rounds.enumerate() {
             monitor.report("learning from all rows", round as u64, count as u64)?;
-            let job = |&(partition, piece): &Piece| {
-                let size = sizes[partition] / piece.1;
-                let lend = |(own, (_, all)): (&Vec<usize>, &(String, usize))| {
+            let job = |&(partition, piece): &(usize, Piece)| {
+                let size = sizes[partition] / piece.count;
+                let of_class = |(own, all): (&Vec<usize>, &usize)| {
                     let lacking = FEWEST_OF_A_CLASS.saturating_sub(all * size / rows);
                     Sample::choose(own, lacking.max(1), random)
                 };
-                let lent = Vec::from_iter(members.iter().zip(&whole.classes).flat_map(lend));
+                let supplement =
+                    Vec::from_iter(members.iter().zip(table.class_rows).flat_map(of_class));
                 Ok(Job {
                     partition,
                     piece,
-                    round: (round, count),
+                    round: Piece {
+                        number: round,
+                        count,
+                    },
                     steps: size.div_ceil(STEP_ROWS),
                     hyperparameters,
-                    lent: self.records(&recorder, &lent)?,
+                    supplement: self.records(&recorder, &supplement)?,
                     shares: shares.clone(),
                     seed: random.random(),
                 })
@@ -152,27 +136,26 @@ impl Task<'_> {
             let results = records.descend(&parameters, &jobs)?.into_iter();
             parameters.average(results.zip(jobs.iter().map(|it| it.steps as f32)).collect())?;
         }
-        fit.moved_to(&recorder.inputs, parameters.open()?)
+        fit.moved_to(parameters.open()?)
     }
 
     /// The records of some examples, each of weight one.
     fn records(&self, recorder: &Recorder, rows: &[usize]) -> Result<Points> {
-        let cells = recorder.inputs.narrowed(&self.cells.dense().select(rows))?;
-        let records = (cells.iter().zip(self.examples.labels_of(rows)))
+        let cells = self.columns.cells.select(rows);
+        let cells = recorder.inputs.of(&cells)?;
+        let cells = (0..rows.len()).map(|row| cells.block().dense_row(row));
+        let records = (cells.zip(self.examples.labels_of(rows)))
             .flat_map(|(cells, class)| [cells, &[class as f32, 1.0]].concat());
         Ok(Points::new(records.collect(), recorder.width()))
     }
 }
 
-/// A partition, the number of a piece, and how many pieces that partition has.
-type Piece = (usize, (usize, usize));
-
-/// Every piece of partitions of these `sizes`, in a new order for each pass.
-fn pieces(sizes: &[usize], passes: usize, random: &mut Random) -> Vec<Piece> {
+/// Every piece of partitions of these `sizes`, after the number of its partition, in a new order for each pass.
+fn pieces(sizes: &[usize], passes: usize, random: &mut Random) -> Vec<(usize, Piece)> {
     let most = (sizes.iter().sum::<usize>() / PIECES).clamp(PIECE_ROWS.0, PIECE_ROWS.1);
     let cut = |(partition, size): (usize, &usize)| {
         let count = size.div_ceil(most);
-        (0..count).map(move |piece| (partition, (piece, count)))
+        (0..count).map(move |number| (partition, Piece { number, count }))
     };
     let mut pass = Vec::from_iter(sizes.iter().enumerate().flat_map(cut));
     let shuffled = |_| {

@@ -4,9 +4,12 @@
 use icc_kernels::{Monitor, Random};
 
 use super::{
-    Examples, fit::Task, inputs::by_kind, recipe::Recipe, sparse::SparseRecipe, trial::Trial,
+    columns::by_kind,
+    fit::Task,
+    recipe::{DenseRecipe, Recipe, SparseRecipe},
+    trial::Trial,
 };
-use crate::{Result, folds::Split};
+use crate::{Result, dataset::Examples, folds::Split};
 
 const ROUNDS: u64 = 3;
 /// On fewer rows the losses are too uncertain to steer by and fits cost little, so all are tried.
@@ -23,26 +26,40 @@ const FAR_BEHIND: f64 = 1.5;
 const NOISY: f64 = 0.5;
 
 impl Task<'_> {
+    fn has_sparse_columns(&self) -> bool {
+        self.columns.cells.block().sparse().is_some()
+    }
+
+    /// The recipe for a table of which no row could be held out.
+    pub(super) fn usual_recipe(&self) -> Recipe {
+        match self.has_sparse_columns() {
+            true => Recipe::Sparse(SparseRecipe::USUAL),
+            false => Recipe::Dense(DenseRecipe::STRAIGHT),
+        }
+    }
+
     pub(super) fn search(&self, splits: &[Split], monitor: &Monitor) -> Result<Vec<Trial>> {
         let fit = |recipe: &Recipe, _, rows: &[usize], random: &mut Random| {
             self.fit(recipe, rows, random, &monitor.muted())
         };
         let mut trials = Vec::new();
-        if self.cells.values.as_sparse().is_some() {
+        if self.has_sparse_columns() {
             SparseRecipe::search(&mut |recipes| {
                 let (done, all) = (trials.len(), SparseRecipe::MOST_TRIED);
                 monitor.report("trying recipes", done as u64, all as u64)?;
-                trials.extend(self.try_fits(recipes, splits, fit)?);
+                let recipes = Vec::from_iter(recipes.iter().copied().map(Recipe::Sparse));
+                trials.extend(self.try_fits(&recipes, splits, fit)?);
                 Ok(trials[done..].iter().map(Trial::least_loss).collect())
             })?;
             return Ok(trials);
         }
-        let (numbers, categories) = by_kind(&self.cells.kinds);
+        let (numbers, categories) = by_kind(&self.columns.kinds);
         let is_numeric = numbers.len() >= NUMBERS_PER_CATEGORY * categories.len();
         for round in 0..ROUNDS {
             monitor.report("trying recipes", round, ROUNDS)?;
-            let mut recipes = recipes(round, self.examples, &trials);
-            recipes.retain(|recipe| recipe.has_curves || is_numeric);
+            let recipes = recipes(round, self.examples, &trials).into_iter();
+            let recipes = recipes.filter(|recipe| recipe.has_curves || is_numeric);
+            let recipes = Vec::from_iter(recipes.map(Recipe::Dense));
             trials.extend(self.try_fits(&recipes, splits, fit)?);
         }
         Ok(trials)
@@ -50,24 +67,24 @@ impl Task<'_> {
 }
 
 /// What to try after these `trials`. The costliest come first, so that the threads finish together.
-fn recipes(round: u64, examples: &Examples<'_>, trials: &[Trial]) -> Vec<Recipe> {
+fn recipes(round: u64, examples: &Examples<'_>, trials: &[Trial]) -> Vec<DenseRecipe> {
     let rows = examples.labels.len();
-    let curved = [0.0, 1.0, 2.0, 3.0, 4.0].map(Recipe::of_sharpness);
+    let curved = [0.0, 1.0, 2.0, 3.0, 4.0].map(DenseRecipe::of_sharpness);
     let [smoothest, smooth, medium, _, sharpest] = curved;
-    let sharp = Recipe::sharp_for(rows);
+    let sharp = DenseRecipe::sharp_for(rows);
     let straight = [
-        Recipe::STRAIGHT_SMOOTH,
-        Recipe::STRAIGHT,
-        Recipe::STRAIGHT_SHARP,
+        DenseRecipe::STRAIGHT_SMOOTH,
+        DenseRecipe::STRAIGHT,
+        DenseRecipe::STRAIGHT_SHARP,
     ];
 
-    let trial = |recipe: Recipe| trials.iter().find(|it| it.recipe == recipe);
-    let loss = |recipe: Recipe| trial(recipe).map_or(f64::INFINITY, Trial::least_loss);
+    let trial = |recipe: DenseRecipe| trials.iter().find(|it| it.recipe == Recipe::Dense(recipe));
+    let loss = |recipe: DenseRecipe| trial(recipe).map_or(f64::INFINITY, Trial::least_loss);
     let least = (trials.iter().map(Trial::least_loss)).fold(f64::INFINITY, f64::min);
     let unexplained = least / entropy(examples);
     // A fine pattern may be all that there is to learn.
     let is_blind = AS_GOOD * unexplained > 1.0;
-    let those = |all: &[(Recipe, bool)]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
+    let those = |all: &[(DenseRecipe, bool)]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
     match (round, rows < SHORT_TABLE) {
         (0, true) => curved.into_iter().chain(straight).rev().collect(),
         (_, true) => Vec::new(),

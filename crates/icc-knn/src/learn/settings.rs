@@ -1,57 +1,23 @@
 //! What a user may decide about training. Whatever is left open, the preset decides.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr};
+use std::ops::RangeInclusive;
 
 use fcm_core::Method;
 use icc::{Index, Kind};
-use icc_kernels::Setting;
-use serde::{Deserialize, Serialize};
+use icc_kernels::{Monitor, Setting, random_stream};
 
-use super::{Pca, Whole};
-use crate::{Error, Result, Scaling};
+use super::Threshold;
+use crate::{
+    ClassWeight, Pca, Preset, Result, Scaling,
+    dataset::{Examples, FullTable},
+    folds::{Split, Splitter, Tuning},
+};
 
 /// The most pairs of k and m, and the most counts per class, that may be tried.
 const LARGEST_GRID: usize = 1000;
 
-/// A complete set of training choices.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    /// A curve for each column and prototypes in their space, learnt together by gradient descent,
-    /// with the sharpness and m chosen on held-out rows.
-    #[default]
-    Default,
-    /// The algorithm as Franco, Vidal and Cruz (2002) published it.
-    Paper,
-}
-
-impl fmt::Display for Preset {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Default => "default",
-            Self::Paper => "paper",
-        })
-    }
-}
-
-impl FromStr for Preset {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let named = |preset: &Self| name.eq_ignore_ascii_case(&preset.to_string());
-        [Self::Default, Self::Paper]
-            .into_iter()
-            .find(named)
-            .ok_or_else(|| {
-                Setting::Preset
-                    .refuse(format!("{name:?}"), "default or paper")
-                    .into()
-            })
-    }
-}
-
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub preset: Preset,
     /// The clusterer that finds each class's prototypes.
     pub method: Method,
@@ -67,15 +33,18 @@ pub struct Settings {
     pub k_grid: Option<Vec<usize>>,
     pub m_grid: Option<Vec<f64>>,
     pub max_prototypes: Option<usize>,
-    /// Whether to do work that serves only the held-out estimate.
-    pub estimate: bool,
-    /// Whether the importance of the columns will be wanted.
-    pub importance: bool,
-    /// The class whose threshold held-out rows will set.
-    pub threshold_class: Option<u32>,
-    /// The table of which the examples are a sample, if its other rows can be reached.
-    pub whole: Option<Whole>,
+    pub class_weight: Option<ClassWeight>,
+    pub threshold: Option<Threshold>,
     pub seed: u64,
+}
+
+/// The circumstances of one run, which no user chooses.
+pub(crate) struct Run<'a> {
+    /// The table of which the examples are a sample, if its other rows can be reached.
+    pub full_table: Option<FullTable<'a>>,
+    /// Whether the importance of the columns will be wanted. It costs a thread that is otherwise idle.
+    pub wants_importance: bool,
+    pub monitor: &'a Monitor,
 }
 
 impl Default for Settings {
@@ -92,16 +61,19 @@ impl Default for Settings {
             k_grid: None,
             m_grid: None,
             max_prototypes: None,
-            estimate: true,
-            importance: false,
-            threshold_class: None,
-            whole: None,
+            class_weight: None,
+            threshold: None,
             seed: 0,
         }
     }
 }
 
 impl Settings {
+    /// The recall for which a threshold is to be found.
+    pub fn recall(&self) -> Option<f64> {
+        self.threshold.as_ref()?.recall()
+    }
+
     pub(super) fn scaling(&self) -> Scaling {
         match self.preset {
             // Its clusterer works in the learnt space.
@@ -119,7 +91,29 @@ impl Settings {
         (ks, ms)
     }
 
-    pub(super) fn check(&self, class_count: usize) -> Result<()> {
+    /// The splits on which a fit to `examples` is tuned, and what dealt them. Each split of a sample
+    /// costs passes over its full table.
+    pub(super) fn hold_out<'a>(
+        &self,
+        examples: &Examples<'a>,
+        is_sample: bool,
+    ) -> (Splitter<'a>, Vec<Split>) {
+        const STREAM: u64 = u64::from_be_bytes(*b"held out");
+        let sought = self.threshold.as_ref().filter(|it| it.recall().is_some());
+        let threshold_class =
+            sought.and_then(|it| Some(it.planned(examples.classes).ok()?.class as u32));
+        let splitter = Splitter::new(examples.features, examples.labels, examples.groups);
+        let tuning = Tuning {
+            threshold_class,
+            is_sample,
+        };
+        let splits = splitter.tuning_splits(tuning, &mut random_stream(self.seed, STREAM));
+        (splitter, splits)
+    }
+
+    pub(super) fn check(&self, classes: &[String]) -> Result<()> {
+        let class_count = classes.len();
+        (self.threshold.iter()).try_for_each(|it| it.planned(classes).map(drop))?;
         let selects = self.index.kind() != Kind::External && !self.index.is_diagnostic();
         Setting::Index.require(
             selects,

@@ -1,15 +1,14 @@
 //! The curves that a descent starts from.
 
-use fknn::{Curve, Embedding, LANES};
-use icc_kernels::{Points, Random, standard_normal};
+use fknn::{Embedding, LANES};
+use icc_kernels::{Cells, Points, Random, standard_normal};
 use nalgebra::DMatrix;
 
 use super::{
-    Examples,
-    inputs::{Inputs, Kind, Numbers, by_kind},
-    recipe::Recipe,
+    columns::{Numbers, by_kind},
+    recipe::DenseRecipe,
 };
-use crate::Result;
+use crate::{Result, dataset::Examples, inputs::Inputs};
 
 /// How common each category is comes from about this many rows.
 const SAMPLE_ROWS: usize = 4096;
@@ -20,23 +19,20 @@ const COMMON_SHARE: f32 = 1.0 / 32.0;
 /// allow, and a random vector for each category and blank.
 pub(super) fn start(
     examples: &Examples<'_>,
-    inputs: &Inputs<'_>,
+    inputs: &Inputs,
+    cells: &Cells,
     members: &[Vec<usize>],
-    recipe: &Recipe,
+    recipe: &DenseRecipe,
     random: &mut Random,
 ) -> Result<Embedding> {
     let dimensions = (inputs.kinds.len().min(recipe.dimensions as usize)).next_multiple_of(LANES);
-    let curve = |(column, kind): (usize, &Kind)| match kind {
-        Kind::Number(knots) => Curve::number(column, knots.clone(), dimensions),
-        Kind::Category(count) => Curve::category(column, *count, dimensions),
-    };
-    let mut curves: Vec<Curve> = inputs.kinds.iter().enumerate().map(curve).collect();
+    let mut curves = inputs.zero_curves(dimensions);
 
     // Adam moves each coordinate at its own pace, so a rotation spreads the lines over all of them.
     let mut lines = rotation(dimensions, random);
     let (numbers, _) = by_kind(&inputs.kinds);
     if numbers.len() > dimensions {
-        let sample = Numbers::draw(examples, &inputs.cells, &numbers, members, random);
+        let sample = Numbers::draw(examples, cells, &numbers, members, random);
         let axes = sample.axes(dimensions, random)?;
         let images = lines.select(&Vec::from_iter(0..axes.rows())).transposed();
         lines = axes.transposed().block().mapped(images.block());
@@ -53,8 +49,11 @@ pub(super) fn start(
             vector.fill_with(|| deviation * standard_normal(random) as f32);
         }
     };
-    let columns = inputs.cells.select(&rows).transposed();
-    for (curve, cells) in curves.iter_mut().zip(columns.iter()) {
+    let columns = cells
+        .block()
+        .dense()
+        .map(|it| it.select(&rows).transposed());
+    for (curve, cells) in curves.iter_mut().zip(columns.iter().flat_map(Points::iter)) {
         draw(
             curve.blank_mut(),
             cells.iter().filter(|it| it.is_nan()).count(),

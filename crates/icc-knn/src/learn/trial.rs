@@ -165,7 +165,7 @@ impl Task<'_> {
     /// Answers each part of the held-out rows with the choice that the other parts make.
     pub fn estimate(&self, trials: &[Trial], splits: &[Split]) -> Result<Option<HeldOut>> {
         let mut answers = Vec::new();
-        for own in (0..2 * splits.len()).filter(|_| self.settings.estimate) {
+        for own in 0..2 * splits.len() {
             if let Some(Choice { trial, place, .. }) = choose(trials, |part| part != own) {
                 let (fit, rows) = (&trial.fits[own / 2], part(splits, own));
                 let classifier = tuned(fit, place, self.settings)?;
@@ -177,6 +177,7 @@ impl Task<'_> {
     }
 
     fn places(&self, fit: &Fit, rows: &[usize]) -> Points {
-        fit.embedding.places(self.cells.values.select(rows).block())
+        fit.embedding
+            .places(self.columns.cells.select(rows).block())
     }
 }

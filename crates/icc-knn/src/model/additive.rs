@@ -13,9 +13,6 @@ use crate::encoding::Code;
 
 impl Predictor {
     pub fn additive(&self) -> Box<dyn Additive + '_> {
-        if let Some(lines) = self.lines() {
-            return Box::new(lines);
-        }
         let (classifier, codes) = (&self.classifier, self.encoding.codes());
         let Some(embedding) = &self.embedding else {
             return Box::new(Distances {
@@ -24,16 +21,22 @@ impl Predictor {
                 coordinates: classifier.prototypes().transposed(),
             });
         };
-        let mut curves = vec![None; codes.len()];
+        let mut curves = vec![None; embedding.dense_columns()];
         (embedding.curves().iter()).for_each(|curve| curves[curve.column] = Some(curve));
-        Box::new(Places { classifier, curves })
+        Box::new(Places {
+            classifier,
+            curves,
+            sparse_lines: embedding.sparse_lines(),
+        })
     }
 }
 
-/// Curves add up to a place.
+/// Curves and lines add up to a place.
 struct Places<'a> {
     classifier: &'a Classifier,
+    /// Per dense column.
     curves: Vec<Option<&'a Curve>>,
+    sparse_lines: &'a Points,
 }
 
 impl Additive for Places<'_> {
@@ -42,12 +45,17 @@ impl Additive for Places<'_> {
     }
 
     fn is_used(&self, column: usize) -> bool {
-        self.curves[column].is_some()
+        self.curves.get(column).is_none_or(Option::is_some)
     }
 
     fn add(&self, column: usize, cell: f32, factor: f32, sum: &mut [f32]) {
-        if let Some(curve) = self.curves[column] {
-            curve.add(cell, factor, sum);
+        match self.curves.get(column) {
+            Some(curve) => curve.iter().for_each(|it| it.add(cell, factor, sum)),
+            None if cell.is_finite() && cell != 0.0 => {
+                let line = self.sparse_lines.row(column - self.curves.len());
+                (sum.iter_mut().zip(line)).for_each(|(sum, part)| *sum += factor * cell * part);
+            }
+            None => {}
         }
     }
 

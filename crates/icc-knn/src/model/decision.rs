@@ -2,9 +2,22 @@
 
 use icc_kernels::Setting;
 use icc_table::{Vocabulary, listed};
+use serde::{Deserialize, Serialize};
 
-use super::{Model, ThresholdView};
 use crate::Result;
+
+/// A class that is predicted from a given membership on. See [`Model::with_threshold`](crate::Model::with_threshold).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ThresholdView {
+    /// The class.
+    pub class: String,
+    /// The least membership in it.
+    pub membership: f64,
+    /// The recall that it was chosen for, in the summary of a training or an evaluation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recall: Option<f64>,
+}
 
 /// Predicts `class` if its membership is at least `threshold`, and otherwise the largest other.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,27 +60,4 @@ impl Decision {
 pub(super) fn largest_but(class: usize, memberships: &[f32]) -> Option<usize> {
     let others = (0..memberships.len()).filter(|&other| other != class);
     others.min_by(|&a, &b| memberships[b].total_cmp(&memberships[a]))
-}
-
-impl Model {
-    /// Predicts `class` whenever its membership is at least `threshold`, and otherwise the largest of
-    /// the other classes. This replaces any earlier threshold, and leaves the memberships alone.
-    ///
-    /// # Errors
-    /// If the model has no such class, or the threshold is not from 0 to 1.
-    pub fn with_threshold(mut self, class: &str, threshold: f64) -> Result<Self> {
-        self.parts.decision = Some(Decision::new(self.classes(), class, threshold)?);
-        Ok(self)
-    }
-
-    /// Predicts the class of largest membership again.
-    pub fn without_threshold(mut self) -> Self {
-        self.parts.decision = None;
-        self
-    }
-
-    /// The class that has a threshold, and that threshold.
-    pub fn threshold(&self) -> Option<ThresholdView> {
-        self.parts.decision.map(|it| it.view(self.classes(), None))
-    }
 }

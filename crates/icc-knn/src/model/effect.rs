@@ -11,8 +11,6 @@ use crate::encoding::{Code, Distribution};
 const WORK: usize = 1 << 27;
 /// over a number of background rows within these bounds.
 const BACKGROUND_ROWS: (usize, usize) = (16, 256);
-/// A sparse model shows few effects, so only the size of its background limits the rows.
-const SPARSE_BACKGROUND_CELLS: usize = 1 << 23;
 /// Without quantiles, a number's range is cut into this many equal steps.
 const STEPS: usize = 16;
 
@@ -37,11 +35,8 @@ impl Model {
     /// If there is no such feature.
     pub fn effects(&self, features: &[usize]) -> Vec<Vec<EffectPoint>> {
         let (model, codes) = (self.parts.predictor.additive(), self.encoding().codes());
-        let per_row = 2 * STEPS * codes.len() * self.parts.shares.len().max(64);
-        let rows = match self.is_sparse() {
-            true => SPARSE_BACKGROUND_CELLS / codes.len(),
-            false => WORK / per_row,
-        };
+        let per_row = 2 * STEPS * self.column_order().1.len() * self.parts.shares.len().max(64);
+        let rows = WORK / per_row;
         let background = self.background(rows.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
         let varied = Varied::new(&*model, background.block());
         let effect = |&column: &usize| {

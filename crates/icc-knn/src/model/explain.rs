@@ -1,18 +1,13 @@
 //! Why a row got its answer, in the user's names.
 
-use std::borrow::Cow;
-
-use fknn::{Additive, Cells, Lines, Shapley, SparsePoints};
-use icc_kernels::Points;
+use fknn::{Additive, Shapley};
+use icc_kernels::{Cells, SparsePoints};
 use icc_table::{Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Decision, Model, decision::largest_but};
-use crate::{
-    Result,
-    encoding::{Encoded, Form},
-};
+use super::{Background, Decision, Model, decision::largest_but};
+use crate::{Result, encoding::Encoded};
 
 /// An explanation names this many voters.
 const VOTERS_NAMED: usize = 8;
@@ -36,7 +31,7 @@ pub struct Explanation<'a> {
     /// The mean membership in the predicted class, before anything is known of the row.
     pub base: Option<f64>,
     /// Every feature, by falling contribution. With `base` they add up to the row's confidence. A
-    /// [sparse](Model::is_sparse) model leaves out the row's zeros, which contribute nothing.
+    /// [sparse](Model::is_sparse) model leaves out the zeros of its sparse columns, which contribute nothing.
     pub columns: Vec<Contribution<'a>>,
 }
 
@@ -89,36 +84,6 @@ impl Value {
     }
 }
 
-/// Some rows of cells, and the means to find their Shapley values.
-enum Attribution<'a> {
-    Dense(Shapley<'a>, &'a Points),
-    Sparse(Lines<'a>, Cow<'a, SparsePoints>),
-}
-
-impl Attribution<'_> {
-    fn base(&self) -> Vec<f64> {
-        match self {
-            Self::Dense(shapley, _) => shapley.base(),
-            Self::Sparse(lines, _) => lines.base().values().iter().map(|&it| it.into()).collect(),
-        }
-    }
-
-    /// The columns that have values in a row with these `memberships`, and their values by class.
-    fn of_row(&self, row: usize, memberships: &[f32]) -> (Vec<usize>, Vec<f64>) {
-        match self {
-            Self::Dense(shapley, cells) => (
-                (0..cells.columns()).collect(),
-                shapley.values(cells.row(row), memberships),
-            ),
-            Self::Sparse(lines, cells) => {
-                let cells = cells.block().row(row);
-                let columns = cells.iter().map(|&(column, _)| column as usize);
-                (columns.collect(), lines.shapley_values(cells, memberships))
-            }
-        }
-    }
-}
-
 impl Model {
     /// Explains what [`predict`](Self::predict) answers for each row.
     ///
@@ -148,11 +113,11 @@ impl Model {
             return self.explain_rows(&values);
         }
         let (length, slots) = (self.inputs().len(), &self.slots);
-        let encoded = (self.encoding()).encode_slots(Form::Cells, values, length, slots, 0)?;
+        let encoded = self.cells_of_inputs(values, 0)?;
         let value = |row: usize, column: usize| {
             Value::of_number(values[row * length + slots[column]].into())
         };
-        Ok(self.explain_encoded(&encoded.into(), &value))
+        Ok(self.explain_encoded(&encoded, &value))
     }
 
     /// The Shapley values of every class's membership: for each row, features × classes. Over the
@@ -163,15 +128,17 @@ impl Model {
     pub fn shapley_values(&self, table: &Table) -> Result<Vec<Vec<f64>>> {
         let predictor = &self.parts.predictor;
         let cells = predictor.cells(&*self.schema().conform(table)?)?.points;
-        let (model, answers) = (
-            predictor.additive(),
+        let (answers, classes) = (
             predictor.votes(cells.block()).memberships,
+            self.classes.len(),
         );
-        let (attribution, classes) = (self.attribution(&*model, &cells), self.classes.len());
+        let (model, background) = self.shapley_background();
+        let shapley = self.shapley(&*model, &background);
         let values = |row: usize| {
-            let (columns, values) = attribution.of_row(row, answers.row(row));
+            let cells = Vec::from_iter(cells.block().row(row));
+            let values = shapley.values(&cells, answers.row(row));
             let mut all = vec![0.0; self.features().len() * classes];
-            for (column, own) in columns.into_iter().zip(values.chunks(classes)) {
+            for (&(column, _), own) in cells.iter().zip(values.chunks(classes)) {
                 all[column * classes..][..classes].copy_from_slice(own);
             }
             all
@@ -180,32 +147,37 @@ impl Model {
     }
 
     /// Each class's mean membership over the made-up rows that Shapley values are measured against.
-    /// For a [sparse](Self::is_sparse) model, that is one row of zeros.
+    /// They are zero in every [sparse](Self::is_sparse) column.
     pub fn shapley_base(&self) -> Vec<f64> {
-        let no_rows = Cells::Dense(Points::zeros(0, self.features().len()));
-        (self.attribution(&*self.parts.predictor.additive(), &no_rows)).base()
+        let (model, background) = self.shapley_background();
+        self.shapley(&*model, &background).base()
     }
 
-    fn attribution<'a>(&'a self, model: &'a dyn Additive, cells: &'a Cells) -> Attribution<'a> {
-        match (self.parts.predictor.lines(), cells) {
-            (None, Cells::Dense(cells)) => Attribution::Dense(self.shapley(model), cells),
-            (Some(lines), Cells::Sparse(cells)) => Attribution::Sparse(lines, Cow::Borrowed(cells)),
-            (Some(lines), Cells::Dense(cells)) => {
-                Attribution::Sparse(lines, Cow::Owned(SparsePoints::of_dense(cells.block())))
-            }
-            (None, Cells::Sparse(_)) => unreachable!("only lines take sparse cells"),
-        }
-    }
-
-    fn shapley<'a>(&self, model: &'a dyn Additive) -> Shapley<'a> {
+    fn shapley_background(&self) -> (Box<dyn Additive + '_>, Background) {
+        let (model, dense) = (
+            self.parts.predictor.additive(),
+            self.parts.predictor.dense_columns(),
+        );
         let used = (0..self.features().len()).filter(|&column| model.is_used(column));
-        let rows = BACKGROUND_CELLS / used.count().max(1);
-        let background = self.background(rows.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
-        let memberships = self
-            .parts
-            .predictor
-            .votes(background.cells.block())
-            .memberships;
+        let rows =
+            (BACKGROUND_CELLS / used.count().max(1)).clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1);
+        let Background { cells, weights } = match dense {
+            0 => Background {
+                cells: Cells::new(
+                    Vec::new(),
+                    0,
+                    SparsePoints::collect(&vec![0; rows], 0, [].into_iter()),
+                ),
+                weights: vec![1.0 / rows as f32; rows],
+            },
+            _ => self.background(rows),
+        };
+        let cells = cells.without_sparse();
+        (model, Background { cells, weights })
+    }
+
+    fn shapley<'a>(&self, model: &'a dyn Additive, background: &'a Background) -> Shapley<'a> {
+        let memberships = self.parts.predictor.votes(background.block()).memberships;
         Shapley::new(model, background.block(), memberships)
     }
 
@@ -214,39 +186,39 @@ impl Model {
         encoded: &Encoded<Cells>,
         value: &(dyn Fn(usize, usize) -> Value + Sync),
     ) -> Vec<Explanation<'_>> {
-        let (cells, model) = (encoded.points.block(), self.parts.predictor.additive());
-        let attribution = self.attribution(&*model, &encoded.points);
+        let (cells, (model, background)) = (encoded.points.block(), self.shapley_background());
+        let shapley = self.shapley(&*model, &background);
         let places = self.parts.predictor.places(cells);
         let (base, answers) = (
-            attribution.base(),
+            shapley.base(),
             self.classifier().memberships(places.block()),
         );
-        let explain =
-            |row: usize| {
-                if encoded.is_blank(row) {
-                    return Explanation::default();
-                }
-                let memberships = answers.row(row);
-                let class = Decision::class_of(self.parts.decision, memberships);
-                let (columns, values) = attribution.of_row(row, memberships);
-                let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
-                let mut columns = Vec::from_iter(columns.into_iter().zip(values).map(
-                    |(at, own)| Contribution {
-                        column: &fields[at].name,
-                        value: value(row, at),
-                        is_date: fields[at].kind == Kind::Date,
-                        contribution: own[class],
-                    },
-                ));
-                columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
-                Explanation {
-                    prediction: Some(&self.classes[class]),
-                    runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
-                    prototypes: self.voters(places.row(row)),
-                    base: Some(base[class]),
-                    columns,
-                }
-            };
+        let explain = |row: usize| {
+            if encoded.is_blank(row) {
+                return Explanation::default();
+            }
+            let memberships = answers.row(row);
+            let class = Decision::class_of(self.parts.decision, memberships);
+            let cells = Vec::from_iter(cells.row(row));
+            let values = shapley.values(&cells, memberships);
+            let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
+            let mut columns = Vec::from_iter(cells.into_iter().zip(values).map(
+                |((at, _), own)| Contribution {
+                    column: &fields[at].name,
+                    value: value(row, at),
+                    is_date: fields[at].kind == Kind::Date,
+                    contribution: own[class],
+                },
+            ));
+            columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
+            Explanation {
+                prediction: Some(&self.classes[class]),
+                runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
+                prototypes: self.voters(places.row(row)),
+                base: Some(base[class]),
+                columns,
+            }
+        };
         (0..cells.rows()).into_par_iter().map(explain).collect()
     }
 

@@ -1,16 +1,13 @@
 //! Everything in a model, laid out for people and for other programs.
 
 use icc_table::{FrontEnd, Kind, Schema};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{EffectPoint, ImportanceBasis, Model};
+use super::{EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, ThresholdView, by_importance};
 use crate::{
     Preset, Scaling,
     encoding::{Cell, Code, Encoding},
 };
-
-/// The columns of a sparse model that are described in full.
-pub(super) const LEADING_COLUMNS: usize = 64;
 
 /// The whole of a classifier. It holds all that is needed to predict without this crate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -69,19 +66,6 @@ pub struct ClassView {
     /// The shares that go with those, as for a [prototype](Prototype::above_min).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub above_min: Vec<Option<f64>>,
-}
-
-/// A class that is predicted from a given membership on. See [`Model::with_threshold`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ThresholdView {
-    /// The class.
-    pub class: String,
-    /// The least membership in it.
-    pub membership: f64,
-    /// The recall that it was chosen for, in the summary of a training or an evaluation.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recall: Option<f64>,
 }
 
 /// One of a model's columns.
@@ -175,14 +159,10 @@ impl Model {
             vectors: Vec::new(),
             blank: vec![0.0; line.len()],
         };
-        let curves = |embedding: &fknn::Embedding| match embedding.sparse_lines() {
-            Some(lines) => self
-                .features()
-                .iter()
-                .zip(lines.iter())
-                .map(straight)
-                .collect(),
-            None => embedding.curves().iter().map(curve).collect(),
+        let curves = |embedding: &fknn::Embedding| {
+            let sparse = self.features()[embedding.dense_columns()..].iter();
+            let lines = sparse.zip(embedding.sparse_lines().iter()).map(straight);
+            embedding.curves().iter().map(curve).chain(lines).collect()
         };
         let (order, leading) = self.column_order();
         let described = |group: usize| self.described(group, leading.iter().copied());
@@ -236,7 +216,7 @@ impl Model {
     }
 
     /// The features in the order of an [`Inspection`], and those of them that it describes in full.
-    fn column_order(&self) -> (Vec<usize>, Vec<usize>) {
+    pub(super) fn column_order(&self) -> (Vec<usize>, Vec<usize>) {
         if !self.is_sparse() {
             let order = Vec::from_iter(0..self.features().len());
             return (order.clone(), order);
@@ -253,13 +233,6 @@ impl Model {
         }
         totals
     }
-}
-
-/// The places of the columns, the most important first.
-pub(super) fn by_importance(importance: &[f32]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..importance.len());
-    order.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
-    order
 }
 
 /// `importance` has one entry per column.

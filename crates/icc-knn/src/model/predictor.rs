@@ -1,9 +1,7 @@
 //! The arithmetic of a classifier: from a row's cells to its place, and from there to a vote.
 
-use std::borrow::Cow;
-
-use fknn::{CellBlock, Cells, Classifier, Curve, Embedding, LANES, Lines, Votes};
-use icc_kernels::Points;
+use fknn::{Classifier, Curve, Embedding, Votes, padded};
+use icc_kernels::{CellBlock, Cells, Points};
 use icc_table::Table;
 
 use crate::{
@@ -36,28 +34,25 @@ impl Predictor {
         }
     }
 
-    /// The lines and the vote, if it was trained on sparse rows.
-    pub fn lines(&self) -> Option<Lines<'_>> {
-        Some(Lines {
-            lines: self.embedding.as_ref()?.sparse_lines()?,
-            classifier: &self.classifier,
-        })
+    /// The number of its first columns, which are not sparse.
+    pub fn dense_columns(&self) -> usize {
+        (self.embedding.as_ref()).map_or(self.encoding.codes().len(), Embedding::dense_columns)
     }
 
-    /// The cells of a table that has exactly its columns. They are sparse only if both are.
+    /// The cells of a table that has exactly its columns.
     pub fn cells(&self, table: &Table) -> Result<Encoded<Cells>> {
-        Ok(match self.lines() {
-            Some(_) => self.encoding.stored_cells(table)?,
-            None => self.with_known_blanks(self.encoding.cells(table)?).into(),
-        })
+        Ok(self.with_known_blanks(self.encoding.split_cells(table, self.dense_columns())?))
     }
 
     /// Counts no known blank among the gaps of a row that has a value.
-    pub fn with_known_blanks(&self, mut encoded: Encoded) -> Encoded {
-        let columns = encoded.columns.len() as u32;
-        for (gaps, cells) in encoded.gaps.iter_mut().zip(encoded.points.iter()) {
+    pub fn with_known_blanks(&self, mut encoded: Encoded<Cells>) -> Encoded<Cells> {
+        let (columns, cells) = (encoded.columns.len() as u32, encoded.points.block());
+        for (row, gaps) in encoded.gaps.iter_mut().enumerate() {
             if (1..columns).contains(gaps) {
-                let known = self.known_blanks.iter().filter(|&&at| cells[at].is_nan());
+                let known = self
+                    .known_blanks
+                    .iter()
+                    .filter(|&&at| cells.cell(row, at).is_nan());
                 *gaps -= known.count() as u32;
             }
         }
@@ -66,10 +61,11 @@ impl Predictor {
 
     /// The places of rows of [cells](Self::cells).
     pub fn places<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Points {
-        match (&self.embedding, cells.into()) {
-            (Some(embedding), cells) => embedding.places(cells),
-            (None, CellBlock::Dense(cells)) => self.encoding.points_of_cells(cells),
-            (None, CellBlock::Sparse(_)) => unreachable!("only lines take sparse cells"),
+        let cells = cells.into();
+        match (&self.embedding, cells.dense()) {
+            (Some(embedding), _) => embedding.places(cells),
+            (None, Some(dense)) => self.encoding.points_of_cells(dense),
+            (None, None) => Points::zeros(cells.rows(), self.encoding.width()),
         }
     }
 
@@ -91,7 +87,7 @@ impl Predictor {
             && self.novelty_limit >= 0.0
             && self.known_blanks.is_sorted_by(|a, b| a < b)
             && self.known_blanks.iter().all(|&at| at < codes.len())
-            && (self.lines().is_none() || self.encoding.keeps_zeros())
+            && self.encoding.keeps_zeros(self.dense_columns())
             && match &self.embedding {
                 Some(embedding) => {
                     (embedding.columns(), embedding.dimensions()) == (codes.len(), dimensions)
@@ -100,16 +96,6 @@ impl Predictor {
                 None => self.encoding.width() == dimensions,
             }
     }
-}
-
-/// `map`, with rows of zeros added until their number suits an [`Embedding`].
-pub(crate) fn padded(map: &Points) -> Cow<'_, Points> {
-    let mut map = Cow::Borrowed(map);
-    while !map.rows().is_multiple_of(LANES) {
-        let zeros = vec![0.0; map.columns()];
-        map.to_mut().push(&zeros);
-    }
-    map
 }
 
 /// The curves that place a row where the [`padded`] `map` takes its encoded point.

@@ -2,7 +2,7 @@
 
 use std::{io::Read, path::Path};
 
-use icc_format::{Envelope, FileFault};
+use icc_format::{CLASSIFIER, Envelope, FileFault};
 use icc_table::{Schema, Table};
 use serde::Serialize;
 
@@ -26,7 +26,7 @@ impl Saved {
     /// If it is unreadable, foreign, cut short, damaged or in a newer format.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let saved = Envelope::open(path).and_then(format::unpack);
+        let saved = Envelope::open(path).and_then(Self::unpack);
         Ok(saved.map_err(|fault| fault.at(Some(path)))?)
     }
 
@@ -40,8 +40,15 @@ impl Saved {
 
     /// The same from a stream, which messages call `name`.
     pub fn read(input: &mut dyn Read, name: Option<&Path>) -> Result<Self> {
-        let saved = Envelope::read(input).and_then(format::unpack);
+        let saved = Envelope::read(input).and_then(Self::unpack);
         Ok(saved.map_err(|fault| fault.at(name))?)
+    }
+
+    fn unpack(envelope: Envelope) -> Result<Self, FileFault> {
+        match envelope.kind {
+            CLASSIFIER => format::unpack(&envelope).map(Self::Classifier),
+            _ => ClusterModel::unpack(&envelope).map(Self::Clustering),
+        }
     }
 
     /// As [`Model::save`].

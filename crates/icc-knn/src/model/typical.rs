@@ -1,10 +1,13 @@
-//! The typical rows of prototypes and classes.
+//! The typical rows of prototypes and classes, and the background rows.
 
-use fknn::winner;
-use icc_kernels::Points;
+use icc_kernels::{Cells, Points, random_stream, winner};
+use rand::{RngExt, seq::SliceRandom};
 
-use super::{Model, background::evenly_drawn, description::ColumnDescription};
+use super::{Background, ColumnDescription, Model, background::evenly_drawn};
 use crate::encoding::{Cell, Code};
+
+/// A model that kept no background makes up no more cells than this for one.
+const MOST_MADE_UP_CELLS: usize = 1 << 23;
 
 impl Model {
     /// Per feature, the median or the commonest category of the rows that a prototype, counted from
@@ -97,5 +100,61 @@ impl Model {
     /// So many prototypes, each about as often as its share of the training rows says.
     pub(super) fn draw(&self, count: usize) -> Vec<usize> {
         evenly_drawn(self.parts.shares.iter().map(|&share| share.into()), count)
+    }
+
+    /// The prototype, the input and the number of each [typical value](Self::typical_values) that
+    /// is not zero, if the model [is sparse](Self::is_sparse). NaN stands for a blank.
+    pub fn sparse_typical_values(&self) -> Option<Vec<(usize, usize, f64)>> {
+        let description = self
+            .parts
+            .description
+            .as_ref()
+            .filter(|_| self.is_sparse())?;
+        let mut values = Vec::new();
+        for (column, &input) in description.columns.iter().zip(&self.slots) {
+            let own = column.typical.iter().take(self.shares().len()).enumerate();
+            let own = own.filter(|(_, value)| **value != Some(0.0));
+            values.extend(own.map(|(at, value)| (at, input, value.unwrap_or(f64::NAN))));
+        }
+        Some(values)
+    }
+
+    /// About `count` background rows.
+    pub(super) fn background(&self, count: usize) -> Background {
+        let (predictor, columns) = (&self.parts.predictor, self.features().len());
+        let all = self.parts.background.clone().unwrap_or_else(|| {
+            let rows = (MOST_MADE_UP_CELLS / columns).clamp(1, Background::MOST_ROWS);
+            Background {
+                cells: Cells::split(self.rows_like_prototypes(rows), predictor.dense_columns()),
+                weights: vec![1.0 / rows as f32; rows],
+            }
+        });
+        match all.cells.rows() <= count {
+            true => all,
+            false => all.thinned(predictor, count, None),
+        }
+    }
+
+    /// For a model that kept no background. Each column holds its own quantiles, in the order that
+    /// the drawn prototypes have in it, so that related columns move together.
+    fn rows_like_prototypes(&self, count: usize) -> Points {
+        let mut rows = self.typical_cells(&self.draw(count));
+        let columns = self.parts.description.iter().flat_map(|it| &it.columns);
+        let (mut order, random) = (Vec::from_iter(0..count), &mut random_stream(0, 0));
+        for (at, (column, code)) in columns.zip(self.encoding().codes()).enumerate() {
+            order.shuffle(random);
+            order.sort_by(|&a, &b| rows.row(a)[at].total_cmp(&rows.row(b)[at]));
+            // The middles of equal parts would never meet a rare word.
+            let offset = if at >= self.parts.predictor.dense_columns() {
+                random.random()
+            } else {
+                0.5
+            };
+            for (rank, &row) in order.iter().enumerate() {
+                let share = (rank as f32 + offset) / count as f32;
+                rows.row_mut(row)[at] = code.cell_of(column.distribution.quantile(share, code));
+            }
+        }
+        rows
     }
 }

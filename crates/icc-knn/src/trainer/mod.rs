@@ -1,28 +1,21 @@
 //! The settings of training, and the step from a dataset to a model.
 
+mod neighbours;
 mod summary;
-mod threshold;
-mod weights;
 
 use std::ops::RangeInclusive;
 
 use fcm_core::Method;
 use icc::Index;
-use icc_kernels::{Monitor, Sample, random_stream};
+use icc_kernels::Monitor;
 use icc_validation::Sketch;
 
-pub use self::{
-    summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
-    weights::ClassWeight,
-};
+pub use self::summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary};
 use crate::{
-    Dataset, Error, Model, Pca, Preset, Result, Scaling,
-    learn::{Learnt, Settings, learn},
-    model::{Background, Description, Parts, Predictor},
+    ClassWeight, Dataset, Error, Model, Pca, Preset, Result, Scaling,
+    learn::{Goal, Run, Settings, Threshold, background, describe, learn},
+    model::Parts,
 };
-
-/// Curves are found to be negligible on this many rows.
-const PRUNING_ROWS: usize = 1024;
 
 /// Settings for training. Each has a default that suits most tables, and takes a value or `None`.
 ///
@@ -38,8 +31,6 @@ const PRUNING_ROWS: usize = 1024;
 #[must_use]
 pub struct Trainer {
     pub(crate) settings: Settings,
-    pub(crate) class_weight: Option<ClassWeight>,
-    target: Option<(String, threshold::Target)>,
     pub(crate) monitor: Monitor,
 }
 
@@ -126,7 +117,22 @@ impl Trainer {
 
     /// Multiplies each row's weight by a factor for its class.
     pub fn class_weight(mut self, class_weight: impl Into<Option<ClassWeight>>) -> Self {
-        self.class_weight = class_weight.into();
+        self.settings.class_weight = class_weight.into();
+        self
+    }
+
+    /// Gives the model a [threshold](crate::Model::with_threshold), in place of any earlier one or
+    /// any [`recall`](Self::recall).
+    pub fn threshold(mut self, class: impl Into<String>, threshold: f64) -> Self {
+        let (class, goal) = (class.into(), Goal::Membership(threshold));
+        self.settings.threshold = Some(Threshold { class, goal });
+        self
+    }
+
+    /// Gives the model the highest threshold that finds this share of a class's held-out rows.
+    pub fn recall(mut self, class: impl Into<String>, recall: f64) -> Self {
+        let (class, goal) = (class.into(), Goal::Recall(recall));
+        self.settings.threshold = Some(Threshold { class, goal });
         self
     }
 
@@ -147,92 +153,48 @@ impl Trainer {
     /// # Errors
     /// If a setting is out of range or does not suit the data, or the monitor cancels.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
-        let threshold_class = self.recall_class(data.classes())?;
-        let rows: Vec<usize> = (0..data.rows()).collect();
-        let weights = self.weights(data, &rows)?;
+        let (settings, rows) = (&self.settings, Vec::from_iter(0..data.rows()));
+        let class_weight = settings.class_weight.as_ref();
+        let weights = data.training_weights(&rows, class_weight)?;
         let examples = data.examples(weights.as_deref());
-        let settings = Settings {
-            estimate: true,
-            importance: true,
-            threshold_class,
-            whole: data.whole(),
-            ..self.settings.clone()
+        let run = Run {
+            full_table: data.full_table(),
+            wants_importance: true,
+            monitor: &self.monitor,
         };
-        let Learnt {
-            mut predictor,
-            curves,
-            grid,
-            held_out,
-            cells,
-            trials,
-            all_rows,
-            rises,
-        } = learn(&examples, &settings, &self.monitor)?;
-        if let (Preset::Default, Some(cells)) = (settings.preset, cells.as_dense()) {
-            let sample = cells.select(&Sample::choose(
-                &rows,
-                PRUNING_ROWS,
-                &mut random_stream(0, 0),
-            ));
-            predictor.embedding = (predictor.embedding.take())
-                .map(|it| it.without_negligible(&predictor.classifier, sample.block()));
-        }
-        let facts = |row: usize| (data.labels()[row], data.weight(row));
-        let decision = self.decision(data.classes(), |class| {
-            held_out.as_ref()?.ranking(class, &facts)
-        })?;
+        let learnt = learn(&examples, settings, &run)?;
 
-        let importance = predictor.importance(rises.unwrap_or_else(|| {
-            let judges = match trials.is_empty() {
-                true => &[(predictor.clone(), rows.clone())],
-                false => &trials[..],
-            };
-            Predictor::loss_rises(judges, &cells, data.labels(), examples.weights)
-        }));
-        let own_weights = Self::new().weights(data, &rows)?;
-        let unfavoured = data.examples(own_weights.as_deref());
-        let importance = (importance, !trials.is_empty());
+        let importance = match &learnt.increases {
+            Some(increases) => learnt.predictor.importance(increases),
+            None => {
+                (learnt.predictor).own_importance(&learnt.cells, data.labels(), examples.weights)
+            }
+        };
+        let own_weights = data.training_weights(&rows, None)?;
+        let own = data.examples(own_weights.as_deref());
         let ((description, shares), (background, sketch)) = rayon::join(
-            || {
-                Description::of(
-                    &predictor,
-                    &unfavoured,
-                    &data.summary().class_rows,
-                    &cells,
-                    importance,
-                )
-            },
-            || {
-                let background = |cells| Background::of(&predictor, &unfavoured, cells);
-                (
-                    cells.as_dense().and_then(background),
-                    Sketch::of(data.features()),
-                )
-            },
+            || describe(&learnt, &own, &data.summary().class_rows, importance),
+            || (background(&learnt, &own), Sketch::of(data.features())),
         );
-        let findings = summary::Findings::new(data, &examples, held_out, decision, (curves, grid));
+        let score = HeldOutScore::of(&learnt, &examples);
         let model = Model::new(Parts {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
             classes: data.classes().to_vec(),
-            predictor,
-            decision,
+            predictor: learnt.predictor.clone(),
+            decision: learnt.decision,
             description: Some(description),
             background,
             sketch: Some(sketch),
             encoded: None,
             shares,
             preset: settings.preset,
-            class_weights: (self.class_weight.as_ref())
-                .map(|it| it.factors(data, &rows))
-                .transpose()?,
+            class_weights: class_weight.map(|it| it.factors(data, &rows)).transpose()?,
             rows: data.summary().rows,
-            held_out_accuracy: findings.score.map(|score| score.accuracy),
+            held_out_accuracy: score.map(|score| score.accuracy),
         });
         let model = model.ok_or(Error::Unusable)?;
-        let mut summary = TrainingSummary::new(data, &settings, &model, findings)?;
-        summary.all_rows = all_rows;
-        (summary.threshold.iter_mut()).for_each(|it| it.recall = self.sought_recall());
+        let summary = TrainingSummary::new(data, settings, &model, learnt, score)?;
         Ok(Trained { model, summary })
     }
 }

@@ -1,15 +1,14 @@
 //! What training tried and chose, and how well the result should do.
 
-use fknn::GridScore;
 use icc::Index;
 use icc_validation::accuracy_interval;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     AllRows, Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
-    dataset::DataSummary,
+    dataset::{DataSummary, Examples},
     folds::Splitter,
-    learn::{Examples, HeldOut, IndexCurve, Settings},
+    learn::{Learnt, Settings},
     model::Decision,
 };
 
@@ -109,56 +108,36 @@ pub struct GridCell {
     pub log_loss: f64,
 }
 
-/// What learning found beside the model.
-pub(super) struct Findings {
-    curves: Vec<IndexCurve>,
-    grid: Vec<GridScore>,
-    held_out: Option<HeldOut>,
-    /// The class predicted for each held-out row.
-    predictions: Vec<u32>,
-    pub score: Option<HeldOutScore>,
+/// The class predicted for each held-out row.
+fn predictions(learnt: &Learnt) -> Vec<u32> {
+    let answers = learnt.held_out.iter().flat_map(|it| it.memberships.iter());
+    Vec::from_iter(answers.map(|it| Decision::class_of(learnt.decision, it) as u32))
 }
 
-impl Findings {
-    pub fn new(
-        data: &Dataset,
-        examples: &Examples<'_>,
-        held_out: Option<HeldOut>,
-        decision: Option<Decision>,
-        (curves, grid): (Vec<IndexCurve>, Vec<GridScore>),
-    ) -> Self {
-        let answers = held_out.iter().flat_map(|it| it.memberships.iter());
-        let predictions = Vec::from_iter(answers.map(|it| Decision::class_of(decision, it) as u32));
-        let score = held_out.as_ref().map(|held_out| {
-            let rows = &held_out.rows;
-            let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
-            let (labels, groups) = (of_rows(data.labels()), data.groups().map(of_rows));
-            let features = data.features().select(rows);
-            let splitter = Splitter::new(&features, &labels, groups.as_deref());
-            let (mut sizes, mut hits) = (vec![0.0; examples.class_count], Vec::new());
-            for ((&row, &label), &predicted) in rows.iter().zip(&labels).zip(&predictions) {
-                let weight = f64::from(examples.weight(row));
-                sizes[label as usize] += weight;
-                hits.push((label == predicted, weight));
-            }
-            let (accuracy, accuracy_interval) = accuracy_interval(&hits, splitter.leaders());
-            HeldOutScore {
-                accuracy,
-                accuracy_interval,
-                majority: sizes.iter().copied().fold(0.0, f64::max) / sizes.iter().sum::<f64>(),
-                log_loss: held_out.log_loss,
-                rows: rows.len(),
-                folds: held_out.folds,
-                weighted: examples.weights.is_some(),
-            }
-        });
-        Self {
-            curves,
-            grid,
-            held_out,
-            predictions,
-            score,
+impl HeldOutScore {
+    pub(super) fn of(learnt: &Learnt, examples: &Examples<'_>) -> Option<Self> {
+        let held_out = learnt.held_out.as_ref()?;
+        let rows = &held_out.rows;
+        let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
+        let (labels, groups) = (of_rows(examples.labels), examples.groups.map(of_rows));
+        let features = examples.features.select(rows);
+        let splitter = Splitter::new(&features, &labels, groups.as_deref());
+        let (mut sizes, mut hits) = (vec![0.0; examples.class_count()], Vec::new());
+        for ((&row, &label), predicted) in rows.iter().zip(&labels).zip(predictions(learnt)) {
+            let weight = f64::from(examples.weight(row));
+            sizes[label as usize] += weight;
+            hits.push((label == predicted, weight));
         }
+        let (accuracy, accuracy_interval) = accuracy_interval(&hits, splitter.leaders());
+        Some(Self {
+            accuracy,
+            accuracy_interval,
+            majority: sizes.iter().copied().fold(0.0, f64::max) / sizes.iter().sum::<f64>(),
+            log_loss: held_out.log_loss,
+            rows: rows.len(),
+            folds: held_out.folds,
+            weighted: examples.weights.is_some(),
+        })
     }
 }
 
@@ -167,15 +146,18 @@ impl TrainingSummary {
         data: &Dataset,
         settings: &Settings,
         model: &Model,
-        findings: Findings,
+        learnt: Learnt,
+        score: Option<HeldOutScore>,
     ) -> Result<Self> {
-        let Findings {
+        let predictions = predictions(&learnt);
+        let Learnt {
             curves,
             grid,
             held_out,
-            predictions,
-            score,
-        } = findings;
+            decision,
+            all_rows,
+            ..
+        } = learnt;
         let classifier = model.classifier();
         let rows = held_out.as_ref().map_or(&[][..], |it| &it.rows);
         let [recalls, precisions] = recalls_and_precisions(data, rows, &predictions);
@@ -229,8 +211,8 @@ impl TrainingSummary {
             m: classifier.m(),
             refined: settings.preset == Preset::Default,
             held_out: score,
-            all_rows: None,
-            threshold: model.threshold(),
+            all_rows,
+            threshold: decision.map(|it| it.view(data.classes(), settings.recall())),
             never_right,
             grid: grid.collect(),
         })

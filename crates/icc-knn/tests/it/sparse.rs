@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use icc_kernels::random_stream;
-use icc_knn::{DataOptions, Dataset, Model, SparseMatrix, Table, Trainer};
+use icc_knn::{DataOptions, Dataset, Model, SparseMatrix, Table, Trainer, Value};
 use rand::RngExt;
 
 const WORDS: usize = 1200;
@@ -39,7 +39,11 @@ impl Texts {
     }
 
     fn matrix(&self) -> SparseMatrix<'_> {
-        SparseMatrix::new(&self.starts, &self.indices, &self.counts, WORDS).unwrap()
+        self.of_width(WORDS)
+    }
+
+    fn of_width(&self, columns: usize) -> SparseMatrix<'_> {
+        SparseMatrix::new(&self.starts, &self.indices, &self.counts, columns).unwrap()
     }
 
     fn model(&self) -> Model {
@@ -119,4 +123,73 @@ fn a_malformed_matrix_is_refused() {
     assert!(refusal(&[0, 1], &[0, 1]).contains("must rise from 0 to its 2 values"));
     assert!(refusal(&[0, 0, 2], &[1, 1]).contains("row 2 has indices that do not rise"));
     assert!(refusal(&[0, 2], &[1, 4]).contains("row 1 has the index 4"));
+}
+
+/// A year beside 300 one-hot shops. The class is a band of years, which every other shop shifts.
+fn visits(rows: usize, seed: u64) -> (Vec<f64>, Vec<usize>) {
+    let (random, mut cells, mut classes) = (
+        &mut random_stream(seed, 0),
+        vec![0.0; rows * 301],
+        Vec::new(),
+    );
+    for row in cells.chunks_mut(301) {
+        let (shop, year) = (
+            random.random_range(..300_usize),
+            random.random_range(2000..2024_usize),
+        );
+        (row[shop], row[300]) = (1.0, year as f64);
+        classes.push(usize::from((2006..2012 + 6 * (shop % 2)).contains(&year)));
+    }
+    (cells, classes)
+}
+
+#[test]
+fn a_column_that_is_mostly_filled_is_an_ordinary_number() {
+    let sparse = |cells: &[f64]| {
+        let mut texts = Texts::default();
+        texts.starts.push(0);
+        for row in cells.chunks(301) {
+            for (column, &cell) in (0..).zip(row).filter(|it| *it.1 != 0.0) {
+                texts.indices.push(column);
+                texts.counts.push(cell);
+            }
+            texts.starts.push(texts.indices.len());
+        }
+        texts
+    };
+    let ((cells, classes), (new, truth)) = (visits(9000, 1), visits(1000, 2));
+    let (known, tested) = (sparse(&cells), sparse(&new));
+    let data = Dataset::from_sparse(&known.of_width(301), classes).unwrap();
+    let model = Trainer::new().train(&data).unwrap().model;
+    let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+    assert!(model.is_sparse() && model.features()[0] == "column_301");
+    assert!(model.importance()[0] > 0.5);
+
+    let answers = model.predict_sparse(&tested.of_width(301)).unwrap();
+    let hits = answers
+        .iter()
+        .zip(&truth)
+        .filter(|(it, class)| it.index == **class);
+    let hits = hits.count();
+    assert!(hits > 950, "{hits}");
+    assert_eq!(answers, model.predict_rows(&new).unwrap());
+    let table = Table::from_sparse(&tested.of_width(301));
+    assert_eq!(answers, model.predict(&table).unwrap());
+
+    for (why, answer) in model
+        .explain(&table.slice(0..20))
+        .unwrap()
+        .iter()
+        .zip(answers.iter())
+    {
+        assert_eq!(why.columns.len(), 2);
+        let total: f64 = why.columns.iter().map(|it| it.contribution).sum();
+        assert!((why.base.unwrap() + total - f64::from(answer.confidence)).abs() < 1e-5);
+    }
+    for point in &model.effects(&[0])[0] {
+        if let Value::Number(year) = point.value {
+            let expected = [0.0, 1.0, 0.5, 0.0][(year as usize - 2000) / 6];
+            assert!((point.memberships[1] - expected).abs() < 0.15, "{point:?}");
+        }
+    }
 }

@@ -10,19 +10,16 @@ use icc_format::{
     record::{Open, Store},
 };
 
-use super::{Model, Saved};
-use crate::cluster::ClusterModel;
+use super::Model;
 
-/// Reads any format, and checks that the parts fit together.
-pub(super) fn unpack(envelope: Envelope) -> Result<Saved, FileFault> {
-    let parts = match (envelope.kind, envelope.version) {
-        (CLASSIFIER, 1) => envelope.decode::<v1::Classifier>()?.open(),
-        (CLASSIFIER, 2) => envelope.decode::<v2::Classifier>()?.open(),
-        (CLASSIFIER, _) => envelope.decode::<v3::Classifier>()?.open(),
-        _ => return ClusterModel::unpack(&envelope).map(Saved::Clustering),
+/// Reads a classifier in any format, and checks that its parts fit together.
+pub(super) fn unpack(envelope: &Envelope) -> Result<Model, FileFault> {
+    let parts = match envelope.version {
+        1 => envelope.decode::<v1::Classifier>()?.open(),
+        2 => envelope.decode::<v2::Classifier>()?.open(),
+        _ => envelope.decode::<v3::Classifier>()?.open(),
     };
-    let model = parts.and_then(Model::new).ok_or(FileFault::MISFIT)?;
-    Ok(Saved::Classifier(model))
+    parts.and_then(Model::new).ok_or(FileFault::MISFIT)
 }
 
 pub(super) fn pack(model: &Model) -> Result<Vec<u8>, FileFault> {

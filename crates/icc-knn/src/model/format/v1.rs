@@ -8,7 +8,7 @@ use icc_format::{
 use serde::Deserialize;
 
 use super::v2::Preset;
-use crate::model::{EncodedPrototypes, Parts, Predictor, linear_embedding, padded};
+use crate::model::{EncodedPrototypes, Parts, Predictor, linear_embedding};
 
 /// A fuzzy k-NN over encoded rows.
 #[derive(Deserialize)]
@@ -48,7 +48,7 @@ impl Open<Parts> for Classifier {
         }
         let (places, embedding, encoded) = match &map {
             Some(map) => (
-                encoded.block().mapped(padded(map).block()),
+                encoded.block().mapped(fknn::padded(map).block()),
                 Some(linear_embedding(&encoding, map).ok()?),
                 Some(EncodedPrototypes {
                     points: encoded,

@@ -112,39 +112,37 @@ impl Open<ColumnDescription> for Column {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Embedding {
+#[derive(Deserialize)]
+struct Embedding {
     columns: usize,
-    /// Each curve's column, its knots unless it is a category's, and its table.
-    curves: Vec<(usize, Option<Vec<f32>>, Points)>,
+    curves: Vec<Curve>,
     /// In place of the curves.
     sparse_lines: Option<Points>,
 }
 
 impl Open<fknn::Embedding> for Embedding {
     fn open(self) -> Option<fknn::Embedding> {
-        if let Some(lines) = self.sparse_lines {
-            return fknn::Embedding::sparse(lines.open()?).ok();
+        match self.sparse_lines.open()? {
+            Some(lines) => fknn::Embedding::with_sparse(Vec::new(), 0, lines).ok(),
+            None => fknn::Embedding::new(self.curves.open()?, self.columns).ok(),
         }
-        let curve = |(column, knots, table): (_, _, Points)| {
-            Some(fknn::Curve::from_table(column, knots, table.open()?))
-        };
-        let curves = self.curves.into_iter().map(curve).collect::<Option<_>>()?;
-        fknn::Embedding::new(curves, self.columns).ok()
     }
 }
 
-impl Store<fknn::Embedding> for Embedding {
-    fn store(embedding: &fknn::Embedding) -> Self {
-        let curve = |curve: &fknn::Curve| {
-            let knots = curve.knots().map(<[f32]>::to_vec);
-            (curve.column, knots, Points::store(curve.table()))
-        };
-        Self {
-            columns: embedding.columns(),
-            curves: embedding.curves().iter().map(curve).collect(),
-            sparse_lines: embedding.sparse_lines().map(Points::store),
-        }
+/// Its column, its knots unless it is a category's, and its table.
+#[derive(Serialize, Deserialize)]
+pub struct Curve(usize, Option<Vec<f32>>, Points);
+
+impl Open<fknn::Curve> for Curve {
+    fn open(self) -> Option<fknn::Curve> {
+        Some(fknn::Curve::from_table(self.0, self.1, self.2.open()?))
+    }
+}
+
+impl Store<fknn::Curve> for Curve {
+    fn store(curve: &fknn::Curve) -> Self {
+        let knots = curve.knots().map(<[f32]>::to_vec);
+        Self(curve.column, knots, Points::store(curve.table()))
     }
 }
 

@@ -1,10 +1,17 @@
 //! Format 3, which this version writes.
 
-use icc_format::{encoding::Encoding, record, record::Points, schema::Schema};
+use icc_format::{
+    encoding::Encoding,
+    record,
+    record::{Open, Points, Store},
+    schema::Schema,
+};
+use icc_kernels::SparsePoints;
+use serde::{Deserialize, Serialize};
 
 use super::{
     description::Description,
-    v2::{Decision, Embedding, EncodedPrototypes, Preset, Vote},
+    v2::{Curve, Decision, EncodedPrototypes, Preset, Vote},
 };
 
 record!(struct Classifier for crate::model::Parts {
@@ -31,4 +38,59 @@ record!(struct Predictor for crate::model::Predictor {
     known_blanks: Vec<usize>,
 });
 record!(struct Sketch for icc_validation::Sketch { sums: Vec<f32>, repeated: f32, checksum: u64 });
-record!(struct Background for crate::model::Background { cells: Points, weights: Vec<f32> });
+record!(struct Background for crate::model::Background { cells: Cells, weights: Vec<f32> });
+
+#[derive(Serialize, Deserialize)]
+pub struct Embedding {
+    curves: Vec<Curve>,
+    dense_columns: usize,
+    sparse_lines: Points,
+}
+
+impl Open<fknn::Embedding> for Embedding {
+    fn open(self) -> Option<fknn::Embedding> {
+        let (curves, lines) = (self.curves.open()?, self.sparse_lines.open()?);
+        fknn::Embedding::with_sparse(curves, self.dense_columns, lines).ok()
+    }
+}
+
+impl Store<fknn::Embedding> for Embedding {
+    fn store(embedding: &fknn::Embedding) -> Self {
+        Self {
+            curves: embedding.curves().iter().map(Curve::store).collect(),
+            dense_columns: embedding.dense_columns(),
+            sparse_lines: Points::store(embedding.sparse_lines()),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Cells {
+    dense_columns: usize,
+    sparse_columns: usize,
+    /// Row after row.
+    dense: Vec<f32>,
+    /// Per row, a column and its cell.
+    sparse: Vec<Vec<(u32, f32)>>,
+}
+
+impl Open<icc_kernels::Cells> for Cells {
+    fn open(self) -> Option<icc_kernels::Cells> {
+        let fits = self.sparse.len().checked_mul(self.dense_columns)? == self.dense.len();
+        let mut sparse = SparsePoints::new(self.sparse_columns);
+        (self.sparse.into_iter()).for_each(|row| sparse.push(row.into_iter()));
+        fits.then(|| icc_kernels::Cells::new(self.dense, self.dense_columns, sparse))
+    }
+}
+
+impl Store<icc_kernels::Cells> for Cells {
+    fn store(cells: &icc_kernels::Cells) -> Self {
+        let (rows, cells) = (0..cells.rows(), cells.block());
+        Self {
+            dense_columns: cells.dense_columns(),
+            sparse_columns: cells.sparse_columns(),
+            dense: cells.dense().map_or(Vec::new(), |it| it.values().to_vec()),
+            sparse: rows.map(|row| cells.sparse_row(row).to_vec()).collect(),
+        }
+    }
+}

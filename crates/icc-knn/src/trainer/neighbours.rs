@@ -4,8 +4,12 @@ use fknn::Classifier;
 use icc_kernels::Points;
 use icc_validation::Sketch;
 
-use super::{Model, Parts, Predictor};
-use crate::{Dataset, Error, Preset, Result, Scaling, encoding::Encoding, learn::Examples};
+use crate::{
+    Dataset, Error, Model, Preset, Result, Scaling,
+    dataset::Examples,
+    encoding::Encoding,
+    model::{Parts, Predictor},
+};
 
 impl Model {
     /// The fuzzy k-NN of Keller, Gray and Givens (1985) over all rows of `data`, which it keeps.
@@ -43,7 +47,7 @@ impl Predictor {
         scaling: Scaling,
     ) -> Result<Self> {
         let (encoding, points) = examples.encode(scaling)?;
-        let classifier = Classifier::new(points, examples.labels.to_vec(), examples.class_count)?;
+        let classifier = Classifier::new(points, examples.labels.to_vec(), examples.class_count())?;
         Ok(Self::plain(encoding, classifier.with_vote(k, m)?))
     }
 }

@@ -2,8 +2,11 @@
 
 use icc_table::SparseNumbers;
 
-use super::{ColumnDescription, groups::Groups};
-use crate::encoding::{Code, Distribution, ValueCounts};
+use super::groups::Groups;
+use crate::{
+    encoding::{Code, Distribution, ValueCounts},
+    model::ColumnDescription,
+};
 
 /// The quantiles that are kept of the numbers that are not zero.
 const QUANTILES: usize = 4;

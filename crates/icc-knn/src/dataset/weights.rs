@@ -6,7 +6,6 @@ use icc_kernels::Setting;
 use icc_table::{Vocabulary, listed};
 use serde::Serialize;
 
-use super::Trainer;
 use crate::{Dataset, Error, Result};
 
 /// No row counts for less than this against an average one, which keeps it from vanishing in `f32`.
@@ -47,7 +46,7 @@ impl FromStr for ClassWeight {
 }
 
 impl ClassWeight {
-    pub(super) fn factors(&self, data: &Dataset, rows: &[usize]) -> Result<Vec<f64>> {
+    pub(crate) fn factors(&self, data: &Dataset, rows: &[usize]) -> Result<Vec<f64>> {
         let Self::Given(given) = self else {
             let totals = data.class_weights(rows);
             let mean = totals.iter().sum::<f64>() / totals.len() as f64;
@@ -70,14 +69,18 @@ impl ClassWeight {
     }
 }
 
-impl Trainer {
+impl Dataset {
     /// The weight of each of `rows`, about 1 on average, unless they are all the same.
-    pub(crate) fn weights(&self, data: &Dataset, rows: &[usize]) -> Result<Option<Vec<f32>>> {
-        let factors = match &self.class_weight {
-            Some(class_weight) => class_weight.factors(data, rows)?,
-            None => vec![1.0; data.classes().len()],
+    pub(crate) fn training_weights(
+        &self,
+        rows: &[usize],
+        class_weight: Option<&ClassWeight>,
+    ) -> Result<Option<Vec<f32>>> {
+        let factors = match class_weight {
+            Some(class_weight) => class_weight.factors(self, rows)?,
+            None => vec![1.0; self.classes().len()],
         };
-        let weight = |&row: &usize| data.weight(row) * factors[data.labels()[row] as usize];
+        let weight = |&row: &usize| self.weight(row) * factors[self.labels()[row] as usize];
         if rows.iter().all(|row| weight(row) == weight(&rows[0])) {
             return Ok(None);
         }

@@ -9,13 +9,16 @@ use icc_validation::fingerprints;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::inputs::Inputs;
-use crate::{Result, encoding::Encoding};
+use crate::{Result, encoding::Encoding, inputs::Inputs};
 
 /// All rows of a table of which a [`Dataset`](crate::Dataset) is a sample.
 pub trait Partitions: Debug + Send + Sync {
-    /// The [new categories](Layout::new_categories) of all partitions together, in any order.
-    fn new_categories(&self, layout: &Layout, monitor: &Monitor) -> Result<Vec<(usize, String)>>;
+    /// The [new categories](SampleEncoding::new_categories) of all partitions together, in any order.
+    fn new_categories(
+        &self,
+        encoded_as: &SampleEncoding,
+        monitor: &Monitor,
+    ) -> Result<Vec<(usize, String)>>;
 
     /// Has each partition keep its [records](Recorder::records), but for the rows at these rising
     /// [positions](crate::Dataset::positions) of the sample.
@@ -38,12 +41,12 @@ pub trait Records {
 
 /// How the sample's columns are read.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Layout {
+pub struct SampleEncoding {
     pub(crate) schema: Schema,
     pub(crate) encoding: Encoding,
 }
 
-impl Layout {
+impl SampleEncoding {
     /// The categories of `table` that the sample lacks, each with the place of its feature.
     ///
     /// # Errors
@@ -56,12 +59,12 @@ impl Layout {
 /// Turns rows into records: the cells that a descent takes, then the class and the weight.
 #[derive(Serialize, Deserialize)]
 pub struct Recorder {
-    pub(crate) layout: Layout,
-    pub(super) inputs: Inputs<'static>,
-    pub(super) classes: Vec<String>,
+    pub(crate) encoded_as: SampleEncoding,
+    pub(crate) inputs: Inputs,
+    pub(crate) classes: Vec<String>,
     /// The fingerprints of the rows that are copies of held-out ones.
-    pub(super) copies: Vec<u64>,
-    pub(super) seed: u64,
+    pub(crate) copies: Vec<u64>,
+    pub(crate) seed: u64,
 }
 
 impl Recorder {
@@ -81,8 +84,9 @@ impl Recorder {
         labels: &Text,
         weight: impl Fn(usize) -> f32,
     ) -> Result<Points> {
-        let table = self.layout.schema.conform(table)?;
-        let cells = (self.inputs).narrowed(&self.layout.encoding.cells(&table)?.points)?;
+        let table = self.encoded_as.schema.conform(table)?;
+        let cells = self.encoded_as.encoding.cells(&table)?.points.into();
+        let cells = self.inputs.of(&cells)?;
         let known = Vocabulary::new(&self.classes);
         let classes = Vec::from_iter(labels.levels().iter().map(|name| known.class(name)));
         let mut rows = Vec::from_iter(0..table.rows().min(labels.len()));
@@ -95,7 +99,7 @@ impl Recorder {
                 && let weight @ f32::MIN_POSITIVE.. = weight(row)
                 && !table.columns().iter().all(|it| it.values.is_missing(row))
             {
-                records.extend_from_slice(cells.row(row));
+                records.extend_from_slice(cells.block().dense_row(row));
                 records.extend([class as f32, weight]);
             }
         }
@@ -103,29 +107,36 @@ impl Recorder {
     }
 }
 
+/// One of so many equal pieces, from 0.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Piece {
+    pub number: usize,
+    pub count: usize,
+}
+
 /// One descent over one piece of a partition.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     /// The partition's number.
     pub partition: usize,
-    /// The number of the piece, and how many the partition has.
-    pub(super) piece: (usize, usize),
-    /// The number of the round, and how many there are.
-    pub(super) round: (usize, usize),
-    pub(super) steps: usize,
-    pub(super) hyperparameters: Hyperparameters,
+    /// Of that partition.
+    pub(crate) piece: Piece,
+    /// Of the whole descent.
+    pub(crate) round: Piece,
+    pub(crate) steps: usize,
+    pub(crate) hyperparameters: Hyperparameters,
     /// Records from the sample, so that no class is missing.
-    pub(super) lent: Points,
+    pub(crate) supplement: Points,
     /// Each class's share of the weight of the whole table.
-    pub(super) shares: Vec<f64>,
-    pub(super) seed: u64,
+    pub(crate) shares: Vec<f64>,
+    pub(crate) seed: u64,
 }
 
 impl Job {
     /// Its piece of so many shuffled records.
     pub fn piece(&self, records: usize) -> Range<usize> {
-        let (piece, pieces) = self.piece;
-        records * piece / pieces..records * (piece + 1) / pieces
+        let Piece { number, count } = self.piece;
+        records * number / count..records * (number + 1) / count
     }
 
     /// Descends from `start` on the records of its [piece](Self::piece).
@@ -138,10 +149,10 @@ impl Job {
         piece: Block<'_>,
         monitor: &Monitor,
     ) -> Result<Parameters> {
-        let columns = self.lent.columns() - 2;
+        let columns = self.supplement.columns() - 2;
         let (mut cells, mut classes, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         let mut totals = vec![0.0; self.shares.len()];
-        for record in piece.iter().chain(self.lent.iter()) {
+        for record in piece.iter().chain(self.supplement.iter()) {
             cells.extend_from_slice(&record[..columns]);
             classes.push(record[columns] as u32);
             weights.push(record[columns + 1]);
@@ -152,7 +163,7 @@ impl Job {
             let factor = self.shares[class as usize] / totals[class as usize];
             *weight = (f64::from(*weight) * factor * classes.len() as f64) as f32;
         }
-        let (round, rounds) = self.round;
+        let (round, rounds) = (self.round.number, self.round.count);
         let descent = Descent {
             data: Labelled {
                 cells: Block::new(&cells, columns).weighted(Some(&weights)).into(),

@@ -1,8 +1,8 @@
-//! The hyperparameters of the default preset.
+//! The hyperparameters for tables whose columns are all dense.
 
 use fknn::Hyperparameters;
 
-use super::{Settings, sparse::SparseRecipe};
+use crate::learn::Settings;
 
 /// A class has no more use for prototypes once it has this many rows.
 const LARGEST_CLASS: usize = 10_000;
@@ -25,7 +25,7 @@ const ROWS_FOR_SHARPNESS: (f32, f32) = (4000.0, 12_000.0);
 
 /// Everything that decides one fit, apart from its rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Recipe {
+pub(in crate::learn) struct DenseRecipe {
     /// Whether numbers get knots, or only lines.
     pub has_curves: bool,
     /// The most dimensions of the learnt space.
@@ -42,11 +42,9 @@ pub(super) struct Recipe {
     pub category_length: f32,
     /// Its noise is in units of the rows' deviation from their first prototypes.
     pub descent: Hyperparameters,
-    /// Sparse rows take this, and of the rest only the steps.
-    pub sparse: Option<SparseRecipe>,
 }
 
-impl Recipe {
+impl DenseRecipe {
     /// The recipe with curves of a sharpness from 0 to 4, between the smooth, the medium and the sharp.
     pub fn of_sharpness(sharpness: f32) -> Self {
         let far = if sharpness < 2.0 {
@@ -68,7 +66,7 @@ impl Recipe {
         let dropout = near.descent.dropout + part * (far.descent.dropout - near.descent.dropout);
         Self {
             descent: Hyperparameters { dropout, ..descent },
-            ..between!(Recipe { steps, density, most_prototypes, category_length } of near, far)
+            ..between!(DenseRecipe { steps, density, most_prototypes, category_length } of near, far)
         }
     }
 
@@ -151,11 +149,10 @@ impl Recipe {
 }
 
 /// The recipes that held-out rows choose among.
-impl Recipe {
+impl DenseRecipe {
     /// For tables whose labels are mostly noise.
     const SMOOTH: Self = Self {
         has_curves: true,
-        sparse: None,
         dimensions: 16.0,
         steps: 7.6,
         fewest_steps: 300.0,
@@ -175,6 +172,8 @@ impl Recipe {
             fine_decay: 150.0,
             category_decay: 34.0,
             prototype_decay: 5.6,
+            sparse_rate: 0.0,
+            sparse_decay: 0.0,
             gain_penalty: 0.0046,
             dropout: 0.92,
             noise: 0.33,
@@ -185,9 +184,8 @@ impl Recipe {
     };
 
     /// For smooth structure.
-    const MEDIUM: Self = Self {
+    pub const MEDIUM: Self = Self {
         has_curves: true,
-        sparse: None,
         dimensions: 32.0,
         steps: 22.0,
         fewest_steps: 300.0,
@@ -207,6 +205,8 @@ impl Recipe {
             fine_decay: 72.0,
             category_decay: 56.0,
             prototype_decay: 8.5,
+            sparse_rate: 0.0,
+            sparse_decay: 0.0,
             gain_penalty: 0.0043,
             dropout: 0.4,
             noise: 0.15,
@@ -219,7 +219,6 @@ impl Recipe {
     /// For thresholds, and for categories that act together.
     const SHARP: Self = Self {
         has_curves: true,
-        sparse: None,
         dimensions: 32.0,
         steps: 26.0,
         fewest_steps: 300.0,
@@ -239,6 +238,8 @@ impl Recipe {
             fine_decay: 14.0,
             category_decay: 29.0,
             prototype_decay: 8.2,
+            sparse_rate: 0.0,
+            sparse_decay: 0.0,
             gain_penalty: 0.0008,
             dropout: 0.55,
             noise: 0.025,
@@ -251,7 +252,6 @@ impl Recipe {
     /// For many like measurements, such as pixels, whose distances mean something as they are.
     pub const STRAIGHT: Self = Self {
         has_curves: false,
-        sparse: None,
         dimensions: 130.0,
         steps: 11.0,
         fewest_steps: 300.0,
@@ -271,6 +271,8 @@ impl Recipe {
             fine_decay: 14.0,
             category_decay: 10.0,
             prototype_decay: 0.014,
+            sparse_rate: 0.0,
+            sparse_decay: 0.0,
             gain_penalty: 0.000013,
             dropout: 0.55,
             noise: 0.4,

@@ -1,0 +1,79 @@
+//! Labelled rows as learning sees them.
+
+use icc_kernels::{Random, Sample, by_class};
+use icc_table::Table;
+
+/// Every class has a row, and every weight is positive.
+pub(crate) struct Examples<'a> {
+    pub features: &'a Table,
+    /// Places among the `classes`.
+    pub labels: &'a [u32],
+    pub classes: &'a [String],
+    pub weights: Option<&'a [f32]>,
+    /// Rows of one group are held out together.
+    pub groups: Option<&'a [u32]>,
+}
+
+impl Examples<'_> {
+    pub fn class_count(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub fn all_rows(&self) -> Vec<usize> {
+        (0..self.labels.len()).collect()
+    }
+
+    pub fn weight(&self, row: usize) -> f32 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// Each class's share of the weight.
+    pub fn class_shares(&self) -> Vec<f64> {
+        let mut weights = vec![0.0; self.class_count()];
+        for (row, &class) in self.labels.iter().enumerate() {
+            weights[class as usize] += f64::from(self.weight(row));
+        }
+        let total: f64 = weights.iter().sum();
+        weights.iter().map(|weight| weight / total).collect()
+    }
+
+    pub fn labels_of(&self, rows: &[usize]) -> Vec<u32> {
+        rows.iter().map(|&row| self.labels[row]).collect()
+    }
+
+    pub fn weights_of(&self, rows: &[usize]) -> Vec<f32> {
+        rows.iter().map(|&row| self.weight(row)).collect()
+    }
+
+    /// Those of `rows` that are in each class.
+    pub fn members(&self, rows: &[usize]) -> Vec<Vec<usize>> {
+        let mut members = by_class(&self.labels_of(rows), self.class_count());
+        (members.iter_mut().flatten()).for_each(|place| *place = rows[*place]);
+        members
+    }
+
+    /// About `size` of the `members` of all classes, with more than its part of a rare one, and
+    /// weights that give each class its share back.
+    pub fn sample(&self, members: &[Vec<usize>], size: usize, random: &mut Random) -> Weighted {
+        const FEWEST_OF_A_CLASS: usize = 32;
+        let all: usize = members.iter().map(Vec::len).sum();
+        let total =
+            |rows: &[usize]| -> f64 { rows.iter().map(|&row| f64::from(self.weight(row))).sum() };
+        let mut sample = Weighted::default();
+        for own in members {
+            let count = FEWEST_OF_A_CLASS.max(own.len().saturating_mul(size) / all);
+            let rows = Sample::choose(own, count, random);
+            let factor = (total(own) / total(&rows)) as f32;
+            (sample.weights).extend(rows.iter().map(|&row| factor * self.weight(row)));
+            sample.rows.extend(rows);
+        }
+        sample
+    }
+}
+
+/// Some rows, each with the weight of those that it stands for.
+#[derive(Default)]
+pub(crate) struct Weighted {
+    pub rows: Vec<usize>,
+    pub weights: Vec<f32>,
+}

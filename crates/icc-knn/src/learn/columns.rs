@@ -1,0 +1,200 @@
+//! The encoded columns of all examples, and the choice of a fit's inputs among them.
+
+use icc_encoding::pca::{Pca, mean, principal_axes};
+use icc_kernels::{Cells, Points, Random, Sample, random_stream};
+use rayon::prelude::*;
+
+use super::knots::knots;
+use crate::{
+    Result, Scaling,
+    dataset::Examples,
+    encoding::{Code, Encoding},
+    inputs::{Inputs, Kind},
+};
+
+/// Curves are learnt for as many numbers as there are rows, within these bounds.
+const MOST_CURVES: (usize, usize) = (64, 256);
+/// A recipe without curves projects more numbers than this on principal axes.
+const WIDEST_UNPROJECTED: usize = 192;
+/// It takes twice the root of the number of rows, within these bounds.
+const COMPONENTS: (usize, usize) = (64, 128);
+/// Knots, columns and axes are judged on about this many rows.
+const SAMPLE_ROWS: usize = 8192;
+
+pub(super) struct Columns {
+    pub cells: Cells,
+    /// Of the dense ones.
+    pub kinds: Vec<Kind>,
+    /// Per dense column, what curves multiply its numbers by. Columns that share one scale, such as
+    /// scores beside a flag, may be far too narrow to be noticed.
+    scales: Vec<f32>,
+}
+
+impl Columns {
+    /// The first so many columns are `dense`.
+    pub fn new(examples: &Examples<'_>, encoding: &Encoding, dense: usize) -> Result<Self> {
+        let cells = encoding.split_cells(examples.features, dense)?.points;
+        let rows = Sample::choose(&examples.all_rows(), SAMPLE_ROWS, &mut random_stream(0, 0));
+        let sample = cells
+            .block()
+            .dense()
+            .map(|it| it.select(&rows).transposed());
+        let mut sample = sample.map_or(Vec::new(), Points::into_values);
+        let describe = |(code, cells): (&Code, &mut [f32])| match code {
+            Code::Number(_) if encoding.scaling() == Scaling::Robust => {
+                (Kind::Number(knots(cells)), scale(cells))
+            }
+            Code::Number(_) => (Kind::Number(knots(cells)), 1.0),
+            Code::Category(code) => (Kind::Category(code.count()), 1.0),
+        };
+        let columns = encoding
+            .codes()
+            .par_iter()
+            .zip(sample.par_chunks_mut(rows.len()));
+        let (kinds, scales) = columns.map(describe).unzip();
+        Ok(Self {
+            cells,
+            kinds,
+            scales,
+        })
+    }
+
+    /// The inputs of a fit that `has_curves` or only lines, chosen by the labels of the `members` of
+    /// each class alone.
+    pub fn inputs(
+        &self,
+        examples: &Examples<'_>,
+        members: &[Vec<usize>],
+        has_curves: bool,
+        pca: Option<Pca>,
+        random: &mut Random,
+    ) -> Result<Inputs> {
+        let rows: usize = members.iter().map(Vec::len).sum();
+        let (numbers, categories) = by_kind(&self.kinds);
+        let mut sample = || Numbers::draw(examples, &self.cells, &numbers, members, random);
+        let (mut sources, mut projection) = (Vec::from_iter(0..self.kinds.len()), None);
+        let most_curves = rows.clamp(MOST_CURVES.0, MOST_CURVES.1);
+        if let Some(size) = pca.filter(|_| !numbers.is_empty()) {
+            let axes = principal_axes(sample().values.block(), size, random)?;
+            (sources, projection) = (categories, Some((numbers, axes)));
+        } else if !has_curves && numbers.len() > WIDEST_UNPROJECTED {
+            let axes =
+                sample().axes((2 * rows.isqrt()).clamp(COMPONENTS.0, COMPONENTS.1), random)?;
+            (sources, projection) = (categories, Some((numbers, axes)));
+        } else if has_curves && numbers.len() > most_curves {
+            let ranked = sample().by_separation().into_iter().take(most_curves);
+            sources = ranked.map(|at| numbers[at]).chain(categories).collect();
+            sources.sort_unstable();
+        }
+
+        let components = projection.as_ref().map_or(0, |(_, axes)| axes.rows());
+        let mut kinds = vec![Kind::Number(Vec::new()); components];
+        let scale = |&column: &usize| {
+            if has_curves { self.scales[column] } else { 1.0 }
+        };
+        let scales = Vec::from_iter(sources.iter().map(scale));
+        kinds.extend(sources.iter().map(|column| match &self.kinds[*column] {
+            Kind::Number(_) if !has_curves => Kind::Number(Vec::new()),
+            Kind::Number(knots) => {
+                Kind::Number(knots.iter().map(|it| it * scale(column)).collect())
+            }
+            kind => kind.clone(),
+        }));
+        Ok(Inputs {
+            kinds,
+            sources,
+            scales,
+            projection,
+            table_columns: self.kinds.len(),
+        })
+    }
+}
+
+/// A power of two, which changes no digit, that brings narrow cells to about unit deviation.
+fn scale(cells: &[f32]) -> f32 {
+    let present = Vec::from_iter(cells.iter().copied().filter(|cell| cell.is_finite()));
+    let mean = present.iter().sum::<f32>() / present.len() as f32;
+    let squares = present.iter().map(|cell| (cell - mean).powi(2));
+    match (squares.sum::<f32>() / present.len() as f32).sqrt() {
+        deviation @ 1e-4..0.5 => (-deviation.log2()).round().exp2(),
+        _ => 1.0,
+    }
+}
+
+/// The places of the columns of numbers, and of the others.
+pub(super) fn by_kind(kinds: &[Kind]) -> (Vec<usize>, Vec<usize>) {
+    (0..kinds.len()).partition(|&column| matches!(kinds[column], Kind::Number(_)))
+}
+
+/// The numbers of a sample of rows, class after class, with zero for a blank.
+pub(super) struct Numbers {
+    values: Points,
+    class_sizes: Vec<usize>,
+}
+
+impl Numbers {
+    pub fn draw(
+        examples: &Examples<'_>,
+        cells: &Cells,
+        columns: &[usize],
+        members: &[Vec<usize>],
+        random: &mut Random,
+    ) -> Self {
+        let rows = examples.sample(members, SAMPLE_ROWS, random).rows;
+        let of_row = |&row: &usize| {
+            let own = cells.block().dense_row(row);
+            columns.iter().map(move |&column| own[column])
+        };
+        let filled = |cell: f32| if cell.is_finite() { cell } else { 0.0 };
+        let classes = rows.chunk_by(|&a, &b| examples.labels[a] == examples.labels[b]);
+        Self {
+            values: Points::new(
+                rows.iter().flat_map(of_row).map(filled).collect(),
+                columns.len(),
+            ),
+            class_sizes: classes.map(<[usize]>::len).collect(),
+        }
+    }
+
+    /// The leading principal axes after the class means are moved twice as far apart, so that the
+    /// axes keep what separates the classes however little of the variance that is.
+    pub fn axes(&self, count: usize, random: &mut Random) -> Result<Points> {
+        let mut stressed = self.class_means();
+        let pairs = stressed.values_mut().iter_mut().zip(self.values.values());
+        pairs.for_each(|(mean, value)| *mean += value);
+        Ok(principal_axes(
+            stressed.block(),
+            Pca::Components(count),
+            random,
+        )?)
+    }
+
+    /// The places of the columns, by the falling share of their variance that lies between classes.
+    fn by_separation(&self) -> Vec<usize> {
+        let centre = mean(self.values.block());
+        let scatters = |rows: &Points| {
+            let mut sums = vec![1e-20; centre.len()];
+            for row in rows.iter() {
+                for (sum, (value, centre)) in sums.iter_mut().zip(row.iter().zip(&centre)) {
+                    *sum += (value - centre).powi(2);
+                }
+            }
+            sums
+        };
+        let (between, total) = (scatters(&self.class_means()), scatters(&self.values));
+        let share = |column: usize| between[column] / (total[column] + 1e-10);
+        let mut order = Vec::from_iter(0..centre.len());
+        order.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
+        order
+    }
+
+    /// For each row, the mean of its class.
+    fn class_means(&self) -> Points {
+        let mut means = Points::zeros(0, self.values.columns());
+        for &size in &self.class_sizes {
+            let mean = mean(self.values.block().slice(means.rows()..means.rows() + size));
+            (0..size).for_each(|_| means.push(&mean));
+        }
+        means
+    }
+}

@@ -1,0 +1,42 @@
+//! Runs a preset, and then the steps that both share.
+
+use icc_kernels::{CellBlock, Sample, random_stream};
+
+use super::{Learnt, Run, Settings, default, novelty, paper};
+use crate::{Preset, Result, dataset::Examples};
+
+/// Curves are found to be negligible on this many rows.
+const PRUNING_ROWS: usize = 1024;
+/// A column's blanks count as learnt if it has this many.
+const FEWEST_BLANKS: u32 = 5;
+
+/// Its predictor and its decision are those that training saves, and that evaluation scores.
+pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
+    settings.check(examples.classes)?;
+    let mut learnt = match settings.preset {
+        Preset::Default => default::learn(examples, settings, run)?,
+        Preset::Paper => paper::learn(examples, settings, run)?,
+    };
+    let (predictor, cells) = (&mut learnt.predictor, &learnt.cells);
+    predictor.novelty_limit = novelty::limit(predictor, cells, &learnt.fold_models);
+    predictor.known_blanks = known_blanks(cells.block());
+    if settings.preset == Preset::Default {
+        let rows = Sample::choose(&examples.all_rows(), PRUNING_ROWS, &mut random_stream(0, 0));
+        let sample = cells.select(&rows);
+        predictor.embedding = (predictor.embedding.take())
+            .map(|it| it.without_negligible(&predictor.classifier, sample.block()));
+    }
+    if let Some(threshold) = &settings.threshold {
+        learnt.decision = Some(threshold.decision(examples, learnt.held_out.as_ref())?);
+    }
+    Ok(learnt)
+}
+
+/// The dense columns with enough blanks to learn from.
+fn known_blanks(cells: CellBlock<'_>) -> Vec<usize> {
+    let mut blanks = vec![0; cells.dense_columns()];
+    for row in (0..cells.rows()).map(|row| cells.dense_row(row)) {
+        (blanks.iter_mut().zip(row)).for_each(|(count, cell)| *count += u32::from(cell.is_nan()));
+    }
+    Vec::from_iter((0..blanks.len()).filter(|&at| blanks[at] >= FEWEST_BLANKS))
+}

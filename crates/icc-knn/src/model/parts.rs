@@ -1,0 +1,201 @@
+//! What a trained classifier holds.
+
+use std::{collections::HashMap, sync::Arc};
+
+use fknn::{Classifier, Embedding};
+use icc_kernels::Points;
+use icc_table::{Schema, ValueType, limits};
+use icc_validation::Sketch;
+
+use super::{Background, Decision, Description, Predictor, Preset, ThresholdView};
+use crate::{Result, encoding::Encoding};
+
+/// What a classifier is made of.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Parts {
+    pub schema: Schema,
+    pub inputs: Vec<String>,
+    pub classes: Vec<String>,
+    pub predictor: Predictor,
+    pub decision: Option<Decision>,
+    /// Models from format 1 have none, and nor does a vote among all rows.
+    pub description: Option<Description>,
+    /// Models from formats 1 and 2 have none, and nor does a vote among all rows.
+    pub background: Option<Background>,
+    /// Of the training rows. Models from formats 1 and 2 have none.
+    pub sketch: Option<Sketch>,
+    /// Only a model from format 1 with a learnt map has these.
+    pub encoded: Option<EncodedPrototypes>,
+    /// Per prototype, its part of the training rows.
+    pub shares: Vec<f32>,
+    pub preset: Preset,
+    /// Per class, the factor on its rows' weights, if training was given any.
+    pub class_weights: Option<Vec<f64>>,
+    pub rows: usize,
+    pub held_out_accuracy: Option<f64>,
+}
+
+/// The prototypes as encoded points.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EncodedPrototypes {
+    pub points: Points,
+    /// A row is also unfamiliar past this squared distance from all of them.
+    pub novelty_limit: f32,
+}
+
+/// A trained classifier. [`Trainer`](crate::Trainer) makes one and [`load`](Self::load) reads one.
+///
+/// A row gets the same answer alone or in any batch, at any number of threads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) parts: Parts,
+    pub(super) classes: Arc<[String]>,
+    /// Each feature's place among the inputs.
+    pub(super) slots: Vec<usize>,
+    /// The reverse of that.
+    pub(super) features_of_inputs: Vec<Option<usize>>,
+    /// Measures distances to the [`EncodedPrototypes`].
+    pub(super) encoded: Option<Classifier>,
+}
+
+impl Model {
+    /// Checks that the parts fit together, so that no later call can panic.
+    pub(crate) fn new(parts: Parts) -> Option<Self> {
+        let Parts {
+            schema,
+            inputs,
+            classes,
+            predictor,
+            shares,
+            ..
+        } = &parts;
+        let (encoding, classifier) = (&predictor.encoding, &predictor.classifier);
+        let places: HashMap<_, _> = inputs.iter().zip(0..).collect();
+        let slots = encoding
+            .names()
+            .iter()
+            .map(|name| places.get(name).copied());
+        let slots: Vec<usize> = slots.collect::<Option<_>>()?;
+        let mut features_of_inputs = vec![None; inputs.len()];
+        (slots.iter().zip(0..)).for_each(|(&slot, at)| features_of_inputs[slot] = Some(at));
+        let is_share = |share: f64| (0.0..=1.001).contains(&share);
+        let shape = |points: &Points| (points.rows(), points.columns());
+        let undescribed = (parts.description.is_none()).then(|| classifier.prototypes());
+        let positions = parts.encoded.as_ref().map(|it| &it.points).or(undescribed);
+        let fits = predictor.is_valid()
+            && encoding.matches(schema)
+            && (1..=limits::CLASSES).contains(&classes.len())
+            && classifier.class_count() == classes.len()
+            && (parts.description.iter()).all(|it| it.is_valid(predictor))
+            && parts.background.iter().all(|it| it.is_valid(predictor))
+            && parts.sketch.iter().all(Sketch::is_valid)
+            && positions.is_none_or(|it| shape(it) == (shares.len(), encoding.width()))
+            && parts
+                .decision
+                .is_none_or(|it| it.class < classes.len() && is_share(it.threshold))
+            && classifier.classes().len() == shares.len()
+            && shares.iter().all(|&share| is_share(share.into()))
+            && (parts.class_weights.iter()).all(|it| it.len() == classes.len())
+            && parts.held_out_accuracy.is_none_or(is_share);
+        let encoded = parts.encoded.as_ref().map(|it| it.points.clone());
+        let encoded = encoded.map(|points| Classifier::new(points, vec![0; shares.len()], 1));
+        let encoded = encoded.transpose().ok()?;
+        let classes = classes.as_slice().into();
+        fits.then_some(Self {
+            parts,
+            classes,
+            slots,
+            features_of_inputs,
+            encoded,
+        })
+    }
+
+    /// The class names, in the order of the memberships.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// What the class names stand for.
+    pub fn label_type(&self) -> ValueType {
+        let stored = self
+            .schema()
+            .label_type
+            .filter(|it| it.holds(&self.classes));
+        stored.unwrap_or_else(|| ValueType::of(&self.classes))
+    }
+
+    /// The columns that the model uses. Sparse ones come last.
+    pub fn features(&self) -> &[String] {
+        self.encoding().names()
+    }
+
+    /// The columns of a row for [`predict_rows`](Self::predict_rows): the features, and in their
+    /// old places the columns that were left out only for being constant, or any that were left out
+    /// of a table in memory.
+    pub fn inputs(&self) -> &[String] {
+        &self.parts.inputs
+    }
+
+    /// What [`Reader::open_for`](icc_table::Reader::open_for) needs to find the model's columns.
+    pub fn schema(&self) -> &Schema {
+        &self.parts.schema
+    }
+
+    /// How numbers are scaled and categories are listed.
+    pub fn encoding(&self) -> &Encoding {
+        &self.parts.predictor.encoding
+    }
+
+    /// The curves that place a row. Without them, as in the paper preset, its place is its
+    /// [encoded](Encoding::encode) point.
+    pub fn embedding(&self) -> Option<&Embedding> {
+        self.parts.predictor.embedding.as_ref()
+    }
+
+    /// Per prototype, the part of the training rows that it stands for.
+    pub fn shares(&self) -> &[f32] {
+        &self.parts.shares
+    }
+
+    /// The preset that trained the model.
+    pub fn preset(&self) -> Preset {
+        self.parts.preset
+    }
+
+    /// The accuracy, from 0 to 1, that training estimated on held-out rows.
+    pub fn held_out_accuracy(&self) -> Option<f64> {
+        self.parts.held_out_accuracy
+    }
+
+    /// The fuzzy k-NN on those places.
+    pub fn classifier(&self) -> &Classifier {
+        &self.parts.predictor.classifier
+    }
+
+    /// Whether some of its columns are sparse. Such a column costs nothing where it is zero, and is
+    /// then no part of an explanation.
+    pub fn is_sparse(&self) -> bool {
+        self.parts.predictor.dense_columns() < self.features().len()
+    }
+
+    /// Predicts `class` whenever its membership is at least `threshold`, and otherwise the largest of
+    /// the other classes. This replaces any earlier threshold, and leaves the memberships alone.
+    ///
+    /// # Errors
+    /// If the model has no such class, or the threshold is not from 0 to 1.
+    pub fn with_threshold(mut self, class: &str, threshold: f64) -> Result<Self> {
+        self.parts.decision = Some(Decision::new(self.classes(), class, threshold)?);
+        Ok(self)
+    }
+
+    /// Predicts the class of largest membership again.
+    pub fn without_threshold(mut self) -> Self {
+        self.parts.decision = None;
+        self
+    }
+
+    /// The class that has a threshold, and that threshold.
+    pub fn threshold(&self) -> Option<ThresholdView> {
+        self.parts.decision.map(|it| it.view(self.classes(), None))
+    }
+}
