@@ -102,16 +102,17 @@ impl ValueCounts {
         self
     }
 
-    /// The distribution of a sparse column: zero, and so many quantiles of the other numbers.
-    pub fn distribution_beside_zero(&self, parts: usize) -> Distribution {
-        let others = self.values.iter().filter(|&&(value, _)| value != 0.0);
+    /// The distribution of a column that mostly has one `usual` number, such as zero: that, and so
+    /// many quantiles of the others.
+    pub fn distribution_beside(&self, usual: f64, parts: usize) -> Distribution {
+        let others = self.values.iter().filter(|&&(value, _)| value != usual);
         let part = others.map(|(_, weight)| weight).sum::<f64>() / parts as f64;
         let (mut weights, mut passed) = (self.values.iter().map(|it| it.1), 0.5);
         let is_complete = self.values.len() <= parts + 1;
         self.keeping(is_complete, |&(value, _)| {
             let (before, weight) = (passed as usize, weights.next().unwrap_or_default());
-            passed += if value == 0.0 { 0.0 } else { weight / part };
-            value == 0.0 || is_complete || before < passed as usize
+            passed += if value == usual { 0.0 } else { weight / part };
+            value == usual || is_complete || before < passed as usize
         })
     }
 
@@ -154,8 +155,13 @@ impl ValueCounts {
         (100.0 * above.map(|it| it.1).sum::<f64>() / self.filled()).round() as u8
     }
 
-    /// Numbers are cut into so many equal `parts`, and the middle of each is kept.
+    /// Numbers are cut into so many equal `parts`, and the middle of each is kept. A number that most
+    /// cells have takes only one part.
     pub fn distribution(&self, code: &Code, parts: usize) -> Distribution {
+        let half = self.filled() / 2.0;
+        if let (Code::Number(_), Some(usual)) = (code, self.values.iter().find(|it| it.1 > half)) {
+            return self.distribution_beside(usual.0, parts - 1);
+        }
         let (mut passed, is_complete) = (0, self.values.len() <= parts);
         let is_kept = |&(value, share): &(f64, f64)| match code {
             Code::Category(code) => value < code.categories.len() as f64,

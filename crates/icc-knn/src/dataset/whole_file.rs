@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::{
     Error, Result,
-    partitions::{Job, SampleEncoding, Partitions, Recorder, Records},
+    partitions::{Job, Partitions, Recorder, Records, SampleEncoding},
 };
 
 #[derive(Debug)]

@@ -68,3 +68,19 @@ fn many_classes_and_a_rare_one_each_have_their_base() {
     };
     check(make, Preset::Default);
 }
+
+#[test]
+fn a_column_that_is_mostly_zero_has_an_effect_among_its_other_values() {
+    let gains = |row: usize, random: &mut Random| {
+        let gain = if row.is_multiple_of(20) {
+            random.random_range(1.0..100.0)
+        } else {
+            0.0
+        };
+        (vec![gain], Vec::new(), usize::from(gain > 50.0))
+    };
+    let model = Generated::new(2000, 1, gains).train(&Trainer::new().preset(Preset::Paper));
+    let points = &model.effects(&[0])[0];
+    assert!(points.len() > 25, "{points:?}");
+    assert!((points[0].share.unwrap() - 0.95).abs() < 1e-6);
+}

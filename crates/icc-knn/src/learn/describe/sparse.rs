@@ -38,7 +38,7 @@ impl<'a> SparseSample<'a> {
     pub fn distribution(&self, column: &SparseNumbers) -> Distribution {
         let cells = Vec::from_iter(column.iter().map(|(row, it)| (it, self.weights[row])));
         let counts = ValueCounts::of(cells.into_iter()).with_zeros(self.total);
-        counts.distribution_beside_zero(QUANTILES)
+        counts.distribution_beside(0.0, QUANTILES)
     }
 
     /// `column` has the rows of the sample. Only one that comes with its `code` gets shares, which
