@@ -11,8 +11,9 @@ use super::{
 };
 use crate::{Result, folds::Split};
 
-/// The multiples of the learnt `m − 1` that are tried.
-const SOFTENINGS: [f64; 10] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3, 4.0, 10.0];
+/// The multiples of the learnt `m − 1` that are tried. The last leaves little but the classes' shares,
+/// for a fit that has only memorised its rows.
+const SOFTENINGS: [f64; 11] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3, 4.0, 10.0, 100.0];
 
 /// One recipe, fitted to every split.
 pub(super) struct Trial {

@@ -40,6 +40,25 @@ fn copies_beyond_a_sample_do_not_give_its_held_out_rows_away() {
 }
 
 #[test]
+fn repeated_noise_gives_memberships_near_the_shares_of_the_classes() {
+    let noise_of = |distinct: u64, seed: u64| {
+        move |row: usize, _: &mut Random| {
+            let random = &mut random_stream(seed, row as u64 % distinct);
+            let names = (0..5).map(|_| format!("v{}", random.random_range(..70_u32)));
+            (Vec::new(), names.collect(), random.random_range(..2_usize))
+        }
+    };
+    let (rows, new) = (
+        Generated::new(25_000, 0, noise_of(1000, 5)),
+        Generated::new(4000, 0, noise_of(4000, 6)),
+    );
+    for data in [rows.dataset(), sampled(&rows, 12_000)] {
+        let (_, loss) = new.score(&Trainer::new().train(&data).unwrap().model);
+        assert!(loss < 0.71, "{loss}");
+    }
+}
+
+#[test]
 fn rows_that_are_equal_by_chance_are_still_learnt_from() {
     let parity = |_, random: &mut Random| {
         let [a, b] = [(); 2].map(|()| random.random_range(..4_usize));

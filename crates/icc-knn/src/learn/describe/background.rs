@@ -51,8 +51,8 @@ pub(crate) fn background(learnt: &Learnt, examples: &Examples<'_>) -> Option<Bac
     ))
 }
 
-/// Appends as many rows as `rows`, in which each column is rotated among them by its own number of
-/// places.
+/// Appends as many rows as `rows`, in which each dense column is rotated among them by its own number
+/// of places. So are their first sparse cells, their second and so on, which keeps one-hot rows valid.
 fn mix(
     rows: &[usize],
     real: CellBlock<'_>,
@@ -65,13 +65,13 @@ fn mix(
     for (first, &row) in rows.iter().enumerate() {
         let cell = |at: usize| real.dense_row(rows[(first + shifts[at]) % rows.len()])[at];
         dense.extend((0..real.dense_columns()).map(cell));
-        for &(column, cell) in real.sparse_row(row) {
-            let shift = shifts[column as usize % shifts.len()];
-            stored[(first + shift) % rows.len()].push((column, cell));
+        for (at, &cell) in (real.dense_columns()..).zip(real.sparse_row(row)) {
+            stored[(first + shifts[at % shifts.len()]) % rows.len()].push(cell);
         }
     }
     for mut own in stored {
-        own.sort_unstable_by_key(|&(column, _)| column);
+        own.sort_by_key(|&(column, _)| column);
+        own.dedup_by_key(|&mut (column, _)| column);
         sparse.push(own.into_iter());
     }
 }
