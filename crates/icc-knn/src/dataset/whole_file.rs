@@ -20,7 +20,7 @@ pub(super) struct WholeFile {
 }
 
 /// Each batch is shuffled, and a piece takes its part of every one, so a sorted file does no harm.
-struct Batches {
+struct SpooledRecords {
     spool: Spool,
     /// The first record of each, and how many it has.
     spans: Vec<(usize, usize)>,
@@ -78,7 +78,7 @@ impl Partitions for WholeFile {
         };
         for_each_batch(&self.reader, &fields, monitor, "reading all rows", record)?;
         let monitor = monitor.clone();
-        Ok(Box::new(Batches {
+        Ok(Box::new(SpooledRecords {
             spool,
             spans,
             monitor,
@@ -86,7 +86,7 @@ impl Partitions for WholeFile {
     }
 }
 
-impl Records for Batches {
+impl Records for SpooledRecords {
     fn sizes(&self) -> Vec<usize> {
         vec![self.spool.rows]
     }
