@@ -87,7 +87,7 @@ impl Embedding {
 
     /// The number of all columns.
     pub fn columns(&self) -> usize {
-        self.dense_columns + self.sparse_lines.rows()
+        self.dense_columns.saturating_add(self.sparse_lines.rows())
     }
 
     /// The length of a place.

@@ -1,6 +1,6 @@
 //! An encoding that leaves zeros as they are, so that sparse rows stay sparse.
 
-use icc_kernels::{Cells, SparsePoints};
+use icc_kernels::{Cells, Interpolation, SparsePoints, quantiles};
 use icc_table::{Column, SparseNumbers, Table, Values};
 use rayon::prelude::*;
 
@@ -155,28 +155,21 @@ pub fn dense_columns(features: &Table) -> usize {
     (features.columns().iter().rposition(is_dense)).map_or(0, |last| last + 1)
 }
 
+/// The median size of the numbers that are not zero.
 fn usual_size(values: &[f64]) -> Option<f64> {
     let sample = values.iter().step_by(values.len() / SIZE_SAMPLE + 1);
-    median(sample.map(|value| value.abs()).collect()).map(|size| size.clamp(1e-290, 1e290))
+    let sizes = sample.map(|value| value.abs()).filter(|&size| size > 0.0);
+    median(sizes.collect(), None).map(|size| size.clamp(1e-290, 1e290))
 }
 
 /// The median of the columns' usual `sizes`, each counted once for each of its numbers.
 fn shared_size(columns: &[&SparseNumbers], sizes: &[Option<f64>]) -> f64 {
     let counted = columns.iter().zip(sizes);
-    let mut counted =
-        Vec::from_iter(counted.filter_map(|(it, size)| Some(((*size)?, it.stored()))));
-    counted.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (all, mut passed) = (counted.iter().map(|it| it.1).sum::<usize>(), 0);
-    let middle = counted.into_iter().find(|(_, count)| {
-        passed += count;
-        2 * passed >= all
-    });
-    middle.map_or(1.0, |(size, _)| size)
+    let counted = counted.filter_map(|(it, size)| Some(((*size)?, it.stored() as f64)));
+    let (sizes, counts): (_, Vec<_>) = counted.unzip();
+    median(sizes, Some(&counts)).unwrap_or(1.0)
 }
 
-/// The median of those `values` that are positive.
-fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.retain(|&value| value > 0.0);
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+fn median(mut values: Vec<f64>, weights: Option<&[f64]>) -> Option<f64> {
+    (!values.is_empty()).then(|| quantiles(&mut values, weights, [0.5], Interpolation::Lower)[0])
 }

@@ -26,7 +26,7 @@ impl Background {
         let holds =
             |(column, cell): (usize, f32)| codes.get(column).is_some_and(|it| it.holds(cell));
         (cells.rows(), cells.dense_columns()) == (self.weights.len(), predictor.dense_columns())
-            && cells.dense_columns() + cells.sparse_columns() == codes.len()
+            && cells.sparse_columns() == codes.len() - cells.dense_columns()
             && (0..cells.rows()).all(|row| cells.row(row).all(holds))
             && (self.weights.iter()).all(|weight| (0.0..=1.0).contains(weight))
             && (self.weights.iter().sum::<f32>() - 1.0).abs() < 1e-3
