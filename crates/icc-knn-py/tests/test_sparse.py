@@ -127,12 +127,16 @@ def test_explanations_name_a_rows_own_words(model, new):
     rows = new[0][:20]
     values, memberships = model.shap_values(rows), model.predict_proba(rows)
     np.testing.assert_allclose(model.expected_value_ + values.sum(axis=1), memberships, atol=1e-5)
-    assert not values[rows.toarray() == 0].any()
+    # The absence of a word that most texts have is evidence too.
+    is_usual = (texts(1500, 1)[0] != 0).mean(axis=0) > 0.5
+    assert 0 < is_usual.sum() < 10
+    assert not values[(rows.toarray() == 0) & ~is_usual].any()
+    assert values[(rows.toarray() == 0) & is_usual].any()
     whys = model.explain(rows)
     assert whys == model.explain(rows.toarray())
     for why, row, own in zip(whys, rows.toarray(), memberships, strict=True):
         total = why["base"] + sum(it["contribution"] for it in why["columns"])
-        assert len(why["columns"]) <= np.count_nonzero(row)
+        assert len(why["columns"]) <= np.count_nonzero((row != 0) | is_usual)
         assert abs(total - own.max()) < 1e-5
     rising = model.effect(TELLING[1])["memberships"][:-1, 1]
     assert (np.diff(rising) > 0).all()

@@ -52,7 +52,7 @@ class Classifier(ClassifierMixin, Estimator):
 
         `columns` has each feature's `value` and its `contribution`, the largest first. These are
         Shapley values: with `base` they add up to the membership in the predicted class. A model
-        of sparse rows lists only the cells that are not zero.
+        of sparse rows leaves out the zeros of the columns that are mostly empty.
         """
         explanations = json.loads(self._fitted().explain(self._rows(X), self.n_jobs))
         label = dict(zip(self._model.classes(), self._labels.tolist(), strict=True)).get
