@@ -14,7 +14,7 @@ use crate::{
     Result,
     dataset::Examples,
     encoding::{Encoding, dense_columns},
-    model::{FoldModel, Predictor, loss_increases},
+    model::{FoldModel, Predictor},
 };
 
 /// The least membership of a class, which six decimals still show.
@@ -51,16 +51,7 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
             });
         }
     }
-    let increases = || {
-        (run.wants_importance && !fold_models.is_empty()).then(|| {
-            loss_increases(
-                &fold_models,
-                &columns.cells,
-                examples.labels,
-                examples.weights,
-            )
-        })
-    };
+    let increases = || run.loss_increases(&fold_models, &columns.cells, examples);
     let (fit, (held_out, increases)) = rayon::join(
         || task.final_fit(choice, monitor),
         || (task.estimate(&trials, &splits), increases()),

@@ -15,7 +15,7 @@ use crate::{
     dataset::Examples,
     encoding::{Encoding, pca::principal_axes},
     folds::Split,
-    model::{FoldModel, Predictor, linear_embedding, loss_increases},
+    model::{FoldModel, Predictor, linear_embedding},
 };
 
 const COUNTS: RangeInclusive<usize> = 3..=7;
@@ -57,8 +57,7 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
         grid: fit.grid,
         held_out: HeldOut::new(examples, answers, splits.len()),
         all_rows: None,
-        increases: (run.wants_importance && !fold_models.is_empty())
-            .then(|| loss_increases(&fold_models, &cells, examples.labels, examples.weights)),
+        increases: run.loss_increases(&fold_models, &cells, examples),
         fold_models,
         cells,
     })

@@ -3,14 +3,16 @@
 use std::ops::RangeInclusive;
 
 use fcm_core::Method;
+use fknn::LossIncrease;
 use icc::{Index, Kind};
-use icc_kernels::{Monitor, Setting, random_stream};
+use icc_kernels::{Cells, Monitor, Setting, random_stream};
 
 use super::Threshold;
 use crate::{
     ClassWeight, Pca, Preset, Result, Scaling,
     dataset::{Examples, FullTable},
     folds::{Split, Splitter, Tuning},
+    model::{FoldModel, loss_increases},
 };
 
 /// The most pairs of k and m, and the most counts per class, that may be tried.
@@ -45,6 +47,19 @@ pub(crate) struct Run<'a> {
     /// Whether the importance of the columns will be wanted. It costs a thread that is otherwise idle.
     pub wants_importance: bool,
     pub monitor: &'a Monitor,
+}
+
+impl Run<'_> {
+    /// What shuffling each column of `cells` does to the `models`, if there are any and that is wanted.
+    pub(super) fn loss_increases(
+        &self,
+        models: &[FoldModel],
+        cells: &Cells,
+        examples: &Examples<'_>,
+    ) -> Option<Vec<LossIncrease>> {
+        (self.wants_importance && !models.is_empty())
+            .then(|| loss_increases(models, cells, examples.labels, examples.weights))
+    }
 }
 
 impl Default for Settings {
