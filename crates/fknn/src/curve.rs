@@ -1,7 +1,7 @@
 //! What one column adds to a row's place.
 
 use fearless_simd::prelude::*;
-use icc_kernels::{ABSENT, Points, Stripe, TILE_ROWS, simd::only_where};
+use icc_kernels::{ABSENT, Points, Stripe, TILE_ROWS, Word, simd::only_where};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -19,7 +19,8 @@ pub(crate) const FIRST_VALUE: usize = 2;
 ///
 /// A number adds `cell · line`, and the vectors of the knots on either side in proportion to their
 /// nearness; past the last knot it adds that knot's. A category, given by its place from 0, adds
-/// its own vector. A blank adds the blank's vector.
+/// its own vector, and so does a [`Word`] among numbers. A blank, or a word that has no vector, adds
+/// the blank's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
     /// The place of its cell in a row.
@@ -36,6 +37,13 @@ impl Curve {
             table: Points::zeros(FIRST_VALUE + knots.len(), dimensions),
             knots: Some(knots),
         }
+    }
+
+    /// Adds a vector for each of so many words to a number's curve.
+    pub fn with_words(mut self, words: usize) -> Self {
+        let zeros = vec![0.0; self.table.columns()];
+        (0..words).for_each(|_| self.table.push(&zeros));
+        self
     }
 
     /// A vector for each of so many categories. They start at zero.
@@ -61,7 +69,8 @@ impl Curve {
         self.knots.as_deref()
     }
 
-    /// The line, the blank's vector, and then the [`values`](Self::values), one in each row.
+    /// The line, the blank's vector, the [`values`](Self::values) and the [`words`](Self::words), one
+    /// in each row.
     pub fn table(&self) -> &Points {
         &self.table
     }
@@ -88,7 +97,25 @@ impl Curve {
 
     /// The vector of each knot or category.
     pub fn values(&self) -> impl ExactSizeIterator<Item = &[f32]> {
-        self.table.iter().skip(FIRST_VALUE)
+        self.table.iter().take(self.first_word()).skip(FIRST_VALUE)
+    }
+
+    /// The vector of each word among the numbers.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+        self.table.iter().skip(self.first_word())
+    }
+
+    pub(crate) fn first_word(&self) -> usize {
+        (self.knots()).map_or(self.table.rows(), |knots| FIRST_VALUE + knots.len())
+    }
+
+    /// The row of the table for a blank or a word.
+    #[inline(always)]
+    pub(crate) fn row_of_nan(&self, cell: f32) -> usize {
+        let own = cell
+            .word()
+            .map(|word| self.first_word() + usize::from(word));
+        own.filter(|&row| row < self.table.rows()).unwrap_or(BLANK)
     }
 
     /// The vector of one knot or category, to be set.
@@ -100,7 +127,7 @@ impl Curve {
         let values = self.table.rows().checked_sub(FIRST_VALUE);
         let knots_fit = |knots: &Vec<f32>| {
             let rises = |pair: &[f32]| pair[0] < pair[1] && (pair[1] - pair[0]).is_normal();
-            values == Some(knots.len()) && in_range(knots) && knots.windows(2).all(rises)
+            values >= Some(knots.len()) && in_range(knots) && knots.windows(2).all(rises)
         };
         require(
             self.column < columns
@@ -126,6 +153,10 @@ impl Curve {
         lookup: &mut Lookup,
     ) -> Stripe {
         let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
+        let mut if_nan = Stripe([BLANK as f32; TILE_ROWS]);
+        if self.words().len() > 0 {
+            if_nan = Stripe(cells.map(|cell| self.row_of_nan(cell) as f32));
+        }
         let last = (self.table.rows() - 1) as f32;
         // Counts rows of the table past the first value, with a fraction between two knots.
         let mut offsets = match &self.knots {
@@ -139,7 +170,7 @@ impl Curve {
                 offsets.store::<S>(row, passed.mul_add(per_unit, offsets.load(simd, row)));
             }
         }
-        let (mut numbers, has_values) = (Stripe::ZERO, last >= FIRST_VALUE as f32);
+        let (mut numbers, has_values) = (Stripe::ZERO, self.first_word() > FIRST_VALUE);
         let is_between = !self.knots().unwrap_or_default().is_empty();
         let last_lower = last - f32::from(is_between);
         lookup.sides = 0;
@@ -153,7 +184,9 @@ impl Curve {
                 true => only_where::<S>(is_present, offsets.load(simd, row) + FIRST_VALUE as f32),
                 false => zero,
             };
-            let position = is_filled.select(position, one).max(zero).min(last);
+            let position = (is_filled.select(position, if_nan.load(simd, row)))
+                .max(zero)
+                .min(last);
             let lower = position.floor().min(last_lower);
             let upper_weight = position - lower;
             // Position zero is the line's row, which stands for nothing here.

@@ -175,7 +175,7 @@ impl Curve {
         let value = |at: usize| self.table.row(crate::curve::FIRST_VALUE + at);
         match self.knots() {
             _ if cell == ABSENT => {}
-            _ if cell.is_nan() => add(self.blank(), 1.0),
+            _ if cell.is_nan() => add(self.table.row(self.row_of_nan(cell)), 1.0),
             None => self
                 .values()
                 .nth(cell as usize)
@@ -202,7 +202,7 @@ impl Curve {
         let length = |vector: &[f32]| vector.iter().map(|it| it * it).sum::<f32>().sqrt();
         let sizes = (0..cells.rows()).map(|row| cells.cell(row, self.column).abs());
         let largest = sizes.filter(|size| size.is_finite()).fold(1.0, f32::max);
-        let others = self.values().chain([self.blank()]).map(length);
+        let others = self.table.iter().skip(crate::curve::BLANK).map(length);
         largest * length(self.line()) + others.fold(0.0, f32::max)
     }
 }

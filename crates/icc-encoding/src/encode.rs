@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use icc_kernels::{ABSENT, Points, with_simd};
+use icc_kernels::{ABSENT, Points, Word, with_simd};
 use icc_table::{Column, Table, Text, Values};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -115,8 +115,8 @@ impl Encoding {
         self.encode_as(Form::Points, table)
     }
 
-    /// The same with one cell per column: a scaled number, a category's place, NaN for a blank, or
-    /// [`ABSENT`] for a new category.
+    /// The same with one cell per column: a scaled number, a category's place, NaN for a blank, a
+    /// [`Word`], or [`ABSENT`] for a new category.
     pub fn cells(&self, table: &Table) -> Result<Encoded> {
         self.encode_as(Form::Cells, table)
     }
@@ -152,7 +152,7 @@ impl Encoding {
             let gap = match self.input(table, column)? {
                 Input::Numbers(_, numbers) => numbers
                     .iter()
-                    .position(|it| it.is_nan())
+                    .position(|it| it.is_nan() && it.word().is_none())
                     .map(|row| (row, None)),
                 Input::Categories(_, text, places) => {
                     let is_known = |code: u32| matches!(places.get(code as usize), Some(Some(_)));
@@ -344,7 +344,9 @@ impl Piece<'_> {
                 continue;
             }
             for (row, &number) in (run * RUN..).zip(&*values) {
-                if number.is_nan() {
+                if let (Some(word), Form::Cells) = (number.word(), self.form) {
+                    points[row % RUN * self.width + coordinate] = f32::of_word(word);
+                } else if number.is_nan() {
                     counts.missing += 1;
                     self.gaps[row] += 1;
                     if self.form != Form::Points {

@@ -42,6 +42,7 @@ mod sparse;
 mod spread;
 mod tile;
 mod transpose;
+mod word;
 
 pub use cells::{ABSENT, CellBlock, Cells};
 pub use classes::{by_class, log_loss};
@@ -62,3 +63,4 @@ pub use source::{Source, map_in_order};
 pub use sparse::{SparseBlock, SparsePoints};
 pub use spread::Spread;
 pub use tile::{Stripe, TILE_ROWS, Tile, Tiles};
+pub use word::{Word, is_blank};

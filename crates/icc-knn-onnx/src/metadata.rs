@@ -4,7 +4,7 @@ use icc_knn::Model;
 use icc_table::{DateOrder, Decimal, Field, Kind, Notation, Spelling};
 use serde_json::{Value, json};
 
-use crate::{input_names, proto::Entry};
+use crate::{input_names, numbers::word_code, proto::Entry};
 
 pub fn entries(model: &Model) -> Vec<Entry> {
     let schema = model.schema();
@@ -36,7 +36,8 @@ fn input(name: &str, field: &Field, spelling: &Spelling) -> Value {
         "input": name,
         "column": field.name,
         "kind": if field.kind == Kind::Date { "date" } else { "number" },
-        "blanks": Vec::from_iter(field.words.iter().chain(&spelling.missing)),
+        "blanks": spelling.missing,
+        "words": Value::from_iter(field.words.iter().zip((0..).map(word_code))),
         "unit": unit,
         "decimal": if spelling.decimal == Some(Decimal::Comma) { "," } else { "." },
         "clock_digits": clock_digits,

@@ -11,10 +11,17 @@ use crate::{
     proto::DataType::Float,
 };
 
+/// The number that is passed for the word at a place among a column's.
+pub fn word_code(place: usize) -> f64 {
+    (place + 1) as f64 * 1e306
+}
+
 /// A model's numeric columns, side by side.
 pub struct Numbers<'g> {
     /// Each one's place among the features.
     pub columns: Vec<usize>,
+    pub given: Value<'g>,
+    /// Whether a cell is blank or a word.
     pub is_blank: Value<'g>,
     /// In single precision, as [`NumberCode::encode`] gives them: a blank is the median.
     pub scaled: Value<'g>,
@@ -41,6 +48,18 @@ impl<'g> Numbers<'g> {
             });
             is_blank = is_blank.op("Or", &[given.op("Equal", &[graph.vector(markers)])]);
         }
+        let has_words = |at: &usize| !model.schema().features[*at].words.is_empty();
+        if columns.iter().any(has_words) {
+            let least = |at| {
+                if has_words(at) {
+                    word_code(0)
+                } else {
+                    f64::NAN
+                }
+            };
+            let least = graph.vector(columns.iter().map(least));
+            is_blank = is_blank.op("Or", &[given.op("GreaterOrEqual", &[least])]);
+        }
 
         let each = |field: fn(&NumberCode) -> f64| graph.vector(codes.iter().map(|it| field(it)));
         let median = each(|code| code.median);
@@ -55,6 +74,7 @@ impl<'g> Numbers<'g> {
         let limit = NumberCode::LARGEST_ENCODED;
         Some(Self {
             columns,
+            given,
             is_blank,
             scaled: scaled.clip(-limit, limit).cast(Float),
         })

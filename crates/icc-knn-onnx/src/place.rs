@@ -7,7 +7,7 @@ use crate::{
     Error,
     categories::look_up,
     graph::{Graph, Value},
-    numbers::Numbers,
+    numbers::{Numbers, word_code},
     proto::DataType::{Double, Float},
 };
 
@@ -51,6 +51,7 @@ fn numbers_along_curves<'g>(
 ) -> Value<'g> {
     let (mut lines, mut blanks, mut rises) = (Vec::new(), Vec::new(), Vec::new());
     let (mut owners, mut starts, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut worded, mut codes, mut words) = (Vec::new(), Vec::new(), Vec::new());
     let mut base = vec![0.0; width];
     for (owner, &(curve, median)) in curves.iter().enumerate() {
         let (knots, vectors) = (
@@ -77,13 +78,27 @@ fn numbers_along_curves<'g>(
             rises.extend(rise);
         }
         blanks.extend(blank);
+        for (place, word) in curve.words().enumerate() {
+            worded.push(owner);
+            codes.push(word_code(place));
+            words.extend(
+                word.iter()
+                    .zip(curve.blank())
+                    .map(|(own, blank)| own - blank),
+            );
+        }
     }
 
     let (graph, scaled) = (numbers.scaled.graph, numbers.scaled.cast(Double));
     let is_blank = numbers.is_blank.cast(Double);
-    let sum = scaled.op("MatMul", &[graph.matrix(&lines, width).cast(Double)])
+    let mut sum = scaled.op("MatMul", &[graph.matrix(&lines, width).cast(Double)])
         + is_blank.op("MatMul", &[graph.matrix(&blanks, width)])
         + graph.vector(base);
+    if !worded.is_empty() {
+        let is_word = (numbers.given.columns(worded)).op("Equal", &[graph.vector(codes)]);
+        let words = graph.matrix(&words, width).cast(Double);
+        sum = sum + is_word.cast(Double).op("MatMul", &[words]);
+    }
     if owners.is_empty() {
         return sum;
     }

@@ -11,8 +11,8 @@ use crate::Result;
 /// What a column of cells holds.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Kind {
-    /// Numbers, with the knots of their curve.
-    Number(Vec<f32>),
+    /// Numbers, with the knots of their curve and so many words among them.
+    Number { knots: Vec<f32>, words: usize },
     /// So many categories.
     Category(usize),
 }
@@ -54,7 +54,9 @@ impl Inputs {
         for (row, own) in cells.iter().enumerate() {
             values.extend(components.iter().flat_map(|it| &it.row(row)[..count]));
             let sources = self.sources.iter().zip(&self.scales);
-            values.extend(sources.map(|(&column, scale)| own[column] * scale));
+            // A product need not keep a word.
+            let scaled = |cell: f32, scale: f32| if cell.is_nan() { cell } else { cell * scale };
+            values.extend(sources.map(|(&column, &scale)| scaled(own[column], scale)));
         }
         Ok(Points::new(values, self.kinds.len()))
     }
@@ -62,7 +64,9 @@ impl Inputs {
     /// Curves for these inputs that add nothing yet.
     pub fn zero_curves(&self, dimensions: usize) -> Vec<Curve> {
         let curve = |(column, kind): (usize, &Kind)| match kind {
-            Kind::Number(knots) => Curve::number(column, knots.clone(), dimensions),
+            Kind::Number { knots, words } => {
+                Curve::number(column, knots.clone(), dimensions).with_words(*words)
+            }
             Kind::Category(count) => Curve::category(column, *count, dimensions),
         };
         self.kinds.iter().enumerate().map(curve).collect()

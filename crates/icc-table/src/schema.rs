@@ -48,7 +48,8 @@ pub struct Field {
     pub index: usize,
     /// How its numbers or dates are written as text.
     pub notation: Notation,
-    /// The words that stood among its numbers or dates in training, sorted. They are read as blanks.
+    /// The words that stood among its numbers or dates in training, sorted. Each is read as a
+    /// [`Word`](icc_kernels::Word).
     pub words: Vec<String>,
 }
 

@@ -7,6 +7,7 @@ use std::iter::StepBy;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use icc_kernels::Word;
 use icc_table::{Table, Values};
 use rayon::prelude::*;
 
@@ -131,7 +132,7 @@ fn text_bits(text: &str) -> u64 {
 
 fn number_bits(number: f64) -> u64 {
     match number.is_nan() {
-        true => u64::MAX,
+        true => number.word().map_or(u64::MAX, |_| number.to_bits()),
         false => (number + 0.0).to_bits(),
     }
 }

@@ -104,10 +104,9 @@ impl CurveOptimiser {
         });
     }
 
-    /// Follows the gradient and clears it. `width` is a factor on the rates of the curve's vectors.
-    pub fn step(&mut self, curve: &mut Curve, settings: &Hyperparameters, width: f32, step: &Step) {
-        let rate = settings.line_rate * width;
-        with_simd!(simd => update(simd, self, &mut curve.table, settings, rate, step));
+    /// Follows the gradient and clears it.
+    pub fn step(&mut self, curve: &mut Curve, settings: &Hyperparameters, step: &Step) {
+        with_simd!(simd => update(simd, self, curve, settings, step));
     }
 
     pub fn finish(&mut self, curve: &mut Curve) {
@@ -147,11 +146,11 @@ pub(super) fn add_gradients<S: Simd>(
 fn update<S: Simd>(
     simd: S,
     optimiser: &mut CurveOptimiser,
-    table: &mut Points,
+    curve: &mut Curve,
     settings: &Hyperparameters,
-    rate: f32,
     step: &Step,
 ) {
+    let (first_word, table, rate) = (curve.first_word(), &mut curve.table, settings.line_rate);
     let CurveOptimiser {
         gradient,
         moments,
@@ -174,13 +173,15 @@ fn update<S: Simd>(
             *has_seen_blank |= dot(simd, gradient.row(BLANK), gradient.row(BLANK)) > 0.0;
             let straight = span(LINE..BLANK + usize::from(*has_seen_blank));
             let by = step.update(rate, gain * step.kept(settings.line_decay));
-            moments.step(straight, table.values_mut(), gradient.values(), by);
+            for own in [straight, span(first_word..rows)] {
+                moments.step(own, table.values_mut(), gradient.values(), by);
+            }
 
             let coarse_by = step.update(
                 rate * settings.coarse_rate,
                 gain * step.kept(settings.coarse_decay),
             );
-            let knots = span(FIRST_VALUE..rows);
+            let knots = span(FIRST_VALUE..first_word);
             if coarse.hats.is_empty() {
                 moments.step(knots, table.values_mut(), gradient.values(), coarse_by);
             } else {

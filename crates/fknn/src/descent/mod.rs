@@ -78,7 +78,6 @@ impl Descent<'_> {
         let per_row = embedding.dimensions() * (prototypes.visible() + embedding.curves.len());
         let in_parallel = 3 * per_row * TILE_ROWS > WORTH_A_THREAD;
         let per_task = if in_parallel { 1 } else { usize::MAX };
-        let width = (10.0 / embedding.curves.len() as f32).sqrt().min(1.0);
 
         let step_at = |share: f32| (share * self.steps as f32) as usize;
         for (taken, number) in (step_at(part.start)..step_at(part.end)).enumerate() {
@@ -110,7 +109,7 @@ impl Descent<'_> {
                         let first = task * CURVES_PER_TASK;
                         with_simd!(simd => add_gradients(simd, optimisers, first, &batches));
                         for (optimiser, curve) in optimisers.iter_mut().zip(curves) {
-                            optimiser.step(curve, settings, width, &step);
+                            optimiser.step(curve, settings, &step);
                         }
                     });
             };

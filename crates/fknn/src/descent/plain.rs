@@ -12,7 +12,7 @@
 //! ∂L/∂s_p = u_p · (μ − [p is of the row's class]) / (μ + ε)
 //! ```
 
-use icc_kernels::{Points, TILE_ROWS, random_stream, standard_normal, with_simd};
+use icc_kernels::{Points, TILE_ROWS, Word, random_stream, standard_normal, with_simd};
 use rand::RngExt;
 
 use super::{
@@ -48,6 +48,7 @@ struct Row {
 fn terms(curve: &Curve, cell: f32) -> Vec<(usize, f64)> {
     let knots = match curve.knots() {
         _ if cell == ABSENT => return Vec::new(),
+        Some(knots) if cell.word() == Some(0) => return vec![(FIRST_VALUE + knots.len(), 1.0)],
         _ if cell.is_nan() => return vec![(BLANK, 1.0)],
         None => return vec![(FIRST_VALUE + cell as usize, 1.0)],
         Some([]) => return vec![(LINE, cell.into())],
@@ -119,9 +120,9 @@ impl Parameters {
 fn example(dimensions: usize, count: usize) -> (Embedding, Prototypes, Batch) {
     let random = &mut random_stream(1, 0);
     let mut curves = vec![
-        Curve::number(0, vec![-1.0, -0.2, 0.1, 0.8], dimensions),
+        Curve::number(0, vec![-1.0, -0.2, 0.1, 0.8], dimensions).with_words(1),
         Curve::category(1, 5, dimensions),
-        Curve::number(3, Vec::new(), dimensions),
+        Curve::number(3, Vec::new(), dimensions).with_words(1),
     ];
     let mut points = Points::zeros(count, dimensions);
     let mut log_weights = vec![0.0; count];
@@ -146,6 +147,7 @@ fn example(dimensions: usize, count: usize) -> (Embedding, Prototypes, Batch) {
         *cell = match random.random_range(0..8) {
             0 => f32::NAN,
             1 => ABSENT,
+            2 => f32::of_word(random.random_range(0..2)),
             _ if at % 4 == 1 => random.random_range(0..5) as f32,
             _ => standard_normal(random) as f32,
         };

@@ -14,7 +14,7 @@ pub(super) const NOISE_POOL: usize = 1 << 10;
 /// logarithm of the factor by which a vector would shrink over all steps at that first rate.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hyperparameters {
-    /// The rate of the lines, in a table of up to ten columns. It falls with the root of more.
+    /// The rate of the lines.
     pub line_rate: f32,
     /// The rate of a number's coarse knots, as a multiple of the lines'.
     pub coarse_rate: f32,

@@ -186,10 +186,11 @@ fn effect_table(model: &Inspection, order: &[usize], all: bool) -> Grid {
 /// The commonest categories or some evenly ranked numbers, and a blank if training had any.
 fn main_points(effect: &[EffectPoint]) -> Vec<&EffectPoint> {
     let (filled, blank) = effect.split_at(effect.len() - 1);
-    let is_thinned = filled.len() > VALUES_SHOWN + 2 && matches!(filled[0].value, Value::Number(_));
-    let thinned = |at: usize| &filled[1 + at * (filled.len() - 3) / (VALUES_SHOWN - 1)];
+    let numbers = filled.partition_point(|it| matches!(it.value, Value::Number(_)));
+    let is_thinned = numbers > VALUES_SHOWN + 2;
+    let thinned = |at: usize| &filled[1 + at * (numbers - 3) / (VALUES_SHOWN - 1)];
     let mut points = match is_thinned {
-        true => Vec::from_iter((0..VALUES_SHOWN).map(thinned)),
+        true => Vec::from_iter((0..VALUES_SHOWN).map(thinned).chain(&filled[numbers..])),
         false => Vec::from_iter(filled.iter().take(VALUES_SHOWN + 2)),
     };
     points.extend(

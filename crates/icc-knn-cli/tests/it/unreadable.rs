@@ -166,7 +166,7 @@ fn a_model_remembers_the_words_among_its_numbers() {
     );
     folder
         .ok("train rain.csv -o model")
-        .says(&["read \"T\" in \"rain\" as blank"]);
+        .says(&["read \"T\" in \"rain\" as no number"]);
     let run = folder
         .write("new.csv", "rain,wind\nT,3\n,3\n")
         .ok("classify model new.csv --json");

@@ -3,24 +3,35 @@
 use icc_kernels::{Random, Sample, by_class};
 use icc_table::Table;
 
-/// Every class has a row, and every weight is positive.
-pub(crate) struct Examples<'a> {
-    pub features: &'a Table,
+/// What is to be predicted. Every class has a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
     /// Places among the `classes`.
     pub labels: &'a [u32],
     pub classes: &'a [String],
+}
+
+/// Every weight is positive.
+pub(crate) struct Examples<'a> {
+    pub features: &'a Table,
+    pub target: Target<'a>,
     pub weights: Option<&'a [f32]>,
     /// Rows of one group are held out together.
     pub groups: Option<&'a [u32]>,
 }
 
-impl Examples<'_> {
+impl<'a> Examples<'a> {
+    /// Per row, the part of the table that it is dealt into folds, sampled and clustered with.
+    pub fn strata(&self) -> &'a [u32] {
+        self.target.labels
+    }
+
     pub fn class_count(&self) -> usize {
-        self.classes.len()
+        self.target.classes.len()
     }
 
     pub fn all_rows(&self) -> Vec<usize> {
-        (0..self.labels.len()).collect()
+        (0..self.strata().len()).collect()
     }
 
     pub fn weight(&self, row: usize) -> f32 {
@@ -30,7 +41,7 @@ impl Examples<'_> {
     /// Each class's share of the weight.
     pub fn class_shares(&self) -> Vec<f64> {
         let mut weights = vec![0.0; self.class_count()];
-        for (row, &class) in self.labels.iter().enumerate() {
+        for (row, &class) in self.target.labels.iter().enumerate() {
             weights[class as usize] += f64::from(self.weight(row));
         }
         let total: f64 = weights.iter().sum();
@@ -38,30 +49,31 @@ impl Examples<'_> {
     }
 
     pub fn labels_of(&self, rows: &[usize]) -> Vec<u32> {
-        rows.iter().map(|&row| self.labels[row]).collect()
+        rows.iter().map(|&row| self.target.labels[row]).collect()
     }
 
     pub fn weights_of(&self, rows: &[usize]) -> Vec<f32> {
         rows.iter().map(|&row| self.weight(row)).collect()
     }
 
-    /// Those of `rows` that are in each class.
+    /// Those of `rows` that are in each stratum.
     pub fn members(&self, rows: &[usize]) -> Vec<Vec<usize>> {
-        let mut members = by_class(&self.labels_of(rows), self.class_count());
+        let strata = Vec::from_iter(rows.iter().map(|&row| self.strata()[row]));
+        let mut members = by_class(&strata, self.class_count());
         (members.iter_mut().flatten()).for_each(|place| *place = rows[*place]);
         members
     }
 
-    /// About `size` of the `members` of all classes, with more than its part of a rare one, and
-    /// weights that give each class its share back.
+    /// About `size` of the `members` of all strata, with more than its part of a rare one, and
+    /// weights that give each its share back.
     pub fn sample(&self, members: &[Vec<usize>], size: usize, random: &mut Random) -> Weighted {
-        const FEWEST_OF_A_CLASS: usize = 32;
+        const FEWEST_OF_A_STRATUM: usize = 32;
         let all: usize = members.iter().map(Vec::len).sum();
         let total =
             |rows: &[usize]| -> f64 { rows.iter().map(|&row| f64::from(self.weight(row))).sum() };
         let mut sample = Weighted::default();
         for own in members {
-            let count = FEWEST_OF_A_CLASS.max(own.len().saturating_mul(size) / all);
+            let count = FEWEST_OF_A_STRATUM.max(own.len().saturating_mul(size) / all);
             let rows = Sample::choose(own, count, random);
             let factor = (total(own) / total(&rows)) as f32;
             (sample.weights).extend(rows.iter().map(|&row| factor * self.weight(row)));

@@ -11,11 +11,12 @@ mod whole_file;
 
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
+use icc_kernels::Word;
 use icc_table::{Column, Reason, Schema, Table, Text, Values, label_warnings};
 use rayon::prelude::*;
 
 pub(crate) use self::{
-    examples::{Examples, Weighted},
+    examples::{Examples, Target, Weighted},
     memory::row_after_row,
 };
 pub use self::{
@@ -117,8 +118,10 @@ impl Dataset {
     pub(crate) fn examples<'a>(&'a self, weights: Option<&'a [f32]>) -> Examples<'a> {
         Examples {
             features: &self.features,
-            labels: &self.labels,
-            classes: self.classes(),
+            target: Target {
+                labels: &self.labels,
+                classes: self.classes(),
+            },
             weights,
             groups: self.groups(),
         }
@@ -238,7 +241,10 @@ impl Dataset {
 
 /// Being blank or not is variety too.
 fn varies(values: &Values) -> bool {
-    let differ = |pair: &[f64]| pair[0] != pair[1] && !(pair[0].is_nan() && pair[1].is_nan());
+    let differ = |pair: &[f64]| match pair[0].is_nan() && pair[1].is_nan() {
+        true => pair[0].word() != pair[1].word(),
+        false => pair[0] != pair[1],
+    };
     match values {
         Values::Numbers(numbers) => numbers.windows(2).any(differ),
         Values::Sparse(numbers) => {

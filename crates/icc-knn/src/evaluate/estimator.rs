@@ -10,7 +10,7 @@ use icc_table::Table;
 
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
-    dataset::Examples,
+    dataset::{Examples, Target},
     encoding::Encoded,
     folds::Split,
     learn::{Run, Settings, learn, published_alone, with_random_prototypes},
@@ -141,8 +141,10 @@ impl<'a> TrainingSet<'a> {
     fn examples(&self) -> Examples<'_> {
         Examples {
             features: &self.features,
-            labels: &self.labels,
-            classes: &self.classes,
+            target: Target {
+                labels: &self.labels,
+                classes: &self.classes,
+            },
             weights: self.weights.as_deref(),
             groups: self.groups.as_deref(),
         }

@@ -1,7 +1,8 @@
 //! The encoded columns of all examples, and the choice of a fit's inputs among them.
 
 use icc_encoding::pca::{Pca, mean, principal_axes};
-use icc_kernels::{Cells, Points, Random, Sample, random_stream};
+use icc_kernels::{Cells, Points, Random, Sample, Word, random_stream};
+use icc_table::Column;
 use rayon::prelude::*;
 
 use super::knots::knots;
@@ -40,17 +41,20 @@ impl Columns {
             .dense()
             .map(|it| it.select(&rows).transposed());
         let mut sample = sample.map_or(Vec::new(), Points::into_values);
-        let describe = |(code, cells): (&Code, &mut [f32])| match code {
-            Code::Number(_) if encoding.scaling() == Scaling::Robust => {
-                (Kind::Number(knots(cells)), scale(cells))
+        let describe = |((code, cells), column): ((&Code, &mut [f32]), &Column)| match code {
+            Code::Number(_) => {
+                let numbers = column.values.as_numbers().unwrap_or_default().iter();
+                let last = numbers.filter_map(|number| number.word()).max();
+                let (knots, words) = (knots(cells), last.map_or(0, |it| usize::from(it) + 1));
+                let is_robust = encoding.scaling() == Scaling::Robust;
+                let scale = if is_robust { scale(cells) } else { 1.0 };
+                (Kind::Number { knots, words }, scale)
             }
-            Code::Number(_) => (Kind::Number(knots(cells)), 1.0),
             Code::Category(code) => (Kind::Category(code.count()), 1.0),
         };
-        let columns = encoding
-            .codes()
-            .par_iter()
-            .zip(sample.par_chunks_mut(rows.len()));
+        let columns = (encoding.codes().par_iter())
+            .zip(sample.par_chunks_mut(rows.len()))
+            .zip(examples.features.columns());
         let (kinds, scales) = columns.map(describe).unzip();
         Ok(Self {
             cells,
@@ -88,15 +92,17 @@ impl Columns {
         }
 
         let components = projection.as_ref().map_or(0, |(_, axes)| axes.rows());
-        let mut kinds = vec![Kind::Number(Vec::new()); components];
+        let (knots, words) = (Vec::new(), 0);
+        let mut kinds = vec![Kind::Number { knots, words }; components];
         let scale = |&column: &usize| {
             if has_curves { self.scales[column] } else { 1.0 }
         };
         let scales = Vec::from_iter(sources.iter().map(scale));
         kinds.extend(sources.iter().map(|column| match &self.kinds[*column] {
-            Kind::Number(_) if !has_curves => Kind::Number(Vec::new()),
-            Kind::Number(knots) => {
-                Kind::Number(knots.iter().map(|it| it * scale(column)).collect())
+            &Kind::Number { ref knots, words } => {
+                let knots = knots.iter().filter(|_| has_curves);
+                let knots = knots.map(|it| it * scale(column)).collect();
+                Kind::Number { knots, words }
             }
             kind => kind.clone(),
         }));
@@ -123,7 +129,7 @@ fn scale(cells: &[f32]) -> f32 {
 
 /// The places of the columns of numbers, and of the others.
 pub(super) fn by_kind(kinds: &[Kind]) -> (Vec<usize>, Vec<usize>) {
-    (0..kinds.len()).partition(|&column| matches!(kinds[column], Kind::Number(_)))
+    (0..kinds.len()).partition(|&column| matches!(kinds[column], Kind::Number { .. }))
 }
 
 /// The numbers of a sample of rows, class after class, with zero for a blank.
@@ -146,7 +152,7 @@ impl Numbers {
             columns.iter().map(move |&column| own[column])
         };
         let filled = |cell: f32| if cell.is_finite() { cell } else { 0.0 };
-        let classes = rows.chunk_by(|&a, &b| examples.labels[a] == examples.labels[b]);
+        let classes = rows.chunk_by(|&a, &b| examples.strata()[a] == examples.strata()[b]);
         Self {
             values: Points::new(
                 rows.iter().flat_map(of_row).map(filled).collect(),

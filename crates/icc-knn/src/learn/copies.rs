@@ -37,7 +37,7 @@ impl Copies {
         let mut is_known = vec![false; examples.class_count()];
         let mut repeats = split.train.clone();
         repeats.retain(|&row| {
-            std::mem::replace(&mut is_known[examples.labels[row] as usize], true)
+            std::mem::replace(&mut is_known[examples.strata()[row] as usize], true)
                 && self.is_repeat[row]
         });
         let count = (repeats.len() / 2).min(split.test.len() / 2);

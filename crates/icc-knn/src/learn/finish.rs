@@ -1,6 +1,6 @@
 //! Runs a preset, and then the steps that both share.
 
-use icc_kernels::{CellBlock, Sample, random_stream};
+use icc_kernels::{CellBlock, Sample, is_blank, random_stream};
 
 use super::{Learnt, Run, Settings, default, novelty, paper};
 use crate::{Preset, Result, dataset::Examples};
@@ -12,7 +12,7 @@ const FEWEST_BLANKS: u32 = 5;
 
 /// Its predictor and its decision are those that training saves, and that evaluation scores.
 pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
-    settings.check(examples.classes)?;
+    settings.check(examples.target.classes)?;
     let mut learnt = match settings.preset {
         Preset::Default => default::learn(examples, settings, run)?,
         Preset::Paper => paper::learn(examples, settings, run)?,
@@ -36,7 +36,7 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
 fn known_blanks(cells: CellBlock<'_>) -> Vec<usize> {
     let mut blanks = vec![0; cells.dense_columns()];
     for row in (0..cells.rows()).map(|row| cells.dense_row(row)) {
-        (blanks.iter_mut().zip(row)).for_each(|(count, cell)| *count += u32::from(cell.is_nan()));
+        (blanks.iter_mut().zip(row)).for_each(|(count, cell)| *count += u32::from(is_blank(*cell)));
     }
     Vec::from_iter((0..blanks.len()).filter(|&at| blanks[at] >= FEWEST_BLANKS))
 }

@@ -102,7 +102,7 @@ impl Task<'_> {
     pub fn labelled<'a>(&'a self, cells: &'a Cells, rows: &'a [usize]) -> Labelled<'a> {
         Labelled {
             cells: cells.block().weighted(self.examples.weights),
-            classes: self.examples.labels,
+            classes: self.examples.target.labels,
             rows,
         }
     }

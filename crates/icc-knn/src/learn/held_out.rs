@@ -37,7 +37,7 @@ impl HeldOut {
         let (mut hits, mut loss, mut total) = (0.0, 0.0, 0.0);
         for (&row, memberships) in rows.iter().zip(memberships.iter()) {
             let (class, weight) = (
-                examples.labels[row] as usize,
+                examples.target.labels[row] as usize,
                 f64::from(examples.weight(row)),
             );
             hits += weight * f64::from(winner(memberships) == class);

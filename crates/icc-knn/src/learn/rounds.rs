@@ -90,7 +90,7 @@ impl Task<'_> {
         let recorder = Recorder {
             encoded_as: SampleEncoding { schema, encoding },
             inputs: fit.inputs.clone(),
-            classes: self.examples.classes.to_vec(),
+            classes: self.examples.target.classes.to_vec(),
             copies: self.splitter.copies_elsewhere(&split.test),
             seed: random.random(),
         };

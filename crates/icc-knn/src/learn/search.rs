@@ -68,7 +68,7 @@ impl Task<'_> {
 
 /// What to try after these `trials`. The costliest come first, so that the threads finish together.
 fn recipes(round: u64, examples: &Examples<'_>, trials: &[Trial]) -> Vec<DenseRecipe> {
-    let rows = examples.labels.len();
+    let rows = examples.target.labels.len();
     let curved = [0.0, 1.0, 2.0, 3.0, 4.0].map(DenseRecipe::of_sharpness);
     let [smoothest, smooth, medium, _, sharpest] = curved;
     let sharp = DenseRecipe::sharp_for(rows);

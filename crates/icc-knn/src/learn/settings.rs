@@ -58,7 +58,7 @@ impl Run<'_> {
         examples: &Examples<'_>,
     ) -> Option<Vec<LossIncrease>> {
         (self.wants_importance && !models.is_empty())
-            .then(|| loss_increases(models, cells, examples.labels, examples.weights))
+            .then(|| loss_increases(models, cells, examples.target.labels, examples.weights))
     }
 }
 
@@ -116,8 +116,8 @@ impl Settings {
         const STREAM: u64 = u64::from_be_bytes(*b"held out");
         let sought = self.threshold.as_ref().filter(|it| it.recall().is_some());
         let threshold_class =
-            sought.and_then(|it| Some(it.planned(examples.classes).ok()?.class as u32));
-        let splitter = Splitter::new(examples.features, examples.labels, examples.groups);
+            sought.and_then(|it| Some(it.planned(examples.target.classes).ok()?.class as u32));
+        let splitter = Splitter::new(examples.features, examples.strata(), examples.groups);
         let tuning = Tuning {
             threshold_class,
             is_sample,

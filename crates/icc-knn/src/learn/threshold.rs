@@ -47,9 +47,9 @@ impl Threshold {
         examples: &Examples<'_>,
         held_out: Option<&HeldOut>,
     ) -> Result<Decision> {
-        let mut decision = self.planned(examples.classes)?;
+        let mut decision = self.planned(examples.target.classes)?;
         if let Some(recall) = self.recall() {
-            let facts = |row: usize| (examples.labels[row], examples.weight(row).into());
+            let facts = |row: usize| (examples.target.labels[row], examples.weight(row).into());
             let ranking = held_out.and_then(|it| it.ranking(decision.class, &facts));
             let expected =
                 "left out, as its class has too few rows to hold any out; give a threshold";

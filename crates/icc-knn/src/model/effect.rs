@@ -1,6 +1,7 @@
 //! How the memberships follow one column's values.
 
 use fknn::Varied;
+use icc_kernels::Word;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -21,7 +22,7 @@ pub struct EffectPoint {
     /// The column's value.
     pub value: Value,
     /// The share of the training rows with this value or, for a number, one between the last point's
-    /// and this. `None` if the model has no record of them.
+    /// and this. `None` if the model has no record of them. A word among numbers counts with the blanks.
     pub share: Option<f32>,
     /// Each class's mean membership if every row had this value.
     pub memberships: Vec<f32>,
@@ -29,7 +30,7 @@ pub struct EffectPoint {
 
 impl Model {
     /// The effect of each of some features, given by their places: at the ends and quantiles of a
-    /// number, or at the 64 commonest categories, and last at a blank.
+    /// number and at its words, or at the 64 commonest categories, and last at a blank.
     ///
     /// # Panics
     /// If there is no such feature.
@@ -57,7 +58,16 @@ impl Model {
                 }),
             };
             let filled = grid(code, spread).into_iter().map(|it| (Some(it.0), it.1));
-            filled.chain([(None, 0.0)]).map(point).collect()
+            let mut points = Vec::from_iter(filled.chain([(None, 0.0)]).map(point));
+            let words = (0..).zip(&self.schema().features[column].words);
+            let words = words.map(|(at, word)| EffectPoint {
+                value: Value::Category(word.clone()),
+                share: None,
+                memberships: varied.mean_memberships(column, f32::of_word(at)),
+            });
+            let blank = points.len() - 1;
+            points.splice(blank..blank, words);
+            points
         };
         features.par_iter().map(effect).collect()
     }

@@ -1,8 +1,8 @@
 //! Why a row got its answer, in the user's names.
 
 use fknn::{Additive, Shapley};
-use icc_kernels::{Cells, SparsePoints};
-use icc_table::{Kind, Table, Values};
+use icc_kernels::{Cells, SparsePoints, Word};
+use icc_table::{Field, Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -68,18 +68,22 @@ pub struct Contribution<'a> {
 pub enum Value {
     /// A number in the file's units.
     Number(f64),
-    /// A category.
+    /// A category, or a word among numbers.
     Category(String),
     /// A missing cell.
     Blank,
 }
 
 impl Value {
-    fn of_number(number: f64) -> Self {
-        if number.is_nan() {
-            Self::Blank
-        } else {
-            Self::Number(number)
+    /// A cell of a numeric `field`.
+    fn of_number(number: f64, field: &Field) -> Self {
+        match number
+            .word()
+            .and_then(|at| field.words.get(usize::from(at)))
+        {
+            Some(word) => Self::Category(word.clone()),
+            None if number.is_nan() => Self::Blank,
+            None => Self::Number(number),
         }
     }
 }
@@ -90,10 +94,10 @@ impl Model {
     /// # Errors
     /// As for that.
     pub fn explain(&self, table: &Table) -> Result<Vec<Explanation<'_>>> {
-        let table = self.schema().conform(table)?;
+        let (table, fields) = (self.schema().conform(table)?, &self.schema().features);
         let value = |row: usize, column: usize| match &table.columns()[column].values {
-            Values::Numbers(numbers) => Value::of_number(numbers[row]),
-            Values::Sparse(numbers) => Value::of_number(numbers.get(row)),
+            Values::Numbers(numbers) => Value::of_number(numbers[row], &fields[column]),
+            Values::Sparse(numbers) => Value::of_number(numbers.get(row), &fields[column]),
             Values::Text(text) => {
                 (text.get(row)).map_or(Value::Blank, |it| Value::Category(it.into()))
             }
@@ -115,7 +119,8 @@ impl Model {
         let (length, slots) = (self.inputs().len(), &self.slots);
         let encoded = self.cells_of_inputs(values, 0)?;
         let value = |row: usize, column: usize| {
-            Value::of_number(values[row * length + slots[column]].into())
+            let field = &self.schema().features[column];
+            Value::of_number(values[row * length + slots[column]].into(), field)
         };
         Ok(self.explain_encoded(&encoded, &value))
     }

@@ -1,5 +1,7 @@
 //! Everything in a model, laid out for people and for other programs.
 
+use std::collections::BTreeMap;
+
 use icc_table::{FrontEnd, Kind, Schema};
 use serde::Serialize;
 
@@ -103,6 +105,9 @@ pub struct CurveView {
     pub knots: Option<Vec<f32>>,
     /// The vector of each knot, or of each category: the common ones, then the rare ones.
     pub vectors: Vec<Vec<f32>>,
+    /// What each word among its numbers adds. Any other adds what a blank does.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub words: BTreeMap<String, Vec<f32>>,
     /// What a blank adds.
     pub blank: Vec<f32>,
 }
@@ -150,6 +155,9 @@ impl Model {
             line: curve.knots().map(|_| curve.line().to_vec()),
             knots: curve.knots().map(<[f32]>::to_vec),
             vectors: curve.values().map(<[f32]>::to_vec).collect(),
+            words: (self.schema().features[curve.column].words.iter().cloned())
+                .zip(curve.words().map(<[f32]>::to_vec))
+                .collect(),
             blank: curve.blank().to_vec(),
         };
         let straight = |(name, line): (&String, &[f32])| CurveView {
@@ -157,6 +165,7 @@ impl Model {
             line: Some(line.to_vec()),
             knots: Some(Vec::new()),
             vectors: Vec::new(),
+            words: BTreeMap::new(),
             blank: vec![0.0; line.len()],
         };
         let curves = |embedding: &fknn::Embedding| {

@@ -1,7 +1,7 @@
 //! The arithmetic of a classifier: from a row's cells to its place, and from there to a vote.
 
 use fknn::{Classifier, Curve, Embedding, Votes, padded};
-use icc_kernels::{CellBlock, Cells, Points};
+use icc_kernels::{CellBlock, Cells, Points, is_blank};
 use icc_table::Table;
 
 use crate::{
@@ -52,7 +52,7 @@ impl Predictor {
                 let known = self
                     .known_blanks
                     .iter()
-                    .filter(|&&at| cells.cell(row, at).is_nan());
+                    .filter(|&&at| is_blank(cells.cell(row, at)));
                 *gaps -= known.count() as u32;
             }
         }

@@ -47,7 +47,11 @@ impl Predictor {
         scaling: Scaling,
     ) -> Result<Self> {
         let (encoding, points) = examples.encode(scaling)?;
-        let classifier = Classifier::new(points, examples.labels.to_vec(), examples.class_count())?;
+        let classifier = Classifier::new(
+            points,
+            examples.target.labels.to_vec(),
+            examples.class_count(),
+        )?;
         Ok(Self::plain(encoding, classifier.with_vote(k, m)?))
     }
 }

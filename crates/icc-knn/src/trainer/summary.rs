@@ -119,7 +119,10 @@ impl HeldOutScore {
         let held_out = learnt.held_out.as_ref()?;
         let rows = &held_out.rows;
         let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
-        let (labels, groups) = (of_rows(examples.labels), examples.groups.map(of_rows));
+        let (labels, groups) = (
+            of_rows(examples.target.labels),
+            examples.groups.map(of_rows),
+        );
         let features = examples.features.select(rows);
         let splitter = Splitter::new(&features, &labels, groups.as_deref());
         let (mut sizes, mut hits) = (vec![0.0; examples.class_count()], Vec::new());

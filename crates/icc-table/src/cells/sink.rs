@@ -1,5 +1,7 @@
 //! Collects cells into columns of the kinds that were asked for.
 
+use icc_kernels::Word;
+
 use super::{
     CellProblem, Clues, Markers, Notation, Spelling, category, date_in_digits, format_date,
     format_number, is_code, is_formula_error, is_missing_number, is_symbol, notation::Amount,
@@ -130,7 +132,10 @@ impl<'a> Sink<'a> {
 
     fn push_other_number(&mut self, number: f64) -> Result<(), Fault> {
         if number.is_nan() {
-            return self.push_text("");
+            let word = number
+                .word()
+                .and_then(|at| self.field.words.get(usize::from(at)));
+            return self.push_text(word.map_or("", String::as_str));
         }
         let (mut double, mut single) = (zmij::Buffer::new(), zmij::Buffer::new());
         match format_number(number, &mut double) {
@@ -152,7 +157,7 @@ impl<'a> Sink<'a> {
             Kind::Date => Ok(self.date(cell)),
             _ => self.number(cell),
         };
-        let is_word = || self.field.words.iter().any(|word| *word == category(cell));
+        let word = || self.field.words.iter().position(|it| *it == category(cell));
         let value = match value {
             Err(problem) => return self.refuse(cell, problem),
             Ok(Some(value)) => {
@@ -161,7 +166,8 @@ impl<'a> Sink<'a> {
                 }
                 value
             }
-            Ok(None) if is_missing_number(cell) || is_word() => f64::NAN,
+            Ok(None) if is_missing_number(cell) => f64::NAN,
+            Ok(None) if word().is_some() => word().map_or(f64::NAN, |at| f64::of_word(at as u8)),
             Ok(None) if is_symbol(cell) => {
                 self.note(cell, None);
                 f64::NAN

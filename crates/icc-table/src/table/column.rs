@@ -2,12 +2,14 @@
 
 use std::{borrow::Cow, sync::OnceLock};
 
+use icc_kernels::Word;
+
 use crate::{Kind, SparseNumbers, Text, sparse::Selection};
 
 /// The cells of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
-    /// Numbers, or dates as days since 1970. NaN marks a missing cell; none is infinite.
+    /// Numbers, or dates as days since 1970. NaN marks a missing cell or a [`Word`]; none is infinite.
     Numbers(Vec<f64>),
     /// Categories, labels or other text.
     Text(Text),
@@ -33,7 +35,7 @@ impl Values {
     /// Whether a row has no value.
     pub fn is_missing(&self, row: usize) -> bool {
         match self {
-            Self::Numbers(numbers) => numbers[row].is_nan(),
+            Self::Numbers(numbers) => numbers[row].is_nan() && numbers[row].word().is_none(),
             Self::Text(text) => text.codes()[row] == Text::MISSING,
             Self::Sparse(numbers) => numbers.get(row).is_nan(),
         }

@@ -272,7 +272,7 @@ fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
         "1.5 / _ / 2.5 / _ / 4"
     );
     let trained = roles(text_of(&["1.5", "T", "2.5", "T", "4"]));
-    assert_eq!(trained.notes, ["read \"T\" in \"x\" as blank"]);
+    assert_eq!(trained.notes, ["read \"T\" in \"x\" as no number"]);
     let conformed = |cells: [&str; 2]| {
         let table = Table::new(vec![Column::text("x", cells)]).unwrap();
         trained.schema.conform(&table).map(|table| shown(&table))

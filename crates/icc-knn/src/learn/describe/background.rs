@@ -21,7 +21,7 @@ const COLUMNS_TRIED: usize = 6;
 /// `None` if no class has enough rows.
 pub(crate) fn background(learnt: &Learnt, examples: &Examples<'_>) -> Option<Background> {
     let (predictor, random) = (&learnt.predictor, &mut random_stream(0, 0));
-    let members = by_class(examples.labels, examples.class_count());
+    let members = by_class(examples.target.labels, examples.class_count());
     let sample = examples.sample(&members, SAMPLE_ROWS, random);
     let real = learnt.cells.select(&sample.rows);
     let (real, places) = (real.block(), predictor.places(real.block()));

@@ -34,14 +34,14 @@ pub(crate) fn describe(
     importance: Vec<f32>,
 ) -> (Description, Vec<f32>) {
     let (predictor, cells) = (&learnt.predictor, &learnt.cells);
-    let members = by_class(examples.labels, examples.class_count());
+    let members = by_class(examples.target.labels, examples.class_count());
     let (features, codes) = (examples.features, predictor.encoding.codes());
     let width = cells.block().cells_per_row();
     let size = FEWEST_ROWS.max(SAMPLE_CELLS / width);
     let sample = examples.sample(&members, size, &mut random_stream(0, 0));
     let (rows, weights) = (&sample.rows, &sample.weights);
     let places = predictor.places(cells.select(rows).block());
-    let labels = Vec::from_iter(rows.iter().map(|&row| examples.labels[row]));
+    let labels = Vec::from_iter(rows.iter().map(|&row| examples.target.labels[row]));
     let groups = Groups::of(&predictor.classifier, &places, &labels, weights);
     let unweighted = unweighted(&groups.classes, class_rows, weights);
     let quantiles = QUANTILES / if width > WIDE { 4 } else { 1 };

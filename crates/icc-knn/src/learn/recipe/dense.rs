@@ -89,6 +89,7 @@ impl DenseRecipe {
     pub fn descent(&self, rows: usize, columns: usize, spread: f32) -> Hyperparameters {
         let mut descent = self.descent;
         descent.noise *= spread;
+        descent.line_rate *= (10.0 / columns as f32).sqrt().min(1.0);
         // Without curves, more columns bear more noise.
         if !self.has_curves {
             descent.noise *= ((columns as f32).min(self.dimensions) / PLAIN_COLUMNS).powf(0.25);

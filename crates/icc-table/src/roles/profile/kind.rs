@@ -113,7 +113,7 @@ impl Profile {
             _ => self.notation().note(column),
         };
         let words = Some(self.words()).filter(|words| !words.is_empty());
-        let words = words.map(|words| format!("read {} in {name} as blank", listed(&words)));
+        let words = words.map(|words| format!("read {} in {name} as no number", listed(&words)));
         reading.into_iter().chain(words)
     }
 
