@@ -20,6 +20,7 @@ const NOISE: f64 = 1e-7;
 /// The steps over which the gain is measured, to tell whether the objective has stalled.
 const STALL_STEPS: usize = 8;
 
+#[derive(Default)]
 pub(crate) struct Accelerator {
     /// At all accepted centres, in order.
     objectives: Vec<f64>,
@@ -44,14 +45,6 @@ struct Curvature {
 }
 
 impl Accelerator {
-    pub(crate) fn new() -> Self {
-        Self {
-            objectives: Vec::new(),
-            last: None,
-            history: VecDeque::new(),
-        }
-    }
-
     /// Whether the last few steps have lowered the objective by less than this share.
     pub(crate) fn has_stalled(&self, least_gain: f64) -> bool {
         let recent = self.objectives.last_chunk::<{ STALL_STEPS + 1 }>();

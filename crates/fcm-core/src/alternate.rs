@@ -71,7 +71,8 @@ pub(crate) fn alternate(
     limits: Limits<'_>,
     mut pass: impl FnMut(&Points, usize) -> Result<Sums>,
 ) -> Result<Run> {
-    let mut accelerator = (limits.accelerated && limits.least_shift > 0.0).then(Accelerator::new);
+    let mut accelerator =
+        (limits.accelerated && limits.least_shift > 0.0).then(Accelerator::default);
     let (mut centres, mut iterations, mut converged) = (start, 0, false);
     let mut objective = None;
     while iterations < limits.max_iterations && !converged {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Merge,
     assigner::{are_below, relabel, reorder},
-    hierarchy::{Hierarchy, is_tree},
+    hierarchy::is_tree,
 };
 
 /// What a method learns beside its centres and its rule.
@@ -23,13 +23,6 @@ pub enum Attributes {
 }
 
 impl Attributes {
-    pub(crate) fn of_hierarchy(hierarchy: &Hierarchy, leaf_clusters: Vec<u32>) -> Self {
-        Self::Hierarchy {
-            merges: hierarchy.merges.clone(),
-            leaf_clusters,
-        }
-    }
-
     /// Gives cluster `order[i]` the number `i`.
     pub(crate) fn reorder(&mut self, order: &[usize]) {
         match self {

@@ -1,11 +1,11 @@
 //! A fitted clustering.
 
-use icc_kernels::{Block, Pass, Points, Rule, squared_distance, winner};
+use icc_kernels::{Block, Pass, Points, Rule, Sample, random_stream, squared_distance, winner};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Merge, Method, Result, assigner::Assigner, attributes::Attributes, coreset::Coreset,
-    fit::Fit, problem::Problem,
+    Error, Merge, Method, Result, assigner::Assigner, attributes::Attributes, fit::Fit,
+    problem::Problem,
 };
 
 /// Memberships count as all equal below this non-fuzziness index.
@@ -38,25 +38,18 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    pub(crate) fn new(
-        problem: &Problem<'_>,
-        Fit {
-            run,
-            assigner,
-            attributes,
-        }: Fit,
-    ) -> Result<Self> {
+    pub(crate) fn new(problem: &Problem<'_>, fit: Fit) -> Result<Self> {
         let method = problem.settings.method;
         let mut clustering = Self {
             method,
-            centres: run.centres,
-            assigner,
-            attributes,
+            centres: fit.run.centres,
+            assigner: fit.assigner,
+            attributes: fit.attributes,
             variance: problem.spread.variance(),
             m: method.is_fuzzy().then_some(problem.m),
-            iterations: run.iterations,
-            converged: run.converged,
-            objective: run.objective,
+            iterations: fit.run.iterations,
+            converged: fit.run.converged,
+            objective: fit.run.objective,
             collapsed: false,
         };
         clustering.validate().map_err(|_| Error::OutOfRange)?;
@@ -65,7 +58,7 @@ impl Clustering {
         }
         clustering.collapsed = method.is_fuzzy()
             && clustering.clusters() > 1
-            && clustering.non_fuzziness(problem.sample()) < COLLAPSED_NFI;
+            && clustering.non_fuzziness(problem.sample())? < COLLAPSED_NFI;
         Ok(clustering)
     }
 
@@ -242,8 +235,8 @@ impl Clustering {
     }
 
     /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.
-    fn non_fuzziness(&self, sample: Block<'_>) -> f64 {
-        let rows = Coreset::thinned(sample, COLLAPSE_ROWS);
+    fn non_fuzziness(&self, sample: Block<'_>) -> Result<f64> {
+        let rows = Sample::draw(&sample, COLLAPSE_ROWS, &mut random_stream(0, 0))?;
         let (mut coefficient, mut weight) = (0.0, 0.0);
         for (row, shares) in self.memberships(rows.block()).iter().enumerate() {
             let (total, squares) = shares.iter().fold((0.0, 0.0), |(total, squares), &share| {
@@ -256,6 +249,6 @@ impl Clustering {
             }
         }
         let clusters = self.clusters() as f64;
-        (clusters * coefficient / weight - 1.0) / (clusters - 1.0)
+        Ok((clusters * coefficient / weight - 1.0) / (clusters - 1.0))
     }
 }

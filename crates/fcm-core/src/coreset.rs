@@ -78,13 +78,6 @@ impl<'a> Coreset<'a> {
         Ok(Self::Owned(Points::new(values, source.columns()), weights))
     }
 
-    /// A copy of at most `limit` evenly spaced rows with a weight above zero.
-    pub(crate) fn thinned(block: Block<'_>, limit: usize) -> Self {
-        let counted = (0..block.rows()).filter(|&row| block.weight(row) > 0.0);
-        let stride = counted.clone().count().div_ceil(limit).max(1);
-        Self::chosen(block, &counted.step_by(stride).collect::<Vec<_>>())
-    }
-
     /// A copy of some rows, with their weights.
     pub(crate) fn chosen(block: Block<'_>, rows: &[usize]) -> Self {
         let weights = rows.iter().map(|&row| block.weight(row)).collect();

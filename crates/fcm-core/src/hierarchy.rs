@@ -24,54 +24,46 @@ pub(crate) struct Link {
     pub(crate) height: f64,
 }
 
-pub(crate) struct Hierarchy {
-    pub(crate) merges: Vec<Merge>,
+/// Numbers the nodes that `links`, lowest first, make of leaves with these `weights`.
+pub(crate) fn merges(links: impl Iterator<Item = Link>, weights: &[f64]) -> Vec<Merge> {
+    let mut sizes = weights.to_vec();
+    let mut parents: Vec<usize> = (0..2 * weights.len() - 1).collect();
+    let merge = |Link { leaves, height }| {
+        let [a, b] = leaves.map(|mut node: usize| {
+            while parents[node] != node {
+                parents[node] = parents[parents[node]];
+                node = parents[node];
+            }
+            node
+        });
+        (parents[a], parents[b]) = (sizes.len(), sizes.len());
+        let size = sizes[a] + sizes[b];
+        sizes.push(size);
+        Merge {
+            left: a.min(b),
+            right: a.max(b),
+            height,
+            size,
+        }
+    };
+    links.map(merge).collect()
 }
 
-impl Hierarchy {
-    /// Numbers the nodes that `links`, lowest first, make of leaves with these `weights`.
-    pub(crate) fn new(links: impl Iterator<Item = Link>, weights: &[f64]) -> Self {
-        let mut sizes = weights.to_vec();
-        let mut parents: Vec<usize> = (0..2 * weights.len() - 1).collect();
-        let merge = |Link { leaves, height }| {
-            let [a, b] = leaves.map(|mut node: usize| {
-                while parents[node] != node {
-                    parents[node] = parents[parents[node]];
-                    node = parents[node];
-                }
-                node
-            });
-            (parents[a], parents[b]) = (sizes.len(), sizes.len());
-            let size = sizes[a] + sizes[b];
-            sizes.push(size);
-            Merge {
-                left: a.min(b),
-                right: a.max(b),
-                height,
-                size,
-            }
+/// The cluster of each leaf once the highest merges are undone to leave `clusters`.
+pub(crate) fn cut(merges: &[Merge], clusters: usize) -> Vec<u32> {
+    let leaves = merges.len() + 1;
+    let mut labels = vec![0; 2 * leaves - 1];
+    for (depth, (index, merge)) in (1..).zip(merges.iter().enumerate().rev()) {
+        let label = labels[leaves + index];
+        labels[merge.left] = label;
+        labels[merge.right] = if depth < clusters {
+            depth as u32
+        } else {
+            label
         };
-        Self {
-            merges: links.map(merge).collect(),
-        }
     }
-
-    /// The cluster of each leaf once the highest merges are undone to leave `clusters`.
-    pub(crate) fn cut(&self, clusters: usize) -> Vec<u32> {
-        let leaves = self.merges.len() + 1;
-        let mut labels = vec![0; 2 * leaves - 1];
-        for (depth, (index, merge)) in (1..).zip(self.merges.iter().enumerate().rev()) {
-            let label = labels[leaves + index];
-            labels[merge.left] = label;
-            labels[merge.right] = if depth < clusters {
-                depth as u32
-            } else {
-                label
-            };
-        }
-        labels.truncate(leaves);
-        labels
-    }
+    labels.truncate(leaves);
+    labels
 }
 
 /// Whether `merges` join `leaves` leaves into one tree.

@@ -30,7 +30,8 @@ impl<'a> Partitioned<'a> {
         }
         let mut rows = Coreset::all(problem.source)?;
         if problem.spread.least_weight == 0.0 {
-            rows = Coreset::thinned(rows.block(), usize::MAX);
+            let counted = (0..rows.block().rows()).filter(|&row| rows.block().weight(row) > 0.0);
+            rows = Coreset::chosen(rows.block(), &Vec::from_iter(counted));
         }
         let (tree, order) = RowTree::new(rows.block());
         let tree = Arc::new(tree);

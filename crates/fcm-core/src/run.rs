@@ -22,7 +22,7 @@ impl Settings {
             return Ok(Vec::new());
         };
         let problem = Problem::new(self, source, most_clusters)?;
-        let fits = methods::algorithm(self.method).fit_each(&problem, counts)?;
+        let fits = methods::fit_each(&problem, counts)?;
         let finish = |fit| Clustering::new(&problem, fit);
         fits.into_iter().map(finish).collect()
     }

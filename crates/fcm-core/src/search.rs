@@ -81,10 +81,12 @@ pub(crate) fn best_start(
     }
 }
 
-/// The lowest objective that `pass` leads to. Each plain step must lower it.
+/// The lowest objective that `pass` leads to. Each plain step must lower it. A costly fit has
+/// `found` its start by a search of its own.
 pub(crate) fn minimise(
     problem: &Problem<'_>,
     clusters: usize,
+    found: Option<Points>,
     pass: impl Fn(&dyn Source, &Points, Precision) -> Result<Sums> + Sync,
 ) -> Result<Run> {
     let run = |source: &dyn Source, start: Points, limits: Limits<'_>| {
@@ -93,21 +95,24 @@ pub(crate) fn minimise(
     if let Some(start) = &problem.settings.start {
         return run(problem.source, start.clone(), problem.limits());
     }
+    let is_large = problem.is_sampled() || found.is_some();
+    let stall_gain = found.as_ref().map_or(STALL_GAIN, |_| COSTLY_STALL_GAIN);
     let limits = Limits {
         // Among few rows, a crisp objective has too many corners to leap over.
-        accelerated: problem.settings.method.is_fuzzy() || problem.is_sampled(),
+        accelerated: problem.settings.method.is_fuzzy() || is_large,
         // A flat valley is long, and where in it the centres rest is only sampling noise.
-        least_gain: (problem.is_sampled() && problem.settings.tolerance.is_none())
-            .then_some(STALL_GAIN),
+        least_gain: (is_large && problem.settings.tolerance.is_none()).then_some(stall_gain),
         ..problem.limits()
     };
-    if !problem.is_sampled() {
+    if !is_large {
         return restarts(problem, clusters, |sample, start| {
             run(sample, start, limits)
         })
         .map(best);
     }
-    let start = if limits.least_shift == 0.0 && problem.restarts(clusters) == 1 {
+    let start = if let Some(start) = found {
+        start
+    } else if limits.least_shift == 0.0 && problem.restarts(clusters) == 1 {
         restarts(problem, clusters, |_, start| Ok(start))?.swap_remove(0)
     } else {
         let loose = Limits {
@@ -131,24 +136,6 @@ pub(crate) fn minimise(
         best_on_all_rows(problem, finalists, &pass)?
     };
     run(problem.source, start, limits)
-}
-
-/// Iterates on all rows from the start that a search of its own has found for a costly fit.
-pub(crate) fn finish(
-    problem: &Problem<'_>,
-    start: Points,
-    pass: impl Fn(&dyn Source, &Points, Precision) -> Result<Sums>,
-) -> Result<Run> {
-    let limits = Limits {
-        accelerated: true,
-        least_gain: problem
-            .settings
-            .tolerance
-            .is_none()
-            .then_some(COSTLY_STALL_GAIN),
-        ..problem.limits()
-    };
-    descend(problem, problem.source, start, limits, pass)
 }
 
 /// Iterates at reduced precision while its error is small beside the steps, and then at full.

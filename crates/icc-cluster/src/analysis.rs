@@ -3,7 +3,7 @@
 use fcm_core::{Clustering, Settings};
 use icc::{Index, Kind, NullTest, Scores, Silhouette, hopkins};
 use icc_encoding::Scaling;
-use icc_kernels::{Block, Monitor, Points, Source};
+use icc_kernels::{Block, Monitor, Points, Source, weighted_mean};
 use serde::Serialize;
 
 use crate::{
@@ -84,7 +84,8 @@ pub(crate) fn analyse(
     if is_shaky && selection.mends_fits() && evidence.is_clear(chosen) {
         stabilities = resample(quiet.m(fit.m().map(crisper)).start(fit.centres().clone()))?;
     }
-    let stability = weighted_mean(&stabilities, &model.sizes);
+    let sized = stabilities.iter().zip(&model.sizes);
+    let stability = weighted_mean(sized.filter_map(|(&it, &size)| Some((it?, size))));
     let candidate = |(at, fit): (usize, &Clustering)| Candidate {
         clusters: fit.clusters(),
         indices: scores[at].rescaled(rows.encoding.unit(), rows.encoding.width()),
@@ -156,29 +157,21 @@ pub(crate) fn analyse(
     })
 }
 
-/// The mean of those `values` that are defined.
-fn weighted_mean(values: &[Option<f64>], weights: &[f64]) -> Option<f64> {
-    let defined = || (values.iter().zip(weights)).filter_map(|(&value, &it)| Some((value?, it)));
-    let total: f64 = defined().map(|(_, weight)| weight).sum();
-    (total > 0.0).then(|| defined().map(|(value, it)| value * it).sum::<f64>() / total)
-}
-
 /// Every index that applies to one fit, and its silhouettes.
 fn all_indices(sweep: &Sweep<'_>, at: usize) -> Result<(Scores, Option<Silhouette>)> {
     (sweep.monitor).report("scoring", at as u64, sweep.fits.len() as u64)?;
-    let (fit, of_kind) = (&sweep.fits[at], |kind| {
-        Index::ALL.into_iter().filter(move |it| it.kind() == kind)
-    });
+    let fit = &sweep.fits[at];
     let labels = sweep.costly_labels(fit)?;
     sweep.with_partition(fit, labels.as_deref(), |partition| {
         let (silhouette, mut scores) = partition.silhouette()?;
-        scores.extend(
-            partition
-                .scores(&Vec::from_iter(of_kind(Kind::Linear)))?
-                .iter(),
-        );
+        let linear = partition.scores(&Vec::from_iter(Kind::Linear.indices()))?;
+        scores.extend(linear.iter());
         if let Some(table) = sweep.contingency(fit)? {
-            scores.extend(of_kind(Kind::External).map(|index| (index, table.score(index))));
+            scores.extend(
+                Kind::External
+                    .indices()
+                    .map(|index| (index, table.score(index))),
+            );
         }
         Ok((scores, silhouette))
     })

@@ -21,6 +21,17 @@ pub(crate) enum Features<'a> {
     File(&'a Reader),
 }
 
+impl Features<'_> {
+    /// The number of rows, unless only a pass over a file would tell it.
+    pub fn rows(&self) -> Option<usize> {
+        match self {
+            Self::Table(table) => Some(table.rows()),
+            Self::Matrix(matrix) => Some(matrix.rows()),
+            Self::File(_) => None,
+        }
+    }
+}
+
 /// A copy of a matrix, for the work that reads columns.
 pub(crate) fn table_of(rows: Block<'_>) -> Result<Table> {
     Ok(Table::from_rows(rows.values(), rows.columns())?)

@@ -1,6 +1,6 @@
 //! What a user should know before trusting a clustering.
 
-use std::{collections::BTreeSet, fmt, ops::RangeInclusive};
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use fcm_core::{Clustering, Method};
 use icc_kernels::{Sample, Source};
@@ -12,15 +12,24 @@ use crate::{
 };
 
 /// A caution about a clustering. It prints as a sentence.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Finding {
     /// The rows are like one cloud, with no valley between any of its parts.
+    #[error(
+        "there is no evidence of clusters: the rows are like one cloud, so any division of them is \
+         only a convenience"
+    )]
     NoEvidence,
     /// The rows may have structure, but it singles out none of the counts that were tried.
+    #[error("no count of clusters stands out; choose the one whose profiles are of most use")]
     NoClearCount,
     /// At some counts, every row belongs equally to every cluster.
+    #[error(
+        "with {} clusters the fit collapsed at m = {m}: all centres coincide; {}",
+        joined(counts.iter().copied()), fuzzifier_advice(*working_m)
+    )]
     Collapsed {
         /// Those counts. They are passed over, unless there is no other.
         counts: Vec<usize>,
@@ -30,6 +39,10 @@ pub enum Finding {
         working_m: Option<f64>,
     },
     /// The best count is the first or last of those tried.
+    #[error("the best count, {clusters}, is at the {} counts", match upper {
+        true => "upper edge of the range; try larger",
+        false => "lower edge of the range; try smaller",
+    })]
     EdgeOfRange {
         /// That count.
         clusters: usize,
@@ -37,6 +50,10 @@ pub enum Finding {
         upper: bool,
     },
     /// Valleys divide the rows into more groups than the last count tried.
+    #[error(
+        "the rows fall into at least {groups} separate groups, and the range ends at {clusters}; \
+         try larger counts, such as {clusters}..{}", 2 * groups
+    )]
     MoreLikely {
         /// The last count.
         clusters: usize,
@@ -44,26 +61,42 @@ pub enum Finding {
         groups: usize,
     },
     /// The sweep stopped early, for want of rows or of distinct ones.
+    #[error(
+        "the sweep stopped at {clusters} clusters, as there are too few distinct rows for more"
+    )]
     FewDistinctRows {
         /// The last count tried.
         clusters: usize,
     },
     /// Most rows were marked as noise, so the indices describe the few others.
+    #[error(
+        "{:.0}% of the rows are marked as noise, and the indices describe only the rest",
+        100.0 * share
+    )]
     MostlyNoise {
         /// Their share of all rows.
         share: f64,
     },
     /// Some clusters have come to be one.
+    #[error(
+        "clusters {} share centres; try fewer clusters, a smaller m or another method",
+        joined(BTreeSet::from_iter(pairs.iter().flat_map(|&(a, b)| [a + 1, b + 1])))
+    )]
     Coincident {
         /// The pairs with one centre.
         pairs: Vec<(usize, usize)>,
     },
     /// The chosen fit reached its iteration limit.
+    #[error("the fit stopped at its limit of {iterations} iterations, before it converged")]
     NotConverged {
         /// That limit.
         iterations: usize,
     },
     /// Some clusters are no row's largest membership.
+    #[error(
+        "no row has its largest membership in cluster {}; try fewer clusters",
+        joined(clusters.iter().map(|cluster| cluster + 1))
+    )]
     EmptyClusters {
         /// Those clusters.
         clusters: Vec<usize>,
@@ -177,78 +210,4 @@ fn joined(numbers: impl IntoIterator<Item = usize>) -> String {
         .map(|number| number.to_string())
         .collect::<Vec<_>>()
         .join(", ")
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoEvidence => write!(
-                out,
-                "there is no evidence of clusters: the rows are like one cloud, so any division of \
-                 them is only a convenience"
-            ),
-            Self::NoClearCount => write!(
-                out,
-                "no count of clusters stands out; choose the one whose profiles are of most use"
-            ),
-            Self::Collapsed {
-                counts,
-                m,
-                working_m,
-            } => write!(
-                out,
-                "with {} clusters the fit collapsed at m = {m}: all centres coincide; {}",
-                joined(counts.iter().copied()),
-                fuzzifier_advice(*working_m)
-            ),
-            Self::EdgeOfRange {
-                clusters,
-                upper: true,
-            } => write!(
-                out,
-                "the best count, {clusters}, is at the upper edge of the range; try larger counts"
-            ),
-            Self::EdgeOfRange { clusters, .. } => write!(
-                out,
-                "the best count, {clusters}, is at the lower edge of the range; try smaller counts"
-            ),
-            Self::MoreLikely { clusters, groups } => write!(
-                out,
-                "the rows fall into at least {groups} separate groups, and the range ends at \
-                 {clusters}; try larger counts, such as {clusters}..{}",
-                2 * groups
-            ),
-            Self::FewDistinctRows { clusters } => {
-                write!(
-                    out,
-                    "the sweep stopped at {clusters} clusters, as there are too few distinct rows for more"
-                )
-            }
-            Self::MostlyNoise { share } => write!(
-                out,
-                "{:.0}% of the rows are marked as noise, and the indices describe only the rest",
-                100.0 * share
-            ),
-            Self::Coincident { pairs } => {
-                let clusters: BTreeSet<usize> =
-                    pairs.iter().flat_map(|&(a, b)| [a + 1, b + 1]).collect();
-                write!(
-                    out,
-                    "clusters {} share centres; try fewer clusters, a smaller m or another method",
-                    joined(clusters)
-                )
-            }
-            Self::NotConverged { iterations } => {
-                write!(
-                    out,
-                    "the fit stopped at its limit of {iterations} iterations, before it converged"
-                )
-            }
-            Self::EmptyClusters { clusters } => write!(
-                out,
-                "no row has its largest membership in cluster {}; try fewer clusters",
-                joined(clusters.iter().map(|cluster| cluster + 1))
-            ),
-        }
-    }
 }

@@ -6,7 +6,7 @@ use icc_table::{Field, Reader, Table, Text};
 
 use crate::{
     Result,
-    data::{Data, Features, read_groups, share_at},
+    data::{Data, read_groups, share_at},
 };
 
 /// A partition made elsewhere. Rows that are in no cluster are skipped, in scaling too.
@@ -98,12 +98,7 @@ impl Given {
     /// The weights of `data`, with zero for the rows that are in no cluster.
     pub(crate) fn mask(&self, data: &Data<'_>) -> Result<Option<Vec<f32>>> {
         let rows = self.labels.len();
-        let known = match &data.features {
-            Features::Table(table) => Some(table.rows()),
-            Features::Matrix(matrix) => Some(matrix.rows()),
-            Features::File(_) => None,
-        };
-        if let Some(known) = known {
+        if let Some(known) = data.features.rows() {
             let entries = self
                 .memberships
                 .as_ref()
@@ -114,15 +109,11 @@ impl Given {
         if data.weights.is_none() && !self.labels.contains(&LEFT_OUT) {
             return Ok(None);
         }
-        let mut weights = data.weights.clone().unwrap_or_else(|| vec![1.0; rows]);
+        let weights = data.weights.clone().unwrap_or_else(|| vec![1.0; rows]);
         InvalidPartition::check_length("weights", weights.len(), rows)?;
-        for (weight, _) in weights
-            .iter_mut()
-            .zip(&self.labels)
-            .filter(|&(_, &label)| label == LEFT_OUT)
-        {
-            *weight = 0.0;
-        }
-        Ok(Some(weights))
+        let counted = |(weight, &label)| if label == LEFT_OUT { 0.0 } else { weight };
+        Ok(Some(
+            weights.into_iter().zip(&self.labels).map(counted).collect(),
+        ))
     }
 }

@@ -5,7 +5,7 @@ mod numbers;
 #[cfg(test)]
 mod tests;
 
-use icc_table::{Column, Field, Kind, Table, Values};
+use icc_table::{Column, Field, Kind, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -91,24 +91,21 @@ pub struct CategoryShare {
 }
 
 impl Profile {
-    /// Profiles each of `count` groups. `groups` gives each row's, counted from 0. A row with any
-    /// larger number is in no group, but is still part of the whole table.
+    /// Profiles each of `count` groups in some `columns`, each of which is read as its field.
+    /// `groups` gives each row's, counted from 0. A row with any larger number is in no group, but is
+    /// still part of the whole table.
     ///
     /// # Panics
-    /// If `groups` or `weights` do not have one entry per row.
+    /// If the columns or `weights` have fewer rows than `groups`.
     pub(crate) fn of_groups(
-        table: &Table,
+        columns: &[(&Field, &Column)],
         weights: Option<&[f32]>,
         groups: &[u32],
         count: usize,
     ) -> Vec<Self> {
-        assert_eq!(groups.len(), table.rows());
-        assert!(weights.is_none_or(|weights| weights.len() == table.rows()));
         let groups = Groups::new(groups, count, weights);
-        let columns = table.columns().par_iter().enumerate();
-        let mut columns: Vec<_> = columns
-            .map(|(position, column)| groups.describe(column, position).into_iter())
-            .collect();
+        let describe = |(at, &(field, column))| groups.describe(field, column, at).into_iter();
+        let mut columns = Vec::from_par_iter(columns.par_iter().enumerate().map(describe));
         let profile = |&rows: &f64| {
             let mut columns: Vec<_> = columns.iter_mut().filter_map(Iterator::next).collect();
             columns.retain(|_| rows > 0.0);
@@ -116,13 +113,6 @@ impl Profile {
             Self { rows, columns }
         };
         groups.sizes[..count].iter().map(profile).collect()
-    }
-
-    /// Notes which columns are dates. `fields` are those that the table was read with, in order.
-    pub(crate) fn mark_dates(&mut self, fields: &[Field]) {
-        for column in &mut self.columns {
-            column.is_date = fields[column.position].kind == Kind::Date;
-        }
     }
 }
 
@@ -175,7 +165,7 @@ impl<'a> Groups<'a> {
         }
     }
 
-    fn describe(&self, column: &Column, position: usize) -> Vec<ColumnProfile> {
+    fn describe(&self, field: &Field, column: &Column, position: usize) -> Vec<ColumnProfile> {
         let descriptions = match &column.values {
             Values::Numbers(numbers) => numbers::describe(numbers, self),
             Values::Sparse(numbers) => numbers::describe(&numbers.to_dense(), self),
@@ -187,7 +177,7 @@ impl<'a> Groups<'a> {
             ColumnProfile {
                 column: column.name.clone(),
                 position,
-                is_date: false,
+                is_date: field.kind == Kind::Date,
                 contrast: own.contrast.max(blanks).min(1.0),
                 typical: own.typical,
                 blank_share: (1.0 - own.filled / self.sizes[group]).max(0.0),

@@ -48,6 +48,7 @@ pub(crate) enum Plan {
 }
 
 /// What encoding noticed, batch after batch.
+#[derive(Default)]
 struct Gaps {
     rows: usize,
     blank_rows: Vec<usize>,
@@ -75,18 +76,28 @@ impl EncodedRows {
         clusters: &[u32],
         monitor: &Monitor,
     ) -> Result<Self> {
-        let filled_cells = vec![0; data.schema.features.len()];
         let mut gaps = Gaps {
-            rows: 0,
-            blank_rows: Vec::new(),
-            filled_cells,
-            profiled: Table::default(),
+            filled_cells: vec![0; data.schema.features.len()],
+            ..Gaps::default()
         };
         let given = weights.as_deref();
+        if let Some(rows) = data.features.rows() {
+            check_weights(given, rows)?;
+        }
         let (encoding, medium) = match &data.features {
             Features::Table(table) => encode_table(table, given, plan, &mut gaps)?,
-            Features::Matrix(rows) => encode_matrix(*rows, data, given, plan, &mut gaps)?,
             Features::File(reader) => encode_file(reader, data, given, plan, &mut gaps, monitor)?,
+            Features::Matrix(rows) => {
+                let (matrix, names) = (rows.weighted(given), &data.schema.names);
+                if let Plan::Fit(scaling) = plan
+                    && let Some((encoding, points)) = Encoding::of_matrix(matrix, names, scaling)
+                {
+                    gaps.rows = rows.rows();
+                    (encoding, Medium::Memory(points))
+                } else {
+                    encode_table(&table_of(*rows)?, given, plan, &mut gaps)?
+                }
+            }
         };
         if let Some(truth) = &data.truth {
             InvalidPartition::check_length("true classes", truth.len(), gaps.rows)?;
@@ -267,7 +278,6 @@ fn encode_table(
     plan: Plan,
     gaps: &mut Gaps,
 ) -> Result<(Encoding, Medium)> {
-    check_weights(weights, table.rows())?;
     let encoding = match plan {
         Plan::Fit(scaling) => Encoding::of(table, weights, scaling)?,
         Plan::Apply(encoding) => encoding,
@@ -275,24 +285,6 @@ fn encode_table(
     let encoded = encoding.encode_as(Form::Partial, table)?;
     gaps.add(&encoded);
     Ok((encoding, Medium::Memory(encoded.points)))
-}
-
-fn encode_matrix(
-    rows: Block<'_>,
-    data: &Data<'_>,
-    weights: Option<&[f32]>,
-    plan: Plan,
-    gaps: &mut Gaps,
-) -> Result<(Encoding, Medium)> {
-    check_weights(weights, rows.rows())?;
-    if let Plan::Fit(scaling) = plan
-        && let Some((encoding, points)) =
-            Encoding::of_matrix(rows.weighted(weights), &data.schema.names, scaling)
-    {
-        gaps.rows = rows.rows();
-        return Ok((encoding, Medium::Memory(points)));
-    }
-    encode_table(&table_of(rows)?, weights, plan, gaps)
 }
 
 fn encode_file(

@@ -41,28 +41,17 @@ pub(crate) fn profiles(
     clusters: usize,
 ) -> Result<(Vec<Profile>, Option<usize>)> {
     let weights = rows.weights().map(|all| data.profiled.filter(all));
-    let profile = |table: &Table, fields| -> Result<Vec<Profile>> {
-        InvalidPartition::check_length("described rows", table.rows(), labels.len())?;
-        let mut profiles = Profile::of_groups(table, weights.as_deref(), labels, clusters);
-        profiles.iter_mut().for_each(|it| it.mark_dates(fields));
-        Ok(profiles)
-    };
     let features = match &data.features {
         Features::Table(table) => thinned(table, 0, data.profiled),
         Features::Matrix(rows) => Cow::Owned(table_of(*rows)?),
         Features::File(_) => Cow::Borrowed(&rows.profiled),
     };
-    let mut profiles = profile(&features, &data.schema.features)?;
+    let mut columns = Vec::from_iter(data.schema.features.iter().zip(features.columns()));
     if let Some((fields, table)) = &data.described {
-        for (own, more) in profiles.iter_mut().zip(profile(table, fields)?) {
-            for mut column in more.columns {
-                column.position += data.schema.features.len();
-                own.columns.push(column);
-            }
-            own.columns
-                .sort_by(|a, b| b.contrast.total_cmp(&a.contrast));
-        }
+        InvalidPartition::check_length("described rows", table.rows(), labels.len())?;
+        columns.extend(fields.iter().zip(table.columns()));
     }
+    let profiles = Profile::of_groups(&columns, weights.as_deref(), labels, clusters);
     let sampled = Some(labels.len()).filter(|&profiled| profiled < rows.points.rows());
     Ok((profiles, sampled))
 }

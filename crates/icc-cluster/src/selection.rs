@@ -142,29 +142,16 @@ impl<'a> Selection<'a> {
             return Ok(chosen);
         }
         let last = &fits[fits.len() - 1];
-        let fault = match last.m() {
-            Some(m)
-                if fits
-                    .iter()
-                    .all(|fit| fit.collapsed() || fit.clusters() == 1) =>
-            {
-                ClusterError::Collapsed {
-                    m,
-                    working_m: working_m(
-                        &self.clusterer,
-                        self.sweep.rows,
-                        &self.sweep.sample,
-                        last,
-                    )?,
-                }
-            }
-            _ => ClusterError::Undefined {
-                index: self.clusterer.criterion.index(),
-                from: fits[0].clusters(),
-                to: last.clusters(),
-            },
-        };
-        Err(fault)
+        let is_void = |fit: &Clustering| fit.collapsed() || fit.clusters() == 1;
+        if let Some(m) = last.m().filter(|_| fits.iter().all(is_void)) {
+            let working_m = working_m(&self.clusterer, self.sweep.rows, &self.sweep.sample, last)?;
+            return Err(ClusterError::Collapsed { m, working_m });
+        }
+        Err(ClusterError::Undefined {
+            index: self.clusterer.criterion.index(),
+            from: fits[0].clusters(),
+            to: last.clusters(),
+        })
     }
 }
 

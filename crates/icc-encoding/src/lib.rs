@@ -97,6 +97,13 @@ impl Code {
             Self::Category(code) => code.categories.len().max(1),
         }
     }
+
+    fn factor(&mut self) -> &mut f64 {
+        match self {
+            Self::Number(code) => &mut code.factor,
+            Self::Category(code) => &mut code.factor,
+        }
+    }
 }
 
 /// The number of coordinates that a column would be encoded as.
@@ -137,11 +144,7 @@ impl Encoding {
     pub fn of(features: &Table, weights: Option<&[f32]>, scaling: Scaling) -> Result<Self> {
         let rows = features.rows();
         let weighed = weights.map_or(rows, <[f32]>::len);
-        if weighed != rows {
-            return Err(Setting::Argument("the number of weights")
-                .refuse(weighed, rows)
-                .into());
-        }
+        Setting::Argument("the number of weights").require(weighed == rows, weighed, rows)?;
         Self::fit(features, &Vec::from_iter(0..rows), weights, scaling)
     }
 
@@ -207,12 +210,7 @@ impl Encoding {
         if matches!(scaling, Scaling::Centred | Scaling::Raw) && largest.is_normal() {
             // A power of two changes no digit, so results in the user's units stay exact.
             unit = largest.log2().round().exp2();
-            for code in &mut codes {
-                match code {
-                    Code::Number(code) => code.factor /= unit,
-                    Code::Category(code) => code.factor /= unit,
-                }
-            }
+            codes.iter_mut().for_each(|code| *code.factor() /= unit);
         }
         Self {
             names,
@@ -225,10 +223,7 @@ impl Encoding {
     /// Takes the columns at these positions out of all distances.
     pub fn mute(&mut self, columns: &[usize]) {
         for &column in columns {
-            match &mut self.codes[column] {
-                Code::Number(code) => code.factor *= f64::from(MUTED),
-                Code::Category(code) => code.factor *= f64::from(MUTED),
-            }
+            *self.codes[column].factor() *= f64::from(MUTED);
         }
     }
 

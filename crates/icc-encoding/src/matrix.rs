@@ -1,12 +1,12 @@
 //! Fitting and encoding a row-major matrix where it lies, with lanes across its columns.
 
-use icc_kernels::{Block, Points, with_simd};
+use icc_kernels::{Block, Points, Sample, with_simd};
 use rayon::prelude::*;
 
 use crate::{
     Code, Encoding, NumberCode, Scaling,
     number::rescale,
-    statistics::{LARGEST, moments, thinned_rows},
+    statistics::{LARGEST, QUANTILE_SAMPLE, moments},
 };
 
 /// Columns that are measured together.
@@ -30,7 +30,7 @@ impl Encoding {
         if !is_plain || rows.rows() == 0 || columns < BAND || columns != names.len() {
             return None;
         }
-        let thinned = thinned_rows(rows.rows());
+        let thinned = Sample::scattered(rows.rows(), QUANTILE_SAMPLE);
         let fit = |band: usize| {
             // The last band overlaps the one before.
             let first = (band * BAND).min(columns - BAND);

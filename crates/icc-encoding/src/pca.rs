@@ -3,8 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use icc_kernels::{
-    Block, Interrupted, Points, Random, Sample, Setting, TILE_ROWS, Tile, map_in_order,
-    standard_normal,
+    Block, Interrupted, Points, Random, Sample, Setting, TILE_ROWS, Tile, add_all, map_in_order,
+    order_by, standard_normal,
 };
 use nalgebra::DMatrix;
 
@@ -125,8 +125,7 @@ fn leading(
     let basis = basis.qr().q();
     let eigen = (basis.transpose() * scatter_times(centred, &basis)?).symmetric_eigen();
     let vectors = basis * eigen.eigenvectors;
-    let mut order = Vec::from_iter(0..count);
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let order = order_by(count, |at| -eigen.eigenvalues[at]);
     let mut axes = Points::zeros(0, centred.columns());
     for axis in order.iter().map(|&index| vectors.column(index)) {
         let sign = axis[axis.iamax()].signum();
@@ -160,10 +159,7 @@ fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64
     };
     let mut product = DMatrix::zeros(columns, count);
     map_in_order(&centred, 1024, piece, |sums| {
-        product
-            .iter_mut()
-            .zip(sums)
-            .for_each(|(total, sum)| *total += f64::from(sum));
+        add_all(product.as_mut_slice(), &sums)
     })?;
     Ok(product)
 }

@@ -2,6 +2,7 @@
 //!
 //! Standardising those one by one would blow up the nearly constant ones, which are mostly noise.
 
+use icc_kernels::Sample;
 use icc_table::Table;
 use rayon::prelude::*;
 
@@ -22,10 +23,10 @@ pub(super) fn deviation(features: &Table, rows: &[usize], weights: Option<&[f32]
         .iter()
         .filter_map(|column| column.values.as_numbers())
         .collect();
-    if columns.len() < LEAST_COLUMNS || rows.is_empty() {
+    if columns.len() < LEAST_COLUMNS {
         return None;
     }
-    let rows = rows.iter().copied().step_by(rows.len().div_ceil(ROWS));
+    let rows = Sample::spaced(rows.len(), ROWS).map(|at| rows[at]);
     let moments =
         |numbers: &&[f64]| Some(ColumnValues::gather(numbers, rows.clone(), weights)?.moments());
     let columns: Vec<Moments> = columns.par_iter().filter_map(moments).collect();

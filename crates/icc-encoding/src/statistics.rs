@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use icc_kernels::{Interpolation, quantiles};
+use icc_kernels::{Interpolation, Sample, quantiles};
 
 /// Quantiles of longer columns are taken on a sample of this size.
-const QUANTILE_SAMPLE: usize = 8192;
+pub(super) const QUANTILE_SAMPLE: usize = 8192;
 
 /// Values beyond this are clipped, so that the difference of two is finite.
 pub(super) const LARGEST: f64 = 1e300;
@@ -68,9 +68,9 @@ impl<'a> ColumnValues<'a> {
         }
     }
 
-    /// The [`thinned_rows`].
+    /// At most [`QUANTILE_SAMPLE`] of the rows.
     pub fn thinned(&self) -> Self {
-        let rows = thinned_rows(self.values.len());
+        let rows = Sample::scattered(self.values.len(), QUANTILE_SAMPLE);
         let pick = |all: &[f64]| Vec::from_iter(rows.iter().map(|&row| all[row]));
         Self {
             values: pick(&self.values).into(),
@@ -88,18 +88,6 @@ impl<'a> ColumnValues<'a> {
         let [moments] = moments(self.values.as_chunks::<1>().0, self.weights.as_deref());
         moments
     }
-}
-
-/// At most [`QUANTILE_SAMPLE`] of `rows` rows, spread by the golden ratio so that no period in the
-/// file's order can bias them.
-pub(super) fn thinned_rows(rows: usize) -> Vec<usize> {
-    if rows <= QUANTILE_SAMPLE {
-        return (0..rows).collect();
-    }
-    let place = |draw: usize| (draw as f64 * 0.618_033_988_749_894_9).fract();
-    (0..QUANTILE_SAMPLE)
-        .map(|draw| (place(draw) * rows as f64) as usize)
-        .collect()
 }
 
 /// The moments of `N` columns side by side. A column's do not depend on `N`.

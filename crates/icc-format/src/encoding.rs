@@ -47,52 +47,28 @@ enum Code {
 
 impl Open<encoding::Code> for Code {
     fn open(self) -> Option<encoding::Code> {
-        let logarithmic = matches!(self, Self::Logarithm(_));
         Some(match self {
             Self::Category(code) => encoding::Code::Category(code.open()?),
-            Self::Number(code) | Self::Logarithm(code) => {
-                encoding::Code::Number(encoding::NumberCode {
-                    median: code.median,
-                    tail: code.tail,
-                    logarithmic,
-                    centre: code.centre,
-                    factor: code.factor,
-                    min: code.min,
-                    max: code.max,
-                    far_below: code.far_below,
-                    far_above: code.far_above,
-                })
-            }
+            Self::Number(code) => encoding::Code::Number(code.open()?),
+            Self::Logarithm(code) => encoding::Code::Number(encoding::NumberCode {
+                logarithmic: true,
+                ..code.open()?
+            }),
         })
     }
 }
 
 impl Store<encoding::Code> for Code {
     fn store(code: &encoding::Code) -> Self {
-        let code = match code {
-            encoding::Code::Category(code) => return Self::Category(CategoryCode::store(code)),
-            encoding::Code::Number(code) => code,
-        };
-        let variant = if code.logarithmic {
-            Self::Logarithm
-        } else {
-            Self::Number
-        };
-        variant(NumberCode {
-            median: code.median,
-            tail: code.tail,
-            centre: code.centre,
-            factor: code.factor,
-            min: code.min,
-            max: code.max,
-            far_below: code.far_below,
-            far_above: code.far_above,
-        })
+        match code {
+            encoding::Code::Category(code) => Self::Category(Store::store(code)),
+            encoding::Code::Number(code) if code.logarithmic => Self::Logarithm(Store::store(code)),
+            encoding::Code::Number(code) => Self::Number(Store::store(code)),
+        }
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct NumberCode {
+record!(struct NumberCode for encoding::NumberCode {
     median: f64,
     tail: Option<f64>,
     centre: f64,
@@ -101,7 +77,7 @@ struct NumberCode {
     max: f64,
     far_below: f64,
     far_above: f64,
-}
+} without logarithmic = false);
 
 /// How a column of categories is encoded.
 #[derive(Serialize, Deserialize)]

@@ -37,19 +37,25 @@ record!(enum Decimal for icc_table::Decimal { Point, Comma });
 record!(enum DateOrder for icc_table::DateOrder { DayFirst, MonthFirst });
 
 /// A schema in format 2.
+pub type SchemaV2 = OldSchema<FieldV2, Option<ValueType>>;
+/// Format 1 knew no notations and no types of label.
+pub type SchemaV1 = OldSchema<FieldV1, ()>;
+
+/// The released formats differ in their records of a field and of the label's type.
 #[derive(Deserialize)]
-pub struct SchemaV2 {
-    features: Vec<FieldV2>,
-    label: Option<FieldV2>,
-    label_type: Option<ValueType>,
-    identifier: Option<FieldV2>,
+pub struct OldSchema<F, T> {
+    features: Vec<F>,
+    label: Option<F>,
+    label_type: T,
+    identifier: Option<F>,
     front_end: Option<FrontEnd>,
     names: Vec<String>,
     spelling: Spelling,
 }
 
+/// A field in format 2.
 #[derive(Deserialize)]
-struct FieldV2(FieldV1, Notation);
+pub struct FieldV2(FieldV1, Notation);
 
 impl Open<icc_table::Field> for FieldV2 {
     fn open(self) -> Option<icc_table::Field> {
@@ -60,7 +66,11 @@ impl Open<icc_table::Field> for FieldV2 {
     }
 }
 
-impl Open<icc_table::Schema> for SchemaV2 {
+impl<F, T> Open<icc_table::Schema> for OldSchema<F, T>
+where
+    F: Open<icc_table::Field>,
+    T: Open<Option<icc_table::ValueType>>,
+{
     fn open(self) -> Option<icc_table::Schema> {
         Some(icc_table::Schema {
             features: self.features.open()?,
@@ -74,19 +84,9 @@ impl Open<icc_table::Schema> for SchemaV2 {
     }
 }
 
-/// Format 1 knew no notations and no types of label.
+/// A field in format 1.
 #[derive(Deserialize)]
-pub struct SchemaV1 {
-    features: Vec<FieldV1>,
-    label: Option<FieldV1>,
-    identifier: Option<FieldV1>,
-    front_end: Option<FrontEnd>,
-    names: Vec<String>,
-    spelling: Spelling,
-}
-
-#[derive(Deserialize)]
-struct FieldV1(String, Kind, usize);
+pub struct FieldV1(String, Kind, usize);
 
 impl Open<icc_table::Field> for FieldV1 {
     fn open(self) -> Option<icc_table::Field> {
@@ -94,16 +94,8 @@ impl Open<icc_table::Field> for FieldV1 {
     }
 }
 
-impl Open<icc_table::Schema> for SchemaV1 {
-    fn open(self) -> Option<icc_table::Schema> {
-        Some(icc_table::Schema {
-            features: self.features.open()?,
-            label: self.label.open()?,
-            label_type: None,
-            identifier: self.identifier.open()?,
-            front_end: self.front_end.open()?,
-            names: self.names,
-            spelling: self.spelling.open()?,
-        })
+impl Open<Option<icc_table::ValueType>> for () {
+    fn open(self) -> Option<Option<icc_table::ValueType>> {
+        Some(None)
     }
 }

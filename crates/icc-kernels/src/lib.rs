@@ -54,7 +54,7 @@ pub use pairs::{PairHistogram, Pairs};
 pub use pass::{JeffreysColumn, Pass, Precision, Rule, Sums, Weighting, add_all, is_wide, winner};
 pub use points::{Block, Points};
 pub use potential::Potential;
-pub use quantile::{Interpolation, quantiles, sorted_quantile};
+pub use quantile::{Interpolation, order_by, quantiles, sorted_quantile, weighted_mean};
 pub use random::{Random, random_stream, standard_normal};
 pub use sample::{Sample, Thinning};
 pub use setting::{BadSetting, Setting};

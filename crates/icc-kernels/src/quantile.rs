@@ -1,4 +1,4 @@
-//! Quantiles, in which weight 2 repeats a value.
+//! Means, quantiles and orders, in which weight 2 repeats a value.
 
 /// Which value a quantile takes if its share of the weight ends exactly between two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,19 @@ pub fn sorted_quantile(
         true => interpolation.between(value, || rest.next().map(|next| next.0)),
         false => value,
     })
+}
+
+/// The mean of some values, each with its weight, if they have any.
+pub fn weighted_mean(values: impl Iterator<Item = (f64, f64)>) -> Option<f64> {
+    let (sum, total) = values.fold((0.0, 0.0), |all, it| (all.0 + it.0 * it.1, all.1 + it.1));
+    (total > 0.0).then(|| sum / total)
+}
+
+/// The places below `count`, by rising `key`. Equal keys keep their order.
+pub fn order_by(count: usize, key: impl Fn(usize) -> f64) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..count);
+    order.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
+    order
 }
 
 #[test]

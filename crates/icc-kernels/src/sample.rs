@@ -1,4 +1,6 @@
-//! Uniform samples of the rows of a source.
+//! The ways to take some rows of many.
+
+use std::{iter::StepBy, ops::Range};
 
 use rand::{RngExt, seq::index};
 
@@ -36,6 +38,32 @@ impl Sample {
     pub fn choose(among: &[usize], count: usize, random: &mut Random) -> Vec<usize> {
         let ranks = ranks(among.len(), count, random.random());
         ranks.into_iter().map(|rank| among[rank]).collect()
+    }
+
+    /// At most `count` of the places below `total`, at equal steps.
+    pub fn spaced(total: usize, count: usize) -> StepBy<Range<usize>> {
+        (0..total).step_by(total.div_ceil(count).max(1))
+    }
+
+    /// At most `count` of them, spread by the golden ratio so that no period in a file's order can
+    /// bias them. They do not rise, and may repeat.
+    pub fn scattered(total: usize, count: usize) -> Vec<usize> {
+        let place = |draw: usize| match total <= count {
+            true => draw,
+            false => ((draw as f64 * 0.618_033_988_749_894_9).fract() * total as f64) as usize,
+        };
+        (0..count.min(total)).map(place).collect()
+    }
+
+    /// Systematic sampling: `count` places, rising, each about as often as its weight says.
+    pub fn by_weight(weights: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+        let sums = Vec::from_iter(weights.scan(0.0, |sum, weight| {
+            *sum += weight;
+            Some(*sum)
+        }));
+        let step = sums[sums.len() - 1] / count as f64;
+        let drawn = |at: usize| sums.partition_point(|&sum| sum < (at as f64 + 0.5) * step);
+        (0..count).map(drawn).collect()
     }
 
     /// The rows with their weights.

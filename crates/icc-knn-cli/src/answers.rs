@@ -14,7 +14,9 @@ use icc_table::{
 use rayon::prelude::*;
 use serde::{Serializer, ser::SerializeMap};
 
-const ANSWER: [&str; 3] = ["prediction", "confidence", "flag"];
+pub const ANSWER: [(&str, CellType); 3] =
+    [("prediction", Text), ("confidence", Fraction), (FLAG, Text)];
+const FLAG: &str = "flag";
 pub const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
 /// Only JSON has it.
 pub const BASE: &str = "base";
@@ -29,14 +31,8 @@ const UNREADABLE: &str = "unreadable";
 
 const JSON_PIECE_ROWS: usize = 256;
 
-/// The carried columns, and then our own.
+/// The columns of an output: the carried ones, and then our own.
 pub struct Header(Vec<(String, CellType)>);
-
-/// The columns of an output of predictions.
-pub struct AnswerColumns {
-    pub header: Header,
-    memberships: Vec<String>,
-}
 
 /// Some consecutive rows of output.
 pub struct AnswerBatch<'a> {
@@ -48,27 +44,38 @@ pub struct AnswerBatch<'a> {
     pub similar: Option<&'a [Vec<SimilarCase<'a>>]>,
 }
 
-impl AnswerColumns {
-    /// `leading` columns come between the carried ones and the answer, and `trailing` ones last.
+impl Header {
+    /// `leading` columns come between the carried ones and the memberships, and `trailing` ones last.
+    /// A carried column whose name is one of ours becomes `input_<name>`, as often as it takes to be
+    /// unique.
     pub fn new<'a>(
         carried: impl Iterator<Item = &'a String>,
         leading: &[(&str, CellType)],
         classes: &[String],
         trailing: &[&str],
     ) -> Self {
-        let memberships: Vec<_> = classes
-            .iter()
-            .map(|class| format!("membership_{class}"))
-            .collect();
-        let mut ours = leading.to_vec();
-        ours.extend(ANSWER.into_iter().zip([Text, Fraction, Text]));
-        ours.extend(memberships.iter().map(|name| (name.as_str(), Fraction)));
-        ours.extend(trailing.iter().map(|&name| (name, Text)));
+        let mut ours = Vec::from_iter(leading.iter().map(|it| (it.0.to_owned(), it.1)));
+        ours.extend(
+            classes
+                .iter()
+                .map(|it| (format!("membership_{it}"), Fraction)),
+        );
+        ours.extend(trailing.iter().map(|&name| (name.to_owned(), Text)));
         let carried = Vec::from_iter(carried);
-        Self {
-            header: Header::new(&carried, &ours),
-            memberships,
-        }
+        let is_ours = |name: &String| ours.iter().any(|(own, _)| own == name);
+        let is_taken = |name: &String| is_ours(name) || carried.contains(&name);
+        let unique = |&name: &&String| {
+            let mut renamed = name.clone();
+            while is_ours(name) && is_taken(&renamed) {
+                renamed.insert_str(0, "input_");
+            }
+            (renamed, Text)
+        };
+        Self([carried.iter().map(unique).collect(), ours].concat())
+    }
+
+    pub fn writer(&self, output: &Output) -> io::Result<TableWriter<'_>> {
+        TableWriter::new(output, &self.0)
     }
 
     pub fn write_json(&self, output: &mut dyn Write, rows: &AnswerBatch<'_>) -> io::Result<()> {
@@ -93,21 +100,22 @@ impl AnswerColumns {
     ) -> serde_json::Result<()> {
         let mut serializer = serde_json::Serializer::new(lines);
         let mut object = serializer.serialize_map(None)?;
-        for ((name, _), column) in self.header.0.iter().zip(rows.carried) {
-            object.serialize_entry(name, &carried_cell(column, row))?;
+        for ((name, _), column) in self.0.iter().zip(rows.carried) {
+            object.serialize_entry(name, &column.values.as_text().and_then(|it| it.get(row)))?;
         }
+        let ours = &self.0[rows.carried.len()..];
         let Some(row) = rows.among_answered(row) else {
-            for (name, _) in &self.header.0[rows.carried.len()..] {
-                object.serialize_entry(name, &(name == ANSWER[2]).then_some(UNREADABLE))?;
+            for (name, _) in ours {
+                object.serialize_entry(name, &(name == FLAG).then_some(UNREADABLE))?;
             }
             return object.end();
         };
         let answer = rows.predictions.get(row);
         let if_answered = |fraction: f32| answer.class.map(|_| fraction);
-        object.serialize_entry(ANSWER[0], &answer.class)?;
-        object.serialize_entry(ANSWER[1], &if_answered(answer.confidence))?;
-        object.serialize_entry(ANSWER[2], &answer.flags)?;
-        for (name, &membership) in self.memberships.iter().zip(answer.memberships) {
+        object.serialize_entry(ANSWER[0].0, &answer.class)?;
+        object.serialize_entry(ANSWER[1].0, &if_answered(answer.confidence))?;
+        object.serialize_entry(FLAG, &answer.flags)?;
+        for ((name, _), &membership) in ours[ANSWER.len()..].iter().zip(answer.memberships) {
             object.serialize_entry(name, &if_answered(membership))?;
         }
         if let Some(explanations) = rows.explanations {
@@ -158,34 +166,6 @@ impl AnswerBatch<'_> {
             }
         })
     }
-}
-
-impl Header {
-    /// A carried column whose name is one of `ours` becomes `input_<name>`, as often as it takes
-    /// to be unique.
-    pub fn new(carried: &[&String], ours: &[(&str, CellType)]) -> Self {
-        let is_ours = |name: &String| ours.iter().any(|(own, _)| own == name);
-        let is_taken = |name: &String| is_ours(name) || carried.contains(&name);
-        let unique = |&name: &&String| {
-            let mut renamed = name.clone();
-            while is_ours(name) && is_taken(&renamed) {
-                renamed.insert_str(0, "input_");
-            }
-            (renamed, Text)
-        };
-        let ours = ours
-            .iter()
-            .map(|&(name, cell_type)| (name.into(), cell_type));
-        Self(carried.iter().map(unique).chain(ours).collect())
-    }
-
-    pub fn writer(&self, output: &Output) -> io::Result<TableWriter<'_>> {
-        TableWriter::new(output, &self.0)
-    }
-}
-
-fn carried_cell(column: &Column, row: usize) -> Option<&str> {
-    column.values.as_text()?.get(row)
 }
 
 pub fn put_carried(line: &mut RowWriter, carried: &[Column], row: usize) {

@@ -11,7 +11,12 @@ pub const BAD_USAGE: u8 = 2;
 /// Options that do not go together, where the parser cannot tell.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Usage(pub &'static str);
+pub struct Usage(pub String);
+
+/// Refuses the command line unless a condition `holds`.
+pub fn require(holds: bool, complaint: &str) -> Result<(), Usage> {
+    (holds.then_some(())).ok_or_else(|| Usage(complaint.to_owned()))
+}
 
 pub fn report(error: anyhow::Error, terms: Terms) -> u8 {
     let error = unified(error);

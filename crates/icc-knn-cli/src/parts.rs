@@ -34,10 +34,10 @@ impl Parts<'_> {
         &self,
         monitor: &Monitor,
         stage: &'static str,
-        mut visit: impl FnMut(&Table, &[Column]) -> Result<()> + Send,
+        mut visit: impl FnMut(Part) -> Result<()> + Send,
     ) -> Result<()> {
         for_each_batch(self.reader, &self.fields(), monitor, stage, |batch| {
-            self.split(batch, &[], |part| visit(&part.features, &part.carried))
+            self.split(batch, &[], &mut visit)
         })
     }
 

@@ -6,10 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use icc_table::Output;
 
-use crate::{failure::Usage, session::Session};
+use crate::{failure::require, session::Session};
 
 #[derive(clap::Args)]
 #[command(about = None)]
@@ -33,11 +33,12 @@ impl ReportArgs {
         let Some(path) = &self.report else {
             return Ok(Report(None));
         };
-        ensure!(path != Path::new("-"), Usage("--report must name a file"));
-        ensure!(
-            outputs.into_iter().all(|other| place(other) != place(path)),
-            Usage("--report must name a file of its own, not that of another result")
-        );
+        require(path != Path::new("-"), "--report must name a file")?;
+        let is_apart = outputs.into_iter().all(|other| place(other) != place(path));
+        require(
+            is_apart,
+            "--report must name a file of its own, not that of another result",
+        )?;
         Ok(Report(Some(session.output(path, inputs)?)))
     }
 

@@ -8,14 +8,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use icc_knn::{Monitor, Progress, Warning};
 use icc_table::{Output, Terms};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::{
-    failure::Usage,
+    failure::require,
     print::{Summary, wrapped},
 };
 
@@ -124,9 +124,9 @@ impl Session {
     /// Opens `-o`, which may not share standard output with a JSON summary. A closed pipe does
     /// not keep the command from its other results.
     pub fn output(&self, path: &Path, inputs: &[&Path]) -> Result<Output> {
-        let clash = Usage("--json prints to standard output, so -o must name a file");
+        let clash = "--json prints to standard output, so -o must name a file";
         let output = Output::create(Some(path), inputs)?;
-        ensure!(!(self.json && output.is_stdout()), clash);
+        require(!(self.json && output.is_stdout()), clash)?;
         Ok(output.outlasting_its_reader())
     }
 

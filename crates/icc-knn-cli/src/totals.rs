@@ -54,6 +54,10 @@ impl Totals {
         } = self;
         let columns =
             |count: fn(&CellCounts) -> usize| tally(features, self.cells.iter().map(count));
+        let rows = |rows: usize, remark: &str| match rows {
+            0 => String::new(),
+            _ => count(rows, "row") + remark,
+        };
         let mut summary = Summary::new();
         summary.line(
             "Read",
@@ -64,18 +68,9 @@ impl Totals {
             reader.notes().get(1..).unwrap_or_default().join("; "),
         );
         summary.line("Predicted", tally(classes, self.by_class.iter().copied()));
-        if self.noise > 0 {
-            summary.line("Noise", count(self.noise, "row"));
-        }
-        if self.unanswered > 0 {
-            summary.line(
-                "No answer",
-                format!("{} with no values", count(self.unanswered, "row")),
-            );
-        }
-        if self.unreadable > 0 {
-            summary.line("Unreadable", count(self.unreadable, "row"));
-        }
+        summary.line("Noise", rows(self.noise, ""));
+        summary.line("No answer", rows(self.unanswered, " with no values"));
+        summary.line("Unreadable", rows(self.unreadable, ""));
         summary.line(
             "Flags",
             format!("{ambiguous} ambiguous, {unfamiliar} unfamiliar, {incomplete} incomplete"),

@@ -177,22 +177,12 @@ impl Reading {
             .left_out
             .iter()
             .any(|column| column.reason == Reason::NotNumbers);
-        let logs = match input.log_features.as_slice() {
+        let adjusted = |names: &[String], how: &str, undone: &str| match names {
             [] => String::new(),
-            names => format!(
-                "{}: measured by logarithms, which show the clusters more clearly; \
-                 --scale standard does not take them",
-                list(names)
-            ),
+            _ => format!("{}: {how}; --scale standard {undone} them", list(names)),
         };
-        let noise = match input.noise_features.as_slice() {
-            [] => String::new(),
-            names => format!(
-                "{}: left out of the distance, as unrelated columns that hid the clusters; \
-                 --scale standard keeps them",
-                list(names)
-            ),
-        };
+        let logs = "measured by logarithms, which show the clusters more clearly";
+        let noise = "left out of the distance, as unrelated columns that hid the clusters";
         let mut summary = Summary::new();
         summary
             .line("Read", &self.source)
@@ -201,8 +191,11 @@ impl Reading {
                 "Features",
                 format!("{columns}, {scaled}: {}", list(&input.features)),
             )
-            .line("In logs", logs)
-            .line("Set aside", noise)
+            .line(
+                "In logs",
+                adjusted(&input.log_features, logs, "does not take"),
+            )
+            .line("Set aside", adjusted(&input.noise_features, noise, "keeps"))
             .line("Left out", list(left_out))
             .line("", if has_text { NUMBERS_ONLY } else { "" })
             .line(

@@ -6,7 +6,6 @@ use icc_knn::{
     ClassWeight, Dataset, Evaluator, Index, Result, Saved, Scaling, Trained, Trainer,
     TrainingSummary,
 };
-use icc_table::Text;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -31,33 +30,28 @@ pub struct Labelled<'py>(
 );
 
 impl Labelled<'_> {
-    /// The rest of the conversion, which needs no interpreter lock.
-    fn dataset(&self) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
-        let (features, labels): (_, Text) = (self.0.for_fitting()?, self.1.text()?);
-        let (weights, label_type) = (optional_values(&self.2)?, self.1.value_type());
-        let groups = self.3.as_ref().map(Coded::text).transpose()?;
-        let new = if self.4 {
-            Dataset::with_classes
-        } else {
-            Dataset::with_labels
-        };
-        Ok(move || {
-            let dataset = new(features.table()?, &labels, Some(label_type), weights)?;
-            (groups.iter()).try_fold(dataset.in_terms(TERMS), Dataset::with_groups)
-        })
-    }
-
-    /// The same by the columns and classes of a `model`.
-    fn dataset_for<'a>(
+    /// The rest of the conversion, which needs no interpreter lock. It goes by the columns and classes
+    /// of any `model`.
+    fn dataset<'a>(
         &'a self,
-        model: &'a Model,
+        model: Option<&'a Model>,
     ) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
-        let (classifier, rows, labels) = (model.classifier()?, self.0.rows()?, self.1.text()?);
-        let weights = optional_values(&self.2)?;
-        let groups = self.3.as_ref().map(Coded::text).transpose()?;
+        let Self(features, labels, weights, groups, are_classes) = self;
+        let classifier = model.map(Model::classifier).transpose()?;
+        let (rows, kind, labels) = (features.rows()?, Some(labels.value_type()), labels.text()?);
+        let weights = optional_values(weights)?;
+        let groups = groups.as_ref().map(Coded::text).transpose()?;
         Ok(move || {
-            let dataset = Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)?;
-            (groups.iter()).try_fold(dataset.in_terms(TERMS), Dataset::with_groups)
+            let dataset = match model.zip(classifier) {
+                Some((model, classifier)) => {
+                    Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)
+                }
+                None if *are_classes => {
+                    Dataset::with_classes(rows.interpreted()?, &labels, kind, weights)
+                }
+                None => Dataset::with_labels(rows.interpreted()?, &labels, kind, weights),
+            };
+            (groups.iter()).try_fold(dataset?.in_terms(TERMS), Dataset::with_groups)
         })
     }
 }
@@ -99,7 +93,7 @@ pub fn train(
     settings: Settings<'_>,
     others: Option<Py<PyAny>>,
 ) -> PyResult<(Model, String)> {
-    let (dataset, trainer) = (data.dataset()?, trainer(&settings)?);
+    let (dataset, trainer) = (data.dataset(None)?, trainer(&settings)?);
     settings.threads()?.run(py, |monitor| {
         let mut dataset = dataset()?;
         if let Some(others) = others {
@@ -117,7 +111,7 @@ pub fn keep_all_rows(
     data: Labelled<'_>,
     settings: Settings<'_>,
 ) -> PyResult<(Model, Vec<String>)> {
-    let dataset = data.dataset()?;
+    let dataset = data.dataset(None)?;
     let (k, m) = (
         settings.or_default("n_neighbors")?,
         settings.or_default("m")?,
@@ -140,7 +134,7 @@ pub fn evaluate(
     data: Labelled<'_>,
     settings: Settings<'_>,
 ) -> PyResult<(String, String)> {
-    let (dataset, trainer) = (data.dataset()?, trainer(&settings)?);
+    let (dataset, trainer) = (data.dataset(None)?, trainer(&settings)?);
     let (folds, repeats) = (settings.get("folds")?, settings.or_default("repeats")?);
     let baselines = settings.or_default("baselines")?;
     settings.threads()?.run(py, |monitor| {
@@ -163,7 +157,7 @@ pub fn evaluate_model(
     data: Labelled<'_>,
     n_jobs: Option<isize>,
 ) -> PyResult<(String, String)> {
-    let (classifier, dataset) = (model.classifier()?, data.dataset_for(model)?);
+    let (classifier, dataset) = (model.classifier()?, data.dataset(Some(model))?);
     Threads::new(n_jobs)?.run(py, |_| {
         let dataset = dataset()?;
         let evaluation = classifier.evaluate(&dataset)?;
@@ -181,7 +175,10 @@ pub fn training_report(
     settings: Settings<'_>,
 ) -> PyResult<String> {
     let summary: Option<TrainingSummary> = serde_json::from_str(summary).map_err(value_error)?;
-    let dataset = data.as_ref().map(|it| it.dataset_for(model)).transpose()?;
+    let dataset = data
+        .as_ref()
+        .map(|it| it.dataset(Some(model)))
+        .transpose()?;
     let model = model.classifier()?;
     settings.threads()?.run(py, |_| {
         let dataset = dataset.map(|dataset| dataset()).transpose()?;

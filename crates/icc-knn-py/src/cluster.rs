@@ -1,6 +1,5 @@
 //! Fitting one count of clusters, or sweeping over many.
 
-use icc::LEFT_OUT;
 use icc_knn::{
     Method, Result, Saved, Warnings,
     cluster::{ClusterModel, Clusterer, Criterion, Data, Finding},
@@ -30,12 +29,13 @@ pub struct Unlabelled<'py>(
 impl Unlabelled<'_> {
     /// The rest of the conversion, which needs no interpreter lock.
     pub fn data<'a>(&'a self) -> PyResult<impl FnOnce() -> Result<Data<'a>> + Send> {
-        let (features, weights) = (self.0.for_fitting()?, optional_values(&self.1)?);
-        let truth = self.2.as_ref().map(Coded::text).transpose()?;
+        let Self(features, weights, truth) = self;
+        let (features, weights) = (features.rows()?, optional_values(weights)?);
+        let truth = truth.as_ref().map(Coded::text).transpose()?;
         Ok(move || {
             let mut data = match features.plain_matrix() {
                 Some((values, columns)) => Data::from_matrix(values, columns)?,
-                None => Data::from_table(features.table()?),
+                None => Data::from_table(features.interpreted()?),
             };
             if let Some(truth) = truth {
                 data = data.truth(truth);
@@ -88,17 +88,9 @@ pub fn cluster<'py>(
         let (model, labels) = clusterer.fit_labelled(&data)?;
         Ok((fitted(model, &clusterer, &data, runs_all)?, labels))
     })?;
-    let signed = |label| {
-        if label == LEFT_OUT {
-            -1
-        } else {
-            i64::from(label)
-        }
-    };
-    Ok((
-        fitted,
-        PyArray1::from_iter(py, labels.into_iter().map(signed)),
-    ))
+    // `LEFT_OUT` becomes −1.
+    let labels = labels.into_iter().map(|it| i64::from(it.cast_signed()));
+    Ok((fitted, PyArray1::from_iter(py, labels)))
 }
 
 #[pyfunction]

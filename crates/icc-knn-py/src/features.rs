@@ -66,33 +66,22 @@ impl Features<'_> {
             Self::Frame(columns) => FeatureView::Frame(Frame::new(columns)?),
         })
     }
-
-    pub fn for_fitting(&self) -> PyResult<Fitting<'_>> {
-        self.rows().map(Fitting)
-    }
 }
 
-/// The rows to fit to.
-pub struct Fitting<'a>(FeatureView<'a>);
-
-impl<'a> Fitting<'a> {
+impl<'a> FeatureView<'a> {
     /// The values and the width of an unnamed matrix of `f32` whose rows are contiguous.
     pub fn plain_matrix(&self) -> Option<(&'a [f32], usize)> {
-        match self.0 {
-            FeatureView::Matrix(Matrix::Singles(view), None) => {
-                Some((view.to_slice()?, view.ncols()))
-            }
+        match *self {
+            Self::Matrix(Matrix::Singles(view), None) => Some((view.to_slice()?, view.ncols())),
             _ => None,
         }
     }
 
-    /// The table, with its text read as a file's would be.
-    pub fn table(self) -> Result<Table> {
-        Ok(self.0.table()?.interpret(&[])?)
+    /// The table to fit to, with its text read as a file's would be.
+    pub fn interpreted(self) -> Result<Table> {
+        Ok(self.table()?.interpret(&[])?)
     }
-}
 
-impl FeatureView<'_> {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         match self {

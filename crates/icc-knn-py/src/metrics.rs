@@ -90,10 +90,7 @@ pub fn hopkins(
     features: Features<'_>,
     settings: Settings<'_>,
 ) -> PyResult<Option<f64>> {
-    let (features, seed) = (
-        features.for_fitting()?,
-        settings.or_default("random_state")?,
-    );
+    let (features, seed) = (features.rows()?, settings.or_default("random_state")?);
     let scaling = settings.named("scale")?.unwrap_or(Scaling::Centred);
     settings.threads()?.run(py, |monitor| {
         let rater = Rater {
@@ -102,6 +99,6 @@ pub fn hopkins(
             monitor,
             ..Rater::default()
         };
-        Ok(rater.hopkins(&Data::from_table(features.table()?))?)
+        Ok(rater.hopkins(&Data::from_table(features.interpreted()?))?)
     })
 }

@@ -11,7 +11,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyType};
 
 use crate::{
-    convert::{exception, json, value_error},
+    convert::{exception, json, to_numpy, value_error},
     facts::facts,
     features::{FeatureView, Features},
     threads::Threads,
@@ -117,10 +117,8 @@ impl Model {
                 .map(|at| model.typical_values(at))
                 .collect(),
             Saved::Clustering(model) => {
-                let centres = model.clustering().centres().iter();
-                centres
-                    .map(|it| model.encoding().decode(it).into_iter().map(Some).collect())
-                    .collect()
+                let filled = |centre: Vec<Cell>| centre.into_iter().map(Some).collect();
+                model.centers().into_iter().map(filled).collect()
             }
         };
         let values = |(column, code): (usize, &Code)| {
@@ -274,8 +272,7 @@ impl Model {
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (model, rows) = (self.classifier()?, features.rows()?);
         let places = Threads::new(n_jobs)?.run(py, |_| model.transform(&self.table_of(rows)?))?;
-        let shape = [places.rows(), places.columns()];
-        places.into_values().into_pyarray(py).reshape(shape)
+        to_numpy(py, places)
     }
 
     /// The columns whose values have moved from training's.

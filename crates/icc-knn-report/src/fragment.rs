@@ -10,9 +10,9 @@ use crate::{
     tables::importance,
     training::headline,
     words::{
+        clustering::with_m,
         count,
         model::{covered, leading_prototypes},
-        number,
         typical::prototype_meaning,
     },
 };
@@ -36,12 +36,8 @@ pub fn clustering_fragment(model: &ClusterModel) -> String {
     let view = ClusterInspection::of(model);
     let method = method_title(model.clustering().method());
     let headline = format!("{} by {method}.", count(view.clusters, "cluster"));
-    let mut settings = format!(
-        "{}, scaling {}",
-        count(view.columns.len(), "column"),
-        view.scaling
-    );
-    settings.extend(view.m.map(|m| format!(", m = {}", number(m))));
+    let columns = count(view.columns.len(), "column");
+    let settings = format!("{columns}, scaling {}{}", view.scaling, with_m(view.m));
     fragment(
         &headline,
         &settings,

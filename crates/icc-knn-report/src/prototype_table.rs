@@ -1,5 +1,6 @@
 //! Prototypes and centres as a table, in the user's units.
 
+use icc_kernels::weighted_mean;
 use icc_knn::{
     ClusterInspection, ColumnView, Inspection, Scaling,
     encoding::{Cell, Code},
@@ -9,8 +10,13 @@ use crate::{
     chart::symbol,
     html::Html,
     sampling::largest_in_turn,
-    tables::{by_importance, heading, headings, keyed_headings, shaded, table},
-    words::{all_shortened, count, grouped, model::coverage, number, percent, typical::Typical},
+    tables::{heading, headings, keyed_headings, shaded, table},
+    words::{
+        all_shortened, count, grouped,
+        model::{by_importance, coverage},
+        number, percent,
+        typical::Typical,
+    },
 };
 
 /// A cell this many standard deviations from the middle has the deepest tint.
@@ -45,23 +51,13 @@ pub fn deviation(value: &Cell, column: &ColumnView, scaling: Scaling) -> Option<
     })
 }
 
-/// The places of the `most` important columns, in that order, as a phone shows only the first.
-pub fn shown_columns(columns: &[ColumnView], most: usize) -> Vec<usize> {
-    let mut shown = by_importance(columns);
-    shown.truncate(most);
-    shown
-}
-
 /// What a table needs before it knows which rows have room.
 struct Outline<'a> {
     noun: &'a str,
     /// The headings before the columns'.
     leading: &'a [&'a str],
-    columns: &'a [ColumnView],
-    scaling: Scaling,
-    /// Each row's class or cluster, by which the table is ordered.
-    series: Vec<Option<usize>>,
-    sizes: Vec<f32>,
+    /// Each row's class or cluster, by which the table is ordered, and its size.
+    rows: Vec<(Option<usize>, f32)>,
     /// What the tints compare with.
     usual: Usual<'a>,
 }
@@ -88,33 +84,34 @@ impl Usual<'_> {
                     shares.filter_map(|it| Some(((*it.above_min.get(at)?)?, it.share.into())));
                 [
                     median.and_then(|it| deviation(&it, column, model.scaling)),
-                    mean(shares),
+                    weighted_mean(shares),
                 ]
             }
             Self::Centres(it) => {
                 let own = |(centre, &size): (&Vec<Cell>, &f64)| {
                     Some((deviation(&centre[at], &it.columns[at], it.scaling)?, size))
                 };
-                [mean(it.centers.iter().zip(&it.sizes).filter_map(own)), None]
+                let deviations = it.centers.iter().zip(&it.sizes).filter_map(own);
+                [weighted_mean(deviations), None]
             }
         }
     }
-}
-
-/// The mean of some values, each with its weight.
-fn mean(values: impl Iterator<Item = (f64, f64)>) -> Option<f64> {
-    let (sum, total) = values.fold((0.0, 0.0), |all, it| (all.0 + it.0 * it.1, all.1 + it.1));
-    (total > 0.0).then(|| sum / total)
 }
 
 impl Outline<'_> {
     /// `row` gives a row's leading cells and its values. A table that is cut short keeps the
     /// largest rows of each series.
     fn table<'a>(self, limits: Limits, row: impl Fn(usize) -> (Html, Typical<'a>)) -> Html {
-        let shown = shown_columns(self.columns, limits.columns);
+        let (columns, scaling) = match self.usual {
+            Usual::Rows(it) => (&it.columns, it.scaling),
+            Usual::Centres(it) => (&it.columns, it.scaling),
+        };
+        let (series, sizes): (Vec<_>, Vec<_>) = self.rows.into_iter().unzip();
+        // A phone shows only the first columns.
+        let shown = by_importance(columns, limits.columns);
         let usual = Vec::from_iter(shown.iter().map(|&at| self.usual.of(at)));
         let (mut rows, mut bytes) = (Vec::new(), 0);
-        for place in largest_in_turn(&self.series, &self.sizes)
+        for place in largest_in_turn(&series, &sizes)
             .into_iter()
             .take(limits.rows)
         {
@@ -124,13 +121,13 @@ impl Outline<'_> {
                     cells += html!("<td class=nil>blank");
                     continue;
                 };
-                let deviations = match values.shown_share(self.columns, at).zip(usual_share) {
+                let deviations = match values.shown_share(columns, at).zip(usual_share) {
                     Some((own, all)) => Some((own - all) / (all * (1.0 - all)).max(0.01).sqrt()),
-                    None => (deviation(value, &self.columns[at], self.scaling).zip(usual))
+                    None => (deviation(value, &columns[at], scaling).zip(usual))
                         .map(|(own, usual)| own - usual),
                 };
                 let depth = deviations.unwrap_or(0.0) / DEEPEST;
-                cells += shaded(&values.text(self.columns, at), depth);
+                cells += shaded(&values.text(columns, at), depth);
             }
             bytes += cells.len();
             if bytes > Limits::BYTES {
@@ -138,20 +135,20 @@ impl Outline<'_> {
             }
             rows.push((place, cells));
         }
-        rows.sort_by_key(|&(place, _)| self.series[place]);
+        rows.sort_by_key(|&(place, _)| series[place]);
 
         let mut parts = Vec::new();
-        if rows.len() < self.series.len() {
-            let all = count(self.series.len(), self.noun);
+        if rows.len() < series.len() {
+            let all = count(series.len(), self.noun);
             parts.push(format!("{} of {all}, the largest", grouped(rows.len())));
         }
-        if shown.len() < self.columns.len() {
-            let all = count(self.columns.len(), "column");
+        if shown.len() < columns.len() {
+            let all = count(columns.len(), "column");
             parts.push(format!("the {} most important of {all}", shown.len()));
         }
         let note = (!parts.is_empty())
             .then(|| html!("<p class=\"note\">Shown: {}.</p>", parts.join("; ")));
-        let names = shown.iter().map(|&at| self.columns[at].name.as_str());
+        let names = shown.iter().map(|&at| columns[at].name.as_str());
         let header = headings(self.leading.iter().copied().chain(names));
         let class = if shown.len() <= 2 { "narrow" } else { "points" };
         html!(
@@ -164,22 +161,22 @@ impl Outline<'_> {
 
 /// The typical values of each class, if the model has a record of its rows.
 pub fn profiles(model: &Inspection, limits: Limits) -> Option<Html> {
-    model.per_class[0].profile.as_ref()?;
+    let profiles = model.per_class.iter().map(Typical::of_class);
+    let profiles: Vec<_> = profiles.collect::<Option<_>>()?;
     let outline = Outline {
         noun: "class",
         leading: &["class", "of all rows"],
-        columns: &model.columns,
-        scaling: model.scaling,
-        series: (0..model.classes.len()).map(Some).collect(),
-        sizes: model.per_class.iter().map(|class| class.share).collect(),
+        rows: Vec::from_iter(
+            (0..)
+                .map(Some)
+                .zip(model.per_class.iter().map(|it| it.share)),
+        ),
         usual: Usual::Rows(model),
     };
     let names = keyed_headings(&model.classes, Some);
     Some(outline.table(limits, |at| {
         let share = percent(model.per_class[at].share.into());
-        let profile =
-            Typical::of_class(&model.per_class[at]).expect("all classes have one or none");
-        (html!("{}<td>{}", names[at], share), profile)
+        (html!("{}<td>{}", names[at], share), profiles[at].clone())
     }))
 }
 
@@ -188,17 +185,12 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
     let owned = shown.iter().enumerate();
     let rows =
         Vec::from_iter(owned.flat_map(|(class, own)| own.iter().map(move |&at| (class, at))));
+    let sized = |&(class, at): &(usize, usize)| (Some(class), model.prototypes[at].share);
     let has_purity = model.prototypes[0].purity.is_some();
     let outline = Outline {
         noun: "prototype",
         leading: &["prototype", "of its class", "purity"][..2 + usize::from(has_purity)],
-        columns: &model.columns,
-        scaling: model.scaling,
-        series: rows.iter().map(|&(class, _)| Some(class)).collect(),
-        sizes: rows
-            .iter()
-            .map(|&(_, at)| model.prototypes[at].share)
-            .collect(),
+        rows: rows.iter().map(sized).collect(),
         usual: Usual::Rows(model),
     };
     let names = all_shortened(&model.classes);
@@ -227,10 +219,11 @@ pub fn centres(clusters: &ClusterInspection, limits: Limits) -> Html {
     let outline = Outline {
         noun: "cluster",
         leading: &["cluster", "rows", "share"],
-        columns: &clusters.columns,
-        scaling: clusters.scaling,
-        series: (0..clusters.clusters).map(Some).collect(),
-        sizes: clusters.sizes.iter().map(|&size| size as f32).collect(),
+        rows: Vec::from_iter(
+            (0..)
+                .map(Some)
+                .zip(clusters.sizes.iter().map(|&it| it as f32)),
+        ),
         usual: Usual::Centres(clusters),
     };
     outline.table(limits, |cluster| {

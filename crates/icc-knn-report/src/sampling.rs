@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use icc_kernels::{Sample, random_stream};
+
 use crate::words::{count, grouped};
 
 /// The most rows on a map, before each series is made up to its least.
@@ -29,7 +31,7 @@ pub fn largest_in_turn(series: &[Option<usize>], sizes: &[f32]) -> Vec<usize> {
     ranked.into_iter().map(|(_, place)| place).collect()
 }
 
-/// The rows to plot, ascending: evenly spaced within each series, and a few of even the rarest.
+/// The rows to plot, ascending: a draw from each series, and a few of even the rarest.
 pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
     let members = members(series);
     let least = LEAST_ROWS_OF_A_SERIES.min(most / 3 / members.len().max(1));
@@ -38,9 +40,13 @@ pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
     let due = |passed: usize| passed * most / series.len();
     for own in members.values() {
         let wanted = due(passed + own.len()) - due(passed);
-        let wanted = wanted.max(least).min(own.len());
+        let wanted = wanted.max(least);
         passed += own.len();
-        rows.extend((0..wanted).map(|at| own[at * own.len() / wanted]));
+        rows.extend(Sample::choose(
+            own,
+            wanted,
+            &mut random_stream(0, passed as u64),
+        ));
     }
     rows.sort_unstable();
     rows

@@ -1,11 +1,16 @@
 //! Tables, with bars and shaded cells.
 
+use icc_kernels::order_by;
 use icc_knn::ColumnView;
 
 use crate::{
     chart::{labels::words_of, symbol},
     html::Html,
-    words::{abridged, all_shortened, count, number, percent},
+    words::{
+        abridged, all_shortened, count,
+        model::{by_importance, column_names},
+        number, percent,
+    },
 };
 
 /// A name of more letters than this may wrap where a browser would not break it.
@@ -30,6 +35,15 @@ pub fn table(class: &str, header: Html, rows: impl IntoIterator<Item = Html>) ->
         class,
         header,
         Html::from_iter(rows)
+    )
+}
+
+/// A legend of some series, each with its text.
+pub fn legend(entries: impl Iterator<Item = (usize, String)>) -> Html {
+    let entry = |(series, text)| html!("<li>{}{}</li>", symbol::key(Some(series)), text);
+    html!(
+        "<ul class=\"legend\">{}</ul>",
+        Html::from_iter(entries.map(entry))
     )
 }
 
@@ -122,8 +136,7 @@ pub fn weakest_first(
     most: usize,
 ) -> (Vec<usize>, String) {
     let recalls: Vec<_> = recalls.map(|recall| recall.unwrap_or(1.0)).collect();
-    let mut order = Vec::from_iter(0..recalls.len());
-    order.sort_by(|&a, &b| recalls[a].total_cmp(&recalls[b]));
+    let mut order = order_by(recalls.len(), |at| recalls[at]);
     let mut caption = "The weakest come first.".to_owned();
     if order.len() > most {
         caption += &format!(" Shown: {most} of {}.", count(order.len(), "class"));
@@ -132,19 +145,12 @@ pub fn weakest_first(
     (order, caption)
 }
 
-/// The places of the columns, the most important first.
-pub fn by_importance(columns: &[ColumnView]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..columns.len());
-    order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
-    order
-}
-
 /// Bars for the `most` important columns, and the sum of the rest.
 pub fn importance(columns: &[ColumnView], most: usize) -> Html {
-    let order = by_importance(columns);
+    let order = by_importance(columns, usize::MAX);
     let (shown, rest) = order.split_at(most.min(order.len()));
     let share = |&column: &usize| f64::from(columns[column].importance);
-    let names = all_shortened(&Vec::from_iter(columns.iter().map(|column| &column.name)));
+    let names = column_names(columns);
     let named = shown.iter().map(|at| (names[*at].clone(), share(at), true));
     let rest = (!rest.is_empty()).then(|| {
         let together = percent(rest.iter().map(share).sum());

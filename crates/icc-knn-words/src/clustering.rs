@@ -1,8 +1,8 @@
 //! What sets a cluster apart, and how sure it is, in words that the terminal and the page share.
 
-use icc_knn::cluster::{CategoryShare, Certainty, ColumnProfile, Profile, Summary, Typical};
+use icc_knn::cluster::{CategoryShare, Certainty, ColumnProfile, Index, Profile, Summary, Typical};
 
-use super::{among, percent, quantity, typical::above};
+use super::{among, count, number, percent, quantity, typical::above};
 
 /// A cluster is commonly called stable from this overlap on.
 pub const STABLE: f64 = 0.75;
@@ -27,6 +27,35 @@ pub fn certainty(found: &Summary) -> String {
         false => "",
     };
     found.verdict() + why
+}
+
+/// Each count that was tried, with its score under an index unless it collapsed.
+pub fn scores(found: &Summary, index: Index) -> Vec<(usize, Option<f64>)> {
+    let counts = found.sweep.iter();
+    Vec::from_iter(counts.map(|it| (it.clusters, it.indices.get(index).filter(|_| !it.collapsed))))
+}
+
+/// The count that an index would choose.
+pub fn favourite(found: &Summary, index: Index) -> Option<usize> {
+    let scores = scores(found, index);
+    let best = index.direction().best(scores.iter().map(|it| it.1))?;
+    (!index.is_diagnostic()).then_some(scores[best].0)
+}
+
+/// What follows a method's name if it has a fuzzifier.
+pub fn with_m(m: Option<f64>) -> String {
+    m.map_or(String::new(), |m| format!(", m = {}", number(m)))
+}
+
+/// How the fit ended, each part after a `joint`.
+pub fn ending(found: &Summary, joint: &str) -> String {
+    let iterations = count(found.iterations, "iteration");
+    let outcome = match (found.iterations, found.converged) {
+        (0, _) => String::new(),
+        (_, true) => format!("{joint}converged in {iterations}"),
+        (_, false) => format!("{joint}stopped after {iterations}"),
+    };
+    format!("{outcome}{joint}objective {}", number(found.objective))
 }
 
 /// Whether a column counted in the distances between rows.

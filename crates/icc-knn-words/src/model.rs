@@ -1,5 +1,6 @@
 //! What a model and its explanations mean, in words that the terminal and the page share.
 
+use icc_kernels::order_by;
 use icc_knn::{
     ColumnView, EffectPoint, Explanation, ImportanceBasis, Inspection, ThresholdView, Value,
     encoding::Code,
@@ -15,6 +16,18 @@ const LEADING: usize = 24;
 const REASONS: usize = 5;
 /// and after the first only those that contribute this much.
 const LEAST_CONTRIBUTION: f64 = 0.005;
+
+/// The places of the `most` important columns, the most important first.
+pub fn by_importance(columns: &[ColumnView], most: usize) -> Vec<usize> {
+    let mut order = order_by(columns.len(), |at| -f64::from(columns[at].importance));
+    order.truncate(most);
+    order
+}
+
+/// The names of the columns, cut to fit.
+pub fn column_names(columns: &[ColumnView]) -> Vec<String> {
+    all_shortened(&Vec::from_iter(columns.iter().map(|it| &it.name)))
+}
 
 /// The places of each class's prototypes, the largest first.
 pub fn prototypes_by_class(model: &Inspection) -> Vec<Vec<usize>> {
@@ -135,10 +148,8 @@ pub fn class_weights(model: &Inspection) -> String {
 pub fn reasons(explanation: &Explanation<'_>) -> String {
     let mut columns = Vec::from_iter(&explanation.columns);
     columns.sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
-    let telling = columns
-        .iter()
-        .filter(|it| it.contribution.abs() >= LEAST_CONTRIBUTION);
-    columns.truncate(telling.count().clamp(1, REASONS));
+    let telling = columns.partition_point(|it| it.contribution.abs() >= LEAST_CONTRIBUTION);
+    columns.truncate(telling.clamp(1, REASONS));
     let class = explanation.prediction.unwrap_or_default();
     let clauses = columns.iter().map(|it| {
         let cell = match it.value {

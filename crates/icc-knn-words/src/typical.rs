@@ -11,6 +11,7 @@ use super::{among, quantity, whole_percent};
 const NEARLY_ALL: f64 = 0.95;
 
 /// The typical values of one class or prototype, or the centre of one cluster.
+#[derive(Clone)]
 pub struct Typical<'a> {
     /// One for each column that is described. `None` is a blank.
     pub cells: Vec<Option<&'a Cell>>,

@@ -163,10 +163,22 @@ impl Batches<'_> {
 
     /// The next batch, in which a row that cannot be read is no error.
     pub fn next_with_faults(&mut self) -> Option<Result<Batch>> {
+        self.next_as(|batch, _| Ok(batch))
+    }
+
+    /// The next batch as `finish` makes it, given the position after it.
+    fn next_as<T>(
+        &mut self,
+        finish: impl FnOnce(Batch, &mut Position) -> Result<T>,
+    ) -> Option<Result<T>> {
         let mut position = self.position.take()?;
-        let batch = self.reader.read_batch(&mut position, self.fields);
-        self.position = matches!(batch, Ok(Some(_))).then_some(position);
-        batch.transpose()
+        let batch = self
+            .reader
+            .read_batch(&mut position, self.fields)
+            .transpose()?;
+        let made = batch.and_then(|batch| finish(batch, &mut position));
+        self.position = made.is_ok().then_some(position);
+        Some(made)
     }
 }
 
@@ -174,14 +186,11 @@ impl Iterator for Batches<'_> {
     type Item = Result<Table>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let table = self.next_with_faults()?.and_then(|batch| {
-            let mut position = self.position.take().expect("a batch was read");
-            let mut tables = self
-                .reader
-                .refuse_faults(vec![batch], &mut position, self.fields)?;
-            self.position = Some(position);
-            Ok(tables.swap_remove(0))
-        });
-        Some(table)
+        let (reader, fields) = (self.reader, self.fields);
+        self.next_as(|batch, rest| {
+            Ok(reader
+                .refuse_faults(vec![batch], rest, fields)?
+                .swap_remove(0))
+        })
     }
 }

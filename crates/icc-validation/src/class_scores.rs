@@ -69,9 +69,9 @@ impl ClassScore {
         confusion: &[Vec<f64>],
     ) -> Vec<Self> {
         let mut named = vec![0.0; classes.len()];
-        for answers in confusion {
-            (named.iter_mut().zip(answers)).for_each(|(total, weight)| *total += weight);
-        }
+        confusion
+            .iter()
+            .for_each(|row| icc_kernels::add_all(&mut named, row));
         let all: f64 = named.iter().sum();
         let score = |(class, name): (usize, &String)| {
             let (part, own) = (confusion[class][class], confusion[class].iter().sum());

@@ -102,13 +102,7 @@ impl Scores {
         let effective_rows = effective_rows(&by_row, leaders, hits);
         let mut per_class = ClassScore::of_answers(classes, &rows, &confusion);
         rank_classes(&mut per_class, answers, effective_rows);
-        let mut auc = Share::default();
-        for class in &per_class {
-            if let Some(own) = class.auc {
-                auc.part += class.share * own;
-                auc.whole += class.share;
-            }
-        }
+        let aucs = per_class.iter().filter_map(|it| Some((it.auc?, it.share)));
         let recalls = || per_class.iter().filter_map(|class| class.recall);
         let calibration = calibration.bins();
         let accuracy = hits.part / hits.whole;
@@ -116,7 +110,7 @@ impl Scores {
             accuracy,
             accuracy_interval: wilson(accuracy, effective_rows),
             balanced_accuracy: recalls().sum::<f64>() / recalls().count() as f64,
-            auc: auc.value(),
+            auc: icc_kernels::weighted_mean(aucs),
             log_loss: loss / hits.whole,
             calibration_error: calibration.iter().map(CalibrationBin::error).sum(),
             calibration,

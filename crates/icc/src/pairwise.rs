@@ -1,6 +1,6 @@
 //! Indices over all pairs of rows: silhouette, Dunn and Hubert's Γ, from one pass in linear memory.
 
-use icc_kernels::{Block, Interrupted, Monitor, Sample, Sums};
+use icc_kernels::{Interrupted, Monitor, Sample, Sums};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -70,7 +70,13 @@ impl Pairwise {
                 margin: ranked[at].1.into(),
             })
             .collect();
-        let sums = cluster_sums(block, &members, partition.clusters);
+        let mut sums = Sums::zeros(partition.clusters, block.columns());
+        for (point, member) in block.iter().zip(&members) {
+            sums.add_row(member.label, point, member.weight);
+            for &value in point {
+                sums.objective += member.weight * f64::from(value).powi(2);
+            }
+        }
         let scatter = Scatter::of(&sums);
         let labels: Vec<usize> = members.iter().map(|member| member.label).collect();
         let distances = match scatter.groups.len() {
@@ -183,19 +189,4 @@ impl Pairwise {
         let covariance = self.mean_over_pairs(|sums| sums.agreement) - mean_distance * mean_gap;
         Some(ratio(covariance, deviations)?.clamp(-1.0, 1.0))
     }
-}
-
-fn cluster_sums(block: Block<'_>, members: &[Member], clusters: usize) -> Sums {
-    let mut sums = Sums::zeros(clusters, block.columns());
-    for (point, member) in block.iter().zip(members) {
-        sums.mass[member.label] += member.weight;
-        for (moment, &value) in sums.moments[member.label * point.len()..]
-            .iter_mut()
-            .zip(point)
-        {
-            *moment += member.weight * f64::from(value);
-            sums.objective += member.weight * f64::from(value).powi(2);
-        }
-    }
-    sums
 }

@@ -3,10 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use icc_kernels::{Block, Pairs, random_stream, squared_distance};
+use icc_kernels::{Block, Pairs, order_by, random_stream, squared_distance};
 use rand::RngExt;
 
-use super::{Algorithm, Fit};
+use super::Fit;
 use crate::{Result, attributes::Attributes, partition::Partitioned, problem::Problem};
 
 const MOST_ROWS: usize = 500_000;
@@ -15,58 +15,53 @@ const PAIRS_PER_NEIGHBOUR: f64 = 50.0;
 /// Random pairs from which the cutoff is first guessed.
 const GUESS_PAIRS: usize = 1 << 16;
 
-pub(super) struct Dpc;
-
-impl Algorithm for Dpc {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let partitioned = Partitioned::new(problem, MOST_ROWS)?;
-        let (rows, monitor) = (partitioned.rows(), &problem.settings.monitor);
-        let pairs = Pairs { rows, monitor };
-        monitor.report("clustering", 0, 3)?;
-        let squared_cutoff = squared_cutoff(pairs)?;
-        monitor.report("clustering", 1, 3)?;
-        let mut densities = pairs.densities(squared_cutoff)?;
-        for (row, density) in densities.iter_mut().enumerate() {
-            *density += repeats(rows, row);
-        }
-        monitor.report("clustering", 2, 3)?;
-
-        let mut order: Vec<usize> = (0..rows.rows()).collect();
-        order.sort_by(|&a, &b| densities[b].total_cmp(&densities[a]));
-        let sorted = rows.select(&order);
-        let parents = Pairs {
-            rows: sorted.block(),
-            monitor,
-        }
-        .nearest_earlier()?;
-        // The distance breaks ties, so that a lone row comes before the copy of a centre.
-        let prominence = |rank: usize| {
-            let distance = f64::from(parents[rank].1).sqrt();
-            (densities[order[rank]] * distance, distance)
-        };
-        let mut peaks: Vec<usize> = (1..rows.rows()).collect();
-        peaks.sort_by(|&a, &b| {
-            let (a, b) = (prominence(a), prominence(b));
-            b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1))
-        });
-        monitor.report("clustering", 3, 3)?;
-
-        let fit = |&clusters: &usize| {
-            // The densest row has label 0, which no other peak has.
-            let mut labels = vec![0; rows.rows()];
-            for (label, &rank) in (1..).zip(&peaks[..clusters - 1]) {
-                labels[order[rank]] = label;
-            }
-            for (&row, &(parent, _)) in order.iter().zip(&parents).skip(1) {
-                if labels[row] == 0 {
-                    labels[row] = labels[order[parent]];
-                }
-            }
-            let cutoff = f64::from(squared_cutoff).sqrt();
-            partitioned.fit(&labels, clusters, Attributes::Cutoff(cutoff))
-        };
-        Ok(counts.iter().map(fit).collect())
+pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+    let partitioned = Partitioned::new(problem, MOST_ROWS)?;
+    let (rows, monitor) = (partitioned.rows(), &problem.settings.monitor);
+    let pairs = Pairs { rows, monitor };
+    monitor.report("clustering", 0, 3)?;
+    let squared_cutoff = squared_cutoff(pairs)?;
+    monitor.report("clustering", 1, 3)?;
+    let mut densities = pairs.densities(squared_cutoff)?;
+    for (row, density) in densities.iter_mut().enumerate() {
+        *density += repeats(rows, row);
     }
+    monitor.report("clustering", 2, 3)?;
+
+    let order = order_by(rows.rows(), |row| -densities[row]);
+    let sorted = rows.select(&order);
+    let parents = Pairs {
+        rows: sorted.block(),
+        monitor,
+    }
+    .nearest_earlier()?;
+    // The distance breaks ties, so that a lone row comes before the copy of a centre.
+    let prominence = |rank: usize| {
+        let distance = f64::from(parents[rank].1).sqrt();
+        (densities[order[rank]] * distance, distance)
+    };
+    let mut peaks: Vec<usize> = (1..rows.rows()).collect();
+    peaks.sort_by(|&a, &b| {
+        let (a, b) = (prominence(a), prominence(b));
+        b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1))
+    });
+    monitor.report("clustering", 3, 3)?;
+
+    let fit = |&clusters: &usize| {
+        // The densest row has label 0, which no other peak has.
+        let mut labels = vec![0; rows.rows()];
+        for (label, &rank) in (1..).zip(&peaks[..clusters - 1]) {
+            labels[order[rank]] = label;
+        }
+        for (&row, &(parent, _)) in order.iter().zip(&parents).skip(1) {
+            if labels[row] == 0 {
+                labels[row] = labels[order[parent]];
+            }
+        }
+        let cutoff = f64::from(squared_cutoff).sqrt();
+        partitioned.fit(&labels, clusters, Attributes::Cutoff(cutoff))
+    };
+    Ok(counts.iter().map(fit).collect())
 }
 
 /// The further copies of itself that a row's weight stands for.

@@ -2,37 +2,33 @@
 
 use icc_kernels::{Pass, Points, Rule, Source, Sums, Weighting};
 
-use super::{Algorithm, Fit, kmeans, separately};
+use super::{Fit, kmeans};
 use crate::{
     Result,
     alternate::{Run, alternate},
     problem::Problem,
-    search::{finish, minimise},
+    search::minimise,
 };
 
-pub(super) struct Fcm;
-
-impl Algorithm for Fcm {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(problem, counts, |problem, clusters| {
-            let rule = Rule::Fuzzy { m: problem.m };
-            Ok(Fit::euclidean(run(problem, clusters)?, rule))
-        })
-    }
+pub(super) fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
+    let rule = Rule::Fuzzy { m: problem.m };
+    Ok(Fit::euclidean(run(problem, clusters)?, rule))
 }
 
-/// The best FCM run, from which several other methods start.
+/// The best FCM run, from which several other methods start. A costly one starts from k-means, whose
+/// passes are several times as fast.
 pub(crate) fn run(problem: &Problem<'_>, clusters: usize) -> Result<Run> {
     let rule = Rule::Fuzzy { m: problem.m };
     let pass = |source: &dyn Source, centres: &Points, precision| {
         let pass = Pass::new(centres, rule.clone()).precision(precision);
         Ok(pass.run(source, Weighting::Powered)?)
     };
-    // The passes of k-means are several times as fast.
-    match kmeans::best_start(problem, clusters)? {
-        Some(start) => finish(problem, start, pass),
-        None => minimise(problem, clusters, pass),
-    }
+    minimise(
+        problem,
+        clusters,
+        kmeans::best_start(problem, clusters)?,
+        pass,
+    )
 }
 
 /// One pass with Euclidean distances.

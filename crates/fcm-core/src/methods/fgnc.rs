@@ -3,27 +3,21 @@
 
 use icc_kernels::Rule;
 
-use super::{Algorithm, Fit, fcm, separately};
+use super::{Fit, fcm};
 use crate::{Result, problem::Problem, search::best_start};
 
-pub(super) struct Fgnc;
-
-impl Algorithm for Fgnc {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(problem, counts, |problem, clusters| {
-            let scale = problem
-                .scale(problem.spread.variance() / (problem.m * problem.m * clusters as f64));
-            let rule = Rule::Typical {
-                m: problem.m,
-                scales: vec![scale; clusters],
-                shared: true,
-            };
-            best_start(
-                problem,
-                clusters,
-                |source, start| fcm::continue_with(problem, source, start, rule.clone()),
-                |fit| fcm::objective(problem, fit),
-            )
-        })
-    }
+pub(super) fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
+    let scale =
+        problem.scale(problem.spread.variance() / (problem.m * problem.m * clusters as f64));
+    let rule = Rule::Typical {
+        m: problem.m,
+        scales: vec![scale; clusters],
+        shared: true,
+    };
+    best_start(
+        problem,
+        clusters,
+        |source, start| fcm::continue_with(problem, source, start, rule.clone()),
+        |fit| fcm::objective(problem, fit),
+    )
 }

@@ -3,7 +3,7 @@
 
 use icc_kernels::Rule;
 
-use super::{Algorithm, Fit, fcm, separately};
+use super::{Fit, fcm};
 use crate::{
     Result,
     alternate::{Limits, alternate},
@@ -13,15 +13,7 @@ use crate::{
 
 const DEFAULT_STEPS: usize = 100;
 
-pub(super) struct Fkcn;
-
-impl Algorithm for Fkcn {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(problem, counts, fit)
-    }
-}
-
-fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
+pub(super) fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
     let limits = Limits {
         max_iterations: problem.settings.max_iterations.unwrap_or(DEFAULT_STEPS),
         ..problem.limits()

@@ -3,25 +3,21 @@
 
 use icc_kernels::Ellipsoid;
 
-use super::{Algorithm, Fit, separately};
+use super::{Fit, separately};
 use crate::{Result, methods::shapes::CovarianceLoop, problem::Problem};
 
 const LEAST_PRIOR: f64 = 1e-12;
 
-pub(super) struct Gg;
-
-impl Algorithm for Gg {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let covariance_loop = CovarianceLoop::new(problem, 1e-6, true)?;
-        separately(problem, counts, |problem, clusters| {
-            covariance_loop.fit_separate(clusters, |cluster| {
-                let axes = cluster.axes(problem);
-                Ellipsoid {
-                    centre: cluster.centre.clone(),
-                    whitening: axes.triangular_whitening(0.5),
-                    offset: 0.5 * axes.log_determinant() - cluster.share.max(LEAST_PRIOR).ln(),
-                }
-            })
+pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+    let covariance_loop = CovarianceLoop::new(problem, 1e-6, true)?;
+    separately(problem, counts, |clusters| {
+        covariance_loop.fit_separate(clusters, |cluster| {
+            let axes = cluster.axes(problem);
+            Ellipsoid {
+                centre: cluster.centre.clone(),
+                whitening: axes.triangular_whitening(0.5),
+                offset: 0.5 * axes.log_determinant() - cluster.share.max(LEAST_PRIOR).ln(),
+            }
         })
-    }
+    })
 }

@@ -3,24 +3,20 @@
 
 use icc_kernels::Ellipsoid;
 
-use super::{Algorithm, Fit, separately};
+use super::{Fit, separately};
 use crate::{Result, methods::shapes::CovarianceLoop, problem::Problem};
 
-pub(super) struct Gk;
-
-impl Algorithm for Gk {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let covariance_loop = CovarianceLoop::new(problem, 1e-6, false)?;
-        separately(problem, counts, |problem, clusters| {
-            covariance_loop.fit_separate(clusters, |cluster| {
-                let axes = cluster.axes(problem);
-                let volume = (axes.log_determinant() / cluster.centre.len() as f64).exp();
-                Ellipsoid {
-                    centre: cluster.centre.clone(),
-                    whitening: axes.triangular_whitening(volume),
-                    offset: 0.0,
-                }
-            })
+pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+    let covariance_loop = CovarianceLoop::new(problem, 1e-6, false)?;
+    separately(problem, counts, |clusters| {
+        covariance_loop.fit_separate(clusters, |cluster| {
+            let axes = cluster.axes(problem);
+            let volume = (axes.log_determinant() / cluster.centre.len() as f64).exp();
+            Ellipsoid {
+                centre: cluster.centre.clone(),
+                whitening: axes.triangular_whitening(volume),
+                offset: 0.0,
+            }
         })
-    }
+    })
 }

@@ -5,7 +5,7 @@ use icc_kernels::{Block, Ellipsoid, Points, Rule, Spread};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::{Algorithm, Fit, fcm, separately};
+use super::{Fit, fcm, separately};
 use crate::{
     Error, Result,
     alternate::alternate,
@@ -16,15 +16,11 @@ use crate::{
 
 const PIECE_ROWS: usize = 512;
 
-pub(super) struct MFcm;
-
-impl Algorithm for MFcm {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let covariance_loop = CovarianceLoop::new(problem, 1e-5, false)?;
-        separately(problem, counts, |problem, clusters| {
-            covariance_loop.fit(clusters, |rows, clusters| round(problem, rows, clusters))
-        })
-    }
+pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+    let covariance_loop = CovarianceLoop::new(problem, 1e-5, false)?;
+    separately(problem, counts, |clusters| {
+        covariance_loop.fit(clusters, |rows, clusters| round(problem, rows, clusters))
+    })
 }
 
 fn round(

@@ -8,7 +8,6 @@ mod fgnc;
 mod fkcn;
 mod gg;
 mod gk;
-mod gnc;
 mod jwfcm;
 mod kmeans;
 mod mfcm;
@@ -22,27 +21,23 @@ use rayon::prelude::*;
 
 use crate::{Method, Result, fit::Fit, problem::Problem};
 
-pub(crate) trait Algorithm {
-    /// One fit for each count of clusters, in order.
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>>;
-}
-
-pub(crate) fn algorithm(method: Method) -> Box<dyn Algorithm> {
-    match method {
-        Method::Fcm => Box::new(fcm::Fcm),
-        Method::KMeans => Box::new(kmeans::KMeans),
-        Method::Fkcn => Box::new(fkcn::Fkcn),
-        Method::Gk => Box::new(gk::Gk),
-        Method::Gg => Box::new(gg::Gg),
-        Method::Pcm => Box::new(pcm::Pcm),
-        Method::Nc => Box::new(nc::Nc),
-        Method::Gnc => Box::new(gnc::Gnc),
-        Method::Fgnc => Box::new(fgnc::Fgnc),
-        Method::MFcm => Box::new(mfcm::MFcm),
-        Method::JwFcm => Box::new(jwfcm::JwFcm),
-        Method::Dpc => Box::new(dpc::Dpc),
-        Method::Agglomerative(linkage) => Box::new(agglomerative::Agglomerative(linkage)),
-        Method::Divisive => Box::new(divisive::Divisive),
+/// One fit for each count of clusters, in order.
+pub(crate) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+    match problem.settings.method {
+        Method::Fcm => separately(problem, counts, |count| fcm::fit(problem, count)),
+        Method::KMeans => separately(problem, counts, |count| kmeans::fit(problem, count)),
+        Method::Fkcn => separately(problem, counts, |count| fkcn::fit(problem, count)),
+        Method::Pcm => separately(problem, counts, |count| pcm::fit(problem, count, false)),
+        Method::Gnc => separately(problem, counts, |count| pcm::fit(problem, count, true)),
+        Method::Nc => separately(problem, counts, |count| nc::fit(problem, count)),
+        Method::Fgnc => separately(problem, counts, |count| fgnc::fit(problem, count)),
+        Method::Gk => gk::fit_each(problem, counts),
+        Method::Gg => gg::fit_each(problem, counts),
+        Method::MFcm => mfcm::fit_each(problem, counts),
+        Method::JwFcm => jwfcm::fit_each(problem, counts),
+        Method::Dpc => dpc::fit_each(problem, counts),
+        Method::Agglomerative(linkage) => agglomerative::fit_each(problem, counts, linkage),
+        Method::Divisive => divisive::fit_each(problem, counts),
     }
 }
 
@@ -50,13 +45,13 @@ pub(crate) fn algorithm(method: Method) -> Box<dyn Algorithm> {
 fn separately(
     problem: &Problem<'_>,
     counts: &[usize],
-    fit: impl Fn(&Problem<'_>, usize) -> Result<Fit> + Sync,
+    fit: impl Fn(usize) -> Result<Fit> + Sync,
 ) -> Result<Vec<Fit>> {
     let (monitor, total) = (&problem.settings.monitor, counts.len() as u64);
     monitor.report("clustering", 0, total)?;
     let done = AtomicU64::new(0);
     let fit = |&clusters: &usize| {
-        let fit = fit(problem, clusters)?;
+        let fit = fit(clusters)?;
         monitor.report(
             "clustering",
             done.fetch_add(1, Ordering::Relaxed) + 1,

@@ -2,24 +2,18 @@
 
 use icc_kernels::{Points, Rule};
 
-use super::{Algorithm, Fit, fcm, separately};
+use super::{Fit, fcm};
 use crate::{Result, problem::Problem};
 
-pub(super) struct Nc;
-
-impl Algorithm for Nc {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(problem, counts, |problem, clusters| {
-            let start = fcm::run(problem, clusters)?.centres;
-            let given = problem.settings.noise_distance.map(|delta| delta * delta);
-            let distance = problem.scale(given.unwrap_or_else(|| mean_distance(problem, &start)));
-            let rule = Rule::Noise {
-                m: problem.m,
-                distance,
-            };
-            fcm::continue_with(problem, problem.source, start, rule)
-        })
-    }
+pub(super) fn fit(problem: &Problem<'_>, clusters: usize) -> Result<Fit> {
+    let start = fcm::run(problem, clusters)?.centres;
+    let given = problem.settings.noise_distance.map(|delta| delta * delta);
+    let distance = problem.scale(given.unwrap_or_else(|| mean_distance(problem, &start)));
+    let rule = Rule::Noise {
+        m: problem.m,
+        distance,
+    };
+    fcm::continue_with(problem, problem.source, start, rule)
 }
 
 /// The mean squared distance between a row and a centre: σ², plus that of the centres from the mean.

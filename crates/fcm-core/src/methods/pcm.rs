@@ -1,19 +1,12 @@
 //! Possibilistic c-means (Krishnapuram and Keller 1993): `u = 1 / (1 + (d/η)^(1/(m−1)))`.
+//!
+//! Generalised noise clustering (after Wu, Wu and Jia 2013) has the same scales. Its memberships are
+//! `shared`: FCM's times this typicality.
 
 use icc_kernels::{Pass, Points, Rule};
 
-use super::{Algorithm, Fit, fcm, separately};
+use super::{Fit, fcm};
 use crate::{Result, problem::Problem};
-
-pub(super) struct Pcm;
-
-impl Algorithm for Pcm {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        separately(problem, counts, |problem, clusters| {
-            fit(problem, clusters, false)
-        })
-    }
-}
 
 /// Runs FCM, takes each cluster's scale from it, and goes on by typicality, `shared` or not.
 pub(super) fn fit(problem: &Problem<'_>, clusters: usize, shared: bool) -> Result<Fit> {

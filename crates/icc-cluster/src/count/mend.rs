@@ -4,8 +4,8 @@
 //! fuzzy centres away from small ones. A start at the groups' means mends the first, and a smaller
 //! fuzzifier the second.
 
-use fcm_core::{Clustering, Settings};
-use icc_kernels::{Block, Points};
+use fcm_core::{Clustering, Settings, step};
+use icc_kernels::{Block, Points, Sums};
 
 use super::{CLEAR, Evidence, FAINT, STABLE, Separation, TestRows, stability::overlaps};
 use crate::Result;
@@ -74,14 +74,9 @@ impl Evidence {
 
 /// The mean of each group's rows.
 fn means(rows: Block<'_>, grouping: &Separation) -> Points {
-    let mut means = Points::zeros(grouping.groups, rows.columns());
-    let mut totals = vec![0.0; grouping.groups];
+    let mut sums = Sums::zeros(grouping.groups, rows.columns());
     for (row, &group) in grouping.group_of_row.iter().enumerate() {
-        totals[group] += f64::from(rows.weight(row));
-        let share = (f64::from(rows.weight(row)) / totals[group]) as f32;
-        for (mean, value) in means.row_mut(group).iter_mut().zip(rows.row(row)) {
-            *mean += share * (value - *mean);
-        }
+        sums.add_row(group, rows.row(row), rows.weight(row).into());
     }
-    means
+    step(&Points::zeros(grouping.groups, rows.columns()), &sums).centres
 }

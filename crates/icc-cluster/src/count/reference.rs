@@ -4,7 +4,9 @@
 //! rounding are no evidence, and only the way in which they are combined is drawn afresh.
 
 use fcm_core::{Method, Settings, distinct_points};
-use icc_kernels::{Block, Monitor, Points, Random, Sample, random_stream, standard_normal};
+use icc_kernels::{
+    Block, Monitor, Points, Random, Sample, order_by, random_stream, standard_normal,
+};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -69,7 +71,8 @@ fn normal_scores(cells: &DMatrix<f64>, random: &mut Random) -> DMatrix<f64> {
     let mut scores = cells.clone();
     for (mut scores, cells) in scores.column_iter_mut().zip(cells.column_iter()) {
         let mut normal = normal.iter();
-        for equal in order(cells.as_slice()).chunk_by(|&a, &b| cells[a] == cells[b]) {
+        for equal in order_by(cells.len(), |row| cells[row]).chunk_by(|&a, &b| cells[a] == cells[b])
+        {
             let score = normal.by_ref().take(equal.len()).sum::<f64>() / equal.len() as f64;
             equal.iter().for_each(|&row| scores[row] = score);
         }
@@ -83,17 +86,12 @@ fn ranked_like(values: &DMatrix<f64>, pattern: &DMatrix<f64>) -> DMatrix<f64> {
     let mut ranked = values.clone();
     for (column, mut ranked) in ranked.column_iter_mut().enumerate() {
         let (values, pattern) = (values.column(column), pattern.column(column));
-        for (from, to) in (order(values.as_slice()).into_iter()).zip(order(pattern.as_slice())) {
+        let [from, to] = [values, pattern].map(|it| order_by(it.len(), |row| it[row]));
+        for (from, to) in from.into_iter().zip(to) {
             ranked[to] = values[from];
         }
     }
     ranked
-}
-
-fn order(values: &[f64]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..values.len());
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    order
 }
 
 /// The logarithm of the k-means error at each count that is well below the distinct rows.

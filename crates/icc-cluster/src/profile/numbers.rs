@@ -1,6 +1,6 @@
 //! Quartiles of each group, and the range of values in which it differs most from the other rows.
 
-use icc_kernels::{Interpolation, add_all, quantiles};
+use icc_kernels::{Interpolation::Midpoint, Sample, add_all, quantiles, weighted_mean};
 
 use super::{AboveMin, Description, Groups, Typical};
 
@@ -77,8 +77,8 @@ pub(super) fn describe(numbers: &[f64], groups: &Groups<'_>) -> Vec<Description>
 
 impl GroupValues {
     fn cuts(&self) -> Vec<f64> {
-        let stride = self.values.len().div_ceil(CUT_CELLS).max(1);
-        let mut sorted: Vec<f64> = self.values.iter().copied().step_by(stride).collect();
+        let rows = Sample::spaced(self.values.len(), CUT_CELLS);
+        let mut sorted = Vec::from_iter(rows.map(|at| self.values[at]));
         sorted.sort_unstable_by(f64::total_cmp);
         let cut = |cut| sorted.get(cut * sorted.len() / (CUTS + 1)).copied();
         let mut cuts: Vec<f64> = (1..=CUTS).filter_map(cut).collect();
@@ -89,33 +89,27 @@ impl GroupValues {
     /// The weight below each cut and on it, then above the last. A cut may be a very common value.
     fn histogram(&self, cuts: &[f64]) -> Vec<f64> {
         let mut bins = vec![0.0; 2 * cuts.len() + 1];
-        for (at, value) in self.values.iter().enumerate() {
-            let below = cuts.partition_point(|cut| cut < value);
-            let bin = 2 * below + usize::from(cuts.get(below) == Some(value));
-            bins[bin] += self.weights.get(at).unwrap_or(&1.0);
+        for (value, weight) in self.weighted() {
+            let below = cuts.partition_point(|&cut| cut < value);
+            bins[2 * below + usize::from(cuts.get(below) == Some(&value))] += weight;
         }
         bins
     }
 
+    /// The values, each with its weight.
+    fn weighted(&self) -> impl Iterator<Item = (f64, f64)> {
+        let weight = |at| self.weights.get(at).copied().unwrap_or(1.0);
+        (self.values.iter().enumerate()).map(move |(at, &value)| (value, weight(at)))
+    }
+
     fn share_above(&self, least: f64) -> f64 {
-        let (mut above, mut all) = (0.0, 0.0);
-        for (at, &value) in self.values.iter().enumerate() {
-            let weight = self.weights.get(at).unwrap_or(&1.0);
-            above += f64::from(value > least) * weight;
-            all += weight;
-        }
-        above / all
+        let is_above = |(value, weight)| (f64::from(value > least), weight);
+        weighted_mean(self.weighted().map(is_above)).unwrap_or(f64::NAN)
     }
 
     fn quartiles(mut self) -> Option<[f64; 3]> {
         let weights = (!self.weights.is_empty()).then_some(&self.weights[..]);
-        (!self.values.is_empty()).then(|| {
-            quantiles(
-                &mut self.values,
-                weights,
-                [0.25, 0.5, 0.75],
-                Interpolation::Midpoint,
-            )
-        })
+        (!self.values.is_empty())
+            .then(|| quantiles(&mut self.values, weights, [0.25, 0.5, 0.75], Midpoint))
     }
 }

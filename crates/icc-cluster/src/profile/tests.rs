@@ -1,7 +1,19 @@
 use icc_kernels::random_stream;
+use icc_table::{Schema, Table};
 use rand::RngExt;
 
 use super::*;
+
+fn profiles_of(
+    table: &Table,
+    weights: Option<&[f32]>,
+    groups: &[u32],
+    count: usize,
+) -> Vec<Profile> {
+    let fields = Schema::of(table).features;
+    let columns = Vec::from_iter(fields.iter().zip(table.columns()));
+    Profile::of_groups(&columns, weights, groups, count)
+}
 
 fn quartiles(column: &ColumnProfile) -> [f64; 3] {
     match column.typical {
@@ -21,7 +33,7 @@ fn groups_are_led_by_what_sets_them_apart() {
         Column::numbers("size", [4.0, 5.0, 6.0, 8.0, 1.0, 9.0, blank, blank]),
     ])
     .unwrap();
-    let profiles = Profile::of_groups(&table, None, &[0, 0, 0, 0, 1, 1, 2, u32::MAX], 4);
+    let profiles = profiles_of(&table, None, &[0, 0, 0, 0, 1, 1, 2, u32::MAX], 4);
     let [size, kind, same] = &profiles[0].columns[..] else {
         panic!("three columns");
     };
@@ -61,8 +73,8 @@ fn weights_repeat_rows() {
         let copies: Vec<usize> = copies.collect();
         let copied = Vec::from_iter(copies.iter().map(|&row| groups[row]));
         let weights = Vec::from_iter(weights.iter().map(|&weight| weight as f32));
-        let weighted = Profile::of_groups(&table, Some(&weights), &groups, 3);
-        let repeated = Profile::of_groups(&table.select(&copies), None, &copied, 3);
+        let weighted = profiles_of(&table, Some(&weights), &groups, 3);
+        let repeated = profiles_of(&table.select(&copies), None, &copied, 3);
         for (weighted, repeated) in weighted.iter().zip(&repeated) {
             assert_eq!(weighted.rows, repeated.rows);
             for column in &weighted.columns {

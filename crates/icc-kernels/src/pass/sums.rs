@@ -23,6 +23,15 @@ impl Sums {
         }
     }
 
+    /// Adds one row to the mass and moments of a cluster.
+    #[inline]
+    pub fn add_row(&mut self, cluster: usize, row: &[f32], weight: f64) {
+        self.mass[cluster] += weight;
+        for (moment, &value) in self.moments[cluster * row.len()..].iter_mut().zip(row) {
+            *moment += weight * f64::from(value);
+        }
+    }
+
     /// Adds the sums of other rows.
     pub fn merge(&mut self, other: &Self) {
         add_all(&mut self.mass, &other.mass);

@@ -2,16 +2,16 @@
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Result, ensure};
-use icc_knn::{Cases, Column, Drift, Model, Monitor, Saved, Table, Warning};
+use anyhow::Result;
+use icc_knn::{Cases, Drift, Model, Monitor, Saved, Warning};
 use icc_knn_words::model::threshold;
 use icc_table::{Output, Pipe, Reader, Unreadable, carried_fields};
 
 use crate::{
-    answers::{AnswerBatch, AnswerColumns, BASE, EXPLANATION, SIMILAR},
+    answers::{ANSWER, AnswerBatch, BASE, EXPLANATION, Header, SIMILAR},
     args::parse_class_share,
-    failure::Usage,
-    parts::Parts,
+    failure::require,
+    parts::{Part, Parts},
     reading::ReadArgs,
     remedies,
     session::Session,
@@ -83,21 +83,13 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         Saved::Classifier(model) => Some(model),
         Saved::Clustering(_) => None,
     };
-    for (is_given, complaint) in [
-        (
-            args.explain,
-            "--explain needs a classifier, and this is a saved clustering",
-        ),
-        (
-            args.similar.is_some(),
-            "--similar needs a classifier, and this is a saved clustering",
-        ),
-        (
-            args.threshold.is_some(),
-            "--threshold needs a classifier, and this is a saved clustering",
-        ),
+    for (option, is_given) in [
+        ("--explain", args.explain),
+        ("--similar", args.similar.is_some()),
+        ("--threshold", args.threshold.is_some()),
     ] {
-        ensure!(!is_given || model.is_some(), Usage(complaint));
+        let complaint = format!("{option} needs a classifier, and this is a saved clustering");
+        require(!is_given || model.is_some(), &complaint)?;
     }
     let explainer = model.filter(|_| args.explain);
     let inputs: Vec<_> = args
@@ -108,8 +100,8 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .map(PathBuf::as_path)
         .collect();
     let mut output = Output::create(args.output.as_deref(), &inputs)?;
-    let clash = Usage("--json writes JSON Lines, so -o cannot name a Parquet file");
-    ensure!(!(session.json && output.is_parquet()), clash);
+    let clash = "--json writes JSON Lines, so -o cannot name a Parquet file";
+    require(!(session.json && output.is_parquet()), clash)?;
     let read = args.read.options(remedies::ALL);
     // A file of answers appears only when it is whole, so nothing is gained by answering early.
     let mut pipe = match &args.data[..] {
@@ -128,12 +120,8 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut trailing = Vec::from_iter(EXPLANATION.into_iter().filter(|_| args.explain));
     trailing.extend((args.explain && session.json).then_some(BASE));
     trailing.extend(cases.as_ref().map(|_| SIMILAR));
-    let answer_columns = AnswerColumns::new(
-        carried.iter().map(|field| &field.name),
-        &[],
-        &classes,
-        &trailing,
-    );
+    let names = carried.iter().map(|field| &field.name);
+    let header = Header::new(names, &ANSWER, &classes, &trailing);
 
     let stored = (reader.cells_per_sparse_row()).filter(|_| model.is_some_and(Model::is_sparse));
     let reasons = explainer.map_or(0, |model| {
@@ -144,33 +132,32 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut totals = Totals::new(classes.len(), schema.features.len());
     let mut drift = model.map(Drift::new);
     let mut table = (!session.json)
-        .then(|| answer_columns.header.writer(&output))
+        .then(|| header.writer(&output))
         .transpose()?;
 
-    let mut answer =
-        |features: &Table, carried: &[Column], unreadable: &[usize], output: &mut Output| {
-            if args.strict {
-                saved.encoding().require_complete(features)?;
-            }
-            let predictions = saved.predict(features)?;
-            let explanations = explainer.map(|model| model.explain(features)).transpose()?;
-            let similar =
-                (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
-            drift.iter_mut().try_for_each(|drift| drift.add(features))?;
-            let rows = AnswerBatch {
-                carried,
-                unreadable,
-                predictions: &predictions,
-                explanations: explanations.as_deref(),
-                similar: similar.as_deref(),
-            };
-            match &mut table {
-                Some(table) => rows.write(table, output)?,
-                None => answer_columns.write_json(output, &rows)?,
-            }
-            totals.add(&predictions, unreadable.len());
-            Ok(())
+    let mut answer = |part: Part, output: &mut Output| {
+        let features = &part.features;
+        if args.strict {
+            saved.encoding().require_complete(features)?;
+        }
+        let predictions = saved.predict(features)?;
+        let explanations = explainer.map(|model| model.explain(features)).transpose()?;
+        let similar = (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
+        drift.iter_mut().try_for_each(|drift| drift.add(features))?;
+        let rows = AnswerBatch {
+            carried: &part.carried,
+            unreadable: &part.unreadable,
+            predictions: &predictions,
+            explanations: explanations.as_deref(),
+            similar: similar.as_deref(),
         };
+        match &mut table {
+            Some(table) => rows.write(table, output)?,
+            None => header.write_json(output, &rows)?,
+        }
+        totals.add(&predictions, part.unreadable.len());
+        Ok(())
+    };
     let monitor = pipe
         .as_ref()
         .map_or_else(|| session.monitor(), |_| Monitor::default());
@@ -185,13 +172,10 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             carried: &carried,
             values_per_row,
         };
+        let visit = |part| answer(part, &mut output);
         match args.strict {
-            true => parts.for_each(&monitor, STAGE, |features, carried| {
-                answer(features, carried, &[], &mut output)
-            }),
-            false => parts.for_each_with_faults(&monitor, STAGE, &mut faults, is_pipe, |part| {
-                answer(&part.features, &part.carried, &part.unreadable, &mut output)
-            }),
+            true => parts.for_each(&monitor, STAGE, visit),
+            false => parts.for_each_with_faults(&monitor, STAGE, &mut faults, is_pipe, visit),
         }?;
         output.flush()?;
         let Some(pipe) = pipe.as_mut().filter(|_| is_pipe) else {

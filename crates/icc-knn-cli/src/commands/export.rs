@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args, session: &Session) -> Result<()> {
     let Saved::Classifier(model) = stdin::load_model(&args.model)? else {
         bail!(Usage(
-            "export needs a classifier, and this is a saved clustering"
+            "export needs a classifier, and this is a saved clustering".into()
         ));
     };
     let mut output = session.output(&args.output, &[&args.model])?;

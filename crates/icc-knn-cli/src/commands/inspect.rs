@@ -9,9 +9,10 @@ use icc_knn::{
 };
 use icc_knn_words::{
     all_shortened,
+    clustering::with_m,
     model::{
-        class_weights, coverage, covered, effect_label, importance_meaning, is_discrete,
-        leading_prototypes, prototypes_by_class, sought_class, threshold,
+        by_importance, class_weights, coverage, covered, effect_label, importance_meaning,
+        is_discrete, leading_prototypes, prototypes_by_class, sought_class, threshold,
     },
     quantity,
     typical::{Typical, category_of, prototype_meaning},
@@ -103,16 +104,15 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .line("Threshold", threshold(model.threshold.as_ref()))
         .line("Images", images.unwrap_or_default())
         .line("Scaling", scaling);
-    let order = by_importance(&model.columns);
     let mut effect =
         "An estimate of each class's mean membership if every row had that value.".to_owned();
     if model.per_class[0].profile.is_some() && model.columns.iter().any(is_discrete) {
         effect += " In brackets is the value's share of the training rows.";
     }
     summary
-        .table(column_table(&model.columns, &order, all))
+        .table(column_table(&model.columns, all))
         .line("Importance", importance_meaning(model))
-        .table(effect_table(model, &order, all))
+        .table(effect_table(model, all))
         .line("Effect", effect);
 
     let shown = if all {
@@ -147,16 +147,16 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
 }
 
 /// The memberships at some values of the columns in use. Of two classes, one says all.
-fn effect_table(model: &Inspection, order: &[usize], all: bool) -> Grid {
+fn effect_table(model: &Inspection, all: bool) -> Grid {
     let classes = sought_class(model).map_or(0..model.classes.len(), |class| class..class + 1);
     let names = all_shortened(&model.classes);
     let header = ["effect of", "at"]
         .into_iter()
         .chain(names[classes.clone()].iter().map(String::as_str));
     let mut grid = limited(Grid::new(header), usize::MAX, all);
-    let columns = order
-        .iter()
-        .map(|&place| &model.columns[place])
+    let columns = by_importance(&model.columns, usize::MAX)
+        .into_iter()
+        .map(|place| &model.columns[place])
         .filter(|it| it.used && !it.effect.is_empty());
     for column in columns.take(if all { usize::MAX } else { EFFECTS_SHOWN }) {
         let points = if all {
@@ -201,10 +201,8 @@ fn main_points(effect: &[EffectPoint]) -> Vec<&EffectPoint> {
 }
 
 fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
-    let mut method = format!("{}, {}", model.method, count(model.clusters, "cluster"));
-    if let Some(m) = model.m {
-        method += &format!(", m = {}", number(m));
-    }
+    let clusters = count(model.clusters, "cluster");
+    let method = format!("{}, {clusters}{}", model.method, with_m(model.m));
     let mut summary = Summary::new();
     summary
         .line("Clustering", method)
@@ -216,9 +214,12 @@ fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
     let facts = facts.map(|(cluster, &size)| [format!("{cluster}"), number(size)]);
     let points = facts.zip(model.centers.iter().map(|it| Typical::of_centre(it)));
     let columns = &model.columns;
-    summary
-        .table(column_table(columns, &by_importance(columns), all))
-        .table(point_table(columns, ["cluster", "rows"], points, all));
+    summary.table(column_table(columns, all)).table(point_table(
+        columns,
+        ["cluster", "rows"],
+        points,
+        all,
+    ));
     summary
 }
 
@@ -229,9 +230,10 @@ fn point_table<'a, const FACTS: usize>(
     points: impl Iterator<Item = ([String; FACTS], Typical<'a>)>,
     all: bool,
 ) -> Grid {
-    let (mut order, mut points) = (by_importance(columns), points.peekable());
+    let mut points = points.peekable();
     // A sparse model has values only for its leading columns.
-    order.truncate(points.peek().map_or(0, |(_, values)| values.cells.len()));
+    let described = points.peek().map_or(0, |(_, values)| values.cells.len());
+    let order = by_importance(columns, described);
     let names = order.iter().map(|&place| columns[place].name.as_str());
     let mut grid = limited(
         Grid::new(header.into_iter().chain(names)),
@@ -245,17 +247,11 @@ fn point_table<'a, const FACTS: usize>(
     grid
 }
 
-/// The places of the columns, the most important first.
-fn by_importance(columns: &[ColumnView]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..columns.len()).collect();
-    order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
-    order
-}
-
-fn column_table(columns: &[ColumnView], order: &[usize], all: bool) -> Grid {
+fn column_table(columns: &[ColumnView], all: bool) -> Grid {
     let header = ["column", "importance", "encoding", "in training"];
     let mut grid = limited(Grid::new(header), COLUMNS_SHOWN, all);
-    for column in order.iter().map(|&place| &columns[place]) {
+    for place in by_importance(columns, usize::MAX) {
+        let column = &columns[place];
         let (encoding, range) = match &column.code {
             Code::Number(code) => {
                 let [min, max] = [code.min, code.max].map(|end| quantity(end, column.is_date));

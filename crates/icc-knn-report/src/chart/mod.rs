@@ -119,6 +119,17 @@ impl Chart {
         )
     }
 
+    /// Draws that symbol in its series' colour.
+    pub fn mark(&mut self, kind: &str, series: usize, at: [f64; 2], radius: f64, tip: &str) {
+        let class = format!("{kind} {}", symbol::colour(Some(series)));
+        self.draw(self.point(&class, series, at, radius, tip));
+    }
+
+    /// Draws a [path](Self::path) in a series' colour.
+    pub fn trace(&mut self, kind: &str, series: usize, points: impl IntoIterator<Item = [f64; 2]>) {
+        self.path(&format!("{kind} {}", symbol::colour(Some(series))), points);
+    }
+
     /// Draws a line through the points, or with the class `area` the shape that they bound.
     pub fn path(&mut self, class: &str, points: impl IntoIterator<Item = [f64; 2]>) {
         let corner = |at| {

@@ -10,12 +10,12 @@ const MOST_DOTS: usize = 12;
 /// A longer one is thinned to about this many counts, among them the best.
 const MOST_CORNERS: usize = 400;
 
-pub struct Curve<'a> {
+pub struct Curve {
     /// What is counted.
-    pub counted: &'a str,
-    pub index: &'a str,
+    pub counted: &'static str,
+    pub index: String,
     /// Each count, ascending, with its score if that is defined.
-    pub scores: &'a [(usize, Option<f64>)],
+    pub scores: Vec<(usize, Option<f64>)>,
     /// The count that was kept, which a dashed line marks.
     pub chosen: usize,
     /// The count that gets a large dot.
@@ -25,7 +25,7 @@ pub struct Curve<'a> {
     pub bar: Option<f64>,
 }
 
-impl Curve<'_> {
+impl Curve {
     pub fn chart(&self, size: Size) -> Html {
         let point = |&(count, score): &(usize, Option<f64>)| {
             Some([count as f64, score.filter(|score| score.is_finite())?])
@@ -47,19 +47,18 @@ impl Curve<'_> {
         let mut chart = Chart::new(
             size,
             Axis::new(self.counted, x_range, Ticks::Named(x_ticks.collect())).padded(0.06),
-            Axis::new(self.index, range, y_ticks).padded(0.1),
+            Axis::new(&self.index, range, y_ticks).padded(0.1),
         );
-        let colour = super::symbol::colour(Some(self.series));
         chart.vertical("guide", self.chosen as f64);
         if let Some(bar) = self.bar {
             chart.horizontal("guide", bar);
         }
         let stride = self.scores.len().div_ceil(MOST_CORNERS);
-        let mut corners = self.scores.to_vec();
+        let mut corners = self.scores.clone();
         corners.retain(|&(count, _)| count % stride == 0 || Some(count) == self.best);
         for stretch in corners.split(|score| point(score).is_none()) {
             if stretch.len() > 1 {
-                chart.path(&format!("line {colour}"), stretch.iter().filter_map(point));
+                chart.trace("line", self.series, stretch.iter().filter_map(point));
             }
         }
         for at in self.scores.iter().filter_map(point) {
@@ -71,7 +70,7 @@ impl Curve<'_> {
                     ("dot", 2.2)
                 };
                 let tip = format!("{}: {}", at[0], number(at[1]));
-                chart.draw(chart.point(&format!("{kind} {colour}"), self.series, at, radius, &tip));
+                chart.mark(kind, self.series, at, radius, &tip);
             }
         }
         chart.finish()
@@ -100,10 +99,11 @@ fn short(value: f64) -> String {
     text.replace('-', "−")
 }
 
-/// The first `open` panels, with the rest folded away under `more`.
-pub fn panels(mut panels: Vec<Html>, open: usize, more: &str) -> Html {
-    let grid = |panels: Vec<Html>| html!("<div class=\"panels\">{}</div>", Html::from_iter(panels));
+/// The first `open` panels in a grid of this `class`, and the rest folded away under what `more`
+/// says of their number.
+pub fn panels(class: &str, mut panels: Vec<Html>, open: usize, more: fn(usize) -> String) -> Html {
+    let grid = |panels| html!("<div class=\"{}\">{}</div>", class, Html::from_iter(panels));
     let rest = panels.split_off(open.min(panels.len()));
-    let rest = (!rest.is_empty()).then(|| folded(&format!("{} {more}", rest.len()), grid(rest)));
+    let rest = (!rest.is_empty()).then(|| folded(&more(rest.len()), grid(rest)));
     html!("{}{}", grid(panels), rest)
 }

@@ -19,7 +19,7 @@ use crate::{
     prototype_table::{self, Limits},
     tables::matrix,
     words::{
-        clustering::{certainty, took_part},
+        clustering::{certainty, ending, favourite, took_part, with_m},
         count, grouped, list, number, percent, tally,
     },
 };
@@ -139,7 +139,7 @@ fn detail(found: &Summary) -> String {
             last.clusters,
             runner_up.unwrap_or_default()
         ));
-        let rival = sweep::favourite(found, Index::Silhouette).filter(|&rival| rival != chosen);
+        let rival = favourite(found, Index::Silhouette).filter(|&rival| rival != chosen);
         sentences.extend(rival.map(|rival| format!("The silhouette would choose {rival}.")));
     }
     if let Some(silhouette) = found.indices.get(Index::Silhouette) {
@@ -212,16 +212,12 @@ fn settings(found: &Summary) -> [(&'static str, String); 8] {
         );
     }
     let filled = tally(&input.features, input.filled_cells.iter().copied());
-    let mut method = format!("{}, scaling {}", found.method, input.scale);
-    method.extend(found.m.map(|m| format!(", m = {}", number(m))));
-    if found.iterations > 0 {
-        let outcome = if found.converged {
-            "converged in"
-        } else {
-            "stopped after"
-        };
-        method += &format!("; {outcome} {}", count(found.iterations, "iteration"));
-    }
+    let method = format!(
+        "{}, scaling {}{}",
+        found.method,
+        input.scale,
+        with_m(found.m)
+    );
     let sample = found.sampled_rows.map(|rows| {
         format!(
             "silhouette, Dunn and Hubert Γ are those of {}",
@@ -245,10 +241,7 @@ fn settings(found: &Summary) -> [(&'static str, String); 8] {
         ),
         ("Measured by logarithms", list(&input.log_features)),
         ("Blank cells", filled),
-        (
-            "Method",
-            format!("{method}; objective {}", number(found.objective)),
-        ),
+        ("Method", method + &ending(found, "; ")),
         ("Sample", sample.unwrap_or_default()),
         ("Null test", null_test.unwrap_or_default()),
     ]

@@ -4,11 +4,16 @@ use icc_knn::{ClusterInspection, ColumnView, Scaling, encoding::Code};
 
 use super::cluster_names;
 use crate::{
-    chart::{Axis, Chart, Ticks, extent, symbol},
+    chart::{Axis, Chart, Ticks, extent},
     html::Html,
     page::section,
-    prototype_table::{deviation, shown_columns},
-    words::{all_shortened, list, typical::Typical},
+    prototype_table::deviation,
+    tables::legend,
+    words::{
+        list,
+        model::{by_importance, column_names},
+        typical::Typical,
+    },
 };
 
 /// More lines than this are a tangle, and the tinted table of centres serves instead.
@@ -24,7 +29,7 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
     let is_number = |column: &ColumnView| {
         matches!(column.code, Code::Number(_)) && !noise.contains(&column.name)
     };
-    let mut shown = shown_columns(&view.columns, usize::MAX);
+    let mut shown = by_importance(&view.columns, usize::MAX);
     shown.retain(|&at| is_number(&view.columns[at]));
     let numbers = shown.len();
     shown.truncate(MOST_COLUMNS);
@@ -56,7 +61,7 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
         Scaling::Robust | Scaling::Standard => "standard deviations from the mean",
         _ => "fifths of the range from the median",
     };
-    let names = all_shortened(&Vec::from_iter(view.columns.iter().map(|it| &it.name)));
+    let names = column_names(&view.columns);
     let is_logarithmic =
         |&&at: &&usize| matches!(&view.columns[at].code, Code::Number(code) if code.logarithmic);
     let logarithmic = Vec::from_iter(shown.iter().filter(is_logarithmic).map(|&at| &names[at]));
@@ -65,16 +70,15 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
     let mut chart = Chart::of_rows(x, "column", names, 200.0);
     chart.vertical("guide", 0.0);
     for cluster in 0..view.clusters {
-        let colour = symbol::colour(Some(cluster));
-        chart.path(&format!("line thin {colour}"), profile(cluster));
+        chart.trace("line thin", cluster, profile(cluster));
         let centre = Typical::of_centre(&view.centers[cluster]);
         for (place, &at) in profile(cluster).zip(&shown) {
             let value = centre.text(&view.columns, at);
             let tip = format!("cluster {}: {value}", cluster + 1);
-            chart.draw(chart.point(&format!("dot {colour}"), cluster, place, 4.5, &tip));
+            chart.mark("dot", cluster, place, 4.5, &tip);
         }
     }
-    let legend = legend(&cluster_names(view.clusters));
+    let legend = legend(cluster_names(view.clusters).into_iter().enumerate());
     let mut caption =
         "Each line is a cluster's centre. Columns of numbers in which the lines spread out are those that set \
          the clusters apart."
@@ -95,10 +99,4 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
         &caption,
         html!("{}{}", chart.finish(), legend),
     ))
-}
-
-fn legend(names: &[String]) -> Html {
-    let entry = |(series, name)| html!("<li>{}{}</li>", symbol::key(Some(series)), name);
-    let entries: Html = names.iter().enumerate().map(entry).collect();
-    html!("<ul class=\"legend\">{}</ul>", entries)
 }

@@ -3,7 +3,7 @@
 use icc_knn::cluster::{Analysis, Index};
 
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent, symbol},
+    chart::{Axis, Chart, Size, Ticks, extent},
     html::Html,
     page::section,
     words::{count, percent},
@@ -69,7 +69,7 @@ pub fn plot(analysis: &Analysis) -> Option<Html> {
         Axis::new("cluster", [top, gap], Ticks::Named(ticks)),
     );
     for (cluster, outline) in bands {
-        chart.path(&format!("area {}", symbol::colour(Some(cluster))), outline);
+        chart.trace("area", cluster, outline);
     }
     chart.vertical("guide", mean);
     Some(section("Silhouettes", &caption, chart.finish()))

@@ -1,6 +1,6 @@
 //! The validity indices, against the count of clusters.
 
-use icc_knn::cluster::{Candidate, Certainty, Criterion, Index, Kind, Summary};
+use icc_knn::cluster::{Certainty, Criterion, Index, Kind, Summary};
 
 use crate::{
     chart::{
@@ -10,7 +10,10 @@ use crate::{
     html::Html,
     page::{folded, section},
     tables::{headings, table},
-    words::number,
+    words::{
+        clustering::{favourite, scores},
+        number,
+    },
 };
 
 /// The indices that most readers know, which are shown before the rest.
@@ -26,32 +29,8 @@ const FAMILIAR: [Index; 8] = [
 ];
 const OPEN_PANELS: usize = 6;
 
-/// The index's score at each count, except those that collapsed.
-fn scores(found: &Summary, index: Index) -> Vec<(usize, Option<f64>)> {
-    let score = |count: &Candidate| count.indices.get(index).filter(|_| !count.collapsed);
-    found
-        .sweep
-        .iter()
-        .map(|count| (count.clusters, score(count)))
-        .collect()
-}
-
-/// The count that an index would choose.
-pub fn favourite(found: &Summary, index: Index) -> Option<usize> {
-    let scores = scores(found, index);
-    let best = index
-        .direction()
-        .best(scores.iter().map(|&(_, score)| score))?;
-    (!index.is_diagnostic()).then_some(scores[best].0)
-}
-
 pub fn indices(found: &Summary) -> Html {
-    let is_defined = |&index: &Index| {
-        found
-            .sweep
-            .iter()
-            .any(|count| count.indices.get(index).is_some())
-    };
+    let is_defined = |&index: &Index| found.sweep.iter().any(|it| it.indices.get(index).is_some());
     let mut indices: Vec<_> = Index::ALL.into_iter().filter(is_defined).collect();
     indices.retain(|index| found.m.is_some() || !index.needs_memberships());
     indices.sort_by_key(|index| {
@@ -78,28 +57,21 @@ pub fn indices(found: &Summary) -> Html {
         );
     }
 
-    let drawn = |index: Index, draw: &dyn Fn(Curve<'_>) -> Html| {
-        let is_chooser = found.index == index.into();
-        draw(Curve {
-            counted: "clusters",
-            index: &match is_chooser {
-                true => format!("{} ({} is better)", index.title(), better(index)),
-                false => format!("{} is better", better(index)),
-            },
-            scores: &scores(found, index),
-            chosen: found.clusters,
-            best: favourite(found, index),
-            series: if index.kind() == Kind::External { 2 } else { 0 },
-            bar: None,
-        })
+    let curve = |index: Index| Curve {
+        counted: "clusters",
+        index: match found.index == index.into() {
+            true => format!("{} ({} is better)", index.title(), better(index)),
+            false => format!("{} is better", better(index)),
+        },
+        scores: scores(found, index),
+        chosen: found.clusters,
+        best: favourite(found, index),
+        series: if index.kind() == Kind::External { 2 } else { 0 },
+        bar: None,
     };
     let panel = |&index: &Index| {
-        drawn(index, &|curve| {
-            let best = curve
-                .best
-                .map(|best| html!("<small>best at {}</small>", best));
-            curve.panel(html!("{} {}", index.title(), best))
-        })
+        let best = favourite(found, index).map(|best| html!("<small>best at {}</small>", best));
+        curve(index).panel(html!("{} {}", index.title(), best))
     };
     let others = indices
         .iter()
@@ -109,7 +81,7 @@ pub fn indices(found: &Summary) -> Html {
     let size = Size::tall(160.0, 200.0);
     let (chart, chooser) = match found.index {
         Criterion::Index(index) => (
-            drawn(index, &|curve| curve.chart(size)),
+            curve(index).chart(size),
             format!(
                 "{} chose the count, which the dashed lines mark.",
                 index.title()
@@ -126,7 +98,9 @@ pub fn indices(found: &Summary) -> Html {
     let content = html!(
         "{}{}{}",
         chart,
-        panels(others, OPEN_PANELS, "more indices"),
+        panels("panels", others, OPEN_PANELS, |rest| format!(
+            "{rest} more indices"
+        )),
         folded(
             &format!("Every index at {} clusters", found.clusters),
             values
@@ -144,8 +118,8 @@ fn valleys(found: &Summary, size: Size) -> Html {
     let scores = found.sweep.iter().map(|it| (it.clusters, it.valley));
     let curve = Curve {
         counted: "clusters",
-        index: "faintest valley (z-score)",
-        scores: &Vec::from_iter(scores),
+        index: "faintest valley (z-score)".to_owned(),
+        scores: scores.collect(),
         chosen: found.clusters,
         best: None,
         series: 0,

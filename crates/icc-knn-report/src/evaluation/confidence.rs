@@ -4,7 +4,7 @@ use icc_knn::{Evaluation, Fold, Prediction};
 
 use super::ranking::{Drawn, share_axis};
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent, symbol},
+    chart::{Axis, Chart, Size, Ticks, extent},
     html::Html,
     page::section,
     tables::{gauge, headings, table},
@@ -52,11 +52,12 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
     );
     chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
     for (series, class) in drawn.classes.iter().enumerate() {
-        let (bins, colour) = (class.calibration.iter(), symbol::colour(Some(series)));
+        let bins = class.calibration.iter();
         let sizeable = (bins.clone()).filter(|bin| bin.share * rows >= LEAST_ROWS);
-        chart.path(
-            &format!("line thin {colour}"),
-            sizeable.map(|bin| [bin.confidence, bin.accuracy]),
+        chart.trace(
+            "line thin",
+            series,
+            sizeable.map(|it| [it.confidence, it.accuracy]),
         );
         for bin in bins {
             let (at, radius) = ([bin.confidence, bin.accuracy], 2.5 + 5.5 * bin.share.sqrt());
@@ -65,7 +66,7 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
                 "{share} of rows score about {:.2}; {found} of them are of the class",
                 at[0]
             );
-            chart.draw(chart.point(&format!("dot {colour}"), series, at, radius, &tip));
+            chart.mark("dot", series, at, radius, &tip);
         }
     }
     let caption = format!(
@@ -129,7 +130,7 @@ pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     }
     for &at in quoted.into_iter().chain(curve.last()) {
         let tip = format!("{} answered, {} right", percent(at[0]), percent(at[1]));
-        chart.draw(chart.point("dot c0", 0, at, 4.0, &tip));
+        chart.mark("dot", 0, at, 4.0, &tip);
     }
     section("Accuracy against rows answered", &caption, chart.finish())
 }

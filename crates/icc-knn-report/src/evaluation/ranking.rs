@@ -6,7 +6,7 @@ use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, symbol},
     html::Html,
     page::{folded, pair, section},
-    tables::{headings, table},
+    tables::{headings, legend, table},
     words::{
         all_shortened, count,
         evaluation::{self, THRESHOLD_HEADINGS, figure, rarest_first, threshold_rows},
@@ -58,15 +58,8 @@ impl<'a> Drawn<'a> {
         remark: impl Fn(&ClassScore) -> String,
     ) -> Html {
         let entries = self.classes.iter().zip(&self.names).enumerate();
-        let entries = entries.map(|(series, (class, name))| {
-            html!(
-                "<li>{}{}: {}</li>",
-                symbol::key(Some(series)),
-                name,
-                remark(class)
-            )
-        });
-        let legend = html!("<ul class=\"legend\">{}</ul>", entries.collect::<Html>());
+        let legend =
+            legend(entries.map(|(at, (it, name))| (at, format!("{name}: {}", remark(it)))));
         let caption = format!("{caption}{}", self.note);
         section(title, &caption, html!("{}{}", chart.finish(), legend))
     }
@@ -74,17 +67,15 @@ impl<'a> Drawn<'a> {
     /// Draws each class's line, with its symbol at the top tenth of the rows.
     fn plot(&self, chart: &mut Chart, place: fn(&ClassScore, Selection) -> [f64; 2]) {
         for (series, class) in self.classes.iter().enumerate() {
-            let colour = symbol::colour(Some(series));
             let points = selections(class).map(|selection| place(class, selection));
             let points: Vec<_> = points.filter(|&at| chart.holds(at)).collect();
-            chart.path(&format!("line {colour}"), points);
+            chart.trace("line", series, points);
             if let Some(top) = class.top_tenth {
                 let (share, recall) = (top.share, top.recall);
                 let at = place(class, Selection { share, recall });
                 let tip = format!("{} selected, recall {}", percent(share), percent(recall));
-                let symbol = chart.point(&format!("large {colour}"), series, at, 4.5, &tip);
                 if chart.holds(at) {
-                    chart.draw(symbol);
+                    chart.mark("large", series, at, 4.5, &tip);
                 }
             }
         }

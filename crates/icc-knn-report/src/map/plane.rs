@@ -3,7 +3,10 @@
 use icc_kernels::{Points, random_stream};
 use icc_knn::{
     ColumnView, Pca,
-    encoding::{Code, pca::principal_axes},
+    encoding::{
+        Code,
+        pca::{mean, principal_axes},
+    },
 };
 
 use super::Cloud;
@@ -148,7 +151,8 @@ fn projected(
     let mut spread = mapped.select(&Vec::from_iter(0..count));
     let mut weights = vec![ROW_WEIGHT / count as f32; count];
     if let View::Classes(_) = view {
-        let means = class_means(&spread, &basis.series);
+        let classes = members(&basis.series).into_values();
+        let means = Vec::from_iter(classes.map(|rows| mean(spread.select(&rows).block())));
         means.iter().for_each(|mean| spread.push(mean));
         weights.resize(spread.rows(), 1.0 / means.len() as f32);
     }
@@ -197,18 +201,6 @@ fn projected(
         });
     }
     (coordinates, caption)
-}
-
-fn class_means(points: &Points, series: &[Option<usize>]) -> Vec<Vec<f32>> {
-    let mean = |members: Vec<usize>| {
-        let mut mean = vec![0.0; points.columns()];
-        for &row in &members {
-            let pairs = mean.iter_mut().zip(points.row(row));
-            pairs.for_each(|(mean, value)| *mean += value / members.len() as f32);
-        }
-        mean
-    };
-    members(series).into_values().map(mean).collect()
 }
 
 /// The sum of the products of two variables' deviations from their means.

@@ -1,15 +1,16 @@
 //! How the scores follow each important column, over the spread of its values in training.
 
+use icc_kernels::order_by;
 use icc_knn::{ColumnView, EffectPoint, Inspection, Model, Value, encoding::Code};
 
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent, symbol},
+    chart::{Axis, Chart, Size, Ticks, extent, panel::panels, symbol},
     html::Html,
-    page::{folded, section},
-    tables::by_importance,
+    page::section,
+    tables::legend,
     words::{
         all_shortened, count,
-        model::{effect_label, is_discrete, sought_class},
+        model::{by_importance, column_names, effect_label, is_discrete, sought_class},
         percent, whole_percent,
     },
 };
@@ -42,7 +43,7 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
     let frame = Frame::new(model, view, MOST_COLUMNS);
     let (shown, effects) = (&frame.columns, &frame.effects);
     let used = view.columns.iter().filter(|column| column.used).count();
-    let titles = all_shortened(&Vec::from_iter(view.columns.iter().map(|it| &it.name)));
+    let titles = column_names(&view.columns);
     let panel = |(&at, effect): (&usize, &Vec<EffectPoint>)| {
         let column = &view.columns[at];
         let mut note = format!("importance {}", percent(column.importance.into()));
@@ -66,11 +67,8 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
             chart.finish()
         )
     };
-    let mut panels = Vec::from_iter(shown.iter().zip(effects).map(panel));
-    let grid =
-        |panels: Vec<Html>| html!("<div class=\"effects\">{}</div>", Html::from_iter(panels));
-    let rest = panels.split_off(panels.len().min(OPEN_COLUMNS));
-    let rest = (!rest.is_empty()).then(|| folded(&count(rest.len(), "more column"), grid(rest)));
+    let all = Vec::from_iter(shown.iter().zip(effects).map(panel));
+    let panels = panels("effects", all, OPEN_COLUMNS, |it| count(it, "more column"));
 
     let mut caption =
         "An estimate of the mean score if every row had this value in the column, \
@@ -94,30 +92,18 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
             view.classes.len()
         );
     }
-    let entry = |&at: &usize| {
-        html!(
-            "<li>{}score for {}</li>",
-            symbol::key(Some(at)),
-            frame.names[at]
-        )
-    };
-    let legend = Html::from_iter(frame.classes.iter().map(entry));
-    let content = html!(
-        "<ul class=\"legend\">{}</ul>{}{}",
-        legend,
-        grid(panels),
-        rest
-    );
+    let entry = |&at: &usize| (at, format!("score for {}", frame.names[at]));
+    let content = html!("{}{}", legend(frame.classes.iter().map(entry)), panels);
     section("What each column does", &caption, content)
 }
 
 impl Frame {
     pub fn new(model: &Model, view: &Inspection, most_columns: usize) -> Self {
-        let mut columns = by_importance(&view.columns);
+        let mut columns = by_importance(&view.columns, usize::MAX);
         columns.retain(|&at| view.columns[at].used);
         columns.truncate(most_columns);
-        let mut classes = Vec::from_iter(0..view.classes.len());
-        classes.sort_by(|&a, &b| view.per_class[b].share.total_cmp(&view.per_class[a].share));
+        let share = |at: usize| f64::from(view.per_class[at].share);
+        let mut classes = order_by(view.classes.len(), |at| -share(at));
         classes.truncate(symbol::COLOURS);
         classes.sort_unstable();
         let classes = sought_class(view).map_or(classes, |class| vec![class]);
@@ -192,8 +178,7 @@ impl Frame {
         }
         for &class in &self.classes {
             let at = |&(x, point): &(f64, &EffectPoint)| [x, point.memberships[class].into()];
-            let colour = symbol::colour(Some(class));
-            chart.path(&format!("line {colour}"), points.iter().map(at));
+            chart.trace("line", class, points.iter().map(at));
             // The symbol at its peak tells apart the lines that share a colour.
             let peak = points.iter().max_by(|a, b| at(a)[1].total_cmp(&at(b)[1]));
             let marked = match points.len() {
@@ -201,7 +186,8 @@ impl Frame {
                 _ => Vec::from_iter(peak.filter(|_| self.classes.len() > 1)),
             };
             for marked in marked.into_iter().chain(&blank) {
-                chart.draw(self.dot(&chart, class, at(marked), marked.1, column));
+                let tip = self.tip(class, column, marked.1);
+                chart.mark("dot", class, at(marked), 4.0, &tip);
             }
         }
         chart
@@ -217,35 +203,21 @@ impl Frame {
             for &class in &self.classes {
                 let at = [point.memberships[class].into(), -(line as f64)];
                 if self.classes.len() == 1 {
-                    let colour = symbol::colour(Some(class));
-                    chart.path(&format!("line bar {colour}"), [[0.0, at[1]], at]);
+                    chart.trace("line bar", class, [[0.0, at[1]], at]);
                     chart.beside(at, &whole_percent(at[0]));
                 }
-                chart.draw(self.dot(&chart, class, at, point, column));
+                chart.mark("dot", class, at, 4.0, &self.tip(class, column, point));
             }
         }
         chart
     }
 
-    fn dot(
-        &self,
-        chart: &Chart,
-        class: usize,
-        at: [f64; 2],
-        point: &EffectPoint,
-        column: &ColumnView,
-    ) -> Html {
-        let (cell, score) = (
+    fn tip(&self, class: usize, column: &ColumnView, point: &EffectPoint) -> String {
+        let score = percent(point.memberships[class].into());
+        format!(
+            "{}: {} {score}",
             effect_label(column, point),
-            percent(point.memberships[class].into()),
-        );
-        let tip = format!("{cell}: {} {score}", self.names[class]);
-        chart.point(
-            &format!("dot {}", symbol::colour(Some(class))),
-            class,
-            at,
-            4.0,
-            &tip,
+            self.names[class]
         )
     }
 }

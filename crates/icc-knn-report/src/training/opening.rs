@@ -5,10 +5,9 @@ use icc_knn::{Inspection, TrainingSummary};
 
 use crate::{
     opening::{Accuracy, GUESS, paragraph, random_pick, threshold_figures},
-    tables::by_importance,
     words::{
-        all_shortened, choice, count, grouped,
-        model::{class_weights, threshold},
+        choice, count, grouped,
+        model::{by_importance, class_weights, column_names, threshold},
         outcomes::Outcomes,
         percent, shortened,
     },
@@ -72,8 +71,8 @@ pub fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {
         ));
     }
     sentences.extend(outcomes.as_ref().map(Outcomes::missed));
-    let names = all_shortened(&Vec::from_iter(model.columns.iter().map(|it| &it.name)));
-    if let [first, second, _, ..] = by_importance(&model.columns)[..]
+    let names = column_names(&model.columns);
+    if let [first, second, _, ..] = by_importance(&model.columns, 3)[..]
         && model.columns[second].importance > 0.0
     {
         let [first, second] = [&names[first], &names[second]];

@@ -78,8 +78,8 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
     let panel = |&(series, class): &(usize, &ClassTraining)| {
         let curve = Curve {
             counted: "prototypes",
-            index,
-            scores: &class.curve,
+            index: index.to_owned(),
+            scores: class.curve.clone(),
             chosen: class.chosen,
             best: Some(class.chosen),
             series,
@@ -87,10 +87,12 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
         };
         curve.panel(html!("{}{}", symbol::key(Some(series)), names[series]))
     };
+    let more = |rest| format!("{rest} more classes");
     let panels = panels(
+        "panels",
         classes.iter().map(panel).collect(),
         OPEN_PANELS,
-        "more classes",
+        more,
     );
     (!classes.is_empty()).then(|| section("How many prototypes", &caption, panels))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use icc_kernels::{Random, random_stream};
-use icc_table::{Schema, Table, Text, ValueType, limits};
+use icc_table::{Schema, Table, Text, ValueType, Values, limits};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -254,6 +254,19 @@ impl Reservoir {
         self.cells = self.cells.select(&staying);
         self.rows.retain(stays);
     }
+}
+
+/// Takes the label and any weights off the end of a batch that has so many other `columns`.
+pub(super) fn split_labels(batch: &mut Table, columns: usize) -> (Text, Option<Vec<f64>>) {
+    let (mut labels, mut weights) = (Text::default(), None);
+    for column in batch.split_off(columns) {
+        match column.values {
+            Values::Text(text) => labels = text,
+            Values::Numbers(numbers) => weights = Some(numbers),
+            Values::Sparse(numbers) => weights = Some(numbers.to_dense()),
+        }
+    }
+    (labels, weights)
 }
 
 /// The largest size, at least one, to which classes can be cut so that all fit in `budget`.

@@ -69,20 +69,14 @@ impl Dataset {
         }
 
         let features = features.interpret_as_categories()?;
-        let roles = features.roles().expect("it was interpreted").clone();
-        let (columns, inputs) = (features.columns().len(), roles.schema.names.clone());
-        let schema = Schema {
-            label_type,
-            ..roles.schema
-        };
+        let (columns, mut schema) = (features.columns().len(), Schema::of(&features));
+        let (inputs, roles) = (schema.names.clone(), features.roles().cloned());
+        schema.label_type = label_type;
         let mut reservoir = Reservoir::new(usize::MAX, 0);
         reservoir.add(features, columns, labels, weights)?;
         let mut dataset = reservoir.into_dataset(schema, "the table")?;
-        (dataset.inputs, dataset.summary.notes) = (inputs, roles.notes);
-        dataset.summary.warnings.extend(roles.warnings);
-        for column in roles.left_out {
-            dataset.summary.leave_out(&column.name, column.reason);
-        }
+        dataset.inputs = inputs;
+        roles.into_iter().for_each(|it| dataset.summary.note(it));
         dataset.fit_for_training()
     }
 
@@ -111,12 +105,7 @@ impl Dataset {
     pub fn with_groups(mut self, groups: &Text) -> Result<Self> {
         let skipped = self.summary.skipped;
         let rows = self.summary.rows + skipped.unlabelled + skipped.weightless + skipped.empty;
-        let per_row = format!("the number of rows, {rows}");
-        Setting::Argument("the length of the groups").require(
-            groups.len() == rows,
-            groups.len(),
-            per_row,
-        )?;
+        one_per_row("the length of the groups", groups.len(), rows)?;
         self.set_groups(&groups.select(&self.positions));
         Ok(self)
     }
@@ -180,10 +169,15 @@ impl Dataset {
 }
 
 fn require_one_per_row(rows: usize, labels: &Text, weights: Option<&[f64]>) -> Result<()> {
-    let per_row = format!("the number of rows, {rows}");
-    let (labelled, weighed) = (labels.len(), weights.map_or(rows, <[f64]>::len));
-    Setting::Argument("the number of labels").require(labelled == rows, labelled, &per_row)?;
-    Ok(Setting::Argument("the number of weights").require(weighed == rows, weighed, &per_row)?)
+    one_per_row("the number of labels", labels.len(), rows)?;
+    weights.map_or(Ok(()), |it| {
+        one_per_row("the number of weights", it.len(), rows)
+    })
+}
+
+fn one_per_row(what: &'static str, found: usize, rows: usize) -> Result<()> {
+    let expected = format_args!("the number of rows, {rows}");
+    Ok(Setting::Argument(what).require(found == rows, found, expected)?)
 }
 
 pub(crate) fn row_after_row<T: Copy + Into<f64>, R: Dim, C: Dim>(

@@ -148,13 +148,16 @@ impl Dataset {
     /// Keeps the rows of each group, one for each row held, in one fold. A row without a group is a
     /// group of its own.
     fn set_groups(&mut self, groups: &Text) {
-        let mut spare = groups.levels().len() as u32..;
+        let mut blank = 0;
         let number = |&code: &u32| match code {
-            Text::MISSING => spare.next().expect("an endless range"),
+            Text::MISSING => {
+                blank += 1;
+                (groups.levels().len() + blank - 1) as u32
+            }
             code => code,
         };
         self.groups = Some(groups.codes().iter().map(number).collect());
-        let (blank, rows) = (spare.start as usize - groups.levels().len(), groups.len());
+        let rows = groups.len();
         (self.summary.warnings).extend((blank > 0).then_some(Warning::BlankGroups { blank, rows }));
     }
 

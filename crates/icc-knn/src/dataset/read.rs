@@ -4,11 +4,15 @@ use std::{collections::HashSet, path::Path, sync::Arc};
 
 use icc_kernels::{Monitor, Setting};
 use icc_table::{
-    Column, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table,
+    Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Values,
     carried_fields, for_each_batch, limits,
 };
 
-use super::{Dataset, gather::Reservoir, whole_file::WholeFile};
+use super::{
+    Dataset,
+    gather::{Reservoir, split_labels},
+    whole_file::WholeFile,
+};
 use crate::{Error, Result, encoding::width_of};
 
 /// A sample holds about this many encoded cells, within the two bounds on its rows.
@@ -100,7 +104,6 @@ impl Dataset {
         })?;
         let mut inputs: HashSet<&String> = dataset.inputs.iter().collect();
         for column in &roles.left_out {
-            dataset.summary.leave_out(&column.name, column.reason);
             if matches!(column.reason, Reason::Constant | Reason::Empty) {
                 inputs.insert(&column.name);
             }
@@ -110,8 +113,7 @@ impl Dataset {
             .filter(|name| inputs.contains(name))
             .cloned()
             .collect();
-        dataset.summary.warnings.extend(roles.warnings);
-        dataset.summary.notes.extend(roles.notes);
+        dataset.summary.note(roles);
 
         let mut dataset = dataset.fit_for_training()?;
         if dataset.summary.sampled_rows.is_some() {
@@ -148,12 +150,16 @@ impl Dataset {
         let mut reservoir = Reservoir::new(budget, options.seed);
         let mut expected_rows = Some(reader.estimated_rows());
         let gather = |mut batch: Table| -> Result<()> {
-            let rest = batch.split_off(held);
-            let labels = rest[0].values.as_text().expect("a label is text");
-            let weights = rest.get(1).and_then(|column| column.values.to_numbers());
-            reservoir.add(batch, features, labels, weights.as_deref())?;
+            let (labels, weights) = split_labels(&mut batch, held);
+            reservoir.add(batch, features, &labels, weights.as_deref())?;
             let features = &reservoir.cells.columns()[..features];
-            check_categories(features)?;
+            for column in features {
+                if (column.values.as_text())
+                    .is_some_and(|it| it.levels().len() > limits::CATEGORIES)
+                {
+                    return Err(Error::TooManyCategories(column.name.clone()));
+                }
+            }
             if options.max_rows.is_none() {
                 let dense = || features.iter().map(|column| width_of(&column.values)).sum();
                 let width = reader.cells_per_sparse_row().unwrap_or_else(dense).max(1);
@@ -170,25 +176,10 @@ impl Dataset {
         dataset.summary.warnings.terms = options.read.terms;
         dataset.summary.notes = reader.notes().to_vec();
         (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);
-        if options.group.is_some() {
-            let column = dataset.carried.pop().expect("the last column held");
-            dataset.set_groups(column.values.as_text().expect("a group is text"));
+        let group = dataset.carried.pop_if(|_| options.group.is_some());
+        if let Some(Values::Text(groups)) = group.map(|column| column.values) {
+            dataset.set_groups(&groups);
         }
         Ok(dataset)
     }
-}
-
-fn check_categories(features: &[Column]) -> Result<()> {
-    let levels = |column: &Column| {
-        column
-            .values
-            .as_text()
-            .map_or(0, |text| text.levels().len())
-    };
-    let crowded = features
-        .iter()
-        .find(|column| levels(column) > limits::CATEGORIES);
-    crowded.map_or(Ok(()), |column| {
-        Err(Error::TooManyCategories(column.name.clone()))
-    })
 }

@@ -1,6 +1,6 @@
 //! What was read and decided on the way to a dataset.
 
-use icc_table::{Reason, Table, Values};
+use icc_table::{Reason, Roles, Table, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,12 @@ impl DataSummary {
     pub(super) fn leave_out(&mut self, column: &str, reason: Reason) {
         self.ignored.push(column.to_owned());
         self.ignored_because.push(reason.to_string());
+    }
+
+    pub(super) fn note(&mut self, roles: Roles) {
+        (roles.left_out.iter()).for_each(|it| self.leave_out(&it.name, it.reason));
+        self.warnings.extend(roles.warnings);
+        self.notes.extend(roles.notes);
     }
 
     pub(super) fn describe(&mut self, features: &Table) {

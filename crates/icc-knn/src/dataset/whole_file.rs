@@ -7,6 +7,7 @@ use icc_kernels::{Block, Monitor};
 use icc_table::{Field, Reader, Spool, Table, for_each_batch};
 use rayon::prelude::*;
 
+use super::gather::split_labels;
 use crate::{
     Error, Result,
     partitions::{Job, Partitions, Recorder, Records, SampleEncoding},
@@ -62,16 +63,14 @@ impl Partitions for WholeFile {
         let (mut spool, mut spans) = (Spool::new(recorder.width(), monitor)?, Vec::new());
         let (fields, mut first) = (Vec::from_iter(fields.cloned()), 0);
         let record = |mut batch: Table| {
-            let rest = batch.split_off(schema.features.len());
-            let labels = rest[0].values.as_text().expect("a label is text");
-            let weights = rest.get(1).and_then(|column| column.values.to_numbers());
+            let (labels, weights) = split_labels(&mut batch, schema.features.len());
             let weights = weights.as_deref();
             let weight = |row: usize| match (weights, &self.weight) {
                 _ if held_out.binary_search(&(first + row)).is_ok() => 0.0,
                 (Some(weights), Some((_, mean))) => (weights[row] / mean) as f32,
                 _ => 1.0,
             };
-            let records = recorder.records(&batch, labels, weight)?;
+            let records = recorder.records(&batch, &labels, weight)?;
             spans.push((spool.rows, records.rows()));
             first += batch.rows();
             spool.append(records.block()).map_err(Error::from)

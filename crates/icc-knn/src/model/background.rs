@@ -1,6 +1,6 @@
 //! Made-up rows that are spread like training's, over which effects and contributions are means.
 
-use icc_kernels::{Block, CellBlock, Cells, Points, winner};
+use icc_kernels::{Block, CellBlock, Cells, Points, Sample, winner};
 
 use super::Predictor;
 
@@ -50,7 +50,7 @@ impl Background {
             (class, answers.row(row)[class].to_bits())
         });
         let mass = |&row: &usize| f64::from(self.weights[row]) * favour(row);
-        let drawn = evenly_drawn(order.iter().map(mass), count);
+        let drawn = Sample::by_weight(order.iter().map(mass), count);
         let drawn = drawn.chunk_by(usize::eq);
         let (rows, weights): (Vec<_>, _) = (drawn.map(|it| (order[it[0]], it.len())))
             .map(|(row, times)| (row, (times as f64 / favour(row)) as f32))
@@ -60,17 +60,6 @@ impl Background {
             cells: self.cells.select(&rows),
         }
     }
-}
-
-/// Systematic sampling: `count` places, rising, each about as often as its weight says.
-pub(super) fn evenly_drawn(weights: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
-    let sums = Vec::from_iter(weights.scan(0.0, |sum, weight| {
-        *sum += weight;
-        Some(*sum)
-    }));
-    let step = sums[sums.len() - 1] / count as f64;
-    let drawn = |at: usize| sums.partition_point(|&sum| sum < (at as f64 + 0.5) * step);
-    (0..count).map(drawn).collect()
 }
 
 /// The weighted mean memberships, none of which is zero.

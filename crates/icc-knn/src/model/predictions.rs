@@ -1,6 +1,6 @@
 //! The answers for some rows, and the flags that say when not to trust one.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::{convert::Infallible, fmt, ops::Range, sync::Arc};
 
 use fknn::{Votes, winner};
 use icc_kernels::Points;
@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 use super::Decision;
 use crate::{
-    Result,
+    Error, Result,
     encoding::{CellCounts, Encoded},
 };
 
@@ -178,13 +178,13 @@ impl Predictions {
         encoded: &Encoded<P>,
         vote: Voter<'_>,
     ) -> Self {
-        let predictions = Self::in_pieces(classes, encoded.gaps.len(), &|rows, piece| {
+        let Ok(predictions) = Self::filled(classes, encoded.gaps.len(), &|rows, piece| {
             piece.fill(encoded, rows.start, vote);
-            Ok(Vec::new())
+            Ok::<_, Infallible>(Vec::new())
         });
         Self {
             cells: encoded.columns.clone(),
-            ..predictions.expect("voting cannot fail")
+            ..predictions
         }
     }
 
@@ -192,8 +192,16 @@ impl Predictions {
     pub(super) fn in_pieces(
         classes: &Arc<[String]>,
         rows: usize,
-        answer: Answerer<'_>,
+        answer: Answerer<'_, Error>,
     ) -> Result<Self> {
+        Self::filled(classes, rows, answer)
+    }
+
+    fn filled<E: Send>(
+        classes: &Arc<[String]>,
+        rows: usize,
+        answer: Answerer<'_, E>,
+    ) -> Result<Self, E> {
         let mut memberships = Points::zeros(rows, classes.len());
         let mut outcomes = vec![Outcome::default(); rows];
         let answer_piece = |(piece, (memberships, outcomes)): (usize, (_, &mut [Outcome]))| {
@@ -218,7 +226,7 @@ impl Predictions {
                 CellCounts::add_all(&mut totals, &later?);
                 Ok(totals)
             });
-            merged.expect("several pieces")?
+            merged.transpose()?.unwrap_or_default()
         };
         Ok(Self {
             classes: Arc::clone(classes),
@@ -230,7 +238,7 @@ impl Predictions {
 }
 
 /// Fills the piece for a range of rows, and counts their odd cells.
-type Answerer<'a> = &'a (dyn Fn(Range<usize>, Piece<'_>) -> Result<Vec<CellCounts>> + Sync);
+type Answerer<'a, E> = &'a (dyn Fn(Range<usize>, Piece<'_>) -> Result<Vec<CellCounts>, E> + Sync);
 
 /// Gives a range of encoded rows their memberships.
 pub(crate) type Voter<'a> = &'a (dyn Fn(Range<usize>) -> Votes + Sync);

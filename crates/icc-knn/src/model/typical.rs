@@ -1,9 +1,9 @@
 //! The typical rows of prototypes and classes, and the background rows.
 
-use icc_kernels::{Cells, Points, random_stream, winner};
+use icc_kernels::{Cells, Points, Sample, random_stream, winner};
 use rand::{RngExt, seq::SliceRandom};
 
-use super::{Background, ColumnDescription, Model, background::evenly_drawn};
+use super::{Background, ColumnDescription, Model};
 use crate::encoding::{Cell, Code};
 
 /// A model that kept no background makes up no more cells than this for one.
@@ -99,7 +99,7 @@ impl Model {
 
     /// So many prototypes, each about as often as its share of the training rows says.
     pub(super) fn draw(&self, count: usize) -> Vec<usize> {
-        evenly_drawn(self.parts.shares.iter().map(|&share| share.into()), count)
+        Sample::by_weight(self.parts.shares.iter().map(|&share| share.into()), count)
     }
 
     /// The prototype, the input and the number of each [typical value](Self::typical_values) that

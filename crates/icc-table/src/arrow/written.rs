@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use arrow_array::{Array, ArrayRef, cast::AsArray};
 use arrow_schema::DataType;
-use chrono::{DateTime, NaiveTime};
+use chrono::{DateTime, NaiveTime, TimeDelta};
 
 use super::cells;
 use crate::{Field, Kind, Spelling, cells::Sink, error::Fault};
@@ -27,9 +27,8 @@ pub(super) fn moment(ticks: i64, per_second: i64, has_zone: bool) -> String {
 pub(super) fn clock(ticks: i64, per_second: i64) -> String {
     let seconds = ticks.div_euclid(per_second);
     let nanos = ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second);
-    let of_day = seconds.rem_euclid(86_400) as u32;
-    let time = NaiveTime::from_num_seconds_from_midnight_opt(of_day, nanos as u32);
-    match (seconds.div_euclid(86_400), time.expect("within a day")) {
+    let of_day = TimeDelta::seconds(seconds.rem_euclid(86_400)) + TimeDelta::nanoseconds(nanos);
+    match (seconds.div_euclid(86_400), NaiveTime::MIN + of_day) {
         (0, time) => time.to_string(),
         (days, time) => format!("{days} days {time}"),
     }

@@ -36,10 +36,6 @@ const BATCH_CELLS: usize = 1 << 20;
 /// Rows in a batch, roughly, however few cells they have.
 const BATCH_ROWS: usize = 1 << 16;
 
-/// Deeper folders are most likely a link that leads in a circle.
-#[cfg(any(feature = "images", feature = "parquet"))]
-const MOST_DEPTH: usize = 16;
-
 /// A file whose layout is known.
 pub(crate) struct Opened {
     pub name: String,
@@ -252,6 +248,27 @@ fn not_built(file: &str, feature: &str) -> Error {
 /// The rows in a full batch of a table with `columns` columns.
 fn batch_rows(columns: usize) -> usize {
     (BATCH_CELLS / columns.max(1)).clamp(64, BATCH_ROWS)
+}
+
+/// What messages call some paths.
+#[cfg(any(feature = "images", feature = "parquet"))]
+fn name_of(paths: &[&Path]) -> String {
+    match paths {
+        [path] => crate::input::display_name(path),
+        _ => "the input".to_owned(),
+    }
+}
+
+/// What a folder at this `depth` holds. A very deep one is most likely a link that leads in a circle.
+#[cfg(any(feature = "images", feature = "parquet"))]
+fn entries(folder: &Path, depth: usize) -> Result<Vec<std::fs::DirEntry>> {
+    const MOST_DEPTH: usize = 16;
+    let name = name_of(&[folder]);
+    if depth > MOST_DEPTH {
+        let problem = format!("folders are nested more than {MOST_DEPTH} deep");
+        return Err(Error::content(name, problem));
+    }
+    (folder.read_dir().and_then(Iterator::collect)).map_err(Error::io(&name))
 }
 
 /// Whether a file in a folder of scans is one of them.

@@ -1,6 +1,6 @@
 //! Tells columns that name rows from columns that measure them.
 
-use super::profile::{FEW_VALUES, Profile};
+use super::census::{Census, FEW_VALUES};
 use crate::{Kind, names::fold};
 
 /// Below this many rows, distinct values prove nothing.
@@ -10,26 +10,24 @@ const FEW_ROWS: usize = 10;
 ///
 /// Numbers need a name that says so, or must count the rows in the first column, because
 /// measurements are often all distinct too.
-pub(super) fn is_identifier(name: &str, is_first: bool, profile: &Profile) -> bool {
-    let is_mostly_distinct = profile.distinct() * 2 > profile.valued() || profile.is_crowded();
-    match profile.kind() {
-        Kind::Number if !profile.holds_integers() => false,
-        Kind::Number if says_identifier(name) => is_mostly_distinct || profile.has_lost_digits(),
+pub(super) fn is_identifier(name: &str, is_first: bool, census: &Census) -> bool {
+    let is_mostly_distinct = census.distinct() * 2 > census.valued() || census.is_crowded();
+    match census.kind() {
+        Kind::Number if !census.holds_integers() => false,
+        Kind::Number if says_identifier(name) => is_mostly_distinct || census.has_lost_digits(),
         Kind::Number if says_pandas_index(name) => true,
         Kind::Number if says_row_number(name) => {
-            profile.distinct() == profile.valued() && (is_first || profile.rises)
+            census.distinct() == census.valued() && (is_first || census.rises)
         }
-        Kind::Number if profile.valued() < FEW_ROWS => false,
-        Kind::Number if profile.rises && says_serial_number(name) => true,
-        Kind::Number => is_first && profile.counts_rows() && !says_variable(name),
-        Kind::Date => {
-            profile.holds_dates_in_digits() && says_identifier(name) && is_mostly_distinct
-        }
+        Kind::Number if census.valued() < FEW_ROWS => false,
+        Kind::Number if census.rises && says_serial_number(name) => true,
+        Kind::Number => is_first && census.counts_rows() && !says_variable(name),
+        Kind::Date => census.holds_dates_in_digits() && says_identifier(name) && is_mostly_distinct,
         Kind::Category | Kind::Nominal if says_identifier(name) || fold(name) == "name" => {
             is_mostly_distinct
         }
         Kind::Category | Kind::Nominal => {
-            profile.filled >= FEW_ROWS && profile.is_all_distinct() && !profile.is_prose()
+            census.filled >= FEW_ROWS && census.is_all_distinct() && !census.is_prose()
         }
         _ => false,
     }
@@ -47,12 +45,12 @@ pub(super) fn may_be_identifier(name: &str, is_first: bool) -> bool {
 }
 
 /// Whether text repeats too seldom to learn from.
-pub(super) fn is_free_text(profile: &Profile) -> bool {
-    let is_varied = profile.distinct() > FEW_VALUES && profile.distinct() * 2 > profile.filled;
-    profile.kind().is_categorical()
+pub(super) fn is_free_text(census: &Census) -> bool {
+    let is_varied = census.distinct() > FEW_VALUES && census.distinct() * 2 > census.filled;
+    census.kind().is_categorical()
         && (is_varied
-            || profile.is_crowded()
-            || (profile.filled >= FEW_ROWS && profile.is_all_distinct()))
+            || census.is_crowded()
+            || (census.filled >= FEW_ROWS && census.is_all_distinct()))
 }
 
 /// `id`, `patient_id`, `ID number` and `PassengerId` do; `acid` and `humid` do not.

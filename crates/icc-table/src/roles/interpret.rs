@@ -1,6 +1,6 @@
 //! Reads the text of a table in memory, such as a data frame, by the rules for a file.
 
-use super::{LeftOut, Reason, Roles, Warning, identifier, no_features, profile::Profile};
+use super::{LeftOut, Reason, Roles, Warning, census::Census, identifier, no_features};
 use crate::{
     Field, Kind, Result, Schema, Table,
     cells::{Markers, Spelling},
@@ -43,9 +43,9 @@ impl Table {
                 continue;
             }
             let kind = if is_number { Some(Kind::Number) } else { kind };
-            let mut profile = Profile::new(kind, false, &spelling);
-            profile.add(&column.values, &markers, None);
-            if let Some(reason) = objection(&field, is_first, is_alone, &profile) {
+            let mut census = Census::new(kind, false, &spelling);
+            census.add(&column.values, &markers, None);
+            if let Some(reason) = objection(&field, is_first, is_alone, &census) {
                 roles.left_out.push(LeftOut {
                     name: field.name,
                     reason,
@@ -55,10 +55,10 @@ impl Table {
             let field = if is_number {
                 field
             } else {
-                profile.field(field)
+                census.field(field)
             };
-            roles.notes.extend(profile.notes(&field.name));
-            roles.warnings.extend(profile.warning(&field.name));
+            roles.notes.extend(census.notes(&field.name));
+            roles.warnings.extend(census.warning(&field.name));
             roles.schema.features.push(field);
         }
         if !roles.left_out.is_empty() {
@@ -94,14 +94,14 @@ impl Table {
     }
 }
 
-fn objection(field: &Field, is_first: bool, is_alone: bool, profile: &Profile) -> Option<Reason> {
+fn objection(field: &Field, is_first: bool, is_alone: bool, census: &Census) -> Option<Reason> {
     // A categorical type keeps a column whose values repeat at all, as naming it does for a file.
-    let is_wanted = profile.kind() == Kind::Nominal && !profile.is_all_distinct();
+    let is_wanted = census.kind() == Kind::Nominal && !census.is_all_distinct();
     if is_wanted {
         None
-    } else if !is_alone && identifier::is_identifier(&field.name, is_first, profile) {
+    } else if !is_alone && identifier::is_identifier(&field.name, is_first, census) {
         Some(Reason::Identifier)
     } else {
-        identifier::is_free_text(profile).then_some(Reason::FreeText)
+        identifier::is_free_text(census).then_some(Reason::FreeText)
     }
 }

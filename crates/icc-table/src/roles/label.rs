@@ -1,9 +1,9 @@
 //! Chooses the label, and refuses one that holds no classes.
 
 use super::{
+    census::{Census, FEW_VALUES},
     identifier,
     plan::{Plan, Status},
-    profile::{FEW_VALUES, Profile},
 };
 use crate::{
     Error, Kind, Message, Notation, Reader,
@@ -14,27 +14,27 @@ use crate::{
     limits,
 };
 
-pub(super) fn is_candidate(plan: &Plan, column: usize, profile: &Profile) -> bool {
-    let distinct = profile.distinct();
+pub(super) fn is_candidate(plan: &Plan, column: usize, census: &Census) -> bool {
+    let distinct = census.distinct();
     matches!(plan.statuses[column], Status::Open | Status::Passed)
         && !plan.header.index.contains(&column)
-        && (2..profile.filled).contains(&distinct)
-        && match profile.kind() {
-            Kind::Category | Kind::Nominal => !identifier::is_free_text(profile),
+        && (2..census.filled).contains(&distinct)
+        && match census.kind() {
+            Kind::Category | Kind::Nominal => !identifier::is_free_text(census),
             Kind::Number => {
                 distinct <= FEW_VALUES
-                    && (profile.holds_integers() || matches!(profile.notation(), Notation::Unit(_)))
+                    && (census.holds_integers() || matches!(census.notation(), Notation::Unit(_)))
             }
             _ => false,
         }
 }
 
-pub(super) fn choose(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<usize> {
+pub(super) fn choose(reader: &Reader, plan: &Plan, censuses: &[Census]) -> Result<usize> {
     let header = &reader.opened.header;
-    let columns = 0..profiles.len();
-    let is_candidate = |&column: &usize| is_candidate(plan, column, &profiles[column]);
+    let columns = 0..censuses.len();
+    let is_candidate = |&column: &usize| is_candidate(plan, column, &censuses[column]);
     let candidates: Vec<usize> = columns.filter(is_candidate).collect();
-    let last = profiles.iter().rposition(|profile| profile.filled > 0);
+    let last = censuses.iter().rposition(|census| census.filled > 0);
     match candidates[..] {
         _ if header.front_end.is_some() => Err(Error::content(
             reader.name(),
@@ -58,24 +58,24 @@ pub(super) fn choose(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Resu
 /// If they look continuous, or name rows.
 pub fn check_labels(labels: &Text) -> Result<()> {
     let spelling = Spelling::default();
-    let mut profile = Profile::new(None, true, &spelling);
-    profile.add(
+    let mut census = Census::new(None, true, &spelling);
+    census.add(
         &Values::Text(labels.clone()),
         &Markers::new(&spelling),
         None,
     );
-    match profile.filled {
+    match census.filled {
         0 => Ok(()),
-        _ => check(memory::NAME, "the label", &profile, false),
+        _ => check(memory::NAME, "the label", &census, false),
     }
 }
 
 /// `insisted` is whether the user called the `label` categorical.
-pub(super) fn check(source: &str, label: &str, profile: &Profile, insisted: bool) -> Result<()> {
-    let (distinct, rows) = (profile.distinct(), profile.filled);
+pub(super) fn check(source: &str, label: &str, census: &Census, insisted: bool) -> Result<()> {
+    let (distinct, rows) = (census.distinct(), census.filled);
     let (problem, remedies): (_, &[_]) = if rows == 0 {
         ("has no values".to_owned(), &[NameLabel])
-    } else if profile.is_continuous() && !insisted {
+    } else if census.is_continuous() && !insisted {
         let problem = format!(
             "looks continuous, with {distinct} different numbers in {rows} rows, and a classifier \
              needs classes"
@@ -93,7 +93,7 @@ pub(super) fn check(source: &str, label: &str, profile: &Profile, insisted: bool
             format!("has more than the limit of {} classes", limits::CLASSES),
             &[],
         )
-    } else if distinct > FEW_VALUES && profile.is_all_distinct() && !insisted {
+    } else if distinct > FEW_VALUES && census.is_all_distinct() && !insisted {
         let problem = format!(
             "has {distinct} different values in {rows} rows, so it names rows and not classes"
         );

@@ -1,10 +1,10 @@
 //! Decides which columns are the label, the identifier and the features.
 
+mod census;
 mod identifier;
 mod interpret;
 mod label;
 mod plan;
-mod profile;
 mod scan;
 mod survey;
 mod warnings;
@@ -12,10 +12,10 @@ mod years;
 
 use std::fmt;
 
+use census::Census;
 pub(crate) use identifier::says_identifier;
 pub use label::check_labels;
 use plan::{Plan, Status};
-use profile::Profile;
 pub(crate) use scan::Scan;
 use scan::Watch;
 use survey::Survey;
@@ -137,7 +137,7 @@ pub(crate) fn decide<T, E: From<Error>>(
         let mut survey = Survey::begin(reader, &plan)?;
         let mut attempt = None;
         if !survey.is_complete() && revise(reader, &plan, &survey).is_none() {
-            let guess = assign(reader, &plan, &survey.profiles).ok();
+            let guess = assign(reader, &plan, &survey.censuses).ok();
             let mut scan = survey.checking();
             if let Some(guess) = guess {
                 let outcome;
@@ -159,7 +159,7 @@ pub(crate) fn decide<T, E: From<Error>>(
             plan = revised;
             continue;
         }
-        let roles = assign(reader, &plan, &survey.profiles)?;
+        let roles = assign(reader, &plan, &survey.censuses)?;
         // The result of a wrong guess is dropped first, since it may fill the memory.
         let outcome = attempt.and_then(|(guess, outcome)| (guess == roles).then_some(outcome));
         return (outcome.unwrap_or_else(|| work(&roles))).map(|done| (roles, done));
@@ -171,17 +171,17 @@ pub(crate) fn decide<T, E: From<Error>>(
 fn revise<'a>(reader: &Reader, plan: &Plan<'a>, survey: &Survey) -> Option<Plan<'a>> {
     let label = plan
         .seeks_label
-        .then(|| label::choose(reader, plan, &survey.profiles).ok());
+        .then(|| label::choose(reader, plan, &survey.censuses).ok());
     match label
         .flatten()
-        .filter(|&label| survey.is_complete() && survey.profiles[label].has_blanks)
+        .filter(|&label| survey.is_complete() && survey.censuses[label].has_blanks)
     {
         Some(label) => Some(plan.with_label(label)),
         None => (survey.proven_spelling() != reader.findings().spelling).then(|| plan.clone()),
     }
 }
 
-fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
+fn assign(reader: &Reader, plan: &Plan, censuses: &[Census]) -> Result<Roles> {
     let header = &reader.opened.header;
     if let [only] = &header.names[..]
         && (plan.seeks_label || plan.needed_label().is_some())
@@ -200,9 +200,9 @@ fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
         ));
     }
     if plan.seeks_label {
-        let plan = plan.with_label(label::choose(reader, plan, profiles)?);
+        let plan = plan.with_label(label::choose(reader, plan, censuses)?);
         reader.excuse_rows_without(plan.needed_label());
-        return assign(reader, &plan, profiles);
+        return assign(reader, &plan, censuses);
     }
     let label = plan.needed_label().map(|label| label.index);
     if let Some(label) = label {
@@ -210,21 +210,21 @@ fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
         label::check(
             reader.name(),
             &name,
-            &profiles[label],
+            &censuses[label],
             plan.categorical[label],
         )?;
     }
 
     let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let (mut identifier, mut notes) = (None, Vec::new());
-    for (column, profile) in profiles.iter().enumerate() {
+    for (column, census) in censuses.iter().enumerate() {
         let name = &header.names[column];
         let objection = match plan.statuses[column] {
             Status::Reserved => continue,
             Status::Label if label.is_some() => continue,
             Status::Label => Some(Reason::Label),
             Status::Ignored => Some(Reason::Ignored),
-            _ => plan.objection(column, profile),
+            _ => plan.objection(column, census),
         };
         if let Some(reason) = objection {
             if reason == Reason::Identifier {
@@ -234,12 +234,12 @@ fn assign(reader: &Reader, plan: &Plan, profiles: &[Profile]) -> Result<Roles> {
             left_out.push(LeftOut { name, reason });
             continue;
         }
-        if profile.kind().is_categorical() {
-            reader.check_categories(name, profile.distinct())?;
+        if census.kind().is_categorical() {
+            reader.check_categories(name, census.distinct())?;
         }
-        warnings.extend(profile.warning(name));
-        notes.extend(profile.notes(name));
-        features.push(profile.field(header.field(column, Kind::Number)));
+        warnings.extend(census.warning(name));
+        notes.extend(census.notes(name));
+        features.push(census.field(header.field(column, Kind::Number)));
     }
     let spelling = reader.findings().spelling.clone();
     if spelling.decimal == Some(Decimal::Comma) && reader.opened.spelling.decimal.is_none() {

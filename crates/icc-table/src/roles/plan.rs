@@ -1,6 +1,6 @@
 //! What the options and the file's header say about each column, and what rules one out.
 
-use super::{LabelChoice, Reason, RoleOptions, identifier, profile::Profile};
+use super::{LabelChoice, Reason, RoleOptions, census::Census, identifier};
 use crate::{Field, Kind, Reader, Result, formats::Header, names::is_label_name};
 
 /// What is known of a column before its cells are read.
@@ -99,12 +99,12 @@ impl<'a> Plan<'a> {
         label.map(|label| self.header.field(label, Kind::Label))
     }
 
-    pub fn names_rows(&self, column: usize, profile: &Profile) -> bool {
+    pub fn names_rows(&self, column: usize, census: &Census) -> bool {
         let is_alone =
             self.statuses.len() <= 1 + usize::from(self.label.is_some() || self.seeks_label);
         let name = &self.header.names[column];
         self.header.index.contains(&column)
-            || (!is_alone && identifier::is_identifier(name, column == 0, profile))
+            || (!is_alone && identifier::is_identifier(name, column == 0, census))
     }
 
     /// Whether a column is read as sparse numbers. There are too many of those to scan.
@@ -116,25 +116,25 @@ impl<'a> Plan<'a> {
     }
 
     /// Why a column that is not the label would be left out, going by what has been read.
-    pub fn objection(&self, column: usize, profile: &Profile) -> Option<Reason> {
+    pub fn objection(&self, column: usize, census: &Census) -> Option<Reason> {
         let status = self.statuses[column];
         let is_wanted =
             status == Status::Chosen || (self.categorical[column] && status == Status::Open);
         if self.is_sparse(column) {
             (status == Status::Passed).then_some(Reason::Ignored)
-        } else if profile.distinct() == 0 && status != Status::Passed {
+        } else if census.distinct() == 0 && status != Status::Passed {
             Some(Reason::Empty)
-        } else if !is_wanted && self.names_rows(column, profile) {
+        } else if !is_wanted && self.names_rows(column, census) {
             Some(Reason::Identifier)
         } else if status == Status::Passed {
             Some(Reason::Ignored)
-        } else if profile.is_constant()
-            || (!self.wants_label && profile.kind().is_numeric() && profile.distinct() == 1)
+        } else if census.is_constant()
+            || (!self.wants_label && census.kind().is_numeric() && census.distinct() == 1)
         {
             Some(Reason::Constant)
-        } else if !is_wanted && identifier::is_free_text(profile) {
+        } else if !is_wanted && identifier::is_free_text(census) {
             Some(Reason::FreeText)
-        } else if !is_wanted && self.numbers_only && profile.kind() != Kind::Number {
+        } else if !is_wanted && self.numbers_only && census.kind() != Kind::Number {
             Some(Reason::NotNumbers)
         } else {
             None

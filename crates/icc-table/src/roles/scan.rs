@@ -1,10 +1,10 @@
-//! A pass that takes the profiles of some columns, alone or along with another reading of the file.
+//! A pass that takes the censuses of some columns, alone or along with another reading of the file.
 
 use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::{profile::Profile, says_identifier};
+use super::{census::Census, says_identifier};
 use crate::{
     Batch, Field, Kind, Notation, Reader, Result, Text,
     cells::{Markers, is_code},
@@ -15,18 +15,18 @@ use crate::{
 pub(super) struct Watched {
     /// How it is read, unless another reading of it will do.
     pub field: Field,
-    pub profile: Profile,
+    pub census: Census,
     pub watch: Watch,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Watch {
-    /// Every cell is added to the profile.
+    /// Every cell is added to the census.
     Counting {
         /// Whether whole numbers would make it an identifier.
         may_name_rows: bool,
     },
-    /// The profile of the first rows holds, so long as no later cell is a stray.
+    /// The census of the first rows holds, so long as no later cell is a stray.
     Checking,
     /// One was, so the column must be counted again as text.
     Upset,
@@ -63,7 +63,7 @@ impl Scan {
             return Ok(None);
         };
         let rows = pieces.iter().map(|piece| piece.table.rows()).sum();
-        // A wrong separator or header spoils the profiles, and must be reported in their place.
+        // A wrong separator or header spoils the censuses, and must be reported in their place.
         // A rare broken row is left to be reported with the faults in cells.
         let broken_rows: usize = pieces.iter().map(|piece| piece.broken_rows.len()).sum();
         if broken_rows * 20 <= rows {
@@ -76,7 +76,7 @@ impl Scan {
         broken.map_or(Ok(Some(rows)), Err)
     }
 
-    /// Reads the next batch of `wanted`, along with whatever else the profiles need of its rows.
+    /// Reads the next batch of `wanted`, along with whatever else the censuses need of its rows.
     pub fn read(&mut self, reader: &Reader, wanted: &[Field]) -> Result<Option<Vec<Batch>>> {
         let (mut fields, mut by_column) = (Cow::Borrowed(wanted), Vec::from_iter(0..wanted.len()));
         by_column.sort_by_key(|&place| wanted[place].index);
@@ -136,15 +136,15 @@ impl Watched {
         *other == self.field
             || match self.watch {
                 Watch::Counting { may_name_rows } => {
-                    other.kind == self.profile.text_kind() || (is_plain && may_name_rows)
+                    other.kind == self.census.text_kind() || (is_plain && may_name_rows)
                 }
                 _ => false,
             }
     }
 
     fn add(&mut self, piece: &Batch, place: usize, labels: Option<&Text>, markers: &Markers) {
-        let (profile, strays) = (
-            &mut self.profile,
+        let (census, strays) = (
+            &mut self.census,
             piece.strays.get(&place).into_iter().flatten(),
         );
         let values = &piece.table.columns()[place].values;
@@ -156,22 +156,21 @@ impl Watched {
                 self.watch = Watch::Upset;
             }
             Watch::Counting { .. } => {
-                profile.add(values, markers, labels);
+                census.add(values, markers, labels);
                 // A leading zero in a declared number tells nothing.
                 let unread = strays.filter(|stray| !is_code(&stray.cell));
-                unread.for_each(|stray| profile.add_cell(&stray.cell, 1, markers));
-                let may_name_rows = profile.rises || says_identifier(&self.field.name);
-                let is_no_feature = || {
-                    profile.kind().is_categorical() || (may_name_rows && profile.holds_integers())
-                };
-                if profile.is_crowded() && (profile.text_kind() == Kind::Label || is_no_feature()) {
+                unread.for_each(|stray| census.add_cell(&stray.cell, 1, markers));
+                let may_name_rows = census.rises || says_identifier(&self.field.name);
+                let is_no_feature =
+                    || census.kind().is_categorical() || (may_name_rows && census.holds_integers());
+                if census.is_crowded() && (census.text_kind() == Kind::Label || is_no_feature()) {
                     self.watch = Watch::Crowded;
                 }
             }
             Watch::Checking
                 if !strays
                     .clone()
-                    .all(|stray| profile.has_fractions && is_code(&stray.cell)) =>
+                    .all(|stray| census.has_fractions && is_code(&stray.cell)) =>
             {
                 self.watch = Watch::Upset;
             }

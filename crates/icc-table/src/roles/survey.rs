@@ -1,12 +1,13 @@
-//! Takes the profiles of a whole file, mostly in the course of a reading that is needed anyway.
+//! Takes the censuses of a whole file, mostly in the course of a reading that is needed anyway.
 //!
 //! The first rows give a guess. The reading that follows that guess then checks each column of
 //! numbers for strays, and counts the cells of the others. Only a column that strays is read again.
 
 use super::{
-    Reason, label,
+    Reason,
+    census::Census,
+    label,
     plan::{Plan, Status},
-    profile::Profile,
     says_identifier,
     scan::{Scan, Watch, Watched},
 };
@@ -22,8 +23,8 @@ pub(super) struct Survey<'a> {
     plan: &'a Plan<'a>,
     spelling: Spelling,
     /// One for each column.
-    pub profiles: Vec<Profile>,
-    /// The columns whose profile is only that of the first rows.
+    pub censuses: Vec<Census>,
+    /// The columns whose census is only that of the first rows.
     guessed: Vec<usize>,
 }
 
@@ -35,7 +36,7 @@ impl<'a> Survey<'a> {
             reader,
             plan,
             spelling,
-            profiles: Vec::from_iter(names.iter().map(|_| Profile::default())),
+            censuses: Vec::from_iter(names.iter().map(|_| Census::default())),
             guessed: Vec::new(),
         };
         let is_read = |&column: &usize| match plan.statuses[column] {
@@ -56,7 +57,7 @@ impl<'a> Survey<'a> {
                 survey
                     .guessed
                     .extend(column.is_open().then_some(column.field.index));
-                survey.profiles[column.field.index] = column.profile;
+                survey.censuses[column.field.index] = column.census;
             }
         }
         survey.keep(scan.columns);
@@ -69,7 +70,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Whether the profiles are those of all rows.
+    /// Whether the censuses are those of all rows.
     pub fn is_complete(&self) -> bool {
         self.guessed.is_empty()
     }
@@ -84,9 +85,9 @@ impl<'a> Survey<'a> {
                 == Watch::Counting {
                     may_name_rows: true,
                 };
-            if !is_open && self.plan.label != Some(index) && self.profiles[index].is_uniform() {
-                column.profile = std::mem::take(&mut self.profiles[index]);
-                column.field = column.profile.field(column.field.clone());
+            if !is_open && self.plan.label != Some(index) && self.censuses[index].is_uniform() {
+                column.census = std::mem::take(&mut self.censuses[index]);
+                column.field = column.census.field(column.field.clone());
                 column.watch = Watch::Checking;
             }
         }
@@ -108,8 +109,8 @@ impl<'a> Survey<'a> {
         self.keep(columns);
         self.count(upset)?;
         // A cell in any column may settle how to read `1,234` or `01/02/2024`.
-        let is_doubtful = |it: &Profile| it.has_doubts && it.kind().is_numeric();
-        if self.profiles.iter().any(is_doubtful) && self.proven_spelling() == self.spelling {
+        let is_doubtful = |it: &Census| it.has_doubts && it.kind().is_numeric();
+        if self.censuses.iter().any(is_doubtful) && self.proven_spelling() == self.spelling {
             self.count(uniform)?;
         }
         Ok(())
@@ -118,7 +119,7 @@ impl<'a> Survey<'a> {
     /// The file's spelling, with whatever the columns of numbers and dates have added to it.
     pub fn proven_spelling(&self) -> Spelling {
         let numeric = self
-            .profiles
+            .censuses
             .iter()
             .filter(|it| it.text_kind() != Kind::Label && it.kind().is_numeric());
         Spelling {
@@ -137,11 +138,11 @@ impl<'a> Survey<'a> {
 
     fn keep(&mut self, columns: Vec<Watched>) {
         for column in columns {
-            self.profiles[column.field.index] = column.profile;
+            self.censuses[column.field.index] = column.census;
         }
     }
 
-    /// A scan that takes fresh profiles.
+    /// A scan that takes fresh censuses.
     fn counting(&self, columns: impl Iterator<Item = usize>) -> Scan {
         let (plan, header) = (self.plan, self.plan.header);
         let watched = |column: usize| {
@@ -153,10 +154,10 @@ impl<'a> Survey<'a> {
             let numeric = declared.filter(|kind| kind.is_numeric() && !is_label);
             let may_name_rows = !is_label
                 && (says_identifier(&header.names[column])
-                    || plan.names_rows(column, &self.profiles[column]));
+                    || plan.names_rows(column, &self.censuses[column]));
             Watched {
                 field: header.field(column, numeric.unwrap_or(Kind::Verbatim)),
-                profile: Profile::new(declared, is_label, &self.spelling),
+                census: Census::new(declared, is_label, &self.spelling),
                 watch: Watch::Counting { may_name_rows },
             }
         };
@@ -166,22 +167,22 @@ impl<'a> Survey<'a> {
 
 /// Whether later rows are unlikely to change a column's role or kind.
 fn is_likely(plan: &Plan, watched: &Watched) -> bool {
-    let (column, profile) = (watched.field.index, &watched.profile);
-    let (filled, distinct) = (profile.filled, profile.distinct());
+    let (column, census) = (watched.field.index, &watched.census);
+    let (filled, distinct) = (census.filled, census.distinct());
     let is_ample = filled >= ENOUGH_CELLS || (filled >= ENOUGH_REPEATS && distinct * 10 <= filled);
     if plan.statuses[column] == Status::Label {
         return is_ample;
     }
     let may_be_label = plan.seeks_label
-        && profile.kind() == Kind::Number
-        && label::is_candidate(plan, column, profile);
+        && census.kind() == Kind::Number
+        && label::is_candidate(plan, column, census);
     if distinct < 2 || filled < ENOUGH_NUMBERS || may_be_label {
         return false;
     }
-    match plan.objection(column, profile) {
+    match plan.objection(column, census) {
         // Repeats may yet show, until there are more values than there may be categories.
         Some(Reason::FreeText) => false,
-        Some(Reason::Identifier) => is_ample && (distinct == filled || profile.kind().is_numeric()),
-        _ => is_ample || profile.is_uniform(),
+        Some(Reason::Identifier) => is_ample && (distinct == filled || census.kind().is_numeric()),
+        _ => is_ample || census.is_uniform(),
     }
 }

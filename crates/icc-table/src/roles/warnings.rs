@@ -1,6 +1,7 @@
 //! Warns of labels and features that would make a model look better or worse than it is.
 
 use foldhash::HashMap;
+use icc_kernels::Sample;
 use rayon::prelude::*;
 
 use crate::{
@@ -147,26 +148,26 @@ fn look_alikes(column: &Column) -> Option<Warning> {
 
 /// A cheap look at a few rows clears most columns, and a longer one confirms the rest.
 fn gives_away(values: &Values, classes: &Text) -> bool {
-    let could = |split: Split| {
-        split.misfits * 50 <= split.rows
-            && (split.runs <= split.classes + 4 || split.groups * 2 <= split.rows)
+    let could = |sorting: Sorting| {
+        sorting.misfits * 50 <= sorting.rows
+            && (sorting.runs <= sorting.classes + 4 || sorting.groups * 2 <= sorting.rows)
     };
-    let does = |split: Split| {
-        split.rows >= 30
-            && split.outside_largest >= 5
-            && split.misfits * 100 <= split.outside_largest
-            && split.classes * 5 <= split.rows
-            && (split.runs <= split.classes || split.groups * 10 <= split.rows)
+    let does = |sorting: Sorting| {
+        sorting.rows >= 30
+            && sorting.outside_largest >= 5
+            && sorting.misfits * 100 <= sorting.outside_largest
+            && sorting.classes * 5 <= sorting.rows
+            && (sorting.runs <= sorting.classes || sorting.groups * 10 <= sorting.rows)
     };
     let is_rare = |numbers: &SparseNumbers| numbers.stored() * 20 < numbers.len();
     !values.as_sparse().is_some_and(is_rare)
-        && could(Split::new(values, classes, 256))
-        && does(Split::new(values, classes, 50_000))
+        && could(Sorting::new(values, classes, 256))
+        && does(Sorting::new(values, classes, 50_000))
 }
 
 /// How the classes fall when evenly spread rows are sorted by one column.
 #[derive(Default)]
-struct Split {
+struct Sorting {
     rows: usize,
     classes: usize,
     /// Rows outside the largest class.
@@ -179,9 +180,9 @@ struct Split {
     runs: usize,
 }
 
-impl Split {
+impl Sorting {
     fn new(values: &Values, classes: &Text, most_rows: usize) -> Self {
-        let rows = (0..classes.len()).step_by(classes.len().div_ceil(most_rows).max(1));
+        let rows = Sample::spaced(classes.len(), most_rows);
         let rows = rows.filter(|&row| classes.codes()[row] != Text::MISSING);
         let value = |row: usize| match values {
             Values::Numbers(numbers) => numbers[row] + 0.0,
@@ -195,7 +196,7 @@ impl Split {
         for &(_, class) in &pairs {
             counts[class as usize] += 1;
         }
-        let mut split = Self {
+        let mut sorting = Self {
             rows: pairs.len(),
             classes: counts.iter().filter(|&&count| count > 0).count(),
             outside_largest: pairs.len() - counts.iter().max().unwrap_or(&0),
@@ -205,10 +206,10 @@ impl Split {
         for group in pairs.chunk_by(|a, b| a.0.total_cmp(&b.0).is_eq()) {
             let by_class = group.chunk_by(|a, b| a.1 == b.1);
             let commonest = by_class.max_by_key(|rows| rows.len()).unwrap_or(group);
-            split.groups += 1;
-            split.misfits += group.len() - commonest.len();
-            split.runs += usize::from(previous.replace(commonest[0].1) != Some(commonest[0].1));
+            sorting.groups += 1;
+            sorting.misfits += group.len() - commonest.len();
+            sorting.runs += usize::from(previous.replace(commonest[0].1) != Some(commonest[0].1));
         }
-        split
+        sorting
     }
 }

@@ -32,23 +32,21 @@ impl Table {
             let problem = format!("the matrix has {found} columns, but must have {wanted}");
             return Err(Error::Shape(problem));
         }
-        let columns = SparseNumbers::columns_of(matrix.rows(), names.len(), || matrix.cells());
-        let named = |(name, numbers): (&String, _)| Column {
-            name: name.clone(),
-            values: Values::Sparse(numbers),
-        };
-        let columns = names.iter().zip(columns).map(named).collect();
-        Ok(Self::from_checked(
-            columns,
-            matrix.rows(),
-            Origin::default(),
-        ))
+        Ok(Self::of_sparse(matrix, names.iter().cloned()))
     }
 
     /// The rows of a sparse matrix, with columns named `column_1`, `column_2`, ….
     pub fn from_sparse(matrix: &SparseMatrix<'_>) -> Self {
-        let names = Vec::from_iter((0..matrix.columns()).map(crate::names::positional_name));
-        Self::from_sparse_named(matrix, &names).expect("a name for each column")
+        Self::of_sparse(matrix, (0..).map(crate::names::positional_name))
+    }
+
+    fn of_sparse(matrix: &SparseMatrix<'_>, names: impl Iterator<Item = String>) -> Self {
+        let columns = SparseNumbers::columns_of(matrix.rows(), matrix.columns(), || matrix.cells());
+        let values = columns.into_iter().map(Values::Sparse);
+        let columns = values
+            .zip(names)
+            .map(|(values, name)| Column { name, values });
+        Self::from_checked(columns.collect(), matrix.rows(), Origin::default())
     }
 
     /// The columns, if there are some and all are sparse.

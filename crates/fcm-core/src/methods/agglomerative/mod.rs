@@ -10,11 +10,11 @@ mod ward;
 
 use icc_kernels::Monitor;
 
-use super::{Algorithm, Fit};
+use super::Fit;
 use crate::{
     Linkage, Result,
     attributes::Attributes,
-    hierarchy::{Hierarchy, Link},
+    hierarchy::{self, Link},
     partition::Partitioned,
     problem::Problem,
 };
@@ -23,37 +23,41 @@ const MOST_ROWS: usize = 200_000;
 /// Their distances take up to 1.8 GB.
 const MOST_MATRIX_ROWS: usize = 30_000;
 
-pub(super) struct Agglomerative(pub(super) Linkage);
-
-impl Algorithm for Agglomerative {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let limit = match self.0 {
-            Linkage::Single | Linkage::Ward => MOST_ROWS,
-            Linkage::Complete | Linkage::Average => MOST_MATRIX_ROWS,
-        };
-        let partitioned = Partitioned::new(problem, limit)?;
-        let (rows, monitor) = (partitioned.rows(), &problem.settings.monitor);
-        // On one of the pool's threads, which hands out the many short tasks far sooner.
-        let mut links = rayon::scope(|_| match self.0 {
-            Linkage::Single => single::spanning_tree(rows, monitor),
-            Linkage::Ward => chain(ward::Means::new(rows), rows.rows(), monitor),
-            linkage => chain(matrix::Matrix::new(rows, linkage), rows.rows(), monitor),
-        })?;
-        links.sort_by(|a, b| a.height.total_cmp(&b.height));
-        let weights: Vec<f64> = (0..rows.rows())
-            .map(|row| rows.weight(row).into())
-            .collect();
-        let hierarchy = Hierarchy::new(links.into_iter(), &weights);
-        let fit = |&clusters: &usize| {
-            let labels = hierarchy.cut(clusters);
-            partitioned.fit(
-                &labels,
-                clusters,
-                Attributes::of_hierarchy(&hierarchy, labels.clone()),
-            )
-        };
-        Ok(counts.iter().map(fit).collect())
-    }
+pub(super) fn fit_each(
+    problem: &Problem<'_>,
+    counts: &[usize],
+    linkage: Linkage,
+) -> Result<Vec<Fit>> {
+    let limit = match linkage {
+        Linkage::Single | Linkage::Ward => MOST_ROWS,
+        Linkage::Complete | Linkage::Average => MOST_MATRIX_ROWS,
+    };
+    let partitioned = Partitioned::new(problem, limit)?;
+    let (rows, monitor) = (partitioned.rows(), &problem.settings.monitor);
+    // On one of the pool's threads, which hands out the many short tasks far sooner.
+    let mut links = rayon::scope(|_| match linkage {
+        Linkage::Single => single::spanning_tree(rows, monitor),
+        Linkage::Ward => chain(ward::Means::new(rows), rows.rows(), monitor),
+        _ => chain(matrix::Matrix::new(rows, linkage), rows.rows(), monitor),
+    })?;
+    links.sort_by(|a, b| a.height.total_cmp(&b.height));
+    let weights: Vec<f64> = (0..rows.rows())
+        .map(|row| rows.weight(row).into())
+        .collect();
+    let merges = hierarchy::merges(links.into_iter(), &weights);
+    let fit = |&clusters: &usize| {
+        let labels = hierarchy::cut(&merges, clusters);
+        let (merges, leaf_clusters) = (merges.clone(), labels.clone());
+        partitioned.fit(
+            &labels,
+            clusters,
+            Attributes::Hierarchy {
+                merges,
+                leaf_clusters,
+            },
+        )
+    };
+    Ok(counts.iter().map(fit).collect())
 }
 
 /// The clusters that are left, each named by one of its rows.

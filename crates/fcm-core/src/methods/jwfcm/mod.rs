@@ -5,7 +5,7 @@ mod weights;
 
 use icc_kernels::{JeffreysColumn, Pass, Points, Rule, Source, Weighting, random_stream};
 
-use super::{Algorithm, Fit, separately};
+use super::{Fit, separately};
 use crate::{
     Error, Result, WeightSearch,
     alternate::{Run, alternate},
@@ -22,20 +22,16 @@ const SHIFT_MARGIN: f32 = 0.01;
 /// Keeps the genetic search's random numbers apart from those of the restarts.
 const STREAM: u64 = u64::MAX - 1;
 
-pub(super) struct JwFcm;
-
-impl Algorithm for JwFcm {
-    fn fit_each(&self, problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-        let columns = equal_columns(problem)?;
-        separately(problem, counts, |problem, clusters| {
-            best_start(
-                problem,
-                clusters,
-                |source, start| fit(problem, source, start, columns.clone()),
-                |fit| Ok(fit.run.objective),
-            )
-        })
-    }
+pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
+    let columns = equal_columns(problem)?;
+    separately(problem, counts, |clusters| {
+        best_start(
+            problem,
+            clusters,
+            |source, start| fit(problem, source, start, columns.clone()),
+            |fit| Ok(fit.run.objective),
+        )
+    })
 }
 
 /// Equal weights for the columns that vary, and shifts for those that need one.

@@ -31,7 +31,8 @@ pub(super) fn sums(source: &dyn Source, centres: &Points, _: Precision) -> Resul
             if has_company(&sums, outlier.owner, outlier.weight)
                 && let Some(cluster) = empty.pop()
             {
-                transfer(&mut sums, &outlier, cluster);
+                sums.add_row(outlier.owner, &outlier.values, -outlier.weight);
+                sums.add_row(cluster, &outlier.values, outlier.weight);
                 taken.push(outlier.values);
             }
         }
@@ -100,14 +101,4 @@ pub(super) fn for_each_member(
         }
         Ok(())
     })?)
-}
-
-fn transfer(sums: &mut Sums, row: &Outlier, to: usize) {
-    for (cluster, weight) in [(row.owner, -row.weight), (to, row.weight)] {
-        sums.mass[cluster] += weight;
-        let moments = &mut sums.moments[cluster * row.values.len()..];
-        for (moment, &value) in moments.iter_mut().zip(&row.values) {
-            *moment += weight * f64::from(value);
-        }
-    }
 }

@@ -16,7 +16,7 @@ use icc_table::carried_fields;
 
 use crate::{
     args::{one_of, parse_counts},
-    failure::Usage,
+    failure::{Usage, require},
     print::Summary,
     report::{ReportArgs, place},
     session::Session,
@@ -125,7 +125,7 @@ impl Args {
         let method = match (self.method, fitting.linkage) {
             (method, None) => method,
             (Method::Agglomerative(_), Some(linkage)) => Method::Agglomerative(linkage),
-            _ => bail!(Usage("--linkage needs --method agglomerative")),
+            _ => bail!(Usage("--linkage needs --method agglomerative".into())),
         };
         Ok(Clusterer::new(method)
             .clusters(self.clusters.clone())
@@ -150,7 +150,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let clusterer = args.clusterer(session)?;
     let place = |path: &Option<PathBuf>| path.as_deref().map(place);
     let apart = args.output.is_none() || place(&args.output) != place(&args.save);
-    ensure!(apart, Usage("-o and --save must name different files"));
+    require(apart, "-o and --save must name different files")?;
     let output = session.optional_output(&args.output, &[&args.data])?;
     let save = session.optional_output(&args.save, &[&args.data])?;
     let report = args

@@ -18,27 +18,20 @@ pub fn write(
 ) -> Result<()> {
     // They are text, since `noise` stands among them.
     let clusters = Vec::from_iter((1..=model.sizes().len()).map(|number| number.to_string()));
-    let memberships = Vec::from_iter(clusters.iter().map(|it| format!("membership_{it}")));
-    let mut own = vec![("cluster", CellType::Text)];
-    own.extend(
-        memberships
-            .iter()
-            .map(|name| (name.as_str(), CellType::Fraction)),
-    );
-    let names = Vec::from_iter(carried.iter().map(|field| &field.name));
-    let header = Header::new(&names, &own);
+    let names = carried.iter().map(|field| &field.name);
+    let header = Header::new(names, &[("cluster", CellType::Text)], &clusters, &[]);
     let mut table = header.writer(output)?;
 
     let parts = Parts {
         reader,
         features: &model.schema().features,
         carried,
-        values_per_row: own.len() + model.encoding().width(),
+        values_per_row: 1 + clusters.len() + model.encoding().width(),
     };
-    parts.for_each(monitor, "writing", |features, carried| {
-        let assigned = model.assign(features)?;
-        Ok(table.write(output, features.rows(), |row, line| {
-            put_carried(line, carried, row);
+    parts.for_each(monitor, "writing", |part| {
+        let assigned = model.assign(&part.features)?;
+        Ok(table.write(output, part.features.rows(), |row, line| {
+            put_carried(line, &part.carried, row);
             match assigned.labels[row] {
                 Some(cluster) => line.text(&clusters[cluster]),
                 None if assigned.empty[row] => line.text(""),

@@ -2,9 +2,12 @@
 
 use icc_knn::{
     ClusterInspection,
-    cluster::{Analysis, Candidate, Criterion, Index, Summary as Found},
+    cluster::{Analysis, Criterion, Index, Summary as Found},
 };
-use icc_knn_words::{clustering::certainty, typical::Typical};
+use icc_knn_words::{
+    clustering::{certainty, ending, favourite, scores, with_m},
+    typical::Typical,
+};
 
 use super::profiles;
 use crate::print::{
@@ -16,19 +19,7 @@ use crate::print::{
 const MOST_CENTRES: usize = 40;
 
 pub fn describe(summary: &mut Summary, found: &Found) {
-    let mut method = found.method.clone();
-    if let Some(m) = found.m {
-        method += &format!(", m = {}", number(m));
-    }
-    if found.iterations > 0 {
-        let outcome = if found.converged {
-            "converged in"
-        } else {
-            "stopped after"
-        };
-        method += &format!(", {outcome} {}", count(found.iterations, "iteration"));
-    }
-    method += &format!(", objective {}", number(found.objective));
+    let method = found.method.clone() + &with_m(found.m) + &ending(found, ", ");
     let mut clusters = found.clusters.to_string();
     if let [first, .., last] = found.sweep.as_slice() {
         clusters += &format!(", the best of {}..{}", first.clusters, last.clusters);
@@ -74,39 +65,22 @@ pub fn tables<'a>(summary: &'a mut Summary, analysis: &Analysis) -> &'a Summary 
 /// The index that chose and a few others, with a star on the best count of each, and the
 /// z-score of the faintest valley.
 fn sweep(found: &Found) -> Grid {
-    let others = [
-        Some(Index::Icc),
-        Some(Index::Silhouette),
-        Some(Index::XieBeni),
-        Some(Index::CalinskiHarabasz),
-        Some(Index::DaviesBouldin),
-        found.truth.as_ref().map(|_| Index::Ari),
-    ];
-    let others = others
-        .into_iter()
-        .flatten()
-        .filter(|&index| index != found.index.index());
-    let indices: Vec<Index> = [found.index.index()].into_iter().chain(others).collect();
-    let best = |index: &Index| {
-        let eligible = |count: &Candidate| count.indices.get(*index).filter(|_| !count.collapsed);
-        index
-            .direction()
-            .best(found.sweep.iter().map(eligible))
-            .filter(|_| found.sweep.len() > 1)
-    };
-    let best: Vec<_> = indices.iter().map(best).collect();
+    use Index::*;
+    let mut indices = vec![Icc, Silhouette, XieBeni, CalinskiHarabasz, DaviesBouldin];
+    indices.extend(found.truth.as_ref().map(|_| Ari));
+    indices.retain(|&index| index != found.index.index());
+    indices.insert(0, found.index.index());
+    let column = |&index: &Index| (scores(found, index), favourite(found, index));
+    let columns = Vec::from_iter(indices.iter().map(column));
     let mut grid = Grid::new(
         ["clusters", "valley"]
             .into_iter()
             .chain(indices.iter().map(|index| index.name())),
     );
     for (at, count) in found.sweep.iter().enumerate() {
-        let cells = indices.iter().zip(&best).map(|(&index, &best)| {
-            let star = if best == Some(at) { "* " } else { "" };
-            format!(
-                "{star}{}",
-                value(count.indices.get(index).filter(|_| !count.collapsed))
-            )
+        let cells = columns.iter().map(|(scores, best)| {
+            let is_best = scores.len() > 1 && *best == Some(count.clusters);
+            format!("{}{}", if is_best { "* " } else { "" }, value(scores[at].1))
         });
         let valley = count.valley.map_or("-".to_owned(), |z| format!("{z:.1}"));
         grid.row(
@@ -134,7 +108,7 @@ fn centres(analysis: &Analysis) -> Grid {
         let facts = [
             (cluster + 1).to_string(),
             number(found.sizes[cluster]),
-            figure(found.stabilities[cluster]),
+            found.stabilities[cluster].map_or("-".to_owned(), |it| format!("{it:.2}")),
             value(found.silhouettes[cluster]),
         ];
         let centre = Typical::of_centre(centre);
@@ -142,8 +116,4 @@ fn centres(analysis: &Analysis) -> Grid {
         grid.row(facts.into_iter().chain(cells));
     }
     grid
-}
-
-fn figure(stability: Option<f64>) -> String {
-    stability.map_or("-".to_owned(), |it| format!("{it:.2}"))
 }

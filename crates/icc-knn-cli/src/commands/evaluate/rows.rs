@@ -8,7 +8,7 @@ use icc_table::{
     Output,
 };
 
-use crate::answers::{AnswerColumns, put_answer, put_carried};
+use crate::answers::{ANSWER, Header, put_answer, put_carried};
 
 /// Repeat after repeat, each in the order of the input.
 pub fn write(output: &mut Output, evaluation: &Evaluation, data: &Dataset) -> io::Result<()> {
@@ -20,8 +20,8 @@ pub fn write(output: &mut Output, evaluation: &Evaluation, data: &Dataset) -> io
         ("fold", Integer),
         ("actual", Text),
     ];
-    let answer_columns = AnswerColumns::new(names, &leading, classes, &[]);
-    let mut table = answer_columns.header.writer(output)?;
+    let header = Header::new(names, &[&leading[..], &ANSWER].concat(), classes, &[]);
+    let mut table = header.writer(output)?;
     for folds in evaluation.out_of_fold.chunks(evaluation.folds) {
         let mut answers = Vec::new();
         for fold in folds {

@@ -2,14 +2,10 @@
 
 use super::{
     cursor::{Cursor, Dialect},
+    header::is_value,
     sample::{Record, usual_width},
 };
-use crate::{
-    cells::{could_be_date, could_be_number, is_missing_number},
-    error::quoted,
-    formats::lines::lines,
-    names::fold,
-};
+use crate::{cells::is_missing_number, error::quoted, formats::lines::lines, names::fold};
 
 /// The length of `tail` without its footer, and a note if a row with values was dropped.
 /// `tail` is the end of the body, and `head` holds its first rows. Rows that are `for_model`
@@ -72,13 +68,7 @@ fn is_among_values(line: &[u8], dialect: Dialect, head: &[Record]) -> bool {
         .is_some_and(|column| {
             let above = head.iter().filter_map(|row| row.cells.get(column));
             let above = above.filter(|&cell| *cell != cells[column] && !is_missing_number(cell));
-            let vote = |cell: &String| {
-                if could_be_number(cell) || could_be_date(cell) {
-                    1
-                } else {
-                    -1
-                }
-            };
+            let vote = |cell: &String| if is_value(cell) { 1 } else { -1 };
             above.map(vote).sum::<i32>() > 0
         })
 }

@@ -13,12 +13,8 @@ use std::{
 use ink::Ink;
 use rayon::prelude::*;
 
-use super::{Hints, MOST_DEPTH, Opened, has_image_extension, memory};
-use crate::{
-    Column, Error, FrontEnd, Result, Table,
-    error::listed,
-    input::{Input, display_name},
-};
+use super::{Hints, Opened, entries, has_image_extension, memory, name_of};
+use crate::{Column, Error, FrontEnd, Result, Table, error::listed, input::Input};
 
 /// Images decoded before the next look for errors.
 const WAVE: usize = 1024;
@@ -33,10 +29,7 @@ struct Listing {
 
 /// `only` is the one image, if it has already been opened.
 pub(super) fn open(paths: &[&Path], only: Option<Input>, hints: &Hints) -> Result<Opened> {
-    let name = match paths {
-        [path] => display_name(path),
-        _ => "the input".to_owned(),
-    };
+    let name = name_of(paths);
     let front_end = match hints.trained_on {
         None => hints.options.front_end.unwrap_or_default(),
         Some(schema) => schema.front_end.ok_or_else(|| {
@@ -123,15 +116,7 @@ impl Listing {
 
     /// Adds images in order of name. The class of each is the topmost subfolder above it.
     fn add_folder(&mut self, folder: &Path, class: Option<&str>, depth: usize) -> Result<()> {
-        let name = display_name(folder);
-        if depth > MOST_DEPTH {
-            return Err(Error::content(
-                name,
-                format!("folders are nested more than {MOST_DEPTH} deep"),
-            ));
-        }
-        let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let mut entries = entries.map_err(Error::io(&name))?;
+        let mut entries = entries(folder, depth)?;
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         for entry in entries {
             let (path, file_name) = (entry.path(), entry.file_name());

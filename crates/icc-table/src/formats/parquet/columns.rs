@@ -4,12 +4,12 @@ use arrow_schema::{DataType, FieldRef};
 use foldhash::HashMap;
 
 use super::{
-    part::{Cells, Part},
+    part::{Part, Provenance},
     types::retyped,
 };
 use crate::{
     Error, Result,
-    arrow::{cells::label_type, stored::plain_type},
+    arrow::{cells::label_type, pandas::RangeIndex, stored::plain_type},
     error::quoted,
     formats::Header,
 };
@@ -17,8 +17,9 @@ use crate::{
 /// Gives all parts the same columns in the same order, and describes them.
 pub(super) fn header(file: &str, parts: &mut [Part]) -> Result<Header> {
     let range_index = add_range_index(parts);
-    let (first, others) = parts.split_first_mut().expect("at least one part");
-    others.iter_mut().try_for_each(|part| align(part, first))?;
+    if let [first, others @ ..] = parts {
+        others.iter_mut().try_for_each(|part| align(part, first))?;
+    }
     let (names, notes) = (names(&parts[0]), &parts[0].notes);
     let data_type =
         |column| (known_types(parts, column).next()).map_or(&DataType::Null, |it| it.data_type());
@@ -39,7 +40,8 @@ pub(super) fn header(file: &str, parts: &mut [Part]) -> Result<Header> {
 /// For each column, the type that it has in all parts, if they agree on one.
 pub(super) fn common_types(parts: &[Part]) -> Vec<Option<FieldRef>> {
     let common = |column: usize| {
-        let is_stored = |part: &Part| !matches!(part.columns[column].cells, Cells::Constant(_));
+        let is_stored =
+            |part: &Part| !matches!(part.columns[column].provenance, Provenance::Constant(_));
         let first = known_types(parts, column).next()?;
         let agree = known_types(parts, column).all(|it| plain_type(it) == plain_type(first));
         (agree && parts.iter().all(is_stored)).then(|| match first.data_type() {
@@ -72,27 +74,14 @@ fn add_range_index(parts: &mut [Part]) -> Option<String> {
         (!part.has_column(&range.name)).then_some(&range.name)
     });
     let name = noted?.clone();
-    if parts
-        .iter()
-        .all(|part| part.notes.range.as_ref().is_some_and(|it| it.is_default()))
-    {
-        return None;
-    }
+    let is_default = |part: &Part| part.notes.range.as_ref().is_some_and(|it| it.is_default());
     let cells = |part: &Part| {
-        let range = part
-            .notes
-            .range
-            .as_ref()
-            .filter(|range| range.name == name)?;
-        Some(Cells::Range {
-            start: range.start,
-            step: range.step,
-        })
+        let &RangeIndex { start, step, .. } =
+            part.notes.range.as_ref().filter(|it| it.name == name)?;
+        Some(Provenance::Range { start, step })
     };
-    if !parts
-        .iter()
-        .all(|part| part.has_column(&name) || cells(part).is_some())
-    {
+    let lacks_it = |part: &Part| !part.has_column(&name) && cells(part).is_none();
+    if parts.iter().all(is_default) || parts.iter().any(lacks_it) {
         return None;
     }
     for part in parts {

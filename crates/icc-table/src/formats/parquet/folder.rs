@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::{
     Error, Result,
-    formats::{MOST_DEPTH, has_image_extension},
+    formats::{entries, has_image_extension},
     input::display_name,
 };
 
@@ -60,15 +60,7 @@ fn add_files(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> 
         files.push(path.to_owned());
         return Ok(());
     }
-    let name = display_name(path);
-    if depth > MOST_DEPTH {
-        return Err(Error::content(
-            name,
-            format!("folders are nested more than {MOST_DEPTH} deep"),
-        ));
-    }
-    let entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut entries = entries.map_err(Error::io(&name))?;
+    let mut entries = entries(path, depth)?;
     entries.sort_by_cached_key(|entry| natural_order(&entry.file_name()));
     refuse_table(path, &entries)?;
     for entry in entries {

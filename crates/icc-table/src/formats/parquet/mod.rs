@@ -17,8 +17,8 @@ use arrow_schema::{DataType, FieldRef};
 use foldhash::HashMap;
 
 pub(super) use self::folder::parts;
-use self::part::{Cells, Part};
-use super::{BatchSource, Header, Hints, Opened, Position, batch_rows, columnar};
+use self::part::{Part, Provenance};
+use super::{BatchSource, Header, Hints, Opened, Position, batch_rows, columnar, name_of};
 use crate::{
     Batch, Field, Kind, Result, Table, ValueType, Values,
     arrow::{
@@ -27,7 +27,7 @@ use crate::{
     },
     cells::{Clues, Spelling, end_cells},
     error::Fault,
-    input::{Input, display_name},
+    input::Input,
 };
 
 /// Each batch decodes whole pages, so it should not be much shorter than one.
@@ -67,19 +67,12 @@ pub(super) fn open_parts(paths: &[&Path], files: Vec<PathBuf>, hints: &Hints) ->
         let partitions = folder::partitions(&path, paths);
         let mut part = Part::open(Input::open(&path)?, Some(path))?;
         for (name, cell) in partitions {
-            part.add_column(name, DataType::Null, Cells::Constant(cell));
+            part.add_column(name, DataType::Null, Provenance::Constant(cell));
         }
         Ok(part)
     };
-    let name = match paths {
-        [path] => display_name(path),
-        _ => "the input".to_owned(),
-    };
-    join(
-        name,
-        files.into_iter().map(open).collect::<Result<_>>()?,
-        hints,
-    )
+    let parts = files.into_iter().map(open).collect::<Result<_>>()?;
+    join(name_of(paths), parts, hints)
 }
 
 fn join(name: String, mut parts: Vec<Part>, hints: &Hints) -> Result<Opened> {
@@ -187,8 +180,8 @@ impl BatchSource for ParquetRows {
         let end = group.end.min(start + position.batch_size(count));
         position.offset = end as u64;
 
-        let root = |field: &Field| match &part.columns[field.index].cells {
-            Cells::Stored(path) => Some(path[0]),
+        let root = |field: &Field| match &part.columns[field.index].provenance {
+            Provenance::Stored(path) => Some(path[0]),
             _ => None,
         };
         let mut roots = Vec::from_iter(fields.iter().filter_map(root));
@@ -197,26 +190,26 @@ impl BatchSource for ParquetRows {
         let decoded = part.decode(group.number, start - group.start..end - group.start, &roots)?;
         let rows = start - group.part_start..end - group.part_start;
         let array = |column: usize| -> Result<ArrayRef, Fault> {
-            match &part.columns[column].cells {
-                Cells::Stored(path) => {
+            match &part.columns[column].provenance {
+                Provenance::Stored(path) => {
                     let root = &decoded[roots.partition_point(|&other| other < path[0])];
                     leaf::member(root, &path[1..])
                 }
-                Cells::Range { start, step } => {
+                Provenance::Range { start, step } => {
                     let label = |row: usize| start.wrapping_add(step.wrapping_mul(row as i64));
                     Ok(Arc::new(Int64Array::from_iter_values(
                         rows.clone().map(label),
                     )))
                 }
-                Cells::Constant(_) => Ok(new_null_array(&DataType::Null, rows.len())),
+                Provenance::Constant(_) => Ok(new_null_array(&DataType::Null, rows.len())),
             }
         };
         let prefix = format!("{}, row", part.name).into();
         let mut batch = columnar::fill_columns(&prefix, rows.clone(), fields, spelling, |sink| {
             sink.clues = self.clues.get(&sink.field.index);
-            match &part.columns[sink.field.index].cells {
+            match &part.columns[sink.field.index].provenance {
                 // A program named the folder, however people spelt the numbers in the cells.
-                Cells::Constant(cell) => rows.clone().try_for_each(|_| sink.push_digits(cell)),
+                Provenance::Constant(cell) => rows.clone().try_for_each(|_| sink.push_digits(cell)),
                 _ => cells::push(&array(sink.field.index)?, sink),
             }
         })?;

@@ -47,10 +47,11 @@ pub(super) struct PartColumn {
     pub name: String,
     /// The type of its arrays, or the dictionary of them that the file declares.
     pub field: FieldRef,
-    pub cells: Cells,
+    pub provenance: Provenance,
 }
 
-pub(super) enum Cells {
+/// Where a column's cells come from.
+pub(super) enum Provenance {
     /// The [path](Leaf::path) to a field of the file.
     Stored(Vec<usize>),
     /// What a folder's name gives to every row.
@@ -73,7 +74,7 @@ impl Part {
                 DataType::Dictionary(..) => declared.field,
                 _ => decoded.field,
             },
-            cells: Cells::Stored(decoded.path),
+            provenance: Provenance::Stored(decoded.path),
         };
         let [declared, decoded] = [&declared, &metadata].map(|it| leaves(it.schema().fields()));
         let columns = Vec::from_iter(declared.into_iter().zip(decoded).map(column));
@@ -100,10 +101,14 @@ impl Part {
     }
 
     /// Adds a column that the file does not store, unless it stores one of that name.
-    pub fn add_column(&mut self, name: String, data_type: DataType, cells: Cells) {
+    pub fn add_column(&mut self, name: String, data_type: DataType, provenance: Provenance) {
         if !self.has_column(&name) {
             let field = Arc::new(Field::new(&name, data_type, true));
-            self.columns.push(PartColumn { name, field, cells });
+            self.columns.push(PartColumn {
+                name,
+                field,
+                provenance,
+            });
         }
     }
 

@@ -6,6 +6,7 @@ mod units;
 use std::{cmp::Reverse, ops::Range};
 
 use foldhash::HashSet;
+use icc_kernels::Sample;
 
 use self::units::looks_like_unit;
 use super::sample::{Record, usual_width};
@@ -48,7 +49,7 @@ struct Cell<'a> {
     contents: &'a Contents<'a>,
 }
 
-fn is_value(cell: &str) -> bool {
+pub(super) fn is_value(cell: &str) -> bool {
     could_be_number(cell) || could_be_date(cell)
 }
 
@@ -70,9 +71,8 @@ impl<'a> HeaderDetector<'a> {
         };
         let usual: Vec<_> = records.iter().filter(is_usual).collect();
         let lower_half = &usual[usual.len() / 2..];
-        let step = lower_half.len().div_ceil(MOST_WITNESSES).max(1);
-        for record in lower_half.iter().step_by(step) {
-            for (cell, contents) in record.cells.iter().zip(&mut columns) {
+        for at in Sample::spaced(lower_half.len(), MOST_WITNESSES) {
+            for (cell, contents) in lower_half[at].cells.iter().zip(&mut columns) {
                 if is_value(cell) {
                     contents.values += 1;
                     contents.fractions += usize::from(cell.contains(['.', ',']));

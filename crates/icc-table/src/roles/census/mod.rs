@@ -20,7 +20,7 @@ use crate::{
 pub(super) const FEW_VALUES: usize = 20;
 
 #[derive(Default)]
-pub(super) struct Profile {
+pub(super) struct Census {
     declared: Option<Kind>,
     is_label: bool,
     /// The file's decimal mark and order of dates, or else the first that a cell has proved.
@@ -84,7 +84,7 @@ impl Tally {
     }
 }
 
-impl Profile {
+impl Census {
     pub fn new(declared: Option<Kind>, is_label: bool, spelling: &Spelling) -> Self {
         Self {
             declared,

@@ -1,6 +1,6 @@
-//! Decides from a column's profile how its cells are read.
+//! Decides from a column's census how its cells are read.
 
-use super::{FEW_VALUES, Look, Profile, Tally};
+use super::{Census, FEW_VALUES, Look, Tally};
 use crate::{
     Field, Kind, Notation, Warning,
     cells::is_sign,
@@ -10,7 +10,7 @@ use crate::{
 /// So many different words may stand in for a column's values. More are values themselves.
 const FEW_WORDS: usize = 3;
 
-impl Profile {
+impl Census {
     /// The same column, to be read as its cells suggest.
     pub fn field(&self, column: Field) -> Field {
         Field {
