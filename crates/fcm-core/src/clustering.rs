@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Merge, Method, Result, assigner::Assigner, attributes::Attributes, fit::Fit,
-    problem::Problem,
+    parts::Parts, problem::Problem,
 };
 
 /// Memberships count as all equal below this non-fuzziness index.
@@ -23,24 +23,13 @@ const MEMBERSHIPS_IN_FLIGHT: usize = 1 << 20;
 ///
 /// Clusters are numbered in the lexicographic order of their centres, unless a start was given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Clustering {
-    pub(crate) method: Method,
-    pub(crate) centres: Points,
-    pub(crate) assigner: Assigner,
-    pub(crate) attributes: Attributes,
-    /// σ² of the training rows.
-    pub(crate) variance: f64,
-    pub(crate) m: Option<f64>,
-    pub(crate) iterations: usize,
-    pub(crate) converged: bool,
-    pub(crate) objective: f64,
-    pub(crate) collapsed: bool,
-}
+#[serde(transparent)]
+pub struct Clustering(pub(crate) Parts);
 
 impl Clustering {
     pub(crate) fn new(problem: &Problem<'_>, fit: Fit) -> Result<Self> {
         let method = problem.settings.method;
-        let mut clustering = Self {
+        let mut clustering = Self(Parts {
             method,
             centres: fit.run.centres,
             assigner: fit.assigner,
@@ -51,12 +40,12 @@ impl Clustering {
             converged: fit.run.converged,
             objective: fit.run.objective,
             collapsed: false,
-        };
+        });
         clustering.validate().map_err(|_| Error::OutOfRange)?;
         if problem.settings.start.is_none() {
             clustering.sort_clusters();
         }
-        clustering.collapsed = method.is_fuzzy()
+        clustering.0.collapsed = method.is_fuzzy()
             && clustering.clusters() > 1
             && clustering.non_fuzziness(problem.sample())? < COLLAPSED_NFI;
         Ok(clustering)
@@ -64,57 +53,57 @@ impl Clustering {
 
     /// The method that was fitted.
     pub fn method(&self) -> Method {
-        self.method
+        self.0.method
     }
 
     /// The number of clusters.
     pub fn clusters(&self) -> usize {
-        self.centres.rows()
+        self.0.centres.rows()
     }
 
     /// One centre per cluster. Density peaks and the hierarchies give their clusters' means.
     pub fn centres(&self) -> &Points {
-        &self.centres
+        &self.0.centres
     }
 
     /// The fuzzifier, given or chosen. Crisp methods have none.
     pub fn m(&self) -> Option<f64> {
-        self.m
+        self.0.m
     }
 
     /// The iterations of the last stage, on all rows.
     pub fn iterations(&self) -> usize {
-        self.iterations
+        self.0.iterations
     }
 
     /// Whether the last stage met its tolerance before its iteration limit.
     pub fn converged(&self) -> bool {
-        self.converged
+        self.0.converged
     }
 
     /// The method's objective at the final centres: `Σ u^m · d` for FCM, and the sum of squared
     /// errors for crisp methods.
     pub fn objective(&self) -> f64 {
-        self.objective
+        self.0.objective
     }
 
     /// Whether every row belongs about equally to every cluster, so that the clusters mean nothing.
     /// The usual cause is too large an m: try [`automatic_m`](crate::automatic_m).
     pub fn collapsed(&self) -> bool {
-        self.collapsed
+        self.0.collapsed
     }
 
     /// Pairs of clusters that have come to be one, as PCM's readily do. Only methods that measure
     /// by Euclidean distance to the centres have any.
     pub fn coincident_centres(&self) -> Vec<(usize, usize)> {
-        let Assigner::Euclidean(rule) = &self.assigner else {
+        let Assigner::Euclidean(rule) = &self.0.assigner else {
             return Vec::new();
         };
         let limit = |a: usize, b: usize| match rule {
             Rule::Typical { scales, .. } => COINCIDENT_SCALE * scales[a].min(scales[b]),
-            _ => (COINCIDENT_VARIANCE * self.variance) as f32,
+            _ => (COINCIDENT_VARIANCE * self.0.variance) as f32,
         };
-        let distance = |a, b| squared_distance(self.centres.row(a), self.centres.row(b));
+        let distance = |a, b| squared_distance(self.0.centres.row(a), self.0.centres.row(b));
         let pairs =
             (0..self.clusters()).flat_map(|a| (a + 1..self.clusters()).map(move |b| (a, b)));
         pairs
@@ -124,7 +113,7 @@ impl Clustering {
 
     /// Each cluster's squared scale: η for PCM, GNC and FGNC, and the one δ² for NC.
     pub fn scales(&self) -> Option<Vec<f32>> {
-        match &self.assigner {
+        match &self.0.assigner {
             Assigner::Euclidean(Rule::Typical { scales, .. }) => Some(scales.clone()),
             Assigner::Euclidean(Rule::Noise { distance, .. }) => {
                 Some(vec![*distance; self.clusters()])
@@ -135,7 +124,7 @@ impl Clustering {
 
     /// JW-FCM's column weights, which add up to one.
     pub fn column_weights(&self) -> Option<Vec<f32>> {
-        let Assigner::Jeffreys { columns, .. } = &self.assigner else {
+        let Assigner::Jeffreys { columns, .. } = &self.0.assigner else {
             return None;
         };
         Some(columns.iter().map(|column| column.weight).collect())
@@ -143,7 +132,7 @@ impl Clustering {
 
     /// Each cluster's columns × columns fuzzy covariance, for GK and GG; the pooled one for M-FCM.
     pub fn covariances(&self) -> Option<&[Vec<f64>]> {
-        let Attributes::Covariances(covariances) = &self.attributes else {
+        let Attributes::Covariances(covariances) = &self.0.attributes else {
             return None;
         };
         Some(covariances)
@@ -151,7 +140,7 @@ impl Clustering {
 
     /// The distance `d_c` over which density peaks measured density.
     pub fn cutoff(&self) -> Option<f64> {
-        let Attributes::Cutoff(cutoff) = self.attributes else {
+        let Attributes::Cutoff(cutoff) = self.0.attributes else {
             return None;
         };
         Some(cutoff)
@@ -160,7 +149,7 @@ impl Clustering {
     /// The tree of a hierarchical method, lowest merge first. Its leaves are the training rows that
     /// have any weight if it is agglomerative, and the clusters, in any order, if it is divisive.
     pub fn merges(&self) -> Option<&[Merge]> {
-        let Attributes::Hierarchy { merges, .. } = &self.attributes else {
+        let Attributes::Hierarchy { merges, .. } = &self.0.attributes else {
             return None;
         };
         Some(merges)
@@ -168,7 +157,7 @@ impl Clustering {
 
     /// The cluster of each leaf under the [`merges`](Self::merges).
     pub fn leaf_clusters(&self) -> Option<&[u32]> {
-        let Attributes::Hierarchy { leaf_clusters, .. } = &self.attributes else {
+        let Attributes::Hierarchy { leaf_clusters, .. } = &self.0.attributes else {
             return None;
         };
         Some(leaf_clusters)
@@ -180,25 +169,25 @@ impl Clustering {
     /// # Panics
     /// If the rows are not as long as the centres.
     pub fn memberships(&self, block: Block<'_>) -> Points {
-        assert_eq!(block.columns(), self.centres.columns());
-        self.assigner.memberships(&self.centres, block)
+        assert_eq!(block.columns(), self.0.centres.columns());
+        self.0.assigner.memberships(&self.0.centres, block)
     }
 
     /// The cluster of largest membership, the first in a tie; `None` for noise.
     pub fn label(&self, memberships: &[f32]) -> Option<usize> {
         let best = winner(memberships);
-        let is_noise =
-            self.method.marks_noise() && 1.0 - memberships.iter().sum::<f32>() > memberships[best];
+        let is_noise = self.0.method.marks_noise()
+            && 1.0 - memberships.iter().sum::<f32>() > memberships[best];
         (!is_noise).then_some(best)
     }
 
     /// The [`label`](Self::label) of each row.
     pub fn labels(&self, block: Block<'_>) -> Vec<Option<usize>> {
-        if let Assigner::Euclidean(rule) = &self.assigner
-            && !self.method.marks_noise()
+        if let Assigner::Euclidean(rule) = &self.0.assigner
+            && !self.0.method.marks_noise()
         {
-            assert_eq!(block.columns(), self.centres.columns());
-            let labels = Pass::new(&self.centres, rule.clone()).labels(block);
+            assert_eq!(block.columns(), self.0.centres.columns());
+            let labels = Pass::new(&self.0.centres, rule.clone()).labels(block);
             return labels.into_iter().map(Some).collect();
         }
         let mut labels = Vec::with_capacity(block.rows());
@@ -211,27 +200,32 @@ impl Clustering {
     /// Checks a clustering that was read from outside, so that using it cannot panic.
     pub fn validate(&self) -> Result<()> {
         let check = |holds: bool, fault| holds.then_some(()).ok_or(Error::Damaged(fault));
-        let finite = self.centres.values().iter().all(|value| value.is_finite());
+        let finite = self
+            .0
+            .centres
+            .values()
+            .iter()
+            .all(|value| value.is_finite());
         check(self.clusters() > 0, "it has no clusters")?;
         check(finite, "a centre is not finite")?;
-        check(self.objective.is_finite(), "its objective is not finite")?;
-        check(self.m.is_none_or(|m| m > 1.0), "its m is not above 1")?;
+        check(self.0.objective.is_finite(), "its objective is not finite")?;
+        check(self.0.m.is_none_or(|m| m > 1.0), "its m is not above 1")?;
         check(
-            self.attributes.suit(&self.centres),
+            self.0.attributes.suit(&self.0.centres),
             "its attributes do not suit its centres",
         )?;
-        let suits = self.assigner.suits(&self.centres);
+        let suits = self.0.assigner.suits(&self.0.centres);
         check(suits, "its membership rule does not suit its centres")
     }
 
     /// Numbers the clusters in the lexicographic order of their centres, as a seeded fit does.
     pub fn sort_clusters(&mut self) {
         let mut order: Vec<usize> = (0..self.clusters()).collect();
-        let centre = |cluster: &usize| self.centres.row(*cluster);
+        let centre = |cluster: &usize| self.0.centres.row(*cluster);
         order.sort_by(|a, b| centre(a).partial_cmp(centre(b)).expect("finite centres"));
-        self.centres = self.centres.select(&order);
-        self.assigner.reorder(&order);
-        self.attributes.reorder(&order);
+        self.0.centres = self.0.centres.select(&order);
+        self.0.assigner.reorder(&order);
+        self.0.attributes.reorder(&order);
     }
 
     /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.

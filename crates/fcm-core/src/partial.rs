@@ -16,7 +16,7 @@ impl Clustering {
     /// # Panics
     /// If the rows are not as long as the centres.
     pub fn partial_memberships(&self, block: Block<'_>) -> Points {
-        assert_eq!(block.columns(), self.centres.columns());
+        assert_eq!(block.columns(), self.0.centres.columns());
         let mut patterns = BTreeMap::<Vec<usize>, Vec<usize>>::new();
         for (row, cells) in block.iter().enumerate() {
             let blanks = (0..cells.len()).filter(|&at| cells[at].is_nan());
@@ -37,13 +37,16 @@ impl Clustering {
 
     /// The memberships of `rows` that all lack the columns `blanks`.
     fn memberships_without(&self, blanks: &[usize], mut rows: Points) -> Points {
-        if blanks.is_empty() || matches!(self.assigner, Assigner::NearestRow { .. }) {
+        if blanks.is_empty() || matches!(self.0.assigner, Assigner::NearestRow { .. }) {
             return self.memberships(rows.block());
         }
-        let (mut centres, mut assigner) = (self.centres.clone(), self.assigner.clone());
+        let (mut centres, mut assigner) = (self.0.centres.clone(), self.0.assigner.clone());
         // A column in which rows and centres agree adds to no distance.
         for points in [&mut centres, &mut rows] {
-            for point in points.values_mut().chunks_exact_mut(self.centres.columns()) {
+            for point in points
+                .values_mut()
+                .chunks_exact_mut(self.0.centres.columns())
+            {
                 blanks.iter().for_each(|&at| point[at] = 0.0);
             }
         }

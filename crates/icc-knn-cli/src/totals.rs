@@ -58,7 +58,7 @@ impl Totals {
             0 => String::new(),
             _ => count(rows, "row") + remark,
         };
-        let mut summary = Summary::new();
+        let mut summary = Summary::default();
         summary.line(
             "Read",
             format!("{} of {}", count(self.rows, "row"), reader.name()),

@@ -160,7 +160,7 @@ impl TrainerArgs {
 
 /// What was read, taken, skipped and left out.
 pub fn describe_data(data: &DataSummary) -> Summary {
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary.line(
         "Read",
         format!("{}: {}", data.source, data.notes.join("; ")),

@@ -183,7 +183,7 @@ impl Reading {
         };
         let logs = "measured by logarithms, which show the clusters more clearly";
         let noise = "left out of the distance, as unrelated columns that hid the clusters";
-        let mut summary = Summary::new();
+        let mut summary = Summary::default();
         summary
             .line("Read", &self.source)
             .line("Rows", rows)

@@ -103,6 +103,14 @@ pub fn section(title: &str, caption: &str, content: Html) -> Html {
     html!("<section>{}</section>\n", markup)
 }
 
+/// What a caption adds if only the `most` that are `which` are shown of `all`; otherwise nothing.
+pub fn only_shown(most: usize, which: &str, all: usize, noun: &str) -> String {
+    match most < all {
+        true => format!(" Shown: the {most} {which} of {}.", count(all, noun)),
+        false => String::new(),
+    }
+}
+
 /// Sections side by side, where there is room.
 pub fn pair(sections: impl IntoIterator<Item = Html>) -> Html {
     html!(

@@ -159,6 +159,11 @@ impl Outline<'_> {
     }
 }
 
+/// The rows of a table that has one for each series.
+fn one_each(sizes: impl Iterator<Item = f32>) -> Vec<(Option<usize>, f32)> {
+    (0..).map(Some).zip(sizes).collect()
+}
+
 /// The typical values of each class, if the model has a record of its rows.
 pub fn profiles(model: &Inspection, limits: Limits) -> Option<Html> {
     let profiles = model.per_class.iter().map(Typical::of_class);
@@ -166,11 +171,7 @@ pub fn profiles(model: &Inspection, limits: Limits) -> Option<Html> {
     let outline = Outline {
         noun: "class",
         leading: &["class", "of all rows"],
-        rows: Vec::from_iter(
-            (0..)
-                .map(Some)
-                .zip(model.per_class.iter().map(|it| it.share)),
-        ),
+        rows: one_each(model.per_class.iter().map(|it| it.share)),
         usual: Usual::Rows(model),
     };
     let names = keyed_headings(&model.classes, Some);
@@ -219,11 +220,7 @@ pub fn centres(clusters: &ClusterInspection, limits: Limits) -> Html {
     let outline = Outline {
         noun: "cluster",
         leading: &["cluster", "rows", "share"],
-        rows: Vec::from_iter(
-            (0..)
-                .map(Some)
-                .zip(clusters.sizes.iter().map(|&it| it as f32)),
-        ),
+        rows: one_each(clusters.sizes.iter().map(|&it| it as f32)),
         usual: Usual::Centres(clusters),
     };
     outline.table(limits, |cluster| {

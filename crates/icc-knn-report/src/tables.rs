@@ -6,6 +6,7 @@ use icc_knn::ColumnView;
 use crate::{
     chart::{labels::words_of, symbol},
     html::Html,
+    page::only_shown,
     words::{
         abridged, all_shortened, count,
         model::{by_importance, column_names},
@@ -45,6 +46,11 @@ pub fn legend(entries: impl Iterator<Item = (usize, String)>) -> Html {
         "<ul class=\"legend\">{}</ul>",
         Html::from_iter(entries.map(entry))
     )
+}
+
+/// A plain cell for each text.
+pub fn cells(texts: impl IntoIterator<Item = String>) -> Html {
+    Html::from_iter(texts.into_iter().map(|text| html!("<td>{}", text)))
 }
 
 /// The heading cells of some columns.
@@ -130,19 +136,21 @@ pub fn bars(shares: impl IntoIterator<Item = (String, f64, bool)>, full: f64) ->
     )
 }
 
-/// The places of the `most` classes of least recall, and what a caption should say of them.
-pub fn weakest_first(
-    recalls: impl Iterator<Item = Option<f64>>,
+/// The `most` classes of least recall, each with its heading among `names`, its recall and its
+/// `figures`. With the table comes what a caption should say of it.
+pub fn weakest_classes(
+    names: &[Html],
+    recalls: &[Option<f64>],
     most: usize,
-) -> (Vec<usize>, String) {
-    let recalls: Vec<_> = recalls.map(|recall| recall.unwrap_or(1.0)).collect();
-    let mut order = order_by(recalls.len(), |at| recalls[at]);
-    let mut caption = "The weakest come first.".to_owned();
-    if order.len() > most {
-        caption += &format!(" Shown: {most} of {}.", count(order.len(), "class"));
-        order.truncate(most);
-    }
-    (order, caption)
+    header: &[&str],
+    figures: impl Fn(usize) -> Html,
+) -> (Html, String) {
+    let order = order_by(recalls.len(), |at| recalls[at].unwrap_or(1.0));
+    let row = |&at: &usize| html!("{}{}{}", names[at], gauge(recalls[at]), figures(at));
+    let header = headings(["class", "recall"].iter().chain(header));
+    let note = only_shown(most, "weakest", order.len(), "class");
+    let table = table("", header, order.iter().take(most).map(row));
+    (table, format!("The weakest come first.{note}"))
 }
 
 /// Bars for the `most` important columns, and the sum of the rest.

@@ -1,6 +1,8 @@
 //! What sets a cluster apart, and how sure it is, in words that the terminal and the page share.
 
-use icc_knn::cluster::{CategoryShare, Certainty, ColumnProfile, Index, Profile, Summary, Typical};
+use icc_knn::cluster::{
+    CategoryShare, Certainty, ColumnProfile, Index, NullTest, Profile, Summary, Typical,
+};
 
 use super::{among, count, number, percent, quantity, typical::above};
 
@@ -56,6 +58,20 @@ pub fn ending(found: &Summary, joint: &str) -> String {
         (_, false) => format!("{joint}stopped after {iterations}"),
     };
     format!("{outcome}{joint}objective {}", number(found.objective))
+}
+
+/// The outcome of a test against so many of a `null_set`.
+pub fn null_line(test: &NullTest, null_set: &str) -> String {
+    let (p, observed) = (number(test.p_value), number(test.observed));
+    let mean = test.null_mean().map_or("-".to_owned(), number);
+    let (index, sets) = (test.index, count(test.null_scores.len(), null_set));
+    format!("p = {p}: {index} is {observed}, against a mean of {mean} on {sets}")
+}
+
+/// Says which indices were taken on a sample of so many rows.
+pub fn sampled_indices(rows: usize) -> String {
+    let rows = count(rows, "row");
+    format!("silhouette, Dunn and Hubert Γ are of a sample of {rows}")
 }
 
 /// Whether a column counted in the distances between rows.

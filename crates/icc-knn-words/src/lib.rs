@@ -55,7 +55,7 @@ pub fn whole_percent(share: f64) -> String {
 pub fn count(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
-        _ if noun.ends_with('s') => "es",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
         _ => "s",
     };
     format!("{} {noun}{ending}", grouped(count))

@@ -46,6 +46,7 @@ mod value;
 pub use batch::{Batch, Unreadable};
 pub use cells::{CellProblem, Notation, Spelling};
 pub use error::{Error, Result, listed, quoted};
+pub use formats::has_image_extension;
 pub use message::{Message, Remedy, Terms};
 pub use options::{DateOrder, Decimal, Format, FrontEnd, Quote, ReadOptions};
 pub use output::{CellType, CsvLine, Output, RowWriter, TableWriter, terminal_safe, write_csv};

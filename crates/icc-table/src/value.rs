@@ -84,13 +84,13 @@ impl Value {
 pub struct Vocabulary {
     exact: HashMap<String, usize>,
     // The others are made when a name first needs them.
-    by_case: OnceLock<HashMap<String, usize>>,
-    by_value: OnceLock<SolePlaces<Value>>,
-    by_spelling: OnceLock<SolePlaces<String>>,
+    by_case: Alike<String>,
+    by_value: Alike<Value>,
+    by_spelling: Alike<String>,
 }
 
-/// `None` marks a key that several names share.
-type SolePlaces<K> = HashMap<K, Option<usize>>;
+/// The first and the last place of the names that share each key.
+type Alike<K> = OnceLock<HashMap<K, [usize; 2]>>;
 
 impl Vocabulary {
     /// Numbers the names from 0.
@@ -104,11 +104,9 @@ impl Vocabulary {
     /// The same name, else the first that differs in letter case, else the only one of that value.
     pub fn category(&self, name: &str) -> Option<usize> {
         self.exact.get(name).copied().or_else(|| {
-            let by_case = self
-                .by_case
-                .get_or_init(|| self.first_places_by_case())
-                .get(&name.to_lowercase());
-            by_case.copied().or_else(|| self.by_value(name))
+            let by_case = self.alike(&self.by_case, |it| Some(it.to_lowercase()), name);
+            (by_case.map(|[first, _]| first))
+                .or_else(|| sole(self.alike(&self.by_value, Value::of, name)))
         })
     }
 
@@ -118,46 +116,33 @@ impl Vocabulary {
         if let Some(&place) = self.exact.get(name) {
             return Some(place);
         }
-        if Value::of(name).is_some() {
-            return self.by_value(name);
-        }
-        let by_spelling = self
-            .by_spelling
-            .get_or_init(|| self.sole_places(|name| Some(bare_spelling(name))));
-        *by_spelling.get(&bare_spelling(name))?
+        sole(match Value::of(name) {
+            Some(_) => self.alike(&self.by_value, Value::of, name),
+            None => self.alike(&self.by_spelling, |it| Some(bare_spelling(it)), name),
+        })
     }
 
-    fn by_value(&self, name: &str) -> Option<usize> {
-        let value = Value::of(name)?;
-        *self
-            .by_value
-            .get_or_init(|| self.sole_places(Value::of))
-            .get(&value)?
-    }
-
-    fn sole_places<K: Eq + Hash>(&self, key: impl Fn(&str) -> Option<K>) -> SolePlaces<K> {
-        let mut places = SolePlaces::default();
-        for (key, &place) in self
-            .exact
-            .iter()
-            .filter_map(|(name, place)| Some((key(name)?, place)))
-        {
+    /// The first and the last of the names that have the same `key` as `name`.
+    fn alike<K: Eq + Hash>(
+        &self,
+        known: &Alike<K>,
+        key: fn(&str) -> Option<K>,
+        name: &str,
+    ) -> Option<[usize; 2]> {
+        let gather = || {
+            let mut places = HashMap::default();
+            for (key, &place) in (self.exact.iter()).filter_map(|(it, at)| Some((key(it)?, at))) {
+                let [first, last] = places.entry(key).or_insert([place; 2]);
+                (*first, *last) = (place.min(*first), place.max(*last));
+            }
             places
-                .entry(key)
-                .and_modify(|sole| *sole = None)
-                .or_insert(Some(place));
-        }
-        places
+        };
+        key(name).and_then(|key| known.get_or_init(gather).get(&key).copied())
     }
+}
 
-    fn first_places_by_case(&self) -> HashMap<String, usize> {
-        let mut places = HashMap::default();
-        for (name, &place) in &self.exact {
-            let first = places.entry(name.to_lowercase()).or_insert(place);
-            *first = place.min(*first);
-        }
-        places
-    }
+fn sole(ends: Option<[usize; 2]>) -> Option<usize> {
+    ends.and_then(|[first, last]| (first == last).then_some(first))
 }
 
 /// `A-` keeps its sign, and `1-2` stays apart from `12`.

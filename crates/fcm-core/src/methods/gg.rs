@@ -3,21 +3,15 @@
 
 use icc_kernels::Ellipsoid;
 
-use super::{Fit, separately};
-use crate::{Result, methods::shapes::CovarianceLoop, problem::Problem};
+use super::{Fit, shapes::fit_separate};
+use crate::{Result, problem::Problem};
 
 const LEAST_PRIOR: f64 = 1e-12;
 
 pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-    let covariance_loop = CovarianceLoop::new(problem, 1e-6, true)?;
-    separately(problem, counts, |clusters| {
-        covariance_loop.fit_separate(clusters, |cluster| {
-            let axes = cluster.axes(problem);
-            Ellipsoid {
-                centre: cluster.centre.clone(),
-                whitening: axes.triangular_whitening(0.5),
-                offset: 0.5 * axes.log_determinant() - cluster.share.max(LEAST_PRIOR).ln(),
-            }
-        })
+    fit_separate(problem, counts, true, |cluster, axes| Ellipsoid {
+        centre: cluster.centre.clone(),
+        whitening: axes.triangular_whitening(0.5),
+        offset: 0.5 * axes.log_determinant() - cluster.share.max(LEAST_PRIOR).ln(),
     })
 }

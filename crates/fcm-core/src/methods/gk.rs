@@ -3,20 +3,16 @@
 
 use icc_kernels::Ellipsoid;
 
-use super::{Fit, separately};
-use crate::{Result, methods::shapes::CovarianceLoop, problem::Problem};
+use super::{Fit, shapes::fit_separate};
+use crate::{Result, problem::Problem};
 
 pub(super) fn fit_each(problem: &Problem<'_>, counts: &[usize]) -> Result<Vec<Fit>> {
-    let covariance_loop = CovarianceLoop::new(problem, 1e-6, false)?;
-    separately(problem, counts, |clusters| {
-        covariance_loop.fit_separate(clusters, |cluster| {
-            let axes = cluster.axes(problem);
-            let volume = (axes.log_determinant() / cluster.centre.len() as f64).exp();
-            Ellipsoid {
-                centre: cluster.centre.clone(),
-                whitening: axes.triangular_whitening(volume),
-                offset: 0.0,
-            }
-        })
+    fit_separate(problem, counts, false, |cluster, axes| {
+        let volume = (axes.log_determinant() / cluster.centre.len() as f64).exp();
+        Ellipsoid {
+            centre: cluster.centre.clone(),
+            whitening: axes.triangular_whitening(volume),
+            offset: 0.0,
+        }
     })
 }

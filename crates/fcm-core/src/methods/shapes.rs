@@ -5,10 +5,16 @@ use icc_kernels::{Block, Ellipsoid, Ellipsoids, LastMemberships, Points};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::fcm;
+use super::{fcm, separately};
 use crate::{
-    Error, Result, alternate::Run, assigner::Assigner, attributes::Attributes, coreset::Coreset,
-    covariance::Cluster, fit::Fit, problem::Problem,
+    Error, Result,
+    alternate::Run,
+    assigner::Assigner,
+    attributes::Attributes,
+    coreset::Coreset,
+    covariance::{Axes, Cluster},
+    fit::Fit,
+    problem::Problem,
 };
 
 /// The most entries that all clusters' covariances may have between them.
@@ -44,23 +50,6 @@ impl<'a> CovarianceLoop<'a> {
             rows: Coreset::all(problem.source)?,
             tolerance: problem.settings.tolerance.unwrap_or(default_tolerance),
             logarithmic,
-        })
-    }
-
-    /// Fits a method in which each cluster's metric follows from that cluster alone.
-    pub(crate) fn fit_separate(
-        &self,
-        clusters: usize,
-        shape: impl Fn(&Cluster) -> Ellipsoid + Sync,
-    ) -> Result<Fit> {
-        // Small eigenproblems are not worth another thread's time.
-        let at_once = (1 << 15) / self.problem.source.columns().pow(3) + 1;
-        self.fit(clusters, |_, clusters| {
-            Ok(clusters
-                .par_iter()
-                .with_min_len(at_once)
-                .map(&shape)
-                .collect())
         })
     }
 
@@ -125,6 +114,24 @@ impl<'a> CovarianceLoop<'a> {
             objective: scatter.objective,
         })
     }
+}
+
+/// Fits a method in which each cluster's `shape` follows from that cluster and its axes alone.
+pub(super) fn fit_separate(
+    problem: &Problem<'_>,
+    counts: &[usize],
+    logarithmic: bool,
+    shape: fn(&Cluster, Axes) -> Ellipsoid,
+) -> Result<Vec<Fit>> {
+    let covariance_loop = CovarianceLoop::new(problem, 1e-6, logarithmic)?;
+    // Small eigenproblems are not worth another thread's time.
+    let at_once = (1 << 15) / problem.source.columns().pow(3) + 1;
+    separately(problem, counts, |clusters| {
+        covariance_loop.fit(clusters, |_, clusters| {
+            let clusters = clusters.par_iter().with_min_len(at_once);
+            Ok(clusters.map(|it| shape(it, it.axes(problem))).collect())
+        })
+    })
 }
 
 /// The metric of FCM.

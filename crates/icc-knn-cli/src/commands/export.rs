@@ -51,7 +51,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             "classes": model.classes(),
         }));
     }
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary.line("Numbers", listed(&numbers));
     summary.line("Dates", listed(&dates));
     summary.line("Categories", listed(&categories));

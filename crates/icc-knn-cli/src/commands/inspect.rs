@@ -94,7 +94,7 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         let dimensions = count(model.prototypes[0].point.len(), "dimension");
         scaling += &format!(", then {map} {dimensions}");
     }
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary
         .line("Classifier", size)
         .line("Trained on", training)
@@ -150,10 +150,8 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
 fn effect_table(model: &Inspection, all: bool) -> Grid {
     let classes = sought_class(model).map_or(0..model.classes.len(), |class| class..class + 1);
     let names = all_shortened(&model.classes);
-    let header = ["effect of", "at"]
-        .into_iter()
-        .chain(names[classes.clone()].iter().map(String::as_str));
-    let mut grid = limited(Grid::new(header), usize::MAX, all);
+    let mut grid = limited(Grid::new(["effect of", "at"]), usize::MAX, all);
+    grid.extend(&names[classes.clone()]);
     let columns = by_importance(&model.columns, usize::MAX)
         .into_iter()
         .map(|place| &model.columns[place])
@@ -165,19 +163,12 @@ fn effect_table(model: &Inspection, all: bool) -> Grid {
             main_points(&column.effect)
         };
         for (line, point) in points.into_iter().enumerate() {
-            let name = if line == 0 {
-                column.name.clone()
-            } else {
-                String::new()
-            };
+            let name = if line == 0 { &column.name } else { "" };
             let shares = point.memberships[classes.clone()]
                 .iter()
                 .map(|&it| percent(it.into()));
-            grid.row(
-                [name, effect_label(column, point)]
-                    .into_iter()
-                    .chain(shares),
-            );
+            grid.row([name, &effect_label(column, point)])
+                .extend(shares);
         }
     }
     grid
@@ -203,7 +194,7 @@ fn main_points(effect: &[EffectPoint]) -> Vec<&EffectPoint> {
 fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
     let clusters = count(model.clusters, "cluster");
     let method = format!("{}, {clusters}{}", model.method, with_m(model.m));
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary
         .line("Clustering", method)
         .line("Scaling", model.scaling);
@@ -234,15 +225,11 @@ fn point_table<'a, const FACTS: usize>(
     // A sparse model has values only for its leading columns.
     let described = points.peek().map_or(0, |(_, values)| values.cells.len());
     let order = by_importance(columns, described);
-    let names = order.iter().map(|&place| columns[place].name.as_str());
-    let mut grid = limited(
-        Grid::new(header.into_iter().chain(names)),
-        POINTS_SHOWN,
-        all,
-    );
+    let mut grid = limited(Grid::new(header), POINTS_SHOWN, all);
+    grid.extend(order.iter().map(|&place| &columns[place].name));
     for (facts, values) in points {
         let shown = |&place: &usize| values.text(columns, place);
-        grid.row(facts.into_iter().chain(order.iter().map(shown)));
+        grid.row(facts).extend(order.iter().map(shown));
     }
     grid
 }

@@ -7,12 +7,13 @@ use icc_knn::{
     Warning,
     cluster::{Direction, Given, Index, Rater, Rating},
 };
+use icc_knn_words::clustering::null_line;
 use icc_table::Kind;
 
 use crate::{
     print::{
         Grid, Summary,
-        indices::{agreement_grid, null_line, sample_line, value},
+        indices::{agreement_grid, sample_line, value},
         number,
     },
     session::Session,
@@ -97,7 +98,7 @@ pub fn run(mut args: Args, session: &Session) -> Result<()> {
     };
     let rating = rater.rate(&data, &given)?;
     if !session.json {
-        let sample = sample_line("silhouette, Dunn and Hubert Γ", rating.sampled_rows);
+        let sample = sample_line(rating.sampled_rows);
         session.summary(reading.describe(&rating.input).line("Sample", sample));
         // Indices of fuzziness say the same of every crisp partition.
         session.print(&tables(
@@ -147,7 +148,7 @@ fn tables(rating: &Rating, hide_fuzziness: bool) -> Summary {
     {
         clusters.row([name, &number(size), &value(silhouette)]);
     }
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary.table(indices).table(clusters);
     if let Some(truth) = &rating.truth {
         summary.table(agreement_grid(truth, &rating.names));

@@ -37,15 +37,21 @@ impl Grid {
         grid
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) {
-        if self.rows.len() > self.most_rows {
-            self.hidden_rows += 1;
-            return;
+    pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
+        match self.rows.len() > self.most_rows {
+            true => self.hidden_rows += 1,
+            false => self.rows.push(Vec::new()),
         }
-        let cells = cells
-            .into_iter()
-            .map(|cell| terminal_safe(&cell.to_string()).to_string());
-        self.rows.push(cells.collect());
+        self.extend(cells)
+    }
+
+    /// Adds cells to the last row, or to the header if there is none.
+    pub fn extend(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
+        if let (0, Some(row)) = (self.hidden_rows, self.rows.last_mut()) {
+            let cells = cells.into_iter().map(|cell| cell.to_string());
+            row.extend(cells.map(|cell| terminal_safe(&cell).into_owned()));
+        }
+        self
     }
 
     /// Rows that are added past this many are counted, and never formatted.

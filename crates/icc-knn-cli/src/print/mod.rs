@@ -21,10 +21,6 @@ const KEY_WIDTH: usize = 12;
 pub struct Summary(String);
 
 impl Summary {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Adds a line, unless `text` is empty.
     pub fn line(&mut self, key: &str, text: impl Display) -> &mut Self {
         let text = text.to_string();

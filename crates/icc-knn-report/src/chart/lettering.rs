@@ -3,6 +3,7 @@
 use super::{
     Chart, RIGHT, Size, Ticks,
     labels::{Claim, LINE, Shown, all_fitted, grant, text_width},
+    text_at,
 };
 use crate::html::Html;
 
@@ -53,23 +54,13 @@ impl Chart {
             let is_scale = !matches!(self.x.ticks, Ticks::Named(_));
             let rule =
                 is_scale.then(|| html!("<line x1=\"{0:.1}%\" x2=\"{0:.1}%\" y2=\"100%\"/>", x));
-            html!(
-                "{}<text x=\"{:.1}%\" y=\"100%\" dy=\"18\">{}</text>",
-                rule,
-                x,
-                text
-            )
+            html!("{}{}", rule, text_at([x, 100.0], 18.0, None, text))
         });
         let up = self.lettering(&y_ticks.collect::<Vec<_>>(), |[_, y], text| {
             let top = 4.0 - text.matches('\n').count() as f64 * LINE / 2.0;
             let lines = text.lines().zip(0..).map(|(line, at)| {
                 let down = top + f64::from(at) * LINE;
-                html!(
-                    "<text x=\"-6\" y=\"{:.1}%\" dy=\"{}\">{}</text>",
-                    y,
-                    down,
-                    line
-                )
+                text_at([0.0, y], down, Some(html!(" dx=\"-6\"")), line)
             });
             let lines = Html::from_iter(lines);
             html!(

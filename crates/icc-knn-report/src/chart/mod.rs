@@ -151,20 +151,12 @@ impl Chart {
 
     /// Writes a few letters beside a point, on the side that has room.
     pub fn beside(&mut self, at: [f64; 2], text: &str) {
-        let [x, y] = self.place(at);
-        let (anchor, gap) = if x < 60.0 {
-            ("start", 9.0)
-        } else {
-            ("end", -9.0)
+        let place = self.place(at);
+        let side = match place[0] < 60.0 {
+            true => html!(" dx=\"9\" text-anchor=\"start\""),
+            false => html!(" dx=\"-9\" text-anchor=\"end\""),
         };
-        self.draw(html!(
-            "<text x=\"{:.1}%\" y=\"{:.1}%\" dx=\"{}\" dy=\"4\" text-anchor=\"{}\">{}</text>",
-            x,
-            y,
-            gap,
-            anchor,
-            text
-        ));
+        self.draw(text_at(place, 4.0, Some(side), text));
     }
 
     /// Writes just above a point, on the screens where earlier labels leave room.
@@ -248,13 +240,14 @@ impl Chart {
     }
 }
 
-fn label_text([x, y]: [f64; 2], text: &str) -> Html {
-    html!(
-        "<text x=\"{:.1}%\" y=\"{:.1}%\" dy=\"-8\">{}</text>",
-        x,
-        y,
-        text
-    )
+fn label_text(place: [f64; 2], text: &str) -> Html {
+    text_at(place, -8.0, None, text)
+}
+
+/// Text so many pixels `down` from a place in percent, with any further attributes.
+fn text_at([x, y]: [f64; 2], down: f64, more: Option<Html>, text: &str) -> Html {
+    let place = html!("x=\"{:.1}%\" y=\"{:.1}%\" dy=\"{}\"", x, y, down);
+    html!("<text {}{}>{}</text>", place, more, text)
 }
 
 /// Shapes on a grid of this many units, which is stretched over the plot.
@@ -264,5 +257,15 @@ pub fn stretched([columns, rows]: [usize; 2], shapes: Html) -> Html {
         columns,
         rows,
         shapes
+    )
+}
+
+/// Part of a picture, moved right and down by so many pixels.
+pub fn moved([x, y]: [f64; 2], content: Html) -> Html {
+    html!(
+        "<g transform=\"translate({:.0} {:.0})\">{}</g>",
+        x,
+        y,
+        content
     )
 }

@@ -1,6 +1,7 @@
 //! A colour and a shape for each class or cluster. The 7 colours and 6 shapes turn together, so
 //! that the first 42 series all differ, and neighbours differ in both.
 
+use super::moved;
 use crate::html::Html;
 
 /// Six of Okabe and Ito's colour-blind-safe colours, and the text colour, in `tables.css`.
@@ -54,4 +55,20 @@ pub fn key(series: Option<usize>) -> Html {
         colour(series),
         outline(shape(series))
     )
+}
+
+/// A line of a picture's legend: a symbol of this `kind` and radius, and a name beside it.
+pub fn entry([x, y]: [f64; 2], kind: &str, series: Option<usize>, radius: f64, name: &str) -> Html {
+    let (shape, class) = (
+        shape(series.or(Some(0))),
+        format!("{kind} {}", colour(series)),
+    );
+    let symbol = html!(
+        "<use href=\"#s{}\" class=\"{}\" style=\"--r:{}\"/>",
+        shape,
+        class,
+        radius
+    );
+    let content = html!("{}<text x=\"12\" y=\"4\">{}</text>", symbol, name);
+    moved([x, y], content)
 }

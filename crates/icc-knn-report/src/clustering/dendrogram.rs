@@ -7,7 +7,7 @@ use icc_knn::cluster::{Clustering, Merge, Method};
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, symbol},
     html::Html,
-    page::section,
+    page::{only_shown, section},
     words::count,
 };
 
@@ -80,9 +80,7 @@ pub fn dendrogram(clustering: &Clustering) -> Option<Html> {
             count(clusters, "cluster")
         );
     }
-    if branches < leaves {
-        caption += &format!(" Shown: the top {branches} branches.");
-    }
+    caption += &only_shown(branches, "topmost", leaves, "branch");
     Some(section("Dendrogram", &caption, chart.finish()))
 }
 

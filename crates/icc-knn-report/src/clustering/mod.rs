@@ -19,8 +19,8 @@ use crate::{
     prototype_table::{self, Limits},
     tables::matrix,
     words::{
-        clustering::{certainty, ending, favourite, took_part, with_m},
-        count, grouped, list, number, percent, tally,
+        clustering::{certainty, ending, favourite, null_line, sampled_indices, took_part, with_m},
+        count, grouped, list, percent, tally,
     },
 };
 
@@ -218,20 +218,8 @@ fn settings(found: &Summary) -> [(&'static str, String); 8] {
         input.scale,
         with_m(found.m)
     );
-    let sample = found.sampled_rows.map(|rows| {
-        format!(
-            "silhouette, Dunn and Hubert Γ are those of {}",
-            count(rows, "row")
-        )
-    });
-    let null_test = found.null_test.as_ref().map(|test| {
-        let sets = count(test.null_scores.len(), "uniform set");
-        format!(
-            "p = {} for {} against {sets}",
-            number(test.p_value),
-            test.index.title()
-        )
-    });
+    let sample = found.sampled_rows.map(sampled_indices);
+    let null_test = (found.null_test.as_ref()).map(|test| null_line(test, "uniform set"));
     [
         ("Rows", rows),
         ("Features", list(&input.features)),

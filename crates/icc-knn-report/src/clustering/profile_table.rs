@@ -5,7 +5,7 @@ use icc_knn::cluster::{ColumnProfile, Profile, Summary};
 use crate::{
     chart::symbol,
     html::Html,
-    page::{folded, section},
+    page::{folded, only_shown, section},
     tables::{heading, headings, table},
     words::{
         among,
@@ -45,9 +45,7 @@ pub fn tables(found: &Summary) -> Html {
     );
     let sample = found.profiled_rows.map(|rows| count(rows, "row"));
     caption.extend(sample.map(|rows| format!(" The figures are those of a sample of {rows}.")));
-    if shown.len() < found.clusters {
-        caption += &format!(" Shown: the first {} of {}.", shown.len(), found.clusters);
-    }
+    caption += &only_shown(MOST_CLUSTERS, "first", found.clusters, "cluster");
     let tables = Html::from_iter(shown.iter().enumerate().map(one));
     let tables = html!("<div class=\"pair\">{}</div>", tables);
     section("What sets each cluster apart", &caption, tables)

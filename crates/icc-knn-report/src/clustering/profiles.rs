@@ -6,7 +6,7 @@ use super::cluster_names;
 use crate::{
     chart::{Axis, Chart, Ticks, extent},
     html::Html,
-    page::section,
+    page::{only_shown, section},
     prototype_table::deviation,
     tables::legend,
     words::{
@@ -83,9 +83,7 @@ pub fn profiles(view: &ClusterInspection, noise: &[String]) -> Option<Html> {
         "Each line is a cluster's centre. Columns of numbers in which the lines spread out are those that set \
          the clusters apart."
             .to_owned();
-    if numbers > MOST_COLUMNS {
-        caption += &format!(" Shown: the {} that do so most.", shown.len());
-    }
+    caption += &only_shown(MOST_COLUMNS, "most telling", numbers, "such column");
     if !logarithmic.is_empty() {
         let columns = list(logarithmic);
         caption += &format!(" Logarithms are drawn for {columns}.");

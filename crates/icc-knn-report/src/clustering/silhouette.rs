@@ -5,8 +5,8 @@ use icc_knn::cluster::{Analysis, Index};
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent},
     html::Html,
-    page::section,
-    words::{count, percent},
+    page::{only_shown, section},
+    words::percent,
 };
 
 /// About this many steps draw all the rows.
@@ -30,13 +30,8 @@ pub fn plot(analysis: &Analysis) -> Option<Html> {
          the next; below 0, as {} are, it is closer to another. The dashed line is the mean.",
         percent(misplaced as f64 / silhouette.values.len() as f64)
     );
-    if by_cluster.len() > MOST_CLUSTERS {
-        caption += &format!(
-            " Shown: the first {MOST_CLUSTERS} of {}.",
-            count(by_cluster.len(), "cluster")
-        );
-        by_cluster.truncate(MOST_CLUSTERS);
-    }
+    caption += &only_shown(MOST_CLUSTERS, "first", by_cluster.len(), "cluster");
+    by_cluster.truncate(MOST_CLUSTERS);
 
     let rows: usize = by_cluster.iter().map(Vec::len).sum();
     let gap = rows as f64 * (0.15 / by_cluster.len() as f64).min(0.03);

@@ -9,7 +9,7 @@ use crate::{
     },
     html::Html,
     page::{folded, section},
-    tables::{headings, table},
+    tables::{cells, headings, table},
     words::{
         clustering::{favourite, scores},
         number,
@@ -40,14 +40,8 @@ pub fn indices(found: &Summary) -> Html {
             .unwrap_or(usize::MAX)
     });
     let value = |index: Index| found.indices.get(index).map_or("–".to_owned(), number);
-    let rows = indices.iter().map(|&index| {
-        html!(
-            "<th>{}<td>{}<td>{}",
-            index.title(),
-            value(index),
-            better(index)
-        )
-    });
+    let figures = |index| cells([value(index), better(index).to_owned()]);
+    let rows = (indices.iter()).map(|&it| html!("<th>{}{}", it.title(), figures(it)));
     let values = table("pairs", headings(["index", "value", "better"]), rows);
     if found.sweep.len() < 2 {
         return section(
@@ -78,17 +72,23 @@ pub fn indices(found: &Summary) -> Html {
         .filter(|&&index| found.index != index.into())
         .map(panel)
         .collect();
-    let size = Size::tall(160.0, 200.0);
-    let (chart, chooser) = match found.index {
+    let valleys = || Curve {
+        index: "faintest valley (z-score)".to_owned(),
+        scores: Vec::from_iter(found.sweep.iter().map(|it| (it.clusters, it.valley))),
+        best: None,
+        bar: Some(3.0),
+        ..curve(Index::Silhouette)
+    };
+    let (main, chooser) = match found.index {
         Criterion::Index(index) => (
-            curve(index).chart(size),
+            curve(index),
             format!(
                 "{} chose the count, which the dashed lines mark.",
                 index.title()
             ),
         ),
         Criterion::Auto => (
-            valleys(found, size),
+            valleys(),
             "The first chart shows how surely the rows thin out between the least separated pair \
              of clusters: 3 or more is clear, and the finest clear count matters, not the highest \
              score. These valleys and the silhouette chose the count, which the upright lines mark."
@@ -97,7 +97,7 @@ pub fn indices(found: &Summary) -> Html {
     };
     let content = html!(
         "{}{}{}",
-        chart,
+        main.chart(Size::tall(160.0, 200.0)),
         panels("panels", others, OPEN_PANELS, |rest| format!(
             "{rest} more indices"
         )),
@@ -112,18 +112,4 @@ pub fn indices(found: &Summary) -> Html {
     };
     let caption = format!("{chooser} An outlined symbol is an index's own best. {advice}");
     section("How many clusters", &caption, content)
-}
-
-fn valleys(found: &Summary, size: Size) -> Html {
-    let scores = found.sweep.iter().map(|it| (it.clusters, it.valley));
-    let curve = Curve {
-        counted: "clusters",
-        index: "faintest valley (z-score)".to_owned(),
-        scores: scores.collect(),
-        chosen: found.clusters,
-        best: None,
-        series: 0,
-        bar: Some(3.0),
-    };
-    curve.chart(size)
 }

@@ -4,9 +4,9 @@ use icc_knn::Evaluation;
 
 use crate::{
     html::Html,
-    page::{pair, section},
-    tables::{gauge, headings, matrix, row_headings, table, weakest_first},
-    words::{count, evaluation::figure, grouped, number},
+    page::{only_shown, pair, section},
+    tables::{cells, gauge, headings, matrix, row_headings, table, weakest_classes},
+    words::{evaluation::figure, grouped, number},
 };
 
 const MOST_CLASSES: usize = 500;
@@ -40,37 +40,27 @@ pub fn mistakes(evaluation: &Evaluation) -> Vec<Mistake> {
 
 pub fn figures(evaluation: &Evaluation) -> Html {
     let classes = &evaluation.scores.per_class;
-    let (shown, order) = weakest_first(classes.iter().map(|class| class.recall), MOST_CLASSES);
-    let caption = format!(
-        "Recall is the share of a class's rows that were found, and precision the share of right \
-         answers among those that named it. The other figures judge the scores, and are explained \
-         with the charts below. {order}"
-    );
-    let names = row_headings(&evaluation.data.classes);
-    let rows = shown.into_iter().map(|at| {
-        let class = &classes[at];
-        let [recall, precision] = [class.recall, class.precision].map(gauge);
-        let figures = [class.auc, class.average_precision, class.calibration_error];
-        let figures = Html::from_iter(figures.map(|value| html!("<td>{}", figure(value))));
-        html!(
-            "{}{}{}{}<td>{}",
-            names[at],
-            recall,
-            precision,
-            figures,
-            grouped(class.rows)
-        )
-    });
-    let header = headings([
-        "class",
-        "recall",
+    let figures = |at: usize| {
+        let it = &classes[at];
+        let scores = cells([it.auc, it.average_precision, it.calibration_error].map(figure));
+        html!("{}{}<td>{}", gauge(it.precision), scores, grouped(it.rows))
+    };
+    let header = [
         "precision",
         "AUC",
         "average precision",
         "calibration error",
         "rows",
-    ]);
-    section("Class by class", &caption, table("", header, rows))
+    ];
+    let names = row_headings(&evaluation.data.classes);
+    let recalls = Vec::from_iter(classes.iter().map(|it| it.recall));
+    let (table, order) = weakest_classes(&names, &recalls, MOST_CLASSES, &header, figures);
+    let caption = format!(
+        "Recall is the share of a class's rows that were found, and precision the share of right \
+         answers among those that named it. The other figures judge the scores, and are explained \
+         with the charts below. {order}"
+    );
+    section("Class by class", &caption, table)
 }
 
 pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake], is_weighted: bool) -> Html {
@@ -97,8 +87,7 @@ pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake], is_weighted: boo
             }
         }
         shown.sort_unstable();
-        let all = count(names.len(), "class");
-        caption += &format!(" Shown: the {MOST_IN_MATRIX} most confused of {all}.");
+        caption += &only_shown(MOST_IN_MATRIX, "most confused", names.len(), "class");
     }
     let has_others = shown.len() < names.len();
     let mut columns: Vec<&str> = shown.iter().map(|&class| names[class].as_str()).collect();
@@ -134,11 +123,6 @@ fn commonest(evaluation: &Evaluation, mistakes: &[Mistake]) -> Option<Html> {
     });
     let table = table("pairs", headings(["true", "answer", "rows", "share"]), rows);
     let mut caption = "Each with its share of all wrong answers.".to_owned();
-    if mistakes.len() > MISTAKES_SHOWN {
-        caption += &format!(
-            " Shown: {MISTAKES_SHOWN} of {}.",
-            count(mistakes.len(), "kind")
-        );
-    }
+    caption += &only_shown(MISTAKES_SHOWN, "commonest", mistakes.len(), "kind");
     (!mistakes.is_empty()).then(|| section("Commonest mistakes", &caption, table))
 }

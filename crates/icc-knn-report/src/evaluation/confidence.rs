@@ -24,23 +24,28 @@ const QUOTED_SHARE: f64 = 0.9;
 /// The share that is right among fewer rows than this is too noisy to join by a line, or to print.
 const LEAST_ROWS: f64 = 10.0;
 
-/// Each answer, whether it was right, and its row's weight.
-fn answers<'a>(
+/// The answer to one row.
+struct Judged<'a> {
+    answer: Prediction<'a>,
+    weight: f64,
+    /// That weight if the answer was right, and otherwise zero.
+    right: f64,
+}
+
+fn judged<'a>(
     evaluation: &'a Evaluation,
-    weights: Option<&'a [f64]>,
-) -> impl Iterator<Item = (Prediction<'a>, bool, f64)> {
-    evaluation
-        .out_of_fold
-        .iter()
-        .flat_map(Fold::answers)
-        .map(move |(row, answer)| {
-            let is_right = answer.index == evaluation.truth[row] as usize;
-            (
-                answer,
-                is_right,
-                weights.map_or(1.0, |weights| weights[row]),
-            )
-        })
+    weights: Option<&[f64]>,
+) -> impl Iterator<Item = Judged<'a>> {
+    let answers = evaluation.out_of_fold.iter().flat_map(Fold::answers);
+    answers.map(move |(row, answer)| {
+        let weight = weights.map_or(1.0, |weights| weights[row]);
+        let right = weight * f64::from(answer.index == evaluation.truth[row] as usize);
+        Judged {
+            answer,
+            weight,
+            right,
+        }
+    })
 }
 
 pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
@@ -83,19 +88,16 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
 
 /// Accuracy against the share of rows answered, the most confident first.
 pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
-    let answers = answers(evaluation, weights);
-    let mut answers: Vec<_> = answers
-        .map(|(answer, is_right, weight)| (answer.confidence, is_right, weight))
-        .collect();
+    let answers = judged(evaluation, weights).map(|it| (it.answer.confidence, it.right, it.weight));
+    let mut answers = Vec::from_iter(answers);
     answers.sort_by(|a, b| b.0.total_cmp(&a.0));
     let all: f64 = answers.iter().map(|answer| answer.2).sum();
     let (mut curve, mut answered, mut right) = (Vec::<[f64; 2]>::new(), 0.0, 0.0);
     let start = (CURVE_START.0 / answers.len() as f64).clamp(CURVE_STEP, CURVE_START.1);
     // No threshold can part answers of equal confidence.
     for tied in answers.chunk_by(|a, b| a.0 == b.0) {
-        for &(_, is_right, weight) in tied {
-            answered += weight;
-            right += if is_right { weight } else { 0.0 };
+        for &(_, earned, weight) in tied {
+            (answered, right) = (answered + weight, right + earned);
         }
         if answered / all >= curve.last().map_or(start, |last| last[0] + CURVE_STEP)
             || answered == all
@@ -149,11 +151,10 @@ pub fn trust(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
         ("all", |_| true),
     ];
     let mut sums = kinds.map(|_| (0.0, 0.0));
-    for (answer, is_right, weight) in answers(evaluation, weights) {
+    for it in judged(evaluation, weights) {
         for ((_, holds), (rows, right)) in kinds.iter().zip(&mut sums) {
-            if holds(&answer) {
-                *rows += weight;
-                *right += if is_right { weight } else { 0.0 };
+            if holds(&it.answer) {
+                (*rows, *right) = (*rows + it.weight, *right + it.right);
             }
         }
     }

@@ -5,10 +5,10 @@ use icc_knn::{ClassScore, Evaluation};
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, symbol},
     html::Html,
-    page::{folded, pair, section},
-    tables::{headings, legend, table},
+    page::{folded, only_shown, pair, section},
+    tables::{cells, headings, legend, table},
     words::{
-        all_shortened, count,
+        all_shortened,
         evaluation::{self, THRESHOLD_HEADINGS, figure, rarest_first, threshold_rows},
         percent,
     },
@@ -33,20 +33,12 @@ impl<'a> Drawn<'a> {
         let all = order.len();
         // Of two classes, each one's scores mirror the other's.
         order.truncate(if all == 2 { 1 } else { symbol::COLOURS });
-        let note = match all > symbol::COLOURS {
-            true => format!(
-                " Shown: {} of {}, the rare ones first.",
-                order.len(),
-                count(all, "class")
-            ),
-            false => String::new(),
-        };
         let names = all_shortened(&evaluation.data.classes);
         let classes = order.iter().map(|&at| &evaluation.scores.per_class[at]);
         Self {
             classes: classes.collect(),
             names: order.iter().map(|&at| names[at].clone()).collect(),
-            note,
+            note: only_shown(symbol::COLOURS, "rarer", all, "class"),
         }
     }
 
@@ -127,10 +119,7 @@ pub fn sections(drawn: &Drawn<'_>) -> Html {
 fn thresholds(drawn: &Drawn<'_>) -> Html {
     let classes = drawn.classes.iter().zip(&drawn.names).enumerate();
     let tables = classes.map(|(place, (class, name))| {
-        let row = |[threshold, figures @ ..]: [String; 5]| {
-            let figures = figures.iter().map(|figure| html!("<td>{}", figure));
-            html!("<th>{}{}", threshold, figures.collect::<Html>())
-        };
+        let row = |[first, rest @ ..]: [String; 5]| html!("<th>{}{}", first, cells(rest));
         let rows = threshold_rows(class).map(row);
         let table = table("narrow", headings(THRESHOLD_HEADINGS), rows);
         let title = format!("“{name}”, {} of all rows", percent(class.share));

@@ -162,29 +162,17 @@ impl Map {
         const LEGEND_LINE: f64 = 20.0;
         self.chart.draw(self.symbols);
         let height = self.chart.full_height();
-        let mut entries = vec![
-            ("large grey".to_owned(), 0, 6.0, "prototype"),
-            ("dot grey".to_owned(), 0, 2.5, "row"),
-        ];
+        let mut entries = vec![("large", None, 6.0, "prototype"), ("dot", None, 2.5, "row")];
         if (self.names.len() + 5) as f64 * LEGEND_LINE < height {
-            entries.extend(self.names.iter().enumerate().map(|(series, name)| {
-                let class = format!("dot {}", symbol::colour(Some(series)));
-                (class, symbol::shape(Some(series)), 5.0, name.as_str())
-            }));
+            entries.extend(
+                (self.names.iter().zip(0..)).map(|(name, at)| ("dot", Some(at), 5.0, &**name)),
+            );
         }
-        let entry = |(line, (class, shape, radius, name)): (usize, &(String, usize, f64, &str))| {
-            html!(
-                "<g transform=\"translate({} {})\"><use href=\"#s{}\" class=\"{}\" \
-                 style=\"--r:{}\"/><text x=\"12\" y=\"4\">{}</text></g>",
-                CHART_WIDTH + 8.0,
-                (line + 2 + usize::from(line >= 2)) as f64 * LEGEND_LINE,
-                shape,
-                class,
-                radius,
-                name
-            )
-        };
-        let legend: Html = entries.iter().enumerate().map(entry).collect();
+        let mut legend = Html::default();
+        for (line, &(kind, series, radius, name)) in entries.iter().enumerate() {
+            let down = (line + 2 + series.iter().len()) as f64 * LEGEND_LINE;
+            legend += symbol::entry([CHART_WIDTH + 8.0, down], kind, series, radius, name);
+        }
         let widths = entries.iter().map(|(.., name)| text_width(name) + 24.0);
         let width = CHART_WIDTH + widths.fold(0.0, f64::max).ceil();
         (

@@ -6,7 +6,7 @@ use icc_knn::{ColumnView, EffectPoint, Inspection, Model, Value, encoding::Code}
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, panel::panels, symbol},
     html::Html,
-    page::section,
+    page::{only_shown, section},
     tables::legend,
     words::{
         all_shortened, count,
@@ -78,20 +78,8 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
                     training rows.";
     }
     caption += " A line only joins the values that were tried, which have dots if they are few.";
-    if shown.len() < used {
-        caption += &format!(
-            " Shown: the {} most important of {}.",
-            shown.len(),
-            count(used, "column")
-        );
-    }
-    if view.classes.len() > symbol::COLOURS {
-        caption += &format!(
-            " Drawn: the {} largest of {} classes.",
-            symbol::COLOURS,
-            view.classes.len()
-        );
-    }
+    caption += &only_shown(MOST_COLUMNS, "most important", used, "column");
+    caption += &only_shown(symbol::COLOURS, "largest", view.classes.len(), "class");
     let entry = |&at: &usize| (at, format!("score for {}", frame.names[at]));
     let content = html!("{}{}", legend(frame.classes.iter().map(entry)), panels);
     section("What each column does", &caption, content)

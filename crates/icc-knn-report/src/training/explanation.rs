@@ -7,7 +7,7 @@ use super::effects::Frame;
 use crate::{
     chart::{
         labels::{all_fitted, text_width},
-        symbol,
+        moved, symbol,
     },
     html::Html,
     page::svg_file,
@@ -71,24 +71,15 @@ fn effects(model: &Model, view: &Inspection) -> (Html, f64) {
     for &class in frame.classes.iter().rev() {
         let name = &names[class];
         right -= text_width(name) + 26.0;
-        picture += html!(
-            "<g transform=\"translate({:.0} 10)\"><use href=\"#s{}\" class=\"dot {}\" \
-             style=\"--r:5\"/><text x=\"10\" y=\"4\">{}</text></g>",
-            right,
-            symbol::shape(Some(class)),
-            symbol::colour(Some(class)),
-            name
-        );
+        picture += symbol::entry([right, 10.0], "dot", Some(class), 5.0, name);
     }
     for (panel, (&at, effect)) in frame.columns.iter().zip(&frame.effects).enumerate() {
         let chart = frame.chart(&view.columns[at], effect);
         let height = chart.full_height();
         tallest = height.max(tallest);
-        picture += html!(
-            "<g transform=\"translate({} {})\">{}</g>",
-            panel as f64 * PANEL,
-            1.5 * LINE,
-            chart.boxed([PANEL, height])
+        picture += moved(
+            [panel as f64 * PANEL, 1.5 * LINE],
+            chart.boxed([PANEL, height]),
         );
     }
     (picture, tallest)

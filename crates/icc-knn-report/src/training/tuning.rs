@@ -9,8 +9,8 @@ use crate::{
         symbol,
     },
     html::Html,
-    page::section,
-    tables::{gauge, headings, keyed_headings, shaded, table, weakest_first},
+    page::{only_shown, section},
+    tables::{cells, headings, keyed_headings, shaded, table, weakest_classes},
     words::{all_shortened, evaluation::figure, grouped, number, percent},
 };
 
@@ -24,33 +24,21 @@ const LEAST_CONTRAST: f64 = 0.03;
 
 pub fn classes(summary: &TrainingSummary) -> Html {
     let classes = &summary.per_class;
-    let recalls = classes.iter().map(|class| class.held_out_recall);
-    let (shown, order) = weakest_first(recalls, MOST_CLASSES);
+    let figures = |at: usize| {
+        let it = &classes[at];
+        let precision = it.held_out_precision.map_or("–".to_owned(), percent);
+        cells([precision, figure(it.held_out_auc), grouped(it.rows)])
+    };
+    let header = ["precision", "AUC", "training rows"];
     let names = keyed_headings(&summary.data.classes, Some);
-    let rows = shown.into_iter().map(|at| {
-        let class = &classes[at];
-        let precision = class.held_out_precision.map_or("–".to_owned(), percent);
-        let (recall, auc) = (gauge(class.held_out_recall), figure(class.held_out_auc));
-        html!(
-            "{}{}<td>{}<td>{}<td>{}",
-            names[at],
-            recall,
-            precision,
-            auc,
-            grouped(class.rows)
-        )
-    });
+    let recalls = Vec::from_iter(classes.iter().map(|it| it.held_out_recall));
+    let (table, order) = weakest_classes(&names, &recalls, MOST_CLASSES, &header, figures);
     let caption = format!(
         "On held-out rows, recall is the share of a class that was found, and precision the share \
          of its answers that were right. AUC is 1 if its scores rank the rows perfectly, and 0.5 \
          at random. {order}"
     );
-    let header = headings(["class", "recall", "precision", "AUC", "training rows"]);
-    section(
-        "How well each class is found",
-        &caption,
-        table("", header, rows),
-    )
+    section("How well each class is found", &caption, table)
 }
 
 /// The index against the number of prototypes, for the classes that had a choice.
@@ -70,10 +58,10 @@ pub fn counts(summary: &TrainingSummary) -> Option<Html> {
         caption += " Prototypes that stood for no row were then dropped.";
     }
     let names = all_shortened(&summary.data.classes);
+    caption += &only_shown(MOST_PANELS, "largest", classes.len(), "class");
     if classes.len() > MOST_PANELS {
         classes.sort_by_key(|(_, class)| std::cmp::Reverse(class.rows));
         classes.truncate(MOST_PANELS);
-        caption += &format!(" Shown: the {MOST_PANELS} largest classes.");
     }
     let panel = |&(series, class): &(usize, &ClassTraining)| {
         let curve = Curve {
@@ -105,51 +93,43 @@ pub fn grid(summary: &TrainingSummary) -> Option<Html> {
         .iter()
         .find(is_chosen)
         .filter(|_| summary.grid.len() > 1)?;
-    let (measure, table) = match summary.preset {
-        Preset::Default => (
-            "log-loss on held-out rows, where lower is better",
-            scores(summary, |cell| -cell.log_loss, &|it| {
-                format!("{:+.3}", -it - chosen.log_loss)
-            }),
-        ),
-        Preset::Paper => (
-            "accuracy on the training rows",
-            scores(summary, |cell| cell.accuracy, &|it| {
-                format!("{:+.1}%", 100.0 * (it - chosen.accuracy))
-            }),
-        ),
+    let measure = match summary.preset {
+        Preset::Default => "log-loss on held-out rows, where lower is better",
+        Preset::Paper => "accuracy on the training rows",
     };
     let caption = format!(
         "k prototypes vote, and a larger m gives the farther ones more say. Each cell has its \
          difference from the chosen pair in {measure}."
     );
-    Some(section("Choosing k and m", &caption, table))
+    Some(section(
+        "Choosing k and m",
+        &caption,
+        scores(summary, chosen),
+    ))
 }
 
-fn scores(
-    summary: &TrainingSummary,
-    merit: fn(&GridCell) -> f64,
-    text: &dyn Fn(f64) -> String,
-) -> Html {
-    let ks = around(
-        summary.grid.iter().map(|cell| cell.k as f64),
-        summary.k as f64,
-    );
-    let ms = around(summary.grid.iter().map(|cell| cell.m), summary.m);
+fn scores(summary: &TrainingSummary, chosen: &GridCell) -> Html {
+    let merit = |cell: &GridCell| match summary.preset {
+        Preset::Default => -cell.log_loss,
+        Preset::Paper => cell.accuracy,
+    };
+    let text = |cell: &GridCell| match summary.preset {
+        Preset::Default => format!("{:+.3}", cell.log_loss - chosen.log_loss),
+        Preset::Paper => format!("{:+.1}%", 100.0 * (cell.accuracy - chosen.accuracy)),
+    };
+    let around = |of: fn(&GridCell) -> f64| around(summary.grid.iter().map(of), of(chosen));
+    let (ks, ms) = (around(|cell| cell.k as f64), around(|cell| cell.m));
     let [worst, best] = extent(summary.grid.iter().map(merit));
     let cell = |k: f64, m: f64| {
-        let Some(cell) = summary
-            .grid
-            .iter()
-            .find(|cell| (cell.k as f64, cell.m) == (k, m))
-        else {
-            return html!("<td>");
-        };
-        if k == summary.k as f64 && m == summary.m {
-            return html!("<td class=chosen>chosen");
+        let is_here = |cell: &&GridCell| (cell.k as f64, cell.m) == (k, m);
+        match summary.grid.iter().find(is_here) {
+            None => html!("<td>"),
+            Some(_) if is_here(&chosen) => html!("<td class=chosen>chosen"),
+            Some(cell) => {
+                let depth = 1.0 - (best - merit(cell)) / (best - worst).max(LEAST_CONTRAST);
+                shaded(&text(cell), -0.8 * depth * depth)
+            }
         }
-        let depth = 1.0 - (best - merit(cell)) / (best - worst).max(LEAST_CONTRAST);
-        shaded(&text(merit(cell)), -0.8 * depth * depth)
     };
     let row = |&m: &f64| {
         html!(

@@ -3,7 +3,7 @@
 use super::{
     Header, Hints, Opened, batch_rows,
     delimited::{Cursor, DelimitedRows, Dialect, Flavour},
-    lines::{bom_len, lines},
+    lines::lines,
     pieces::Body,
 };
 use crate::{
@@ -41,16 +41,16 @@ struct Declarations {
 
 pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     let name = input.name.clone();
-    let prefix = format!("{name}, line");
     let head = input.read_at(0, limits::ROW_BYTES)?;
-    let mut start = bom_len(&head);
+    let mut body = Body::whole(input)?;
+    let mut start = body.bytes.start as usize;
     let mut declared = Declarations::default();
     let mut data_line = None;
     for (line, number) in lines(&head[start..]).zip(1..) {
         start += line.len();
         let is_data = declared
             .add(line)
-            .map_err(|fault| fault.at(&prefix, number))?;
+            .map_err(|fault| fault.at(&body.prefix, number))?;
         limits::check_columns(&name, declared.names.len())?;
         if is_data {
             data_line = Some(number);
@@ -111,14 +111,8 @@ pub(super) fn open(input: Input, hints: &Hints) -> Result<Opened> {
     spelling
         .missing
         .extend(["?".to_owned(), "<null>".to_owned()]);
-    let body = Body {
-        bytes: start as u64..input.len,
-        input,
-        prefix: prefix.into(),
-        first_line: data_line + 1,
-        quoted_after: None,
-        batch_bytes: row_bytes.saturating_mul(batch_rows(width)),
-    };
+    (body.bytes.start, body.first_line) = (start as u64, data_line + 1);
+    body.batch_bytes = row_bytes.saturating_mul(batch_rows(width));
     Ok(Opened {
         name,
         header,
@@ -157,16 +151,10 @@ impl Declarations {
 
     fn add_attribute(&mut self, text: &str) -> Result<(), Fault> {
         let (name, kind) = if text.starts_with(['"', '\'']) {
-            let spaced = Dialect {
-                separator: b' ',
-                ..ROW_DIALECT
-            };
-            let mut cursor = Cursor::new(text.as_bytes(), spaced);
-            let name = String::from_utf8_lossy(&cursor.cell()?).into_owned();
-            (name, String::from_utf8_lossy(cursor.rest()))
+            first_cell(text)?
         } else {
             let end = text.find([' ', '\t', '{']).unwrap_or(text.len());
-            (text[..end].to_owned(), text[end..].trim_start().into())
+            (text[..end].to_owned(), text[end..].trim_start().to_owned())
         };
         let (keyword, pattern) = split_keyword(&kind);
         let pattern = (keyword == "date")
@@ -207,12 +195,7 @@ impl Declarations {
 
 /// Java's pattern of a date, such as `"dd/MM/yyyy"`, in chrono's notation.
 fn date_pattern(text: &str) -> Result<Option<String>, Fault> {
-    let spaced = Dialect {
-        separator: b' ',
-        ..ROW_DIALECT
-    };
-    let pattern =
-        String::from_utf8_lossy(&Cursor::new(text.as_bytes(), spaced).cell()?).into_owned();
+    let (pattern, _) = first_cell(text)?;
     let mut format = String::new();
     for (stretch, is_quoted) in pattern.split('\'').zip([false, true].into_iter().cycle()) {
         for run in Vec::from_iter(stretch.chars()).chunk_by(char::eq) {
@@ -242,6 +225,15 @@ fn date_pattern(text: &str) -> Result<Option<String>, Fault> {
         }
     }
     Ok(Some(format).filter(|format| !format.is_empty()))
+}
+
+/// The first word of `text`, or what stands in quotes there, and the rest.
+fn first_cell(text: &str) -> Result<(String, String), Fault> {
+    let mut dialect = ROW_DIALECT;
+    dialect.separator = b' ';
+    let mut cursor = Cursor::new(text.as_bytes(), dialect);
+    let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ok((lossy(&cursor.cell()?), lossy(cursor.rest())))
 }
 
 /// The first word of a line in lower case, and the rest.

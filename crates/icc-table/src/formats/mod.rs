@@ -271,10 +271,12 @@ fn entries(folder: &Path, depth: usize) -> Result<Vec<std::fs::DirEntry>> {
     (folder.read_dir().and_then(Iterator::collect)).map_err(Error::io(&name))
 }
 
-/// Whether a file in a folder of scans is one of them.
-pub(crate) fn has_image_extension(path: &Path) -> bool {
+/// Whether a file is named like an image of a kind that is read.
+pub fn has_image_extension(path: &Path) -> bool {
+    has_extension(path, &["png", "tif", "tiff"])
+}
+
+pub(crate) fn has_extension(path: &Path, known: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ["png", "tif", "tiff"]
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
+    known.iter().any(|it| extension.eq_ignore_ascii_case(it))
 }

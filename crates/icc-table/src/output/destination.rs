@@ -10,7 +10,11 @@ use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
 use super::file::Target;
-use crate::{Error, Result, input::display_name};
+use crate::{
+    Error, Result,
+    formats::{has_extension, has_image_extension},
+    input::display_name,
+};
 
 /// Where a path leads, through any symbolic links.
 pub(super) enum Destination {
@@ -88,10 +92,7 @@ fn is_input(path: &Path, input: &Path) -> bool {
     match fs::metadata(input) {
         Ok(found) if found.is_dir() => {
             let is_inside = fs::canonicalize(input).is_ok_and(|folder| path.starts_with(folder));
-            let is_part = path
-                .extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
-            is_inside && (is_part || crate::formats::has_image_extension(path))
+            is_inside && (has_extension(path, &["parquet"]) || has_image_extension(path))
         }
         // Opening a named pipe to compare it would consume it.
         Ok(found) => found.is_file() && same_file::is_same_file(path, input).unwrap_or(false),

@@ -8,7 +8,7 @@ use std::{
 use atomic_write_file::AtomicWriteFile;
 
 use super::destination::Destination;
-use crate::{Error, Result, input::display_name, terminal_safe};
+use crate::{Error, Result, formats::has_extension, input::display_name, terminal_safe};
 
 /// Standard output, or a file that only takes the place of the old one on [`commit`](Self::commit).
 ///
@@ -54,8 +54,7 @@ impl Output {
             name,
             target,
             is_stdout,
-            is_parquet: (path.and_then(Path::extension))
-                .is_some_and(|it| it.eq_ignore_ascii_case("parquet")),
+            is_parquet: path.is_some_and(|path| has_extension(path, &["parquet"])),
             outlasts_reader: false,
         })
     }
@@ -90,8 +89,7 @@ impl Output {
                 let file = file.into_inner().map_err(io::IntoInnerError::into_error);
                 file.and_then(AtomicWriteFile::commit)
             }
-            Target::Stream(mut stream) => stream.flush(),
-            Target::Terminal(mut terminal) => terminal.flush(),
+            mut stream => stream.writer().flush(),
         };
         match finished {
             Err(error) if self.outlasts_reader && error.kind() == io::ErrorKind::BrokenPipe => {
@@ -111,6 +109,14 @@ impl Output {
 }
 
 impl Target {
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::File(file) => file,
+            Self::Stream(stream) => stream,
+            Self::Terminal(terminal) => terminal,
+        }
+    }
+
     pub fn stream(stream: impl Write + Send + 'static) -> Self {
         Self::Stream(BufWriter::new(Box::new(stream)))
     }
@@ -119,8 +125,6 @@ impl Target {
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = match &mut self.target {
-            Target::File(file) => file.write(bytes),
-            Target::Stream(stream) => stream.write(bytes),
             Target::Terminal(terminal) => {
                 let text = String::from_utf8_lossy(bytes);
                 let lines: Vec<_> = text.split('\n').map(terminal_safe).collect();
@@ -128,16 +132,13 @@ impl Write for Output {
                     .write_all(lines.join("\n").as_bytes())
                     .map(|()| bytes.len())
             }
+            other => other.writer().write(bytes),
         };
         self.settle(written, bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let flushed = match &mut self.target {
-            Target::File(file) => file.flush(),
-            Target::Stream(stream) => stream.flush(),
-            Target::Terminal(terminal) => terminal.flush(),
-        };
+        let flushed = self.target.writer().flush();
         self.settle(flushed, ())
     }
 }

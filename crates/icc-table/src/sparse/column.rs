@@ -77,15 +77,10 @@ impl SparseNumbers {
     pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
         let [first, end] = [rows.start, rows.end]
             .map(|bound| self.rows.partition_point(|&row| (row as usize) < bound));
-        Self {
-            length: rows.len(),
-            rows: Vec::from_iter(
-                self.rows[first..end]
-                    .iter()
-                    .map(|it| it - rows.start as u32),
-            ),
-            values: self.values[first..end].to_vec(),
-        }
+        let own = self.rows[first..end]
+            .iter()
+            .map(|&row| row as usize - rows.start);
+        Self::of_cells(rows.len(), own.zip(self.values[first..end].iter().copied()))
     }
 
     pub(crate) fn select(&self, selection: &Selection) -> Self {

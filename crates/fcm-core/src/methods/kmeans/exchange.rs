@@ -118,7 +118,7 @@ impl Search<'_> {
         // It fails only if too few of the centres have rows, or they are too close to tell apart.
         Ok(merged.map_or_else(
             |_| centres.select(&Vec::from_iter(0..self.clusters)),
-            |merged| merged.centres,
+            |merged| merged.0.centres,
         ))
     }
 }

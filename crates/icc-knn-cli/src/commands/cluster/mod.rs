@@ -4,15 +4,11 @@ mod profiles;
 mod rows;
 mod summary;
 
-use std::{
-    io::Write,
-    ops::RangeInclusive,
-    path::{Path, PathBuf},
-};
+use std::{io::Write, ops::RangeInclusive, path::PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use icc_knn::cluster::{Clusterer, Criterion, Linkage, Method, WeightSearch};
-use icc_table::carried_fields;
+use icc_table::{carried_fields, has_image_extension};
 
 use crate::{
     args::{one_of, parse_counts},
@@ -159,7 +155,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 
     let reader = args.input.open(&args.data)?;
     ensure!(
-        !is_picture(&args.data) || reader.estimated_rows() > 1,
+        !has_image_extension(&args.data) || reader.estimated_rows() > 1,
         "{} is one picture, and cluster takes tables. To segment it, make each pixel a row: see \
          \"Segmenting a picture\" in the manual, docs/clustering.md",
         reader.name()
@@ -197,13 +193,8 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             session.summary(summary::tables(&mut lines, &analysis));
         } else {
             session.summary(&lines);
-            session.print(summary::tables(&mut Summary::new(), &analysis))?;
+            session.print(summary::tables(&mut Summary::default(), &analysis))?;
         }
     }
     reading.finish(session, found, found.findings.iter().cloned())
-}
-
-fn is_picture(path: &Path) -> bool {
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    ["png", "tif", "tiff"].iter().any(|known| ending == *known)
 }

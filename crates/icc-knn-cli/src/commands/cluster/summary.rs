@@ -5,14 +5,14 @@ use icc_knn::{
     cluster::{Analysis, Criterion, Index, Summary as Found},
 };
 use icc_knn_words::{
-    clustering::{certainty, ending, favourite, scores, with_m},
+    clustering::{certainty, ending, favourite, null_line, scores, with_m},
     typical::Typical,
 };
 
 use super::profiles;
 use crate::print::{
     Grid, Summary, count,
-    indices::{agreement_grid, agreement_line, null_line, sample_line, value},
+    indices::{agreement_grid, agreement_line, sample_line, value},
     number,
 };
 
@@ -41,8 +41,7 @@ pub fn describe(summary: &mut Summary, found: &Found) {
             ),
         );
     }
-    let sampled = "silhouette, Dunn and Hubert Γ";
-    summary.line("Sample", sample_line(sampled, found.sampled_rows));
+    summary.line("Sample", sample_line(found.sampled_rows));
     if let Some(rows) = found.profiled_rows {
         summary.line("Profiles", format!("of a sample of {}", count(rows, "row")));
     }
@@ -72,22 +71,15 @@ fn sweep(found: &Found) -> Grid {
     indices.insert(0, found.index.index());
     let column = |&index: &Index| (scores(found, index), favourite(found, index));
     let columns = Vec::from_iter(indices.iter().map(column));
-    let mut grid = Grid::new(
-        ["clusters", "valley"]
-            .into_iter()
-            .chain(indices.iter().map(|index| index.name())),
-    );
+    let mut grid = Grid::new(["clusters", "valley"]);
+    grid.extend(&indices);
     for (at, count) in found.sweep.iter().enumerate() {
         let cells = columns.iter().map(|(scores, best)| {
             let is_best = scores.len() > 1 && *best == Some(count.clusters);
             format!("{}{}", if is_best { "* " } else { "" }, value(scores[at].1))
         });
         let valley = count.valley.map_or("-".to_owned(), |z| format!("{z:.1}"));
-        grid.row(
-            [count.clusters.to_string(), valley]
-                .into_iter()
-                .chain(cells),
-        );
+        grid.row([count.clusters.to_string(), valley]).extend(cells);
     }
     grid
 }
@@ -97,13 +89,9 @@ fn centres(analysis: &Analysis) -> Grid {
         &analysis.summary,
         ClusterInspection::of(&analysis.model).columns,
     );
-    let names = columns.iter().map(|column| column.name.as_str());
-    let mut grid = Grid::new(
-        ["cluster", "rows", "stability", "silhouette"]
-            .into_iter()
-            .chain(names),
-    )
-    .most_rows(MOST_CENTRES);
+    let mut grid =
+        Grid::new(["cluster", "rows", "stability", "silhouette"]).most_rows(MOST_CENTRES);
+    grid.extend(columns.iter().map(|column| &column.name));
     for (cluster, centre) in found.centers.iter().enumerate() {
         let facts = [
             (cluster + 1).to_string(),
@@ -113,7 +101,7 @@ fn centres(analysis: &Analysis) -> Grid {
         ];
         let centre = Typical::of_centre(centre);
         let cells = (0..columns.len()).map(|at| centre.text(&columns, at));
-        grid.row(facts.into_iter().chain(cells));
+        grid.row(facts).extend(cells);
     }
     grid
 }

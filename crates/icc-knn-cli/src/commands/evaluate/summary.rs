@@ -32,7 +32,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
     let [low, high] = scores.accuracy_interval.map(percent);
     let baselines = evaluation.baselines.named();
     let outcomes = Outcomes::of_evaluation(evaluation);
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary
         .line("Judged", format!("{subject} ({prototypes}), {how}"))
         .line("Threshold", threshold(evaluation))
@@ -71,7 +71,9 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
     if let Some(&rarest) = rarest_first(evaluation).first() {
         let class = &scores.per_class[rarest];
         let mut thresholds = Grid::new(THRESHOLD_HEADINGS);
-        threshold_rows(class).for_each(|row| thresholds.row(row));
+        for row in threshold_rows(class) {
+            thresholds.row(row);
+        }
         summary
             .line(
                 "Calibration",
@@ -100,7 +102,7 @@ fn ranking_table(evaluation: &Evaluation) -> Grid {
     let mut grid = Grid::new(header).most_rows(CLASSES_SHOWN);
     for class in classes {
         let figures = [class.auc, class.average_precision, class.calibration_error];
-        grid.row([class.class.clone()].into_iter().chain(figures.map(figure)));
+        grid.row([&class.class]).extend(figures.map(figure));
     }
     grid
 }
@@ -118,40 +120,31 @@ fn class_table(evaluation: &Evaluation) -> Grid {
             share(score.recall),
         ]
     };
-    let header = ["class", "rows", "precision", "recall"]
-        .map(String::from)
-        .into_iter();
+    let mut grid = Grid::new(["class", "rows", "precision", "recall"]).most_rows(CLASSES_SHOWN);
     let names_width: usize = classes
         .iter()
         .map(|class| class.chars().count().max(2) + 4)
         .sum();
     if classes.len() <= CLASSES_SHOWN && names_width <= 60 {
-        let mut grid = Grid::new(header.chain(classes.iter().map(|class| format!("→ {class}"))));
+        grid.extend(classes.iter().map(|class| format!("→ {class}")));
         for (class, answers) in scores.confusion.iter().enumerate() {
-            grid.row(
-                figures(class)
-                    .into_iter()
-                    .chain(answers.iter().map(|&rows| number(rows))),
-            );
+            grid.row(figures(class))
+                .extend(answers.iter().map(|&rows| number(rows)));
         }
         return grid.uncut();
     }
     let recall = |class: &usize| scores.per_class[*class].recall.unwrap_or(1.0);
     let mut weakest_first: Vec<usize> = (0..classes.len()).collect();
     weakest_first.sort_by(|a, b| recall(a).total_cmp(&recall(b)));
-    let mut grid =
-        Grid::new(header.chain(["most often taken for".into()])).most_rows(CLASSES_SHOWN);
+    grid.extend(["most often taken for"]);
     for class in weakest_first {
         let mistakes = scores.confusion[class].iter().enumerate();
         let mistakes = mistakes.filter(|&(other, &rows)| other != class && rows > 0.0);
         let commonest = mistakes.min_by(|a, b| b.1.total_cmp(a.1));
         let commonest =
             commonest.map(|(other, &rows)| format!("{} ({})", classes[other], number(rows)));
-        grid.row(
-            figures(class)
-                .into_iter()
-                .chain([commonest.unwrap_or_default()]),
-        );
+        grid.row(figures(class))
+            .extend([commonest.unwrap_or_default()]);
     }
     grid
 }

@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::{
     Error, Result,
-    formats::{entries, has_image_extension},
+    formats::{entries, has_extension, has_image_extension},
     input::display_name,
 };
 
@@ -22,10 +22,7 @@ pub(in crate::formats) fn parts(paths: &[&Path]) -> Result<Option<Vec<PathBuf>>>
         refuse_enclosing_table(path)?;
         add_files(path, 0, &mut files)?;
     }
-    let is_named = |path: &PathBuf| {
-        path.extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("parquet"))
-    };
+    let is_named = |path: &PathBuf| has_extension(path, &["parquet"]);
     if files.iter().any(|path| has_image_extension(path)) {
         return Ok(None);
     } else if files.iter().any(is_named) {
