@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 
 use icc_kernels::{Points, Sums};
+use nalgebra::DVector;
 
 /// Plain steps before the first leap. They are fast while the centres are far from settled.
 const WARM_UP: usize = 3;
@@ -30,8 +31,8 @@ pub(crate) struct Accelerator {
 
 /// The last centres that lowered the objective.
 struct Accepted {
-    position: Vec<f64>,
-    gradient: Vec<f64>,
+    position: DVector<f64>,
+    gradient: DVector<f64>,
     objective: f64,
     /// The plain step from here, while a leap in its place awaits its check.
     plain: Option<Points>,
@@ -39,8 +40,8 @@ struct Accepted {
 
 /// A move, and the change of gradient along it.
 struct Curvature {
-    travel: Vec<f64>,
-    change: Vec<f64>,
+    travel: DVector<f64>,
+    change: DVector<f64>,
     product: f64,
 }
 
@@ -74,9 +75,8 @@ impl Accelerator {
         }
         let (position, gradient) = position_and_gradient(centres, sums);
         self.learn(&position, &gradient);
-        let descent = self.descent(&gradient, &sums.mass);
-        let target = position.iter().zip(descent).map(|(x, d)| (x - d) as f32);
-        let leap = Points::new(target.collect(), centres.columns());
+        let target = &position - self.descent(&gradient, &sums.mass);
+        let leap = Points::new(target.cast().data.into(), centres.columns());
         let leaps = !self.history.is_empty();
         self.last = Some(Accepted {
             position,
@@ -87,78 +87,57 @@ impl Accelerator {
         if leaps { leap } else { plain }
     }
 
-    fn learn(&mut self, position: &[f64], gradient: &[f64]) {
+    fn learn(&mut self, position: &DVector<f64>, gradient: &DVector<f64>) {
         let Some(last) = &self.last else { return };
-        let travel = difference(position, &last.position);
-        let mut change = difference(gradient, &last.gradient);
+        let (travel, mut change) = (position - &last.position, gradient - &last.gradient);
         // The move was expected to bring the gradient to zero.
-        let (expected, found) = (-dot(&travel, &last.gradient), dot(&travel, &change));
+        let (expected, found) = (-travel.dot(&last.gradient), travel.dot(&change));
         if expected <= 0.0 {
             return;
         }
         if found < DAMPING * expected {
             let kept = (1.0 - DAMPING) * expected / (expected - found);
-            change.iter_mut().for_each(|value| *value *= kept);
-            add_multiple(&mut change, kept - 1.0, &last.gradient);
+            change.axpy(kept - 1.0, &last.gradient, kept);
         }
         if self.history.len() == MEMORY {
             self.history.pop_front();
         }
         self.history.push_back(Curvature {
-            product: dot(&travel, &change),
+            product: travel.dot(&change),
             travel,
             change,
         });
     }
 
     /// The two-loop recursion, around the plain step's scaling.
-    fn descent(&self, gradient: &[f64], mass: &[f64]) -> Vec<f64> {
-        let mut descent = gradient.to_vec();
+    fn descent(&self, gradient: &DVector<f64>, mass: &[f64]) -> DVector<f64> {
+        let mut descent = gradient.clone();
         let mut factors = [0.0; MEMORY];
         for (pair, factor) in self.history.iter().zip(&mut factors).rev() {
-            *factor = dot(&pair.travel, &descent) / pair.product;
-            add_multiple(&mut descent, -*factor, &pair.change);
+            *factor = pair.travel.dot(&descent) / pair.product;
+            descent.axpy(-*factor, &pair.change, 1.0);
         }
-        for (centre, &mass) in descent.chunks_mut(gradient.len() / mass.len()).zip(mass) {
+        let columns = gradient.len() / mass.len();
+        for (centre, &mass) in descent.as_mut_slice().chunks_mut(columns).zip(mass) {
             let scale = if mass > 0.0 { 1.0 / mass } else { 0.0 };
             centre.iter_mut().for_each(|value| *value *= scale);
         }
         for (pair, factor) in self.history.iter().zip(factors) {
-            let correction = factor - dot(&pair.change, &descent) / pair.product;
-            add_multiple(&mut descent, correction, &pair.travel);
+            let correction = factor - pair.change.dot(&descent) / pair.product;
+            descent.axpy(correction, &pair.travel, 1.0);
         }
         descent
     }
 }
 
-fn position_and_gradient(centres: &Points, sums: &Sums) -> (Vec<f64>, Vec<f64>) {
-    let position: Vec<f64> = centres.values().iter().map(|&x| f64::from(x)).collect();
-    let mut gradient: Vec<f64> = sums.moments.iter().map(|moment| -moment).collect();
-    let columns = centres.columns();
-    let clusters = position.chunks(columns).zip(&sums.mass);
-    for (gradient, (centre, &mass)) in gradient.chunks_mut(columns).zip(clusters) {
-        add_multiple(gradient, mass, centre);
+fn position_and_gradient(centres: &Points, sums: &Sums) -> (DVector<f64>, DVector<f64>) {
+    let position = DVector::from_column_slice(centres.values()).cast::<f64>();
+    let mut gradient = position.clone();
+    for (centre, &mass) in (gradient.as_mut_slice().chunks_mut(centres.columns())).zip(&sums.mass) {
+        centre.iter_mut().for_each(|value| *value *= mass);
     }
-    (position, gradient)
-}
-
-fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-/// Four running sums, so that the additions need not wait for each other.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_quads, a_rest), (b_quads, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a_quads.iter().zip(b_quads) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
-    rest.chain(sums).sum()
-}
-
-fn add_multiple(total: &mut [f64], factor: f64, values: &[f64]) {
-    for (total, value) in total.iter_mut().zip(values) {
-        *total += factor * value;
-    }
+    (
+        position,
+        gradient - DVector::from_column_slice(&sums.moments),
+    )
 }

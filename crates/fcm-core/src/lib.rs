@@ -32,7 +32,6 @@ mod fuzzifier;
 mod hierarchy;
 mod method;
 mod methods;
-mod parse;
 mod partial;
 mod partition;
 pub mod parts;

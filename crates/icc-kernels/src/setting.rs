@@ -2,81 +2,60 @@
 
 use std::fmt;
 
-/// Something that a caller chooses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each displays as its description")]
-pub enum Setting {
-    Clusters,
-    PrototypesPerClass,
-    MaxPrototypes,
-    Restarts,
-    SeedingCandidates,
-    MaxIterations,
-    Tolerance,
-    Fuzzifier,
-    ClusterFuzzifier,
-    Method,
-    Index,
-    Preset,
-    Scaling,
-    Pca,
-    StartShape,
-    StartCoordinate,
-    NoiseDistance,
-    ColumnWeightCount,
-    ColumnWeight,
-    GridNeighbours,
-    GridFuzzifier,
-    GridSize,
-    ClassWeight,
-    WeightedClass,
-    ClassFactor,
-    Class,
-    Threshold,
-    Recall,
-    Folds,
-    Repeats,
-    MaxRows,
-    /// A property of the arguments that no front end has a name for, such as their length.
-    Argument(&'static str),
+macro_rules! settings {
+    ($($name:ident = $description:literal,)*) => {
+        /// Something that a caller chooses. Each displays as its description.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Setting {
+            $(#[doc = $description] $name,)*
+            /// A property of the arguments that no front end has a name for, such as their length.
+            Argument(&'static str),
+        }
+
+        impl fmt::Display for Setting {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(match self {
+                    $(Self::$name => $description,)*
+                    Self::Argument(description) => description,
+                })
+            }
+        }
+    };
 }
 
-impl fmt::Display for Setting {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Clusters => "the number of clusters",
-            Self::PrototypesPerClass => "the number of prototypes per class",
-            Self::MaxPrototypes => "the most prototypes",
-            Self::Restarts => "the number of restarts",
-            Self::SeedingCandidates => "the number of seeding candidates",
-            Self::MaxIterations => "the iteration limit",
-            Self::Tolerance => "the tolerance",
-            Self::Fuzzifier | Self::GridFuzzifier | Self::ClusterFuzzifier => "m",
-            Self::Method => "the method",
-            Self::Index => "the index",
-            Self::Preset => "the preset",
-            Self::Scaling => "the scaling",
-            Self::Pca => "the PCA size",
-            Self::StartShape => "the shape of the start centres",
-            Self::StartCoordinate => "a start coordinate",
-            Self::NoiseDistance => "the noise distance",
-            Self::ColumnWeightCount => "the number of column weights",
-            Self::ColumnWeight => "a column weight",
-            Self::GridNeighbours => "k",
-            Self::GridSize => "the number of pairs of k and m",
-            Self::ClassWeight => "the class weight",
-            Self::WeightedClass => "a class in the class weights",
-            Self::ClassFactor => "a class weight",
-            Self::Class => "the class",
-            Self::Threshold => "the threshold",
-            Self::Recall => "the recall",
-            Self::Folds => "the number of folds",
-            Self::Repeats => "the number of repeats",
-            Self::MaxRows => "the most rows to hold",
-            Self::Argument(description) => description,
-        })
-    }
+settings! {
+    Clusters = "the number of clusters",
+    PrototypesPerClass = "the number of prototypes per class",
+    MaxPrototypes = "the most prototypes",
+    Restarts = "the number of restarts",
+    SeedingCandidates = "the number of seeding candidates",
+    MaxIterations = "the iteration limit",
+    Tolerance = "the tolerance",
+    Fuzzifier = "m",
+    ClusterFuzzifier = "m",
+    Method = "the method",
+    Index = "the index",
+    Preset = "the preset",
+    Scaling = "the scaling",
+    Pca = "the PCA size",
+    StartShape = "the shape of the start centres",
+    StartCoordinate = "a start coordinate",
+    NoiseDistance = "the noise distance",
+    ColumnWeightCount = "the number of column weights",
+    ColumnWeight = "a column weight",
+    GridNeighbours = "k",
+    GridFuzzifier = "m",
+    GridSize = "the number of pairs of k and m",
+    ClassWeight = "the class weight",
+    WeightedClass = "a class in the class weights",
+    ClassFactor = "a class weight",
+    Class = "the class",
+    Threshold = "the threshold",
+    Recall = "the recall",
+    Folds = "the number of folds",
+    Repeats = "the number of repeats",
+    MaxRows = "the most rows to hold",
 }
 
 impl Setting {

@@ -66,7 +66,7 @@ impl Evidence {
         let is_one_cloud = groups == 1
             && (separations.iter().flatten()).all(|it| it.weakest < SUGGESTIVE)
             && test.rows.rows() >= LEAST_ROWS_TO_DENY
-            && !reference::is_lumpy(rows.observed(), &rows.coordinates(), monitor)?;
+            && !reference::is_lumpy(rows.observed(), &rows.codes(), monitor)?;
         Ok(Self {
             separations,
             groups,

@@ -9,11 +9,7 @@ use icc_encoding::Code;
 use icc_kernels::{Block, Monitor, Points};
 use rayon::prelude::*;
 
-use super::{
-    TestRows, most_groups, probe,
-    separation::{Coordinate, ValleyTest},
-    valley::deviance,
-};
+use super::{TestRows, most_groups, probe, separation::ValleyTest, valley::deviance};
 use crate::Result;
 
 /// Every pair of columns is compared.
@@ -61,7 +57,7 @@ pub(super) fn without_noise(
         let size = (values.iter()).fold(f32::MIN_POSITIVE, |size, it| size.max(it.abs()));
         let alone = Points::new(values.iter().map(|it| it / size).collect(), 1);
         let alone = alone.block().weighted(rows.weights().map(|_| &*weights));
-        let test = ValleyTest::new(alone, None, &[Coordinate::of(code)]).one_of(columns.len());
+        let test = ValleyTest::new(alone, None, &[code]).one_of(columns.len());
         Ok(most_groups(&probe(&test, &[2, 3, 4, 6], monitor)?) == 1)
     };
     let verdicts = (0..columns.len()).into_par_iter().map(is_noise);

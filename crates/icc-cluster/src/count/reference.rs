@@ -4,13 +4,13 @@
 //! rounding are no evidence, and only the way in which they are combined is drawn afresh.
 
 use fcm_core::{Method, Settings, distinct_points};
+use icc_encoding::Code;
 use icc_kernels::{
     Block, Monitor, Points, Random, Sample, order_by, random_stream, standard_normal,
 };
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::separation::Coordinate;
 use crate::Result;
 
 const ROWS: usize = 1000;
@@ -26,13 +26,9 @@ const LEAST_DEVIATIONS: f64 = 5.0;
 
 /// Looks only at the numbers that most rows have, in the rows that have them all. NaN marks a blank.
 /// It takes no account of weights.
-pub(super) fn is_lumpy(
-    rows: Block<'_>,
-    coordinates: &[Coordinate],
-    monitor: &Monitor,
-) -> Result<bool> {
+pub(super) fn is_lumpy(rows: Block<'_>, codes: &[&Code], monitor: &Monitor) -> Result<bool> {
     let blanks = |at: usize| rows.iter().filter(|row| row[at].is_nan()).count();
-    let numeric = (0..rows.columns()).filter(|&at| coordinates[at] != Coordinate::Indicator);
+    let numeric = (0..rows.columns()).filter(|&at| matches!(codes[at], Code::Number(_)));
     let filled = numeric.filter(|&at| 2 * blanks(at) <= rows.rows());
     let numeric: Vec<usize> = filled.take(MOST_COLUMNS).collect();
     let is_complete = |&row: &usize| numeric.iter().all(|&at| !rows.row(row)[at].is_nan());

@@ -4,7 +4,7 @@ use icc_encoding::{Code, Encoding, Form};
 use icc_kernels::{Block, Points, Sample};
 use icc_table::Table;
 
-use super::separation::{Coordinate, ValleyTest};
+use super::separation::ValleyTest;
 use crate::{Result, donors::Donors, rows::EncodedRows, selection::draw_sample};
 
 /// A sample of encoded rows.
@@ -68,13 +68,14 @@ impl TestRows {
         points.block().weighted(self.weights.as_deref())
     }
 
-    pub(super) fn coordinates(&self) -> Vec<Coordinate> {
-        let of_column = |code: &Code| vec![Coordinate::of(code); code.width()];
-        self.encoding.codes().iter().flat_map(of_column).collect()
+    /// The code of each coordinate's column.
+    pub(super) fn codes(&self) -> Vec<&Code> {
+        let codes = self.encoding.codes().iter();
+        codes.flat_map(|code| vec![code; code.width()]).collect()
     }
 
     pub(super) fn valley_test(&self) -> ValleyTest<'_> {
         let observed = self.observed.as_ref().map(Points::block);
-        ValleyTest::new(self.completed(), observed, &self.coordinates())
+        ValleyTest::new(self.completed(), observed, &self.codes())
     }
 }

@@ -36,24 +36,6 @@ pub(crate) struct Separation {
     pub group_of_row: Vec<usize>,
 }
 
-/// What a coordinate stands for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Coordinate {
-    Number,
-    Logarithm,
-    Indicator,
-}
-
-impl Coordinate {
-    pub fn of(code: &Code) -> Self {
-        match code {
-            Code::Number(code) if code.logarithmic => Self::Logarithm,
-            Code::Number(_) => Self::Number,
-            Code::Category(_) => Self::Indicator,
-        }
-    }
-}
-
 /// Rows on which any fit's valleys can be tested.
 pub(super) struct ValleyTest<'a> {
     pub rows: Block<'a>,
@@ -65,10 +47,11 @@ pub(super) struct ValleyTest<'a> {
 }
 
 impl<'a> ValleyTest<'a> {
-    pub fn new(rows: Block<'a>, observed: Option<Block<'a>>, coordinates: &[Coordinate]) -> Self {
+    /// `codes` has that of each coordinate's column.
+    pub fn new(rows: Block<'a>, observed: Option<Block<'a>>, codes: &[&Code]) -> Self {
         let weights = || (0..rows.rows()).map(|row| f64::from(rows.weight(row)));
         let cells = |at: usize| observed.unwrap_or(rows).iter().map(move |row| row[at]);
-        let blur = |at: usize, _| BLUR * grid_step(cells(at), coordinates[at]);
+        let blur = |at: usize, _| BLUR * grid_step(cells(at), codes[at]);
         Self {
             rows,
             observed,
@@ -152,18 +135,20 @@ impl<'a> ValleyTest<'a> {
 }
 
 /// The usual distance between neighbouring values, or 0 if most values occur once.
-fn grid_step(values: impl Iterator<Item = f32>, coordinate: Coordinate) -> f64 {
+fn grid_step(values: impl Iterator<Item = f32>, code: &Code) -> f64 {
     let mut values: Vec<f64> = values.filter(|it| !it.is_nan()).map(f64::from).collect();
     let count = values.len();
     values.sort_unstable_by(f64::total_cmp);
-    if coordinate == Coordinate::Indicator && count > 0 {
+    if matches!(code, Code::Category(_)) && count > 0 {
         // From one category to another, one indicator rises and another falls.
         return 2.0 * (values[count - 1] - values[0]);
     }
     // Logarithms spread the lowest of rounded values furthest, however few they are.
     let after_repeat = |it: &[f64]| (it[0] == it[1] && it[1] < it[2]).then(|| it[2] - it[1]);
-    let lowest = match coordinate {
-        Coordinate::Logarithm => values.windows(3).find_map(after_repeat).unwrap_or(0.0),
+    let lowest = match code {
+        Code::Number(code) if code.logarithmic => {
+            values.windows(3).find_map(after_repeat).unwrap_or(0.0)
+        }
         _ => 0.0,
     };
     values.dedup();
