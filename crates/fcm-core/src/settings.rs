@@ -34,86 +34,52 @@ impl Settings {
         }
     }
 
-    /// The fuzzifier, above 1. The default is [`automatic_m`](crate::automatic_m), that of round
-    /// rows for GK, and 1.25 for M-FCM. It is lower for many clusters in many columns.
-    pub fn m(mut self, m: impl Into<Option<f64>>) -> Self {
-        self.m = m.into();
-        self
-    }
+    icc_kernels::setters! {
+        /// The fuzzifier, above 1. The default is [`automatic_m`](crate::automatic_m), that of round
+        /// rows for GK, and 1.25 for M-FCM. It is lower for many clusters in many columns.
+        pub fn m(m: impl Into<Option<f64>>);
 
-    /// The most iterations of each stage. The default is 300, and 100 for FKCN's schedule.
-    pub fn max_iterations(mut self, iterations: impl Into<Option<usize>>) -> Self {
-        self.max_iterations = iterations.into();
-        self
-    }
+        /// The most iterations of each stage. The default is 300, and 100 for FKCN's schedule.
+        pub fn max_iterations(max_iterations: impl Into<Option<usize>>);
 
-    /// Stops once the centres move less than this many σ (default 1e-5), σ being the root mean
-    /// square distance of the rows from their mean. GK, GG (1e-6) and M-FCM (1e-5) stop once no
-    /// membership changes by this much. Zero runs every iteration, without acceleration.
-    ///
-    /// Under the default, FCM and k-means on sampled inputs also stop once their objective stalls.
-    pub fn tolerance(mut self, tolerance: impl Into<Option<f64>>) -> Self {
-        self.tolerance = tolerance.into();
-        self
-    }
+        /// Stops once the centres move less than this many σ (default 1e-5), σ being the root mean
+        /// square distance of the rows from their mean. GK, GG (1e-6) and M-FCM (1e-5) stop once no
+        /// membership changes by this much. Zero runs every iteration, without acceleration.
+        ///
+        /// Under the default, FCM and k-means on sampled inputs also stop once their objective stalls.
+        pub fn tolerance(tolerance: impl Into<Option<f64>>);
 
-    /// The number of seeded starts, of which the best is kept. The default is 10, and 1 for a
-    /// large fit of a [wide](icc_kernels::is_wide) shape.
-    pub fn restarts(mut self, restarts: impl Into<Option<usize>>) -> Self {
-        self.restarts = restarts.into();
-        self
-    }
+        /// The number of seeded starts, of which the best is kept. The default is 10, and 1 for a
+        /// large fit of a [wide](icc_kernels::is_wide) shape.
+        pub fn restarts(restarts: impl Into<Option<usize>>);
 
-    /// The rows that greedy k-means++ tries for each centre. The default is 20; 1 is plain
-    /// k-means++.
-    pub fn seeding_candidates(mut self, candidates: impl Into<Option<usize>>) -> Self {
-        self.candidates = candidates.into();
-        self
-    }
+        /// The rows that greedy k-means++ tries for each centre. The default is 20; 1 is plain
+        /// k-means++.
+        pub fn seeding_candidates(candidates: impl Into<Option<usize>>);
 
-    /// The seed of all random choices. The default is 0.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
-        self
-    }
+        /// The seed of all random choices. The default is 0.
+        pub fn seed(seed: u64);
 
-    /// Starts from these centres, one per cluster, and keeps their order. There is then no
-    /// seeding, restart, sampling or acceleration: the iteration is the textbook's.
-    pub fn start(mut self, centres: impl Into<Option<Points>>) -> Self {
-        self.start = centres.into();
-        self
-    }
+        /// Starts from these centres, one per cluster, and keeps their order. There is then no
+        /// seeding, restart, sampling or acceleration: the iteration is the textbook's.
+        pub fn start(start: impl Into<Option<Points>>);
 
-    /// For NC, the distance δ of the noise cluster from every row. The default is the root mean
-    /// square distance between the rows and FCM's centres.
-    pub fn noise_distance(mut self, distance: impl Into<Option<f64>>) -> Self {
-        self.noise_distance = distance.into();
-        self
-    }
+        /// For NC, the distance δ of the noise cluster from every row. The default is the root mean
+        /// square distance between the rows and FCM's centres.
+        pub fn noise_distance(noise_distance: impl Into<Option<f64>>);
 
-    /// For M-FCM, a positive factor for each column, applied before whitening. The default is 1.
-    pub fn column_weights(mut self, weights: impl Into<Option<Vec<f64>>>) -> Self {
-        self.column_weights = weights.into();
-        self
-    }
+        /// For M-FCM, a positive factor for each column, applied before whitening. The default is 1.
+        pub fn column_weights(column_weights: impl Into<Option<Vec<f64>>>);
 
-    /// For JW-FCM, how the column weights are found.
-    pub fn weight_search(mut self, search: WeightSearch) -> Self {
-        self.weight_search = search;
-        self
-    }
+        /// For JW-FCM, how the column weights are found.
+        pub fn weight_search(weight_search: WeightSearch);
 
-    /// For JW-FCM, measures a column that is not positive from 1% of its range below its minimum,
-    /// instead of refusing it. Centres stay in the rows' own coordinates.
-    pub fn shift_to_positive(mut self, shift: bool) -> Self {
-        self.shift_to_positive = shift;
-        self
-    }
+        /// For JW-FCM, measures a column that is not positive from 1% of its range below its minimum,
+        /// instead of refusing it. Centres stay in the rows' own coordinates.
+        pub fn shift_to_positive(shift_to_positive: bool);
 
-    /// Hears of progress, and may cancel the fit.
-    pub fn monitor(mut self, monitor: Monitor) -> Self {
-        self.monitor = monitor;
-        self
+        /// Hears of progress, and may cancel the fit.
+        pub fn monitor(monitor: Monitor);
     }
 
     pub(crate) fn check(&self, columns: usize, counts: &[usize]) -> Result<()> {

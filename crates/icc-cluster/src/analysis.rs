@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Assignments, Candidate, ClusterError, ClusterModel, Clusterer, Criterion, Data, Result,
     Summary, Sweep,
-    count::{STABLE, TestRows, crisper, stabilities},
+    count::{STABLE, crisper, stabilities},
     finding::findings,
     rows::{EncodedRows, Plan, number},
     segments::profiles,
@@ -47,8 +47,7 @@ pub(crate) fn analyse(
     rows: &EncodedRows,
 ) -> Result<Analysis> {
     let mut selection = Selection::of_data(clusterer, data, rows)?;
-    let tested = TestRows::new(rows, &selection.sweep.sample, selection.clusterer.seed)?;
-    let mut evidence = selection.evidence(&tested)?;
+    let mut evidence = selection.evidence(rows)?;
     let (index, counts) = (
         selection.clusterer.criterion.index(),
         selection.sweep.fits.len(),
@@ -59,7 +58,7 @@ pub(crate) fn analyse(
         (scores[at], silhouettes[at]) = all_indices(sweep, at)?;
         Ok(scores[at].get(index))
     };
-    let (chosen, mut selecting) = selection.select(Some((&mut evidence, &tested)), score)?;
+    let (chosen, mut selecting) = selection.select(Some(&mut evidence), score)?;
     let (clusterer, sweep, fits) = (
         &selection.clusterer,
         &selection.sweep,
@@ -144,8 +143,9 @@ pub(crate) fn analyse(
         findings: Vec::new(),
     };
     summary.findings = findings(&selection, &summary)?;
+    let memberships = fit.partial_memberships(evidence.rows.observed());
     let sample = SampledRows {
-        assignments: Assignments::of(fit, fit.partial_memberships(tested.observed()), |_| false),
+        assignments: Assignments::of(fit, memberships, |_| false),
         rows: selection.sweep.sample.rows,
         points: selection.sweep.sample.points,
         silhouette,

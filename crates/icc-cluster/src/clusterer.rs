@@ -60,28 +60,34 @@ impl Clusterer {
         }
     }
 
-    /// The counts to try; `3..=3` for one. The range stops at half the rows, and at the number
-    /// of distinct ones.
-    pub fn clusters(self, counts: RangeInclusive<usize>) -> Self {
-        Self { counts, ..self }
-    }
+    icc_kernels::setters! {
+        /// The counts to try; `3..=3` for one. The range stops at half the rows, and at the number
+        /// of distinct ones.
+        pub fn clusters(counts: RangeInclusive<usize>);
 
-    /// What chooses the count: an [`Index`](super::Index), or [`Criterion::Auto`].
-    pub fn index(self, criterion: impl Into<Criterion>) -> Self {
-        Self {
-            criterion: criterion.into(),
-            ..self
-        }
-    }
+        /// What chooses the count: an [`Index`](super::Index), or [`Criterion::Auto`].
+        pub fn index(criterion: impl Into<Criterion>);
 
-    /// How columns are scaled. The default is [`Scaling::Standard`], and none for JW-FCM.
-    /// Under the default, [`Criterion::Auto`] leaves columns of noise out of the distance if they
-    /// hide clusters.
-    pub fn scaling(self, scaling: impl Into<Option<Scaling>>) -> Self {
-        Self {
-            scaling: scaling.into(),
-            ..self
-        }
+        /// How columns are scaled. The default is [`Scaling::Standard`], and none for JW-FCM.
+        /// Under the default, [`Criterion::Auto`] leaves columns of noise out of the distance if they
+        /// hide clusters.
+        pub fn scaling(scaling: impl Into<Option<Scaling>>);
+
+        /// Starts one count from these centres, given row after row in the user's units, and keeps
+        /// their order. All columns must be numbers.
+        pub fn start(start: impl Into<Option<Vec<f64>>>);
+
+        /// For NC, the distance of the noise cluster from every row, among the scaled columns. The
+        /// default is the root mean square distance between the rows and FCM's centres.
+        pub fn noise_distance(noise_distance: impl Into<Option<f64>>);
+
+        /// Whether pairwise indices and Hopkins take all rows, in quadratic time, or a
+        /// [sample](super::SAMPLE_ROWS).
+        pub fn exact(exact: bool);
+
+        /// Has [`analyse`](Self::analyse) repeat the whole procedure on this many sets of uniform
+        /// points, usually 99, for a p-value of the index, or of ICC if none chooses. The default is none.
+        pub fn null_test(null_sets: usize);
     }
 
     /// The fuzzifier, above 1. The default is the largest, up to 2, that is safe from collapse.
@@ -114,24 +120,6 @@ impl Clusterer {
         }
     }
 
-    /// Starts one count from these centres, given row after row in the user's units, and keeps
-    /// their order. All columns must be numbers.
-    pub fn start(self, centers: impl Into<Option<Vec<f64>>>) -> Self {
-        Self {
-            start: centers.into(),
-            ..self
-        }
-    }
-
-    /// For NC, the distance of the noise cluster from every row, among the scaled columns. The
-    /// default is the root mean square distance between the rows and FCM's centres.
-    pub fn noise_distance(self, distance: impl Into<Option<f64>>) -> Self {
-        Self {
-            noise_distance: distance.into(),
-            ..self
-        }
-    }
-
     /// For M-FCM, a positive factor for each column. The default is 1.
     pub fn column_weights(self, weights: impl Into<Option<Vec<f64>>>) -> Self {
         self.with(|settings| settings.column_weights(weights))
@@ -153,18 +141,6 @@ impl Clusterer {
             seed,
             ..self.with(|settings| settings.seed(seed))
         }
-    }
-
-    /// Whether pairwise indices and Hopkins take all rows, in quadratic time, or a
-    /// [sample](super::SAMPLE_ROWS).
-    pub fn exact(self, exact: bool) -> Self {
-        Self { exact, ..self }
-    }
-
-    /// Has [`analyse`](Self::analyse) repeat the whole procedure on this many sets of uniform
-    /// points, usually 99, for a p-value of the index, or of ICC if none chooses. The default is none.
-    pub fn null_test(self, null_sets: usize) -> Self {
-        Self { null_sets, ..self }
     }
 
     /// Hears of progress, and may cancel the work.

@@ -111,14 +111,9 @@ impl Clusterer {
         let mut chosen = 0;
         if selection.sweep.fits.len() > 1 {
             let score = |sweep: &Sweep<'_>, at| sweep.score(at, criterion.index());
-            (chosen, _) = if criterion == Criterion::Auto {
-                let seed = selection.clusterer.seed;
-                let tested = TestRows::new(rows, &selection.sweep.sample, seed)?;
-                let mut evidence = selection.evidence(&tested)?;
-                selection.select(Some((&mut evidence, &tested)), score)?
-            } else {
-                selection.select(None, score)?
-            };
+            let is_auto = criterion == Criterion::Auto;
+            let mut evidence = is_auto.then(|| selection.evidence(rows)).transpose()?;
+            (chosen, _) = selection.select(evidence.as_mut(), score)?;
         }
         rows.model(data, selection.sweep.fits.swap_remove(chosen), see_labels)
     }

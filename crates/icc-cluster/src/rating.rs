@@ -96,16 +96,25 @@ impl Rater {
             (silhouette, pairs) = partition.silhouette()?;
             scores.extend(pairs.iter().filter(|(index, _)| pairwise.contains(index)));
         }
+        let (labels, weights) = (&given.labels, rows.weights());
         let mut sizes = vec![0.0; given.names.len()];
-        for (row, &label) in given
-            .labels
-            .iter()
-            .enumerate()
-            .filter(|&(_, &label)| label != LEFT_OUT)
-        {
-            sizes[label as usize] += rows
-                .weights()
-                .map_or(1.0, |weights| f64::from(weights[row]));
+        for row in (0..labels.len()).filter(|&row| labels[row] != LEFT_OUT) {
+            sizes[labels[row] as usize] += weights.map_or(1.0, |all| f64::from(all[row]));
+        }
+        let (mut null_tests, sets) = (Vec::new(), self.null_sets);
+        if let Some(truth) = data.truth.as_ref().filter(|_| sets > 0) {
+            for &index in indices.iter().filter(|it| it.kind() == Kind::External) {
+                self.monitor.check()?;
+                let test = NullTest::against_shuffled(
+                    index,
+                    truth.codes(),
+                    labels,
+                    weights,
+                    sets,
+                    self.seed,
+                );
+                null_tests.extend(test?);
+            }
         }
         Ok(Rating {
             clusters: sizes.len(),
@@ -118,7 +127,7 @@ impl Rater {
             silhouette,
             sizes,
             truth: data.agreement(partition.contingency()?.as_ref()),
-            null_tests: self.null_tests(data, given, &rows, &indices)?,
+            null_tests,
             input: rows.input.clone(),
         })
     }
@@ -150,34 +159,5 @@ impl Rater {
             ));
         }
         Ok(indices)
-    }
-
-    fn null_tests(
-        &self,
-        data: &Data<'_>,
-        given: &Given,
-        rows: &EncodedRows,
-        indices: &[Index],
-    ) -> Result<Vec<NullTest>> {
-        let Some(truth) = data.truth.as_ref().filter(|_| self.null_sets > 0) else {
-            return Ok(Vec::new());
-        };
-        let mut tests = Vec::new();
-        for &index in indices
-            .iter()
-            .filter(|index| index.kind() == Kind::External)
-        {
-            self.monitor.check()?;
-            let (classes, weights) = (truth.codes(), rows.weights());
-            tests.extend(NullTest::against_shuffled(
-                index,
-                classes,
-                &given.labels,
-                weights,
-                self.null_sets,
-                self.seed,
-            )?);
-        }
-        Ok(tests)
     }
 }

@@ -52,16 +52,17 @@ impl<'a> Selection<'a> {
         Ok(selection)
     }
 
-    /// What the sample `rows` say of the fits, which are first mended if they miss separate groups.
-    pub fn evidence(&mut self, rows: &TestRows) -> Result<Evidence> {
+    /// What the sample of `rows` says of the fits, which are first mended if they miss separate groups.
+    pub fn evidence(&mut self, rows: &EncodedRows) -> Result<Evidence> {
+        let tested = TestRows::new(rows, &self.sweep.sample, self.clusterer.seed)?;
         let monitor = &self.clusterer.monitor;
         monitor.report("checking clusters", 0, 1)?;
-        let mut evidence = Evidence::gather(&self.sweep.fits, rows, monitor)?;
+        let mut evidence = Evidence::gather(&self.sweep.fits, tested, monitor)?;
         if !self.mends_fits() {
             return Ok(evidence);
         }
         let quiet = self.clusterer.settings.clone().monitor(monitor.muted());
-        let mended = evidence.mended(&self.sweep.fits, rows, &quiet, !self.clusterer.has_m)?;
+        let mended = evidence.mended(&self.sweep.fits, &quiet, !self.clusterer.has_m)?;
         let Some((at, found)) = mended else {
             return Ok(evidence);
         };
@@ -77,7 +78,7 @@ impl<'a> Selection<'a> {
         let settings = settings.start(found.centres().clone());
         sweep.fits[at] = settings.fit(sweep.rows, found.clusters())?;
         sweep.fits[at].sort_clusters();
-        evidence.retest(at, &sweep.fits[at], rows);
+        evidence.retest(at, &sweep.fits[at]);
         self.started_at_groups = Some(at);
         Ok(evidence)
     }
@@ -92,10 +93,9 @@ impl<'a> Selection<'a> {
     /// after it has been fitted from all starts.
     pub fn select(
         &mut self,
-        tested: Option<(&mut Evidence, &TestRows)>,
+        mut evidence: Option<&mut Evidence>,
         mut score: impl FnMut(&Sweep<'_>, usize) -> Result<Option<f64>>,
     ) -> Result<(usize, Vec<Option<f64>>)> {
-        let (mut evidence, rows) = tested.unzip();
         let scores = (0..self.sweep.fits.len()).map(|at| score(&self.sweep, at));
         let mut scores: Vec<_> = scores.collect::<Result<_>>()?;
         let mut is_screened = vec![self.clusterer.screens_counts; scores.len()];
@@ -122,8 +122,8 @@ impl<'a> Selection<'a> {
                 .settings
                 .fit(sweep.rows, sweep.fits[at].clusters())?;
             (scores[at], is_screened[at]) = (score(sweep, at)?, false);
-            if let Some((evidence, rows)) = evidence.as_mut().zip(rows) {
-                evidence.retest(at, &sweep.fits[at], rows);
+            if let Some(evidence) = &mut evidence {
+                evidence.retest(at, &sweep.fits[at]);
             }
         }
     }

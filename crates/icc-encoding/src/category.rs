@@ -30,7 +30,8 @@ pub struct CategoryCode {
     pub factor: f64,
     /// Made when the first table arrives, so that a lone row does not pay for every category.
     #[serde(skip)]
-    vocabulary: OnceLock<Vocabulary>,
+    #[doc(hidden)]
+    pub vocabulary: OnceLock<Vocabulary>,
 }
 
 impl PartialEq for CategoryCode {

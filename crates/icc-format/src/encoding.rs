@@ -79,33 +79,9 @@ record!(struct NumberCode for encoding::NumberCode {
     far_above: f64,
 } without logarithmic = false);
 
-/// How a column of categories is encoded.
-#[derive(Serialize, Deserialize)]
-pub struct CategoryCode {
+record!(struct CategoryCode for encoding::CategoryCode {
     categories: Vec<String>,
     shares: Vec<f64>,
     rare: Vec<String>,
     factor: f64,
-}
-
-impl Open<encoding::CategoryCode> for CategoryCode {
-    fn open(self) -> Option<encoding::CategoryCode> {
-        Some(encoding::CategoryCode::new(
-            self.categories,
-            self.shares,
-            self.rare,
-            self.factor,
-        ))
-    }
-}
-
-impl Store<encoding::CategoryCode> for CategoryCode {
-    fn store(code: &encoding::CategoryCode) -> Self {
-        Self {
-            categories: code.categories.clone(),
-            shares: code.shares.clone(),
-            rare: code.rare.clone(),
-            factor: code.factor,
-        }
-    }
-}
+} without vocabulary = Default::default());

@@ -102,3 +102,17 @@ impl BadSetting {
         format!("{name} is {}, but must be {}", self.value, self.expected)
     }
 }
+
+/// Declares a builder's plain setters. Each converts its argument and keeps it in the field of the
+/// same name.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! setters {
+    ($($(#[$doc:meta])* pub fn $name:ident($field:ident: $given:ty);)*) => {$(
+        $(#[$doc])*
+        pub fn $name(mut self, $field: $given) -> Self {
+            self.$field = $field.into();
+            self
+        }
+    )*};
+}

@@ -43,16 +43,12 @@ impl<'a> Typical<'a> {
         }
     }
 
-    /// The share of the rows above the least number of the column `at`, if that was recorded.
-    pub fn above_min(&self, at: usize) -> Option<f64> {
-        *self.above_min.get(at)?
-    }
-
-    /// The same if it is shown in place of the median.
+    /// The share of the rows above the least number of the column `at`, if that was recorded and
+    /// takes the place of the median.
     pub fn shown_share(&self, columns: &[ColumnView], at: usize) -> Option<f64> {
         let is_least = matches!((self.cells[at], &columns[at].code),
             (Some(&Cell::Number(median)), Code::Number(code)) if median <= code.min);
-        (self.above_min(at)).filter(|_| columns[at].is_two_valued || is_least)
+        (*self.above_min.get(at)?).filter(|_| columns[at].is_two_valued || is_least)
     }
 
     /// A number, a category with its share, or the share of the rows above the least number.

@@ -147,11 +147,8 @@ fn effective_rows(by_row: &[Share], leaders: &[usize], all: Share) -> f64 {
 
 /// The share of some weighted rows that are right, and its 95% interval.
 pub fn accuracy_interval(hits: &[(bool, f64)], leaders: &[usize]) -> (f64, [f64; 2]) {
-    let (mut all, mut by_row) = (Share::default(), vec![Share::default(); hits.len()]);
-    for (row, &(is_right, weight)) in by_row.iter_mut().zip(hits) {
-        row.add(is_right, weight);
-        all.merge(*row);
-    }
+    let all = Share::from_iter(hits.iter().copied());
+    let by_row = Vec::from_iter(hits.iter().map(|&hit| Share::from_iter([hit])));
     let accuracy = all.part / all.whole;
     (
         accuracy,

@@ -17,29 +17,16 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// Whether `value` is strictly better than `other`.
-    pub(crate) fn prefers(self, value: f64, other: f64) -> bool {
-        match self {
-            Self::Max => value > other,
-            Self::Min => value < other,
-        }
+    /// The value on a scale on which lower is better. Adding zero turns −0 into 0.
+    pub(crate) fn loss(self, value: f64) -> f64 {
+        0.0 + if self == Self::Max { -value } else { value }
     }
 
     /// The position of the best value. Undefined values are skipped and ties go to the first.
     pub fn best(self, values: impl IntoIterator<Item = Option<f64>>) -> Option<usize> {
-        let defined = values
-            .into_iter()
-            .enumerate()
-            .filter_map(|(at, value)| Some((at, value?)));
-        defined
-            .reduce(|best, next| {
-                if self.prefers(next.1, best.1) {
-                    next
-                } else {
-                    best
-                }
-            })
-            .map(|(at, _)| at)
+        let places = values.into_iter().zip(0..);
+        let losses = places.filter_map(|(value, at)| Some((self.loss(value?), at)));
+        losses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
     }
 }
 

@@ -99,7 +99,7 @@ impl NullTest {
     }
 
     fn new(index: Index, observed: f64, null_scores: Vec<Option<f64>>) -> Self {
-        let beaten = |score: f64| index.direction().prefers(observed, score);
+        let beaten = |score: f64| index.direction().loss(observed) < index.direction().loss(score);
         let as_good = null_scores
             .iter()
             .filter(|score| !score.is_some_and(beaten))

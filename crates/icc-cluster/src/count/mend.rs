@@ -7,7 +7,7 @@
 use fcm_core::{Clustering, Settings, step};
 use icc_kernels::{Block, Points, Sums};
 
-use super::{CLEAR, Evidence, FAINT, STABLE, Separation, TestRows, stability::overlaps};
+use super::{CLEAR, Evidence, FAINT, STABLE, Separation, stability::overlaps};
 use crate::Result;
 
 /// The fuzzifiers that are tried, each crisper than the last.
@@ -29,12 +29,11 @@ pub(crate) fn crisper(m: f64) -> f64 {
 }
 
 impl Evidence {
-    /// A fit to `rows` that shows the groups better than any of `fits`, and the position of its
+    /// A fit that shows the groups better than any of `fits`, and the position of its
     /// count. Its fuzzifier is theirs or, if it `may_lower_m`, a [`crisper`] one.
     pub fn mended(
         &self,
         fits: &[Clustering],
-        rows: &TestRows,
         settings: &Settings,
         may_lower_m: bool,
     ) -> Result<Option<(usize, Clustering)>> {
@@ -43,7 +42,7 @@ impl Evidence {
         let Some((at, groups)) = at.filter(|at| !has_finer(at)).zip(self.grouping.as_ref()) else {
             return Ok(None);
         };
-        let points = rows.completed();
+        let points = self.rows.completed();
         let labels = Vec::from_iter(groups.group_of_row.iter().copied().map(Some));
         let judge = |fit: &Clustering, separation: Option<&Separation>| {
             let overlaps = overlaps(points, &labels, &fit.labels(points), self.groups);
@@ -63,7 +62,7 @@ impl Evidence {
             }
             let settings = settings.clone().m(m).start(means(points, groups));
             let fit = settings.fit(&points, self.groups)?;
-            let verdict = judge(&fit, rows.valley_test().separation(&fit).as_ref());
+            let verdict = judge(&fit, self.rows.valley_test().separation(&fit).as_ref());
             if verdict > best {
                 (best, found) = (verdict, Some((at, fit)));
             }

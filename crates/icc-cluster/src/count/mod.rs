@@ -39,6 +39,8 @@ const SILHOUETTE_MARGIN: f64 = 0.02;
 
 /// What the rows say of the fits of a sweep.
 pub(super) struct Evidence {
+    /// The rows that are tested.
+    pub rows: TestRows,
     /// One entry per fit.
     pub separations: Vec<Option<Separation>>,
     /// Valleys divide the rows into at least this many groups.
@@ -50,13 +52,13 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub fn gather(fits: &[Clustering], rows: &TestRows, monitor: &Monitor) -> Result<Self> {
+    pub fn gather(fits: &[Clustering], rows: TestRows, monitor: &Monitor) -> Result<Self> {
         let test = rows.valley_test();
         let separations = separations(&test, fits, monitor)?;
         let mut probed = probe(&test, &PROBE_COUNTS, monitor)?;
         let own = most_groups(&separations);
         if own.max(most_groups(&probed)) == 1
-            && let Some((_, quiet)) = noise::without_noise(rows, monitor)?
+            && let Some((_, quiet)) = noise::without_noise(&rows, monitor)?
         {
             probed = probe(&quiet.valley_test(), &PROBE_COUNTS, monitor)?;
         }
@@ -68,6 +70,7 @@ impl Evidence {
             && test.rows.rows() >= LEAST_ROWS_TO_DENY
             && !reference::is_lumpy(rows.observed(), &rows.codes(), monitor)?;
         Ok(Self {
+            rows,
             separations,
             groups,
             grouping,
@@ -76,8 +79,8 @@ impl Evidence {
     }
 
     /// Takes note that `fit` has replaced the one at a position.
-    pub fn retest(&mut self, at: usize, fit: &Clustering, rows: &TestRows) {
-        self.separations[at] = rows.valley_test().separation(fit);
+    pub fn retest(&mut self, at: usize, fit: &Clustering) {
+        self.separations[at] = self.rows.valley_test().separation(fit);
     }
 
     /// Whether all the valleys of the fit at a position are clear.

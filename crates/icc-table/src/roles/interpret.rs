@@ -19,14 +19,15 @@ impl Table {
     /// # Errors
     /// If a cell does not fit the rest of its column, or no column is left.
     pub fn interpret(self, declared: &[Option<Kind>]) -> Result<Self> {
-        let mut roles = Roles::of(Schema::of(&self));
+        let mut schema = Schema::of(&self);
+        let (mut left_out, mut warnings, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         let declared = |column: usize| self.declared(column).or_else(|| *declared.get(column)?);
         let columns = self.columns().iter().enumerate();
         let open = columns.filter_map(|(at, column)| declared(at).is_none().then_some(column));
         let spelling = Spelling::of_columns(open, None);
         let markers = Markers::new(&spelling);
         let (fields, is_alone) = (
-            std::mem::take(&mut roles.schema.features),
+            std::mem::take(&mut schema.features),
             self.columns().len() == 1,
         );
         for (field, column) in fields.into_iter().zip(self.columns()) {
@@ -39,14 +40,14 @@ impl Table {
             let (is_text, kind) = (column.values.as_text().is_some(), declared(field.index));
             let is_number = !is_text && kind != Some(Kind::Date);
             if is_number && !may_name_rows() {
-                roles.schema.features.push(field);
+                schema.features.push(field);
                 continue;
             }
             let kind = if is_number { Some(Kind::Number) } else { kind };
             let mut census = Census::new(kind, false, &spelling);
             census.add(&column.values, &markers, None);
             if let Some(reason) = objection(&field, is_first, is_alone, &census) {
-                roles.left_out.push(LeftOut {
+                left_out.push(LeftOut {
                     name: field.name,
                     reason,
                 });
@@ -57,28 +58,31 @@ impl Table {
             } else {
                 census.field(field)
             };
-            roles.notes.extend(census.notes(&field.name));
-            roles.warnings.extend(census.warning(&field.name));
-            roles.schema.features.push(field);
+            notes.extend(census.notes(&field.name));
+            warnings.extend(census.warning(&field.name));
+            schema.features.push(field);
         }
-        if !roles.left_out.is_empty() {
-            if roles.schema.features.is_empty() {
-                return Err(no_features(memory::NAME, &roles.left_out));
+        if !left_out.is_empty() {
+            if schema.features.is_empty() {
+                return Err(no_features(memory::NAME, &left_out));
             }
-            roles
-                .warnings
-                .push(Warning::LeftOut(roles.left_out.clone()));
+            warnings.push(Warning::LeftOut(left_out.clone()));
         }
         let has_text = self
             .columns()
             .iter()
             .any(|column| column.values.as_text().is_some());
-        let table = match has_text || !roles.left_out.is_empty() {
-            true => read_fields(&self, &roles.schema.features, &spelling)?,
+        let table = match has_text || !left_out.is_empty() {
+            true => read_fields(&self, &schema.features, &spelling)?,
             false => self,
         };
-        roles.schema.spelling = spelling;
-        Ok(table.with_roles(roles))
+        schema.spelling = spelling;
+        Ok(table.with_roles(Roles {
+            schema,
+            left_out,
+            warnings,
+            notes,
+        }))
     }
 
     /// [Interprets](Self::interpret) all text as categories, unless the table was interpreted.

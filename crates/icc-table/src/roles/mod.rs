@@ -70,18 +70,6 @@ pub struct Roles {
     pub notes: Vec<String>,
 }
 
-impl Roles {
-    fn of(schema: Schema) -> Self {
-        let (left_out, warnings, notes) = Default::default();
-        Self {
-            schema,
-            left_out,
-            warnings,
-            notes,
-        }
-    }
-}
-
 /// A column that is not used to learn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LeftOut {
