@@ -52,9 +52,7 @@ impl RowTree {
         let mut axes = vec![0; rows.rows()];
         arrange(rows, &mut entries, &mut axes);
         let order: Vec<usize> = entries.iter().map(|entry| entry.1 as usize).collect();
-        let rows = rows.select(&order);
-        let splits = OnceLock::new();
-        (Self { rows, axes, splits }, order)
+        (Self::from_parts(rows.select(&order), axes), order)
     }
 
     /// The place of the row nearest to each of a few dozen `points`, in which NaN is a blank.

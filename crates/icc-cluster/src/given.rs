@@ -22,19 +22,14 @@ impl Given {
     pub fn labels(clusters: &Text) -> Self {
         // Numbered clusters go in the order of their numbers, others in that of their names.
         let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
-        let mut order: Vec<_> = clusters.levels().iter().zip(0..).collect();
-        order.sort_by(|(a, _), (b, _)| number(a).total_cmp(&number(b)).then_with(|| a.cmp(b)));
-        let mut places = vec![0; order.len()];
-        order
-            .iter()
-            .zip(0..)
-            .for_each(|(&(_, code), place)| places[code] = place);
+        let order = |a: &String, b: &String| number(a).total_cmp(&number(b)).then(a.cmp(b));
+        let mut names = clusters.levels().to_vec();
+        names.sort_by(order);
+        let rank = |name| names.partition_point(|it| order(it, name).is_lt()) as u32;
+        let places = Vec::from_iter(clusters.levels().iter().map(rank));
         let place = |&code: &u32| places.get(code as usize).copied().unwrap_or(LEFT_OUT);
         Self {
-            names: order
-                .into_iter()
-                .map(|(name, _): (_, usize)| name.clone())
-                .collect(),
+            names,
             labels: clusters.codes().iter().map(place).collect(),
             memberships: None,
         }

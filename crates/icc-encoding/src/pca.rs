@@ -33,32 +33,23 @@ impl FromStr for Pca {
             .parse()
             .map(Self::Components)
             .or(text.parse().map(Self::Variance));
-        pca.ok()
-            .filter(|pca| pca.is_valid())
-            .ok_or_else(|| Self::refusal(text))
+        Self::checked(pca.ok(), text)
     }
 }
 
 impl Pca {
     /// Refuses a size that is out of range.
     pub fn check(self) -> Result<(), Error> {
-        (self.is_valid().then_some(())).ok_or_else(|| Self::refusal(self))
+        Self::checked(Some(self), self).map(drop)
     }
 
-    fn is_valid(self) -> bool {
-        match self {
-            Self::Components(count) => count > 0,
-            Self::Variance(share) => share > 0.0 && share < 1.0,
+    fn checked(pca: Option<Self>, given: impl fmt::Debug) -> Result<Self, Error> {
+        let expected = "a count from 1, or a share of the variance between 0 and 1";
+        match pca {
+            Some(pca @ Self::Components(1..)) => Ok(pca),
+            Some(pca @ Self::Variance(share)) if share > 0.0 && share < 1.0 => Ok(pca),
+            _ => Err(Setting::Pca.refuse(format!("{given:?}"), expected).into()),
         }
-    }
-
-    fn refusal(value: impl fmt::Debug) -> Error {
-        Setting::Pca
-            .refuse(
-                format!("{value:?}"),
-                "a count from 1, or a share of the variance between 0 and 1",
-            )
-            .into()
     }
 }
 

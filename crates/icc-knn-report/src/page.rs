@@ -7,7 +7,7 @@ use icc_knn::DataSummary;
 use crate::{
     chart::symbol,
     html::Html,
-    words::{count, cut, data_facts, shortened},
+    words::{count, cut, data_facts, grouped, shortened},
 };
 
 pub const TABLE_STYLE: &str = include_str!("style/tables.css");
@@ -106,7 +106,11 @@ pub fn section(title: &str, caption: &str, content: Html) -> Html {
 /// What a caption adds if only the `most` that are `which` are shown of `all`; otherwise nothing.
 pub fn only_shown(most: usize, which: &str, all: usize, noun: &str) -> String {
     match most < all {
-        true => format!(" Shown: the {most} {which} of {}.", count(all, noun)),
+        true => format!(
+            " Shown: the {} {which} of {}.",
+            grouped(most),
+            count(all, noun)
+        ),
         false => String::new(),
     }
 }

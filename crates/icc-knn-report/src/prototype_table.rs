@@ -9,10 +9,11 @@ use icc_knn::{
 use crate::{
     chart::symbol,
     html::Html,
+    page::only_shown,
     sampling::largest_in_turn,
     tables::{heading, headings, keyed_headings, shaded, table},
     words::{
-        all_shortened, count, grouped,
+        all_shortened,
         model::{by_importance, coverage},
         number, percent,
         typical::Typical,
@@ -137,17 +138,9 @@ impl Outline<'_> {
         }
         rows.sort_by_key(|&(place, _)| series[place]);
 
-        let mut parts = Vec::new();
-        if rows.len() < series.len() {
-            let all = count(series.len(), self.noun);
-            parts.push(format!("{} of {all}, the largest", grouped(rows.len())));
-        }
-        if shown.len() < columns.len() {
-            let all = count(columns.len(), "column");
-            parts.push(format!("the {} most important of {all}", shown.len()));
-        }
-        let note = (!parts.is_empty())
-            .then(|| html!("<p class=\"note\">Shown: {}.</p>", parts.join("; ")));
+        let note = only_shown(rows.len(), "largest", series.len(), self.noun)
+            + &only_shown(shown.len(), "most important", columns.len(), "column");
+        let note = (!note.is_empty()).then(|| html!("<p class=\"note\">{}</p>", note.trim()));
         let names = shown.iter().map(|&at| columns[at].name.as_str());
         let header = headings(self.leading.iter().copied().chain(names));
         let class = if shown.len() <= 2 { "narrow" } else { "points" };

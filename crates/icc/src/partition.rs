@@ -83,12 +83,12 @@ impl<'a> Partition<'a> {
         }
     }
 
-    /// The exponent m of the Xie-Beni index. Default: 2.
-    pub fn fuzzifier(self, m: f64) -> Self {
-        Self {
-            fuzzifier: m,
-            ..self
-        }
+    icc_kernels::setters! {
+        /// The exponent m of the Xie-Beni index. Default: 2.
+        pub fn fuzzifier(fuzzifier: f64);
+
+        /// Computes pairwise indices on this sample of the points. Default: on all of them.
+        pub fn pairs_within(sample: &'a Sample);
     }
 
     /// Each row's true class or [`LEFT_OUT`]. Without it, external indices are undefined.
@@ -98,14 +98,6 @@ impl<'a> Partition<'a> {
             truth: Some((classes, count_groups(classes)?)),
             ..self
         })
-    }
-
-    /// Computes pairwise indices on this sample of the points. Default: on all of them.
-    pub fn pairs_within(self, sample: &'a Sample) -> Self {
-        Self {
-            sample: Some(sample),
-            ..self
-        }
     }
 
     /// Reports the progress of pairwise indices, and lets the work be cancelled.

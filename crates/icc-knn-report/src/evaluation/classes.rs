@@ -1,5 +1,7 @@
 //! How each class fared, and what it was taken for.
 
+use std::collections::BTreeSet;
+
 use icc_knn::Evaluation;
 
 use crate::{
@@ -75,20 +77,15 @@ pub fn confusion(evaluation: &Evaluation, mistakes: &[Mistake], is_weighted: boo
     if evaluation.repeats > 1 {
         caption += &format!(" Counts add up the {} rounds.", evaluation.repeats);
     }
-    let mut shown = Vec::from_iter(0..names.len());
-    if names.len() > MOST_IN_MATRIX {
-        let involved = mistakes
-            .iter()
-            .flat_map(|mistake| [mistake.actual, mistake.answer]);
-        shown.clear();
-        for class in involved.chain(0..MOST_IN_MATRIX) {
-            if shown.len() < MOST_IN_MATRIX && !shown.contains(&class) {
-                shown.push(class);
-            }
-        }
-        shown.sort_unstable();
-        caption += &only_shown(MOST_IN_MATRIX, "most confused", names.len(), "class");
+    let involved = mistakes.iter().flat_map(|it| [it.actual, it.answer]);
+    let mut classes = involved.chain(0..names.len());
+    let mut shown = BTreeSet::new();
+    while shown.len() < MOST_IN_MATRIX
+        && let Some(class) = classes.next()
+    {
+        shown.insert(class);
     }
+    caption += &only_shown(MOST_IN_MATRIX, "most confused", names.len(), "class");
     let has_others = shown.len() < names.len();
     let mut columns: Vec<&str> = shown.iter().map(|&class| names[class].as_str()).collect();
     columns.extend(has_others.then_some("(others)"));

@@ -24,7 +24,6 @@ struct Row {
 }
 
 /// All usable rows of one class, held or not.
-#[derive(Clone)]
 struct Class {
     name: String,
     rows: usize,
@@ -190,22 +189,21 @@ impl Reservoir {
         let names = Vec::from_iter(self.classes.iter().map(|class| &class.name));
         let declared = declared.filter(|declared| declared.holds(&names));
         let label_type = declared.unwrap_or_else(|| ValueType::of(&names));
-        let mut order = Vec::from_iter(0..names.len());
-        order.sort_by(|&a, &b| label_type.compare(names[a], names[b]));
-        let mut places = vec![0; order.len()];
-        order
-            .iter()
-            .zip(0..)
-            .for_each(|(&class, place)| places[class] = place);
+        let factors = Vec::from_iter(
+            self.classes
+                .iter()
+                .zip(held)
+                .map(|(it, held)| it.weight / held),
+        );
+        (self.classes).sort_by(|a, b| label_type.compare(&a.name, &b.name));
+        let mut places = vec![0; self.classes.len()];
+        for (class, place) in self.classes.iter().zip(0..) {
+            places[self.class_numbers[&class.name] as usize] = place;
+        }
         self.rows.par_iter_mut().for_each(|row| {
-            let class = row.class as usize;
-            row.weight *= self.classes[class].weight / held[class];
-            row.class = places[class];
+            row.weight *= factors[row.class as usize];
+            row.class = places[row.class as usize];
         });
-        self.classes = order
-            .iter()
-            .map(|&class| self.classes[class].clone())
-            .collect();
         // Floats are spelt as Python prints them, and as a data frame writes them to a text file.
         for Class { name, .. } in &mut self.classes {
             if declared == Some(ValueType::Number) && name.parse::<i128>().is_ok() {
