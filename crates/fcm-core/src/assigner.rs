@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use icc_kernels::{Block, Ellipsoid, Ellipsoids, JeffreysColumn, Pass, Points, Rule, TILE_ROWS};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::row_tree::RowTree;
@@ -37,19 +36,11 @@ impl Assigner {
             }
             Self::Ellipsoids(ellipsoids) => ellipsoids.memberships(block),
             Self::NearestRow { tree, labels } => {
-                let mut memberships = Points::zeros(block.rows(), centres.rows());
-                let (clusters, columns) = (centres.rows(), block.columns());
-                let out = memberships
-                    .values_mut()
-                    .par_chunks_mut(TILE_ROWS * clusters);
-                let pieces = out.zip(block.values().par_chunks(TILE_ROWS * columns));
-                pieces.for_each(|(out, rows)| {
-                    let places = tree.nearest(Block::new(rows, columns));
-                    for (out, place) in out.chunks_mut(clusters).zip(places) {
+                block.map_pieces(TILE_ROWS, centres.rows(), |rows, out| {
+                    for (out, place) in out.chunks_mut(centres.rows()).zip(tree.nearest(rows)) {
                         out[labels[place] as usize] = 1.0;
                     }
-                });
-                memberships
+                })
             }
         }
     }

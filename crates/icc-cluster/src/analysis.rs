@@ -167,11 +167,7 @@ fn all_indices(sweep: &Sweep<'_>, at: usize) -> Result<(Scores, Option<Silhouett
         let linear = partition.scores(&Vec::from_iter(Kind::Linear.indices()))?;
         scores.extend(linear.iter());
         if let Some(table) = sweep.contingency(fit)? {
-            scores.extend(
-                Kind::External
-                    .indices()
-                    .map(|index| (index, table.score(index))),
-            );
+            scores.extend(table.scores().iter());
         }
         Ok((scores, silhouette))
     })

@@ -184,12 +184,9 @@ impl<'a> Data<'a> {
         self.weights(weights)
     }
 
-    /// Each row's known class, if it has one, for the external indices. Fitting does not see it.
-    pub fn truth(self, classes: Text) -> Self {
-        Self {
-            truth: Some(classes),
-            ..self
-        }
+    icc_kernels::setters! {
+        /// Each row's known class, if it has one, for the external indices. Fitting does not see it.
+        pub fn truth(truth: Text);
     }
 
     /// Reads the known classes from a column of text.

@@ -52,18 +52,14 @@ impl Encoding {
                 Code::Category(_) => None,
             })
             .unzip();
-        let (columns, mut points) = (rows.columns(), Points::zeros(rows.rows(), rows.columns()));
-        let piece = PIECE_VALUES.next_multiple_of(columns);
-        let pieces =
-            (points.values_mut().par_chunks_mut(piece)).zip(rows.values().par_chunks(piece));
-        pieces.for_each(|(out, values)| {
-            with_simd!(_ => for (out, row) in out.chunks_mut(columns).zip(values.chunks(columns)) {
+        let columns = rows.columns();
+        rows.map_pieces(PIECE_VALUES.div_ceil(columns), columns, |piece, out| {
+            with_simd!(_ => for (out, row) in out.chunks_mut(columns).zip(piece.iter()) {
                 for (((out, &value), &centre), &factor) in out.iter_mut().zip(row).zip(&centres).zip(&factors) {
                     *out = rescale(value.into(), centre, factor);
                 }
             })
-        });
-        points
+})
     }
 }
 

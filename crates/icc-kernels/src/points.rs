@@ -269,6 +269,21 @@ impl<'a> Block<'a> {
             .map(move |start| self.slice(start..total.min(start + rows)))
     }
 
+    /// A matrix with a row of `width` for each of these. On all threads, `fill` is given pieces of
+    /// so many `rows`, without weights, and the part of the matrix that is theirs.
+    pub fn map_pieces(
+        &self,
+        rows: usize,
+        width: usize,
+        fill: impl Fn(Block<'_>, &mut [f32]) + Sync,
+    ) -> Points {
+        let mut mapped = Points::zeros(self.rows, width);
+        let out = mapped.values_mut().par_chunks_mut(rows * width);
+        let pieces = self.values.par_chunks(rows * self.columns).zip(out);
+        pieces.for_each(|(values, out)| fill(Block::new(values, self.columns), out));
+        mapped
+    }
+
     /// A copy of the given rows, in the given order, without weights.
     pub fn select(&self, rows: &[usize]) -> Points {
         let mut selected = Points::zeros(rows.len(), self.columns);

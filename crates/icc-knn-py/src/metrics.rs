@@ -1,6 +1,6 @@
 //! Validity indices of partitions that are given.
 
-use icc::{Contingency, Direction, Index, Kind, Scores};
+use icc::{Contingency, Direction, Index};
 use icc_knn::{
     Scaling,
     cluster::{Data, Given, Rater},
@@ -77,10 +77,7 @@ pub fn agreement(
     let weights = optional_values(&weights)?;
     py.detach(|| {
         let table = Contingency::of(classes.codes(), clusters.codes(), weights);
-        let table = table.map_err(exception)?;
-        let external = Kind::External.indices();
-        let scores: Scores = external.map(|index| (index, table.score(index))).collect();
-        Ok(json(&scores))
+        Ok(json(&table.map_err(exception)?.scores()))
     })
 }
 

@@ -4,7 +4,7 @@ use icc_kernels::{add_all, random_stream};
 use pathfinding::{kuhn_munkres::kuhn_munkres, matrix::Matrix};
 use rand::RngExt;
 
-use crate::{Index, InvalidPartition, LEFT_OUT, MAX_GROUPS, own_share, ratio};
+use crate::{Index, InvalidPartition, Kind, LEFT_OUT, MAX_GROUPS, Scores, own_share, ratio};
 
 /// The weight of the rows of each class in each cluster.
 ///
@@ -116,6 +116,11 @@ impl Contingency {
             Index::Accuracy => (self.best_matching(total) / total).min(1.0),
             _ => return None,
         })
+    }
+
+    /// The values of all external indices.
+    pub fn scores(&self) -> Scores {
+        Scores::from_iter(Kind::External.indices().map(|it| (it, self.score(it))))
     }
 
     /// The most weight that a one-to-one matching of classes and clusters covers.

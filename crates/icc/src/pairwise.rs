@@ -1,6 +1,6 @@
 //! Indices over all pairs of rows: silhouette, Dunn and Hubert's Γ, from one pass in linear memory.
 
-use icc_kernels::{Interrupted, Monitor, Sample, Sums};
+use icc_kernels::{Interrupted, Monitor, Sample, Sums, weighted_mean};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -93,11 +93,7 @@ impl Pairwise {
 
     pub fn score(&self, index: Index) -> Option<f64> {
         let mean_silhouette = |weight: fn(&Member) -> f64| {
-            let sum = self
-                .silhouettes()
-                .map(|(member, value)| weight(member) * value)
-                .sum();
-            ratio(sum, self.members.iter().map(weight).sum())
+            weighted_mean(self.silhouettes().map(|(it, value)| (value, weight(it))))
         };
         self.distances.first()?;
         match index {

@@ -3,7 +3,6 @@
 
 use icc_kernels::{Block, Ellipsoid, Points, Rule, Spread};
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 
 use super::{Fit, fcm, separately};
 use crate::{
@@ -54,7 +53,10 @@ fn round(
         &mean,
         DMatrix::from_iterator(columns, clusters.len(), centres),
     );
-    let mapped = apply_to_rows(&map, &mean, rows);
+    let mapped = rows.map_pieces(PIECE_ROWS, map.nrows(), |piece, out| {
+        let points = DMatrix::from_column_slice(columns, piece.rows(), piece.values());
+        out.copy_from_slice(&apply(&map, &mean, points.cast()));
+    });
     let mapped = mapped.block().weighted(rows.weights());
     let limits = problem.limits_within(&Spread::of(&mapped)?, None);
     let rule = Rule::Fuzzy { m: problem.m };
@@ -81,17 +83,6 @@ fn round(
         .zip(run.centres.iter())
         .map(to_ellipsoid)
         .collect())
-}
-
-fn apply_to_rows(map: &DMatrix<f64>, mean: &DVector<f64>, rows: Block<'_>) -> Points {
-    let mut mapped = Points::zeros(rows.rows(), map.nrows());
-    let pieces = rows.values().par_chunks(PIECE_ROWS * rows.columns());
-    let out = mapped.values_mut().par_chunks_mut(PIECE_ROWS * map.nrows());
-    pieces.zip(out).for_each(|(piece, out)| {
-        let points = DMatrix::from_column_slice(mean.len(), piece.len() / mean.len(), piece);
-        out.copy_from_slice(&apply(map, mean, points.cast()));
-    });
-    mapped
 }
 
 /// `map · (x − mean)` for each column `x` of `points`, one after another.

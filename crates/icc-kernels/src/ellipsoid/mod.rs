@@ -64,27 +64,23 @@ impl Ellipsoids {
     /// The rows × clusters matrix of memberships, on all threads.
     pub fn memberships(&self, block: Block<'_>) -> Points {
         let (clusters, columns) = (self.clusters.len(), block.columns());
-        let mut memberships = Points::zeros(block.rows(), clusters);
-        let fill = |(values, out): (&[f32], &mut [f32])| {
+        block.map_pieces(LEAST_PIECE_ROWS, clusters, |piece, out| {
             let (mut panel, mut shares) = (Panel::new(clusters, columns), Tile::new(clusters));
-            let panels = Block::new(values, columns).chunks(PANEL_ROWS);
-            for (rows, out) in panels.zip(out.chunks_mut(PANEL_ROWS * clusters)) {
+            for (rows, out) in piece
+                .chunks(PANEL_ROWS)
+                .zip(out.chunks_mut(PANEL_ROWS * clusters))
+            {
                 panel.measure(rows, &self.clusters);
                 for (index, out) in out.chunks_mut(TILE_ROWS * clusters).enumerate() {
-                    self.distances(&mut panel.levels, index, &mut shares);
+                    let levels = &mut panel.levels;
+                    with_simd!(simd => narrow(simd, levels, index, self.logarithmic, &mut shares));
                     self.rule()
                         .apply(&mut shares, &Stripe::ONE, Weighting::Plain);
                     shares.set_rows(out.len() / clusters);
                     shares.unload(out);
                 }
             }
-        };
-        let out = memberships
-            .values_mut()
-            .par_chunks_mut(LEAST_PIECE_ROWS * clusters);
-        let pieces = block.values().par_chunks(LEAST_PIECE_ROWS * columns);
-        pieces.zip(out).for_each(fill);
-        memberships
+        })
     }
 
     /// One pass, on all threads. Their number does not change the result.
@@ -128,7 +124,7 @@ impl Ellipsoids {
             panel.measure(rows, &self.clusters);
             for ((index, rows), last) in rows.chunks(TILE_ROWS).enumerate().zip(&mut last) {
                 let weights = row_weights(rows);
-                let least = self.distances(&mut panel.levels, index, &mut powered);
+                let least = with_simd!(simd => narrow(simd, &mut panel.levels, index, self.logarithmic, &mut powered));
                 plain.copy_from_slice(&powered);
                 self.rule()
                     .apply(&mut plain, &Stripe::ONE, Weighting::Plain);
@@ -152,19 +148,10 @@ impl Ellipsoids {
     fn rule(&self) -> Rule {
         Rule::Fuzzy { m: self.m }
     }
-
-    /// The distances of one tile of a panel. Logarithmic ones come relative to each row's least
-    /// level, which is returned.
-    fn distances(
-        &self,
-        levels: &mut [PanelStripe],
-        tile: usize,
-        out: &mut [Stripe],
-    ) -> Option<[f64; TILE_ROWS]> {
-        with_simd!(simd => narrow(simd, levels, tile, self.logarithmic, out))
-    }
 }
 
+/// The distances of one tile of a panel. Logarithmic ones come relative to each row's least level,
+/// which is returned.
 #[simd]
 fn narrow<S: Simd>(
     simd: S,

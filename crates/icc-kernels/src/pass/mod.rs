@@ -16,7 +16,6 @@ use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use rayon::prelude::*;
 
 use self::{accumulator::Accumulator, jeffreys::Jeffreys, rule::Normaliser, shortlist::Screen};
 pub use self::{
@@ -181,25 +180,18 @@ impl<'a> Pass<'a> {
 
     /// The rows × clusters matrix of memberships, on all threads. Row weights play no part.
     pub fn memberships(&self, block: Block<'_>) -> Points {
-        let (clusters, columns) = self.shape();
-        let mut memberships = Points::zeros(block.rows(), clusters);
-        let fill = |(values, out): (&[f32], &mut [f32])| {
+        let (clusters, _) = self.shape();
+        block.map_pieces(self.piece_rows(block.rows()), clusters, |piece, out| {
             let (mut tile, mut shares) = self.scratch();
-            let tiles = Block::new(values, columns).chunks(TILE_ROWS);
-            for (rows, out) in tiles.zip(out.chunks_mut(TILE_ROWS * clusters)) {
+            for (rows, out) in piece
+                .chunks(TILE_ROWS)
+                .zip(out.chunks_mut(TILE_ROWS * clusters))
+            {
                 with_simd!(simd => self.measure(simd, rows, &mut tile, &mut shares));
                 self.rule.apply(&mut shares, &Stripe::ONE, Weighting::Plain);
                 shares.unload(out);
             }
-        };
-        let rows = self.piece_rows(block.rows());
-        let out = memberships.values_mut().par_chunks_mut(rows * clusters);
-        block
-            .values()
-            .par_chunks(rows * columns)
-            .zip(out)
-            .for_each(fill);
-        memberships
+        })
     }
 
     /// Sets `out[cluster][row]` to the membership; `out` has one column per cluster.

@@ -30,11 +30,8 @@ const FIGURE_WIDTH: f64 = 48.0;
 /// # Errors
 /// If the table has no such row, or lacks one of the model's columns.
 pub fn explanation_svg(model: &Model, table: &Table, row: usize) -> Result<String> {
-    if row >= table.rows() {
-        return Err(Setting::Argument("the row")
-            .refuse(row, format!("below {}", table.rows()))
-            .into());
-    }
+    let below = format_args!("below {}", table.rows());
+    Setting::Argument("the row").require(row < table.rows(), row, below)?;
     let (view, table) = (model.outline(), table.select(&[row]));
     let (answers, explanations) = (model.predict(&table)?, model.explain(&table)?);
     let (answer, explanation) = (answers.get(0), &explanations[0]);
