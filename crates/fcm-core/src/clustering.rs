@@ -1,6 +1,6 @@
 //! A fitted clustering.
 
-use icc_kernels::{Block, Pass, Points, Rule, Sample, random_stream, squared_distance, winner};
+use icc_kernels::{Block, Pass, Points, Rule, Sample, squared_distance, winner};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -47,7 +47,7 @@ impl Clustering {
         }
         clustering.0.collapsed = method.is_fuzzy()
             && clustering.clusters() > 1
-            && clustering.non_fuzziness(problem.sample())? < COLLAPSED_NFI;
+            && clustering.non_fuzziness(problem.sample()) < COLLAPSED_NFI;
         Ok(clustering)
     }
 
@@ -229,20 +229,23 @@ impl Clustering {
     }
 
     /// `(c·F − 1)/(c − 1)`, F being the mean sum of a row's squared, normalised memberships.
-    fn non_fuzziness(&self, sample: Block<'_>) -> Result<f64> {
-        let rows = Sample::draw(&sample, COLLAPSE_ROWS, &mut random_stream(0, 0))?;
+    fn non_fuzziness(&self, sample: Block<'_>) -> f64 {
+        let counted = Vec::from_iter((0..sample.rows()).filter(|&row| sample.weight(row) > 0.0));
+        let rows =
+            Vec::from_iter(Sample::spaced(counted.len(), COLLAPSE_ROWS).map(|at| counted[at]));
         let (mut coefficient, mut weight) = (0.0, 0.0);
-        for (row, shares) in self.memberships(rows.block()).iter().enumerate() {
+        let memberships = self.memberships(sample.select(&rows).block());
+        for (row, shares) in rows.into_iter().zip(memberships.iter()) {
             let (total, squares) = shares.iter().fold((0.0, 0.0), |(total, squares), &share| {
                 (total + f64::from(share), squares + f64::from(share).powi(2))
             });
             if total > 0.0 {
-                let row_weight = f64::from(rows.block().weight(row));
+                let row_weight = f64::from(sample.weight(row));
                 coefficient += row_weight * squares / (total * total);
                 weight += row_weight;
             }
         }
         let clusters = self.clusters() as f64;
-        Ok((clusters * coefficient / weight - 1.0) / (clusters - 1.0))
+        (clusters * coefficient / weight - 1.0) / (clusters - 1.0)
     }
 }

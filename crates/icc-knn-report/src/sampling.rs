@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use icc_kernels::{Sample, random_stream};
+use icc_kernels::Sample;
 
 use crate::words::{count, grouped};
 
@@ -31,7 +31,7 @@ pub fn largest_in_turn(series: &[Option<usize>], sizes: &[f32]) -> Vec<usize> {
     ranked.into_iter().map(|(_, place)| place).collect()
 }
 
-/// The rows to plot, ascending: a draw from each series, and a few of even the rarest.
+/// The rows to plot, ascending: evenly spaced within each series, and a few of even the rarest.
 pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
     let members = members(series);
     let least = LEAST_ROWS_OF_A_SERIES.min(most / 3 / members.len().max(1));
@@ -40,13 +40,10 @@ pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
     let due = |passed: usize| passed * most / series.len();
     for own in members.values() {
         let wanted = due(passed + own.len()) - due(passed);
-        let wanted = wanted.max(least);
+        let wanted = wanted.max(least).min(own.len());
         passed += own.len();
-        rows.extend(Sample::choose(
-            own,
-            wanted,
-            &mut random_stream(0, passed as u64),
-        ));
+        let drawn = Sample::by_weight(own.iter().map(|_| 1.0), wanted);
+        rows.extend(drawn.into_iter().map(|at| own[at]));
     }
     rows.sort_unstable();
     rows
