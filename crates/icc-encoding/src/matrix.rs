@@ -1,12 +1,12 @@
 //! Fitting and encoding a row-major matrix where it lies, with lanes across its columns.
 
-use icc_kernels::{Block, Points, with_simd};
+use icc_kernels::{Block, Points, Sample, with_simd};
 use rayon::prelude::*;
 
 use crate::{
     Code, Encoding, NumberCode, Scaling,
     number::rescale,
-    statistics::{LARGEST, moments, thinned_rows},
+    statistics::{LARGEST, QUANTILE_SAMPLE, moments},
 };
 
 /// Columns that are measured together.
@@ -30,7 +30,7 @@ impl Encoding {
         if !is_plain || rows.rows() == 0 || columns < BAND || columns != names.len() {
             return None;
         }
-        let thinned = thinned_rows(rows.rows());
+        let thinned = Sample::scattered(rows.rows(), QUANTILE_SAMPLE);
         let fit = |band: usize| {
             // The last band overlaps the one before.
             let first = (band * BAND).min(columns - BAND);
@@ -52,18 +52,14 @@ impl Encoding {
                 Code::Category(_) => None,
             })
             .unzip();
-        let (columns, mut points) = (rows.columns(), Points::zeros(rows.rows(), rows.columns()));
-        let piece = PIECE_VALUES.next_multiple_of(columns);
-        let pieces =
-            (points.values_mut().par_chunks_mut(piece)).zip(rows.values().par_chunks(piece));
-        pieces.for_each(|(out, values)| {
-            with_simd!(_ => for (out, row) in out.chunks_mut(columns).zip(values.chunks(columns)) {
+        let columns = rows.columns();
+        rows.map_pieces(PIECE_VALUES.div_ceil(columns), columns, |piece, out| {
+            with_simd!(_ => for (out, row) in out.chunks_mut(columns).zip(piece.iter()) {
                 for (((out, &value), &centre), &factor) in out.iter_mut().zip(row).zip(&centres).zip(&factors) {
                     *out = rescale(value.into(), centre, factor);
                 }
             })
-        });
-        points
+})
     }
 }
 

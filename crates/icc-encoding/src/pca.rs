@@ -3,8 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use icc_kernels::{
-    Block, Interrupted, Points, Random, Sample, Setting, TILE_ROWS, Tile, map_in_order,
-    standard_normal,
+    Block, Interrupted, Points, Random, Sample, Setting, TILE_ROWS, Tile, add_all, map_in_order,
+    order_by, standard_normal,
 };
 use nalgebra::DMatrix;
 
@@ -33,32 +33,23 @@ impl FromStr for Pca {
             .parse()
             .map(Self::Components)
             .or(text.parse().map(Self::Variance));
-        pca.ok()
-            .filter(|pca| pca.is_valid())
-            .ok_or_else(|| Self::refusal(text))
+        Self::checked(pca.ok(), text)
     }
 }
 
 impl Pca {
     /// Refuses a size that is out of range.
     pub fn check(self) -> Result<(), Error> {
-        (self.is_valid().then_some(())).ok_or_else(|| Self::refusal(self))
+        Self::checked(Some(self), self).map(drop)
     }
 
-    fn is_valid(self) -> bool {
-        match self {
-            Self::Components(count) => count > 0,
-            Self::Variance(share) => share > 0.0 && share < 1.0,
+    fn checked(pca: Option<Self>, given: impl fmt::Debug) -> Result<Self, Error> {
+        let expected = "a count from 1, or a share of the variance between 0 and 1";
+        match pca {
+            Some(pca @ Self::Components(1..)) => Ok(pca),
+            Some(pca @ Self::Variance(share)) if share > 0.0 && share < 1.0 => Ok(pca),
+            _ => Err(Setting::Pca.refuse(format!("{given:?}"), expected).into()),
         }
-    }
-
-    fn refusal(value: impl fmt::Debug) -> Error {
-        Setting::Pca
-            .refuse(
-                format!("{value:?}"),
-                "a count from 1, or a share of the variance between 0 and 1",
-            )
-            .into()
     }
 }
 
@@ -125,8 +116,7 @@ fn leading(
     let basis = basis.qr().q();
     let eigen = (basis.transpose() * scatter_times(centred, &basis)?).symmetric_eigen();
     let vectors = basis * eigen.eigenvectors;
-    let mut order = Vec::from_iter(0..count);
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let order = order_by(count, |at| -eigen.eigenvalues[at]);
     let mut axes = Points::zeros(0, centred.columns());
     for axis in order.iter().map(|&index| vectors.column(index)) {
         let sign = axis[axis.iamax()].signum();
@@ -160,10 +150,7 @@ fn scatter_times(centred: Block<'_>, basis: &DMatrix<f64>) -> Result<DMatrix<f64
     };
     let mut product = DMatrix::zeros(columns, count);
     map_in_order(&centred, 1024, piece, |sums| {
-        product
-            .iter_mut()
-            .zip(sums)
-            .for_each(|(total, sum)| *total += f64::from(sum));
+        add_all(product.as_mut_slice(), &sums)
     })?;
     Ok(product)
 }

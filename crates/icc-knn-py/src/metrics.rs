@@ -1,6 +1,6 @@
 //! Validity indices of partitions that are given.
 
-use icc::{Contingency, Direction, Index, Kind, Scores};
+use icc::{Contingency, Direction, Index};
 use icc_knn::{
     Scaling,
     cluster::{Data, Given, Rater},
@@ -77,10 +77,7 @@ pub fn agreement(
     let weights = optional_values(&weights)?;
     py.detach(|| {
         let table = Contingency::of(classes.codes(), clusters.codes(), weights);
-        let table = table.map_err(exception)?;
-        let external = Kind::External.indices();
-        let scores: Scores = external.map(|index| (index, table.score(index))).collect();
-        Ok(json(&scores))
+        Ok(json(&table.map_err(exception)?.scores()))
     })
 }
 
@@ -90,10 +87,7 @@ pub fn hopkins(
     features: Features<'_>,
     settings: Settings<'_>,
 ) -> PyResult<Option<f64>> {
-    let (features, seed) = (
-        features.for_fitting()?,
-        settings.or_default("random_state")?,
-    );
+    let (features, seed) = (features.rows()?, settings.or_default("random_state")?);
     let scaling = settings.named("scale")?.unwrap_or(Scaling::Centred);
     settings.threads()?.run(py, |monitor| {
         let rater = Rater {
@@ -102,6 +96,6 @@ pub fn hopkins(
             monitor,
             ..Rater::default()
         };
-        Ok(rater.hopkins(&Data::from_table(features.table()?))?)
+        Ok(rater.hopkins(&Data::from_table(features.interpreted()?))?)
     })
 }

@@ -7,7 +7,7 @@ use icc_knn::DataSummary;
 use crate::{
     chart::symbol,
     html::Html,
-    words::{count, cut, data_facts, shortened},
+    words::{count, cut, data_facts, grouped, shortened},
 };
 
 pub const TABLE_STYLE: &str = include_str!("style/tables.css");
@@ -101,6 +101,18 @@ pub fn section(title: &str, caption: &str, content: Html) -> Html {
         content
     );
     html!("<section>{}</section>\n", markup)
+}
+
+/// What a caption adds if only the `most` that are `which` are shown of `all`; otherwise nothing.
+pub fn only_shown(most: usize, which: &str, all: usize, noun: &str) -> String {
+    match most < all {
+        true => format!(
+            " Shown: the {} {which} of {}.",
+            grouped(most),
+            count(all, noun)
+        ),
+        false => String::new(),
+    }
 }
 
 /// Sections side by side, where there is room.

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use icc_kernels::Sample;
+
 use crate::words::{count, grouped};
 
 /// The most rows on a map, before each series is made up to its least.
@@ -40,7 +42,8 @@ pub fn sample(series: &[Option<usize>], most: usize) -> Vec<usize> {
         let wanted = due(passed + own.len()) - due(passed);
         let wanted = wanted.max(least).min(own.len());
         passed += own.len();
-        rows.extend((0..wanted).map(|at| own[at * own.len() / wanted]));
+        let drawn = Sample::by_weight(own.iter().map(|_| 1.0), wanted);
+        rows.extend(drawn.into_iter().map(|at| own[at]));
     }
     rows.sort_unstable();
     rows

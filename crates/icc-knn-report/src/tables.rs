@@ -1,11 +1,17 @@
 //! Tables, with bars and shaded cells.
 
+use icc_kernels::order_by;
 use icc_knn::ColumnView;
 
 use crate::{
     chart::{labels::words_of, symbol},
     html::Html,
-    words::{abridged, all_shortened, count, number, percent},
+    page::only_shown,
+    words::{
+        abridged, all_shortened, count,
+        model::{by_importance, column_names},
+        number, percent,
+    },
 };
 
 /// A name of more letters than this may wrap where a browser would not break it.
@@ -31,6 +37,20 @@ pub fn table(class: &str, header: Html, rows: impl IntoIterator<Item = Html>) ->
         header,
         Html::from_iter(rows)
     )
+}
+
+/// A legend of some series, each with its text.
+pub fn legend(entries: impl Iterator<Item = (usize, String)>) -> Html {
+    let entry = |(series, text)| html!("<li>{}{}</li>", symbol::key(Some(series)), text);
+    html!(
+        "<ul class=\"legend\">{}</ul>",
+        Html::from_iter(entries.map(entry))
+    )
+}
+
+/// A plain cell for each text.
+pub fn cells(texts: impl IntoIterator<Item = String>) -> Html {
+    Html::from_iter(texts.into_iter().map(|text| html!("<td>{}", text)))
 }
 
 /// The heading cells of some columns.
@@ -116,35 +136,29 @@ pub fn bars(shares: impl IntoIterator<Item = (String, f64, bool)>, full: f64) ->
     )
 }
 
-/// The places of the `most` classes of least recall, and what a caption should say of them.
-pub fn weakest_first(
-    recalls: impl Iterator<Item = Option<f64>>,
+/// The `most` classes of least recall, each with its heading among `names`, its recall and its
+/// `figures`. With the table comes what a caption should say of it.
+pub fn weakest_classes(
+    names: &[Html],
+    recalls: &[Option<f64>],
     most: usize,
-) -> (Vec<usize>, String) {
-    let recalls: Vec<_> = recalls.map(|recall| recall.unwrap_or(1.0)).collect();
-    let mut order = Vec::from_iter(0..recalls.len());
-    order.sort_by(|&a, &b| recalls[a].total_cmp(&recalls[b]));
-    let mut caption = "The weakest come first.".to_owned();
-    if order.len() > most {
-        caption += &format!(" Shown: {most} of {}.", count(order.len(), "class"));
-        order.truncate(most);
-    }
-    (order, caption)
-}
-
-/// The places of the columns, the most important first.
-pub fn by_importance(columns: &[ColumnView]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..columns.len());
-    order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
-    order
+    header: &[&str],
+    figures: impl Fn(usize) -> Html,
+) -> (Html, String) {
+    let order = order_by(recalls.len(), |at| recalls[at].unwrap_or(1.0));
+    let row = |&at: &usize| html!("{}{}{}", names[at], gauge(recalls[at]), figures(at));
+    let header = headings(["class", "recall"].iter().chain(header));
+    let note = only_shown(most, "weakest", order.len(), "class");
+    let table = table("", header, order.iter().take(most).map(row));
+    (table, format!("The weakest come first.{note}"))
 }
 
 /// Bars for the `most` important columns, and the sum of the rest.
 pub fn importance(columns: &[ColumnView], most: usize) -> Html {
-    let order = by_importance(columns);
+    let order = by_importance(columns, usize::MAX);
     let (shown, rest) = order.split_at(most.min(order.len()));
     let share = |&column: &usize| f64::from(columns[column].importance);
-    let names = all_shortened(&Vec::from_iter(columns.iter().map(|column| &column.name)));
+    let names = column_names(columns);
     let named = shown.iter().map(|at| (names[*at].clone(), share(at), true));
     let rest = (!rest.is_empty()).then(|| {
         let together = percent(rest.iter().map(share).sum());

@@ -4,10 +4,10 @@
 //! fuzzy centres away from small ones. A start at the groups' means mends the first, and a smaller
 //! fuzzifier the second.
 
-use fcm_core::{Clustering, Settings};
-use icc_kernels::{Block, Points};
+use fcm_core::{Clustering, Settings, step};
+use icc_kernels::{Block, Points, Sums};
 
-use super::{CLEAR, Evidence, FAINT, STABLE, Separation, TestRows, stability::overlaps};
+use super::{CLEAR, Evidence, FAINT, STABLE, Separation, stability::overlaps};
 use crate::Result;
 
 /// The fuzzifiers that are tried, each crisper than the last.
@@ -29,12 +29,11 @@ pub(crate) fn crisper(m: f64) -> f64 {
 }
 
 impl Evidence {
-    /// A fit to `rows` that shows the groups better than any of `fits`, and the position of its
+    /// A fit that shows the groups better than any of `fits`, and the position of its
     /// count. Its fuzzifier is theirs or, if it `may_lower_m`, a [`crisper`] one.
     pub fn mended(
         &self,
         fits: &[Clustering],
-        rows: &TestRows,
         settings: &Settings,
         may_lower_m: bool,
     ) -> Result<Option<(usize, Clustering)>> {
@@ -43,7 +42,7 @@ impl Evidence {
         let Some((at, groups)) = at.filter(|at| !has_finer(at)).zip(self.grouping.as_ref()) else {
             return Ok(None);
         };
-        let points = rows.completed();
+        let points = self.rows.completed();
         let labels = Vec::from_iter(groups.group_of_row.iter().copied().map(Some));
         let judge = |fit: &Clustering, separation: Option<&Separation>| {
             let overlaps = overlaps(points, &labels, &fit.labels(points), self.groups);
@@ -63,7 +62,7 @@ impl Evidence {
             }
             let settings = settings.clone().m(m).start(means(points, groups));
             let fit = settings.fit(&points, self.groups)?;
-            let verdict = judge(&fit, rows.valley_test().separation(&fit).as_ref());
+            let verdict = judge(&fit, self.rows.valley_test().separation(&fit).as_ref());
             if verdict > best {
                 (best, found) = (verdict, Some((at, fit)));
             }
@@ -74,14 +73,9 @@ impl Evidence {
 
 /// The mean of each group's rows.
 fn means(rows: Block<'_>, grouping: &Separation) -> Points {
-    let mut means = Points::zeros(grouping.groups, rows.columns());
-    let mut totals = vec![0.0; grouping.groups];
+    let mut sums = Sums::zeros(grouping.groups, rows.columns());
     for (row, &group) in grouping.group_of_row.iter().enumerate() {
-        totals[group] += f64::from(rows.weight(row));
-        let share = (f64::from(rows.weight(row)) / totals[group]) as f32;
-        for (mean, value) in means.row_mut(group).iter_mut().zip(rows.row(row)) {
-            *mean += share * (value - *mean);
-        }
+        sums.add_row(group, rows.row(row), rows.weight(row).into());
     }
-    means
+    step(&Points::zeros(grouping.groups, rows.columns()), &sums).centres
 }

@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args, session: &Session) -> Result<()> {
     let Saved::Classifier(model) = stdin::load_model(&args.model)? else {
         bail!(Usage(
-            "export needs a classifier, and this is a saved clustering"
+            "export needs a classifier, and this is a saved clustering".into()
         ));
     };
     let mut output = session.output(&args.output, &[&args.model])?;
@@ -51,7 +51,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             "classes": model.classes(),
         }));
     }
-    let mut summary = Summary::new();
+    let mut summary = Summary::default();
     summary.line("Numbers", listed(&numbers));
     summary.line("Dates", listed(&dates));
     summary.line("Categories", listed(&categories));

@@ -119,6 +119,17 @@ impl Chart {
         )
     }
 
+    /// Draws that symbol in its series' colour.
+    pub fn mark(&mut self, kind: &str, series: usize, at: [f64; 2], radius: f64, tip: &str) {
+        let class = format!("{kind} {}", symbol::colour(Some(series)));
+        self.draw(self.point(&class, series, at, radius, tip));
+    }
+
+    /// Draws a [path](Self::path) in a series' colour.
+    pub fn trace(&mut self, kind: &str, series: usize, points: impl IntoIterator<Item = [f64; 2]>) {
+        self.path(&format!("{kind} {}", symbol::colour(Some(series))), points);
+    }
+
     /// Draws a line through the points, or with the class `area` the shape that they bound.
     pub fn path(&mut self, class: &str, points: impl IntoIterator<Item = [f64; 2]>) {
         let corner = |at| {
@@ -140,20 +151,12 @@ impl Chart {
 
     /// Writes a few letters beside a point, on the side that has room.
     pub fn beside(&mut self, at: [f64; 2], text: &str) {
-        let [x, y] = self.place(at);
-        let (anchor, gap) = if x < 60.0 {
-            ("start", 9.0)
-        } else {
-            ("end", -9.0)
+        let place = self.place(at);
+        let side = match place[0] < 60.0 {
+            true => html!(" dx=\"9\" text-anchor=\"start\""),
+            false => html!(" dx=\"-9\" text-anchor=\"end\""),
         };
-        self.draw(html!(
-            "<text x=\"{:.1}%\" y=\"{:.1}%\" dx=\"{}\" dy=\"4\" text-anchor=\"{}\">{}</text>",
-            x,
-            y,
-            gap,
-            anchor,
-            text
-        ));
+        self.draw(text_at(place, 4.0, Some(side), text));
     }
 
     /// Writes just above a point, on the screens where earlier labels leave room.
@@ -237,13 +240,14 @@ impl Chart {
     }
 }
 
-fn label_text([x, y]: [f64; 2], text: &str) -> Html {
-    html!(
-        "<text x=\"{:.1}%\" y=\"{:.1}%\" dy=\"-8\">{}</text>",
-        x,
-        y,
-        text
-    )
+fn label_text(place: [f64; 2], text: &str) -> Html {
+    text_at(place, -8.0, None, text)
+}
+
+/// Text so many pixels `down` from a place in percent, with any further attributes.
+fn text_at([x, y]: [f64; 2], down: f64, more: Option<Html>, text: &str) -> Html {
+    let place = html!("x=\"{:.1}%\" y=\"{:.1}%\" dy=\"{}\"", x, y, down);
+    html!("<text {}{}>{}</text>", place, more, text)
 }
 
 /// Shapes on a grid of this many units, which is stretched over the plot.
@@ -253,5 +257,15 @@ pub fn stretched([columns, rows]: [usize; 2], shapes: Html) -> Html {
         columns,
         rows,
         shapes
+    )
+}
+
+/// Part of a picture, moved right and down by so many pixels.
+pub fn moved([x, y]: [f64; 2], content: Html) -> Html {
+    html!(
+        "<g transform=\"translate({:.0} {:.0})\">{}</g>",
+        x,
+        y,
+        content
     )
 }

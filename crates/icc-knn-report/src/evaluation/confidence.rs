@@ -4,7 +4,7 @@ use icc_knn::{Evaluation, Fold, Prediction};
 
 use super::ranking::{Drawn, share_axis};
 use crate::{
-    chart::{Axis, Chart, Size, Ticks, extent, symbol},
+    chart::{Axis, Chart, Size, Ticks, extent},
     html::Html,
     page::section,
     tables::{gauge, headings, table},
@@ -24,23 +24,28 @@ const QUOTED_SHARE: f64 = 0.9;
 /// The share that is right among fewer rows than this is too noisy to join by a line, or to print.
 const LEAST_ROWS: f64 = 10.0;
 
-/// Each answer, whether it was right, and its row's weight.
-fn answers<'a>(
+/// The answer to one row.
+struct Judged<'a> {
+    answer: Prediction<'a>,
+    weight: f64,
+    /// That weight if the answer was right, and otherwise zero.
+    right: f64,
+}
+
+fn judged<'a>(
     evaluation: &'a Evaluation,
-    weights: Option<&'a [f64]>,
-) -> impl Iterator<Item = (Prediction<'a>, bool, f64)> {
-    evaluation
-        .out_of_fold
-        .iter()
-        .flat_map(Fold::answers)
-        .map(move |(row, answer)| {
-            let is_right = answer.index == evaluation.truth[row] as usize;
-            (
-                answer,
-                is_right,
-                weights.map_or(1.0, |weights| weights[row]),
-            )
-        })
+    weights: Option<&[f64]>,
+) -> impl Iterator<Item = Judged<'a>> {
+    let answers = evaluation.out_of_fold.iter().flat_map(Fold::answers);
+    answers.map(move |(row, answer)| {
+        let weight = weights.map_or(1.0, |weights| weights[row]);
+        let right = weight * f64::from(answer.index == evaluation.truth[row] as usize);
+        Judged {
+            answer,
+            weight,
+            right,
+        }
+    })
 }
 
 pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
@@ -52,11 +57,12 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
     );
     chart.path("guide", [[0.0, 0.0], [1.0, 1.0]]);
     for (series, class) in drawn.classes.iter().enumerate() {
-        let (bins, colour) = (class.calibration.iter(), symbol::colour(Some(series)));
+        let bins = class.calibration.iter();
         let sizeable = (bins.clone()).filter(|bin| bin.share * rows >= LEAST_ROWS);
-        chart.path(
-            &format!("line thin {colour}"),
-            sizeable.map(|bin| [bin.confidence, bin.accuracy]),
+        chart.trace(
+            "line thin",
+            series,
+            sizeable.map(|it| [it.confidence, it.accuracy]),
         );
         for bin in bins {
             let (at, radius) = ([bin.confidence, bin.accuracy], 2.5 + 5.5 * bin.share.sqrt());
@@ -65,7 +71,7 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
                 "{share} of rows score about {:.2}; {found} of them are of the class",
                 at[0]
             );
-            chart.draw(chart.point(&format!("dot {colour}"), series, at, radius, &tip));
+            chart.mark("dot", series, at, radius, &tip);
         }
     }
     let caption = format!(
@@ -82,19 +88,16 @@ pub fn calibration(evaluation: &Evaluation, drawn: &Drawn<'_>) -> Html {
 
 /// Accuracy against the share of rows answered, the most confident first.
 pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
-    let answers = answers(evaluation, weights);
-    let mut answers: Vec<_> = answers
-        .map(|(answer, is_right, weight)| (answer.confidence, is_right, weight))
-        .collect();
+    let answers = judged(evaluation, weights).map(|it| (it.answer.confidence, it.right, it.weight));
+    let mut answers = Vec::from_iter(answers);
     answers.sort_by(|a, b| b.0.total_cmp(&a.0));
     let all: f64 = answers.iter().map(|answer| answer.2).sum();
     let (mut curve, mut answered, mut right) = (Vec::<[f64; 2]>::new(), 0.0, 0.0);
     let start = (CURVE_START.0 / answers.len() as f64).clamp(CURVE_STEP, CURVE_START.1);
     // No threshold can part answers of equal confidence.
     for tied in answers.chunk_by(|a, b| a.0 == b.0) {
-        for &(_, is_right, weight) in tied {
-            answered += weight;
-            right += if is_right { weight } else { 0.0 };
+        for &(_, earned, weight) in tied {
+            (answered, right) = (answered + weight, right + earned);
         }
         if answered / all >= curve.last().map_or(start, |last| last[0] + CURVE_STEP)
             || answered == all
@@ -129,7 +132,7 @@ pub fn coverage(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
     }
     for &at in quoted.into_iter().chain(curve.last()) {
         let tip = format!("{} answered, {} right", percent(at[0]), percent(at[1]));
-        chart.draw(chart.point("dot c0", 0, at, 4.0, &tip));
+        chart.mark("dot", 0, at, 4.0, &tip);
     }
     section("Accuracy against rows answered", &caption, chart.finish())
 }
@@ -148,11 +151,10 @@ pub fn trust(evaluation: &Evaluation, weights: Option<&[f64]>) -> Html {
         ("all", |_| true),
     ];
     let mut sums = kinds.map(|_| (0.0, 0.0));
-    for (answer, is_right, weight) in answers(evaluation, weights) {
+    for it in judged(evaluation, weights) {
         for ((_, holds), (rows, right)) in kinds.iter().zip(&mut sums) {
-            if holds(&answer) {
-                *rows += weight;
-                *right += if is_right { weight } else { 0.0 };
+            if holds(&it.answer) {
+                (*rows, *right) = (*rows + it.weight, *right + it.right);
             }
         }
     }

@@ -5,10 +5,10 @@ use icc_knn::{ClassScore, Evaluation};
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, symbol},
     html::Html,
-    page::{folded, pair, section},
-    tables::{headings, table},
+    page::{folded, only_shown, pair, section},
+    tables::{cells, headings, legend, table},
     words::{
-        all_shortened, count,
+        all_shortened,
         evaluation::{self, THRESHOLD_HEADINGS, figure, rarest_first, threshold_rows},
         percent,
     },
@@ -33,20 +33,12 @@ impl<'a> Drawn<'a> {
         let all = order.len();
         // Of two classes, each one's scores mirror the other's.
         order.truncate(if all == 2 { 1 } else { symbol::COLOURS });
-        let note = match all > symbol::COLOURS {
-            true => format!(
-                " Shown: {} of {}, the rare ones first.",
-                order.len(),
-                count(all, "class")
-            ),
-            false => String::new(),
-        };
         let names = all_shortened(&evaluation.data.classes);
         let classes = order.iter().map(|&at| &evaluation.scores.per_class[at]);
         Self {
             classes: classes.collect(),
             names: order.iter().map(|&at| names[at].clone()).collect(),
-            note,
+            note: only_shown(symbol::COLOURS, "rarer", all, "class"),
         }
     }
 
@@ -58,15 +50,8 @@ impl<'a> Drawn<'a> {
         remark: impl Fn(&ClassScore) -> String,
     ) -> Html {
         let entries = self.classes.iter().zip(&self.names).enumerate();
-        let entries = entries.map(|(series, (class, name))| {
-            html!(
-                "<li>{}{}: {}</li>",
-                symbol::key(Some(series)),
-                name,
-                remark(class)
-            )
-        });
-        let legend = html!("<ul class=\"legend\">{}</ul>", entries.collect::<Html>());
+        let legend =
+            legend(entries.map(|(at, (it, name))| (at, format!("{name}: {}", remark(it)))));
         let caption = format!("{caption}{}", self.note);
         section(title, &caption, html!("{}{}", chart.finish(), legend))
     }
@@ -74,17 +59,15 @@ impl<'a> Drawn<'a> {
     /// Draws each class's line, with its symbol at the top tenth of the rows.
     fn plot(&self, chart: &mut Chart, place: fn(&ClassScore, Selection) -> [f64; 2]) {
         for (series, class) in self.classes.iter().enumerate() {
-            let colour = symbol::colour(Some(series));
             let points = selections(class).map(|selection| place(class, selection));
             let points: Vec<_> = points.filter(|&at| chart.holds(at)).collect();
-            chart.path(&format!("line {colour}"), points);
+            chart.trace("line", series, points);
             if let Some(top) = class.top_tenth {
                 let (share, recall) = (top.share, top.recall);
                 let at = place(class, Selection { share, recall });
                 let tip = format!("{} selected, recall {}", percent(share), percent(recall));
-                let symbol = chart.point(&format!("large {colour}"), series, at, 4.5, &tip);
                 if chart.holds(at) {
-                    chart.draw(symbol);
+                    chart.mark("large", series, at, 4.5, &tip);
                 }
             }
         }
@@ -136,10 +119,7 @@ pub fn sections(drawn: &Drawn<'_>) -> Html {
 fn thresholds(drawn: &Drawn<'_>) -> Html {
     let classes = drawn.classes.iter().zip(&drawn.names).enumerate();
     let tables = classes.map(|(place, (class, name))| {
-        let row = |[threshold, figures @ ..]: [String; 5]| {
-            let figures = figures.iter().map(|figure| html!("<td>{}", figure));
-            html!("<th>{}{}", threshold, figures.collect::<Html>())
-        };
+        let row = |[first, rest @ ..]: [String; 5]| html!("<th>{}{}", first, cells(rest));
         let rows = threshold_rows(class).map(row);
         let table = table("narrow", headings(THRESHOLD_HEADINGS), rows);
         let title = format!("“{name}”, {} of all rows", percent(class.share));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use icc_kernels::{Random, random_stream};
-use icc_table::{Schema, Table, Text, ValueType, limits};
+use icc_table::{Schema, Table, Text, ValueType, Values, limits};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -24,7 +24,6 @@ struct Row {
 }
 
 /// All usable rows of one class, held or not.
-#[derive(Clone)]
 struct Class {
     name: String,
     rows: usize,
@@ -190,22 +189,21 @@ impl Reservoir {
         let names = Vec::from_iter(self.classes.iter().map(|class| &class.name));
         let declared = declared.filter(|declared| declared.holds(&names));
         let label_type = declared.unwrap_or_else(|| ValueType::of(&names));
-        let mut order = Vec::from_iter(0..names.len());
-        order.sort_by(|&a, &b| label_type.compare(names[a], names[b]));
-        let mut places = vec![0; order.len()];
-        order
-            .iter()
-            .zip(0..)
-            .for_each(|(&class, place)| places[class] = place);
+        let factors = Vec::from_iter(
+            self.classes
+                .iter()
+                .zip(held)
+                .map(|(it, held)| it.weight / held),
+        );
+        (self.classes).sort_by(|a, b| label_type.compare(&a.name, &b.name));
+        let mut places = vec![0; self.classes.len()];
+        for (class, place) in self.classes.iter().zip(0..) {
+            places[self.class_numbers[&class.name] as usize] = place;
+        }
         self.rows.par_iter_mut().for_each(|row| {
-            let class = row.class as usize;
-            row.weight *= self.classes[class].weight / held[class];
-            row.class = places[class];
+            row.weight *= factors[row.class as usize];
+            row.class = places[row.class as usize];
         });
-        self.classes = order
-            .iter()
-            .map(|&class| self.classes[class].clone())
-            .collect();
         // Floats are spelt as Python prints them, and as a data frame writes them to a text file.
         for Class { name, .. } in &mut self.classes {
             if declared == Some(ValueType::Number) && name.parse::<i128>().is_ok() {
@@ -254,6 +252,19 @@ impl Reservoir {
         self.cells = self.cells.select(&staying);
         self.rows.retain(stays);
     }
+}
+
+/// Takes the label and any weights off the end of a batch that has so many other `columns`.
+pub(super) fn split_labels(batch: &mut Table, columns: usize) -> (Text, Option<Vec<f64>>) {
+    let (mut labels, mut weights) = (Text::default(), None);
+    for column in batch.split_off(columns) {
+        match column.values {
+            Values::Text(text) => labels = text,
+            Values::Numbers(numbers) => weights = Some(numbers),
+            Values::Sparse(numbers) => weights = Some(numbers.to_dense()),
+        }
+    }
+    (labels, weights)
 }
 
 /// The largest size, at least one, to which classes can be cut so that all fit in `budget`.

@@ -36,10 +36,6 @@ const BATCH_CELLS: usize = 1 << 20;
 /// Rows in a batch, roughly, however few cells they have.
 const BATCH_ROWS: usize = 1 << 16;
 
-/// Deeper folders are most likely a link that leads in a circle.
-#[cfg(any(feature = "images", feature = "parquet"))]
-const MOST_DEPTH: usize = 16;
-
 /// A file whose layout is known.
 pub(crate) struct Opened {
     pub name: String,
@@ -254,10 +250,33 @@ fn batch_rows(columns: usize) -> usize {
     (BATCH_CELLS / columns.max(1)).clamp(64, BATCH_ROWS)
 }
 
-/// Whether a file in a folder of scans is one of them.
-pub(crate) fn has_image_extension(path: &Path) -> bool {
+/// What messages call some paths.
+#[cfg(any(feature = "images", feature = "parquet"))]
+fn name_of(paths: &[&Path]) -> String {
+    match paths {
+        [path] => crate::input::display_name(path),
+        _ => "the input".to_owned(),
+    }
+}
+
+/// What a folder at this `depth` holds. A very deep one is most likely a link that leads in a circle.
+#[cfg(any(feature = "images", feature = "parquet"))]
+fn entries(folder: &Path, depth: usize) -> Result<Vec<std::fs::DirEntry>> {
+    const MOST_DEPTH: usize = 16;
+    let name = name_of(&[folder]);
+    if depth > MOST_DEPTH {
+        let problem = format!("folders are nested more than {MOST_DEPTH} deep");
+        return Err(Error::content(name, problem));
+    }
+    (folder.read_dir().and_then(Iterator::collect)).map_err(Error::io(&name))
+}
+
+/// Whether a file is named like an image of a kind that is read.
+pub fn has_image_extension(path: &Path) -> bool {
+    has_extension(path, &["png", "tif", "tiff"])
+}
+
+pub(crate) fn has_extension(path: &Path, known: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ["png", "tif", "tiff"]
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
+    known.iter().any(|it| extension.eq_ignore_ascii_case(it))
 }

@@ -1,6 +1,6 @@
 //! Reads the text of a table in memory, such as a data frame, by the rules for a file.
 
-use super::{LeftOut, Reason, Roles, Warning, identifier, no_features, profile::Profile};
+use super::{LeftOut, Reason, Roles, Warning, census::Census, identifier, no_features};
 use crate::{
     Field, Kind, Result, Schema, Table,
     cells::{Markers, Spelling},
@@ -19,14 +19,15 @@ impl Table {
     /// # Errors
     /// If a cell does not fit the rest of its column, or no column is left.
     pub fn interpret(self, declared: &[Option<Kind>]) -> Result<Self> {
-        let mut roles = Roles::of(Schema::of(&self));
+        let mut schema = Schema::of(&self);
+        let (mut left_out, mut warnings, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         let declared = |column: usize| self.declared(column).or_else(|| *declared.get(column)?);
         let columns = self.columns().iter().enumerate();
         let open = columns.filter_map(|(at, column)| declared(at).is_none().then_some(column));
         let spelling = Spelling::of_columns(open, None);
         let markers = Markers::new(&spelling);
         let (fields, is_alone) = (
-            std::mem::take(&mut roles.schema.features),
+            std::mem::take(&mut schema.features),
             self.columns().len() == 1,
         );
         for (field, column) in fields.into_iter().zip(self.columns()) {
@@ -39,14 +40,14 @@ impl Table {
             let (is_text, kind) = (column.values.as_text().is_some(), declared(field.index));
             let is_number = !is_text && kind != Some(Kind::Date);
             if is_number && !may_name_rows() {
-                roles.schema.features.push(field);
+                schema.features.push(field);
                 continue;
             }
             let kind = if is_number { Some(Kind::Number) } else { kind };
-            let mut profile = Profile::new(kind, false, &spelling);
-            profile.add(&column.values, &markers, None);
-            if let Some(reason) = objection(&field, is_first, is_alone, &profile) {
-                roles.left_out.push(LeftOut {
+            let mut census = Census::new(kind, false, &spelling);
+            census.add(&column.values, &markers, None);
+            if let Some(reason) = objection(&field, is_first, is_alone, &census) {
+                left_out.push(LeftOut {
                     name: field.name,
                     reason,
                 });
@@ -55,30 +56,33 @@ impl Table {
             let field = if is_number {
                 field
             } else {
-                profile.field(field)
+                census.field(field)
             };
-            roles.notes.extend(profile.notes(&field.name));
-            roles.warnings.extend(profile.warning(&field.name));
-            roles.schema.features.push(field);
+            notes.extend(census.notes(&field.name));
+            warnings.extend(census.warning(&field.name));
+            schema.features.push(field);
         }
-        if !roles.left_out.is_empty() {
-            if roles.schema.features.is_empty() {
-                return Err(no_features(memory::NAME, &roles.left_out));
+        if !left_out.is_empty() {
+            if schema.features.is_empty() {
+                return Err(no_features(memory::NAME, &left_out));
             }
-            roles
-                .warnings
-                .push(Warning::LeftOut(roles.left_out.clone()));
+            warnings.push(Warning::LeftOut(left_out.clone()));
         }
         let has_text = self
             .columns()
             .iter()
             .any(|column| column.values.as_text().is_some());
-        let table = match has_text || !roles.left_out.is_empty() {
-            true => read_fields(&self, &roles.schema.features, &spelling)?,
+        let table = match has_text || !left_out.is_empty() {
+            true => read_fields(&self, &schema.features, &spelling)?,
             false => self,
         };
-        roles.schema.spelling = spelling;
-        Ok(table.with_roles(roles))
+        schema.spelling = spelling;
+        Ok(table.with_roles(Roles {
+            schema,
+            left_out,
+            warnings,
+            notes,
+        }))
     }
 
     /// [Interprets](Self::interpret) all text as categories, unless the table was interpreted.
@@ -94,14 +98,14 @@ impl Table {
     }
 }
 
-fn objection(field: &Field, is_first: bool, is_alone: bool, profile: &Profile) -> Option<Reason> {
+fn objection(field: &Field, is_first: bool, is_alone: bool, census: &Census) -> Option<Reason> {
     // A categorical type keeps a column whose values repeat at all, as naming it does for a file.
-    let is_wanted = profile.kind() == Kind::Nominal && !profile.is_all_distinct();
+    let is_wanted = census.kind() == Kind::Nominal && !census.is_all_distinct();
     if is_wanted {
         None
-    } else if !is_alone && identifier::is_identifier(&field.name, is_first, profile) {
+    } else if !is_alone && identifier::is_identifier(&field.name, is_first, census) {
         Some(Reason::Identifier)
     } else {
-        identifier::is_free_text(profile).then_some(Reason::FreeText)
+        identifier::is_free_text(census).then_some(Reason::FreeText)
     }
 }
