@@ -11,11 +11,13 @@ mod relay;
 mod reproduce;
 mod shell;
 mod test;
+#[cfg(feature = "measure")]
+mod tune;
 mod venv;
 
 use clap::Parser;
 #[cfg(not(feature = "measure"))]
-use {relay as bench, relay as reproduce};
+use {relay as bench, relay as reproduce, relay as tune};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -30,6 +32,8 @@ enum Task {
     Bench(bench::Args),
     /// Rerun the published experiments, and print their figures beside ours
     Reproduce(reproduce::Args),
+    /// Find the recipes' numbers again on some tables, and print what each mechanism is worth
+    Tune(tune::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -39,5 +43,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist => dist::dist(),
         Task::Bench(args) => bench::run(args),
         Task::Reproduce(args) => reproduce::run(args),
+        Task::Tune(args) => tune::run(args),
     }
 }

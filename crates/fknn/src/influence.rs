@@ -5,7 +5,7 @@ use icc_kernels::{ABSENT, Block, CellBlock, Points, Random, log_loss};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::{Classifier, Curve, Embedding};
+use crate::{Blend, Curve, Embedding};
 
 /// Curves may be dropped while no membership moves by more than this,
 const NEGLIGIBLE_CHANGE: f32 = 0.005;
@@ -209,7 +209,7 @@ impl Curve {
 
 impl Embedding {
     /// Drops the shortest curves, as long as that all but keeps the answers on some rows of `cells`.
-    pub fn without_negligible(self, classifier: &Classifier, cells: CellBlock<'_>) -> Self {
+    pub fn without_negligible(self, blend: &Blend, cells: CellBlock<'_>) -> Self {
         let reaches = Vec::from_iter(self.curves.iter().map(|curve| curve.reach(cells)));
         let longest = reaches.iter().copied().fold(0.0, f32::max);
         let mut limits = reaches.clone();
@@ -218,7 +218,7 @@ impl Embedding {
         if limits.is_empty() {
             return self;
         }
-        let answers = |it: &Self| classifier.memberships(it.places(cells).block());
+        let answers = |it: &Self| blend.memberships(it.places(cells).block());
         let whole = answers(&self);
         let harmless = |limit: f32| {
             let kept = self.curves.iter().zip(&reaches).filter(|it| *it.1 > limit);

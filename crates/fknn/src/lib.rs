@@ -1,5 +1,6 @@
 //! Fuzzy k-nearest-neighbour classification over prototypes (Keller, Gray and Givens 1985), the
-//! curves that place a row among them, and the gradient descent that learns both.
+//! curves that place a row among them and give it points, the gradient descent that learns both,
+//! and the regression that learns points alone.
 //!
 //! ```
 //! use fknn::Classifier;
@@ -13,6 +14,7 @@
 //! # Ok::<(), fknn::Error>(())
 //! ```
 
+mod blend;
 mod classifier;
 mod curve;
 mod cut;
@@ -20,12 +22,15 @@ mod descent;
 mod embedding;
 mod grid;
 mod influence;
+mod join;
 mod lookup;
+mod regression;
 mod shapley;
 mod single;
 mod sparse;
 mod vote;
 
+pub use blend::{Blend, WeightedVote, coordinates, posterior};
 pub use classifier::{Classifier, Error};
 pub use curve::Curve;
 pub use descent::{Descent, Hyperparameters, Labelled, Parameters};
@@ -33,7 +38,9 @@ pub use embedding::{Embedding, padded};
 pub use grid::GridScore;
 pub use icc_kernels::{ABSENT, by_class, log_loss, winner};
 pub use influence::{Additive, LossIncrease, Varied};
+pub use join::Summand;
 pub use lookup::LANES;
+pub use regression::Regression;
 pub use shapley::Shapley;
 pub use single::Neighbour;
 pub use vote::Votes;

@@ -39,6 +39,14 @@ impl<'a> Shapley<'a> {
         }
     }
 
+    /// The same background for another `model`.
+    pub fn of<'b>(&self, model: &'b dyn Additive) -> Shapley<'b>
+    where
+        'a: 'b,
+    {
+        Shapley::new(model, self.background, self.memberships.clone())
+    }
+
     /// The background's mean membership in each class.
     pub fn base(&self) -> Vec<f64> {
         let weights = self.background.weights();

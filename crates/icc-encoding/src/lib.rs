@@ -220,6 +220,15 @@ impl Encoding {
         }
     }
 
+    /// Has each of the first so many `columns` take a number past its training range for the nearest end.
+    pub fn bound(&mut self, columns: usize) {
+        for code in &mut self.codes[..columns] {
+            if let Code::Number(code) = code {
+                code.bound();
+            }
+        }
+    }
+
     /// Takes the columns at these positions out of all distances.
     pub fn mute(&mut self, columns: &[usize]) {
         for &column in columns {

@@ -30,6 +30,8 @@ pub struct NumberCode {
     pub tail: Option<f64>,
     /// Whether the bend is about zero and not the median. Only clusterings have such columns.
     pub logarithmic: bool,
+    /// Whether a number outside the training range counts as the nearest end.
+    pub bounded: bool,
     /// What is subtracted.
     pub centre: f64,
     /// What the difference is multiplied by.
@@ -45,7 +47,7 @@ pub struct NumberCode {
 }
 
 impl NumberCode {
-    /// Values are clipped to this size before they are encoded.
+    /// Unless it is [bounded](Self::bounded), values are clipped to this size before they are encoded.
     pub const LARGEST_VALUE: f64 = LARGEST;
     /// Encoded values are clipped to this size.
     pub const LARGEST_ENCODED: f64 = ENCODED_LIMIT;
@@ -88,6 +90,7 @@ impl NumberCode {
             median,
             tail,
             logarithmic: false,
+            bounded: false,
             centre,
             factor,
             min: raw.min,
@@ -110,6 +113,7 @@ impl NumberCode {
             median: 0.0,
             tail,
             logarithmic: false,
+            bounded: false,
             centre: 0.0,
             factor: tail.map_or(unit.recip(), |_| 1.0),
             min,
@@ -132,8 +136,37 @@ impl NumberCode {
     #[inline(always)]
     pub fn encode(&self, value: f64) -> f32 {
         let value = if value.is_nan() { self.median } else { value };
-        let bent = self.bent(value.clamp(-LARGEST, LARGEST));
-        rescale(bent, self.centre, self.factor)
+        let [low, high] = self.bounds();
+        rescale(
+            self.bent(value.max(low).min(high)),
+            self.centre,
+            self.factor,
+        )
+    }
+
+    /// What values are clipped to before they are encoded.
+    #[inline(always)]
+    pub fn bounds(&self) -> [f64; 2] {
+        if self.bounded {
+            [self.min, self.max]
+        } else {
+            [-LARGEST, LARGEST]
+        }
+    }
+
+    /// Makes it [bounded](Self::bounded). Distances then show nothing past the range, so a value
+    /// becomes far once it is as far outside as the range is wide.
+    pub(super) fn bound(&mut self) {
+        let [low, high] = [self.min, self.max].map(|end| self.encode(end));
+        if low < high {
+            self.far_below = self
+                .far_below
+                .max(self.decode(2.0 * low - high).min(self.min));
+            self.far_above = self
+                .far_above
+                .min(self.decode(2.0 * high - low).max(self.max));
+        }
+        self.bounded = true;
     }
 
     #[inline(always)]

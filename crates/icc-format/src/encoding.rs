@@ -43,6 +43,7 @@ enum Code {
     Number(NumberCode),
     Category(CategoryCode),
     Logarithm(NumberCode),
+    Bounded(NumberCode),
 }
 
 impl Open<encoding::Code> for Code {
@@ -50,6 +51,10 @@ impl Open<encoding::Code> for Code {
         Some(match self {
             Self::Category(code) => encoding::Code::Category(code.open()?),
             Self::Number(code) => encoding::Code::Number(code.open()?),
+            Self::Bounded(code) => encoding::Code::Number(encoding::NumberCode {
+                bounded: true,
+                ..code.open()?
+            }),
             Self::Logarithm(code) => encoding::Code::Number(encoding::NumberCode {
                 logarithmic: true,
                 ..code.open()?
@@ -63,6 +68,7 @@ impl Store<encoding::Code> for Code {
         match code {
             encoding::Code::Category(code) => Self::Category(Store::store(code)),
             encoding::Code::Number(code) if code.logarithmic => Self::Logarithm(Store::store(code)),
+            encoding::Code::Number(code) if code.bounded => Self::Bounded(Store::store(code)),
             encoding::Code::Number(code) => Self::Number(Store::store(code)),
         }
     }
@@ -77,7 +83,7 @@ record!(struct NumberCode for encoding::NumberCode {
     max: f64,
     far_below: f64,
     far_above: f64,
-} without logarithmic = false);
+} without logarithmic = false, bounded = false);
 
 record!(struct CategoryCode for encoding::CategoryCode {
     categories: Vec<String>,

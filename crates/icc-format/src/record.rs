@@ -56,12 +56,12 @@ impl<T, R: Store<T>> Store<Option<T>> for Option<R> {
 
 /// Declares a record whose fields or variants have the names of a working type's, with both
 /// conversions. It stops compiling when that type changes, and the stored layout stays put.
-/// A struct may go `without` one field, which then opens as the given value.
+/// A struct may go `without` some fields, which then open as the given values.
 #[macro_export]
 macro_rules! record {
     (struct $name:ident for $working:path {
         $($field:ident: $stored:ty),* $(,)?
-    } $(without $unstored:ident = $value:expr)?) => {
+    } $(without $($unstored:ident = $value:expr),+)?) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[allow(missing_docs, reason = "the working type describes the fields")]
         pub struct $name { $(pub $field: $stored),* }
@@ -72,7 +72,7 @@ macro_rules! record {
 
             impl Open<Working> for $name {
                 fn open(self) -> Option<Working> {
-                    Some(Working { $($field: self.$field.open()?,)* $($unstored: $value)? })
+                    Some(Working { $($field: self.$field.open()?,)* $($($unstored: $value),+)? })
                 }
             }
             impl Store<Working> for $name {

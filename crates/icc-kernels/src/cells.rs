@@ -65,6 +65,15 @@ impl Cells {
         }
     }
 
+    /// The same rows with other cells in a dense `column`, each made from its row's dense cells.
+    pub fn with_cells(&self, column: usize, cell: impl Fn(&[f32]) -> f32) -> Self {
+        let mut changed = self.clone();
+        if let Some(dense) = &mut changed.dense {
+            (0..self.rows).for_each(|row| dense.row_mut(row)[column] = cell(dense.row(row)));
+        }
+        changed
+    }
+
     /// The same rows with zero in every sparse column.
     pub fn without_sparse(self) -> Self {
         let sparse = None;
@@ -175,6 +184,12 @@ impl<'a> CellBlock<'a> {
         let stored = || self.row(row).find(|it| it.0 == column).map(|it| it.1);
         let dense = self.dense_row(row).get(column).copied();
         dense.or_else(stored).unwrap_or(0.0)
+    }
+
+    /// The same rows with other dense cells.
+    pub fn with_dense(self, dense: Block<'a>) -> Self {
+        let dense = Some(dense);
+        Self { dense, ..self }
     }
 
     /// The same rows with one weight each, or with none.

@@ -1,6 +1,9 @@
 //! Run-time choice of instruction set, and the vector functions that `fearless_simd` lacks.
 
-use std::sync::LazyLock;
+use std::{
+    f32::consts::{LN_2, LOG2_E},
+    sync::LazyLock,
+};
 
 pub use fearless_simd;
 use fearless_simd::{Level, f32x4, prelude::*};
@@ -135,6 +138,28 @@ pub(crate) fn exp2_each<S: Simd, const N: usize>(simd: S, mut x: [S::f32s; N]) -
         powers[index] = (powers[index].bitcast::<S::i32s>() + exponent).bitcast();
     }
     powers
+}
+
+/// Replaces positive, normal numbers by their natural logarithms, as precise as [`log2`].
+pub fn ln_all(values: &mut [f32]) {
+    crate::with_simd!(simd => map_all(simd, values, #[inline(always)] |x| log2(simd, x) * LN_2));
+}
+
+/// Raises e to each of these powers, as precisely as [`exp2`].
+pub fn exp_all(values: &mut [f32]) {
+    crate::with_simd!(simd => map_all(simd, values, #[inline(always)] |x| exp2(simd, x * LOG2_E)));
+}
+
+#[inline(always)]
+fn map_all<S: Simd>(simd: S, values: &mut [f32], map: impl Fn(S::f32s) -> S::f32s) {
+    let mut vectors = values.chunks_exact_mut(S::f32s::LEN);
+    for vector in &mut vectors {
+        map(S::f32s::from_slice(simd, vector)).store_slice(vector);
+    }
+    let (rest, mut last) = (vectors.into_remainder(), [1.0; MOST_LANES]);
+    last[..rest.len()].copy_from_slice(rest);
+    let last = map(S::f32s::from_slice(simd, &last[..S::f32s::LEN]));
+    rest.copy_from_slice(&last.as_slice()[..rest.len()]);
 }
 
 #[inline(always)]

@@ -113,16 +113,23 @@ fn build(model: &Model) -> Result<proto::Graph, Error> {
         graph.input(name, data_type, &[None, Some(1)], doc)
     }));
 
-    let (prototypes, embedding) = (classifier.prototypes(), model.embedding());
-    let places = match embedding {
-        Some(embedding) => place::along_curves(&graph, model, embedding, &inputs)?,
-        None => place::encoded(&graph, model, &inputs)?,
+    let memberships = match model.embedding() {
+        Some(embedding) => vote::blended(
+            place::along_curves(&graph, model, embedding, &inputs)?,
+            model.blend(),
+        ),
+        None => {
+            let (places, prototypes) = (
+                place::encoded(&graph, model, &inputs)?,
+                classifier.prototypes(),
+            );
+            let distances = match classifier.k() < prototypes.rows() {
+                true => vote::distances_by_coordinate(places, prototypes),
+                false => vote::distances_by_product(places, prototypes),
+            };
+            vote::memberships(distances, classifier)
+        }
     };
-    let distances = match embedding.is_none() && classifier.k() < prototypes.rows() {
-        true => vote::distances_by_coordinate(places, prototypes),
-        false => vote::distances_by_product(places, prototypes),
-    };
-    let memberships = vote::memberships(distances, classifier);
     let labels = vote::labels(memberships, model);
 
     graph.output(Some(LABEL), labels, DataType::String, &[None]);

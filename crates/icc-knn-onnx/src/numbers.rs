@@ -1,7 +1,7 @@
 //! The numeric inputs, scaled together so that a wide table needs no more nodes than a narrow one.
 
 use icc_knn::{
-    Model,
+    Model, Surrogate,
     encoding::{Code, NumberCode},
 };
 use icc_table::Kind;
@@ -21,6 +21,7 @@ pub struct Numbers<'g> {
     /// Each one's place among the features.
     pub columns: Vec<usize>,
     pub given: Value<'g>,
+    lacks_value: Value<'g>,
     /// Whether a cell is blank or a word.
     pub is_blank: Value<'g>,
     /// In single precision, as [`NumberCode::encode`] gives them: a blank is the median.
@@ -48,6 +49,7 @@ impl<'g> Numbers<'g> {
             });
             is_blank = is_blank.op("Or", &[given.op("Equal", &[graph.vector(markers)])]);
         }
+        let lacks_value = is_blank;
         let has_words = |at: &usize| !model.schema().features[*at].words.is_empty();
         if columns.iter().any(has_words) {
             let least = |at| {
@@ -63,8 +65,10 @@ impl<'g> Numbers<'g> {
 
         let each = |field: fn(&NumberCode) -> f64| graph.vector(codes.iter().map(|it| field(it)));
         let median = each(|code| code.median);
-        let limit = NumberCode::LARGEST_VALUE;
-        let mut values = is_blank.select(median, given).clip(-limit, limit);
+        let values = is_blank
+            .select(median, given)
+            .op("Max", &[each(|code| code.bounds()[0])]);
+        let mut values = values.op("Min", &[each(|code| code.bounds()[1])]);
         if codes.iter().any(|code| code.tail.is_some()) {
             let tail = each(|code| code.tail.unwrap_or(f64::NAN));
             let bent = asinh((values - median) / tail);
@@ -75,9 +79,37 @@ impl<'g> Numbers<'g> {
         Some(Self {
             columns,
             given,
+            lacks_value,
             is_blank,
             scaled: scaled.clip(-limit, limit).cast(Float),
         })
+    }
+
+    /// Has surrogates stand in for blanks, and gives each row's doubt.
+    pub fn resolve(&mut self, model: &Model) -> Value<'g> {
+        let (graph, columns) = (self.scaled.graph, &self.columns);
+        let doubt = |column: &usize| model.doubts().iter().find(|it| it.column == *column);
+        let surrogates = Vec::from_iter(columns.iter().map(|it| doubt(it)?.surrogate));
+        let each = |field: fn(Surrogate) -> f32| {
+            graph.vector(surrogates.iter().map(|it| it.map_or(0.0, field)))
+        };
+        let if_blank = columns
+            .iter()
+            .map(|it| doubt(it).map_or(0.0, |it| it.if_blank));
+        let mut doubts = self.lacks_value.cast(Float) * graph.vector(if_blank);
+        if surrogates.iter().any(Option::is_some) {
+            // A column without a surrogate is its own, which is blank whenever it would be needed.
+            let place = |it: Surrogate| columns.partition_point(|&column| column < it.column);
+            let places = || (surrogates.iter().enumerate()).map(|(own, it)| it.map_or(own, place));
+            let has_value = self.is_blank.columns(places()).op("Not", &[]);
+            let stands_in = self.lacks_value.op("And", &[has_value]);
+            let estimates =
+                self.scaled.columns(places()) * each(|it| it.slope) + each(|it| it.intercept);
+            self.scaled = stands_in.select(estimates, self.scaled);
+            self.is_blank = self.is_blank.op("Xor", &[stands_in]);
+            doubts = stands_in.select(each(|it| it.doubt), doubts);
+        }
+        doubts.row_sums()
     }
 }
 

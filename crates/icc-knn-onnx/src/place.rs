@@ -1,4 +1,6 @@
-//! From the inputs to each row's place among the prototypes, in single precision.
+//! From the inputs to the sum of each row's terms, in single precision.
+
+use std::collections::BTreeMap;
 
 use icc_knn::{Curve, Embedding};
 use icc_knn::{Model, encoding::Code};
@@ -11,33 +13,44 @@ use crate::{
     proto::DataType::{Double, Float},
 };
 
-/// The sum of the columns' curves.
+/// The sum of the columns' curves, and each row's doubt.
 pub fn along_curves<'g>(
     graph: &'g Graph,
     model: &Model,
     embedding: &Embedding,
     inputs: &[Value<'g>],
-) -> Result<Value<'g>, Error> {
+) -> Result<[Value<'g>; 2], Error> {
     let (codes, width) = (model.encoding().codes(), embedding.dimensions());
+    let surrogates = model.doubts().iter().filter_map(|it| it.surrogate);
+    let idle = Vec::from_iter(surrogates.map(|it| Curve::number(it.column, Vec::new(), width)));
+    let curves = idle
+        .iter()
+        .chain(embedding.curves())
+        .map(|it| (it.column, it));
+    // Each term has the doubt as its last coordinate.
     let (mut terms, mut numeric) = (Vec::new(), Vec::new());
-    for curve in embedding.curves() {
-        let column = curve.column;
+    for (column, curve) in BTreeMap::from_iter(curves) {
         match &codes[column] {
             Code::Number(code) => numeric.push((curve, code.encode(f64::NAN))),
             Code::Category(code) => {
-                // A category has no line, so that row can stand for a new one.
-                let mut table = curve.table().values().to_vec();
-                table[..width].fill(0.0);
-                let vectors = look_up(model, column, code, inputs[column], &table, width)?;
+                let doubt = model.doubts().iter().find(|it| it.column == column);
+                let [if_new, if_blank] = doubt.map_or([0.0; 2], |it| [it.if_new, it.if_blank]);
+                let mut table =
+                    [&vec![0.0; width][..], &[if_new], curve.blank(), &[if_blank]].concat();
+                table.extend(curve.values().flat_map(|it| it.iter().chain([&0.0])));
+                let vectors = look_up(model, column, code, inputs[column], &table, width + 1)?;
                 terms.push(vectors.cast(Double));
             }
         }
     }
     let used = Vec::from_iter(numeric.iter().map(|(curve, _)| curve.column));
-    let numbers = Numbers::of(graph, model, inputs, &used);
-    terms.extend(numbers.map(|numbers| numbers_along_curves(&numbers, &numeric, width)));
+    if let Some(mut numbers) = Numbers::of(graph, model, inputs, &used) {
+        let doubts = numbers.resolve(model).cast(Double);
+        terms.push(graph.concat(&[numbers_along_curves(&numbers, &numeric, width), doubts]));
+    }
     let sum = terms.into_iter().reduce(|sum, term| sum + term);
-    Ok(sum.expect("a curve").cast(Float))
+    let sum = sum.expect("a curve").cast(Float);
+    Ok([sum, sum.columns([width])])
 }
 
 /// Each of `curves` comes with the scaled median, which stands in for a blank.

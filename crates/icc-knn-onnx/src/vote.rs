@@ -1,11 +1,12 @@
-//! From a row's place to its memberships and its class.
+//! From a row's sum to its memberships and its class.
+
+use std::ops::Range;
 
 use icc_kernels::{
     Points,
     simd::{FARTHEST, LEAST_DISTANCE},
 };
-use icc_knn::Classifier;
-use icc_knn::Model;
+use icc_knn::{Blend, Classifier, Model};
 
 use crate::{
     graph::{Value, body, int, ints, strings},
@@ -49,6 +50,40 @@ pub fn distances_by_coordinate<'g>(places: Value<'g>, prototypes: &Points) -> Va
     graph.apply("Scan", &inputs, vec![body(step), int("num_scan_inputs", 2)])
 }
 
+/// Rows × classes, from the rows' sums and doubts.
+pub fn blended<'g>([sums, doubts]: [Value<'g>; 2], blend: &Blend) -> Value<'g> {
+    let (graph, each) = (sums.graph, |values: &[f32]| {
+        sums.graph.vector(values.iter().copied())
+    });
+    let vote = |classifier: &Classifier, space: Range<usize>| {
+        memberships(
+            distances_by_product(sums.columns(space), classifier.prototypes()),
+            classifier,
+        )
+    };
+    if blend.is_lone() {
+        return vote(blend.lead(), 0..blend.points().start);
+    }
+    let mut evidence = each(blend.intercepts());
+    if !blend.points().is_empty() {
+        evidence = evidence + sums.columns(blend.points());
+    }
+    for (own, space) in blend.votes().iter().zip(blend.spaces()) {
+        evidence =
+            evidence + vote(&own.classifier, space).op("Log", &[]) * graph.scalar(own.weight);
+    }
+    let evidence = evidence / (doubts + graph.scalar(1_f32)).op("Sqrt", &[]);
+    with_floor(
+        (evidence + each(blend.log_priors())).op("Softmax", &[]),
+        blend.lead(),
+    )
+}
+
+fn with_floor<'g>(shares: Value<'g>, classifier: &Classifier) -> Value<'g> {
+    let (graph, floor) = (shares.graph, classifier.floor());
+    shares * graph.scalar(1.0 - floor * classifier.class_count() as f32) + graph.scalar(floor)
+}
+
 /// Rows × classes, from the squared distances.
 pub fn memberships<'g>(distances: Value<'g>, classifier: &Classifier) -> Value<'g> {
     let (graph, k, classes) = (distances.graph, classifier.k(), classifier.class_count());
@@ -79,8 +114,7 @@ pub fn memberships<'g>(distances: Value<'g>, classifier: &Classifier) -> Value<'
     let owners = Vec::from_iter(classifier.classes().iter().map(|&it| i64::from(it)));
     let is_own = (graph.matrix(&owners, 1)).op("Equal", &[graph.vector(0..classes as i64)]);
     let totals = votes.op("MatMul", &[is_own.cast(Float)]);
-    let shared_out = graph.scalar(1.0 - classifier.floor() * classes as f32);
-    totals / totals.row_sums() * shared_out + graph.scalar(classifier.floor())
+    with_floor(totals / totals.row_sums(), classifier)
 }
 
 /// The name of each row's predicted class.

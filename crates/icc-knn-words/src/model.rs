@@ -2,8 +2,8 @@
 
 use icc_kernels::order_by;
 use icc_knn::{
-    ColumnView, EffectPoint, Explanation, ImportanceBasis, Inspection, ThresholdView, Value,
-    encoding::Code,
+    BlendSummary, ColumnView, EffectPoint, Explanation, ImportanceBasis, Inspection, ThresholdView,
+    Value, encoding::Code,
 };
 
 use super::{
@@ -22,6 +22,22 @@ pub fn by_importance(columns: &[ColumnView], most: usize) -> Vec<usize> {
     let mut order = order_by(columns.len(), |at| -f64::from(columns[at].importance));
     order.truncate(most);
     order
+}
+
+/// What stands beside the leading vote; empty if nothing does.
+pub fn blend(blend: Option<&BlendSummary>) -> String {
+    let Some(blend) = blend else {
+        return String::new();
+    };
+    let mut parts = vec![format!("this vote (weight {:.2})", blend.weights[0])];
+    for (&prototypes, weight) in blend.other_prototypes.iter().zip(&blend.weights[1..]) {
+        parts.push(format!(
+            "another among {} (weight {weight:.2})",
+            count(prototypes, "prototype")
+        ));
+    }
+    parts.extend(blend.has_points.then(|| "points for each cell".to_owned()));
+    parts.join(", ")
 }
 
 /// The names of the columns, cut to fit.

@@ -17,6 +17,18 @@ pub(crate) enum Kind {
     Category(usize),
 }
 
+impl Kind {
+    /// A curve for such a column that adds nothing yet.
+    pub fn zero_curve(&self, column: usize, dimensions: usize) -> Curve {
+        match self {
+            Self::Number { knots, words } => {
+                Curve::number(column, knots.clone(), dimensions).with_words(*words)
+            }
+            Self::Category(count) => Curve::category(column, *count, dimensions),
+        }
+    }
+}
+
 /// All of a table's dense columns, the most telling ones, or principal components in place of the
 /// numbers. Sparse columns pass through.
 #[derive(Clone, Serialize, Deserialize)]
@@ -63,13 +75,10 @@ impl Inputs {
 
     /// Curves for these inputs that add nothing yet.
     pub fn zero_curves(&self, dimensions: usize) -> Vec<Curve> {
-        let curve = |(column, kind): (usize, &Kind)| match kind {
-            Kind::Number { knots, words } => {
-                Curve::number(column, knots.clone(), dimensions).with_words(*words)
-            }
-            Kind::Category(count) => Curve::category(column, *count, dimensions),
-        };
-        self.kinds.iter().enumerate().map(curve).collect()
+        let kinds = self.kinds.iter().enumerate();
+        kinds
+            .map(|(column, kind)| kind.zero_curve(column, dimensions))
+            .collect()
     }
 
     /// Restates an embedding of these inputs as one of the table's cells.

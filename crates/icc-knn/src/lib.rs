@@ -57,7 +57,8 @@ pub use error::{Error, Result};
 pub use evaluate::{Baselines, Evaluation, Evaluator, Fold};
 pub use fcm_core::Method;
 pub use fknn::{
-    Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Neighbour, Votes,
+    Blend, Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Neighbour, Votes,
+    WeightedVote,
 };
 pub use icc::{Index, UnknownIndex};
 pub use icc_cluster as cluster;
@@ -68,10 +69,13 @@ pub use icc_table as table;
 pub use icc_table::{Column, SparseMatrix, Table};
 pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
 pub use learn::AllRows;
+#[doc(hidden)]
+pub use learn::{DenseRecipe, Design};
 pub use model::{
-    Cases, ClassView, ClusterInspection, ColumnView, Contribution, CurveView, Drift, EffectPoint,
-    Explanation, Flags, ImportanceBasis, Inspection, Model, Prediction, Predictions, Preset,
-    Prototype, Saved, SimilarCase, ThresholdView, Value, Vote,
+    BlendSummary, BlendView, Cases, ClassView, ClusterInspection, ColumnView, Contribution,
+    CurveView, Doubt, Drift, EffectPoint, Explanation, Flags, ImportanceBasis, Inspection, Model,
+    Prediction, Predictions, Preset, Prototype, Saved, SimilarCase, Surrogate, ThresholdView,
+    Value, Vote, VoteView, VoterView,
 };
 pub use nalgebra;
 pub use ndarray;

@@ -16,7 +16,7 @@ const WANTED_OTHERS: usize = 100;
 /// and this many of a class whose threshold is to be found.
 const WANTED_FOR_THRESHOLD: usize = 200;
 /// A fold is a fifth of the rows. A long table can spare less, as this many rows are plenty,
-const PLENTY_OF_ROWS: usize = 2000;
+const PLENTY_OF_ROWS: usize = 8000;
 /// if this many of them are of those scarcer classes.
 const PLENTY_OF_OTHERS: usize = 400;
 const TUNING_FOLDS: (usize, usize) = (5, 20);

@@ -42,11 +42,12 @@ impl Batch {
             classes: [0; TILE_ROWS],
             placer: Placer::new(embedding),
             visible: Vec::new(),
-            loss: Loss::new(visible, dimensions),
+            loss: Loss::new(visible, dimensions, prototypes.space),
             line_gradient: Points::zeros(embedding.curves.len(), dimensions),
             places: Points::zeros(TILE_ROWS, dimensions),
             voters: Voters {
-                points: Points::zeros(visible, dimensions),
+                places: Points::zeros(visible, dimensions),
+                points_scale: prototypes.points_scale,
                 per_class: prototypes.members.iter().map(|it| it.1).collect(),
                 log_weights: vec![0.0; visible],
                 exponent: 1.0,
@@ -82,7 +83,7 @@ impl Batch {
             sparse::add_places(&embedding.sparse_lines, self.sparse.block(), places);
         }
         let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
-        (self.loss).compute(&self.places, &self.classes, &label_noise, &self.voters);
+        (self.loss).compute(&mut self.places, &self.classes, &label_noise, &self.voters);
         if has_curves {
             self.line_gradient.values_mut().fill(0.0);
             self.placer.numbers.add_weighted_rows(
@@ -123,12 +124,12 @@ impl Batch {
         }
         self.draws += 1;
         let (width, points) = (
-            prototypes.points.columns() / LANES,
-            prototypes.points.values(),
+            prototypes.places.columns() / LANES,
+            prototypes.places.values(),
         );
         let (from, to) = (
             points.as_chunks::<LANES>().0,
-            self.voters.points.values_mut().as_chunks_mut().0,
+            self.voters.places.values_mut().as_chunks_mut().0,
         );
         with_simd!(_ => for part in 0..width {
             for (at, &prototype) in self.visible.iter().enumerate() {

@@ -22,7 +22,8 @@ pub(super) const ROW_WEIGHT: f32 = 1.0 / (TILES * TILE_ROWS) as f32;
 
 /// The prototypes that a tile of rows sees, class after class.
 pub(super) struct Voters {
-    pub points: Points,
+    pub places: Points,
+    pub points_scale: f32,
     pub per_class: Vec<usize>,
     pub log_weights: Vec<f32>,
     pub exponent: f32,
@@ -50,6 +51,9 @@ pub(super) struct Loss {
     /// at last minus twice the derivatives by the squared distances.
     terms: Tile,
     strengths: Tile,
+    /// Per class that has any: its points to base 2, then the sum of its strengths, and at last
+    /// the gradient of its coordinate.
+    points: Vec<Stripe>,
     pub place_gradient: Points,
     /// The same as a tile.
     pub place_gradient_tile: Tile,
@@ -59,11 +63,13 @@ pub(super) struct Loss {
 }
 
 impl Loss {
-    pub fn new(voters: usize, dimensions: usize) -> Self {
+    /// The coordinates after the first `space` hold points.
+    pub fn new(voters: usize, dimensions: usize, space: usize) -> Self {
         Self {
             places: Tile::new(dimensions),
             terms: Tile::new(voters),
             strengths: Tile::new(voters),
+            points: vec![Stripe::ZERO; dimensions - space],
             place_gradient: Points::zeros(TILE_ROWS, dimensions),
             place_gradient_tile: Tile::new(dimensions),
             prototype_gradient: Points::zeros(voters, dimensions),
@@ -75,16 +81,24 @@ impl Loss {
     /// `label_noise` is, per row, what is added to the membership in its true class.
     pub fn compute(
         &mut self,
-        places: &Points,
+        places: &mut Points,
         classes: &[u32; TILE_ROWS],
         label_noise: &[f32; TILE_ROWS],
         voters: &Voters,
     ) {
         self.places.load(places.block());
-        self.places.map_into(voters.points.block(), &mut self.terms);
+        let space = places.columns() - self.points.len();
+        for (points, own) in self.points.iter_mut().zip(&mut self.places[space..]) {
+            *points = Stripe(own.map(|it| it * voters.points_scale * LOG2_E));
+            *own = Stripe::ZERO;
+        }
+        if !self.points.is_empty() {
+            (0..TILE_ROWS).for_each(|row| places.row_mut(row)[space..].fill(0.0));
+        }
+        self.places.map_into(voters.places.block(), &mut self.terms);
         let (truths, columns) = (
             Stripe(classes.map(|class| class as f32)),
-            voters.points.transposed(),
+            voters.places.transposed(),
         );
         let row_totals = with_simd!(simd => {
             let strongest = log_strengths(simd, self, voters, &columns);
@@ -97,6 +111,7 @@ impl Loss {
         with_simd!(_ => for (gradient, values) in self.place_gradient_tile.iter_mut().zip(self.places.iter()) {
             (0..TILE_ROWS).for_each(|row| gradient[row] -= row_totals[row] * values[row]);
         });
+        self.place_gradient_tile[space..].copy_from_slice(&self.points);
         (self.place_gradient_tile).unload(self.place_gradient.values_mut());
         let prototype_gradient = self.prototype_gradient.values_mut();
         (self.terms).add_weighted_rows(places.block(), &self.places, prototype_gradient);
@@ -117,17 +132,21 @@ fn log_strengths<S: Simd>(simd: S, loss: &mut Loss, voters: &Voters, columns: &P
     }
 
     let mut strongest = Stripe([f32::MIN; TILE_ROWS]);
-    let stripes = loss.terms.iter_mut().zip(loss.strengths.iter_mut());
-    for ((distances, strengths), (&norm, log_weight)) in
-        stripes.zip(voter_norms.iter().zip(&voters.log_weights))
-    {
-        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
-            let distance = (distances.load(simd, row)).mul_add(-2.0, norms.load(simd, row) + norm);
-            let distance = distance.max(DISTANCE_FLOOR);
-            let strength = log2(simd, distance).mul_add(-voters.exponent, log_weight * LOG2_E);
-            strongest.store::<S>(row, strongest.load(simd, row).max(strength));
-            strengths.store::<S>(row, strength);
-            distances.store::<S>(row, distance);
+    for (class, places) in voters.classes() {
+        let points = *loss.points.get(class as usize).unwrap_or(&Stripe::ZERO);
+        for voter in places {
+            let (distances, strengths) = (&mut loss.terms[voter], &mut loss.strengths[voter]);
+            let (norm, log_weight) = (voter_norms[voter], voters.log_weights[voter] * LOG2_E);
+            for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+                let distance =
+                    (distances.load(simd, row)).mul_add(-2.0, norms.load(simd, row) + norm);
+                let distance = distance.max(DISTANCE_FLOOR);
+                let start = points.load(simd, row) + log_weight;
+                let strength = log2(simd, distance).mul_add(-voters.exponent, start);
+                strongest.store::<S>(row, strongest.load(simd, row).max(strength));
+                strengths.store::<S>(row, strength);
+                distances.store::<S>(row, distance);
+            }
         }
     }
     strongest
@@ -162,6 +181,10 @@ fn forward<S: Simd>(
                 strengths.store::<S>(row, strength);
                 distances.store::<S>(row, strength / distances.load(simd, row));
             }
+        }
+        if let Some(points) = loss.points.get_mut(class as usize) {
+            (0..TILE_ROWS).for_each(|row| terms[row] -= points[row] * sums[row]);
+            *points = sums;
         }
         for row in 0..TILE_ROWS {
             all[row] += sums[row];
@@ -208,6 +231,9 @@ fn backward<S: Simd>(
             };
             term_factors[row] = 2.0 * voters.exponent * factors[row];
         }
+        if let Some(sums) = loss.points.get_mut(class as usize) {
+            (0..TILE_ROWS).for_each(|row| sums[row] *= voters.points_scale * factors[row]);
+        }
         for voter in places {
             let (terms, strengths) = (&mut loss.terms[voter], &loss.strengths[voter]);
             let (mut by_weight, mut total) = (zero, zero);
@@ -224,7 +250,7 @@ fn backward<S: Simd>(
                 .prototype_gradient
                 .row_mut(voter)
                 .chunks_exact_mut(lanes);
-            for (gradient, part) in gradient.zip(voters.points.row(voter).chunks_exact(lanes)) {
+            for (gradient, part) in gradient.zip(voters.places.row(voter).chunks_exact(lanes)) {
                 (S::f32s::from_slice(simd, part) * total).store_slice(gradient);
             }
         }

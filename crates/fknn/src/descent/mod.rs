@@ -58,6 +58,9 @@ pub struct Descent<'a> {
 impl Descent<'_> {
     /// Takes a `part` of the steps, given as shares of all. Every prototype of the result votes.
     ///
+    /// The embedding may have one coordinate more than the prototypes for each class. Those then learn
+    /// its [points](Hyperparameters::points_scale).
+    ///
     /// # Errors
     /// If the descent diverges or is cancelled.
     pub fn run(
@@ -68,7 +71,7 @@ impl Descent<'_> {
     ) -> Result<(Embedding, Classifier), Error> {
         let settings = &self.hyperparameters;
         let mut sampler = Sampler::new(self.data, start.class_count());
-        let mut prototypes = Prototypes::new(start, &sampler, settings);
+        let mut prototypes = Prototypes::new(start, embedding.dimensions(), &sampler, settings);
         let mut prototype_optimiser = PrototypeOptimiser::new(&prototypes);
         let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
         let mut sparse = SparseOptimiser::new(self.column_rates);

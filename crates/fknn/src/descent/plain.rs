@@ -3,8 +3,8 @@
 //!
 //! ```text
 //! z   = Σ_t a_t · T_t                 the row's terms: weights a of rows T of the curves' tables
-//! d_p = |z − v_p|² + floor
-//! s_p = w_p − e · ln d_p              with e = 1 / (m − 1)
+//! d_p = |z − v_p|² + floor            over the coordinates that are not points
+//! s_p = w_p − e · ln d_p + r · z_c    with e = 1 / (m − 1), and z_c the points of p's class
 //! u_p = exp(s_p) / Σ_q exp(s_q)
 //! μ   = Σ u_p over the prototypes of the row's class
 //! L   = −ln(μ + ε)                    ε is the class's label noise
@@ -26,6 +26,9 @@ use crate::{
     curve::{BLANK, FIRST_VALUE, LINE},
 };
 
+const POINTS_SCALE: f64 = 1.5;
+const CLASSES: usize = 3;
+
 /// The parameters, or the gradient for them.
 #[derive(Clone)]
 struct Parameters {
@@ -41,6 +44,8 @@ struct Row {
     terms: Vec<(usize, usize, f64)>,
     /// Per prototype, whether it is of the row's class.
     is_own: Vec<bool>,
+    /// Per prototype, the coordinate that holds the points of its class.
+    points: Vec<usize>,
     label_noise: f64,
 }
 
@@ -67,12 +72,19 @@ fn loss(at: &Parameters, row: &Row, gradient: &mut Parameters) -> f64 {
     for &(curve, vector, weight) in &row.terms {
         (dimensions.clone()).for_each(|i| place[i] += weight * at.tables[curve][vector][i]);
     }
+    let space = place.len() - CLASSES;
     let distance = |point: &Vec<f64>| -> f64 {
-        let squares = place.iter().zip(point).map(|(z, v)| (z - v).powi(2));
+        let squares = place[..space]
+            .iter()
+            .zip(point)
+            .map(|(z, v)| (z - v).powi(2));
         squares.sum::<f64>() + f64::from(DISTANCE_FLOOR)
     };
     let distances: Vec<f64> = at.prototypes.iter().map(distance).collect();
-    let strength = |p: usize| at.log_weights[p].exp() * distances[p].powf(-exponent);
+    let strength = |p: usize| {
+        (at.log_weights[p] + POINTS_SCALE * place[row.points[p]]).exp()
+            * distances[p].powf(-exponent)
+    };
     let prototypes = || 0..distances.len();
     let total: f64 = prototypes().map(strength).sum();
     let own: f64 = prototypes().filter(|&p| row.is_own[p]).map(strength).sum();
@@ -85,7 +97,8 @@ fn loss(at: &Parameters, row: &Row, gradient: &mut Parameters) -> f64 {
         gradient.log_weights[p] += by_strength;
         gradient.log_exponent -= by_strength * exponent * distances[p].ln();
         let by_distance = -by_strength * exponent / distances[p];
-        for i in dimensions.clone() {
+        by_place[row.points[p]] += POINTS_SCALE * by_strength;
+        for i in 0..space {
             let derivative = by_distance * 2.0 * (place[i] - at.prototypes[p][i]);
             by_place[i] += derivative;
             gradient.prototypes[p][i] -= derivative;
@@ -133,8 +146,12 @@ fn example(dimensions: usize, count: usize) -> (Embedding, Prototypes, Batch) {
     let embedding = Embedding::new(curves, 4).unwrap();
     let classes: Vec<u32> = (0..count as u32).map(|at| at % 3).collect();
     let all_visible = |own: Vec<usize>| (own.clone(), own.len());
+    let space = dimensions - CLASSES;
+    (0..count).for_each(|at| points.row_mut(at)[space..].fill(0.0));
     let prototypes = Prototypes {
-        points,
+        places: points,
+        space,
+        points_scale: POINTS_SCALE as f32,
         members: by_class(&classes, 3).into_iter().map(all_visible).collect(),
         classes,
         log_weights,
@@ -168,12 +185,17 @@ fn the_kernels_give_the_plain_gradient_and_that_matches_finite_differences() {
             Row {
                 terms: (embedding.curves.iter().enumerate().flat_map(of_curve)).collect(),
                 is_own: prototypes.classes.iter().map(|&it| it == class).collect(),
+                points: prototypes
+                    .classes
+                    .iter()
+                    .map(|&it| prototypes.space + it as usize)
+                    .collect(),
                 label_noise: prototypes.label_noise[class as usize].into(),
             }
         };
         let rows: Vec<Row> = (0..TILE_ROWS).map(row).collect();
         let tables = Vec::from_iter(embedding.curves.iter().map(|it| it.table.clone()));
-        let at = Parameters::new(&tables, &prototypes.points, &prototypes.log_weights, 0.7);
+        let at = Parameters::new(&tables, &prototypes.places, &prototypes.log_weights, 0.7);
         let total = |at: &Parameters| {
             let mut gradient = at.clone();
             gradient.all().for_each(|derivative| *derivative = 0.0);

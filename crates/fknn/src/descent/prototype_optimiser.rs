@@ -20,7 +20,7 @@ pub(super) struct PrototypeOptimiser {
 
 impl PrototypeOptimiser {
     pub fn new(prototypes: &Prototypes) -> Self {
-        let (count, dimensions) = (prototypes.points.rows(), prototypes.points.columns());
+        let (count, dimensions) = (prototypes.places.rows(), prototypes.places.columns());
         Self {
             points: (
                 Adam::new(count * dimensions),
@@ -52,7 +52,7 @@ impl PrototypeOptimiser {
                 }
             }
             let by = step.update(settings.prototype_rate, step.kept(settings.prototype_decay));
-            let values = prototypes.points.values_mut();
+            let values = prototypes.places.values_mut();
             points.step(0..values.len(), values, point_gradient.values(), by);
             let (values, by) = (&mut prototypes.log_weights, step.update(settings.weight_rate, 1.0));
             weights.step(0..values.len(), values, weight_gradient, by);

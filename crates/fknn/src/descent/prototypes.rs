@@ -3,13 +3,17 @@
 use icc_kernels::{Points, by_class};
 
 use super::{Hyperparameters, sampler::Sampler};
-use crate::{Classifier, Error, vote::exponent};
+use crate::{Classifier, Error, coordinates, vote::exponent};
 
 /// Dropout leaves a class at least this many prototypes, if it has them.
 const FEWEST_VISIBLE: usize = 4;
 
 pub(super) struct Prototypes {
-    pub points: Points,
+    /// Their places, with zeros in the coordinates of a sum that hold points.
+    pub places: Points,
+    /// The number of coordinates before those.
+    pub space: usize,
+    pub points_scale: f32,
     pub classes: Vec<u32>,
     /// For the classes as often as they are drawn.
     pub log_weights: Vec<f32>,
@@ -22,7 +26,16 @@ pub(super) struct Prototypes {
 }
 
 impl Prototypes {
-    pub fn new(start: &Classifier, sampler: &Sampler<'_>, settings: &Hyperparameters) -> Self {
+    pub fn new(
+        start: &Classifier,
+        dimensions: usize,
+        sampler: &Sampler<'_>,
+        settings: &Hyperparameters,
+    ) -> Self {
+        let mut places = Points::zeros(start.classes().len(), dimensions);
+        for (at, own) in start.prototypes().iter().enumerate() {
+            places.row_mut(at)[..own.len()].copy_from_slice(own);
+        }
         let with_visible = |own: Vec<usize>| {
             let visible = ((1.0 - settings.dropout) * own.len() as f32).round() as usize;
             let visible = visible.max(FEWEST_VISIBLE).min(own.len());
@@ -31,7 +44,9 @@ impl Prototypes {
         let members = by_class(start.classes(), start.class_count()).into_iter();
         let weights = start.log_weights().iter().zip(start.classes());
         Self {
-            points: start.prototypes().clone(),
+            places,
+            space: start.prototypes().columns(),
+            points_scale: settings.points_scale,
             classes: start.classes().to_vec(),
             log_weights: (weights.map(|(own, &class)| own + sampler.log_excess(class))).collect(),
             log_exponent: exponent(start.m()).ln(),
@@ -49,7 +64,8 @@ impl Prototypes {
         let weights = self.log_weights.iter().zip(&self.classes);
         let log_weights = weights.map(|(own, &class)| own - sampler.log_excess(class));
         let log_weights = log_weights.collect();
-        Classifier::new(self.points, self.classes, self.members.len())?
+        let places = coordinates(self.places.block(), 0..self.space);
+        Classifier::new(places, self.classes, self.members.len())?
             .with_log_weights(log_weights)?
             .with_vote(usize::MAX, 1.0 + f64::from(-self.log_exponent).exp())
     }

@@ -42,6 +42,8 @@ pub struct Hyperparameters {
     pub sparse_rate: f32,
     /// The decay of those lines.
     pub sparse_decay: f32,
+    /// The points that a class gets for each unit of its coordinate, if the space leaves it one.
+    pub points_scale: f32,
     /// The loss that a column must save, for each unit of the logarithm of its gain, to keep it.
     pub gain_penalty: f32,
     /// The share of each class's prototypes that are hidden from a tile of rows.

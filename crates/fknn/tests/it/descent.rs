@@ -20,6 +20,7 @@ const SETTINGS: Hyperparameters = Hyperparameters {
     prototype_decay: 5.0,
     sparse_rate: 0.0,
     sparse_decay: 0.0,
+    points_scale: 0.0,
     gain_penalty: 0.002,
     dropout: 0.4,
     noise: 0.02,

@@ -2,6 +2,7 @@
 
 mod descent;
 mod influence;
+mod regression;
 
 use fknn::{Classifier, Error, winner};
 use icc_kernels::{Points, random_stream, standard_normal};

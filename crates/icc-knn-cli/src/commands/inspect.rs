@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use icc_knn::{
-    ClusterInspection, ColumnView, CurveView, EffectPoint, FORMAT_VERSION, Inspection, Saved,
-    Value, encoding::Code,
+    BlendView, ClusterInspection, ColumnView, CurveView, EffectPoint, FORMAT_VERSION, Inspection,
+    Saved, Value, encoding::Code,
 };
 use icc_knn_words::{
     all_shortened,
@@ -97,6 +97,10 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     let mut summary = Summary::default();
     summary
         .line("Classifier", size)
+        .line(
+            "Blend",
+            icc_knn_words::model::blend(model.blend.as_ref().map(BlendView::summary).as_ref()),
+        )
         .line("Trained on", training)
         .line("Label", model.label.as_deref().unwrap_or_default())
         .line("Classes", classes)

@@ -4,7 +4,10 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use icc_knn::{Dataset, Trained, TrainingSummary};
-use icc_knn_words::{model::threshold, outcomes::Outcomes};
+use icc_knn_words::{
+    model::{blend, threshold},
+    outcomes::Outcomes,
+};
 
 use crate::{
     print::{Summary, classifier, count, percent},
@@ -74,6 +77,7 @@ fn describe(training: &TrainingSummary) -> Summary {
     }
     summary
         .line("Model", model)
+        .line("Blend", blend(training.blend.as_ref()))
         .line("Threshold", rule)
         .line("Found", outcomes.finding().unwrap_or_default());
     let Some(held_out) = training.held_out else {

@@ -36,9 +36,13 @@ fn judged<'a>(
     evaluation: &'a Evaluation,
     weights: Option<&[f64]>,
 ) -> impl Iterator<Item = Judged<'a>> {
-    let answers = evaluation.out_of_fold.iter().flat_map(Fold::answers);
-    answers.map(move |(row, answer)| {
-        let weight = weights.map_or(1.0, |weights| weights[row]);
+    let of_fold = |fold: &'a Fold| {
+        let own = (0..).map(|at| Some(fold.weights.as_ref()?[at]));
+        fold.answers().zip(own)
+    };
+    let answers = evaluation.out_of_fold.iter().flat_map(of_fold);
+    answers.map(move |((row, answer), own)| {
+        let weight = own.or(weights.map(|it| it[row])).unwrap_or(1.0);
         let right = weight * f64::from(answer.index == evaluation.truth[row] as usize);
         Judged {
             answer,

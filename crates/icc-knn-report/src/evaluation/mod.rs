@@ -93,8 +93,8 @@ fn method(evaluation: &Evaluation) -> [(&'static str, String); 8] {
     let prototypes = count(evaluation.prototypes.round() as usize, "prototype");
     let model = format!(
         "{subject}, with {prototypes}. A prototype stands for a group of similar rows. Those \
-         nearest to a new row vote, and each class's share of the vote is the row's score for it, \
-         or membership."
+         nearest to a new row vote, and that goes into the row's score for each class, or \
+         membership."
     );
     let log_loss = format!(
         "{}. It is 0 if every answer is right and certain, and grows most with confident mistakes.",

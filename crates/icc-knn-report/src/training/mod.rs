@@ -152,9 +152,15 @@ fn method(model: &Inspection, summary: Option<&TrainingSummary>) -> [(&'static s
         }
         Preset::Paper => "The method as published in 2002: prototypes are the centres of clusters.",
     };
+    let score = match &model.blend {
+        Some(blend) => format!(
+            "A class's score, or membership, blends {}. Points add up, and a vote covers what a sum cannot.",
+            crate::words::model::blend(Some(&blend.summary()))
+        ),
+        None => "A class's share of the vote is its score, or membership.".to_owned(),
+    };
     let vote = format!(
-        "The k = {} nearest prototypes vote, and a class's share of the vote is its score, or \
-         membership. The larger m = {} is, the more say the farther ones have.",
+        "The k = {} nearest prototypes vote. The larger m = {} is, the more say the farther ones have. {score}",
         model.k,
         number(model.m)
     );

@@ -5,6 +5,7 @@ mod examples;
 mod gather;
 mod memory;
 mod read;
+mod repeats;
 mod summary;
 mod weights;
 mod whole_file;

@@ -127,6 +127,7 @@ impl Evaluator {
             repeat: 0,
             fold: 0,
             rows: split.test.clone(),
+            weights: None,
             predictions: own.predictions,
         };
         Ok(FoldOutcome {

@@ -124,7 +124,7 @@ impl<'a> TrainingSet<'a> {
             Estimator::Paper => published_alone(&examples, &paper, monitor)?,
             Estimator::RandomPrototypes => with_random_prototypes(&examples, counts, &own)?,
         };
-        let (cells, classifier) = (predictor.cells(test)?, &predictor.classifier);
+        let (cells, classifier) = (predictor.cells(test)?, predictor.classifier());
         let owned = by_class(classifier.classes(), self.present.len());
         Ok(Answers {
             predictions: self

@@ -83,6 +83,21 @@ impl Evaluator {
     /// # Errors
     /// If there are more folds than rows or groups, or training fails.
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
+        let Some(repeated) = data.repeated() else {
+            return self.cross_validate(data);
+        };
+        let mut evaluation = self.cross_validate(&repeated.data)?;
+        evaluation.truth = data.labels().to_vec();
+        for fold in &mut evaluation.out_of_fold {
+            fold.weights = Some(Vec::from_iter(
+                fold.rows.iter().map(|&row| repeated.data.weight(row)),
+            ));
+            (fold.rows.iter_mut()).for_each(|row| *row = repeated.sources[*row]);
+        }
+        Ok(evaluation)
+    }
+
+    fn cross_validate(&self, data: &Dataset) -> Result<Evaluation> {
         let splitter = data.splitter();
         let units = splitter.units();
         let (unit, most) = match data.groups() {

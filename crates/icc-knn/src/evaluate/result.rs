@@ -81,6 +81,8 @@ pub struct Fold {
     pub fold: usize,
     /// The rows of the dataset, in rising order.
     pub rows: Vec<usize>,
+    /// Their weights here, if whole-number weights were dealt out as repeats of their rows.
+    pub weights: Option<Vec<f64>>,
     /// Their answers.
     pub predictions: Predictions,
 }

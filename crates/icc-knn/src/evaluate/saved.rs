@@ -67,6 +67,7 @@ impl Model {
         let fold = Fold {
             repeat: 0,
             fold: 0,
+            weights: None,
             rows: (0..data.rows()).collect(),
             predictions,
         };

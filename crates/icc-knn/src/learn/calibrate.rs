@@ -3,19 +3,12 @@
 use fknn::{Classifier, by_class};
 use icc_kernels::Block;
 
-use crate::Result;
-
 const BALANCING_ROUNDS: usize = 8;
 
-/// Scales the weights of each class's prototypes until its memberships over some weighted `places`
-/// add up to the weight of its own rows. Dropout and noise otherwise leave rare classes too low.
-pub(super) fn balanced(
-    classifier: Classifier,
-    places: Block<'_>,
-    classes: &[u32],
-) -> Result<Classifier> {
-    let memberships = classifier.memberships(places);
-    let wanted = class_weights(places, classes, classifier.class_count());
+/// What must be added to each class's evidence for its `memberships` over some weighted rows to add
+/// up to the weight of its own rows. Dropout and noise otherwise leave rare classes too low.
+pub(super) fn balance(memberships: Block<'_>, classes: &[u32]) -> Vec<f32> {
+    let wanted = class_weights(memberships, classes, memberships.columns());
     let mut factors = vec![1.0; wanted.len()];
     for _ in 0..BALANCING_ROUNDS {
         let mut found = vec![1e-20; wanted.len()];
@@ -25,17 +18,14 @@ pub(super) fn balanced(
                 .zip(&factors)
                 .map(|(own, factor)| own * factor)
                 .sum();
-            let per_membership = places.weight(row) / total;
+            let per_membership = memberships.weight(row) / total;
             (found.iter_mut().zip(own)).for_each(|(found, own)| *found += per_membership * own);
         }
         for (factor, (wanted, found)) in factors.iter_mut().zip(wanted.iter().zip(found)) {
             *factor = (wanted / found).clamp(1e-4, 1e4);
         }
     }
-    let weights = classifier.log_weights().iter().zip(classifier.classes());
-    let weights = weights.map(|(own, &class)| own + factors[class as usize].ln());
-    let weights = weights.collect();
-    Ok(classifier.with_log_weights(weights)?)
+    factors.into_iter().map(f32::ln).collect()
 }
 
 /// Drops the prototypes that do not have the strongest vote of their class on any of its `places`.

@@ -1,5 +1,7 @@
 //! The encoded columns of all examples, and the choice of a fit's inputs among them.
 
+use std::sync::Arc;
+
 use icc_encoding::pca::{Pca, mean, principal_axes};
 use icc_kernels::{Cells, Points, Random, Sample, Word, random_stream};
 use icc_table::Column;
@@ -23,7 +25,7 @@ const COMPONENTS: (usize, usize) = (64, 128);
 const SAMPLE_ROWS: usize = 8192;
 
 pub(super) struct Columns {
-    pub cells: Cells,
+    pub cells: Arc<Cells>,
     /// Of the dense ones.
     pub kinds: Vec<Kind>,
     /// Per dense column, what curves multiply its numbers by. Columns that share one scale, such as
@@ -57,7 +59,7 @@ impl Columns {
             .zip(examples.features.columns());
         let (kinds, scales) = columns.map(describe).unzip();
         Ok(Self {
-            cells,
+            cells: cells.into(),
             kinds,
             scales,
         })

@@ -1,28 +1,76 @@
-//! The default preset: held-out rows choose a recipe and the vote's m, which then learn all rows.
+//! The default preset: held-out rows weigh points alone and the votes of some recipes, and those
+//! that are kept then learn all rows.
 
-use fknn::Classifier;
+use std::sync::Arc;
+
+use fknn::{Blend, Regression};
 use icc_kernels::{Monitor, random_stream};
+use rayon::prelude::*;
 
 use super::{
-    Learnt, Run, Settings,
+    Design, Learnt, Run, Settings,
+    choice::{Choice, Trials},
     columns::Columns,
-    copies::Copies,
     fit::{Fit, Task},
-    trial::{Choice, choose, pairs, tuned},
+    folds::{Fold, Folds},
+    trial::Trial,
 };
 use crate::{
-    Result,
-    dataset::Examples,
+    Dataset, Result,
+    dataset::{Examples, FullTable},
     encoding::{Encoding, dense_columns},
-    model::{FoldModel, Predictor},
+    model::FoldModel,
 };
 
-/// The least membership of a class, which six decimals still show.
-const FLOOR: f32 = 1e-6;
-
 pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
-    let (table, monitor) = (run.full_table.as_ref(), run.monitor);
+    let circumstances = (run.full_table.as_ref(), run.monitor);
+    with_task(
+        examples,
+        settings,
+        &Design::default(),
+        circumstances,
+        |task| match task.folds.all.is_empty() {
+            true => task.untuned(run.monitor),
+            false => task.tuned(run),
+        },
+    )
+}
+
+impl Design {
+    /// The log-loss on held-out rows of the blend that this design chooses, or `None` if no row can be
+    /// held out.
+    ///
+    /// # Errors
+    /// If training would fail.
+    pub fn held_out_loss(&self, data: &Dataset, seed: u64) -> Result<Option<f64>> {
+        let weights = data.training_weights(&Vec::from_iter(0..data.rows()), None)?;
+        let (examples, monitor) = (data.examples(weights.as_deref()), Monitor::default());
+        let settings = Settings {
+            seed,
+            ..Settings::default()
+        };
+        with_task(&examples, &settings, self, (None, &monitor), |task| {
+            if task.folds.all.is_empty() {
+                return Ok(None);
+            }
+            Ok(Some(
+                task.choose(&task.search(&monitor)?, &task.folds.weights)
+                    .loss,
+            ))
+        })
+    }
+}
+
+/// Encodes the examples and deals them into folds, for some `work` on them. They may be a sample of a `table`.
+fn with_task<T>(
+    examples: &Examples<'_>,
+    settings: &Settings,
+    design: &Design,
+    (table, monitor): (Option<&FullTable<'_>>, &Monitor),
+    work: impl FnOnce(&Task<'_>) -> Result<T>,
+) -> Result<T> {
     let (mut encoding, dense) = encoding(examples, settings)?;
+    encoding.bound(dense);
     if let Some(table) = table {
         encoding = table.complete(encoding, monitor)?;
     }
@@ -30,43 +78,22 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
         || Columns::new(examples, &encoding, dense),
         || settings.hold_out(examples, table.is_some()),
     );
-    let columns = columns?;
-    let task = Task {
+    let random = &mut random_stream(settings.seed, 1);
+    work(&Task {
         examples,
-        columns: &columns,
+        encoding: &encoding,
+        columns: &columns?,
         splitter: &splitter,
-        copies: &Copies::new(examples, splitter.originals(), table.is_some()),
+        folds: &Folds::new(
+            examples,
+            splits,
+            splitter.originals(),
+            table.is_some(),
+            random,
+        ),
+        log_priors: &Vec::from_iter(examples.class_shares().iter().map(|it| it.ln() as f32)),
         settings,
-    };
-
-    let mut trials = task.search(&splits, monitor)?;
-    let all_rows = task.try_all_rows(&mut trials, &splits, table, &encoding, monitor)?;
-    let choice = choose(&trials, |_| true);
-    let mut fold_models = Vec::new();
-    if let Some(Choice { trial, place, .. }) = choice {
-        for (fit, split) in trial.fits.iter().zip(&splits) {
-            fold_models.push(FoldModel {
-                predictor: predictor(&encoding, fit, tuned(fit, place, settings)?)?,
-                test: split.test.clone(),
-            });
-        }
-    }
-    let increases = || run.loss_increases(&fold_models, &columns.cells, examples);
-    let (fit, (held_out, increases)) = rayon::join(
-        || task.final_fit(choice, monitor),
-        || (task.estimate(&trials, &splits), increases()),
-    );
-    let fit = fit?;
-    Ok(Learnt {
-        predictor: predictor(&encoding, &fit, fit.classifier.clone())?,
-        decision: None,
-        grid: choice.map_or(Vec::new(), |it| it.grid_of(&fit, settings)),
-        curves: fit.curves,
-        held_out: held_out?,
-        all_rows,
-        fold_models,
-        increases,
-        cells: columns.cells,
+        design,
     })
 }
 
@@ -87,30 +114,106 @@ fn encoding(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, u
 }
 
 impl Task<'_> {
-    /// The choice, learnt from all examples. There is none if no row could be held out.
-    fn final_fit(&self, choice: Option<Choice<'_>>, monitor: &Monitor) -> Result<Fit> {
+    fn tuned(&self, run: &Run<'_>) -> Result<Learnt> {
+        let (cells, monitor) = (&self.columns.cells, run.monitor);
+        let mut trials = self.search(monitor)?;
+        let all_rows = self.try_all_rows(&mut trials, run.full_table.as_ref(), monitor)?;
+        let choice = self.choose(&trials, &self.folds.weights);
+        let chosen = Vec::from_iter(choice.votes.iter().map(|it| &trials.votes[it.0]));
+        let fold_model = |(at, fold): (usize, &Fold)| {
+            let fits = Vec::from_iter(chosen.iter().map(|trial| &trial.fits[at]));
+            let predictor = self.predictor(&choice, &trials.points.fits[at], &fits)?;
+            Ok(FoldModel {
+                predictor,
+                test: fold.split.test.clone(),
+            })
+        };
+        let fold_models: Vec<_> = self
+            .folds
+            .all
+            .iter()
+            .enumerate()
+            .map(fold_model)
+            .collect::<Result<_>>()?;
+        let refit = |(at, trial): (usize, &&Trial)| self.refit(trial, at, monitor);
+        let fits = || Vec::from_par_iter(chosen.par_iter().enumerate().map(refit));
+        let increases = || run.loss_increases(&fold_models, cells, self.examples);
+        let ((fits, regression), (held_out, increases)) = rayon::join(
+            || rayon::join(fits, || self.refit_points(&trials, &choice, monitor)),
+            || rayon::join(|| self.estimate(&trials), increases),
+        );
+        let fits: Vec<_> = fits.into_iter().collect::<Result<_>>()?;
+        // Each fit learnt its own m, so the scores take the values of the one that is kept.
+        let mut grid = chosen[0].grid.clone();
+        (grid.iter_mut().zip(self.pairs(&fits[0].0))).for_each(|(it, pair)| (it.k, it.m) = pair);
+        Ok(Learnt {
+            predictor: self.predictor(&choice, &regression?, &Vec::from_iter(&fits))?,
+            decision: None,
+            grid,
+            curves: fits[0].0.curves.clone(),
+            held_out,
+            all_rows,
+            fold_models,
+            increases,
+            cells: Arc::clone(cells),
+        })
+    }
+
+    /// Carries a trial's best fit on to all examples. A fresh fit might miss what that one found.
+    fn refit(&self, trial: &Trial, number: usize, monitor: &Monitor) -> Result<(Fit, Blend)> {
+        let (all, start) = (self.examples.all_rows(), &trial.fits[trial.best_fold].0);
+        let random = &mut random_stream(self.settings.seed, 2 + number as u64);
+        let monitor = &if number == 0 {
+            monitor.clone()
+        } else {
+            monitor.muted()
+        };
+        let fit = match trial.saw_all_rows {
+            true => start.clone(),
+            false => self.resume(&trial.recipe, start, &all, random, monitor)?,
+        };
+        let blend = self.balanced(&fit, self.pairs(&fit)[trial.place], &all, random)?;
+        Ok((fit, blend))
+    }
+
+    fn refit_points(
+        &self,
+        trials: &Trials,
+        choice: &Choice,
+        monitor: &Monitor,
+    ) -> Result<Regression> {
+        let (all, start) = (self.examples.all_rows(), trials.points.fits[0].clone());
+        Ok(match choice.points > 0.0 {
+            true => start.refit(self.labelled(&self.columns.cells, &all), monitor)?,
+            false => start,
+        })
+    }
+
+    /// A middling recipe alone, for a table of which no row could be held out.
+    fn untuned(&self, monitor: &Monitor) -> Result<Learnt> {
         let (all, random) = (
             self.examples.all_rows(),
-            &mut random_stream(self.settings.seed, 0),
+            &mut random_stream(self.settings.seed, 2),
         );
-        let mut fit = match choice.map(|it| (it.trial, &it.trial.fits[..])) {
-            Some((trial, [fit, ..])) if trial.saw_all_rows => fit.clone(),
-            // A single split has left out few of the rows, so its fit need not start again.
-            Some((trial, [fit])) => self.resume(&trial.recipe, fit, &all, random, monitor)?,
-            Some((trial, _)) => self.fit(&trial.recipe, &all, random, monitor)?,
-            None => self.fit(&self.usual_recipe(), &all, random, monitor)?,
+        let family = self.families().pop().unwrap_or_default();
+        let fit = self.fit(&family[family.len() / 2], &all, random, monitor)?;
+        let (pairs, curves) = (self.pairs(&fit), fit.curves.clone());
+        let blend = self.balanced(&fit, pairs[pairs.len() / 2], &all, random)?;
+        let choice = Choice {
+            points: 0.0,
+            votes: vec![(0, 1.0)],
+            loss: f64::NAN,
         };
-        let pairs = pairs(&fit, self.settings);
-        let place = choice.map_or(pairs.len() / 3, |it| it.place);
-        self.finish(&mut fit, pairs[place], &all, random)?;
-        Ok(fit)
+        Ok(Learnt {
+            predictor: self.predictor(&choice, &self.regression(), &[&(fit, blend)])?,
+            decision: None,
+            grid: Vec::new(),
+            curves,
+            held_out: None,
+            all_rows: None,
+            fold_models: Vec::new(),
+            increases: None,
+            cells: Arc::clone(&self.columns.cells),
+        })
     }
-}
-
-fn predictor(encoding: &Encoding, fit: &Fit, classifier: Classifier) -> Result<Predictor> {
-    let floor = FLOOR.min(1e-4 / fit.classifier.class_count() as f32);
-    Ok(Predictor {
-        embedding: Some(fit.embedding.clone()),
-        ..Predictor::plain(encoding.clone(), classifier.with_floor(floor)?)
-    })
 }

@@ -1,12 +1,13 @@
 //! Runs a preset, and then the steps that both share.
 
 use icc_kernels::{CellBlock, Sample, is_blank, random_stream};
+use rand::seq::SliceRandom;
 
-use super::{Learnt, Run, Settings, default, novelty, paper};
+use super::{Learnt, Run, Settings, default, doubts::doubts, novelty, paper};
 use crate::{Preset, Result, dataset::Examples};
 
-/// Curves are found to be negligible on this many rows.
-const PRUNING_ROWS: usize = 1024;
+/// Negligible curves and doubts are found on this many rows.
+const PROBED_ROWS: usize = 1024;
 /// A column's blanks count as learnt if it has this many.
 const FEWEST_BLANKS: u32 = 5;
 
@@ -21,10 +22,13 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
     predictor.novelty_limit = novelty::limit(predictor, cells, &learnt.fold_models);
     predictor.known_blanks = known_blanks(cells.block());
     if settings.preset == Preset::Default {
-        let rows = Sample::choose(&examples.all_rows(), PRUNING_ROWS, &mut random_stream(0, 0));
+        let random = &mut random_stream(0, 0);
+        let mut rows = Sample::choose(&examples.all_rows(), PROBED_ROWS, random);
+        rows.shuffle(random);
         let sample = cells.select(&rows);
         predictor.embedding = (predictor.embedding.take())
-            .map(|it| it.without_negligible(&predictor.classifier, sample.block()));
+            .map(|it| it.without_negligible(&predictor.blend, sample.block()));
+        predictor.doubts = doubts(predictor, &sample);
     }
     if let Some(threshold) = &settings.threshold {
         learnt.decision = Some(threshold.decision(examples, learnt.held_out.as_ref())?);

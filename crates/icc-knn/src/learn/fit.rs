@@ -1,13 +1,16 @@
 //! One fit of the default preset: one recipe on one set of rows.
 
-use fknn::{Classifier, Descent, Embedding, Hyperparameters, Labelled};
-use icc_kernels::{Cells, Monitor, Random, by_class};
+use fknn::{
+    Blend, Classifier, Descent, Embedding, Hyperparameters, Labelled, Regression, Summand,
+    WeightedVote, coordinates,
+};
+use icc_kernels::{Cells, Monitor, Points, Random, by_class};
 
 use super::{
-    IndexCurve, Settings,
-    calibrate::{balanced, without_idle},
+    Design, IndexCurve, Settings,
+    calibrate::{balance, without_idle},
     columns::Columns,
-    copies::Copies,
+    folds::Folds,
     prototypes::{Effort, Search},
     recipe::{DenseRecipe, Recipe},
     start::start,
@@ -15,6 +18,7 @@ use super::{
 use crate::{
     Result,
     dataset::{Examples, Weighted},
+    encoding::Encoding,
     folds::Splitter,
     inputs::Inputs,
 };
@@ -23,8 +27,8 @@ use crate::{
 const RECLUSTER_AT: f32 = 0.3;
 /// The share after which idle prototypes are dropped, leaving the others time to take over.
 const PRUNE_AT: f32 = 0.7;
-/// The share from which a fit takes its steps again, once it may see the held-out rows.
-const RESUME_AT: f32 = 0.5;
+/// The least membership of a class, which six decimals still show.
+const FLOOR: f32 = 1e-6;
 const STARTING_M: f64 = 4.0 / 3.0;
 /// The vote is balanced and pruned on about this many rows.
 const SAMPLE_ROWS: usize = 8192;
@@ -33,10 +37,14 @@ const SAMPLE_ROWS: usize = 8192;
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
     pub examples: &'a Examples<'a>,
+    pub encoding: &'a Encoding,
     pub columns: &'a Columns,
     pub splitter: &'a Splitter<'a>,
-    pub copies: &'a Copies,
+    pub folds: &'a Folds,
+    /// The logarithm of each class's share of the weight.
+    pub log_priors: &'a [f32],
     pub settings: &'a Settings,
+    pub design: &'a Design,
 }
 
 /// Curves for the table's cells, and a vote among all prototypes whose m is still to be tuned.
@@ -44,8 +52,6 @@ pub(super) struct Task<'a> {
 pub(super) struct Fit {
     pub embedding: Embedding,
     pub classifier: Classifier,
-    /// The m that the descent ended with.
-    pub learnt_m: f64,
     pub curves: Vec<IndexCurve>,
     /// What a descent on more rows goes on from: the inputs, their curves and the hyperparameters.
     pub inputs: Inputs,
@@ -61,9 +67,24 @@ impl Fit {
         curves: Vec<IndexCurve>,
         (of_inputs, classifier): (Embedding, Classifier),
     ) -> Result<Self> {
+        let (embedding, space) = (&of_inputs, classifier.prototypes().columns());
+        let (points, factor) = (space..embedding.dimensions(), hyperparameters.points_scale);
+        let embedding = Embedding::sum(&[
+            Summand {
+                embedding,
+                from: 0..space,
+                to: 0,
+                factor: 1.0,
+            },
+            Summand {
+                embedding,
+                from: points,
+                to: space,
+                factor,
+            },
+        ])?;
         Ok(Self {
-            embedding: inputs.restate(of_inputs.clone())?,
-            learnt_m: classifier.m(),
+            embedding: inputs.restate(embedding)?,
             classifier,
             curves,
             inputs,
@@ -107,6 +128,17 @@ impl Task<'_> {
         }
     }
 
+    /// Points alone, before they have learnt anything.
+    pub fn regression(&self) -> Regression {
+        let kinds = self.columns.kinds.iter().enumerate();
+        let curves = Vec::from_iter(kinds.map(|(column, kind)| kind.zero_curve(column, 1)));
+        Regression::new(
+            &curves,
+            self.columns.cells.block().sparse_columns(),
+            self.log_priors,
+        )
+    }
+
     fn fit_dense(
         &self,
         recipe: &DenseRecipe,
@@ -123,25 +155,23 @@ impl Task<'_> {
             random,
         )?;
         let cells = &*inputs.of(&self.columns.cells)?;
-        let find = |embedding: &Embedding, with_choice: bool, random: &mut Random| {
-            let search = Search {
-                examples,
-                places: &|rows| embedding.places(cells.select(rows).block()),
-                effort: Effort::Rough,
-                settings: self.settings,
-                monitor: &monitor.muted(),
-            };
-            let (counts, budget) = recipe.counts(members, with_choice, self.settings);
-            let (centres, curves) = search.run(members, counts, budget, random)?;
-            Result::<_>::Ok((with_priors(centres, examples, members)?, curves))
+        let (embedding, space) = start(examples, &inputs, cells, members, recipe, random)?;
+        let fitter = Fitter {
+            task: self,
+            recipe,
+            cells,
+            members,
+            space,
+            monitor,
         };
-
-        let embedding = start(examples, &inputs, cells, members, recipe, random)?;
-        let first = find(&embedding, false, random)?
+        let first = fitter
+            .find(&embedding, false, random)?
             .0
             .with_vote(1, STARTING_M)?;
         let sample = examples.sample(members, SAMPLE_ROWS / 8, random).rows;
-        let spread = spread(&embedding, &first, &cells.select(&sample));
+        let nearest = first.least_distances(fitter.places(&embedding, &sample).block());
+        let variance = nearest.iter().sum::<f32>() / nearest.len() as f32;
+        let spread = (variance / space.min(embedding.columns()) as f32).sqrt();
         let descent = Descent {
             data: self.labelled(cells, rows),
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
@@ -150,21 +180,11 @@ impl Task<'_> {
             monitor,
         };
         let (embedding, first) = descent.run((embedding, &first), 0.0..RECLUSTER_AT, random)?;
-
-        let (second, curves) = find(&embedding, true, random)?;
-        let second = second.with_vote(1, first.m())?;
-        let (embedding, mut classifier) =
-            descent.run((embedding, &second), RECLUSTER_AT..PRUNE_AT, random)?;
-        if self.settings.clusters.is_none() {
-            let rows = examples.sample(members, SAMPLE_ROWS, random).rows;
-            let places = embedding.places(cells.select(&rows).block());
-            classifier = without_idle(&classifier, places.block(), &examples.labels_of(&rows));
-        }
-        let learnt = descent.run((embedding, &classifier), PRUNE_AT..1.0, random)?;
-        Fit::new(inputs, descent.hyperparameters, curves, learnt)
+        let (curves, learnt) = fitter.finish(&descent, embedding, first.m(), random)?;
+        Fit::new(inputs.clone(), descent.hyperparameters, curves, learnt)
     }
 
-    /// Takes the last steps of a `fit` again, now on `rows`. One with sparse columns starts afresh.
+    /// Goes on from the curves of a `fit`, with new prototypes for these `rows`. One with sparse columns starts afresh.
     pub fn resume(
         &self,
         recipe: &Recipe,
@@ -176,38 +196,132 @@ impl Task<'_> {
         let Recipe::Dense(recipe) = recipe else {
             return self.fit(recipe, rows, random, monitor);
         };
-        let cells = fit.inputs.of(&self.columns.cells)?;
+        let cells = &*fit.inputs.of(&self.columns.cells)?;
         let descent = Descent {
-            data: self.labelled(&cells, rows),
+            data: self.labelled(cells, rows),
             hyperparameters: fit.hyperparameters,
             column_rates: &[],
             steps: recipe.steps(rows.len(), fit.inputs.kinds.len()),
             monitor,
         };
-        let start = (fit.of_inputs.clone(), &fit.classifier);
-        fit.moved_to(descent.run(start, RESUME_AT..1.0, random)?)
+        let (members, space) = (
+            &self.examples.members(rows),
+            fit.classifier.prototypes().columns(),
+        );
+        let fitter = Fitter {
+            task: self,
+            recipe,
+            cells,
+            members,
+            space,
+            monitor,
+        };
+        let (curves, learnt) =
+            fitter.finish(&descent, fit.of_inputs.clone(), fit.classifier.m(), random)?;
+        Fit::new(fit.inputs.clone(), descent.hyperparameters, curves, learnt)
     }
 
-    /// Gives a fit to `rows` its k and m, and balances its classes at those.
-    pub fn finish(
+    /// A fit to `rows` with its k and m, and with intercepts that balance its classes at those.
+    pub fn balanced(
         &self,
-        fit: &mut Fit,
+        fit: &Fit,
         (k, m): (usize, f64),
         rows: &[usize],
         random: &mut Random,
-    ) -> Result<()> {
+    ) -> Result<Blend> {
         let members = self.examples.members(rows);
         let Weighted { rows, weights } = self.examples.sample(&members, SAMPLE_ROWS, random);
-        let places = fit
-            .embedding
-            .places(self.columns.cells.select(&rows).block());
-        let (places, classes) = (
-            places.block().weighted(Some(&weights)),
-            self.examples.labels_of(&rows),
-        );
-        let classifier = fit.classifier.clone().with_vote(k, m)?;
-        fit.classifier = balanced(classifier, places, &classes)?;
-        Ok(())
+        let sums = (fit.embedding).places(self.columns.cells.select(&rows).block());
+        let floor = FLOOR.min(1e-4 / members.len() as f32);
+        let classifier = fit.classifier.clone().with_vote(k, m)?.with_floor(floor)?;
+        let has_points = sums.columns() > classifier.prototypes().columns();
+        let votes = vec![WeightedVote {
+            classifier,
+            weight: 1.0,
+        }];
+        let blend = |shifts: Vec<f32>| {
+            let intercepts = shifts
+                .iter()
+                .zip(self.log_priors)
+                .map(|(shift, prior)| shift - prior);
+            Blend::new(
+                votes.clone(),
+                has_points,
+                intercepts.collect(),
+                self.log_priors.to_vec(),
+            )
+        };
+        let answers = blend(vec![0.0; members.len()])?.memberships(sums.block());
+        let answers = answers.block().weighted(Some(&weights));
+        Ok(blend(balance(answers, &self.examples.labels_of(&rows)))?)
+    }
+}
+
+/// The prototypes' side of one dense fit.
+struct Fitter<'a> {
+    task: &'a Task<'a>,
+    recipe: &'a DenseRecipe,
+    cells: &'a Cells,
+    /// The rows of each stratum.
+    members: &'a [Vec<usize>],
+    /// The coordinates that are not points.
+    space: usize,
+    monitor: &'a Monitor,
+}
+
+impl Fitter<'_> {
+    fn places(&self, embedding: &Embedding, rows: &[usize]) -> Points {
+        coordinates(
+            embedding.places(self.cells.select(rows).block()).block(),
+            0..self.space,
+        )
+    }
+
+    /// Clusters each class. With a choice, the index picks among several counts.
+    fn find(
+        &self,
+        embedding: &Embedding,
+        with_choice: bool,
+        random: &mut Random,
+    ) -> Result<(Classifier, Vec<IndexCurve>)> {
+        let Task {
+            examples, settings, ..
+        } = *self.task;
+        let search = Search {
+            examples,
+            places: &|rows| self.places(embedding, rows),
+            effort: Effort::Rough,
+            settings,
+            monitor: &self.monitor.muted(),
+        };
+        let (counts, budget) = self.recipe.counts(self.members, with_choice, settings);
+        let (centres, curves) = search.run(self.members, counts, budget, random)?;
+        Ok((with_priors(centres, examples, self.members)?, curves))
+    }
+
+    /// Finds the prototypes afresh in the space learnt so far, and takes the remaining steps.
+    fn finish(
+        &self,
+        descent: &Descent<'_>,
+        embedding: Embedding,
+        m: f64,
+        random: &mut Random,
+    ) -> Result<(Vec<IndexCurve>, (Embedding, Classifier))> {
+        let (prototypes, curves) = self.find(&embedding, true, random)?;
+        let start = (embedding, &prototypes.with_vote(1, m)?);
+        let (embedding, mut classifier) = descent.run(start, RECLUSTER_AT..PRUNE_AT, random)?;
+        if self.task.settings.clusters.is_none() {
+            let rows = (self.task.examples.sample(self.members, SAMPLE_ROWS, random)).rows;
+            let (places, labels) = (
+                self.places(&embedding, &rows),
+                self.task.examples.labels_of(&rows),
+            );
+            classifier = without_idle(&classifier, places.block(), &labels);
+        }
+        Ok((
+            curves,
+            descent.run((embedding, &classifier), PRUNE_AT..1.0, random)?,
+        ))
     }
 }
 
@@ -227,11 +341,4 @@ pub(super) fn with_priors(
     };
     let log_weights = owned.iter().zip(members).flat_map(of_class).collect();
     Ok(centres.with_log_weights(log_weights)?)
-}
-
-/// The deviation, along one direction, of some rows from their nearest prototypes.
-fn spread(embedding: &Embedding, prototypes: &Classifier, cells: &Cells) -> f32 {
-    let nearest = prototypes.least_distances(embedding.places(cells.block()).block());
-    let mean = nearest.iter().sum::<f32>() / nearest.len() as f32;
-    (mean / embedding.dimensions().min(embedding.columns()) as f32).sqrt()
 }

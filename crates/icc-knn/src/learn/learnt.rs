@@ -1,5 +1,7 @@
 //! What learning gives back.
 
+use std::sync::Arc;
+
 use fknn::{GridScore, LossIncrease};
 use icc_kernels::Cells;
 use serde::{Deserialize, Serialize};
@@ -22,7 +24,7 @@ pub(crate) struct Learnt {
     /// What shuffling each column does to those, if there are any and the run wants importance.
     pub increases: Option<Vec<LossIncrease>>,
     /// Of all examples.
-    pub cells: Cells,
+    pub cells: Arc<Cells>,
 }
 
 /// Whether the rows beyond a sample helped, by the log-loss on the sample's held-out rows.

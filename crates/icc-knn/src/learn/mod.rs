@@ -3,24 +3,29 @@
 //! | Step | File |
 //! |---|---|
 //! | What the user chose | `settings`, `threshold` |
-//! | Runs a preset, and finishes its predictor | `finish`, `novelty` |
+//! | What no user chooses | `design`, `recipe` |
+//! | Runs a preset, and finishes its predictor | `finish`, `novelty`, `doubts` |
 //! | The published algorithm | `paper` |
 //! | The default preset | `default` |
-//! | … encodes the columns once, and picks a fit's inputs | `columns`, `knots` |
-//! | … tries some [recipes](recipe), and scores each on held-out rows | `search`, `trial`, `copies`, `held_out` |
-//! | … fits one: starts its curves, clusters each class, descends and calibrates | `fit`, `start`, `prototypes`, `calibrate` |
+//! | … encodes the columns once, and deals the rows into folds | `columns`, `knots`, `folds` |
+//! | … tries points alone and some recipes on each fold | `search`, `trial` |
+//! | … fits a recipe: starts its curves, clusters each class, descends and calibrates | `fit`, `start`, `prototypes`, `calibrate` |
 //! | … or, with sparse columns, starts its prototypes on a sphere | `sparse` |
 //! | … goes on from a sample to all rows | `rounds` |
+//! | … weighs the trials, keeps one or two, and estimates the result | `choice`, `stacking`, `held_out` |
 //! | What comes back | `learnt` |
 //! | Notes what a saved model needs to explain itself | `describe` |
 
 mod calibrate;
+mod choice;
 mod columns;
-mod copies;
 mod default;
 mod describe;
+mod design;
+mod doubts;
 mod finish;
 mod fit;
+mod folds;
 mod held_out;
 mod knots;
 mod learnt;
@@ -32,11 +37,11 @@ mod rounds;
 mod search;
 mod settings;
 mod sparse;
+mod stacking;
 mod start;
 mod threshold;
 mod trial;
 
-pub use self::learnt::AllRows;
 pub(crate) use self::{
     describe::{background, describe},
     finish::learn,
@@ -47,3 +52,4 @@ pub(crate) use self::{
     settings::{Run, Settings},
     threshold::{Goal, Threshold},
 };
+pub use self::{design::Design, learnt::AllRows, recipe::DenseRecipe};

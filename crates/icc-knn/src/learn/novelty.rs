@@ -50,7 +50,7 @@ fn sample_places(predictor: &Predictor, cells: &Cells, rows: &[usize], count: us
 /// The squared distances of a sample of `rows` to their nearest prototypes.
 fn distances(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> Vec<f32> {
     let places = sample_places(predictor, cells, rows, SAMPLE_ROWS);
-    predictor.classifier.least_distances(places.block())
+    predictor.classifier().least_distances(places.block())
 }
 
 /// The square of the mean distance to the prototypes from the midpoints of pairs of `rows`. The rows
@@ -61,8 +61,8 @@ fn unit(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> f32 {
         return 1.0;
     }
     let places = sample_places(predictor, cells, rows, SAMPLE_ROWS / 2);
-    let voters = predictor.classifier.strongest(places.block());
-    let class = |row: usize| predictor.classifier.classes()[voters[row]];
+    let voters = predictor.classifier().strongest(places.block());
+    let class = |row: usize| predictor.classifier().classes()[voters[row]];
     let mut order = Vec::from_iter(0..places.rows());
     order.sort_by_key(|&row| (class(row), (row as u32).wrapping_mul(0x9e37_79b9)));
     let mut midpoints = Points::zeros(0, places.columns());
@@ -73,7 +73,7 @@ fn unit(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> f32 {
             .zip(places.row(pair[pair.len() - 1]));
         midpoints.push(&Vec::from_iter(ends.map(|(a, b)| a.midpoint(*b))));
     }
-    let between = predictor.classifier.least_distances(midpoints.block());
+    let between = predictor.classifier().least_distances(midpoints.block());
     let total: f64 = between.iter().map(|&it| f64::from(it).sqrt()).sum();
     ((total / between.len() as f64).powi(2) as f32).max(1e-6)
 }

@@ -1,8 +1,8 @@
 //! The algorithm as Franco, Vidal and Cruz (2002) published it.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
-use fknn::{Classifier, GridScore};
+use fknn::{Classifier, GridScore, padded};
 use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use rayon::prelude::*;
 
@@ -48,7 +48,7 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
         || fit(&examples.all_rows(), 0, run.monitor),
         || Vec::from_par_iter(splits.par_iter().enumerate().map(trial)),
     );
-    let (fit, cells) = (fit?, cells.into());
+    let (fit, cells) = (fit?, Arc::new(cells.into()));
     let (answers, fold_models): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
     Ok(Learnt {
         predictor: fit.predictor,
@@ -182,19 +182,21 @@ impl<'a> Space<'a> {
 
         let unit = (self.encoding.unit()).powi(settings.index.length_power(points.columns()));
         curves.iter_mut().for_each(|curve| curve.rescale(unit));
-        let mut predictor = Predictor::plain(self.encoding.clone(), prototypes);
-        if let Some(axes) = &self.axes {
-            let embedding = linear_embedding(self.encoding, axes)?;
-            let narrow = &predictor.classifier;
-            let mut places = Points::zeros(narrow.classes().len(), embedding.dimensions());
-            for (at, place) in narrow.prototypes().iter().enumerate() {
-                places.row_mut(at)[..place.len()].copy_from_slice(place);
-            }
-            let classes = narrow.classes().to_vec();
-            predictor.classifier = Classifier::new(places, classes, narrow.class_count())?;
-            predictor.embedding = Some(embedding);
+        let linear = |axes| linear_embedding(self.encoding, axes);
+        let embedding = self.axes.as_ref().map(linear).transpose()?;
+        let mut classifier = prototypes;
+        if self.axes.is_some() {
+            let places = padded(&classifier.prototypes().transposed()).transposed();
+            classifier = Classifier::new(
+                places,
+                classifier.classes().to_vec(),
+                classifier.class_count(),
+            )?;
         }
-        predictor.classifier = predictor.classifier.with_vote(best.k, best.m)?;
+        let predictor = Predictor {
+            embedding,
+            ..Predictor::plain(self.encoding.clone(), classifier.with_vote(best.k, best.m)?)
+        };
         Ok(Fit {
             predictor,
             curves,

@@ -1,15 +1,16 @@
 //! Carries a fit to a sample on over all rows. In each round, a few pieces of the table descend
 //! apart from the same parameters, and their results are averaged (local SGD; Stich 2019).
 
-use fknn::{Hyperparameters, Parameters};
+use fknn::Parameters;
 use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{
     AllRows,
+    choice::Trials,
     fit::{Fit, Task},
-    recipe::Recipe,
-    trial::{Trial, choose},
+    recipe::{Recipe, for_all_rows},
+    trial::Trial,
 };
 use crate::{
     Result,
@@ -47,33 +48,40 @@ impl Task<'_> {
     /// If the examples are a sample, adds a trial in which the best one goes on to all rows.
     pub(super) fn try_all_rows(
         &self,
-        trials: &mut Vec<Trial>,
-        splits: &[Split],
+        trials: &mut Trials,
         table: Option<&FullTable<'_>>,
-        encoding: &Encoding,
         monitor: &Monitor,
     ) -> Result<Option<AllRows>> {
-        let (Some(table), Some(best)) = (table, choose(trials, |_| true)) else {
-            return Ok(None);
-        };
-        // One split at a time, since each keeps a copy of all rows.
-        let (recipe, mut fits) = (&best.trial.recipe, Vec::new());
-        for ((fit, split), stream) in best.trial.fits.iter().zip(splits).zip(1..) {
-            let (start, random) = (
-                (recipe, fit, split),
-                &mut random_stream(self.settings.seed, stream),
-            );
-            fits.push(self.in_rounds((table, encoding), start, random, monitor)?);
+        let Some(table) = table else { return Ok(None) };
+        let before = self.choose(trials, &self.folds.weights);
+        let (best, mut fits) = (&trials.votes[before.votes[0].0], Vec::new());
+        // One fold at a time, since each keeps a copy of all rows.
+        for (((fit, _), fold), stream) in best.fits.iter().zip(&self.folds.all).zip(10..) {
+            let random = &mut random_stream(self.settings.seed, stream);
+            let start = (&best.recipe, fit, &fold.split);
+            fits.push(self.in_rounds(table, start, random, monitor)?);
         }
-        let fit = |_: &Recipe, split: usize, _: &[usize], _: &mut Random| Ok(fits[split].clone());
-        let mut further = self.try_fits(&[*recipe], splits, fit)?.remove(0);
-        further.saw_all_rows = true;
-        let (sample_log_loss, log_loss) = (best.loss, further.least_loss());
-        trials.push(further);
+        let further = self.try_recipes(&[best.recipe], trials.votes.len(), |_, fold, _| {
+            Ok(fits[fold].clone())
+        })?;
+        (trials.votes).extend(further.into_iter().map(|it| Trial {
+            saw_all_rows: true,
+            ..it
+        }));
+        let after = self.choose(trials, &self.folds.weights);
+        let helped = (after.votes.iter()).any(|it| trials.votes[it.0].saw_all_rows);
+        let alone = [
+            &trials.votes[trials.votes.len() - 1].evidence,
+            &trials.points.evidence,
+        ];
         Ok(Some(AllRows {
-            sample_log_loss,
-            log_loss,
-            helped: choose(trials, |_| true).is_some_and(|it| it.trial.saw_all_rows),
+            sample_log_loss: before.loss,
+            log_loss: if helped {
+                after.loss
+            } else {
+                self.loss_of(&alone)
+            },
+            helped,
         }))
     }
 
@@ -81,12 +89,12 @@ impl Task<'_> {
     /// and their copies.
     fn in_rounds(
         &self,
-        (table, encoding): (&FullTable<'_>, &Encoding),
+        table: &FullTable<'_>,
         (recipe, fit, split): (&Recipe, &Fit, &Split),
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
-        let (schema, encoding) = (table.schema.clone(), encoding.clone());
+        let (schema, encoding) = (table.schema.clone(), self.encoding.clone());
         let recorder = Recorder {
             encoded_as: SampleEncoding { schema, encoding },
             inputs: fit.inputs.clone(),
@@ -103,7 +111,8 @@ impl Task<'_> {
         let pieces = pieces(&sizes, passes.clamp(PASSES.0, PASSES.1), random);
         let rounds = pieces.chunks(FEWEST_JOBS.max(pieces.len().div_ceil(MOST_ROUNDS)));
 
-        let hyperparameters = relaxed(fit.hyperparameters, split.train.len() as f32 / rows as f32);
+        let hyperparameters =
+            for_all_rows(fit.hyperparameters, split.train.len() as f32 / rows as f32);
         let members = self.examples.members(&split.train);
         let shares = self.examples.class_shares();
         let mut parameters = Parameters::new(fit.of_inputs.clone(), &fit.classifier);
@@ -163,24 +172,4 @@ fn pieces(sizes: &[usize], passes: usize, random: &mut Random) -> Vec<(usize, Pi
         pass.clone()
     };
     (0..passes).flat_map(shuffled).collect()
-}
-
-/// What suited a sample holds all rows back too much. `share` is the sample's part of them.
-fn relaxed(sample: Hyperparameters, share: f32) -> Hyperparameters {
-    Hyperparameters {
-        // A rare category takes a long stride at each of its visits, which are now many.
-        category_rate: sample.category_rate / 2.0,
-        // At the full rate, the gain shrinks a column of rare categories faster than they learn.
-        gain_rate: sample.gain_rate / 10.0,
-        line_decay: sample.line_decay * share,
-        coarse_decay: sample.coarse_decay * share,
-        fine_decay: sample.fine_decay * share,
-        category_decay: sample.category_decay * share.sqrt(),
-        prototype_decay: sample.prototype_decay * share,
-        gain_penalty: sample.gain_penalty * share,
-        noise: sample.noise * share,
-        cell_dropout: sample.cell_dropout * share,
-        dropout: sample.dropout * share.sqrt(),
-        ..sample
-    }
 }

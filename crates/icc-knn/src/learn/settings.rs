@@ -89,6 +89,12 @@ impl Settings {
         self.threshold.as_ref()?.recall()
     }
 
+    /// A user who sets the prototypes or their vote gets one vote, to which those settings apply.
+    pub(super) fn most_votes(&self) -> Option<usize> {
+        let counts = self.clusters.is_some() || self.max_prototypes.is_some();
+        (counts || self.k_grid.is_some() || self.m_grid.is_some()).then_some(1)
+    }
+
     pub(super) fn scaling(&self) -> Scaling {
         match self.preset {
             // Its clusterer works in the learnt space.

@@ -12,11 +12,14 @@ use crate::{Result, dataset::Examples, inputs::Inputs};
 
 /// How common each category is comes from about this many rows.
 const SAMPLE_ROWS: usize = 4096;
+/// Each class takes a coordinate for its points, unless there are more classes than this.
+const MOST_CLASSES_WITH_POINTS: usize = 16;
 /// A category or blank with a smaller share of the rows starts nearer to zero.
 const COMMON_SHARE: f32 = 1.0 / 32.0;
 
 /// Lines that keep the distances between the rows' numbers, or as much of them as the dimensions
-/// allow, and a random vector for each category and blank.
+/// allow, and a random vector for each category and blank. Also gives the number of coordinates that are
+/// not points.
 pub(super) fn start(
     examples: &Examples<'_>,
     inputs: &Inputs,
@@ -24,9 +27,13 @@ pub(super) fn start(
     members: &[Vec<usize>],
     recipe: &DenseRecipe,
     random: &mut Random,
-) -> Result<Embedding> {
-    let dimensions = (inputs.kinds.len().min(recipe.dimensions as usize)).next_multiple_of(LANES);
-    let mut curves = inputs.zero_curves(dimensions);
+) -> Result<(Embedding, usize)> {
+    let has_points = recipe.descent.points_scale > 0.0 && members.len() <= MOST_CLASSES_WITH_POINTS;
+    let points = usize::from(has_points) * members.len();
+    let all = (inputs.kinds.len().min(recipe.dimensions as usize))
+        .max(2 * points)
+        .next_multiple_of(LANES);
+    let (mut curves, dimensions) = (inputs.zero_curves(all), all - points);
 
     // Adam moves each coordinate at its own pace, so a rotation spreads the lines over all of them.
     let mut lines = rotation(dimensions, random);
@@ -38,7 +45,7 @@ pub(super) fn start(
         lines = axes.transposed().block().mapped(images.block());
     }
     for (&column, line) in numbers.iter().zip(lines.iter()) {
-        curves[column].line_mut().copy_from_slice(line);
+        curves[column].line_mut()[..dimensions].copy_from_slice(line);
     }
 
     let rows = examples.sample(members, SAMPLE_ROWS, random).rows;
@@ -46,7 +53,7 @@ pub(super) fn start(
         let commonness = (count as f32 / rows.len() as f32 / COMMON_SHARE).min(1.0);
         let deviation = recipe.category_length * (commonness / dimensions as f32).sqrt();
         if count > 0 {
-            vector.fill_with(|| deviation * standard_normal(random) as f32);
+            vector[..dimensions].fill_with(|| deviation * standard_normal(random) as f32);
         }
     };
     let columns = cells
@@ -65,7 +72,7 @@ pub(super) fn start(
                 .for_each(|(at, count)| draw(curve.value_mut(at), count));
         }
     }
-    Ok(Embedding::new(curves, inputs.kinds.len())?)
+    Ok((Embedding::new(curves, inputs.kinds.len())?, dimensions))
 }
 
 /// A random orthogonal matrix.

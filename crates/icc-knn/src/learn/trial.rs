@@ -1,184 +1,180 @@
-//! A recipe's scores on held-out rows, and the choice among recipes.
+//! One recipe, or the regression, fitted to every fold, and its evidence on the rows that it did not see.
 
-use fknn::{Classifier, GridScore};
-use icc_kernels::{Points, Random, random_stream};
+use fknn::{Blend, GridScore, Regression, posterior};
+use icc_kernels::{Monitor, Points, Random, log_loss, random_stream, winner};
 use rayon::prelude::*;
 
 use super::{
-    HeldOut, Settings,
     fit::{Fit, Task},
+    folds::Fold,
     recipe::Recipe,
 };
-use crate::{Result, folds::Split};
+use crate::Result;
 
-/// The multiples of the learnt `m − 1` that are tried. The last leaves little but the classes' shares,
-/// for a fit that has only memorised its rows.
-const SOFTENINGS: [f64; 11] = [0.65, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7, 2.3, 4.0, 10.0, 100.0];
+/// The multiples of the learnt `m − 1` that are tried.
+const SOFTENINGS: [f64; 5] = [0.75, 0.87, 1.0, 1.2, 1.5];
 
-/// One recipe, fitted to every split.
 pub(super) struct Trial {
     pub recipe: Recipe,
-    pub fits: Vec<Fit>,
-    /// Whether its fit went on to the rows beyond the examples.
+    /// Per fold, the fit and its vote at the chosen k and m.
+    pub fits: Vec<(Fit, Blend)>,
+    /// The fold on whose rows its fit did best.
+    pub best_fold: usize,
+    /// Whether its fits went on to the rows beyond the examples.
     pub saw_all_rows: bool,
-    /// The grid on each part of the held-out rows. A split's rows make two parts, so that one can
-    /// choose for the other.
-    grids: Vec<Vec<GridScore>>,
-    /// The grid on copies of training rows, and the chance that a new row is one of those.
-    copies: (Vec<GridScore>, f64),
-}
-
-/// A trial at the place in its grid with the least log-loss on some parts.
-#[derive(Clone, Copy)]
-pub(super) struct Choice<'a> {
-    pub trial: &'a Trial,
+    /// The scores of each k and m on the judged rows, and the place of the best.
+    pub grid: Vec<GridScore>,
     pub place: usize,
-    /// The log-loss that new rows can expect, copies of known ones included.
-    pub loss: f64,
+    /// Judged rows × classes.
+    pub evidence: Points,
 }
 
-impl Trial {
-    /// `None` if the parts that count hold no row.
-    pub fn best(&self, counts: impl Fn(usize) -> bool) -> Option<Choice<'_>> {
-        let mean = |score: &GridScore| score.loss / score.rows.max(f64::MIN_POSITIVE);
-        let parts = (self.grids.iter().enumerate()).filter(|(part, _)| counts(*part));
-        let scores = sum(parts.map(|(_, grid)| grid)).into_iter().enumerate();
-        let (place, score) = scores.min_by(|a, b| mean(&a.1).total_cmp(&mean(&b.1)))?;
-        let (grid, chance) = &self.copies;
-        let chance = if grid[place].rows > 0.0 { *chance } else { 0.0 };
-        (score.rows > 0.0).then(|| Choice {
-            trial: self,
-            place,
-            loss: mean(&score) + chance * (mean(&grid[place]) - mean(&score)),
-        })
-    }
-
-    pub fn least_loss(&self) -> f64 {
-        self.best(|_| true).map_or(f64::INFINITY, |it| it.loss)
-    }
-
-    /// Whether held-out rows want a softer vote than the training rows did, which is the mark of
-    /// overfitting.
-    pub fn is_overconfident(&self) -> bool {
-        let (grid, learnt) = (&self.grids[0], self.fits[0].learnt_m);
-        self.best(|_| true)
-            .is_some_and(|it| grid[it.place].m > learnt * (1.0 + 1e-9))
-    }
+/// Points alone.
+pub(super) struct PointsTrial {
+    /// Per fold.
+    pub fits: Vec<Regression>,
+    /// Judged rows × classes.
+    pub evidence: Points,
 }
 
-impl Choice<'_> {
-    /// The scores on all held-out rows. Each fit learnt its own m, so they are labelled with the
-    /// values of the `fit` that was kept.
-    pub fn grid_of(&self, fit: &Fit, settings: &Settings) -> Vec<GridScore> {
-        let mut grid = sum(self.trial.grids.iter());
-        for (score, (k, m)) in grid.iter_mut().zip(pairs(fit, settings)) {
-            (score.k, score.m) = (k.min(fit.classifier.classes().len()), m);
-        }
-        grid
-    }
-}
-
-fn sum<'a>(mut grids: impl Iterator<Item = &'a Vec<GridScore>>) -> Vec<GridScore> {
-    let mut totals = grids.next().cloned().unwrap_or_default();
-    for grid in grids {
-        (totals.iter_mut().zip(grid)).for_each(|(total, score)| total.merge(score));
-    }
-    totals
-}
-
-/// The best of the trials on some parts.
-pub(super) fn choose(trials: &[Trial], counts: impl Fn(usize) -> bool) -> Option<Choice<'_>> {
-    let choices = trials.iter().filter_map(|trial| trial.best(&counts));
-    choices.min_by(|a, b| a.loss.total_cmp(&b.loss))
-}
-
-/// The rows of one part of the held-out rows.
-fn part(splits: &[Split], part: usize) -> Vec<usize> {
-    let rows = splits[part / 2].test.iter().copied();
-    rows.skip(part % 2).step_by(2).collect()
-}
-
-/// The values of k and of m to try on a fit. All prototypes vote unless the user says k.
-fn axes(fit: &Fit, settings: &Settings) -> (Vec<usize>, Vec<f64>) {
-    let ms = SOFTENINGS.map(|factor| 1.0 + factor * (fit.learnt_m - 1.0));
-    settings.grid(&[usize::MAX], &ms)
-}
-
-/// The same in the order of a grid.
-pub(super) fn pairs(fit: &Fit, settings: &Settings) -> Vec<(usize, f64)> {
-    let (ks, ms) = axes(fit, settings);
-    (ks.iter().flat_map(|&k| ms.iter().map(move |&m| (k, m)))).collect()
-}
-
-/// A fit's classifier with the k and m at a `place` in its grid.
-pub(super) fn tuned(fit: &Fit, place: usize, settings: &Settings) -> Result<Classifier> {
-    let (k, m) = pairs(fit, settings)[place];
-    Ok(fit.classifier.clone().with_vote(k, m)?)
+/// A fit to one fold, with its score at each k and m.
+struct Tried {
+    fit: Fit,
+    blend: Blend,
+    sums: Points,
+    grid: Vec<GridScore>,
 }
 
 impl Task<'_> {
-    /// Fits each recipe to each split, all in parallel. `fit` is given the split's number and the
-    /// rows to learn from.
-    pub fn try_fits(
+    /// The values of k and m to try on a fit, in the order of a grid. All prototypes vote unless the
+    /// user says k.
+    pub fn pairs(&self, fit: &Fit) -> Vec<(usize, f64)> {
+        let ms = SOFTENINGS.map(|factor| 1.0 + factor * (fit.classifier.m() - 1.0));
+        let (ks, ms) = self.settings.grid(&[usize::MAX], &ms);
+        (ks.iter().flat_map(|&k| ms.iter().map(move |&m| (k, m)))).collect()
+    }
+
+    pub fn try_points(&self, monitor: &Monitor) -> Result<PointsTrial> {
+        let run = |fold: &Fold| {
+            let data = self.labelled(&self.columns.cells, &fold.split.train);
+            let mut fit = self.regression();
+            if self.design.has_regression {
+                fit = fit.fit(data, monitor)?;
+            }
+            let mut evidence = fit
+                .scores(self.columns.cells.select(&fold.judged).block())?
+                .into_values();
+            (evidence.iter_mut().zip(self.log_priors.iter().cycle()))
+                .for_each(|(it, prior)| *it -= prior);
+            Ok((fit, evidence))
+        };
+        let done = Vec::from_par_iter(self.folds.all.par_iter().map(run));
+        let (fits, evidence): (_, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
+        Ok(PointsTrial {
+            fits,
+            evidence: Points::new(evidence.concat(), self.log_priors.len()),
+        })
+    }
+
+    /// Fits each recipe to each fold, all in parallel. So many others have been `tried`, whose random
+    /// numbers these do not share. `fit` is given the fold's number.
+    pub fn try_recipes(
         &self,
         recipes: &[Recipe],
-        splits: &[Split],
-        fit: impl Fn(&Recipe, usize, &[usize], &mut Random) -> Result<Fit> + Sync,
+        tried: usize,
+        fit: impl Fn(&Recipe, usize, &mut Random) -> Result<Fit> + Sync,
     ) -> Result<Vec<Trial>> {
+        let folds = &self.folds.all;
         let run = |job: usize| {
-            let (recipe, index) = (&recipes[job / splits.len()], job % splits.len());
-            let random = &mut random_stream(self.settings.seed, 1 + index as u64);
-            let (split, repeats) = self.copies.set_aside(self.examples, &splits[index], random);
-            let (mut fit, rows) = (fit(recipe, index, &split.train, random)?, &split.train);
-            let learnt = (usize::MAX, fit.learnt_m);
-            self.finish(&mut fit, learnt, rows, random)?;
-            let (ks, ms) = axes(&fit, self.settings);
-            let grid = |rows: Vec<usize>| {
-                let (places, weights) = (self.places(&fit, &rows), self.examples.weights_of(&rows));
-                let places = places.block().weighted(Some(&weights));
-                (fit.classifier).grid(places, &self.examples.labels_of(&rows), &ks, &ms)
-            };
-            let grids = [
-                grid(part(splits, 2 * index))?,
-                grid(part(splits, 2 * index + 1))?,
-            ];
-            let on_copies = grid(repeats)?;
-            Ok((fit, grids, on_copies))
+            let (recipe, index) = (&recipes[job / folds.len()], job % folds.len());
+            let random =
+                &mut random_stream(self.settings.seed, (100 + tried * folds.len() + job) as u64);
+            self.score(fit(recipe, index, random)?, &folds[index], random)
         };
-        let jobs = (0..recipes.len() * splits.len()).into_par_iter();
+        let jobs = (0..recipes.len() * folds.len()).into_par_iter();
         // Collecting every result first makes the error reported that of the earliest job.
-        let done: Vec<Result<_>> = jobs.with_max_len(1).map(run).collect();
-        let mut done = done.into_iter();
+        let mut done = Vec::from_par_iter(jobs.with_max_len(1).map(run)).into_iter();
         let trial = |&recipe: &Recipe| {
-            let own = done.by_ref().take(splits.len());
-            let (fits, grids, copies): (_, Vec<_>, Vec<_>) = own.collect::<Result<_>>()?;
-            Ok(Trial {
+            self.trial(
                 recipe,
-                fits,
-                saw_all_rows: false,
-                grids: grids.concat(),
-                copies: (sum(copies.iter()), self.copies.chance),
-            })
+                done.by_ref().take(folds.len()).collect::<Result<_>>()?,
+            )
         };
         recipes.iter().map(trial).collect()
     }
 
-    /// Answers each part of the held-out rows with the choice that the other parts make.
-    pub fn estimate(&self, trials: &[Trial], splits: &[Split]) -> Result<Option<HeldOut>> {
-        let mut answers = Vec::new();
-        for own in 0..2 * splits.len() {
-            if let Some(Choice { trial, place, .. }) = choose(trials, |part| part != own) {
-                let (fit, rows) = (&trial.fits[own / 2], part(splits, own));
-                let classifier = tuned(fit, place, self.settings)?;
-                let memberships = classifier.memberships(self.places(fit, &rows).block());
-                answers.push((rows, memberships));
+    fn score(&self, fit: Fit, fold: &Fold, random: &mut Random) -> Result<Tried> {
+        let learnt = (usize::MAX, fit.classifier.m());
+        let blend = self.balanced(&fit, learnt, &fold.split.train, random)?;
+        let sums = fit
+            .embedding
+            .places(self.columns.cells.select(&fold.judged).block());
+        let labels = &self.folds.labels[fold.places.clone()];
+        let score = |(k, m): (usize, f64)| {
+            let evidence = blend.clone().with_vote(k, m)?.evidence(sums.block());
+            let mut score = GridScore {
+                k,
+                m,
+                hits: 0.0,
+                loss: 0.0,
+                rows: 0.0,
+            };
+            let answers = posterior(evidence, self.log_priors);
+            for ((own, &class), row) in answers.iter().zip(labels).zip(fold.places.clone()) {
+                let (class, weight) = (class as usize, f64::from(self.folds.weights[row]));
+                score.hits += weight * f64::from(winner(own) == class);
+                score.loss += weight * log_loss(own[class]);
+                score.rows += weight;
             }
-        }
-        Ok(HeldOut::new(self.examples, answers, splits.len()))
+            Ok(score)
+        };
+        let grid = self
+            .pairs(&fit)
+            .into_iter()
+            .map(score)
+            .collect::<Result<_>>()?;
+        Ok(Tried {
+            fit,
+            blend,
+            sums,
+            grid,
+        })
     }
 
-    fn places(&self, fit: &Fit, rows: &[usize]) -> Points {
-        fit.embedding
-            .places(self.columns.cells.select(rows).block())
+    fn trial(&self, recipe: Recipe, folds: Vec<Tried>) -> Result<Trial> {
+        let mut grid = folds[0].grid.clone();
+        for fold in &folds[1..] {
+            (grid.iter_mut().zip(&fold.grid)).for_each(|(total, score)| total.merge(score));
+        }
+        let least = |scores: Vec<&GridScore>| {
+            let loss = |at: usize| scores[at].loss / scores[at].rows;
+            (0..scores.len())
+                .min_by(|&a, &b| loss(a).total_cmp(&loss(b)))
+                .unwrap_or(0)
+        };
+        let place = least(grid.iter().collect());
+        let best_fold = least(folds.iter().map(|it| &it.grid[place]).collect());
+        let (mut fits, mut evidence) = (Vec::new(), Vec::new());
+        for Tried {
+            fit,
+            blend,
+            sums,
+            grid,
+        } in folds
+        {
+            let blend = blend.with_vote(grid[place].k, grid[place].m)?;
+            evidence.extend(blend.evidence(sums.block()).values());
+            fits.push((fit, blend));
+        }
+        let evidence = Points::new(evidence, self.log_priors.len());
+        Ok(Trial {
+            recipe,
+            fits,
+            best_fold,
+            saw_all_rows: false,
+            grid,
+            place,
+            evidence,
+        })
     }
 }

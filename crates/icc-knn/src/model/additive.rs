@@ -2,18 +2,24 @@
 
 use std::ops::Range;
 
-use fknn::{Additive, Classifier, Curve};
+use fknn::{Additive, Blend, Classifier, Curve};
 use icc_kernels::{
-    Block, Points,
+    Block, Points, is_blank,
     simd::{FARTHEST, LEAST_DISTANCE},
 };
 
-use super::Predictor;
+use super::{Doubt, Predictor};
 use crate::encoding::Code;
 
 impl Predictor {
+    /// No surrogate stands in for its blanks.
     pub fn additive(&self) -> Box<dyn Additive + '_> {
-        let (classifier, codes) = (&self.classifier, self.encoding.codes());
+        self.additive_like(&[])
+    }
+
+    /// The same, but a blank has the estimate, if any, that it has in this `row` of dense cells.
+    pub fn additive_like(&self, row: &[f32]) -> Box<dyn Additive + '_> {
+        let (classifier, codes) = (self.classifier(), self.encoding.codes());
         let Some(embedding) = &self.embedding else {
             return Box::new(Distances {
                 classifier,
@@ -21,38 +27,57 @@ impl Predictor {
                 coordinates: classifier.prototypes().transposed(),
             });
         };
-        let mut curves = vec![None; embedding.dense_columns()];
-        (embedding.curves().iter()).for_each(|curve| curves[curve.column] = Some(curve));
-        Box::new(Places {
-            classifier,
-            curves,
+        let mut columns = vec![Column::default(); embedding.dense_columns()];
+        (embedding.curves().iter()).for_each(|curve| columns[curve.column].curve = Some(curve));
+        for doubt in &self.doubts {
+            columns[doubt.column].doubt = Some(doubt);
+            columns[doubt.column].estimate =
+                (!row.is_empty()).then(|| doubt.estimate(row)).flatten();
+        }
+        Box::new(Terms {
+            blend: &self.blend,
+            columns,
             sparse_lines: embedding.sparse_lines(),
         })
     }
 }
 
-/// Curves and lines add up to a place.
-struct Places<'a> {
-    classifier: &'a Classifier,
-    /// Per dense column.
-    curves: Vec<Option<&'a Curve>>,
+/// Curves and lines add up, and so do doubts, which take one more coordinate.
+struct Terms<'a> {
+    blend: &'a Blend,
+    /// The dense ones.
+    columns: Vec<Column<'a>>,
     sparse_lines: &'a Points,
 }
 
-impl Additive for Places<'_> {
+#[derive(Clone, Default)]
+struct Column<'a> {
+    curve: Option<&'a Curve>,
+    doubt: Option<&'a Doubt>,
+    /// The cell that stands in for a blank, and its doubt.
+    estimate: Option<[f32; 2]>,
+}
+
+impl Additive for Terms<'_> {
     fn width(&self) -> usize {
-        self.classifier.prototypes().columns()
+        self.sparse_lines.columns() + usize::from(!self.blend.is_lone())
     }
 
     fn is_used(&self, column: usize) -> bool {
-        self.curves.get(column).is_none_or(Option::is_some)
+        self.columns.get(column).is_none_or(|it| it.curve.is_some())
     }
 
     fn add(&self, column: usize, cell: f32, factor: f32, sum: &mut [f32]) {
-        match self.curves.get(column) {
-            Some(curve) => curve.iter().for_each(|it| it.add(cell, factor, sum)),
+        match self.columns.get(column) {
+            Some(column) => {
+                let estimate = column.estimate.filter(|_| is_blank(cell));
+                let own = || [cell, column.doubt.map_or(0.0, |it| it.of(cell))];
+                let [cell, doubt] = estimate.unwrap_or_else(own);
+                column.curve.iter().for_each(|it| it.add(cell, factor, sum));
+                sum[sum.len() - 1] += factor * doubt;
+            }
             None if cell.is_finite() && cell != 0.0 => {
-                let line = self.sparse_lines.row(column - self.curves.len());
+                let line = self.sparse_lines.row(column - self.columns.len());
                 (sum.iter_mut().zip(line)).for_each(|(sum, part)| *sum += factor * cell * part);
             }
             None => {}
@@ -60,7 +85,8 @@ impl Additive for Places<'_> {
     }
 
     fn memberships(&self, sums: Block<'_>) -> Points {
-        self.classifier.memberships(sums)
+        let doubts = Vec::from_iter(sums.iter().map(|sum| sum[sum.len() - 1]));
+        self.blend.answer(sums, &doubts, f32::MAX).memberships
     }
 }
 

@@ -41,7 +41,7 @@ impl ColumnDescription {
 impl Description {
     /// Whether it fits the predictor, so that no call can panic.
     pub fn is_valid(&self, predictor: &Predictor) -> bool {
-        let (codes, classifier) = (predictor.encoding.codes(), &predictor.classifier);
+        let (codes, classifier) = (predictor.encoding.codes(), predictor.classifier());
         let prototypes = classifier.classes().len();
         let fits = |(at, (column, code)): (usize, (&ColumnDescription, &Code))| {
             let holds = |value: &f64| match code {

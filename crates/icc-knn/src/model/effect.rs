@@ -5,7 +5,7 @@ use icc_kernels::Word;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Model, Value};
+use super::{Background, Model, Value};
 use crate::encoding::{Code, Distribution};
 
 /// The effects of all columns weigh about this many prototypes in all,
@@ -51,7 +51,12 @@ impl Model {
                     }
                     None => spread.blank,
                 }),
-                memberships: varied.mean_memberships(column, code.cell_of(value)),
+                memberships: match value {
+                    None if self.doubts().iter().any(|it| it.column == column) => {
+                        self.if_blank(column, &background)
+                    }
+                    _ => varied.mean_memberships(column, code.cell_of(value)),
+                },
                 value: value.map_or(Value::Blank, |value| match code {
                     Code::Number(_) => Value::Number(value),
                     Code::Category(code) => Value::Category(code.name(value as usize).to_owned()),
@@ -70,6 +75,14 @@ impl Model {
             points
         };
         features.par_iter().map(effect).collect()
+    }
+
+    /// The mean memberships of some rows with a blank in a dense `column`, for which a surrogate may stand in.
+    fn if_blank(&self, column: usize, rows: &Background) -> Vec<f32> {
+        let cells = rows.cells.with_cells(column, |_| f32::NAN);
+        let answers = self.parts.predictor.votes(cells.block()).memberships;
+        let means = answers.block().weighted(Some(&rows.weights)).means();
+        means.into_iter().map(|it| it as f32).collect()
     }
 }
 

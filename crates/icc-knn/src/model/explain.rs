@@ -1,7 +1,7 @@
 //! Why a row got its answer, in the user's names.
 
 use fknn::{Additive, Shapley};
-use icc_kernels::{Cells, SparsePoints, Word};
+use icc_kernels::{CellBlock, Cells, SparsePoints, Word};
 use icc_table::{Field, Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -42,7 +42,7 @@ pub struct Vote<'a> {
     pub id: Option<usize>,
     /// Its class.
     pub class: &'a str,
-    /// Its part of the vote, from 0 to 1.
+    /// Its part of the answer, from 0 to 1.
     pub share: f32,
     /// Its distance from the row, in the learnt space.
     pub distance: Option<f32>,
@@ -140,8 +140,8 @@ impl Model {
         let (model, background) = self.shapley_background();
         let shapley = self.shapley(&*model, &background);
         let values = |row: usize| {
+            let values = self.contributions(&shapley, cells.block(), row, answers.row(row));
             let cells = Vec::from_iter(cells.block().row(row));
-            let values = shapley.values(&cells, answers.row(row));
             let mut all = vec![0.0; self.features().len() * classes];
             for (&(column, _), own) in cells.iter().zip(values.chunks(classes)) {
                 all[column * classes..][..classes].copy_from_slice(own);
@@ -186,6 +186,22 @@ impl Model {
         Shapley::new(model, background.block(), memberships)
     }
 
+    /// The Shapley values of one `row` of `cells`, which has these `memberships`.
+    fn contributions(
+        &self,
+        shapley: &Shapley<'_>,
+        cells: CellBlock<'_>,
+        row: usize,
+        memberships: &[f32],
+    ) -> Vec<f64> {
+        let (dense, all) = (cells.dense_row(row), Vec::from_iter(cells.row(row)));
+        if self.doubts().iter().all(|it| it.estimate(dense).is_none()) {
+            return shapley.values(&all, memberships);
+        }
+        let model = self.parts.predictor.additive_like(dense);
+        shapley.of(&*model).values(&all, memberships)
+    }
+
     fn explain_encoded(
         &self,
         encoded: &Encoded<Cells>,
@@ -193,43 +209,43 @@ impl Model {
     ) -> Vec<Explanation<'_>> {
         let (cells, (model, background)) = (encoded.points.block(), self.shapley_background());
         let shapley = self.shapley(&*model, &background);
-        let places = self.parts.predictor.places(cells);
-        let (base, answers) = (
-            shapley.base(),
-            self.classifier().memberships(places.block()),
-        );
-        let explain = |row: usize| {
-            if encoded.is_blank(row) {
-                return Explanation::default();
-            }
-            let memberships = answers.row(row);
-            let class = Decision::class_of(self.parts.decision, memberships);
-            let cells = Vec::from_iter(cells.row(row));
-            let values = shapley.values(&cells, memberships);
-            let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
-            let mut columns = Vec::from_iter(cells.into_iter().zip(values).map(
-                |((at, _), own)| Contribution {
-                    column: &fields[at].name,
-                    value: value(row, at),
-                    is_date: fields[at].kind == Kind::Date,
-                    contribution: own[class],
-                },
-            ));
-            columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
-            Explanation {
-                prediction: Some(&self.classes[class]),
-                runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
-                prototypes: self.voters(places.row(row)),
-                base: Some(base[class]),
-                columns,
-            }
-        };
+        let (base, (sums, doubts)) = (shapley.base(), self.parts.predictor.sums(cells));
+        let answers = self
+            .blend()
+            .answer(sums.block(), &doubts, f32::MAX)
+            .memberships;
+        let explain =
+            |row: usize| {
+                if encoded.is_blank(row) {
+                    return Explanation::default();
+                }
+                let memberships = answers.row(row);
+                let class = Decision::class_of(self.parts.decision, memberships);
+                let values = self.contributions(&shapley, cells, row, memberships);
+                let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
+                let mut columns = Vec::from_iter(cells.row(row).zip(values).map(
+                    |((at, _), own)| Contribution {
+                        column: &fields[at].name,
+                        value: value(row, at),
+                        is_date: fields[at].kind == Kind::Date,
+                        contribution: own[class],
+                    },
+                ));
+                columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
+                Explanation {
+                    prediction: Some(&self.classes[class]),
+                    runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
+                    prototypes: self.voters(sums.row(row), memberships),
+                    base: Some(base[class]),
+                    columns,
+                }
+            };
         (0..cells.rows()).into_par_iter().map(explain).collect()
     }
 
-    fn voters(&self, place: &[f32]) -> Vec<Vote<'_>> {
+    fn voters(&self, sum: &[f32], memberships: &[f32]) -> Vec<Vote<'_>> {
         let (voters, owners) = (
-            self.classifier().neighbours(place),
+            self.blend().neighbours(sum, memberships),
             self.classifier().classes(),
         );
         let mut rest = vec![0.0; self.classes.len()];

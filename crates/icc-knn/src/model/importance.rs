@@ -56,7 +56,12 @@ pub(crate) fn loss_increases(
         (VOTES / cells.block().cells_per_row()).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
     // A vote by distances costs more, and the preset that has it trains more quickly.
     let by_distances = if first.embedding.is_none() { 4 } else { 1 };
-    let cost = by_distances * (first.classifier.classes().len() / MANY_PROTOTYPES).max(1);
+    let prototypes = first
+        .blend
+        .votes()
+        .iter()
+        .map(|it| it.classifier.classes().len());
+    let cost = by_distances * (prototypes.sum::<usize>() / MANY_PROTOTYPES).max(1);
     let votes = (votes / cost).max(VOTES_PER_COLUMN.0);
     let increases = |(at, FoldModel { predictor, test }): (usize, &FoldModel)| {
         let random = &mut random_stream(0, at as u64);

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use icc_table::{FrontEnd, Kind, Schema};
 use serde::Serialize;
 
-use super::{EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, ThresholdView, by_importance};
+use super::{
+    BlendView, EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, ThresholdView, by_importance,
+};
 use crate::{
     Preset, Scaling,
     encoding::{Cell, Code, Encoding},
@@ -47,7 +49,9 @@ pub struct Inspection {
     pub m: f64,
     /// The least membership of a class.
     pub floor: f32,
-    /// What each column adds to a row's place. With `None`, its place is its encoded point.
+    /// How that vote joins the points and any other. With `None`, it alone is the answer.
+    pub blend: Option<BlendView>,
+    /// What each column adds to a row's sum, which starts with its place. With `None`, its place is its encoded point.
     pub curves: Option<Vec<CurveView>>,
     /// The squared distance from the nearest prototype past which a row is unfamiliar.
     pub novelty_limit: f32,
@@ -93,7 +97,7 @@ pub struct ColumnView {
     pub code: Code,
 }
 
-/// The vectors that one column adds to a row's place.
+/// The vectors that one column adds to a row's sum.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CurveView {
@@ -189,6 +193,9 @@ impl Model {
         let mut columns = column_views(self.schema(), encoding, &self.importance());
         let model = parts.predictor.additive();
         (columns.iter_mut().zip(0..)).for_each(|(column, at)| column.used = model.is_used(at));
+        for surrogate in self.doubts().iter().filter_map(|it| it.surrogate) {
+            columns[surrogate.column].used = true;
+        }
         let descriptions = parts.description.iter().flat_map(|it| &it.columns);
         for (column, own) in columns.iter_mut().zip(descriptions) {
             column.is_two_valued =
@@ -218,6 +225,7 @@ impl Model {
             k: classifier.k(),
             m: classifier.m(),
             floor: classifier.floor(),
+            blend: BlendView::of(self),
             curves: self.embedding().map(curves),
             novelty_limit: parts.predictor.novelty_limit,
             prototypes: prototypes.collect(),

@@ -3,9 +3,11 @@
 mod additive;
 mod answer;
 mod background;
+mod blend_view;
 mod clustering;
 mod decision;
 mod description;
+mod doubt;
 mod drift;
 mod effect;
 mod explain;
@@ -30,8 +32,10 @@ pub(crate) use self::{
     predictor::{Predictor, linear_embedding},
 };
 pub use self::{
+    blend_view::{BlendSummary, BlendView, VoteView, VoterView},
     clustering::ClusterInspection,
     decision::ThresholdView,
+    doubt::{Doubt, Surrogate},
     drift::Drift,
     effect::EffectPoint,
     explain::{Contribution, Explanation, Value, Vote},

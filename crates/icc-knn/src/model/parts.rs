@@ -2,12 +2,12 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use fknn::{Classifier, Embedding};
+use fknn::{Blend, Classifier, Embedding};
 use icc_kernels::Points;
 use icc_table::{Schema, ValueType, limits};
 use icc_validation::Sketch;
 
-use super::{Background, Decision, Description, Predictor, Preset, ThresholdView};
+use super::{Background, Decision, Description, Doubt, Predictor, Preset, ThresholdView};
 use crate::{Result, encoding::Encoding};
 
 /// What a classifier is made of.
@@ -69,7 +69,7 @@ impl Model {
             shares,
             ..
         } = &parts;
-        let (encoding, classifier) = (&predictor.encoding, &predictor.classifier);
+        let (encoding, classifier) = (&predictor.encoding, predictor.classifier());
         let places: HashMap<_, _> = inputs.iter().zip(0..).collect();
         let slots = encoding
             .names()
@@ -146,7 +146,7 @@ impl Model {
         &self.parts.predictor.encoding
     }
 
-    /// The curves that place a row. Without them, as in the paper preset, its place is its
+    /// The curves that place a row and give it points. Without them, as in the paper preset, its place is its
     /// [encoded](Encoding::encode) point.
     pub fn embedding(&self) -> Option<&Embedding> {
         self.parts.predictor.embedding.as_ref()
@@ -167,9 +167,19 @@ impl Model {
         self.parts.held_out_accuracy
     }
 
-    /// The fuzzy k-NN on those places.
+    /// The points and votes that turn the sum of a row's curves into memberships.
+    pub fn blend(&self) -> &Blend {
+        &self.parts.predictor.blend
+    }
+
+    /// What it does about cells that training never had.
+    pub fn doubts(&self) -> &[Doubt] {
+        &self.parts.predictor.doubts
+    }
+
+    /// The leading vote of that blend.
     pub fn classifier(&self) -> &Classifier {
-        &self.parts.predictor.classifier
+        self.parts.predictor.classifier()
     }
 
     /// Whether some of its columns are sparse. Such a column costs nothing where it is zero, and is

@@ -1,9 +1,11 @@
-//! The arithmetic of a classifier: from a row's cells to its place, and from there to a vote.
+//! The arithmetic of a classifier: from a row's cells to the sum of its terms, and from there to
+//! its memberships.
 
-use fknn::{Classifier, Curve, Embedding, Votes, padded};
+use fknn::{Blend, Classifier, Curve, Embedding, Votes, padded};
 use icc_kernels::{CellBlock, Cells, Points, is_blank};
 use icc_table::Table;
 
+use super::doubt::{Doubt, resolve};
 use crate::{
     Result,
     encoding::{Code, Encoded, Encoding},
@@ -13,13 +15,15 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Predictor {
     pub encoding: Encoding,
-    /// Without one, a row's place is its encoded point, as in the published algorithm.
+    /// Without one, a row's sum is its encoded point, as in the published algorithm.
     pub embedding: Option<Embedding>,
-    pub classifier: Classifier,
-    /// A row is unfamiliar past this squared distance from every prototype.
+    pub blend: Blend,
+    /// A row is unfamiliar past this squared distance from every prototype of the leading vote.
     pub novelty_limit: f32,
     /// The columns whose blanks were learnt from, so that they make no row incomplete.
     pub known_blanks: Vec<usize>,
+    /// In the order of their columns.
+    pub doubts: Vec<Doubt>,
 }
 
 impl Predictor {
@@ -28,10 +32,16 @@ impl Predictor {
         Self {
             encoding,
             embedding: None,
-            classifier,
+            blend: classifier.into(),
             novelty_limit: f32::MAX,
             known_blanks: Vec::new(),
+            doubts: Vec::new(),
         }
+    }
+
+    /// The leading vote.
+    pub fn classifier(&self) -> &Classifier {
+        self.blend.lead()
     }
 
     /// The number of its first columns, which are not sparse.
@@ -59,18 +69,27 @@ impl Predictor {
         encoded
     }
 
-    /// The places of rows of [cells](Self::cells).
-    pub fn places<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Points {
+    /// The sum of the terms of each row of [cells](Self::cells), and the rows' doubts, if any.
+    pub fn sums<'a>(&self, cells: impl Into<CellBlock<'a>>) -> (Points, Vec<f32>) {
         let cells = cells.into();
-        match (&self.embedding, cells.dense()) {
+        let (filled, doubts) = resolve(&self.doubts, cells);
+        let cells = (filled.as_ref()).map_or(cells, |it| cells.with_dense(it.block()));
+        let sums = match (&self.embedding, cells.dense()) {
             (Some(embedding), _) => embedding.places(cells),
             (None, Some(dense)) => self.encoding.points_of_cells(dense),
             (None, None) => Points::zeros(cells.rows(), self.encoding.width()),
-        }
+        };
+        (sums, doubts)
+    }
+
+    /// The rows' places in the space of the leading vote.
+    pub fn places<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Points {
+        self.blend.places(self.sums(cells).0)
     }
 
     pub fn votes<'a>(&self, cells: impl Into<CellBlock<'a>>) -> Votes {
-        (self.classifier).votes(self.places(cells).block(), self.novelty_limit)
+        let (sums, doubts) = self.sums(cells);
+        (self.blend).answer(sums.block(), &doubts, self.novelty_limit)
     }
 
     /// Whether the parts fit together, so that no call can panic.
@@ -82,18 +101,24 @@ impl Predictor {
                 knots.is_none() && curve.values().len() == code.count()
             }
         };
-        let dimensions = self.classifier.prototypes().columns();
+        let is_number = |column: usize| matches!(codes.get(column), Some(Code::Number(_)));
+        let dimensions = self.blend.points().end;
         self.encoding.is_valid()
             && self.novelty_limit >= 0.0
             && self.known_blanks.is_sorted_by(|a, b| a < b)
             && self.known_blanks.iter().all(|&at| at < codes.len())
+            && self.doubts.is_sorted_by(|a, b| a.column < b.column)
+            && (self.doubts.iter()).all(|it| it.is_valid(self.dense_columns(), is_number))
+            && (self.doubts.is_empty() || !self.blend.is_lone())
             && self.encoding.keeps_zeros(self.dense_columns())
             && match &self.embedding {
                 Some(embedding) => {
-                    (embedding.columns(), embedding.dimensions()) == (codes.len(), dimensions)
+                    let unused = embedding.dimensions().checked_sub(dimensions);
+                    embedding.columns() == codes.len()
+                        && unused.is_some_and(|it| it == 0 || !self.blend.is_lone())
                         && embedding.curves().iter().all(fits)
                 }
-                None => self.encoding.width() == dimensions,
+                None => self.blend.is_lone() && self.encoding.width() == dimensions,
             }
     }
 }

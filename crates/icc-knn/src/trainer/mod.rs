@@ -153,6 +153,8 @@ impl Trainer {
     /// # Errors
     /// If a setting is out of range or does not suit the data, or the monitor cancels.
     pub fn train(&self, data: &Dataset) -> Result<Trained> {
+        let (given, repeated) = (data.features(), data.repeated());
+        let data = repeated.as_ref().map_or(data, |it| &it.data);
         let (settings, rows) = (&self.settings, Vec::from_iter(0..data.rows()));
         let class_weight = settings.class_weight.as_ref();
         let weights = data.training_weights(&rows, class_weight)?;
@@ -174,7 +176,7 @@ impl Trainer {
         let own = data.examples(own_weights.as_deref());
         let ((description, shares), (background, sketch)) = rayon::join(
             || describe(&learnt, &own, &data.summary().class_rows, importance),
-            || (background(&learnt, &own), Sketch::of(data.features())),
+            || (background(&learnt, &own), Sketch::of(given)),
         );
         let score = HeldOutScore::of(&learnt, &examples);
         let model = Model::new(Parts {

@@ -5,7 +5,8 @@ use icc_validation::accuracy_interval;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AllRows, Dataset, Model, Preset, Result, Scaling, ThresholdView, Warning,
+    AllRows, BlendSummary, BlendView, Dataset, Model, Preset, Result, Scaling, ThresholdView,
+    Warning,
     dataset::{DataSummary, Examples},
     folds::Splitter,
     learn::{Learnt, Settings},
@@ -32,12 +33,14 @@ pub struct TrainingSummary {
     pub scaling: Scaling,
     /// The seed.
     pub seed: u64,
-    /// The number of prototypes.
+    /// The number of prototypes in the leading vote.
     pub prototypes: usize,
     /// The number of them that vote.
     pub k: usize,
     /// The vote's fuzzifier.
     pub m: f64,
+    /// What stands beside that vote, if anything does.
+    pub blend: Option<BlendSummary>,
     /// Whether gradient descent moved the prototypes.
     pub refined: bool,
     /// The score on rows that the prototypes were not fitted to, if any could be spared.
@@ -212,6 +215,7 @@ impl TrainingSummary {
             prototypes: classifier.classes().len(),
             k: classifier.k(),
             m: classifier.m(),
+            blend: BlendView::of(model).map(|it| it.summary()),
             refined: settings.preset == Preset::Default,
             held_out: score,
             all_rows,

@@ -9,4 +9,5 @@ mod generated;
 mod held_out;
 mod library;
 mod memberships;
+mod points;
 mod sparse;

@@ -28,7 +28,8 @@ pub fn write(output: &mut Output, evaluation: &Evaluation, data: &Dataset) -> io
             let places = fold.rows.iter().zip(0..);
             answers.extend(places.map(|(&row, place)| (row, fold, place)));
         }
-        answers.sort_unstable_by_key(|&(row, ..)| row);
+        answers.sort_by_key(|&(row, ..)| row);
+        answers.dedup_by_key(|(row, fold, _)| (*row, fold.fold));
         table.write(output, answers.len(), |at, line| {
             let (row, fold, place) = answers[at];
             put_carried(line, carried, row);

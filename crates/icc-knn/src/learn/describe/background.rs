@@ -42,7 +42,7 @@ pub(crate) fn background(learnt: &Learnt, examples: &Examples<'_>) -> Option<Bac
     }
     let cells = Cells::new(dense, real.dense_columns(), sparse);
     let all = Some(Background { cells, weights }).filter(|it| it.cells.rows() > 0)?;
-    let wanted = predictor.classifier.memberships(places.block());
+    let wanted = predictor.votes(real).memberships;
     let count = (KEPT_CELLS / real.cells_per_row()).max(FEWEST_KEPT);
     Some(all.thinned(
         predictor,

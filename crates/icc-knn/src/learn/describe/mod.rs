@@ -42,7 +42,7 @@ pub(crate) fn describe(
     let (rows, weights) = (&sample.rows, &sample.weights);
     let places = predictor.places(cells.select(rows).block());
     let labels = Vec::from_iter(rows.iter().map(|&row| examples.target.labels[row]));
-    let groups = Groups::of(&predictor.classifier, &places, &labels, weights);
+    let groups = Groups::of(predictor.classifier(), &places, &labels, weights);
     let unweighted = unweighted(&groups.classes, class_rows, weights);
     let quantiles = QUANTILES / if width > WIDE { 4 } else { 1 };
 
@@ -59,7 +59,7 @@ pub(crate) fn describe(
             |own: &Vec<usize>| ValueCounts::of(own.iter().map(|&at| (values[at], weights[at])));
         let classes = Vec::from_iter(groups.classes.iter().map(count));
         let prototypes = Vec::from_iter(groups.prototypes.iter().map(count));
-        let owners = predictor.classifier.classes().iter();
+        let owners = predictor.classifier().classes().iter();
         let owners = owners
             .map(|&class| &classes[class as usize])
             .chain(&classes);

@@ -2,8 +2,10 @@
 
 mod dense;
 mod sparse;
+mod table;
 
-pub(super) use self::{dense::DenseRecipe, sparse::SparseRecipe};
+pub use self::{dense::DenseRecipe, table::RECIPES};
+pub(super) use self::{dense::for_all_rows, sparse::SparseRecipe};
 
 /// Everything that decides one fit, apart from its rows.
 #[derive(Clone, Copy, Debug, PartialEq)]

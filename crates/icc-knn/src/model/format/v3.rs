@@ -33,12 +33,55 @@ record!(struct Classifier for crate::model::Parts {
 record!(struct Predictor for crate::model::Predictor {
     encoding: Encoding,
     embedding: Option<Embedding>,
-    classifier: Vote,
+    blend: Blend,
     novelty_limit: f32,
     known_blanks: Vec<usize>,
+    doubts: Vec<Doubt>,
 });
+record!(struct Doubt for crate::Doubt { column: usize, if_new: f32, if_blank: f32, surrogate: Option<Surrogate> });
+record!(struct Surrogate for crate::Surrogate { column: usize, intercept: f32, slope: f32, doubt: f32 });
+record!(struct WeightedVote for fknn::WeightedVote { classifier: Vote, weight: f32 });
 record!(struct Sketch for icc_validation::Sketch { sums: Vec<f32>, repeated: f32, checksum: u64 });
 record!(struct Background for crate::model::Background { cells: Cells, weights: Vec<f32> });
+
+#[derive(Serialize, Deserialize)]
+pub enum Blend {
+    Lone(Vote),
+    Weighted {
+        votes: Vec<WeightedVote>,
+        has_points: bool,
+        intercepts: Vec<f32>,
+        log_priors: Vec<f32>,
+    },
+}
+
+impl Open<fknn::Blend> for Blend {
+    fn open(self) -> Option<fknn::Blend> {
+        match self {
+            Self::Lone(vote) => Open::<fknn::Classifier>::open(vote).map(fknn::Blend::from),
+            Self::Weighted {
+                votes,
+                has_points,
+                intercepts,
+                log_priors,
+            } => fknn::Blend::new(votes.open()?, has_points, intercepts, log_priors).ok(),
+        }
+    }
+}
+
+impl Store<fknn::Blend> for Blend {
+    fn store(blend: &fknn::Blend) -> Self {
+        match blend.is_lone() {
+            true => Self::Lone(Vote::store(blend.lead())),
+            false => Self::Weighted {
+                votes: blend.votes().iter().map(WeightedVote::store).collect(),
+                has_points: !blend.points().is_empty(),
+                intercepts: blend.intercepts().to_vec(),
+                log_priors: blend.log_priors().to_vec(),
+            },
+        }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Embedding {

@@ -1,0 +1,248 @@
+//! Points alone: penalised logistic regression on the same terms as an embedding has.
+//!
+//! Each column has penalties of its own, which the marginal likelihood chooses under the Laplace
+//! approximation (MacKay 1992). Rounds that choose them alternate with L-BFGS on the points, which
+//! the same approximation preconditions. The loss is convex, and nothing is drawn at random.
+//!
+//! | Part | File |
+//! |---|---|
+//! | The loss and its derivatives, in one pass over the rows | `pass` |
+//! | The penalty on the lines of numbers | `lines` |
+//! | The penalty on knots, categories, blanks and sparse columns | `group` |
+//! | The search for the least loss | `lbfgs` |
+
+mod group;
+mod lbfgs;
+mod lines;
+mod pass;
+
+use icc_kernels::{CellBlock, Monitor, Points};
+
+use self::{
+    group::Group,
+    lines::Lines,
+    pass::{Derivatives, Pass},
+};
+use crate::{
+    Curve, Embedding, Error, LANES, Labelled,
+    curve::{BLANK, FIRST_VALUE, LINE},
+};
+
+/// The penalties are chosen this many times,
+const ROUNDS: usize = 4;
+/// each followed by at most so many passes, and the last by twice as many.
+const PASSES: usize = 6;
+
+/// Points for each term and class.
+#[derive(Clone)]
+pub struct Regression {
+    /// The shape of each dense column's curve, and the row of `points` at which its table starts.
+    columns: Vec<Column>,
+    sparse_columns: usize,
+    class_count: usize,
+    /// Terms × outputs. The first row holds the intercepts, and the last ones the sparse columns.
+    /// Of two classes only the second has an output.
+    points: Points,
+    lines: Lines,
+    groups: Vec<Group>,
+}
+
+#[derive(Clone)]
+struct Column {
+    knots: Option<Vec<f32>>,
+    rows: std::ops::Range<usize>,
+    /// The group of its knots or categories.
+    values: usize,
+}
+
+impl Regression {
+    /// No points yet, for terms like those of these curves, one for each dense column, and for so
+    /// many sparse columns. The intercepts give the classes these `log_priors`.
+    pub fn new(curves: &[Curve], sparse_columns: usize, log_priors: &[f32]) -> Self {
+        let (mut columns, mut lines, mut groups, mut end) = (Vec::new(), Vec::new(), Vec::new(), 1);
+        for curve in curves {
+            let rows = end..end + curve.table.rows();
+            let (start, words) = (rows.start, rows.start + curve.first_word());
+            end = rows.end;
+            let (knots, values) = (curve.knots().map(<[f32]>::to_vec), groups.len());
+            match knots {
+                Some(_) => {
+                    lines.push((curve.column, start + LINE));
+                    groups.push(Group::smooth(start + FIRST_VALUE..words));
+                    groups.push(Group::ridge(start + BLANK..start + FIRST_VALUE));
+                    groups.push(Group::ridge(words..end));
+                }
+                None => groups.push(Group::ridge(start + BLANK..end)),
+            }
+            columns.push(Column {
+                knots,
+                rows,
+                values,
+            });
+        }
+        groups.push(Group::ridge(end..end + sparse_columns));
+        let intercepts = match *log_priors {
+            [first, second] => vec![second - first],
+            _ => log_priors.to_vec(),
+        };
+        let mut points = Points::zeros(end + sparse_columns, intercepts.len());
+        points.row_mut(0).copy_from_slice(&intercepts);
+        Self {
+            columns,
+            sparse_columns,
+            class_count: log_priors.len(),
+            points,
+            lines: Lines::new(&lines),
+            groups,
+        }
+    }
+
+    /// Learns the points and their penalties.
+    ///
+    /// # Errors
+    /// If the points overflow, or the monitor cancels.
+    pub fn fit(self, data: Labelled<'_>, monitor: &Monitor) -> Result<Self, Error> {
+        self.run(data, 0, monitor)
+    }
+
+    /// The same after a fit to most of these rows.
+    pub fn refit(self, data: Labelled<'_>, monitor: &Monitor) -> Result<Self, Error> {
+        self.run(data, ROUNDS - 1, monitor)
+    }
+
+    fn run(mut self, data: Labelled<'_>, first: usize, monitor: &Monitor) -> Result<Self, Error> {
+        let (pass, mut scale) = (Pass::new(data, self.class_count), 0.5);
+        for round in first..ROUNDS {
+            // Until the lines have been fitted, every curve would seem to be needed.
+            let at = self.derivatives(&pass, &self.points, round > 0, true)?;
+            self.lines.choose_penalties(&self.points, &at);
+            let mut has_moved = false;
+            for is_smooth in [false, true].into_iter().filter(|&it| round > 0 || !it) {
+                let alike = self
+                    .groups
+                    .iter_mut()
+                    .filter(|it| it.is_smooth == is_smooth);
+                has_moved |= group::choose_penalties(alike, &mut self.points, &at);
+            }
+            let passes = PASSES * if round + 1 == ROUNDS { 2 } else { 1 };
+            let loss = |points: &Points| {
+                monitor.check()?;
+                let found = self.derivatives(&pass, points, false, false)?;
+                Ok(self.penalised(points, found.loss, found.gradient))
+            };
+            let start = match has_moved {
+                true => loss(&self.points)?,
+                false => self.penalised(&self.points, at.loss, at.gradient.clone()),
+            };
+            let precondition = |gradient: &Points| self.precondition(gradient, &at);
+            let search = lbfgs::Search {
+                loss: &loss,
+                precondition: &precondition,
+                passes,
+            };
+            self.points = search.run(self.points.clone(), start, &mut scale)?;
+        }
+        Ok(self)
+    }
+
+    /// Knots that have no points are passed over, unless `all` are wanted.
+    fn derivatives(
+        &self,
+        pass: &Pass<'_>,
+        points: &Points,
+        all: bool,
+        with_curvature: bool,
+    ) -> Result<Derivatives, Error> {
+        let embedding = self.embedding_of(points, all)?;
+        let mut terms = Vec::from_iter(self.columns.iter().flat_map(|it| self.rows_of(it, all)));
+        terms.extend(points.rows() - self.sparse_columns..points.rows());
+        let blocks = Vec::from_iter(self.lines.blocks.iter().map(|it| &it.columns[..]));
+        Ok(pass.run(
+            &embedding,
+            points,
+            &terms,
+            with_curvature.then_some(&blocks),
+        ))
+    }
+
+    fn has_knots(&self, column: &Column, all: bool) -> bool {
+        all || self.groups[column.values].is_kept()
+    }
+
+    /// The rows of the points that make a column's table.
+    fn rows_of(&self, column: &Column, all: bool) -> impl Iterator<Item = usize> + use<> {
+        let knots = (column.knots.as_ref()).filter(|_| !self.has_knots(column, all));
+        let (rows, first) = (column.rows.clone(), column.rows.start + FIRST_VALUE);
+        (rows.start..first).chain(first + knots.map_or(0, Vec::len)..rows.end)
+    }
+
+    fn embedding_of(&self, points: &Points, all: bool) -> Result<Embedding, Error> {
+        let outputs = points.columns();
+        let table = |rows: Vec<usize>| {
+            let mut table = Points::zeros(rows.len(), outputs.next_multiple_of(LANES));
+            for (at, row) in rows.into_iter().enumerate() {
+                table.row_mut(at)[..outputs].copy_from_slice(points.row(row));
+            }
+            table
+        };
+        let curve = |(at, column): (usize, &Column)| {
+            let mut knots = column.knots.clone();
+            knots
+                .iter_mut()
+                .filter(|_| !self.has_knots(column, all))
+                .for_each(Vec::clear);
+            Curve::from_table(at, knots, table(self.rows_of(column, all).collect()))
+        };
+        let curves = self.columns.iter().enumerate().map(curve).collect();
+        let sparse = table((points.rows() - self.sparse_columns..points.rows()).collect());
+        Embedding::with_sparse(curves, self.columns.len(), sparse).map_err(|_| Error::Diverged)
+    }
+
+    /// Adds the penalties to a loss and its gradient.
+    fn penalised(&self, points: &Points, mut loss: f64, mut gradient: Points) -> (f64, Points) {
+        loss += self.lines.penalise(points, &mut gradient);
+        loss += (self
+            .groups
+            .iter()
+            .map(|it| it.penalise(points, &mut gradient)))
+        .sum::<f64>();
+        (loss, gradient)
+    }
+
+    /// Newton's step for each group of terms, were it alone.
+    fn precondition(&self, gradient: &Points, at: &Derivatives) -> Points {
+        let mut step = Points::zeros(gradient.rows(), gradient.columns());
+        let intercepts = gradient.row(0).iter().zip(at.curvature.row(0));
+        for (step, (gradient, curvature)) in step.row_mut(0).iter_mut().zip(intercepts) {
+            *step = gradient / (curvature + 0.01);
+        }
+        self.lines.solve(gradient, at, &mut step);
+        (self.groups.iter()).for_each(|group| group.solve(gradient, at, &mut step));
+        step
+    }
+
+    /// The classes that have an output. The first of two has no points.
+    pub fn classes(&self) -> std::ops::Range<usize> {
+        self.class_count - self.points.columns()..self.class_count
+    }
+
+    /// The embedding whose first coordinates are a row's points for those [classes](Self::classes).
+    pub fn embedding(&self) -> Result<Embedding, Error> {
+        self.embedding_of(&self.points, false)
+    }
+
+    /// One for each class.
+    pub fn intercepts(&self) -> Vec<f32> {
+        [&vec![0.0; self.classes().start], self.points.row(0)].concat()
+    }
+
+    /// Rows × classes: the logarithms of the memberships, up to a constant in each row.
+    pub fn scores(&self, cells: CellBlock<'_>) -> Result<Points, Error> {
+        let mut scores = Points::new(self.intercepts().repeat(cells.rows()), self.class_count);
+        for (row, points) in self.embedding()?.places(cells).iter().enumerate() {
+            let pairs = scores.row_mut(row)[self.classes()].iter_mut().zip(points);
+            pairs.for_each(|(score, points)| *score += points);
+        }
+        Ok(scores)
+    }
+}

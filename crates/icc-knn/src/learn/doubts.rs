@@ -1,0 +1,148 @@
+//! Measures what the lack of a cell does to the answers, in columns where training never lacked one.
+
+use fknn::{Additive, posterior};
+use icc_kernels::{ABSENT, CellBlock, Cells, Points, log_loss};
+use rayon::prelude::*;
+
+use crate::{Doubt, Surrogate, encoding::Code, model::Predictor};
+
+/// All columns together take about this many answers,
+const ANSWERS: usize = 4096;
+/// and each a number of rows within these bounds.
+const ROWS: (usize, usize) = (16, 256);
+/// A column whose lack adds less than this to the log-loss needs no surrogate.
+const LEAST_HARM: f64 = 0.01;
+/// A surrogate is kept if it undoes this share of that harm.
+const LEAST_REPAIR: f64 = 0.2;
+/// The factors on the evidence that are tried fall from one by this ratio, so many times.
+const FACTORS: (f32, usize) = (0.93, 80);
+
+/// The doubts of a `predictor` that has none yet, from a shuffled sample of its training rows.
+pub(super) fn doubts(predictor: &Predictor, sample: &Cells) -> Vec<Doubt> {
+    let (codes, model) = (predictor.encoding.codes(), predictor.additive());
+    let is_number = |column: usize| matches!(codes[column], Code::Number(_));
+    let has_blanks = |column: usize| predictor.known_blanks.binary_search(&column).is_ok();
+    let mut columns = Vec::from_iter(0..predictor.dense_columns());
+    let numbers = Vec::from_iter(columns.iter().copied().filter(|&it| is_number(it)));
+    columns.retain(|&column| model.is_used(column) && !(is_number(column) && has_blanks(column)));
+
+    let count = (ANSWERS / columns.len().max(1)).clamp(ROWS.0, ROWS.1);
+    let rows = sample.block().slice(0..count.min(sample.rows()));
+    let probe = Probe::new(predictor, &*model, rows);
+    let doubt = |&column: &usize| {
+        let lost = probe.temper(
+            column,
+            |_| if is_number(column) { f32::NAN } else { ABSENT },
+        );
+        let surrogate = || {
+            let line = best_line(sample.block(), column, &numbers)?;
+            let estimate = |row: &[f32]| line.intercept + line.slope * row[line.column];
+            let Tempered { doubt, harm } = probe.temper(column, estimate);
+            (harm < (1.0 - LEAST_REPAIR) * lost.harm).then_some(Surrogate { doubt, ..line })
+        };
+        Doubt {
+            column,
+            if_new: if is_number(column) { 0.0 } else { lost.doubt },
+            if_blank: if has_blanks(column) { 0.0 } else { lost.doubt },
+            surrogate: (is_number(column) && lost.harm > LEAST_HARM)
+                .then(surrogate)
+                .flatten(),
+        }
+    };
+    let matters = |it: &Doubt| it.if_new + it.if_blank > 0.0 || it.surrogate.is_some();
+    columns.par_iter().map(doubt).filter(matters).collect()
+}
+
+/// Rows, and what the model answers while they are whole.
+struct Probe<'a> {
+    predictor: &'a Predictor,
+    model: &'a dyn Additive,
+    rows: CellBlock<'a>,
+    sums: Points,
+    memberships: Points,
+}
+
+struct Tempered {
+    doubt: f32,
+    /// The mean divergence from the answers for whole rows that remains.
+    harm: f64,
+}
+
+impl<'a> Probe<'a> {
+    fn new(predictor: &'a Predictor, model: &'a dyn Additive, rows: CellBlock<'a>) -> Self {
+        let sums = model.sums(rows);
+        let memberships = model.memberships(sums.block());
+        Self {
+            predictor,
+            model,
+            rows,
+            sums,
+            memberships,
+        }
+    }
+
+    /// The doubt that brings the answers nearest to those for whole rows, when each row has another
+    /// `cell` in a `column`.
+    fn temper(&self, column: usize, cell: impl Fn(&[f32]) -> f32) -> Tempered {
+        let (blend, mut sums) = (&self.predictor.blend, self.sums.clone());
+        for at in 0..self.rows.rows() {
+            let row = self.rows.dense_row(at);
+            self.model
+                .replace(column, [row[column], cell(row)], sums.row_mut(at));
+        }
+        let evidence = blend.evidence(sums.block());
+        let factor = |step: usize| FACTORS.0.powi(step as i32);
+        let answers = |step: usize| {
+            let mut weaker = evidence.clone();
+            (weaker.values_mut().iter_mut()).for_each(|it| *it *= factor(step));
+            posterior(weaker, blend.log_priors())
+        };
+        // The divergence is convex in the factor, and this is its slope.
+        let is_too_sure = |&step: &usize| {
+            let answers = answers(step);
+            let gaps = answers.values().iter().zip(self.memberships.values());
+            let floor = blend.lead().floor();
+            let slopes = gaps
+                .zip(evidence.values())
+                .map(|((a, b), it)| (a + floor - b) * it);
+            slopes.sum::<f32>() > 1e-3 * self.rows.rows() as f32
+        };
+        let step = match is_too_sure(&0) {
+            true => Vec::from_iter(0..FACTORS.1).partition_point(is_too_sure),
+            false => 0,
+        };
+        let answers = answers(step);
+        let pairs = answers.values().iter().zip(self.memberships.values());
+        let pairs = pairs.filter(|(_, whole)| **whole > 1e-3);
+        let harms =
+            pairs.map(|(&own, &whole)| f64::from(whole) * (log_loss(own) - log_loss(whole)));
+        Tempered {
+            doubt: factor(step).powi(-2) - 1.0,
+            harm: harms.sum::<f64>() / self.rows.rows() as f64,
+        }
+    }
+}
+
+/// The least-squares line of a `column` on the one of some `others` that explains most of it.
+fn best_line(cells: CellBlock<'_>, column: usize, others: &[usize]) -> Option<Surrogate> {
+    let line = |&other: &usize| {
+        let pairs = (0..cells.rows())
+            .map(|row| [other, column].map(|at| f64::from(cells.dense_row(row)[at])));
+        let [mut count, mut x, mut y, mut xx, mut xy] = [0.0; 5];
+        for [own_x, own_y] in pairs.filter(|[x, y]| (x + y).is_finite()) {
+            (count, x, y) = (count + 1.0, x + own_x, y + own_y);
+            (xx, xy) = (xx + own_x * own_x, xy + own_x * own_y);
+        }
+        let (spread, together) = (xx - x * x / count, xy - x * y / count);
+        let slope = together / spread;
+        let line = Surrogate {
+            column: other,
+            intercept: ((y - slope * x) / count) as f32,
+            slope: slope as f32,
+            doubt: 0.0,
+        };
+        (other != column && spread > 1e-9 * (1.0 + xx)).then_some((slope * together, line))
+    };
+    let lines = others.iter().filter_map(line);
+    lines.max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+}
