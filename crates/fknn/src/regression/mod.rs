@@ -105,7 +105,7 @@ impl Regression {
         self.run(data, 0, monitor)
     }
 
-    /// The same after a fit to most of these rows.
+    /// Goes on from a fit to most of these rows, and keeps its penalties.
     pub fn refit(self, data: Labelled<'_>, monitor: &Monitor) -> Result<Self, Error> {
         self.run(data, ROUNDS - 1, monitor)
     }
@@ -115,15 +115,7 @@ impl Regression {
         for round in first..ROUNDS {
             // Until the lines have been fitted, every curve would seem to be needed.
             let at = self.derivatives(&pass, &self.points, round > 0, true)?;
-            self.lines.choose_penalties(&self.points, &at);
-            let mut has_moved = false;
-            for is_smooth in [false, true].into_iter().filter(|&it| round > 0 || !it) {
-                let alike = self
-                    .groups
-                    .iter_mut()
-                    .filter(|it| it.is_smooth == is_smooth);
-                has_moved |= group::choose_penalties(alike, &mut self.points, &at);
-            }
+            let has_moved = first == 0 && self.choose_penalties(&at, round > 0);
             let passes = PASSES * if round + 1 == ROUNDS { 2 } else { 1 };
             let loss = |points: &Points| {
                 monitor.check()?;
@@ -143,6 +135,20 @@ impl Regression {
             self.points = search.run(self.points.clone(), start, &mut scale)?;
         }
         Ok(self)
+    }
+
+    /// Returns whether any points were dropped.
+    fn choose_penalties(&mut self, at: &Derivatives, with_knots: bool) -> bool {
+        self.lines.choose_penalties(&self.points, at);
+        let mut has_dropped = false;
+        for is_smooth in [false, true].into_iter().filter(|&it| with_knots || !it) {
+            let alike = self
+                .groups
+                .iter_mut()
+                .filter(|it| it.is_smooth == is_smooth);
+            has_dropped |= group::choose_penalties(alike, &mut self.points, at);
+        }
+        has_dropped
     }
 
     /// Knots that have no points are passed over, unless `all` are wanted.

@@ -12,7 +12,7 @@ use super::{
 use crate::{Result, model::Predictor};
 
 /// A further vote slows every prediction, so it must save this share of the loss.
-const LEAST_GAIN: f64 = 0.005;
+const LEAST_GAIN: f64 = 0.002;
 
 /// All that was tried.
 pub(super) struct Trials {
@@ -54,7 +54,9 @@ impl Task<'_> {
             weights: Vec::new(),
             loss: f64::INFINITY,
         };
-        while kept.len() < self.settings.most_votes().unwrap_or(self.design.most_votes) {
+        // Each vote holds a line for every sparse column, which is most of such a model.
+        let most = self.settings.most_votes().or(self.is_sparse().then_some(1));
+        while kept.len() < most.unwrap_or(self.design.most_votes) {
             let with = |at: usize| {
                 (
                     at,
@@ -75,7 +77,7 @@ impl Task<'_> {
         let mut votes = Vec::from_iter(kept.into_iter().zip(best.weights.iter().copied()));
         votes.sort_by(|a, b| b.1.total_cmp(&a.1));
         Choice {
-            points: best.weights[votes.len()],
+            points: best.weights[votes.len()] * f32::from(trials.points.is_fitted),
             votes,
             loss: best.loss / weights.iter().map(|&it| f64::from(it)).sum::<f64>(),
         }

@@ -183,7 +183,7 @@ impl Task<'_> {
         monitor: &Monitor,
     ) -> Result<Regression> {
         let (all, start) = (self.examples.all_rows(), trials.points.fits[0].clone());
-        Ok(match choice.points > 0.0 {
+        Ok(match trials.points.is_fitted && choice.points > 0.0 {
             true => start.refit(self.labelled(&self.columns.cells, &all), monitor)?,
             false => start,
         })
@@ -195,8 +195,7 @@ impl Task<'_> {
             self.examples.all_rows(),
             &mut random_stream(self.settings.seed, 2),
         );
-        let family = self.families().pop().unwrap_or_default();
-        let fit = self.fit(&family[family.len() / 2], &all, random, monitor)?;
+        let fit = self.fit(&self.usual_recipe(), &all, random, monitor)?;
         let (pairs, curves) = (self.pairs(&fit), fit.curves.clone());
         let blend = self.balanced(&fit, pairs[pairs.len() / 2], &all, random)?;
         let choice = Choice {

@@ -13,29 +13,30 @@ use crate::Result;
 
 /// The recipes without curves are tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
-/// A recipe leads on to the next if it has at most this share of the loss of the one before,
-const PROGRESS: f64 = 0.98;
-/// or this share where sharp recipes tend to win: on a long table, or if labels have little noise.
-const LEVEL: f64 = 1.01;
-const LONG_TABLE: usize = 8000;
+/// A recipe leads on to the next if it has at most this many times the loss of the one before.
+const LEVEL: f64 = 1.005;
 /// After the first, it must also have at most this many times the least loss of all.
 const WITHIN_REACH: f64 = 1.15;
-/// Labels have little noise if less than this share of their entropy is left.
-const LITTLE_NOISE: f64 = 0.5;
-/// While this share is left, a fine pattern may be all that there is to learn, so all go on.
+/// While this share of the labels' entropy is left, a fine pattern may be all that there is to learn, so all go on.
 const UNEXPLAINED: f64 = 0.985;
+/// On more sparse rows than this, the fit of points alone would cost as much as all recipes together,
+/// and a recipe of one prototype for each class is as good a linear rule.
+const MOST_SPARSE_ROWS: usize = 5000;
 
 impl Task<'_> {
-    /// The families of recipes that suit the table. None is empty.
-    pub fn families(&self) -> Vec<Vec<Recipe>> {
-        if self.columns.cells.block().sparse().is_some() {
-            let wrapped = |own: Vec<_>| own.into_iter().map(Recipe::Sparse).collect();
-            return SparseRecipe::families().map(wrapped).into();
-        }
-        let families = self
-            .design
-            .recipes
-            .chunk_by(|a, b| a.has_curves == b.has_curves);
+    pub fn is_sparse(&self) -> bool {
+        self.columns.cells.block().sparse().is_some()
+    }
+
+    /// The recipe for a table of which no row could be held out.
+    pub fn usual_recipe(&self) -> Recipe {
+        let family = self.families().pop().filter(|_| !self.is_sparse());
+        family.map_or(Recipe::Sparse(SparseRecipe::USUAL), |it| it[it.len() / 2])
+    }
+
+    /// The families of dense recipes that suit the table. None is empty.
+    fn families(&self) -> Vec<Vec<Recipe>> {
+        let families = (self.design.recipes).chunk_by(|a, b| a.has_curves == b.has_curves);
         let (numbers, categories) = by_kind(&self.columns.kinds);
         let is_numeric = numbers.len() >= NUMBERS_PER_CATEGORY * categories.len();
         let wrapped = |own: &[DenseRecipe]| own.iter().copied().map(Recipe::Dense).collect();
@@ -54,6 +55,20 @@ impl Task<'_> {
                 &monitor.muted(),
             )
         };
+        if self.is_sparse() {
+            let is_short = self.examples.strata().len() <= MOST_SPARSE_ROWS;
+            let (points, mut votes) = (self.try_points(is_short, monitor)?, Vec::new());
+            SparseRecipe::search(&mut |recipes| {
+                let (done, all) = (votes.len(), SparseRecipe::MOST_TRIED);
+                monitor.report("trying recipes", done as u64, all as u64)?;
+                let recipes = Vec::from_iter(recipes.iter().copied().map(Recipe::Sparse));
+                votes.extend(self.try_recipes(&recipes, done, fit)?);
+                Ok(Vec::from_iter(
+                    votes[done..].iter().map(|it| it.grid[it.place].loss),
+                ))
+            })?;
+            return Ok(Trials { points, votes });
+        }
         let mut families = self.families();
         let rounds = families.iter().map(Vec::len).max().unwrap_or(0);
         let of_round = |families: &[Vec<Recipe>], round: usize, tried: usize| {
@@ -64,8 +79,10 @@ impl Task<'_> {
                 fit,
             )
         };
-        let (points, votes) =
-            rayon::join(|| self.try_points(monitor), || of_round(&families, 0, 0));
+        let (points, votes) = rayon::join(
+            || self.try_points(self.design.has_regression, monitor),
+            || of_round(&families, 0, 0),
+        );
         let (points, mut votes) = (points?, votes?);
 
         let entropy = self.loss_of(&[]);
@@ -81,11 +98,9 @@ impl Task<'_> {
                     .map(|it| self.loss_of(&[&it.evidence, &points.evidence])),
             );
             least = losses.iter().copied().fold(least, f64::min);
-            let is_promising =
-                least < LITTLE_NOISE * entropy || self.examples.strata().len() >= LONG_TABLE;
-            let bar = if is_promising { LEVEL } else { PROGRESS };
             let pays = |at: usize| {
-                losses[at] <= bar * before[at] && (round == 1 || losses[at] <= WITHIN_REACH * least)
+                losses[at] <= LEVEL * before[at]
+                    && (round == 1 || losses[at] <= WITHIN_REACH * least)
             };
             let goes_on = |&at: &usize| {
                 round < families[at].len() && (pays(at) || least > UNEXPLAINED * entropy)

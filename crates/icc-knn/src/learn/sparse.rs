@@ -43,7 +43,7 @@ impl Task<'_> {
             Embedding::with_sparse(inputs.zero_curves(dimensions), inputs.kinds.len(), lines)?;
         let descent = Descent {
             data: self.labelled(&cells, rows),
-            hyperparameters: recipe.descent(rows.len()),
+            hyperparameters: recipe.descent(rows.len(), inputs.kinds.len()),
             column_rates: &sparse.map_or(Vec::new(), |it| column_rates(it, recipe.idf_power)),
             steps: SparseRecipe::steps(rows.len()),
             monitor,

@@ -33,6 +33,7 @@ pub(super) struct Trial {
 pub(super) struct PointsTrial {
     /// Per fold.
     pub fits: Vec<Regression>,
+    pub is_fitted: bool,
     /// Judged rows × classes.
     pub evidence: Points,
 }
@@ -54,11 +55,12 @@ impl Task<'_> {
         (ks.iter().flat_map(|&k| ms.iter().map(move |&m| (k, m)))).collect()
     }
 
-    pub fn try_points(&self, monitor: &Monitor) -> Result<PointsTrial> {
+    /// Unless it `is_fitted`, it gives every row the shares of the classes.
+    pub fn try_points(&self, is_fitted: bool, monitor: &Monitor) -> Result<PointsTrial> {
         let run = |fold: &Fold| {
             let data = self.labelled(&self.columns.cells, &fold.split.train);
             let mut fit = self.regression();
-            if self.design.has_regression {
+            if is_fitted {
                 fit = fit.fit(data, monitor)?;
             }
             let mut evidence = fit
@@ -72,6 +74,7 @@ impl Task<'_> {
         let (fits, evidence): (_, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
         Ok(PointsTrial {
             fits,
+            is_fitted,
             evidence: Points::new(evidence.concat(), self.log_priors.len()),
         })
     }
