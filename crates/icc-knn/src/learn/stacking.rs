@@ -8,7 +8,9 @@ use nalgebra::{DMatrix, DVector};
 const PRIOR_DEVIATION: f64 = 0.3;
 /// On few rows a vote is seldom as good as points alone, and a lucky one is soon found. The votes'
 /// weights and that deviation therefore start at half their size for this many rows.
-const ROWS_FOR_HALF: f64 = 60.0;
+const ROWS_FOR_HALF: f64 = 120.0;
+/// All weights start as if this many more rows had shown no evidence at all.
+const EMPTY_ROWS: f64 = 10.0;
 const MOST_STEPS: usize = 12;
 /// A step that would save less than this much log-likelihood is not taken.
 const TOLERANCE: f64 = 0.02;
@@ -34,7 +36,7 @@ impl Stack<'_> {
         let trust = 1.0 / (1.0 + (ROWS_FOR_HALF / rows).powi(2));
         let share =
             |fit: usize, _| trust / fits as f64 + f64::from(fit + 1 == fits) * (1.0 - trust);
-        let start = DVector::from_fn(fits, share);
+        let start = DVector::from_fn(fits, share) * (rows / (rows + EMPTY_ROWS));
         let narrow = |weights: &DVector<f64>| Vec::from_iter(weights.iter().map(|&it| it as f32));
         let precision = (trust * PRIOR_DEVIATION).powi(-2);
         let judge = |weights: DVector<f64>| {
