@@ -144,7 +144,8 @@ fn classes_and_prototypes_are_described_by_their_own_rows() {
         if own.len() >= 5 {
             check(&prototype["values"], &prototype["above_min"], &own);
         }
-        let leads = |&row: &usize| votes(row).next().unwrap()["id"] == prototype["id"];
+        let leads =
+            |row: &usize| answers[*row]["prediction"] == prototype["class"] && leads_its_class(row);
         let attracted = Vec::from_iter((0..3000).filter(leads));
         if !attracted.is_empty() {
             let purity =

@@ -170,5 +170,7 @@ fn a_model_remembers_the_words_among_its_numbers() {
     let run = folder
         .write("new.csv", "rain,wind\nT,3\n,3\n")
         .ok("classify model new.csv --json");
-    assert_eq!(run.json_lines()[0], run.json_lines()[1]);
+    let [word, blank] = [0, 1].map(|row| run.json_lines()[row].clone());
+    assert!(word["membership_wet"].as_f64() > Some(0.9) && word["flag"] == "");
+    assert!(blank["flag"].as_str().unwrap().contains("incomplete"));
 }

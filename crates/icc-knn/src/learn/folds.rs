@@ -44,7 +44,13 @@ impl Folds {
         for row in (0..originals.len()).filter(|&row| is_repeat(row)) {
             (has_copy[row], has_copy[originals[row]]) = (true, true);
         }
-        let chance = has_copy.iter().filter(|&&it| it).count() as f32 / originals.len() as f32;
+        // A class in which most rows have copies was more likely multiplied, by a join or by oversampling.
+        let by_chance = |rows: &Vec<usize>| {
+            let copied = rows.iter().filter(|&&row| has_copy[row]).count();
+            copied.min(rows.len() - copied)
+        };
+        let members = examples.members(&examples.all_rows());
+        let chance = members.iter().map(by_chance).sum::<usize>() as f32 / originals.len() as f32;
 
         let (mut all, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         for Split { mut train, test } in splits {
@@ -53,7 +59,11 @@ impl Folds {
                 std::mem::replace(&mut is_known[examples.strata()[row] as usize], true)
                     && is_repeat(row)
             });
-            let repeats = Sample::choose(&repeats, repeats.len().min(test.len()) / 2, random);
+            let repeats = Sample::choose(
+                &repeats,
+                usize::from(chance > 0.0) * repeats.len().min(test.len()) / 2,
+                random,
+            );
             train.retain(|row| repeats.binary_search(row).is_err());
             let chance = if repeats.is_empty() { 0.0 } else { chance };
             let per_repeat = chance * test.len() as f32 / repeats.len() as f32;

@@ -4,6 +4,8 @@ use fknn::posterior;
 use icc_kernels::{Points, log_loss};
 use nalgebra::{DMatrix, DVector};
 
+use crate::warning::RARE_CLASS_ROWS;
+
 /// Before any row is seen, the weights are equal and add up to one, give or take this much each.
 const PRIOR_DEVIATION: f64 = 0.3;
 /// On few rows a vote is seldom as good as points alone, and a lucky one is soon found. The votes'
@@ -30,10 +32,28 @@ pub(super) struct Stacked {
 }
 
 impl Stack<'_> {
-    /// Newton's method on the `evidence` of each fit, rows × classes. The last is that of points alone.
+    /// `evidence` has rows × classes for each fit. The last is that of points alone.
     pub fn fit(&self, evidence: &[&Points]) -> Stacked {
+        let mut sizes = vec![0; self.log_priors.len()];
+        (self.labels.iter()).for_each(|&class| sizes[class as usize] += 1);
+        let trust = 1.0 / (1.0 + (ROWS_FOR_HALF / self.labels.len() as f64).powi(2));
+        // Points would overlook a class that is too rare to be judged.
+        if sizes.iter().any(|&rows| rows < RARE_CLASS_ROWS) {
+            return self.fit_with(evidence, 1.0);
+        }
+        let wary = self.fit_with(evidence, trust);
+        // Even a few rows may show that a vote is far better, if they overcome the odds against that.
+        let bold = (trust < 0.5).then(|| self.fit_with(evidence, 1.0));
+        let bold = bold.map(|it| Stacked {
+            loss: it.loss - trust.ln(),
+            ..it
+        });
+        bold.filter(|it| it.loss < wary.loss).unwrap_or(wary)
+    }
+
+    /// Newton's method, under a prior that has so much `trust` in the votes, from 0 to 1.
+    fn fit_with(&self, evidence: &[&Points], trust: f64) -> Stacked {
         let (fits, rows) = (evidence.len(), self.labels.len() as f64);
-        let trust = 1.0 / (1.0 + (ROWS_FOR_HALF / rows).powi(2));
         let share =
             |fit: usize, _| trust / fits as f64 + f64::from(fit + 1 == fits) * (1.0 - trust);
         let start = DVector::from_fn(fits, share) * (rows / (rows + EMPTY_ROWS));

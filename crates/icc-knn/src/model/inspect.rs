@@ -127,8 +127,8 @@ pub struct Prototype {
     /// The part of the training rows that it stands for: those of its class on which it has the
     /// strongest vote of that class.
     pub share: f32,
-    /// The part that is of its class among the rows on which it has the strongest vote of all or,
-    /// if there are none, of its class. `None` if the model has no record of its training rows.
+    /// The part that is of its class among the rows that are given that class, and on which it has the
+    /// strongest vote of that class. If there are none, rows with other answers count too. `None` if the model has no record of its training rows.
     pub purity: Option<f32>,
     /// Its [typical values](Model::typical_values), in the file's units and category names.
     pub values: Vec<Option<Cell>>,

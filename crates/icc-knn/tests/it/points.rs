@@ -225,3 +225,16 @@ fn each_word_among_numbers_has_its_own_answer() {
         Value::Category("<5".into())
     );
 }
+
+#[test]
+fn a_short_table_can_still_show_that_the_vote_is_right() {
+    let (_, loss) = learnt(40, |row, random| {
+        let (corner, blur) = ([row % 2, row / 2 % 2], noise(2, random));
+        let numbers = corner
+            .iter()
+            .zip(blur)
+            .map(|(&at, blur)| at as f64 + 0.1 * blur);
+        (numbers.collect(), Vec::new(), corner[0] ^ corner[1])
+    });
+    assert!(loss < 0.15, "{loss}");
+}

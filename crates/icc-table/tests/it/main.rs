@@ -66,6 +66,7 @@ fn shown(table: &Table) -> String {
     let cell = |values: &Values, row: usize| match values {
         Values::Sparse(numbers) => numbers.get(row).to_string(),
         _ if values.is_missing(row) => "_".to_owned(),
+        Values::Numbers(numbers) if numbers[row].is_nan() => "word".to_owned(),
         Values::Numbers(numbers) => numbers[row].to_string(),
         Values::Text(text) => text.get(row).unwrap().to_owned(),
     };

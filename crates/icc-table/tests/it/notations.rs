@@ -226,7 +226,7 @@ fn field_of(rows: usize, cell: impl Fn(usize) -> String) -> (Field, String) {
 }
 
 #[test]
-fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
+fn repeated_words_and_symbols_among_values_are_kept_and_named_by_the_field() {
     type Value = fn(usize) -> String;
     let cases: [(Value, &[&str], usize, Kind); 8] = [
         (
@@ -265,11 +265,11 @@ fn repeated_words_and_symbols_among_values_are_blanks_that_the_field_names() {
         };
         let (field, values) = field_of(300, cell);
         assert_eq!((field.kind, field.words), (kind, strings(words)));
-        assert_eq!(values.split(' ').nth(1), Some("_"));
+        assert_eq!(values.split(' ').nth(1), Some("word"));
     }
     assert_eq!(
         read(&["1.5", "FALSE", "2.5", "False", "4"]).1,
-        "1.5 / _ / 2.5 / _ / 4"
+        "1.5 / word / 2.5 / word / 4"
     );
     let trained = roles(text_of(&["1.5", "T", "2.5", "T", "4"]));
     assert_eq!(trained.notes, ["read \"T\" in \"x\" as no number"]);

@@ -18,9 +18,14 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// A row is stood for by the strongest voter of its own class, and attracted by the strongest of
-    /// all. A prototype that attracts no row has the purity of those on which it leads its class.
-    pub fn of(classifier: &Classifier, places: &Points, labels: &[u32], weights: &[f32]) -> Self {
+    /// A row is stood for by the strongest voter of its own class, and attracted by that of the class that
+    /// it `answers`. A prototype that attracts no row has the purity of those on which it leads its class.
+    pub fn of(
+        classifier: &Classifier,
+        places: &Points,
+        [labels, answers]: [&[u32]; 2],
+        weights: &[f32],
+    ) -> Self {
         let (owners, class_count) = (classifier.classes(), classifier.class_count());
         // `sum` would give no rows the weight −0.
         let weight = |rows: &[usize]| {
@@ -33,15 +38,16 @@ impl Groups {
         };
         let classes = by_class(labels, class_count);
         let total: f64 = classes.iter().map(|rows| weight(rows)).sum();
-        let attracted = led_by_each(classifier, places);
+        let answered = by_class(answers, class_count);
 
-        let of_class = |(own, rows): (&Vec<usize>, &Vec<usize>)| {
+        let of_class = |((own, rows), answered): ((&Vec<usize>, &Vec<usize>), &Vec<usize>)| {
             if own.is_empty() {
                 return Vec::new();
             }
             let (voters, own_places) = (classifier.select(own), places.select(rows));
             let led = std::cell::LazyCell::new(|| led_by_each(&voters, places));
             let stood_for = led_by_each(&voters, &own_places);
+            let attracted = led_by_each(&voters, &places.select(answered));
             let members = Classifier::new(own_places, vec![0; rows.len()], 1).ok();
             let describe = |(at, group): (usize, Vec<usize>)| {
                 let prototype = own[at];
@@ -54,19 +60,25 @@ impl Groups {
                     group.extend(more);
                     group.truncate(FEWEST_ROWS);
                 }
-                let judged = match attracted[prototype].as_slice() {
-                    [] => led[at].as_slice(),
-                    attracted => attracted,
+                let judged = match attracted[at].as_slice() {
+                    [] => led[at].clone(),
+                    attracted => attracted.iter().map(|&row| answered[row]).collect(),
                 };
                 (
                     prototype,
-                    (group, (share, purity(judged, owners[prototype]))),
+                    (group, (share, purity(&judged, owners[prototype]))),
                 )
             };
             stood_for.into_iter().enumerate().map(describe).collect()
         };
         let owned = by_class(owners, class_count);
-        let mut all = Vec::from_par_iter(owned.par_iter().zip(&classes).flat_map_iter(of_class));
+        let mut all = Vec::from_par_iter(
+            owned
+                .par_iter()
+                .zip(&classes)
+                .zip(&answered)
+                .flat_map_iter(of_class),
+        );
         all.sort_by_key(|(prototype, _)| *prototype);
         let (prototypes, (shares, purities)) = all.into_iter().map(|(_, facts)| facts).unzip();
         Self {

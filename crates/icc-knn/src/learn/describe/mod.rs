@@ -4,7 +4,7 @@ mod background;
 mod groups;
 mod sparse;
 
-use icc_kernels::{by_class, random_stream};
+use icc_kernels::{by_class, random_stream, winner};
 use icc_table::Column;
 use rayon::prelude::*;
 
@@ -40,9 +40,17 @@ pub(crate) fn describe(
     let size = FEWEST_ROWS.max(SAMPLE_CELLS / width);
     let sample = examples.sample(&members, size, &mut random_stream(0, 0));
     let (rows, weights) = (&sample.rows, &sample.weights);
-    let places = predictor.places(cells.select(rows).block());
+    let (sums, _) = predictor.sums(cells.select(rows).block());
+    let answers = predictor.blend.memberships(sums.block());
+    let answers = Vec::from_iter(answers.iter().map(|it| winner(it) as u32));
+    let places = predictor.blend.places(sums);
     let labels = Vec::from_iter(rows.iter().map(|&row| examples.target.labels[row]));
-    let groups = Groups::of(predictor.classifier(), &places, &labels, weights);
+    let groups = Groups::of(
+        predictor.classifier(),
+        &places,
+        [&labels, &answers],
+        weights,
+    );
     let unweighted = unweighted(&groups.classes, class_rows, weights);
     let quantiles = QUANTILES / if width > WIDE { 4 } else { 1 };
 
