@@ -1,6 +1,8 @@
 //! What each column does to the vote. A row's place is a sum, so trying another value of one
 //! column costs two additions and a vote.
 
+use std::ops::Range;
+
 use icc_kernels::{ABSENT, Block, CellBlock, Points, Random, log_loss};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -19,6 +21,11 @@ pub trait Additive: Sync {
 
     /// Whether a column ever adds anything.
     fn is_used(&self, column: usize) -> bool;
+
+    /// The columns whose cells are derived from this one's, and change with it.
+    fn derived(&self, _column: usize) -> Range<usize> {
+        0..0
+    }
 
     /// Adds a multiple of the vector of one cell.
     fn add(&self, column: usize, cell: f32, factor: f32, sum: &mut [f32]);
@@ -40,6 +47,20 @@ pub trait Additive: Sync {
     fn replace(&self, column: usize, [from, to]: [f32; 2], sum: &mut [f32]) {
         self.add(column, from, -1.0, sum);
         self.add(column, to, 1.0, sum);
+    }
+
+    /// Adds a multiple of the vectors of the cells that a `row` has in some `columns`.
+    fn add_cells(
+        &self,
+        columns: Range<usize>,
+        (cells, row): (CellBlock<'_>, usize),
+        factor: f32,
+        sum: &mut [f32],
+    ) {
+        if !columns.is_empty() {
+            let own = cells.row(row).filter(|it| columns.contains(&it.0));
+            own.for_each(|(column, cell)| self.add(column, cell, factor, sum));
+        }
     }
 }
 
@@ -69,9 +90,11 @@ impl<'a> Varied<'a> {
         Self { model, cells, sums }
     }
 
-    /// Per column, the harm of so many `shuffles` (Breiman's permutation importance).
+    /// For each of the first so many `columns`, the harm of so many `shuffles` (Breiman's permutation
+    /// importance).
     pub fn loss_increases(
         &self,
+        columns: usize,
         classes: &[u32],
         shuffles: usize,
         random: &mut Random,
@@ -86,7 +109,10 @@ impl<'a> Varied<'a> {
             order.clone()
         };
         let orders = Vec::from_iter((0..shuffles).map(shuffled));
-        let stored = cells.sparse().map(|it| it.transposed());
+        let stored = cells
+            .sparse()
+            .filter(|_| columns > cells.dense_columns())
+            .map(|it| it.transposed());
         let increase = |column: usize| {
             let (mut changed, mut sums) = (Vec::new(), Points::zeros(0, model.width()));
             for order in orders.iter().filter(|_| model.is_used(column)) {
@@ -96,7 +122,10 @@ impl<'a> Varied<'a> {
                 };
                 for (row, swap) in swaps {
                     sums.push(self.sums.row(row));
-                    model.replace(column, swap, sums.row_mut(changed.len()));
+                    let sum = sums.row_mut(changed.len());
+                    model.replace(column, swap, sum);
+                    model.add_cells(model.derived(column), (cells, row), -1.0, sum);
+                    model.add_cells(model.derived(column), (cells, order[row]), 1.0, sum);
                     changed.push(row);
                 }
             }
@@ -117,7 +146,6 @@ impl<'a> Varied<'a> {
             let variance = squares - sum * sum / cells.rows() as f64;
             LossIncrease { sum, variance }
         };
-        let columns = cells.dense_columns() + cells.sparse_columns();
         (0..columns).into_par_iter().map(increase).collect()
     }
 
@@ -127,19 +155,45 @@ impl<'a> Varied<'a> {
         let swaps = (0..)
             .zip(donors)
             .map(|(row, &donor)| (row, [cell(row), cell(donor)]));
-        Vec::from_iter(swaps.filter(|(_, [own, new])| own.to_bits() != new.to_bits()))
+        let has_derived = !self.model.derived(column).is_empty();
+        Vec::from_iter(
+            swaps.filter(|(_, [own, new])| has_derived || own.to_bits() != new.to_bits()),
+        )
     }
 
-    /// The rows' mean memberships if all had this `cell` in `column` (partial dependence).
+    /// The rows' mean memberships if all had this `cell` in `column` (partial dependence). Derived
+    /// cells stay as they are.
     pub fn mean_memberships(&self, column: usize, cell: f32) -> Vec<f32> {
-        let mut sums = self.sums.clone();
-        for row in 0..self.cells.rows() {
-            (self.model).replace(
-                column,
-                [self.cells.cell(row, column), cell],
-                sums.row_mut(row),
-            );
+        self.means(|row, sum| {
+            self.model
+                .replace(column, [self.cells.cell(row, column), cell], sum)
+        })
+    }
+
+    /// The same if all had the cell and the derived cells that a `row` of some `others` has.
+    pub fn mean_memberships_like(
+        &self,
+        column: usize,
+        others: CellBlock<'_>,
+        row: usize,
+    ) -> Vec<f32> {
+        let mut vector = vec![0.0; self.model.width()];
+        let places = || [column..column + 1, self.model.derived(column)];
+        for places in places() {
+            self.model
+                .add_cells(places, (others, row), 1.0, &mut vector);
         }
+        self.means(|row, sum| {
+            for places in places() {
+                self.model.add_cells(places, (self.cells, row), -1.0, sum);
+            }
+            sum.iter_mut().zip(&vector).for_each(|(sum, it)| *sum += it);
+        })
+    }
+
+    fn means(&self, change: impl Fn(usize, &mut [f32])) -> Vec<f32> {
+        let mut sums = self.sums.clone();
+        (0..self.cells.rows()).for_each(|row| change(row, sums.row_mut(row)));
         let memberships = self.model.memberships(sums.block());
         let means = memberships.block().weighted(self.cells.weights()).means();
         means.into_iter().map(|mean| mean as f32).collect()

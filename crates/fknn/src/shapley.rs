@@ -1,6 +1,6 @@
 //! Shapley values of the memberships, by sampling orders of the columns (Štrumbelj and Kononenko).
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use icc_kernels::{Block, CellBlock, Points, random_stream};
 use rand::seq::SliceRandom;
@@ -27,7 +27,8 @@ pub struct Shapley<'a> {
 
 impl<'a> Shapley<'a> {
     /// `background` holds weighted rows, at least one, and `memberships` their answers. It is zero in
-    /// every sparse column, so that a row's zeros there need no value.
+    /// every sparse column but those that are [derived](Additive::derived). It gives up such cells in the
+    /// step of the column that they are derived from, so that a row's zeros need no value.
     pub fn new(model: &'a dyn Additive, background: CellBlock<'a>, memberships: Points) -> Self {
         let used = (0..background.dense_columns()).filter(|&it| model.is_used(it));
         Self {
@@ -66,7 +67,10 @@ impl<'a> Shapley<'a> {
             all = Cow::Owned(orders(used.collect(), background.rows()));
         }
         let differing = |(row, order): (usize, &Vec<usize>)| {
-            let differs = |&at: &usize| cells[at].1.to_bits() != self.other(row, at).to_bits();
+            let differs = |&at: &usize| {
+                cells[at].1.to_bits() != self.other(row, at).to_bits()
+                    || !self.sparse_of(at).is_empty()
+            };
             order.iter().copied().filter(differs).collect()
         };
         let walks: Vec<Vec<usize>> = all.iter().enumerate().map(differing).collect();
@@ -98,6 +102,17 @@ impl<'a> Shapley<'a> {
         *self.background.dense_row(row).get(at).unwrap_or(&0.0)
     }
 
+    /// The sparse columns that are derived from a row's cell `at`.
+    fn sparse_of(&self, at: usize) -> Range<usize> {
+        let dense = self.background.dense_columns();
+        let derived = if at < dense {
+            self.model.derived(at)
+        } else {
+            0..0
+        };
+        derived.start.max(dense)..derived.end
+    }
+
     /// After each step but the last of each walk, the memberships of the background row with the
     /// columns so far taken from `cells`, and then those of `cells` with these columns given up.
     fn answers_between(&self, cells: &[(usize, f32)], walks: &[Vec<usize>]) -> Vec<f32> {
@@ -114,6 +129,12 @@ impl<'a> Shapley<'a> {
             for &at in &walk[..walk.len().saturating_sub(1)] {
                 let (column, cell) = cells[at];
                 model.replace(column, [self.other(row, at), cell], &mut change);
+                model.add_cells(
+                    self.sparse_of(at),
+                    (self.background, row),
+                    -1.0,
+                    &mut change,
+                );
                 waiting.extend(self.sums.row(row).iter().zip(&change).map(|(a, b)| a + b));
                 waiting.extend(own.iter().zip(&change).map(|(a, b)| a - b));
                 if waiting.len() == BATCH_ROWS * width {

@@ -84,8 +84,9 @@ pub struct Agreement {
 }
 
 impl<'a> Data<'a> {
-    /// Every column of a table. Text columns are categories.
+    /// Every column of a table. Text columns are categories, and [free text](Table::without_text) is left out.
     pub fn from_table(table: Table) -> Self {
+        let table = table.without_text().ok().flatten().unwrap_or(table);
         Self::new(
             Schema::of(&table),
             Features::Table(table.with_tidy_categories()),

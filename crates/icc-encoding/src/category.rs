@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 use icc_table::{Table, Text, Vocabulary, limits};
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Code, Encoding, number::ENCODED_LIMIT};
+use super::{Cell, Code, Encoding, Lexicon, number::ENCODED_LIMIT};
 
 /// Only this many of a column's commonest categories get an indicator.
 pub(super) const INDICATORS: usize = 64;
 
 /// What [`Cell::Category`] calls the categories without an indicator.
-const OTHER: &str = "(other)";
+pub(super) const OTHER: &str = "(other)";
 
 /// Encodes a category as `(indicator − share) · factor` for each of `categories`. A missing or
 /// unseen category encodes as zeros.
@@ -28,6 +28,8 @@ pub struct CategoryCode {
     pub rare: Vec<String>,
     /// What the differences are multiplied by.
     pub factor: f64,
+    /// What a column of text has beside its categories, which are the texts that repeat.
+    pub lexicon: Option<Box<Lexicon>>,
     /// Made when the first table arrives, so that a lone row does not pay for every category.
     #[serde(skip)]
     #[doc(hidden)]
@@ -38,6 +40,7 @@ impl PartialEq for CategoryCode {
     fn eq(&self, other: &Self) -> bool {
         (&self.categories, &self.shares, &self.rare, self.factor)
             == (&other.categories, &other.shares, &other.rare, other.factor)
+            && self.lexicon == other.lexicon
     }
 }
 
@@ -50,6 +53,7 @@ impl CategoryCode {
             shares,
             rare,
             factor,
+            lexicon: None,
             vocabulary,
         }
     }
@@ -75,8 +79,11 @@ impl CategoryCode {
     }
 
     /// The place of each level of `column` among the categories and then the rare ones, as
-    /// [`Vocabulary::category`] finds it.
+    /// [`Vocabulary::category`] or the lexicon finds it.
     pub fn places(&self, column: &Text) -> Vec<Option<usize>> {
+        if let Some(lexicon) = &self.lexicon {
+            return lexicon.places(self, column.levels());
+        }
         let all = || Vocabulary::new(self.categories.iter().chain(&self.rare));
         let known = self.vocabulary.get_or_init(all);
         column
@@ -113,6 +120,7 @@ impl CategoryCode {
             && self.shares.iter().all(|share| (0.0..=1.0).contains(share))
             && self.factor.is_finite()
             && self.factor > 0.0
+            && self.lexicon.iter().all(|it| it.is_valid(self.count()))
     }
 }
 
@@ -121,7 +129,9 @@ impl Encoding {
     pub fn new_categories(&self, features: &Table) -> Vec<(usize, String)> {
         let mut new = Vec::new();
         for (at, (code, column)) in self.codes.iter().zip(features.columns()).enumerate() {
-            if let (Code::Category(code), Some(text)) = (code, column.values.as_text()) {
+            if let (Code::Category(code), Some(text)) = (code, column.values.as_text())
+                && code.lexicon.is_none()
+            {
                 let levels = text.levels().iter().zip(code.places(text));
                 let unknown = levels.filter(|(_, place)| place.is_none());
                 new.extend(unknown.map(|(level, _)| (at, level.clone())));

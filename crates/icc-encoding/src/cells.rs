@@ -2,7 +2,7 @@
 
 use icc_kernels::{ABSENT, Block, Points};
 
-use super::{CategoryCode, Code, Encoding, number::ENCODED_LIMIT};
+use super::{CategoryCode, Code, Derived, Encoding, number::ENCODED_LIMIT};
 
 impl Encoding {
     /// The encoded points of rows of [cells](Self::cells).
@@ -25,6 +25,24 @@ impl Encoding {
         (self.codes.iter()).all(|code| matches!(code, Code::Number(_)))
             && (cells.values().iter()).fold(true, |all, cell| all & cell.is_finite())
     }
+
+    /// Whether a row can have this `cell` at a `place`.
+    pub fn holds(&self, place: usize, cell: f32) -> bool {
+        let is_number = f64::from(cell.abs()) <= ENCODED_LIMIT;
+        let is_place = |count: usize| (0.0..count as f32).contains(&cell);
+        match self.owner(place) {
+            _ if place >= self.cell_count() => false,
+            _ if cell.is_nan() => true,
+            (_, Some(Derived::Part(part))) => {
+                cell == ABSENT || part.categories().map_or(is_number, is_place)
+            }
+            (_, Some(Derived::Word(_) | Derived::Length)) => is_number,
+            (column, None) => match &self.codes[column] {
+                Code::Number(_) => is_number,
+                Code::Category(code) => is_place(code.count()),
+            },
+        }
+    }
 }
 
 impl Code {
@@ -34,15 +52,6 @@ impl Code {
             Self::Number(code) => code.encode(value),
             Self::Category(_) => value as f32,
         })
-    }
-
-    /// Whether a value can have this cell.
-    pub fn holds(&self, cell: f32) -> bool {
-        cell.is_nan()
-            || match self {
-                Self::Number(_) => f64::from(cell.abs()) <= ENCODED_LIMIT,
-                Self::Category(code) => (0.0..code.count() as f32).contains(&cell),
-            }
     }
 
     /// Sets the coordinates of a cell, which start as zeros.

@@ -99,6 +99,7 @@ impl Encoding {
         unit: f64,
     ) -> Option<Self> {
         Some(Self {
+            derived: crate::derived::layout(&codes),
             names,
             codes,
             scaling,

@@ -1,10 +1,13 @@
 //! From the user's columns to points on which distances make sense, and back.
 
+mod calendar;
 mod category;
 mod cells;
+mod derived;
 mod distribution;
 mod encode;
 mod error;
+mod lexicon;
 mod logarithm;
 mod matrix;
 mod number;
@@ -22,10 +25,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    calendar::DatePart,
     category::CategoryCode,
+    derived::Derived,
     distribution::{Distribution, ValueCounts, widened},
     encode::{CellCounts, Encoded, Form},
     error::Error,
+    lexicon::Lexicon,
     number::NumberCode,
     running::{ColumnTotals, RunningFit},
     sparse::dense_columns,
@@ -134,6 +140,8 @@ pub struct Encoding {
     codes: Vec<Code>,
     scaling: Scaling,
     unit: f64,
+    /// Follows from the codes.
+    derived: Vec<(usize, Range<usize>)>,
 }
 
 impl Encoding {
@@ -217,6 +225,7 @@ impl Encoding {
             codes,
             scaling,
             unit,
+            derived: Vec::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Scaling,
+    DatePart, Scaling,
     statistics::{ColumnValues, LARGEST, Moments},
 };
 
@@ -44,6 +44,8 @@ pub struct NumberCode {
     pub far_below: f64,
     /// A value above this makes its row unfamiliar.
     pub far_above: f64,
+    /// The further cells of a date.
+    pub parts: Vec<DatePart>,
 }
 
 impl NumberCode {
@@ -97,6 +99,7 @@ impl NumberCode {
             max: raw.max,
             far_below,
             far_above,
+            parts: Vec::new(),
         };
         (code, deviation.hypot(mean - centre) * factor)
     }
@@ -120,6 +123,7 @@ impl NumberCode {
             max,
             far_below: (2.0 * min).min(-FAR_UNITS * unit),
             far_above: (2.0 * max).max(FAR_UNITS * unit),
+            parts: Vec::new(),
         }
     }
 
@@ -215,6 +219,7 @@ impl NumberCode {
                 .iter()
                 .all(|number| number.is_finite())
             && self.factor >= 0.0
+            && self.parts.iter().all(|part| part.is_valid())
             && self.min <= self.max
             && self.tail.is_none_or(|tail| tail.is_finite() && tail > 0.0)
     }

@@ -61,6 +61,7 @@ impl Encoding {
             codes,
             scaling,
             unit: 1.0,
+            derived: Vec::new(),
         })
     }
 
@@ -73,7 +74,7 @@ impl Encoding {
     }
 
     /// The [cells](Self::cells) of a table that has exactly these columns, of which the first so many
-    /// are `dense` and the others [keep zeros](Self::keeps_zeros).
+    /// are `dense` and the others [keep zeros](Self::keeps_zeros). Any [derived](Self::with_derived) cells follow.
     ///
     /// # Errors
     /// As for [`encode`](Self::encode).
@@ -81,8 +82,16 @@ impl Encoding {
         let columns = || table.columns().iter().map(|it| &it.values);
         let is_sparse = |values: &Values| values.as_sparse().is_some();
         let has_text = || columns().any(|values| values.as_text().is_some());
+        if self.has_derived() && columns().any(is_sparse) {
+            return self.split_cells(&*table.to_dense()?, dense);
+        }
         if !columns().skip(dense).any(is_sparse) || has_text() {
-            return Ok(self.cells(table)?.split(dense));
+            let mut encoded = self.cells(table)?.split(dense);
+            let values = |column: usize| &table.columns()[column].values;
+            let days =
+                |row: usize, column| values(column).as_numbers().map_or(f64::NAN, |it| it[row]);
+            encoded.points = self.with_derived(encoded.points, days, |at| values(at).as_text());
+            return Ok(encoded);
         }
         Ok(self.sparse_cells(table.rows(), dense, || {
             columns().enumerate().flat_map(|(column, values)| {

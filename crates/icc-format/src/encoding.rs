@@ -44,6 +44,8 @@ enum Code {
     Category(CategoryCode),
     Logarithm(NumberCode),
     Bounded(NumberCode),
+    Date(NumberCode, Vec<DatePart>),
+    Text(CategoryCode, Lexicon),
 }
 
 impl Open<encoding::Code> for Code {
@@ -53,6 +55,15 @@ impl Open<encoding::Code> for Code {
             Self::Number(code) => encoding::Code::Number(code.open()?),
             Self::Bounded(code) => encoding::Code::Number(encoding::NumberCode {
                 bounded: true,
+                ..code.open()?
+            }),
+            Self::Date(code, parts) => encoding::Code::Number(encoding::NumberCode {
+                bounded: true,
+                parts: parts.open()?,
+                ..code.open()?
+            }),
+            Self::Text(code, lexicon) => encoding::Code::Category(encoding::CategoryCode {
+                lexicon: Some(Box::new(lexicon.open()?)),
                 ..code.open()?
             }),
             Self::Logarithm(code) => encoding::Code::Number(encoding::NumberCode {
@@ -66,7 +77,13 @@ impl Open<encoding::Code> for Code {
 impl Store<encoding::Code> for Code {
     fn store(code: &encoding::Code) -> Self {
         match code {
-            encoding::Code::Category(code) => Self::Category(Store::store(code)),
+            encoding::Code::Category(code) => match code.lexicon.as_deref() {
+                Some(lexicon) => Self::Text(Store::store(code), Store::store(lexicon)),
+                None => Self::Category(Store::store(code)),
+            },
+            encoding::Code::Number(code) if !code.parts.is_empty() => {
+                Self::Date(Store::store(code), Store::store(&code.parts))
+            }
             encoding::Code::Number(code) if code.logarithmic => Self::Logarithm(Store::store(code)),
             encoding::Code::Number(code) if code.bounded => Self::Bounded(Store::store(code)),
             encoding::Code::Number(code) => Self::Number(Store::store(code)),
@@ -83,11 +100,21 @@ record!(struct NumberCode for encoding::NumberCode {
     max: f64,
     far_below: f64,
     far_above: f64,
-} without logarithmic = false, bounded = false);
+} without logarithmic = false, bounded = false, parts = Vec::new());
 
 record!(struct CategoryCode for encoding::CategoryCode {
     categories: Vec<String>,
     shares: Vec<f64>,
     rare: Vec<String>,
     factor: f64,
-} without vocabulary = Default::default());
+} without lexicon = None, vocabulary = Default::default());
+
+record!(enum DatePart for encoding::DatePart {
+    TimeOfDay, Weekday, TimeOfYear, Day { first: f64, count: usize },
+});
+record!(struct Lexicon for encoding::Lexicon {
+    words: Vec<String>,
+    shares: Vec<f32>,
+    usual_length: f32,
+    other: Option<usize>,
+} without index = Default::default());

@@ -21,18 +21,25 @@ record!(struct Field for icc_table::Field {
     words: Vec<String>,
 });
 
+record!(struct Spelling for icc_table::Spelling {
+    decimal: Option<Decimal>,
+    date_order: Option<DateOrder>,
+    missing: Vec<String>,
+    in_utc: bool,
+});
+
 // Released formats have the records below too, so they may only gain variants, at the end.
 record!(enum Notation for icc_table::Notation {
     Plain, Unit(unit: String), Clock, Truth, YearsFrom(year: u32), ClockDigits(digits: u32),
 });
 record!(enum ValueType for icc_table::ValueType { Text, Integer, Number, Truth });
-record!(enum Kind for icc_table::Kind { Number, Date, Category, Label, Verbatim, Nominal, Tick });
+record!(enum Kind for icc_table::Kind { Number, Date, Category, Label, Verbatim, Nominal, Tick, Text });
 record!(enum FrontEnd for icc_table::FrontEnd { Octagon, Pixels });
-record!(struct Spelling for icc_table::Spelling {
+record!(struct OldSpelling for icc_table::Spelling {
     decimal: Option<Decimal>,
     date_order: Option<DateOrder>,
     missing: Vec<String>,
-});
+} without in_utc = true);
 record!(enum Decimal for icc_table::Decimal { Point, Comma });
 record!(enum DateOrder for icc_table::DateOrder { DayFirst, MonthFirst });
 
@@ -50,7 +57,7 @@ pub struct OldSchema<F, T> {
     identifier: Option<F>,
     front_end: Option<FrontEnd>,
     names: Vec<String>,
-    spelling: Spelling,
+    spelling: OldSpelling,
 }
 
 /// A field in format 2.

@@ -65,13 +65,30 @@ impl Cells {
         }
     }
 
-    /// The same rows with other cells in a dense `column`, each made from its row's dense cells.
-    pub fn with_cells(&self, column: usize, cell: impl Fn(&[f32]) -> f32) -> Self {
-        let mut changed = self.clone();
-        if let Some(dense) = &mut changed.dense {
-            (0..self.rows).for_each(|row| dense.row_mut(row)[column] = cell(dense.row(row)));
+    /// The same rows with blanks in some ranges of `columns`. A sparse blank is no cell.
+    pub fn with_blanks(&self, columns: [Range<usize>; 2]) -> Self {
+        let (all, is_blank) = (self.block(), |at: usize| {
+            columns.iter().any(|it| it.contains(&at))
+        });
+        let (width, mut dense, mut sparse) = (
+            all.dense_columns(),
+            Vec::new(),
+            SparsePoints::new(all.sparse_columns()),
+        );
+        for row in 0..self.rows {
+            dense.extend(
+                all.row(row)
+                    .take(width)
+                    .map(|(at, cell)| if is_blank(at) { f32::NAN } else { cell }),
+            );
+            sparse.push(
+                all.sparse_row(row)
+                    .iter()
+                    .copied()
+                    .filter(|it| !is_blank(width + it.0 as usize)),
+            );
         }
-        changed
+        Self::new(dense, width, sparse)
     }
 
     /// The same rows with zero in every sparse column.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use icc_knn::{Column, Explanation, Prediction, Predictions, SimilarCase};
-use icc_knn_words::model::reasons;
+use icc_knn_words::reasons::reasons;
 use icc_table::{
     CellType::{self, Fraction, Text},
     Output, RowWriter, TableWriter,

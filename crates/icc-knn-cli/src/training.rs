@@ -30,6 +30,14 @@ pub struct DataArgs {
     #[arg(long, value_name = "COL")]
     group: Option<String>,
 
+    /// Hold out only rows that are later by this column of dates or numbers
+    #[arg(long, value_name = "COL")]
+    time: Option<String>,
+
+    /// Learn from the words in these columns, beside those that plainly hold text
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    text: Vec<String>,
+
     /// Hold a per-class sample of at most this many rows [default: 30 million cells, from 100000
     /// to 1000000 rows]
     #[arg(long, value_name = "N")]
@@ -52,6 +60,8 @@ impl DataArgs {
             categorical: self.columns.categorical,
             weight: self.weight,
             group: self.group,
+            time: self.time,
+            text: self.text,
             max_rows: self.max_rows,
             seed: session.seed,
             monitor: session.monitor(),

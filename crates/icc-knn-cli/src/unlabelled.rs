@@ -77,6 +77,7 @@ impl InputArgs {
             features: self.columns.features.clone(),
             ignore: self.columns.ignore.clone(),
             categorical: self.columns.categorical.clone(),
+            text: None,
             reserved,
             numbers_only,
         };

@@ -8,12 +8,14 @@ use icc_table::{Schema, Vocabulary};
 use crate::{
     Error,
     graph::{Value, int, ints, strings},
+    proto::DataType::{Double, Int64},
+    text,
 };
 
 /// The rows of a table for [`look_up`]: a new category's, a blank's, and then the categories'.
-const NEW: usize = 0;
-const BLANK: usize = 1;
-const FIRST_CATEGORY: usize = 2;
+pub const NEW: usize = 0;
+pub const BLANK: usize = 1;
+pub const FIRST_CATEGORY: usize = 2;
 
 /// For each cell of the feature at `column`, its row of `table`. A category past the table's end
 /// takes the last row.
@@ -28,6 +30,13 @@ pub fn look_up<'g>(
     table: &[f32],
     width: usize,
 ) -> Result<Value<'g>, Error> {
+    if let Some(lexicon) = &code.lexicon {
+        let rows = text::category_rows(code, lexicon, input)
+            .cast(Double)
+            .clip(0.0, (table.len() / width - 1) as f64)
+            .cast(Int64);
+        return Ok(input.graph.matrix(table, width).rows_at(rows.squeezed()));
+    }
     let (schema, names) = (model.schema(), code.categories.iter().chain(&code.rare));
     let field = &schema.features[column];
     let mut spellings = BTreeSet::from_iter(schema.spelling.missing_texts().flat_map(variants));
@@ -56,9 +65,8 @@ pub fn look_up<'g>(
         ints("values_int64s", rows),
         int("default_int64", NEW as i64),
     ];
-    let (graph, rows) = (input.graph, input.with("LabelEncoder", encoder));
-    let rows = rows.op("Squeeze", &[graph.vector([1_i64])]);
-    Ok(graph.matrix(table, width).op("Gather", &[rows]))
+    let rows = input.with("LabelEncoder", encoder).squeezed();
+    Ok(input.graph.matrix(table, width).rows_at(rows))
 }
 
 /// A name in each usual letter case, and a whole number as a column of numbers prints it.

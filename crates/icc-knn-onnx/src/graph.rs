@@ -30,7 +30,7 @@ enum Name<'g> {
     Inner(usize),
 }
 
-/// The length of an axis. `None` is the number of rows.
+/// The length of an axis. `None` is the number of rows or, on a later axis, any length.
 pub type Axis = Option<usize>;
 
 /// A type of number that a constant can hold.
@@ -199,6 +199,16 @@ impl Value<'_> {
         (self.graph).apply("Gather", &[self, places], vec![int("axis", 1)])
     }
 
+    /// The rows of this matrix at some `places`.
+    pub fn rows_at(self, places: Self) -> Self {
+        self.op("Gather", &[places])
+    }
+
+    /// One column as a vector.
+    pub fn squeezed(self) -> Self {
+        self.op("Squeeze", &[self.graph.vector([1_i64])])
+    }
+
     /// Each row's sum, as one column.
     pub fn row_sums(self) -> Self {
         self.op("ReduceSum", &[self.graph.vector([1_i64])])
@@ -218,14 +228,14 @@ macro_rules! arithmetic {
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
 
 fn declare(name: String, of: DataType, shape: &[Axis]) -> ValueInfo {
-    let dimension = |axis: &Axis| proto::Dimension {
+    let dimension = |(at, axis): (usize, &Axis)| proto::Dimension {
         dim_value: axis.map(|length| length as i64),
-        dim_param: axis.is_none().then(|| "rows".into()),
+        dim_param: (axis.is_none() && at == 0).then(|| "rows".into()),
     };
     let tensor_type = proto::TensorType {
         elem_type: of as i32,
         shape: proto::Shape {
-            dim: shape.iter().map(dimension).collect(),
+            dim: shape.iter().enumerate().map(dimension).collect(),
         },
     };
     ValueInfo {

@@ -1,7 +1,8 @@
 //! Exports a classifier to ONNX, with standard operators only.
 //!
 //! The graph has one input per feature, named after it, of shape \[rows, 1\]: doubles for a number
-//! or a date, with NaN for a blank, and strings for a category, with "" for a blank. Its outputs are
+//! or a date, with NaN for a blank, and strings for a category, with "" for a blank. A text's input
+//! has the shape \[rows, words\], and takes its [words](icc_table::for_each_word), padded with "". Its outputs are
 //! `label` and `probabilities`, in the order of [`Model::classes`].
 //!
 //! ```
@@ -16,11 +17,13 @@
 //! ```
 
 mod categories;
+mod dates;
 mod graph;
 mod metadata;
 mod numbers;
 mod place;
 mod proto;
+mod text;
 mod vote;
 
 use std::{collections::HashSet, io::Write, path::Path};
@@ -110,7 +113,12 @@ fn build(model: &Model) -> Result<proto::Graph, Error> {
     let fields = names.iter().zip(&model.schema().features);
     let inputs = Vec::from_iter(fields.map(|(name, field)| {
         let (data_type, doc) = describe(field);
-        graph.input(name, data_type, &[None, Some(1)], doc)
+        graph.input(
+            name,
+            data_type,
+            &[None, Some(1).filter(|_| field.kind != Kind::Text)],
+            doc,
+        )
     }));
 
     let memberships = match model.embedding() {
@@ -142,6 +150,7 @@ fn describe(field: &Field) -> (DataType, &'static str) {
     match field.kind {
         Kind::Number => (DataType::Double, "A number, or NaN for a blank"),
         Kind::Date => (DataType::Double, "Days since 1970, or NaN for a blank"),
+        Kind::Text => (DataType::String, "The words of a text, padded with \"\""),
         _ => (DataType::String, "A category, or \"\" for a blank"),
     }
 }

@@ -23,7 +23,12 @@ pub fn entries(model: &Model) -> Vec<Entry> {
 
 fn input(name: &str, field: &Field, spelling: &Spelling) -> Value {
     if !field.kind.is_numeric() {
-        return json!({"input": name, "column": field.name, "kind": "category"});
+        let kind = if field.kind == Kind::Text {
+            "text"
+        } else {
+            "category"
+        };
+        return json!({"input": name, "column": field.name, "kind": kind});
     }
     let (mut unit, mut clock_digits, mut first_year) = ("", None, 1970);
     match &field.notation {
@@ -43,5 +48,6 @@ fn input(name: &str, field: &Field, spelling: &Spelling) -> Value {
         "clock_digits": clock_digits,
         "day_first": spelling.date_order == Some(DateOrder::DayFirst),
         "first_year": first_year,
+        "in_utc": spelling.in_utc,
     })
 }

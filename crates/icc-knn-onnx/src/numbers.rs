@@ -29,6 +29,17 @@ pub struct Numbers<'g> {
 }
 
 impl<'g> Numbers<'g> {
+    /// A column that is `scaled` already, and is no feature.
+    pub fn of_cells(scaled: Value<'g>, is_blank: Value<'g>) -> Self {
+        Self {
+            columns: Vec::new(),
+            given: scaled,
+            lacks_value: is_blank,
+            is_blank,
+            scaled,
+        }
+    }
+
     /// Takes the numbers among the `used` features, if there are any.
     pub fn of(graph: &'g Graph, model: &Model, inputs: &[Value], used: &[usize]) -> Option<Self> {
         let numeric = |&column: &usize| match &model.encoding().codes()[column] {
@@ -114,7 +125,7 @@ impl<'g> Numbers<'g> {
 }
 
 /// onnxruntime 1.12 has `IsNaN` only in single precision.
-fn is_nan(value: Value) -> Value {
+pub fn is_nan(value: Value) -> Value {
     value.cast(Float).op("IsNaN", &[])
 }
 

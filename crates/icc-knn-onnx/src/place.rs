@@ -3,14 +3,19 @@
 use std::collections::BTreeMap;
 
 use icc_knn::{Curve, Embedding};
-use icc_knn::{Model, encoding::Code};
+use icc_knn::{
+    Model,
+    encoding::{Code, Derived},
+};
 
 use crate::{
     Error,
     categories::look_up,
+    dates,
     graph::{Graph, Value},
-    numbers::{Numbers, word_code},
+    numbers::{Numbers, is_nan, word_code},
     proto::DataType::{Double, Float},
+    text::sum_of_lines,
 };
 
 /// The sum of the columns' curves, and each row's doubt.
@@ -29,18 +34,48 @@ pub fn along_curves<'g>(
         .map(|it| (it.column, it));
     // Each term has the doubt as its last coordinate.
     let (mut terms, mut numeric) = (Vec::new(), Vec::new());
-    for (column, curve) in BTreeMap::from_iter(curves) {
-        match &codes[column] {
-            Code::Number(code) => numeric.push((curve, code.encode(f64::NAN))),
-            Code::Category(code) => {
-                let doubt = model.doubts().iter().find(|it| it.column == column);
-                let [if_new, if_blank] = doubt.map_or([0.0; 2], |it| [it.if_new, it.if_blank]);
-                let mut table =
-                    [&vec![0.0; width][..], &[if_new], curve.blank(), &[if_blank]].concat();
-                table.extend(curve.values().flat_map(|it| it.iter().chain([&0.0])));
-                let vectors = look_up(model, column, code, inputs[column], &table, width + 1)?;
-                terms.push(vectors.cast(Double));
+    for (place, curve) in BTreeMap::from_iter(curves) {
+        let (column, derived) = model.encoding().owner(place);
+        let (input, doubt) = (
+            inputs[column],
+            model.doubts().iter().find(|it| it.column == place),
+        );
+        let table = || {
+            let [if_new, if_blank] = doubt.map_or([0.0; 2], |it| [it.if_new, it.if_blank]);
+            let mut table = [&vec![0.0; width][..], &[if_new], curve.blank(), &[if_blank]].concat();
+            table.extend(curve.values().flat_map(|it| it.iter().chain([&0.0])));
+            table
+        };
+        match (derived, &codes[column]) {
+            (Some(Derived::Part(part)), _) => terms.push(match part.categories() {
+                Some(count) => graph
+                    .matrix(&table(), width + 1)
+                    .rows_at(dates::category_rows(part, count, input))
+                    .cast(Double),
+                None => {
+                    let cells = Numbers::of_cells(dates::number(part, input), is_nan(input));
+                    without_doubt(numbers_along_curves(&cells, &[(curve, 0.0)], width))
+                }
+            }),
+            (_, Code::Number(code)) => numeric.push((curve, code.encode(f64::NAN))),
+            (_, Code::Category(code)) => {
+                terms.push(look_up(model, column, code, input, &table(), width + 1)?.cast(Double))
             }
+        }
+    }
+    for (column, code) in codes.iter().enumerate() {
+        if let Some(lexicon) = code.lexicon().filter(|_| code.word_cells() > 0) {
+            let (places, dense) = (
+                model.encoding().derived_cells(column),
+                embedding.dense_columns(),
+            );
+            let lines = embedding
+                .sparse_lines()
+                .block()
+                .slice(places.start - dense..places.end - dense);
+            terms.push(without_doubt(
+                sum_of_lines(lexicon, inputs[column], lines.values(), width).cast(Double),
+            ));
         }
     }
     let used = Vec::from_iter(numeric.iter().map(|(curve, _)| curve.column));
@@ -51,6 +86,11 @@ pub fn along_curves<'g>(
     let sum = terms.into_iter().reduce(|sum, term| sum + term);
     let sum = sum.expect("a curve").cast(Float);
     Ok([sum, sum.columns([width])])
+}
+
+fn without_doubt(term: Value<'_>) -> Value<'_> {
+    term.graph
+        .concat(&[term, term.columns([0]) * term.graph.scalar(0.0)])
 }
 
 /// Each of `curves` comes with the scaled median, which stands in for a blank.

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use icc_knn::{
-    ClassWeight, Dataset, Evaluator, Index, Result, Saved, Scaling, Trained, Trainer,
-    TrainingSummary,
+    ClassWeight, Dataset, Error, Evaluator, Index, Result, Saved, Scaling, Split, Table,
+    TimeColumn, Trained, Trainer, TrainingSummary,
 };
+use icc_table::Kind;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -19,15 +20,18 @@ use crate::{
     wording::TERMS,
 };
 
-/// Features, labels, perhaps weights and groups, and whether the labels are declared to be classes.
+/// The `Labelled` of `_inputs.py`.
 #[derive(FromPyObject)]
-pub struct Labelled<'py>(
-    Features<'py>,
-    Coded<'py>,
-    Option<PyReadonlyArray1<'py, f64>>,
-    Option<Coded<'py>>,
-    bool,
-);
+pub struct Labelled<'py> {
+    features: Features<'py>,
+    labels: Coded<'py>,
+    are_classes: bool,
+    weights: Option<PyReadonlyArray1<'py, f64>>,
+    groups: Option<Coded<'py>>,
+    texts: Vec<usize>,
+    times: Option<Features<'py>>,
+    splits: Option<Vec<(Vec<usize>, Vec<usize>)>>,
+}
 
 impl Labelled<'_> {
     /// The rest of the conversion, which needs no interpreter lock. It goes by the columns and classes
@@ -36,7 +40,17 @@ impl Labelled<'_> {
         &'a self,
         model: Option<&'a Model>,
     ) -> PyResult<impl FnOnce() -> Result<Dataset> + Send> {
-        let Self(features, labels, weights, groups, are_classes) = self;
+        let Self {
+            features,
+            labels,
+            are_classes,
+            weights,
+            groups,
+            texts,
+            times,
+            splits,
+        } = self;
+        let times = times.as_ref().map(Features::rows).transpose()?;
         let classifier = model.map(Model::classifier).transpose()?;
         let (rows, kind, labels) = (features.rows()?, Some(labels.value_type()), labels.text()?);
         let weights = optional_values(weights)?;
@@ -47,12 +61,38 @@ impl Labelled<'_> {
                     Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)
                 }
                 None if *are_classes => {
-                    Dataset::with_classes(rows.interpreted()?, &labels, kind, weights)
+                    Dataset::with_classes(rows.interpreted(texts)?, &labels, kind, weights)
                 }
-                None => Dataset::with_labels(rows.interpreted()?, &labels, kind, weights),
+                None => Dataset::with_labels(rows.interpreted(texts)?, &labels, kind, weights),
             };
-            (groups.iter()).try_fold(dataset?.in_terms(TERMS), Dataset::with_groups)
+            let dataset =
+                (groups.iter()).try_fold(dataset?.in_terms(TERMS), Dataset::with_groups)?;
+            match (times, splits) {
+                (Some(times), _) => with_times(dataset, times.table()?),
+                (_, Some(splits)) => dataset.with_splits(
+                    splits
+                        .iter()
+                        .cloned()
+                        .map(|(train, test)| Split { train, test }),
+                ),
+                _ => Ok(dataset),
+            }
         })
+    }
+}
+
+/// `times` has one column.
+fn with_times(dataset: Dataset, times: Table) -> Result<Dataset> {
+    let name = times.columns()[0].name.clone();
+    let times = times
+        .interpret(&[])
+        .map_err(|_| Error::NoTimes(name.clone()))?;
+    let is_date = times
+        .roles()
+        .is_some_and(|it| it.schema.features[0].kind == Kind::Date);
+    match times.columns()[0].values.as_numbers() {
+        Some(times) => dataset.with_times(TimeColumn { name, is_date }, times),
+        None => Err(Error::NoTimes(name)),
     }
 }
 

@@ -35,7 +35,7 @@ impl Unlabelled<'_> {
         Ok(move || {
             let mut data = match features.plain_matrix() {
                 Some((values, columns)) => Data::from_matrix(values, columns)?,
-                None => Data::from_table(features.interpreted()?),
+                None => Data::from_table(features.without_text()?),
             };
             if let Some(truth) = truth {
                 data = data.truth(truth);

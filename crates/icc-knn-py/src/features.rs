@@ -1,7 +1,7 @@
 //! Rows as Python hands them over: a dense or sparse matrix, perhaps named, or a frame's named columns.
 
 use icc_knn::Result;
-use icc_table::{SparseMatrix, Table, Text, ValueType};
+use icc_table::{Kind, SparseMatrix, Table, Text, ValueType};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -77,9 +77,17 @@ impl<'a> FeatureView<'a> {
         }
     }
 
-    /// The table to fit to, with its text read as a file's would be.
-    pub fn interpreted(self) -> Result<Table> {
-        Ok(self.table()?.interpret(&[])?)
+    /// The table to fit to, with its strings read as a file's would be. The columns at some places are `texts`.
+    pub fn interpreted(self, texts: &[usize]) -> Result<Table> {
+        let kinds =
+            Vec::from_iter((0..self.shape().1).map(|at| texts.contains(&at).then_some(Kind::Text)));
+        Ok(self.table()?.interpret(&kinds)?)
+    }
+
+    /// The same for a clusterer.
+    pub fn without_text(self) -> Result<Table> {
+        let table = self.interpreted(&[])?;
+        Ok(table.without_text()?.unwrap_or(table))
     }
 
     /// The numbers of rows and of columns.
@@ -100,7 +108,7 @@ impl<'a> FeatureView<'a> {
             }
             Self::Sparse(matrix, Some(names)) => Ok(Table::from_sparse_named(&matrix, names)?),
             Self::Sparse(matrix, None) => Ok(Table::from_sparse(&matrix)),
-            Self::Frame(frame) => frame.table(),
+            Self::Frame(frame) => frame.table(false),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use icc_knn::Result;
 use icc_table::{Column, Kind, Table, Text, Values, arrow};
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::{prelude::*, pybacked::PyBackedStr};
 use rayon::prelude::*;
 
@@ -19,6 +19,8 @@ pub struct FrameColumn<'py> {
 
 enum ColumnData<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
+    /// Days by the local clock, and then in UTC.
+    Zoned(PyReadonlyArray2<'py, f64>),
     Coded(Coded<'py>),
     Arrow(Bound<'py, ArrowColumn>),
 }
@@ -32,6 +34,7 @@ impl<'py> FromPyObject<'_, 'py> for FrameColumn<'py> {
         let (kind, cells) = match &*word {
             "number" => (Some(Kind::Number), ColumnData::Numbers(cells.extract()?)),
             "date" => (Some(Kind::Date), ColumnData::Numbers(cells.extract()?)),
+            "zoned" => (Some(Kind::Date), ColumnData::Zoned(cells.extract()?)),
             "category" => (Some(Kind::Nominal), ColumnData::Coded(cells.extract()?)),
             "text" => (None, ColumnData::Coded(cells.extract()?)),
             _ => {
@@ -54,6 +57,7 @@ struct ColumnView<'a> {
 
 enum DataView<'a> {
     Numbers(&'a [f64]),
+    Zoned(&'a [f64]),
     Text(Text),
     Arrow(&'a arrow::ArrowColumn),
 }
@@ -63,6 +67,7 @@ impl<'a> Frame<'a> {
         let view = |FrameColumn { name, kind, cells }: &'a FrameColumn<'_>| {
             let cells = match cells {
                 ColumnData::Numbers(numbers) => DataView::Numbers(values(numbers)?),
+                ColumnData::Zoned(days) => DataView::Zoned(values(days)?),
                 ColumnData::Coded(coded) => DataView::Text(coded.text()?),
                 ColumnData::Arrow(column) => DataView::Arrow(&column.get().0),
             };
@@ -76,19 +81,24 @@ impl<'a> Frame<'a> {
     pub fn shape(&self) -> (usize, usize) {
         let rows = self.0.first().map_or(0, |column| match &column.cells {
             DataView::Numbers(numbers) => numbers.len(),
+            DataView::Zoned(days) => days.len() / 2,
             DataView::Text(text) => text.len(),
             DataView::Arrow(column) => column.rows(),
         });
         (rows, self.0.len())
     }
 
-    pub fn table(self) -> Result<Table> {
+    /// Times in a zone are by its clock, or else `in_utc`.
+    pub fn table(self, in_utc: bool) -> Result<Table> {
         let kinds = self.0.iter().map(|column| column.kind).collect();
         let read = |column: ColumnView<'_>| {
             let values = match column.cells {
                 DataView::Numbers(numbers) => Values::Numbers(numbers.to_vec()),
+                DataView::Zoned(days) => Values::Numbers(
+                    days[usize::from(in_utc) * days.len() / 2..][..days.len() / 2].to_vec(),
+                ),
                 DataView::Text(text) => Values::Text(text),
-                DataView::Arrow(cells) => cells.read()?,
+                DataView::Arrow(cells) => cells.read(in_utc)?,
             };
             let name = column.name.to_owned();
             Ok(Column { name, values })

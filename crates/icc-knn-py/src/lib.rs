@@ -44,6 +44,13 @@ mod _core {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pyfunction]
+    fn words(text: &str) -> Vec<String> {
+        let mut words = Vec::new();
+        icc_table::for_each_word(text, |word| words.push(word.to_owned()));
+        words
+    }
+
+    #[pyfunction]
     fn run_command(py: Python<'_>, args: Vec<OsString>) -> u8 {
         py.detach(|| icc_knn_cli::run(args))
     }

@@ -96,6 +96,6 @@ pub fn hopkins(
             monitor,
             ..Rater::default()
         };
-        Ok(rater.hopkins(&Data::from_table(features.interpreted()?))?)
+        Ok(rater.hopkins(&Data::from_table(features.without_text()?))?)
     })
 }

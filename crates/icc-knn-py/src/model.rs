@@ -259,6 +259,11 @@ impl Model {
         Ok(py.detach(|| json(&model.effects(&[feature])[0])))
     }
 
+    fn part_effects(&self, py: Python<'_>, feature: usize) -> PyResult<String> {
+        let model = self.classifier()?;
+        Ok(py.detach(|| json(&model.part_effects(feature))))
+    }
+
     /// The length of a place in the learnt space.
     fn dimensions(&self) -> PyResult<usize> {
         Ok(self.classifier()?.classifier().prototypes().columns())

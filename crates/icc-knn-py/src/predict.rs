@@ -97,6 +97,7 @@ impl Model {
         let mut table = match rows {
             FeatureView::Matrix(matrix, None) => matrix.table(self.inputs())?,
             FeatureView::Sparse(matrix, None) => Table::from_sparse_named(&matrix, self.inputs())?,
+            FeatureView::Frame(frame) => frame.table(self.saved.schema().spelling.in_utc)?,
             named => named.table()?,
         };
         if !is_frame {

@@ -64,6 +64,7 @@ fn as_python(remedy: Remedy) -> Option<&'static str> {
         Remedy::RobustScaling => "try scale=\"robust\"",
         Remedy::Threshold => "set a threshold with recall={label: 0.8} or threshold={label: p}",
         Remedy::NameTruth => "give them as truth",
+        Remedy::NameTime => "judge by the latest rows with time=",
         Remedy::Shift => "set shift=True",
         _ => return None,
     })

@@ -145,7 +145,7 @@ def test_a_new_category_counts_as_missing(penguins):
     model = ICCKNNClassifier().fit(X, y)
     with pytest.warns(UserWarning, match="never saw.*island"):
         new = model.predict_proba(X[:3].assign(island="Atlantis"))
-    assert_array_equal(new, model.predict_proba(X[:3].assign(island=None)))
+    np.testing.assert_allclose(new, model.predict_proba(X[:3].assign(island=None)), atol=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")

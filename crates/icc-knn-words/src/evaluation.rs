@@ -2,7 +2,7 @@
 
 use icc_knn::{CalibrationBin, ClassScore, ClassWeight, Evaluation, ThresholdView};
 
-use super::{count, list, model, number, percent, quoted, shortened};
+use super::{count, date, grouped, list, model, number, percent, quoted, shortened, time_stamp};
 
 /// A class, or a bin of scores, with fewer rows has figures too noisy to single it out.
 const LEAST_ROWS: usize = 20;
@@ -48,6 +48,39 @@ pub fn threshold_rows(class: &ClassScore) -> impl Iterator<Item = [String; 5]> {
         };
         let [recall, precision, share] = [row.recall, row.precision, row.share].map(percent);
         [threshold, recall, precision, lift(row.lift), share]
+    })
+}
+
+/// The headings of [`period_rows`].
+pub const PERIOD_HEADINGS: [&str; 7] = [
+    "from",
+    "to",
+    "rows",
+    "accuracy",
+    "commonest class",
+    "log-loss",
+    "AUC",
+];
+
+/// The cells of the table of periods.
+pub fn period_rows(evaluation: &Evaluation) -> impl Iterator<Item = [String; 7]> {
+    let is_date = evaluation.data.time.as_ref().is_some_and(|it| it.is_date);
+    let are_brief = evaluation.periods.iter().any(|it| it.to - it.from < 2.0);
+    let time = move |time: f64| match (is_date, are_brief) {
+        (true, true) => time_stamp(time),
+        (true, false) => date(time),
+        (false, _) => time.to_string(),
+    };
+    evaluation.periods.iter().map(move |it| {
+        [
+            time(it.from),
+            time(it.to),
+            grouped(it.rows),
+            percent(it.accuracy),
+            percent(it.majority),
+            figure(it.log_loss),
+            figure(it.auc),
+        ]
     })
 }
 

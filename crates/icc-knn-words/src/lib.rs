@@ -6,10 +6,12 @@ pub mod evaluation;
 pub mod model;
 mod names;
 pub mod outcomes;
+pub mod reasons;
 pub mod typical;
 
 use std::fmt::Display;
 
+use chrono::{DateTime, NaiveDateTime, Timelike};
 use icc_knn::DataSummary;
 
 pub use self::names::{
@@ -108,8 +110,19 @@ pub fn quantity(value: f64, is_date: bool) -> String {
 
 /// The date that is this many days after the start of 1970.
 pub fn date(days: f64) -> String {
-    chrono::DateTime::from_timestamp((days * 86_400.0) as i64, 0)
-        .map_or_else(|| number(days), |time| time.date_naive().to_string())
+    moment(days).map_or_else(|| number(days), |time| time.date().to_string())
+}
+
+/// The same with the time of day, unless that is midnight.
+pub fn time_stamp(days: f64) -> String {
+    match moment(days).filter(|it| it.num_seconds_from_midnight() > 0) {
+        Some(time) => format!("{} {:02}:{:02}", time.date(), time.hour(), time.minute()),
+        None => date(days),
+    }
+}
+
+fn moment(days: f64) -> Option<NaiveDateTime> {
+    Some(DateTime::from_timestamp((days * 86_400.0).round() as i64, 0)?.naive_utc())
 }
 
 /// The names whose count is not zero, each with its count, the largest first.
@@ -169,6 +182,7 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
             format!("{}: {}", data.features.len(), list(&data.features)),
         ),
         ("Categorical", list(&data.categorical)),
+        ("Text", list(&data.text)),
         (
             "Left out",
             list(ignored.map(|(column, why)| format!("{column} ({why})"))),
@@ -177,6 +191,13 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
         (
             "Weights",
             role(&data.weight, "each row counts by its value there"),
+        ),
+        (
+            "Time",
+            role(
+                &data.time.as_ref().map(|it| it.name.clone()),
+                "rows are judged only by earlier ones",
+            ),
         ),
         (
             "Groups",

@@ -2,20 +2,17 @@
 
 use icc_kernels::order_by;
 use icc_knn::{
-    BlendSummary, ColumnView, EffectPoint, Explanation, ImportanceBasis, Inspection, ThresholdView,
+    BlendSummary, ColumnView, EffectPoint, ImportanceBasis, Inspection, PartEffect, ThresholdView,
     Value, encoding::Code,
 };
 
 use super::{
-    all_shortened, count, list, number, percent, quantity, typical::category_of, whole_percent,
+    all_shortened, count, list, moment, number, percent, quantity, shortened, typical::category_of,
+    whole_percent,
 };
 
 /// About this many prototypes lead a description, and at most a quarter of them in one class.
 const LEADING: usize = 24;
-/// An explanation in words names at most this many columns,
-const REASONS: usize = 5;
-/// and after the first only those that contribute this much.
-const LEAST_CONTRIBUTION: f64 = 0.005;
 
 /// The places of the `most` important columns, the most important first.
 pub fn by_importance(columns: &[ColumnView], most: usize) -> Vec<usize> {
@@ -160,31 +157,34 @@ pub fn class_weights(model: &Inspection) -> String {
     list(weights.map(|(class, &factor)| format!("{class} ×{}", number(factor))))
 }
 
-/// The columns that did most for or against an answer, each in a clause.
-pub fn reasons(explanation: &Explanation<'_>) -> String {
-    let mut columns = Vec::from_iter(&explanation.columns);
-    columns.sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
-    let telling = columns.partition_point(|it| it.contribution.abs() >= LEAST_CONTRIBUTION);
-    columns.truncate(telling.clamp(1, REASONS));
-    let class = explanation.prediction.unwrap_or_default();
-    let clauses = columns.iter().map(|it| {
-        let cell = match it.value {
-            Value::Number(number) if !it.is_date && (1.0..1e15).contains(&number.abs()) => {
-                number.to_string()
-            }
-            _ => value(&it.value, it.is_date),
-        };
-        let way = match it.contribution {
-            0.0 => "has no bearing on",
-            ..0.0 => "points away from",
-            _ => "points to",
-        };
-        format!(
-            "{} is {cell}, which {way} {class} ({:+.2})",
-            it.column, it.contribution
-        )
-    });
-    Vec::from_iter(clauses).join("; ")
+/// A sentence, after a space, on the effects of the parts of dates and of words.
+pub const PARTS_MEANING: &str =
+    " Each part of a date changes on its own, and a word stands for the whole text.";
+
+/// What a part of a column is called.
+pub fn part_name(part: &PartEffect) -> String {
+    match part.part {
+        "weekday" => "day of the week".to_owned(),
+        "words" => "strongest words".to_owned(),
+        other => other.replace('_', " "),
+    }
+}
+
+/// The value at a point of the effect of a `part`.
+pub fn part_label(part: &PartEffect, point: &EffectPoint) -> String {
+    match (part.part, &point.value, point.share) {
+        ("time_of_day", &Value::Number(hours), _) => {
+            let minutes = (hours * 60.0).round() as u32;
+            format!("{:02}:{:02}", minutes / 60, minutes % 60)
+        }
+        ("time_of_year", &Value::Number(days), _) => {
+            moment(days.min(364.0)).map_or(number(days), |it| it.format("%-d %b").to_string())
+        }
+        (_, Value::Category(word), Some(share)) => {
+            format!("{} ({})", shortened(word), whole_percent(share.into()))
+        }
+        (_, other, _) => value(other, true),
+    }
 }
 
 /// The class whose membership the effects follow, if one says all: of two, the one with a

@@ -56,6 +56,9 @@ pub enum Error {
     /// A column passes [`limits::CATEGORIES`].
     #[error("{}", self.message())]
     TooManyCategories(String),
+    /// The column of this name cannot put rows in order of time.
+    #[error("{}", icc_table::no_times(.0))]
+    NoTimes(String),
     /// Two columns have the same name.
     #[error("two columns are called {0:?}; give each its own name")]
     RepeatedColumn(String),

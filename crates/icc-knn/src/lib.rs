@@ -51,15 +51,16 @@ mod warning;
 
 use icc_validation::folds;
 
-pub use dataset::{ClassWeight, DataOptions, DataSummary, Dataset, Skipped};
+pub use dataset::{ClassWeight, DataOptions, DataSummary, Dataset, Skipped, TimeColumn};
 pub use encoding::{Scaling, pca::Pca};
 pub use error::{Error, Result};
-pub use evaluate::{Baselines, Evaluation, Evaluator, Fold};
+pub use evaluate::{Baselines, Evaluation, Evaluator, Fold, Period};
 pub use fcm_core::Method;
 pub use fknn::{
     Blend, Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Neighbour, Votes,
     WeightedVote,
 };
+pub use folds::Split;
 pub use icc::{Index, UnknownIndex};
 pub use icc_cluster as cluster;
 pub use icc_encoding as encoding;
@@ -74,8 +75,8 @@ pub use learn::{DenseRecipe, Design};
 pub use model::{
     BlendSummary, BlendView, Cases, ClassView, ClusterInspection, ColumnView, Contribution,
     CurveView, Doubt, Drift, EffectPoint, Explanation, Flags, ImportanceBasis, Inspection, Model,
-    Prediction, Predictions, Preset, Prototype, Saved, SimilarCase, Surrogate, ThresholdView,
-    Value, Vote, VoteView, VoterView,
+    PartEffect, Prediction, Predictions, Preset, Prototype, Saved, SimilarCase, Surrogate, Term,
+    ThresholdView, Value, Vote, VoteView, VoterView,
 };
 pub use nalgebra;
 pub use ndarray;

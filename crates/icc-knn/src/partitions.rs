@@ -3,7 +3,7 @@
 use std::{collections::HashSet, fmt::Debug, ops::Range};
 
 use fknn::{Descent, Hyperparameters, Labelled, Parameters};
-use icc_kernels::{Block, Monitor, Points, random_stream};
+use icc_kernels::{Block, CellBlock, Cells, Monitor, Points, SparsePoints, random_stream};
 use icc_table::{Schema, Table, Text, Vocabulary};
 use icc_validation::fingerprints;
 use rand::seq::SliceRandom;
@@ -56,7 +56,8 @@ impl SampleEncoding {
     }
 }
 
-/// Turns rows into records: the cells that a descent takes, then the class and the weight.
+/// Turns rows into records: the dense cells that a descent takes, the class, the weight, and then
+/// the place and the cell of each word.
 #[derive(Serialize, Deserialize)]
 pub struct Recorder {
     pub(crate) encoded_as: SampleEncoding,
@@ -64,13 +65,33 @@ pub struct Recorder {
     pub(crate) classes: Vec<String>,
     /// The fingerprints of the rows that are copies of held-out ones.
     pub(crate) copies: Vec<u64>,
+    /// The words that a record has room for.
+    pub(crate) word_slots: usize,
     pub(crate) seed: u64,
 }
 
 impl Recorder {
     /// The length of a record.
     pub fn width(&self) -> usize {
-        self.inputs.kinds.len() + 2
+        self.inputs.kinds.len() + 2 + 2 * self.word_slots
+    }
+
+    /// Adds the record of one `row` of the inputs' `cells`.
+    pub(crate) fn push(
+        &self,
+        records: &mut Points,
+        (cells, row): (CellBlock<'_>, usize),
+        class: usize,
+        weight: f32,
+    ) {
+        let mut record = Vec::with_capacity(self.width());
+        record.extend(cells.dense_row(row).iter().chain(&[class as f32, weight]));
+        // A text's commonest words come first, and say least.
+        let words = cells.sparse_row(row);
+        let words = &words[words.len().saturating_sub(self.word_slots)..];
+        record.extend(words.iter().flat_map(|&(word, cell)| [word as f32, cell]));
+        record.resize(self.width(), 0.0);
+        records.push(&record);
     }
 
     /// The shuffled records of those rows that have a class, a feature and a positive `weight`,
@@ -85,7 +106,11 @@ impl Recorder {
         weight: impl Fn(usize) -> f32,
     ) -> Result<Points> {
         let table = self.encoded_as.schema.conform(table)?;
-        let cells = self.encoded_as.encoding.cells(&table)?.points.into();
+        let cells = self
+            .encoded_as
+            .encoding
+            .split_cells(&table, table.columns().len())?
+            .points;
         let cells = self.inputs.of(&cells)?;
         let known = Vocabulary::new(&self.classes);
         let classes = Vec::from_iter(labels.levels().iter().map(|name| known.class(name)));
@@ -93,17 +118,16 @@ impl Recorder {
         let (fingerprints, copies) = (fingerprints(&table), HashSet::<_>::from_iter(&self.copies));
         rows.retain(|&row| !copies.contains(&fingerprints[row]));
         rows.shuffle(&mut random_stream(self.seed, 0));
-        let mut records = Vec::with_capacity(rows.len() * self.width());
+        let mut records = Points::zeros(0, self.width());
         for row in rows {
             if let Some(&Some(class)) = classes.get(labels.codes()[row] as usize)
                 && let weight @ f32::MIN_POSITIVE.. = weight(row)
                 && !table.columns().iter().all(|it| it.values.is_missing(row))
             {
-                records.extend_from_slice(cells.block().dense_row(row));
-                records.extend([class as f32, weight]);
+                self.push(&mut records, (cells.block(), row), class, weight);
             }
         }
-        Ok(Points::new(records, self.width()))
+        Ok(records)
     }
 }
 
@@ -125,6 +149,8 @@ pub struct Job {
     pub(crate) round: Piece,
     pub(crate) steps: usize,
     pub(crate) hyperparameters: Hyperparameters,
+    pub(crate) column_rates: Vec<f32>,
+    pub(crate) dense_columns: usize,
     /// Records from the sample, so that no class is missing.
     pub(crate) supplement: Points,
     /// Each class's share of the weight of the whole table.
@@ -149,11 +175,20 @@ impl Job {
         piece: Block<'_>,
         monitor: &Monitor,
     ) -> Result<Parameters> {
-        let columns = self.supplement.columns() - 2;
+        let (columns, mut words) = (
+            self.dense_columns,
+            SparsePoints::new(self.column_rates.len()),
+        );
         let (mut cells, mut classes, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         let mut totals = vec![0.0; self.shares.len()];
         for record in piece.iter().chain(self.supplement.iter()) {
             cells.extend_from_slice(&record[..columns]);
+            let slots = record[columns + 2..].as_chunks().0.iter();
+            words.push(
+                slots
+                    .map(|&[word, cell]| (word as u32, cell))
+                    .filter(|it| it.1 != 0.0),
+            );
             classes.push(record[columns] as u32);
             weights.push(record[columns + 1]);
             totals[record[columns] as usize] += f64::from(record[columns + 1]);
@@ -164,14 +199,15 @@ impl Job {
             *weight = (f64::from(*weight) * factor * classes.len() as f64) as f32;
         }
         let (round, rounds) = (self.round.number, self.round.count);
+        let cells = Cells::new(cells, columns, words);
         let descent = Descent {
             data: Labelled {
-                cells: Block::new(&cells, columns).weighted(Some(&weights)).into(),
+                cells: cells.block().weighted(Some(&weights)),
                 classes: &classes,
                 rows: &Vec::from_iter(0..classes.len()),
             },
             hyperparameters: self.hyperparameters,
-            column_rates: &[],
+            column_rates: &self.column_rates,
             steps: self.steps * rounds,
             monitor: &monitor.muted(),
         };

@@ -2,13 +2,15 @@
 
 use std::{fmt, ops::Deref};
 
-use icc_table::{Message, Remedy, Terms, listed};
+use icc_table::{Field, Kind, Message, Remedy, Terms, listed};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::cluster::Finding;
 
 /// A class with fewer rows than this cannot be both learnt and checked.
 pub(crate) const RARE_CLASS_ROWS: usize = 3;
+/// A date matters if it has this share of the importance.
+const DATE_IMPORTANCE: f32 = 0.03;
 
 /// What a user should check. It displays in plain words, and a front end can word its
 /// [message](Self::message) in its own terms.
@@ -48,6 +50,15 @@ pub enum Warning {
         /// The number of all rows.
         rows: usize,
     },
+    /// Some rows have no time, and so are never held out.
+    BlankTimes {
+        /// How many have none.
+        blank: usize,
+        /// The number of all rows.
+        rows: usize,
+    },
+    /// These columns of dates matter, but rows were held out at random.
+    DatesMatter(Vec<String>),
     /// A model is being judged on rows that it was trained on.
     SeenInTraining {
         /// An estimate of their share. It is too low if training took a sample.
@@ -58,6 +69,16 @@ pub enum Warning {
 }
 
 impl Warning {
+    /// [`DatesMatter`](Self::DatesMatter), if that holds of some `fields` with this `importance`.
+    pub(crate) fn of_dates(fields: &[Field], importance: &[f32]) -> Option<Self> {
+        let dates = fields
+            .iter()
+            .zip(importance)
+            .filter(|it| it.0.kind == Kind::Date && *it.1 >= DATE_IMPORTANCE);
+        let names = Vec::from_iter(dates.map(|(field, _)| field.name.clone()));
+        (!names.is_empty()).then_some(Self::DatesMatter(names))
+    }
+
     /// The message, for a front end to word.
     pub fn message(&self) -> Message {
         let named = |classes: &[String]| match classes {
@@ -80,6 +101,20 @@ impl Warning {
                     Remedy::Edit("fill in their groups"),
                     Remedy::Edit("remove those rows"),
                 ],
+            ),
+            Self::BlankTimes { blank, rows } => Message::new(
+                format!(
+                    "the time is blank in {blank} of {rows} rows, which take no part in the held-out score"
+                ),
+                &[Remedy::Edit("fill in their times")],
+            ),
+            Self::DatesMatter(columns) => Message::new(
+                format!(
+                    "the dates in {} matter, and rows were held out at random, so the estimate may not hold \
+                     for later rows",
+                    listed(columns)
+                ),
+                &[Remedy::NameTime],
             ),
             Self::SeenInTraining { share } => Message::new(
                 format!(

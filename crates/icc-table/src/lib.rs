@@ -42,9 +42,10 @@ mod stream;
 mod table;
 mod text;
 mod value;
+mod words;
 
 pub use batch::{Batch, Unreadable};
-pub use cells::{CellProblem, Notation, Spelling};
+pub use cells::{CellProblem, Notation, Spelling, WEEKDAYS};
 pub use error::{Error, Result, listed, quoted};
 pub use formats::has_image_extension;
 pub use message::{Message, Remedy, Terms};
@@ -55,6 +56,7 @@ pub use pipe::Pipe;
 pub use reader::Reader;
 pub use roles::{
     LabelChoice, LeftOut, Reason, RoleOptions, Roles, Warning, check_labels, label_warnings,
+    no_times,
 };
 pub use schema::{Field, Kind, Schema};
 pub use sparse::{SparseMatrix, SparseNumbers};
@@ -63,3 +65,4 @@ pub use stream::{carried_fields, for_each_batch, for_each_batch_with_faults};
 pub use table::{Column, Table, Values};
 pub use text::Text;
 pub use value::{ValueType, Vocabulary};
+pub use words::for_each_word;

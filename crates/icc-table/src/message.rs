@@ -39,6 +39,8 @@ pub enum Remedy {
     NameTruth,
     /// Shift columns to be positive.
     Shift,
+    /// Name the column that puts the rows in order of time.
+    NameTime,
 }
 
 /// A front end's words for the remedies that it can apply. The others are not offered.
@@ -91,7 +93,7 @@ impl PartialEq for Terms {
 
 impl Remedy {
     /// Those that one task of a front end may have, and another lack.
-    const OPTIONS: [Self; 17] = [
+    const OPTIONS: [Self; 18] = [
         Self::MarkMissing,
         Self::Ignore,
         Self::Categorical,
@@ -109,6 +111,7 @@ impl Remedy {
         Self::Threshold,
         Self::NameTruth,
         Self::Shift,
+        Self::NameTime,
     ];
 
     /// Words that suit any front end.
@@ -132,6 +135,7 @@ impl Remedy {
             Self::Threshold => "give the class a threshold",
             Self::NameTruth => "give the known classes",
             Self::Shift => "have it shifted",
+            Self::NameTime => "give the rows their times",
         }
     }
 }

@@ -11,7 +11,7 @@ pub enum Kind {
     /// Numbers. Anything but a number, a missing marker, a cell with no letter or digit or one of
     /// the column's [words](Field::words) is an error.
     Number,
-    /// Dates, as days since 1970.
+    /// Dates, as days since 1970 by the local clock.
     Date,
     /// Text in which markers such as `NA` and `?` are missing, `TRUE` is `true` and `2.0` is `2`.
     Category,
@@ -23,6 +23,8 @@ pub enum Kind {
     Nominal,
     /// Categories of which a blank is one, as in a tick box.
     Tick,
+    /// Notes, titles or names of several [words](crate::for_each_word). They are read as categories are.
+    Text,
 }
 
 impl Kind {

@@ -70,7 +70,7 @@ impl Value {
             return Some(Self::Whole(whole));
         }
         let number = parse_number(name, None)
-            .or_else(|| parse_date(name, None, None))
+            .or_else(|| parse_date(name, None, None).map(|it| it.days(true)))
             .or_else(|| parse_clock(name))?;
         Some(match number.fract() == 0.0 && number.abs() < 1e30 {
             true => Self::Whole(number as i128),

@@ -1,13 +1,17 @@
-//! Decides which rows are held out, for tuning and for evaluation. Folds are stratified. A group
-//! stays in one fold, and so do copies of a row.
+//! Decides which rows are held out, for tuning and for evaluation. Random folds are stratified.
+//! A group stays in one of them, and so do copies of a row.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use icc_kernels::Random;
 use icc_table::Table;
 use rand::seq::SliceRandom;
 
 use crate::copies::{Chance, fingerprints, originals};
+pub use crate::scheme::{Scheme, Split, periods};
 
 /// Tuning goes on to further folds until it has held out about this many rows,
 const WANTED_ROWS: usize = 1200;
@@ -30,34 +34,20 @@ pub struct Tuning {
     pub is_sample: bool,
 }
 
-/// Rows to learn from, and rows to judge by.
-pub struct Split {
-    /// In rising order.
-    pub train: Vec<usize>,
-    /// In rising order.
-    pub test: Vec<usize>,
-}
-
-impl Split {
-    /// Tests on one fold, and trains on the others.
-    pub fn of(fold_of_row: &[usize], fold: usize) -> Self {
-        let (test, train) = (0..fold_of_row.len()).partition(|&row| fold_of_row[row] == fold);
-        Self { train, test }
-    }
-}
-
-/// Assigns rows to stratified folds.
+/// Yields the splits of a [`Scheme`].
 pub struct Splitter<'a> {
     features: &'a Table,
     strata: &'a [u32],
     originals: Vec<usize>,
     leaders: Vec<usize>,
+    groups: Option<&'a [u32]>,
+    scheme: &'a Scheme,
 }
 
 impl<'a> Splitter<'a> {
     /// Finds the rows that must stay together. Each row's stratum, such as its class, is spread evenly
     /// over the folds.
-    pub fn new(features: &'a Table, strata: &'a [u32], groups: Option<&[u32]>) -> Self {
+    pub fn new(features: &'a Table, strata: &'a [u32], groups: Option<&'a [u32]>) -> Self {
         let originals = originals(features);
         let mut leaders = originals.clone();
         let mut first_of_group = HashMap::new();
@@ -74,7 +64,59 @@ impl<'a> Splitter<'a> {
             strata,
             originals,
             leaders,
+            groups,
+            scheme: &Scheme::Random,
         }
+    }
+
+    /// The same for another scheme than the random one.
+    pub fn by(self, scheme: &'a Scheme) -> Self {
+        Self { scheme, ..self }
+    }
+
+    /// Tests on each of so many periods but the first, from the earliest, and trains on those before it.
+    /// A row is not tested if its group has been learnt from.
+    pub fn forward(&self, times: &[f64], count: usize) -> Vec<Split> {
+        let (mut splits, mut train, mut known) = (Vec::new(), Vec::new(), HashSet::new());
+        let group = |&row: &usize| self.groups.map(|groups| groups[row]);
+        for period in periods(times, count) {
+            let is_new = |row: &usize| group(row).is_none_or(|it| !known.contains(&it));
+            let test = Vec::from_iter(period.iter().copied().filter(is_new));
+            if !train.is_empty() && !test.is_empty() {
+                splits.push(Split {
+                    train: train.clone(),
+                    test,
+                });
+            }
+            known.extend(period.iter().filter_map(group));
+            train.extend(period);
+            train.sort();
+        }
+        splits
+    }
+
+    /// A fit needs a row of each class, so a class that is not yet known lends it one.
+    fn with_every_class(
+        &self,
+        Split {
+            mut train,
+            mut test,
+        }: Split,
+    ) -> Split {
+        let mut is_known = vec![false; self.class_sizes().len()];
+        (train.iter()).for_each(|&row| is_known[self.strata[row] as usize] = true);
+        let is_first =
+            |&row: &usize| !std::mem::replace(&mut is_known[self.strata[row] as usize], true);
+        let lent = Vec::from_iter(
+            test.iter()
+                .copied()
+                .chain(0..self.strata.len())
+                .filter(is_first),
+        );
+        test.retain(|row| !lent.contains(row));
+        train.extend(lent);
+        train.sort();
+        Split { train, test }
     }
 
     /// Per row, the first row that it is a copy of, or else itself.
@@ -106,6 +148,27 @@ impl<'a> Splitter<'a> {
             .max(needed(WANTED_OTHERS, others))
             .max(own.map_or(1, |own| needed(WANTED_FOR_THRESHOLD, own)));
 
+        let splits = match self.scheme {
+            Scheme::Random => return self.random_splits(folds, count, random),
+            Scheme::Given(splits) => splits.clone(),
+            Scheme::Forward(times) => {
+                // The latest come first. Those with little to learn from say little of the saved model.
+                let mut latest = self.forward(times, folds).into_iter().rev();
+                let (first, is_ample) = (latest.next(), |it: &Split| 2 * it.train.len() >= rows);
+                first
+                    .into_iter()
+                    .chain(latest.filter(is_ample))
+                    .take(count)
+                    .collect()
+            }
+        };
+        let splits = splits.into_iter().map(|it| self.with_every_class(it));
+        splits.filter(|split| !split.test.is_empty()).collect()
+    }
+
+    /// The first `count` of so many `folds`.
+    fn random_splits(&self, folds: usize, count: usize, random: &mut Random) -> Vec<Split> {
+        let (rows, sizes) = (self.strata.len(), self.class_sizes());
         let fold_of_row = self.assign(folds, random);
         let split = |fold: usize| {
             let mut is_known = vec![false; sizes.len()];

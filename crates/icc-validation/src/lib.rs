@@ -7,6 +7,7 @@ mod copies;
 mod duplicates;
 pub mod folds;
 mod ranking;
+mod scheme;
 mod scores;
 mod sketch;
 

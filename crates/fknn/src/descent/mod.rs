@@ -74,7 +74,7 @@ impl Descent<'_> {
         let mut prototypes = Prototypes::new(start, embedding.dimensions(), &sampler, settings);
         let mut prototype_optimiser = PrototypeOptimiser::new(&prototypes);
         let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
-        let mut sparse = SparseOptimiser::new(self.column_rates);
+        let mut sparse = SparseOptimiser::new(self.column_rates, prototypes.space);
         let mut batches = [(); TILES].map(|()| Batch::new(&embedding, &prototypes, random));
         let draw = |_| settings.noise * standard_normal(random) as f32;
         let noise: Vec<f32> = (0..NOISE_POOL + TILE_ROWS).map(draw).collect();

@@ -40,7 +40,9 @@ pub struct Hyperparameters {
     pub prototype_decay: f32,
     /// The rate of the plain gradient descent on the lines of sparse columns.
     pub sparse_rate: f32,
-    /// The decay of those lines.
+    /// The share of that rate at which they move in the space, if they also have points.
+    pub sparse_space_rate: f32,
+    /// The share by which those lines shrink in the first step.
     pub sparse_decay: f32,
     /// The points that a class gets for each unit of its coordinate, if the space leaves it one.
     pub points_scale: f32,

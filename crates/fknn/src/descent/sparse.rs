@@ -13,14 +13,17 @@ const LEAST_SCALE: f32 = 1e-3;
 
 pub(super) struct SparseOptimiser<'a> {
     column_rates: &'a [f32],
+    /// The coordinates that are not points.
+    space: usize,
     /// All decay so far. The true lines are the stored ones times this.
     scale: f32,
 }
 
 impl<'a> SparseOptimiser<'a> {
-    pub fn new(column_rates: &'a [f32]) -> Self {
+    pub fn new(column_rates: &'a [f32], space: usize) -> Self {
         Self {
             column_rates,
+            space,
             scale: 1.0,
         }
     }
@@ -42,10 +45,18 @@ impl<'a> SparseOptimiser<'a> {
             for (column, cell) in batch.sparse.cells_mut() {
                 *cell *= self.column_rates[column];
             }
-            let gradient = batch.loss.place_gradient.values();
+            let gradient = batch.loss.place_gradient.values_mut();
+            for row in gradient
+                .chunks_exact_mut(lines.columns())
+                .filter(|row| self.space < row.len())
+            {
+                row[..self.space]
+                    .iter_mut()
+                    .for_each(|it| *it *= settings.sparse_space_rate);
+            }
             add_gradient(lines, batch.sparse.block(), gradient, factor);
         }
-        self.scale *= step.kept(settings.sparse_decay);
+        self.scale *= (1.0 - step.schedule * settings.sparse_decay).max(LEAST_SCALE);
         if self.scale < LEAST_SCALE {
             self.rescale(lines);
         }

@@ -98,6 +98,8 @@ pub(super) struct Group {
     rows: Range<usize>,
     /// Whether the penalty is on the differences of neighbours, as for knots.
     pub is_smooth: bool,
+    /// Whether the caller sets the penalty, in place of the marginal likelihood.
+    pub is_given: bool,
     /// `None` if the group is dropped, and its points are zero.
     penalty: Option<f32>,
 }
@@ -107,6 +109,7 @@ impl Group {
         Self {
             rows,
             is_smooth: false,
+            is_given: false,
             penalty: None,
         }
     }
@@ -120,6 +123,19 @@ impl Group {
 
     pub fn is_kept(&self) -> bool {
         self.penalty.is_some()
+    }
+
+    /// Fixes the prior `variance` of its `points`. Zero drops them.
+    pub fn give(&mut self, variance: f32, points: &mut Points) {
+        (self.is_given, self.penalty) = (true, (variance > 0.0).then(|| variance.recip()));
+        if !self.is_kept() {
+            self.of_mut(points).fill(0.0);
+        }
+    }
+
+    /// Sets its own among the prior variances of `all` terms.
+    pub fn put_variances(&self, all: &mut [f32]) {
+        all[self.rows.clone()].fill(self.penalty.map_or(0.0, f32::recip));
     }
 
     fn of<'a>(&self, all: &'a Points) -> &'a [f32] {

@@ -7,9 +7,10 @@ use crate::Error;
 /// A step that would save less than this share of the loss is not taken.
 const TOLERANCE: f64 = 1e-4;
 
+type LossAndGradient = (f64, Points);
+
 pub(super) struct Search<'a> {
-    /// The loss and its gradient.
-    pub loss: &'a dyn Fn(&Points) -> Result<(f64, Points), Error>,
+    pub loss: &'a dyn Fn(&Points) -> Result<LossAndGradient, Error>,
     /// Multiplies by a guess at the inverse of the Hessian.
     pub precondition: &'a dyn Fn(&Points) -> Points,
     /// The most calls of `loss`.
@@ -29,7 +30,7 @@ impl Search<'_> {
     pub fn run(
         &self,
         mut at: Points,
-        (mut loss, mut gradient): (f64, Points),
+        (mut loss, mut gradient): LossAndGradient,
         scale: &mut f64,
     ) -> Result<Points, Error> {
         let (mut memories, mut length) = (Vec::new(), 1.0);

@@ -56,9 +56,9 @@ struct Column {
 }
 
 impl Regression {
-    /// No points yet, for terms like those of these curves, one for each dense column, and for so
-    /// many sparse columns. The intercepts give the classes these `log_priors`.
-    pub fn new(curves: &[Curve], sparse_columns: usize, log_priors: &[f32]) -> Self {
+    /// No points yet, for terms like those of these curves, one for each dense column, and for groups of
+    /// so many `sparse` columns, each with one penalty. The intercepts give the classes these `log_priors`.
+    pub fn new(curves: &[Curve], sparse: &[usize], log_priors: &[f32]) -> Self {
         let (mut columns, mut lines, mut groups, mut end) = (Vec::new(), Vec::new(), Vec::new(), 1);
         for curve in curves {
             let rows = end..end + curve.table.rows();
@@ -80,21 +80,32 @@ impl Regression {
                 values,
             });
         }
-        groups.push(Group::ridge(end..end + sparse_columns));
+        for count in sparse {
+            groups.push(Group::ridge(end..end + count));
+            end += count;
+        }
         let intercepts = match *log_priors {
             [first, second] => vec![second - first],
             _ => log_priors.to_vec(),
         };
-        let mut points = Points::zeros(end + sparse_columns, intercepts.len());
+        let mut points = Points::zeros(end, intercepts.len());
         points.row_mut(0).copy_from_slice(&intercepts);
         Self {
             columns,
-            sparse_columns,
+            sparse_columns: sparse.iter().sum(),
             class_count: log_priors.len(),
             points,
             lines: Lines::new(&lines),
             groups,
         }
+    }
+
+    /// Fixes the prior variance of the points of each group of sparse columns. Zero drops a group.
+    pub fn with_sparse_variances(mut self, variances: &[f32]) -> Self {
+        for (group, &variance) in self.groups.iter_mut().rev().zip(variances.iter().rev()) {
+            group.give(variance, &mut self.points);
+        }
+        self
     }
 
     /// Learns the points and their penalties.
@@ -145,7 +156,7 @@ impl Regression {
             let alike = self
                 .groups
                 .iter_mut()
-                .filter(|it| it.is_smooth == is_smooth);
+                .filter(|it| it.is_smooth == is_smooth && !it.is_given);
             has_dropped |= group::choose_penalties(alike, &mut self.points, at);
         }
         has_dropped
@@ -235,6 +246,16 @@ impl Regression {
     /// The embedding whose first coordinates are a row's points for those [classes](Self::classes).
     pub fn embedding(&self) -> Result<Embedding, Error> {
         self.embedding_of(&self.points, false)
+    }
+
+    /// For each sparse column, the prior variance that was chosen for its points. It is zero if the
+    /// column was dropped.
+    pub fn sparse_variances(&self) -> Vec<f32> {
+        let mut all = vec![0.0; self.points.rows()];
+        self.groups
+            .iter()
+            .for_each(|group| group.put_variances(&mut all));
+        all.split_off(self.points.rows() - self.sparse_columns)
     }
 
     /// One for each class.

@@ -19,6 +19,7 @@ const SETTINGS: Hyperparameters = Hyperparameters {
     category_decay: 20.0,
     prototype_decay: 5.0,
     sparse_rate: 0.0,
+    sparse_space_rate: 1.0,
     sparse_decay: 0.0,
     points_scale: 0.0,
     gain_penalty: 0.002,

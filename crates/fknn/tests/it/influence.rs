@@ -144,7 +144,7 @@ fn varying_a_column_is_like_answering_changed_rows() {
             .sum()
     };
     let varied = Varied::new(&model, cells.block().into());
-    let increases = varied.loss_increases(&classes, 200, &mut random_stream(0, 0));
+    let increases = varied.loss_increases(cells.columns(), &classes, 200, &mut random_stream(0, 0));
     for (column, increase) in increases.iter().map(|it| it.sum).enumerate() {
         let mut expected = 0.0;
         for donor in cells.iter() {
@@ -196,7 +196,12 @@ fn sparse_columns_are_varied_as_their_dense_twins_are() {
     let figures = |dense_columns: usize| {
         let cells = Cells::split(dense.clone(), dense_columns);
         let varied = Varied::new(&model, cells.block());
-        let increases = varied.loss_increases(&classes, 400, &mut random_stream(0, 0));
+        let increases = varied.loss_increases(
+            cells.block().dense_columns() + cells.block().sparse_columns(),
+            &classes,
+            400,
+            &mut random_stream(0, 0),
+        );
         let own = |at: usize| (increases[at].sum, varied.mean_memberships(at, 1.0)[0]);
         Vec::from_iter((0..4).map(own))
     };

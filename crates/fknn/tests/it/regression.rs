@@ -59,7 +59,7 @@ fn it_recovers_the_chances_and_drops_a_column_of_noise() {
             classes: &labels,
             rows: &Vec::from_iter(0..ROWS),
         };
-        let fit = Regression::new(&curves, 1, &priors)
+        let fit = Regression::new(&curves, &[1], &priors)
             .fit(data, &Monitor::default())
             .unwrap();
 

@@ -42,12 +42,14 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     };
     let numbers = inputs(|kind| kind == Kind::Number);
     let dates = inputs(|kind| kind == Kind::Date);
-    let categories = inputs(|kind| !kind.is_numeric());
+    let categories = inputs(|kind| !kind.is_numeric() && kind != Kind::Text);
+    let texts = inputs(|kind| kind == Kind::Text);
     if session.json {
         return session.print_json(&serde_json::json!({
             "numbers": numbers,
             "dates": dates,
             "categories": categories,
+            "texts": texts,
             "classes": model.classes(),
         }));
     }
@@ -55,6 +57,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     summary.line("Numbers", listed(&numbers));
     summary.line("Dates", listed(&dates));
     summary.line("Categories", listed(&categories));
+    summary.line("Texts", listed(&texts));
     summary.line("Classes", listed(model.classes()));
     session.summary(&summary);
     Ok(())

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use icc_knn::{
     BlendView, ClusterInspection, ColumnView, CurveView, EffectPoint, FORMAT_VERSION, Inspection,
-    Saved, Value, encoding::Code,
+    Saved, Value,
+    encoding::{CategoryCode, Code},
 };
 use icc_knn_words::{
     all_shortened,
     clustering::with_m,
     model::{
-        by_importance, class_weights, coverage, covered, effect_label, importance_meaning,
-        is_discrete, leading_prototypes, prototypes_by_class, sought_class, threshold,
+        PARTS_MEANING, by_importance, class_weights, coverage, covered, effect_label,
+        importance_meaning, is_discrete, leading_prototypes, part_label, part_name,
+        prototypes_by_class, sought_class, threshold,
     },
-    quantity,
+    quantity, shortened,
     typical::{Typical, category_of, prototype_meaning},
 };
 use serde::Serialize;
@@ -113,6 +115,9 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     if model.per_class[0].profile.is_some() && model.columns.iter().any(is_discrete) {
         effect += " In brackets is the value's share of the training rows.";
     }
+    if model.columns.iter().any(|it| !it.part_effects.is_empty()) {
+        effect += PARTS_MEANING;
+    }
     summary
         .table(column_table(&model.columns, all))
         .line("Importance", importance_meaning(model))
@@ -161,18 +166,35 @@ fn effect_table(model: &Inspection, all: bool) -> Grid {
         .map(|place| &model.columns[place])
         .filter(|it| it.used && !it.effect.is_empty());
     for column in columns.take(if all { usize::MAX } else { EFFECTS_SHOWN }) {
-        let points = if all {
-            column.effect.iter().collect()
-        } else {
-            main_points(&column.effect)
-        };
-        for (line, point) in points.into_iter().enumerate() {
-            let name = if line == 0 { &column.name } else { "" };
-            let shares = point.memberships[classes.clone()]
-                .iter()
-                .map(|&it| percent(it.into()));
-            grid.row([name, &effect_label(column, point)])
-                .extend(shares);
+        let mut show =
+            |name: &str, points: Vec<&EffectPoint>, label: &dyn Fn(&EffectPoint) -> String| {
+                for (line, point) in points.into_iter().enumerate() {
+                    let shares = point.memberships[classes.clone()]
+                        .iter()
+                        .map(|&it| percent(it.into()));
+                    grid.row([if line == 0 { name } else { "" }, &label(point)])
+                        .extend(shares);
+                }
+            };
+        if all || column.part_effects.is_empty() {
+            let points = if all {
+                column.effect.iter().collect()
+            } else {
+                main_points(&column.effect)
+            };
+            show(&column.name, points, &|point| effect_label(column, point));
+        }
+        for part in &column.part_effects {
+            let points = if all {
+                part.effect.iter().collect()
+            } else {
+                main_points(&part.effect)
+            };
+            show(
+                &format!("{}: {}", column.name, part_name(part)),
+                points,
+                &|point| part_label(part, point),
+            );
         }
     }
     grid
@@ -180,7 +202,7 @@ fn effect_table(model: &Inspection, all: bool) -> Grid {
 
 /// The commonest categories or some evenly ranked numbers, and a blank if training had any.
 fn main_points(effect: &[EffectPoint]) -> Vec<&EffectPoint> {
-    let (filled, blank) = effect.split_at(effect.len() - 1);
+    let (filled, blank) = effect.split_at(effect.partition_point(|it| it.value != Value::Blank));
     let numbers = filled.partition_point(|it| matches!(it.value, Value::Number(_)));
     let is_thinned = numbers > VALUES_SHOWN + 2;
     let thinned = |at: usize| &filled[1 + at * (numbers - 3) / (VALUES_SHOWN - 1)];
@@ -257,6 +279,22 @@ fn column_table(columns: &[ColumnView], all: bool) -> Grid {
                 };
                 let between = if column.is_two_valued { "or" } else { "to" };
                 (format!("{kind}{tails}"), format!("{min} {between} {max}"))
+            }
+            Code::Category(CategoryCode {
+                lexicon: Some(lexicon),
+                ..
+            }) if !lexicon.shares.is_empty() => {
+                let words = Vec::from_iter(
+                    lexicon
+                        .words
+                        .iter()
+                        .take(VALUES_SHOWN)
+                        .map(|it| shortened(it)),
+                );
+                (
+                    format!("text of {}", count(lexicon.shares.len(), "word")),
+                    words.join(" | ") + " …",
+                )
             }
             Code::Category(code) => {
                 let (mut names, mut letters) = (Vec::new(), 0);

@@ -20,7 +20,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   icc-knn train iris.csv -o iris.model --report iris.html
-  icc-knn train patients.xlsx -o risk.model --label outcome --ignore notes --recall sick=0.9
+  icc-knn train patients.xlsx -o risk.model --label outcome --time admitted --recall sick=0.9
   icc-knn train scans/ -o digits.model")]
 pub struct Args {
     /// A table, a folder with one subfolder of images per class, or - for standard input
@@ -92,7 +92,10 @@ fn describe(training: &TrainingSummary) -> Summary {
     } else {
         "held-out row"
     };
-    let rows = count(held_out.rows, kind);
+    let rows = match training.data.time {
+        Some(_) => format!("the latest {}", count(held_out.rows, kind)),
+        None => count(held_out.rows, kind),
+    };
     let basis = match held_out.folds {
         1 => rows,
         folds => format!("{rows} in {folds} folds"),

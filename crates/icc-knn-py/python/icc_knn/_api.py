@@ -21,6 +21,7 @@ from ._clusterers import (
 from ._load import load
 from ._report import Report
 from ._sweep import ClusterSweep
+from ._words import split_words
 
 __all__ = [
     "AgglomerativeClustering",
@@ -44,4 +45,5 @@ __all__ = [
     "evaluate",
     "load",
     "metrics",
+    "split_words",
 ]

@@ -52,7 +52,8 @@ class Classifier(ClassifierMixin, Estimator):
 
         `columns` has each feature's `value` and its `contribution`, the largest first. These are
         Shapley values: with `base` they add up to the membership in the predicted class. A model
-        of sparse rows leaves out the zeros of the columns that are mostly empty.
+        of sparse rows leaves out the zeros of the columns that are mostly empty. A text or a date
+        also has `terms`: what of its contribution is owed to each `word` or `part`.
         """
         explanations = json.loads(self._fitted().explain(self._rows(X), self.n_jobs))
         label = dict(zip(self._model.classes(), self._labels.tolist(), strict=True)).get
@@ -76,14 +77,17 @@ class Classifier(ClassifierMixin, Estimator):
         values[:, places] = used
         return self._per_class(values)
 
-    def evaluate(self, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None) -> Report:
+    def evaluate(self, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Report:
         """Judges this model on labelled rows, as `icc-knn evaluate --model` does.
 
         Nothing is fitted. Rows of a class that the model does not know count as wrong. Rows with
-        the same value in `groups` are not taken for independent in the intervals.
+        the same value in `groups` are not taken for independent in the intervals. With `time`, as
+        in `fit`, the report also has the figures of each period.
         """
-        model = self._fitted()
+        model, X = self._fitted(), _frames.opened(X)
         _, data = _inputs.labelled(self._rows(X), y, sample_weight, groups)
+        is_column = isinstance(time, str | int)
+        data.times = _inputs.times(time, _inputs.features(X, True) if is_column else data.features)
         return evaluation_report(*_core.evaluate_model(model, data, self.n_jobs))
 
     @property
@@ -96,13 +100,20 @@ class Classifier(ClassifierMixin, Estimator):
 
         `values` are its quantiles or commonest categories, and last `None` for a blank. For each,
         `memberships` has the classes' means if every row had that value, and `shares` the part of
-        the training rows there.
+        the training rows there. `parts` has the same for a text's strongest `words`, or for a
+        date's `trend`, `time_of_day`, `weekday` and `time_of_year`, where the model uses them.
         """
         model = self._fitted()
         name = column if isinstance(column, str) else model.inputs()[column]
         if name not in model.features():
             raise ValueError(f"{name!r} is not among the model's features, {model.features()}")
-        points = json.loads(model.effect(model.features().index(name)))
+        at = model.features().index(name)
+        effect = self._effect(json.loads(model.effect(at)))
+        if parts := json.loads(model.part_effects(at)):
+            effect["parts"] = {part["part"]: self._effect(part["effect"]) for part in parts}
+        return effect
+
+    def _effect(self, points: list[dict[str, Any]]) -> dict[str, Any]:
         return {
             "values": [point["value"] for point in points],
             "shares": np.array([point["share"] for point in points], float),
@@ -113,7 +124,8 @@ class Classifier(ClassifierMixin, Estimator):
         """Writes the model as ONNX, as `icc-knn export` does.
 
         The graph has one input per feature, and the outputs `label` and `probabilities`. Its
-        metadata lists the `classes`, as text, in the order of the probabilities.
+        metadata lists the `classes`, as text, in the order of the probabilities. A text's input
+        takes what `icc_knn.split_words` gives.
         """
         self._fitted().export(path)
 

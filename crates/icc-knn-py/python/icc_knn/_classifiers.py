@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.base import TransformerMixin
+from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, TransformerTags
 
 from . import _core, _frames, _inputs, _labels
@@ -39,13 +40,17 @@ class _Threshold(dict[Any, float]):
 class ICCKNNClassifier(TransformerMixin, Classifier):
     """Sums each class up in a few prototypes, and classifies by a fuzzy k-NN vote among them.
 
-    It scales its own columns and takes categories and missing values, so it needs no
+    It scales its own columns and takes categories, text, dates and missing values, so it needs no
     preprocessing. A parameter that is `None` is left to the preset.
 
     Parameters
     ----------
     preset : {"default", "paper"}
         A learnt curve per column, tuned on held-out rows, or the published algorithm.
+    text_features : list of str or int, optional
+        Columns whose words are to be learnt from, beside those that plainly hold text.
+    cv : scikit-learn splitter, int or iterable of splits, optional
+        The splits on which the model is tuned and its accuracy is estimated.
     max_prototypes : int, optional
         The most prototypes in all.
     class_weight : "balanced" or dict, optional
@@ -108,6 +113,8 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
 
     preset: str = "default"
     _: KW_ONLY
+    text_features: Sequence[str | int] | None = None
+    cv: Any = None
     max_prototypes: int | None = None
     class_weight: str | Mapping[Any, float] | None = None
     threshold: Mapping[Any, float] | None = None
@@ -124,12 +131,16 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     random_state: _inputs.RandomState = 0
     n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Self:
         """Trains on an array, a sparse matrix or a frame, every column of which is a feature.
 
-        Rows with the same value in `groups`, such as a patient's, are held out together.
+        Rows with the same value in `groups`, such as a patient's, are held out together. `time` is
+        a column's name, or a date or number for each row. With it, held-out rows are later than
+        those that they are judged by.
         """
-        return self._train(X, y, sample_weight, None, groups)
+        return self._train(X, y, sample_weight, None, groups, time)
 
     @property
     def threshold_(self) -> dict[Any, float] | None:
@@ -175,16 +186,33 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         return Report(page, self.summary_ or self.inspect())
 
     def _train(
-        self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any = None
+        self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any, time: Any
     ) -> Self:
-        X = _frames.opened(X)
-        classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y, sample_weight, groups)
+        classes, data = self._labelled(X, opened := _frames.opened(X), y, sample_weight, groups, time, self.cv)
         model, summary = _core.train(data, self._training_settings(classes), others)
-        self._adopt_classifier(model, _inputs.column_names(X), classes)
+        self._adopt_classifier(model, _inputs.column_names(opened), classes)
         self.summary_ = json.loads(summary)
         for warning in json.loads(summary)["warnings"]:
             warnings.warn(warning, stacklevel=3)
         return self
+
+    def _labelled(
+        self, X: Any, opened: Any, y: Any, sample_weight: Any, groups: Any, time: Any, cv: Any
+    ) -> tuple[NDArray[Any], _inputs.Labelled]:
+        rows, texts = _inputs.features(opened, sparse=True), self.text_features
+        classes, data = _inputs.labelled(rows, y, sample_weight, groups)
+        texts = [texts] if isinstance(texts, str) else [] if texts is None else texts
+        data.texts = [_inputs.place("text_features", column, rows) for column in texts]
+        data.times = _inputs.times(time, rows)
+        if cv is not None:
+            if time is not None:
+                raise ValueError("give time or cv, not both")
+            labels = data.labels[0]
+            given = X if hasattr(X, "shape") else labels
+            splits = check_cv(cv, labels, classifier=True).split(given, labels, groups)
+            every = np.arange(len(labels))
+            data.splits = [(every[train].tolist(), every[test].tolist()) for train, test in splits]
+        return classes, data
 
     def _training_settings(self, classes: NDArray[Any]) -> dict[str, Any]:
         settings = self._settings()
@@ -270,6 +298,8 @@ def evaluate(
     *,
     sample_weight: Any = None,
     groups: Any = None,
+    time: Any = None,
+    cv: Any = None,
     folds: int | None = None,
     repeats: int = 1,
     baselines: bool = True,
@@ -278,7 +308,9 @@ def evaluate(
 
     The report has the accuracy with an interval, the confusion matrix, the calibration and, on the
     same stratified folds (five by default), simpler `baselines`. Rows with the same value in
-    `groups` share a fold. To judge a fitted model on test rows, call its own `evaluate`.
+    `groups` share a fold. With `time`, as in `fit`, each of so many periods is judged by the rows
+    before it. `cv` gives the splits, and is the classifier's own by default. To judge a fitted
+    model on test rows, call its own `evaluate`.
     """
     if not isinstance(classifier, ICCKNNClassifier):
         raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
@@ -288,7 +320,10 @@ def evaluate(
             "fitted one; to judge that model itself, call its method evaluate(X, y)",
             stacklevel=2,
         )
-    classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y, sample_weight, groups)
+    cv = classifier.cv if cv is None else cv
+    if cv is not None and folds is not None:
+        raise ValueError("give folds or cv, not both")
+    classes, data = classifier._labelled(X, X, y, sample_weight, groups, time, cv)
     settings = classifier._training_settings(classes)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
     return evaluation_report(*_core.evaluate(data, settings))

@@ -1,7 +1,7 @@
 """Columns of Python's and NumPy's values, each with its kind, as the core takes them."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
@@ -13,14 +13,13 @@ from ._arrays import packed
 from ._labels import Coded, is_missing
 
 # A category is declared to be one. Text is read as the cells of a file are. Dates count days since
-# 1970, and an Arrow column knows its own kind.
-Kind: TypeAlias = Literal["number", "date", "category", "text", "arrow"]
+# 1970. Those in a zone come as two rows: by its clock, and in UTC. An Arrow column knows its kind.
+Kind: TypeAlias = Literal["number", "date", "zoned", "category", "text", "arrow"]
 Cells: TypeAlias = NDArray[np.float64] | Coded | _core.ArrowColumn
 Column: TypeAlias = tuple[Kind, Cells]
 
 _DAY = timedelta(1)
 _EPOCH = datetime(1970, 1, 1)
-_EPOCH_IN_UTC = _EPOCH.replace(tzinfo=timezone.utc)
 
 
 def of_objects(cells: Iterable[Any]) -> Column:
@@ -31,6 +30,9 @@ def of_objects(cells: Iterable[Any]) -> Column:
         return "number", np.array(cells, np.float64)
     if sorts in ({"date"}, {"duration"}):
         days = np.array([np.nan if cell is None else _days(cell) for cell in cells])
+        offsets = np.array([_offset(cell) for cell in cells])
+        if offsets.any():
+            return "zoned", np.stack([days, days - offsets])
         return "date" if "date" in sorts else "number", days
     places: dict[str, int] = {}
     spell = str if sorts == {"text"} else spelt
@@ -43,12 +45,17 @@ def of_times(times: NDArray[Any]) -> Column:
     return "date" if times.dtype.kind == "M" else "number", numbers(_numpy_days(times))
 
 
+def of_zoned(local: NDArray[Any], in_utc: NDArray[Any]) -> Column:
+    return "zoned", numbers(_numpy_days(np.stack([local, in_utc])))
+
+
 def spread(distinct: Column, codes: NDArray[np.intp]) -> Column:
     """The column in which each row has one of the `distinct` cells, or none for the code −1."""
     kind, cells = distinct
     if isinstance(cells, tuple):
         return kind, coded(np.append(cells[0], -1)[codes], cells[1])
-    return kind, np.append(np.asarray(cells), np.nan)[codes]
+    padded = np.insert(np.asarray(cells), np.shape(np.asarray(cells))[-1], np.nan, axis=-1)
+    return kind, numbers(padded[..., codes])
 
 
 def numbers(cells: Any) -> NDArray[np.float64]:
@@ -74,16 +81,22 @@ def _sort(kind: type) -> str:
 
 
 def _days(cell: Any) -> float:
-    """Days since 1970 in UTC, since midnight, or of a duration. A period counts as its start."""
+    """Days since 1970 by its clock, since midnight, or of a duration. A period counts as its start."""
     if isinstance(cell, np.generic):
         return float(_numpy_days(cell))
     if isinstance(cell, datetime):
-        return (cell - (_EPOCH if cell.utcoffset() is None else _EPOCH_IN_UTC)) / _DAY
+        return (cell.replace(tzinfo=None) - _EPOCH) / _DAY
     if isinstance(cell, date):
         return float(cell.toordinal() - _EPOCH.toordinal())
     if isinstance(cell, time):
-        return _days(datetime.combine(_EPOCH, cell)) % 1
+        moment = datetime.combine(_EPOCH, cell)
+        return (_days(moment) - _offset(moment)) % 1
     return cell / _DAY if isinstance(cell, timedelta) else _days(cell.start_time)
+
+
+def _offset(cell: Any) -> float:
+    """The days by which a time stamp's clock is ahead of UTC."""
+    return (cell.utcoffset() or timedelta()) / _DAY if isinstance(cell, datetime) else 0.0
 
 
 def _numpy_days(times: Any) -> Any:

@@ -14,20 +14,20 @@ from ._dask_blocks import blocks_with, is_frame
 # With this many rows of a class to expect, a partition does not lack half of them by chance.
 _TELLING_ROWS = 50
 
-# A block and its labels.
-_Pair = tuple[Any, Any]
+# A block, its labels and perhaps its times.
+_Block = tuple[Any, Any, Any]
 
 
 class Partitions:
     """Labelled rows on Dask. The core calls `new_categories`, `record` and then `descend`."""
 
-    def __init__(self, X: Any, y: Any) -> None:
+    def __init__(self, X: Any, y: Any, times: Any) -> None:
         if y is None:
             raise ValueError("this requires y to be passed, but the target y is None")
         self._X = X
-        labelled = blocks_with(X, y)
+        labelled = blocks_with(X, y, times)
         found = dask.compute(*map(dask.delayed(_count), labelled))
-        self._blocks = [pair for pair, own in zip(labelled, found, strict=True) if own]
+        self._blocks = [block for block, own in zip(labelled, found, strict=True) if own]
         if not self._blocks:
             raise ValueError("X has no rows")
         found = [own for own in found if own]
@@ -42,7 +42,7 @@ class Partitions:
         sizes = self._counts.sum(axis=0)
         rates, draw = _class_rates(sizes, max_rows), dask.delayed(_draw)
         draws = [
-            draw(pair, self._classes, rates, [seed, at]) for at, pair in enumerate(self._blocks)
+            draw(block, self._classes, rates, [seed, at]) for at, block in enumerate(self._blocks)
         ]
         parts, codes, self._drawn = zip(*dask.compute(*draws), strict=True)
         rows = _joined(parts, self._X) if is_frame(self._X) else np.concatenate(parts)
@@ -50,11 +50,15 @@ class Partitions:
         weights = None if len(code) == sizes.sum() else sizes[code] / np.bincount(code)[code]
         return rows, self._classes[code], weights
 
+    def sampled_times(self) -> NDArray[Any]:
+        task, drawn = dask.delayed(_times), zip(self._blocks, self._drawn, strict=True)
+        return np.concatenate(dask.compute(*(task(*own) for own in drawn)))
+
     def new_categories(self, layout: bytes) -> list[tuple[int, str]]:
         if not is_frame(self._X):
             return []
         shared, task = _shared(layout), dask.delayed(_new_categories)
-        found = dask.compute(*(task(shared, pair) for pair in self._blocks))
+        found = dask.compute(*(task(shared, block) for block in self._blocks))
         return list(set().union(*found))
 
     def record(self, recorder: bytes, held_out: list[int]) -> list[int]:
@@ -64,8 +68,8 @@ class Partitions:
         masks = np.split(is_held_out, np.cumsum([len(drawn) for drawn in self._drawn])[:-1])
         shared, task = _shared(recorder), dask.delayed(_records)
         records = [
-            task(shared, pair, drawn[mask])
-            for pair, drawn, mask in zip(self._blocks, self._drawn, masks, strict=True)
+            task(shared, block, drawn[mask])
+            for block, drawn, mask in zip(self._blocks, self._drawn, masks, strict=True)
         ]
         if self._is_sorted_by_class():
             count = len(records)
@@ -114,8 +118,8 @@ def _joined(parts: tuple[Any, ...], X: Any) -> Any:
 # The rest runs on the workers.
 
 
-def _count(pair: _Pair) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
-    _, labels = pair
+def _count(block: _Block) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
+    _, labels, _ = block
     if not len(labels):
         return None
     classes, (codes, *_) = _labels.encode(labels)
@@ -123,21 +127,25 @@ def _count(pair: _Pair) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
 
 
 def _draw(
-    pair: _Pair, classes: NDArray[Any], rates: NDArray[np.float64], seed: list[int]
+    block: _Block, classes: NDArray[Any], rates: NDArray[np.float64], seed: list[int]
 ) -> tuple[Any, NDArray[np.intp], NDArray[np.intp]]:
-    rows, labels = pair
+    rows, labels, _ = block
     own, (places, *_) = _labels.encode(labels)
     codes = np.searchsorted(classes, own)[places]
     drawn = np.flatnonzero(np.random.default_rng(seed).random(len(codes)) < rates[codes])
     return rows.take(drawn, axis=0), codes[drawn], drawn
 
 
-def _new_categories(layout: bytes, pair: _Pair) -> list[tuple[int, str]]:
-    return _core.new_categories(layout, _inputs.features(pair[0]))
+def _times(block: _Block, rows: NDArray[np.intp]) -> NDArray[Any]:
+    return np.asarray(block[2])[rows]
 
 
-def _records(recorder: bytes, pair: _Pair, held_out: NDArray[np.intp]) -> NDArray[np.float32]:
-    rows, labels = pair
+def _new_categories(layout: bytes, block: _Block) -> list[tuple[int, str]]:
+    return _core.new_categories(layout, _inputs.features(block[0]))
+
+
+def _records(recorder: bytes, block: _Block, held_out: NDArray[np.intp]) -> NDArray[np.float32]:
+    rows, labels, _ = block
     codes, names, kind = _labels.encode(labels)[1]
     codes[held_out] = -1
     return _core.records(recorder, _inputs.features(rows), (codes, names, kind))

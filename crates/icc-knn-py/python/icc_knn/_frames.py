@@ -113,7 +113,7 @@ def _pandas_arrays(frame: Any) -> Iterable[Any]:
     """Each column's array. Making a `Series` of each takes longer than answering a row."""
     if hasattr(type(frame), "_iter_column_arrays"):
         return frame._iter_column_arrays()  # type: ignore[no-any-return]
-    return (series.values for _, series in frame.items())
+    return (series.array if hasattr(series.dtype, "tz") else series.values for _, series in frame.items())
 
 
 def _is_plain(cells: Any) -> bool:
@@ -137,11 +137,11 @@ def _of_pandas(name: Any, cells: Any) -> _columns.Column:
     content = pd.api.types.infer_dtype(cells)
     if content in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
         return "number", _columns.numbers(pd.Series(cells).to_numpy(np.float64, na_value=np.nan))
+    if getattr(cells.dtype, "tz", None):
+        local, in_utc = cells.tz_localize(None), cells.tz_convert(None)
+        return _columns.of_zoned(np.asarray(local), np.asarray(in_utc))
     if cells.dtype.kind in "mM":
-        # With a zone, the array of times is in UTC.
-        return _columns.of_times(np.asarray(cells, getattr(cells.dtype, "base", None)))
-    if content in ("datetime", "date"):
-        return _columns.of_times(pd.to_datetime(cells, utc=True).tz_localize(None).to_numpy())
+        return _columns.of_times(np.asarray(cells))
     if content == "timedelta":
         return _columns.of_times(pd.to_timedelta(cells).to_numpy())
     advice = "convert it to numbers, dates or text, or drop it"

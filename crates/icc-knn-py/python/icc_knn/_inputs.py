@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
@@ -21,12 +21,25 @@ Features: TypeAlias = (
     | list[tuple[str, str, _columns.Cells]]
     | _sparse.Sparse
 )
-# Rows, labels, weights, groups, and whether the labels are declared to be classes.
-Labelled: TypeAlias = tuple[
-    Features, _labels.Coded, NDArray[np.float64] | None, _labels.Coded | None, bool
-]
 RandomState: TypeAlias = int | np.random.RandomState | None
 Float = TypeVar("Float", np.float32, np.float64)
+
+
+@dataclass
+class Labelled:
+    """Rows, with all that belongs to them."""
+
+    features: Features
+    labels: _labels.Coded
+    # Whether the labels are declared to be classes.
+    are_classes: bool
+    weights: NDArray[np.float64] | None
+    groups: _labels.Coded | None
+    # The places of the columns that are declared to be text.
+    texts: list[int] = field(default_factory=list)
+    # One column.
+    times: Features | None = None
+    splits: list[tuple[list[int], list[int]]] | None = None
 
 
 def features(X: Any, sparse: bool = False) -> Features:
@@ -155,7 +168,38 @@ def labelled(
     """The sorted classes, and the rows with all that belongs to them."""
     classes, coded = _labels.encode(y)
     row_weights, row_groups = weights(sample_weight, np.float64), _labels.optional_groups(groups)
-    return classes, (rows, coded, row_weights, row_groups, _labels.is_categorical(y))
+    return classes, Labelled(rows, coded, _labels.is_categorical(y), row_weights, row_groups)
+
+
+def place(parameter: str, column: Any, rows: Features) -> int:
+    """The place of a column that is given by its name or position."""
+    count = width(rows)
+    if isinstance(column, Integral) and -count <= operator.index(column) < count:
+        return operator.index(column) % count
+    if column not in (names := _names(rows)):
+        raise ValueError(f"{parameter} names {column!r}, which is no column of X")
+    return names.index(column)
+
+
+def _names(rows: Features) -> list[str]:
+    if isinstance(rows, list):
+        return [name for name, *_ in rows]
+    return rows[1] if isinstance(rows, tuple) else positional_names(width(rows))
+
+
+def times(time: Any, rows: Features) -> Features | None:
+    """A column of `rows` by its name or position, or else a date or a number for each of them."""
+    if time is None:
+        return None
+    if isinstance(time, str | Integral):
+        at = place("time", time, rows)
+        if isinstance(rows, _sparse.Sparse):
+            raise ValueError("X is sparse, so give time as an array with a value for each row")
+        if isinstance(rows, list):
+            return [rows[at]]
+        return floats((rows[0] if isinstance(rows, tuple) else rows)[:, [at]]), [_names(rows)[at]]
+    own = features(time.to_frame() if hasattr(time, "to_frame") else np.reshape(time, (-1, 1)))
+    return renamed(own, [str(getattr(time, "name", None) or "time")])
 
 
 def memberships(partition: Any) -> NDArray[np.float32]:

@@ -117,15 +117,20 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
         For each round, the size of what its tasks were sent and what they sent back.
     """
 
-    def fit(self, X: Any, y: Any, max_rows: int = 200_000) -> Self:  # type: ignore[override]
-        """Trains on `X` and `y`, gathering a sample of about `max_rows` rows."""
-        partitions = Partitions(X if is_frame(X) else whole_rows(X), y)
+    def fit(self, X: Any, y: Any, max_rows: int = 200_000, time: Any = None) -> Self:  # type: ignore[override]
+        """Trains on `X` and `y`, gathering a sample of about `max_rows` rows.
+
+        With `time` or `cv`, it learns from the sample alone.
+        """
+        times = None if isinstance(time, str | int) else time
+        partitions = Partitions(X if is_frame(X) else whole_rows(X), y, times)
         rows, labels, weights = partitions.sample(max_rows, self._settings()["random_state"])
+        time = time if times is None else partitions.sampled_times()
         if _labels.is_categorical(y):
             import pandas as pd
 
             labels = pd.Categorical(labels)
-        self._train(rows, labels, weights, None if weights is None else partitions)
+        self._train(rows, labels, weights, None if weights is None else partitions, None, time)
         self.bytes_per_round_ = partitions.bytes_per_round
         return self
 

@@ -11,10 +11,10 @@ use self::ranking::Drawn;
 use crate::{
     html::Html,
     page::{Page, facts, pair, read_facts, section},
-    tables::bars,
+    tables::{bars, cells, headings, table},
     words::{
         count,
-        evaluation::{baselines, class_weights, figure, threshold},
+        evaluation::{PERIOD_HEADINGS, baselines, class_weights, figure, period_rows, threshold},
         percent,
     },
 };
@@ -35,6 +35,7 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
         opening.reverse();
     }
     let mut body = Html::from_iter(opening);
+    body += periods(evaluation);
     body += classes::confusion(evaluation, &mistakes, data.weights().is_some());
     body += sought.map(|_| ranking::sections(&drawn));
     let calibration = sought.map(|_| confidence::calibration(evaluation, &drawn));
@@ -76,11 +77,27 @@ fn against_baselines(evaluation: &Evaluation) -> Html {
     section("Against baselines", &caption, bars(all, 1.0))
 }
 
+fn periods(evaluation: &Evaluation) -> Option<Html> {
+    let caption = "The rows were put in order of time. The latest period says most about the next. \
+                   The commonest class is each period's own.";
+    let rows = period_rows(evaluation).map(cells);
+    (!evaluation.periods.is_empty()).then(|| {
+        section(
+            "Period by period",
+            caption,
+            table("", headings(PERIOD_HEADINGS), rows),
+        )
+    })
+}
+
 /// How the test was run, and the figures that are for specialists.
 fn method(evaluation: &Evaluation) -> [(&'static str, String); 8] {
     let (folds, scores) = (evaluation.folds, &evaluation.scores);
     let mut test = match folds {
         1 => "One given set of rows.".to_owned(),
+        _ if evaluation.data.time.is_some() => format!(
+            "Forward in time: each of {folds} periods was answered by a model trained on the rows before it."
+        ),
         _ => format!(
             "{folds}-fold cross-validation: the rows were dealt into {folds} parts, or folds, and \
              each part was answered by a model trained on the others."

@@ -1,7 +1,9 @@
 //! How the scores follow each important column, over the spread of its values in training.
 
-use icc_kernels::order_by;
-use icc_knn::{ColumnView, EffectPoint, Inspection, Model, Value, encoding::Code};
+use std::cmp::Ordering;
+
+use icc_kernels::{order_by, winner};
+use icc_knn::{ColumnView, EffectPoint, Inspection, Model, PartEffect, Value, encoding::Code};
 
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, panel::panels, symbol},
@@ -10,7 +12,10 @@ use crate::{
     tables::legend,
     words::{
         all_shortened, count,
-        model::{by_importance, column_names, effect_label, is_discrete, sought_class},
+        model::{
+            PARTS_MEANING, by_importance, column_names, effect_label, is_discrete, part_label,
+            part_name, sought_class,
+        },
         percent, whole_percent,
     },
 };
@@ -18,6 +23,7 @@ use crate::{
 const OPEN_COLUMNS: usize = 6;
 const MOST_COLUMNS: usize = 24;
 const MOST_CATEGORIES: usize = 8;
+const MOST_WORDS: usize = 12;
 /// A curve through no more values than this has a dot at each, as the line only joins them.
 const FEW_VALUES: usize = 12;
 /// The height of the marks for the training rows, as a part of that of the curves.
@@ -29,11 +35,82 @@ const COMMON: f32 = 0.04;
 /// The pixels that a narrow chart has for the ticks of its numbers.
 const TICK_ROOM: f64 = 180.0;
 
+/// What one chart shows.
+pub(super) struct Effect {
+    /// The place of its column.
+    pub column: usize,
+    /// The name of the column's part, unless the chart is of the whole.
+    part: Option<String>,
+    points: Vec<EffectPoint>,
+    /// What each point is called.
+    labels: Vec<String>,
+    scale: Scale,
+}
+
+enum Scale {
+    /// The first so many values are shown one by one.
+    Discrete(usize),
+    Numbers,
+    Dates,
+    Cycle,
+}
+
+impl Effect {
+    /// One for each part of the column, and for the whole unless its parts say all.
+    fn of(
+        view: &Inspection,
+        at: usize,
+        points: Vec<EffectPoint>,
+        parts: Vec<PartEffect>,
+    ) -> Vec<Self> {
+        let column = &view.columns[at];
+        let is_shown = parts.is_empty() || (!column.is_date && points.len() > 2);
+        let whole = Self {
+            column: at,
+            part: None,
+            labels: points.iter().map(|it| effect_label(column, it)).collect(),
+            points,
+            scale: match (is_discrete(column), column.is_date) {
+                (true, _) => Scale::Discrete(MOST_CATEGORIES),
+                (false, true) => Scale::Dates,
+                (false, false) => Scale::Numbers,
+            },
+        };
+        let of_part = |part: PartEffect| Self {
+            column: at,
+            part: Some(part_name(&part)),
+            labels: part.effect.iter().map(|it| part_label(&part, it)).collect(),
+            scale: match part.part {
+                "trend" => Scale::Dates,
+                "words" | "weekday" => Scale::Discrete(MOST_WORDS),
+                _ => Scale::Cycle,
+            },
+            points: part.effect,
+        };
+        parts
+            .into_iter()
+            .map(of_part)
+            .chain(is_shown.then_some(whole))
+            .collect()
+    }
+
+    fn labelled(&self) -> impl Iterator<Item = Labelled<'_>> {
+        self.points.iter().zip(&self.labels)
+    }
+
+    /// The point for a blank, if training had any.
+    fn seen_blank(&self) -> Option<Labelled<'_>> {
+        self.labelled()
+            .find(|(it, _)| it.value == Value::Blank && it.share > Some(0.0))
+    }
+}
+
+type Labelled<'a> = (&'a EffectPoint, &'a String);
+
 /// The effects and classes that are drawn, and the scale that all charts share.
 pub(super) struct Frame {
-    /// The places of the columns, the most important first.
-    pub columns: Vec<usize>,
-    pub effects: Vec<Vec<EffectPoint>>,
+    /// Those of the most important columns first.
+    pub effects: Vec<Effect>,
     pub classes: Vec<usize>,
     pub names: Vec<String>,
     top: f64,
@@ -41,13 +118,14 @@ pub(super) struct Frame {
 
 pub fn effects(model: &Model, view: &Inspection) -> Html {
     let frame = Frame::new(model, view, MOST_COLUMNS);
-    let (shown, effects) = (&frame.columns, &frame.effects);
     let used = view.columns.iter().filter(|column| column.used).count();
     let titles = column_names(&view.columns);
-    let panel = |(&at, effect): (&usize, &Vec<EffectPoint>)| {
-        let column = &view.columns[at];
+    let panel = |effect: &Effect| {
+        let column = &view.columns[effect.column];
         let mut note = format!("importance {}", percent(column.importance.into()));
-        if let Code::Category(code) = &column.code
+        if let Some(part) = &effect.part {
+            note = format!("{part}; the column has {note}");
+        } else if let Code::Category(code) = &column.code
             && code.count() > MOST_CATEGORIES
         {
             note += &format!(
@@ -56,24 +134,32 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
             );
         }
         let mut chart = frame.chart(column, effect);
-        if is_discrete(column) {
-            let shares = effect[0].share.map(|_| " (share of rows)");
+        if let Scale::Discrete(_) = effect.scale {
+            let shares = effect.points[0].share.map(|_| " (share of rows)");
             chart.y.title = format!("value{}", shares.unwrap_or_default());
         }
         html!(
             "<div><h3>{}<small>{}</small></h3>{}</div>",
-            titles[at],
+            titles[effect.column],
             note,
             chart.finish()
         )
     };
-    let all = Vec::from_iter(shown.iter().zip(effects).map(panel));
-    let panels = panels("effects", all, OPEN_COLUMNS, |it| count(it, "more column"));
+    let all = Vec::from_iter(frame.effects.iter().map(panel));
+    let panels = panels("effects", all, OPEN_COLUMNS, |it| count(it, "more chart"));
 
     let mut caption =
         "An estimate of the mean score if every row had this value in the column, \
                        and was otherwise unchanged. This is how the model behaves, and no sign of cause.".to_owned();
-    if effects.iter().flatten().any(|point| point.share.is_some()) {
+    if frame.effects.iter().any(|it| it.part.is_some()) {
+        caption += PARTS_MEANING;
+    }
+    if frame
+        .effects
+        .iter()
+        .flat_map(|it| &it.points)
+        .any(|point| point.share.is_some())
+    {
         caption += " The grey marks beneath a curve are closer or taller where there were more \
                     training rows.";
     }
@@ -103,13 +189,16 @@ impl Frame {
                 .iter()
                 .position(|it| *it == view.columns[at].name)
         };
-        let effects = model.effects(&Vec::from_iter(columns.iter().filter_map(feature)));
+        let features = Vec::from_iter(columns.iter().filter_map(feature));
+        let wholes = columns.iter().zip(&features).zip(model.effects(&features));
+        let effects = Vec::from_iter(wholes.flat_map(|((&at, &feature), whole)| {
+            Effect::of(view, at, whole, model.part_effects(feature))
+        }));
         let scores = |point: &EffectPoint| {
             Vec::from_iter(classes.iter().map(|&at| point.memberships[at].into()))
         };
-        let [_, highest] = extent(effects.iter().flatten().flat_map(scores));
+        let [_, highest] = extent(effects.iter().flat_map(|it| &it.points).flat_map(scores));
         Self {
-            columns,
             effects,
             classes,
             names: all_shortened(&view.classes),
@@ -117,34 +206,42 @@ impl Frame {
         }
     }
 
-    pub fn chart(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
-        match is_discrete(column) {
-            true => self.categories(column, effect),
-            false => self.numbers(column, effect),
+    pub fn chart(&self, column: &ColumnView, effect: &Effect) -> Chart {
+        let title = effect.part.as_ref().map_or(column.name.clone(), |part| {
+            format!("{}: {part}", column.name)
+        });
+        match effect.scale {
+            Scale::Discrete(most) => self.categories(&title, effect, most),
+            _ => self.numbers(title, effect),
         }
     }
 
-    fn numbers(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
-        let mut points = Vec::from_iter(effect.iter().filter_map(|point| match point.value {
-            Value::Number(number) => Some((number, point)),
-            _ => None,
-        }));
+    fn numbers(&self, title: String, effect: &Effect) -> Chart {
+        let mut points =
+            Vec::from_iter(effect.labelled().filter_map(|point| match point.0.value {
+                Value::Number(number) => Some((number, point)),
+                _ => None,
+            }));
         if let [_, (low, _), _, .., (high, _), _] = points[..] {
             let reach = MOST_STRETCH * (high - low);
-            let is_common = |point: &EffectPoint| point.share > Some(COMMON);
-            points.retain(|&(x, point)| {
-                is_common(point) || (low - reach..=high + reach).contains(&x)
+            points.retain(|&(x, (point, _))| {
+                point.share > Some(COMMON) || (low - reach..=high + reach).contains(&x)
             });
         }
-        let kind = if column.is_date {
-            Ticks::Dates
-        } else if points.iter().all(|it| it.0.fract() == 0.0) {
-            Ticks::Whole
-        } else {
-            Ticks::Numbers
+        let kind = match effect.scale {
+            Scale::Dates => Ticks::Dates,
+            Scale::Cycle => Ticks::Named(
+                points
+                    .iter()
+                    .step_by((points.len() / 4).max(1))
+                    .map(|(x, it)| (*x, it.1.clone()))
+                    .collect(),
+            ),
+            _ if points.iter().all(|it| it.0.fract() == 0.0) => Ticks::Whole,
+            _ => Ticks::Numbers,
         };
         let mut x = Axis::new("", extent(points.iter().map(|it| it.0)), kind).padded(0.03);
-        let blank = seen_blank(effect).map(|point| (x.value(1.16), point));
+        let blank = effect.seen_blank().map(|point| (x.value(1.16), point));
         if let Some((place, _)) = blank {
             let ticks = [(place, "blank".to_owned())]
                 .into_iter()
@@ -154,18 +251,19 @@ impl Frame {
         let ticks = [0.0, self.top / 2.0, self.top].map(|at| (at, format!("{:.0}%", 100.0 * at)));
         let floor = -1.2 * RUG * self.top;
         let y = Axis::new("score", [floor, self.top], Ticks::Named(ticks.to_vec()));
-        x.title = column.name.clone();
+        x.title = title;
         let mut chart = Chart::new(Size::tall(130.0, 130.0), x, y);
 
-        let shares =
-            || (points.iter().chain(&blank)).filter_map(|(x, it)| Some((*x, f64::from(it.share?))));
+        let shares = || {
+            (points.iter().chain(&blank)).filter_map(|(x, it)| Some((*x, f64::from(it.0.share?))))
+        };
         let [_, tallest] = extent(shares().map(|(_, share)| share));
         for (x, share) in shares().filter(|&(_, share)| share > 0.0) {
             let height = RUG * self.top * (share / tallest).max(0.06);
             chart.path("line grey", [[x, floor], [x, floor + height]]);
         }
         for &class in &self.classes {
-            let at = |&(x, point): &(f64, &EffectPoint)| [x, point.memberships[class].into()];
+            let at = |&(x, (point, _)): &(f64, Labelled<'_>)| [x, point.memberships[class].into()];
             chart.trace("line", class, points.iter().map(at));
             // The symbol at its peak tells apart the lines that share a colour.
             let peak = points.iter().max_by(|a, b| at(a)[1].total_cmp(&at(b)[1]));
@@ -174,43 +272,43 @@ impl Frame {
                 _ => Vec::from_iter(peak.filter(|_| self.classes.len() > 1)),
             };
             for marked in marked.into_iter().chain(&blank) {
-                let tip = self.tip(class, column, marked.1);
+                let tip = self.tip(class, marked.1);
                 chart.mark("dot", class, at(marked), 4.0, &tip);
             }
         }
         chart
     }
 
-    fn categories(&self, column: &ColumnView, effect: &[EffectPoint]) -> Chart {
-        let filled = effect.iter().filter(|point| point.value != Value::Blank);
-        let points = Vec::from_iter(filled.take(MOST_CATEGORIES).chain(seen_blank(effect)));
-        let names = points.iter().map(|it| effect_label(column, it)).collect();
+    fn categories(&self, title: &str, effect: &Effect, most: usize) -> Chart {
+        let filled = effect.labelled().filter(|it| it.0.value != Value::Blank);
+        let mut points = Vec::from_iter(filled.take(most).chain(effect.seen_blank()));
+        if effect.part.is_some() && points[0].0.share.is_some() {
+            // Words come class by class in turn, which is hard to read.
+            let score =
+                |it: &Labelled<'_>| (winner(&it.0.memberships), it.0.memberships[self.classes[0]]);
+            points.sort_by(|a, b| score(b).partial_cmp(&score(a)).unwrap_or(Ordering::Equal));
+        }
+        let names = points.iter().map(|it| it.1.clone()).collect();
         let x = Axis::new("score", [0.0, self.top], Ticks::Percent);
-        let mut chart = Chart::of_rows(x, &column.name, names, 130.0);
-        for (line, point) in points.iter().enumerate() {
+        let mut chart = Chart::of_rows(x, title, names, 130.0);
+        for (line, &point) in points.iter().enumerate() {
             for &class in &self.classes {
-                let at = [point.memberships[class].into(), -(line as f64)];
+                let at = [point.0.memberships[class].into(), -(line as f64)];
                 if self.classes.len() == 1 {
                     chart.trace("line bar", class, [[0.0, at[1]], at]);
                     chart.beside(at, &whole_percent(at[0]));
                 }
-                chart.mark("dot", class, at, 4.0, &self.tip(class, column, point));
+                chart.mark("dot", class, at, 4.0, &self.tip(class, point));
             }
         }
         chart
     }
 
-    fn tip(&self, class: usize, column: &ColumnView, point: &EffectPoint) -> String {
-        let score = percent(point.memberships[class].into());
+    fn tip(&self, class: usize, (point, label): Labelled<'_>) -> String {
         format!(
-            "{}: {} {score}",
-            effect_label(column, point),
-            self.names[class]
+            "{label}: {} {}",
+            self.names[class],
+            percent(point.memberships[class].into())
         )
     }
-}
-
-/// The point for a blank, if training had any.
-fn seen_blank(effect: &[EffectPoint]) -> Option<&EffectPoint> {
-    (effect.last()).filter(|point| point.share.is_some_and(|share| share > 0.0))
 }

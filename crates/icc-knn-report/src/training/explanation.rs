@@ -11,7 +11,7 @@ use crate::{
     },
     html::Html,
     page::svg_file,
-    words::{among, model::value, percent},
+    words::{among, percent, reasons::cell},
 };
 
 const PANELS: usize = 3;
@@ -70,8 +70,8 @@ fn effects(model: &Model, view: &Inspection) -> (Html, f64) {
         right -= text_width(name) + 26.0;
         picture += symbol::entry([right, 10.0], "dot", Some(class), 5.0, name);
     }
-    for (panel, (&at, effect)) in frame.columns.iter().zip(&frame.effects).enumerate() {
-        let chart = frame.chart(&view.columns[at], effect);
+    for (panel, effect) in frame.effects.iter().take(PANELS).enumerate() {
+        let chart = frame.chart(&view.columns[effect.column], effect);
         let height = chart.full_height();
         tallest = height.max(tallest);
         picture += moved(
@@ -91,8 +91,7 @@ fn bars(explanation: &Explanation<'_>, class: usize) -> Html {
     let (low, high) = (amounts().fold(0.0, f64::min), amounts().fold(0.0, f64::max));
     let scale = (WIDTH - NAME_WIDTH - 2.0 * FIGURE_WIDTH) / (high - low).max(0.01);
     let zero = NAME_WIDTH + FIGURE_WIDTH - low * scale;
-    let name =
-        |it: &&Contribution<'_>| format!("{} is {}", it.column, value(&it.value, it.is_date));
+    let name = |it: &&Contribution<'_>| format!("{} is {}", it.column, cell(it));
     let names = all_fitted(&Vec::from_iter(columns.iter().map(name)), NAME_WIDTH);
     let bar = |(line, column): (usize, &&Contribution<'_>)| {
         let end = zero + column.contribution * scale;

@@ -1,7 +1,9 @@
 //! Labelled rows as learning sees them.
 
 use icc_kernels::{Random, Sample, by_class};
-use icc_table::Table;
+use icc_table::{Field, Table};
+
+use crate::{Result, Scaling, encoding::Encoding, folds::Scheme};
 
 /// What is to be predicted. Every class has a row.
 #[derive(Clone, Copy)]
@@ -14,16 +16,26 @@ pub(crate) struct Target<'a> {
 /// Every weight is positive.
 pub(crate) struct Examples<'a> {
     pub features: &'a Table,
+    /// What each of them holds.
+    pub fields: &'a [Field],
     pub target: Target<'a>,
     pub weights: Option<&'a [f32]>,
     /// Rows of one group are held out together.
     pub groups: Option<&'a [u32]>,
+    pub scheme: &'a Scheme,
 }
 
 impl<'a> Examples<'a> {
     /// Per row, the part of the table that it is dealt into folds, sampled and clustered with.
     pub fn strata(&self) -> &'a [u32] {
         self.target.labels
+    }
+
+    /// An encoding of these rows as dense points, in which words play no part.
+    pub fn plain_encoding(&self, scaling: Scaling) -> Result<Encoding> {
+        let mut encoding = Encoding::of(self.features, self.weights, scaling)?;
+        encoding.add_texts(self.features, self.fields, self.weights, false);
+        Ok(encoding)
     }
 
     pub fn class_count(&self) -> usize {

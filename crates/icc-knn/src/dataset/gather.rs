@@ -8,7 +8,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{DataSummary, Dataset, Skipped};
-use crate::{Error, Result};
+use crate::{Error, Result, folds::Scheme};
 
 /// Keeps the sample's random numbers apart from those of training.
 const SAMPLE_STREAM: u64 = u64::from_be_bytes(*b"sampling");
@@ -160,6 +160,7 @@ impl Reservoir {
             labels: rows.par_iter().map(|row| row.class).collect(),
             weights: is_weighted.then(|| rows.par_iter().map(|row| row.weight).collect()),
             groups: None,
+            scheme: Scheme::Random,
             partitions: None,
             positions: rows.par_iter().map(|row| row.position).collect(),
             summary: DataSummary {

@@ -11,8 +11,8 @@ use crate::{Error, Result};
 
 impl Dataset {
     /// Takes the columns of `features`, with one label and perhaps one weight per row. An empty
-    /// label is a missing one. Text is categories, unless the table was
-    /// [interpreted](Table::interpret). Identifiers and free text are left out, as from a file.
+    /// label is a missing one. Text is categories or free text, unless the table was
+    /// [interpreted](Table::interpret). Identifiers are left out, as from a file.
     ///
     /// # Errors
     /// If the lengths differ, two columns share a name, a weight is negative or not finite, there
@@ -94,7 +94,7 @@ impl Dataset {
         reservoir.add(features, schema.features.len(), labels, weights)?;
         let mut dataset = reservoir.into_dataset(schema.clone(), "the table")?;
         dataset.spell_classes_as(known);
-        dataset.summary.describe(&dataset.features);
+        dataset.summary.describe(&dataset.features, &dataset.schema);
         Ok(dataset)
     }
 
@@ -103,9 +103,11 @@ impl Dataset {
     /// # Errors
     /// If it has another number of cells.
     pub fn with_groups(mut self, groups: &Text) -> Result<Self> {
-        let skipped = self.summary.skipped;
-        let rows = self.summary.rows + skipped.unlabelled + skipped.weightless + skipped.empty;
-        one_per_row("the length of the groups", groups.len(), rows)?;
+        one_per_row(
+            "the length of the groups",
+            groups.len(),
+            self.summary.rows_given(),
+        )?;
         self.set_groups(&groups.select(&self.positions));
         Ok(self)
     }
@@ -175,7 +177,7 @@ fn require_one_per_row(rows: usize, labels: &Text, weights: Option<&[f64]>) -> R
     })
 }
 
-fn one_per_row(what: &'static str, found: usize, rows: usize) -> Result<()> {
+pub(super) fn one_per_row(what: &'static str, found: usize, rows: usize) -> Result<()> {
     let expected = format_args!("the number of rows, {rows}");
     Ok(Setting::Argument(what).require(found == rows, found, expected)?)
 }

@@ -6,6 +6,7 @@ mod gather;
 mod memory;
 mod read;
 mod repeats;
+mod scheme;
 mod summary;
 mod weights;
 mod whole_file;
@@ -22,11 +23,14 @@ pub(crate) use self::{
 };
 pub use self::{
     read::DataOptions,
-    summary::{DataSummary, Skipped},
+    summary::{DataSummary, Skipped, TimeColumn},
     weights::ClassWeight,
 };
 use crate::{
-    Error, Result, Warning, encoding::dense_columns, folds::Splitter, partitions::Partitions,
+    Error, Result, Warning,
+    encoding::dense_columns,
+    folds::{Scheme, Splitter},
+    partitions::Partitions,
 };
 
 /// Rows of features, each with a class.
@@ -42,6 +46,7 @@ pub struct Dataset {
     labels: Vec<u32>,
     weights: Option<Vec<f64>>,
     groups: Option<Vec<u32>>,
+    pub(crate) scheme: Scheme,
     carried: Vec<Column>,
     positions: Vec<usize>,
     partitions: Option<Arc<dyn Partitions>>,
@@ -119,6 +124,8 @@ impl Dataset {
     pub(crate) fn examples<'a>(&'a self, weights: Option<&'a [f32]>) -> Examples<'a> {
         Examples {
             features: &self.features,
+            fields: &self.schema.features,
+            scheme: &self.scheme,
             target: Target {
                 labels: &self.labels,
                 classes: self.classes(),
@@ -128,10 +135,10 @@ impl Dataset {
         }
     }
 
-    /// The table of which this is a sample. With groups, its other rows would give the held-out
-    /// ones away, and the rounds over them take only dense rows.
+    /// The table of which this is a sample. With groups, times or given splits, its other rows
+    /// would give the held-out ones away, and the rounds over them take no sparse table.
     pub(crate) fn full_table(&self) -> Option<FullTable<'_>> {
-        let can_go_on = self.groups.is_none() && !self.is_sparse();
+        let can_go_on = self.groups.is_none() && self.scheme == Scheme::Random && !self.is_sparse();
         Some(FullTable {
             partitions: self.partitions.as_deref().filter(|_| can_go_on)?,
             schema: &self.schema,
@@ -193,7 +200,7 @@ impl Dataset {
         } else if let Cow::Owned(dense) = self.features.to_dense()? {
             self.features = dense;
         }
-        self.summary.describe(&self.features);
+        self.summary.describe(&self.features, &self.schema);
         self.summary.warn_of_rare_classes();
         let mut labels = Column::text(&self.summary.label, self.classes());
         let classes = self.labels.iter().map(|&class| class as usize);

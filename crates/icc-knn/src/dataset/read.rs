@@ -4,12 +4,12 @@ use std::{collections::HashSet, path::Path, sync::Arc};
 
 use icc_kernels::{Monitor, Setting};
 use icc_table::{
-    Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Values,
-    carried_fields, for_each_batch, limits,
+    Field, Kind, LabelChoice, ReadOptions, Reader, Reason, RoleOptions, Schema, Table, Text,
+    Values, carried_fields, for_each_batch, limits,
 };
 
 use super::{
-    Dataset,
+    Dataset, TimeColumn,
     gather::{Reservoir, split_labels},
     whole_file::WholeFile,
 };
@@ -26,12 +26,16 @@ pub struct DataOptions {
     pub read: ReadOptions,
     /// The column of classes. By default it is [guessed](LabelChoice::Guess).
     pub label: Option<String>,
-    /// The only features. By default, all columns but identifiers, free text and constants.
+    /// The only features. By default, all columns but identifiers and constants.
     pub features: Vec<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// Columns that hold categories, whatever they look like.
     pub categorical: Vec<String>,
+    /// Columns that hold text whose words count, beside those that plainly do.
+    pub text: Vec<String>,
+    /// A column of dates or numbers by which [held-out rows are later](Dataset::with_times). It may also be a feature.
+    pub time: Option<String>,
     /// A column of row weights: 0 deletes a row and 2 repeats it.
     pub weight: Option<String>,
     /// A column, such as a patient's number, whose equal rows share a fold in evaluation.
@@ -46,6 +50,16 @@ pub struct DataOptions {
     pub seed: u64,
     /// Hears of progress in reading.
     pub monitor: Monitor,
+}
+
+impl DataOptions {
+    fn time_field(&self, reader: &Reader) -> Result<Option<Field>> {
+        Ok(self
+            .time
+            .as_ref()
+            .map(|name| reader.time_field(name))
+            .transpose()?)
+    }
 }
 
 impl Dataset {
@@ -77,11 +91,12 @@ impl Dataset {
         if let Some(label) = &options.label {
             schema.label = Some(reader.field(label, Kind::Label)?);
         }
+        let time = options.time_field(&reader)?;
         reader.excuse_rows_without(schema.label.clone());
-        let mut dataset = Self::read(&reader, schema, options)?;
+        let mut dataset = Self::read(&reader, schema, time, options)?;
         dataset.summary.warnings.extend(reader.warnings());
         dataset.spell_classes_as(known);
-        dataset.summary.describe(&dataset.features);
+        dataset.summary.describe(&dataset.features, &dataset.schema);
         Ok(dataset)
     }
 
@@ -91,6 +106,7 @@ impl Dataset {
             features: options.features.clone(),
             ignore: options.ignore.clone(),
             categorical: options.categorical.clone(),
+            text: Some(options.text.clone()),
             reserved: options
                 .weight
                 .iter()
@@ -99,8 +115,9 @@ impl Dataset {
                 .collect(),
             numbers_only: false,
         };
+        let time = options.time_field(&reader)?;
         let (roles, mut dataset) = reader.with_roles(&role_options, |roles| {
-            Self::read(&reader, roles.schema.clone(), options)
+            Self::read(&reader, roles.schema.clone(), time.clone(), options)
         })?;
         let mut inputs: HashSet<&String> = dataset.inputs.iter().collect();
         for column in &roles.left_out {
@@ -126,7 +143,12 @@ impl Dataset {
         Ok(dataset)
     }
 
-    fn read(reader: &Reader, schema: Schema, options: &DataOptions) -> Result<Self> {
+    fn read(
+        reader: &Reader,
+        schema: Schema,
+        time: Option<Field>,
+        options: &DataOptions,
+    ) -> Result<Self> {
         let field =
             |name: &Option<String>, kind| name.as_ref().map(|name| reader.field(name, kind));
         let group = field(&options.group, Kind::Label).transpose()?;
@@ -141,6 +163,7 @@ impl Dataset {
         let mut fields = schema.features.clone();
         fields.extend(carried_fields(reader, &schema, &options.keep)?);
         fields.extend(group);
+        fields.extend(time.clone());
         let held = fields.len();
         fields.push(label);
         fields.extend(weight);
@@ -153,15 +176,21 @@ impl Dataset {
             let (labels, weights) = split_labels(&mut batch, held);
             reservoir.add(batch, features, &labels, weights.as_deref())?;
             let features = &reservoir.cells.columns()[..features];
-            for column in features {
-                if (column.values.as_text())
+            let columns = || features.iter().map(|it| &it.values).zip(&schema.features);
+            for (values, field) in columns().filter(|it| it.1.kind != Kind::Text) {
+                if values
+                    .as_text()
                     .is_some_and(|it| it.levels().len() > limits::CATEGORIES)
                 {
-                    return Err(Error::TooManyCategories(column.name.clone()));
+                    return Err(Error::TooManyCategories(field.name.clone()));
                 }
             }
             if options.max_rows.is_none() {
-                let dense = || features.iter().map(|column| width_of(&column.values)).sum();
+                let dense = || {
+                    columns()
+                        .map(|(values, field)| cells_per_row(values, field))
+                        .sum()
+                };
                 let width = reader.cells_per_sparse_row().unwrap_or_else(dense).max(1);
                 reservoir.hold_at_most((SAMPLE_CELLS / width).max(SAMPLE_ROWS.0));
             }
@@ -176,10 +205,28 @@ impl Dataset {
         dataset.summary.warnings.terms = options.read.terms;
         dataset.summary.notes = reader.notes().to_vec();
         (dataset.summary.group, dataset.summary.weight) = (group_name, weight_name);
+        if let Some((field, column)) = time.and_then(|it| Some((it, dataset.carried.pop()?))) {
+            let times = column.values.to_numbers().unwrap_or_default().into_owned();
+            dataset.set_times(
+                TimeColumn {
+                    name: field.name,
+                    is_date: field.kind == Kind::Date,
+                },
+                times,
+            )?;
+        }
         let group = dataset.carried.pop_if(|_| options.group.is_some());
         if let Some(Values::Text(groups)) = group.map(|column| column.values) {
             dataset.set_groups(&groups);
         }
         Ok(dataset)
     }
+}
+
+/// What a column costs in a sample. A text costs about a cell for each letter.
+fn cells_per_row(values: &Values, field: &Field) -> usize {
+    let texts = values.as_text().filter(|_| field.kind == Kind::Text);
+    let letters =
+        |texts: &Text| texts.levels().iter().map(String::len).sum::<usize>() / texts.len().max(1);
+    width_of(values) + texts.map_or(0, letters)
 }

@@ -4,7 +4,7 @@
 //! rows that chance explains, as in a table of counts, are spread over the folds.
 
 use super::Dataset;
-use crate::folds::Splitter;
+use crate::folds::{Scheme, Splitter};
 
 /// A greater total weight is shared among about this many repeats.
 const MOST_REPEATS: f64 = 65_536.0;
@@ -19,7 +19,9 @@ pub(crate) struct Repeated {
 impl Dataset {
     /// `None` unless the weights are whole, and the repeats of some row would not share a fold.
     pub(crate) fn repeated(&self) -> Option<Repeated> {
-        let are_own = self.groups.is_none() && self.summary.sampled_rows.is_none();
+        let are_own = self.groups.is_none()
+            && self.scheme == Scheme::Random
+            && self.summary.sampled_rows.is_none();
         let are_counts = |weights: &&[f64]| are_own && weights.iter().all(|it| it.fract() == 0.0);
         let weights = self.weights().filter(are_counts)?;
         let unit = (weights.iter().sum::<f64>() / MOST_REPEATS).ceil();

@@ -1,6 +1,6 @@
 //! What was read and decided on the way to a dataset.
 
-use icc_table::{Reason, Roles, Table, Values};
+use icc_table::{Kind, Reason, Roles, Schema, Table, Values};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,9 @@ pub struct DataSummary {
     pub weight: Option<String>,
     /// The column whose equal rows share a fold.
     pub group: Option<String>,
+    /// The column by which held-out rows are later than those that they are judged by.
+    #[serde(default)]
+    pub time: Option<TimeColumn>,
     /// The class names.
     pub classes: Vec<String>,
     /// The number of usable rows in each class.
@@ -34,6 +37,9 @@ pub struct DataSummary {
     pub features: Vec<String>,
     /// Those of them that hold categories.
     pub categorical: Vec<String>,
+    /// Those that hold text, whose words count.
+    #[serde(default)]
+    pub text: Vec<String>,
     /// Per feature, the missing cells in the rows held.
     pub missing_cells: Vec<usize>,
     /// The columns left out.
@@ -42,6 +48,15 @@ pub struct DataSummary {
     pub ignored_because: Vec<String>,
     /// What the user should check.
     pub warnings: Warnings,
+}
+
+/// What puts rows in order of time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TimeColumn {
+    /// Its name.
+    pub name: String,
+    /// Whether its numbers are days since 1970.
+    pub is_date: bool,
 }
 
 /// Counts of rows that were skipped.
@@ -67,13 +82,19 @@ impl DataSummary {
         self.notes.extend(roles.notes);
     }
 
-    pub(super) fn describe(&mut self, features: &Table) {
+    pub(super) fn rows_given(&self) -> usize {
+        self.rows + self.skipped.unlabelled + self.skipped.weightless + self.skipped.empty
+    }
+
+    pub(super) fn describe(&mut self, features: &Table, schema: &Schema) {
         let columns = features.columns();
-        let text = columns
-            .iter()
-            .filter(|column| column.values.as_text().is_some());
-        self.features = columns.iter().map(|column| column.name.clone()).collect();
-        self.categorical = text.map(|column| column.name.clone()).collect();
+        let named = |is_wanted: fn(Kind) -> bool| {
+            let fields = schema.features.iter().filter(|field| is_wanted(field.kind));
+            fields.map(|field| field.name.clone()).collect()
+        };
+        self.features = named(|_| true);
+        self.categorical = named(|kind| !kind.is_numeric() && kind != Kind::Text);
+        self.text = named(|kind| kind == Kind::Text);
         let missing = columns.par_iter().map(|column| match &column.values {
             Values::Numbers(numbers) => numbers.iter().filter(|number| number.is_nan()).count(),
             Values::Sparse(numbers) => numbers.iter().filter(|cell| cell.1.is_nan()).count(),

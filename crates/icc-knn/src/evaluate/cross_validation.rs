@@ -6,12 +6,12 @@ use icc_validation::{Duplicates, Scores, Share};
 use rayon::prelude::*;
 
 use super::{
-    Baselines, Evaluation, Evaluator, Fold,
+    Baselines, Evaluation, Evaluator, Fold, Period,
     estimator::{Estimator, TrainingSet},
 };
 use crate::{
     Dataset, Preset, Result, Warning,
-    folds::{Split, Splitter},
+    folds::{Scheme, Split, Splitter},
     model::Decision,
 };
 
@@ -24,11 +24,15 @@ const BASELINES: [Estimator; 3] = [
     Estimator::Paper,
 ];
 
+/// Gives a split by its number, so that the many of leave-one-out need not be held at once.
+pub(super) type Splits<'a> = Box<dyn Fn(usize) -> Split + Sync + 'a>;
+
 /// The outcome of one split.
 struct FoldOutcome {
     fold: Fold,
     prototypes: usize,
     decision: Option<Decision>,
+    importance: Option<Vec<f32>>,
     fuzzy_hits: Share,
     majority: Share,
     baselines: [Option<Share>; BASELINES.len()],
@@ -40,14 +44,14 @@ impl Evaluator {
         self.baselines && !data.is_sparse()
     }
 
-    /// `assign` gives each row's fold in one repeat. Only the first `folds` folds are tested.
-    pub(super) fn run(
+    /// `splits` gives those of one repeat, of which there are so many `folds`.
+    pub(super) fn run<'a>(
         &self,
         data: &Dataset,
         splitter: &Splitter<'_>,
         folds: usize,
         repeats: usize,
-        assign: &dyn Fn(usize) -> Vec<usize>,
+        splits: &dyn Fn(usize) -> Splits<'a>,
     ) -> Result<Evaluation> {
         let fits = folds
             * repeats
@@ -68,9 +72,9 @@ impl Evaluator {
         let mut duplicates = Duplicates::new(splitter);
         let mut outcomes = Vec::new();
         for repeat in 0..repeats {
-            let fold_of_row = assign(repeat);
+            let split_at = splits(repeat);
             let run_fold = |fold| {
-                let split = Split::of(&fold_of_row, fold);
+                let split = split_at(fold);
                 let mut outcome = self.run_fold(data, &split, &|| report(1))?;
                 (outcome.fold.repeat, outcome.fold.fold) = (repeat, fold);
                 Ok(outcome)
@@ -80,7 +84,7 @@ impl Evaluator {
                 (0..folds).into_par_iter().map(run_fold).collect();
             for outcome in results {
                 let outcome = outcome?;
-                let split = Split::of(&fold_of_row, outcome.fold.fold);
+                let split = split_at(outcome.fold.fold);
                 duplicates.add(&split, outcome.fold.judged(data, data.labels()));
                 outcomes.push(outcome);
             }
@@ -135,6 +139,7 @@ impl Evaluator {
             fold,
             prototypes: own.prototypes.iter().sum(),
             decision: own.decision,
+            importance: own.importance,
             majority: accuracy(data, &split.test, |_| largest),
             baselines,
         })
@@ -182,12 +187,22 @@ impl Evaluator {
         decisions.sort_by(|a, b| a.threshold.total_cmp(&b.threshold));
         let threshold = (decisions.get(decisions.len() / 2))
             .map(|it| it.view(data.classes(), self.trainer.settings.recall()));
+        let mut importance = vec![0.0; data.schema.features.len()];
+        for own in outcomes.iter().filter_map(|it| it.importance.as_ref()) {
+            (importance.iter_mut().zip(own))
+                .for_each(|(mean, own)| *mean += own / outcomes.len() as f32);
+        }
         let out_of_fold: Vec<Fold> = outcomes.into_iter().map(|outcome| outcome.fold).collect();
         let answers = out_of_fold
             .iter()
             .flat_map(|it| it.judged(data, data.labels()));
         let scores = Scores::of(data.classes(), splitter.leaders(), answers);
         let mut summary = data.summary().clone();
+        if data.scheme == Scheme::Random {
+            summary
+                .warnings
+                .extend(Warning::of_dates(&data.schema.features, &importance));
+        }
         if duplicates.inflate(scores.accuracy) {
             summary.warnings.extend([Warning::Duplicates {
                 share: duplicates.share(),
@@ -200,6 +215,10 @@ impl Evaluator {
             folds,
             repeats: out_of_fold.len() / folds,
             scores,
+            periods: out_of_fold
+                .iter()
+                .filter_map(|it| Period::of(data, data.classes(), it.judged(data, data.labels())))
+                .collect(),
             fuzzy_hits,
             prototypes: prototypes / out_of_fold.len() as f64,
             baselines: Baselines {

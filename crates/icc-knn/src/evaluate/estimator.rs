@@ -6,13 +6,13 @@ use fcm_core::Method;
 use fknn::{Votes, by_class};
 use icc_cluster::{LabelledClusters, scaling_for};
 use icc_kernels::Points;
-use icc_table::Table;
+use icc_table::{Field, Kind, Table};
 
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
     dataset::{Examples, Target},
     encoding::Encoded,
-    folds::Split,
+    folds::{Scheme, Split},
     learn::{Run, Settings, learn, published_alone, with_random_prototypes},
     model::{Decision, Predictor, Voter},
 };
@@ -42,6 +42,8 @@ pub(super) struct TrainingSet<'a> {
     trainer: &'a Trainer,
     all_classes: Arc<[String]>,
     features: Table,
+    fields: &'a [Field],
+    scheme: Scheme,
     /// The classes that have a row. `labels` are places in this list.
     present: Vec<u32>,
     /// Their names.
@@ -59,10 +61,12 @@ pub(super) struct Answers {
     /// A fuzzy hit is a membership in the true class above one over this.
     pub voters: usize,
     pub decision: Option<Decision>,
+    /// Of each column, if a date among them may make random folds mislead.
+    pub importance: Option<Vec<f32>>,
 }
 
 impl<'a> TrainingSet<'a> {
-    pub fn new(trainer: &'a Trainer, data: &Dataset, split: &Split) -> Result<Self> {
+    pub fn new(trainer: &'a Trainer, data: &'a Dataset, split: &Split) -> Result<Self> {
         let own = || split.train.iter().map(|&row| data.labels()[row]);
         let mut present: Vec<u32> = own().collect();
         present.sort_unstable();
@@ -71,6 +75,8 @@ impl<'a> TrainingSet<'a> {
             trainer,
             all_classes: data.classes().into(),
             features: data.features().select(&split.train),
+            fields: &data.schema.features,
+            scheme: data.scheme.within(split),
             labels: own()
                 .map(|class| present.partition_point(|&other| other < class) as u32)
                 .collect(),
@@ -90,7 +96,7 @@ impl<'a> TrainingSet<'a> {
     /// given `counts`.
     pub fn answers(&self, estimator: Estimator, counts: &[usize], test: &Table) -> Result<Answers> {
         let examples = self.examples();
-        let (mut own, mut decision) = (self.trainer.settings.clone(), None);
+        let (mut own, mut decision, mut importance) = (self.trainer.settings.clone(), None, None);
         if let Some(threshold) = &own.threshold {
             // A class with no training row gets no vote, whatever its threshold.
             let class = threshold.planned(&self.all_classes)?.class as u32;
@@ -111,7 +117,8 @@ impl<'a> TrainingSet<'a> {
             Estimator::Trainer => {
                 let run = Run {
                     full_table: None,
-                    wants_importance: false,
+                    wants_importance: self.scheme == Scheme::Random
+                        && self.fields.iter().any(|it| it.kind == Kind::Date),
                     monitor,
                 };
                 let learnt = learn(&examples, &own, &run)?;
@@ -119,6 +126,7 @@ impl<'a> TrainingSet<'a> {
                     class: self.present[it.class] as usize,
                     ..it
                 });
+                importance = learnt.increases.map(|it| learnt.predictor.importance(&it));
                 learnt.predictor
             }
             Estimator::Paper => published_alone(&examples, &paper, monitor)?,
@@ -135,12 +143,15 @@ impl<'a> TrainingSet<'a> {
             prototypes: owned.iter().map(Vec::len).collect(),
             voters: classifier.k(),
             decision,
+            importance,
         })
     }
 
     fn examples(&self) -> Examples<'_> {
         Examples {
             features: &self.features,
+            fields: self.fields,
+            scheme: &self.scheme,
             target: Target {
                 labels: &self.labels,
                 classes: &self.classes,
@@ -180,6 +191,7 @@ impl<'a> TrainingSet<'a> {
             prototypes: vec![1; classes],
             voters: classes,
             decision: None,
+            importance: None,
         })
     }
 

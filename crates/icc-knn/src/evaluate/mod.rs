@@ -2,6 +2,7 @@
 
 mod cross_validation;
 mod estimator;
+mod period;
 mod result;
 mod saved;
 
@@ -9,8 +10,14 @@ use fcm_core::Method;
 use icc_kernels::{Setting, random_stream};
 
 use self::estimator::Estimator;
-pub use self::result::{Baselines, Evaluation, Fold};
-use crate::{Dataset, Result, Trainer};
+pub use self::{
+    period::Period,
+    result::{Baselines, Evaluation, Fold},
+};
+use crate::{
+    Dataset, Result, Trainer,
+    folds::{Scheme, Split, Splitter},
+};
 
 /// Keeps the folds' random numbers apart from those of training.
 const FOLD_STREAM: u64 = u64::from_be_bytes(*b"folds\0\0\0");
@@ -18,7 +25,8 @@ const DEFAULT_FOLDS: usize = 5;
 const MOST_REPEATS: usize = 1000;
 
 /// Settings for stratified cross-validation. Each fold fits its own encoding and prototypes.
-/// The rows of a group share a fold, and so do copies of a row.
+/// The rows of a group share a fold, and so do copies of a row. Rows with [times](Dataset::with_times)
+/// are cut into one period more than there are folds, and each but the first is judged by those before it.
 ///
 /// ```
 /// use icc_knn::{DataOptions, Dataset, Evaluator, Trainer};
@@ -99,6 +107,38 @@ impl Evaluator {
 
     fn cross_validate(&self, data: &Dataset) -> Result<Evaluation> {
         let splitter = data.splitter();
+        let splits = match &data.scheme {
+            Scheme::Random => return self.at_random(data, &splitter),
+            Scheme::Given(splits) => splits.clone(),
+            Scheme::Forward(times) => {
+                let (folds, most) = (
+                    self.folds.unwrap_or(DEFAULT_FOLDS.min(data.rows() - 1)),
+                    data.rows() - 1,
+                );
+                Setting::Folds.require(
+                    (1..=most).contains(&folds),
+                    folds,
+                    format!("from 1 to {most}"),
+                )?;
+                splitter.forward(times, folds + 1)
+            }
+        };
+        Setting::Repeats.require(
+            self.repeats == 1,
+            self.repeats,
+            "1, since these folds are not drawn at random",
+        )?;
+        Setting::Argument("the number of later rows of new groups").require(
+            !splits.is_empty(),
+            0,
+            "at least 1",
+        )?;
+        self.run(data, &splitter, splits.len(), 1, &|_| {
+            Box::new(|fold| splits[fold].clone())
+        })
+    }
+
+    fn at_random(&self, data: &Dataset, splitter: &Splitter<'_>) -> Result<Evaluation> {
         let units = splitter.units();
         let (unit, most) = match data.groups() {
             Some(_) => ("groups", units),
@@ -117,8 +157,10 @@ impl Evaluator {
         // Leaving one row out means leaving its copies out too.
         let folds = folds.min(units);
         let seed = self.trainer.settings.seed;
-        self.run(data, &splitter, folds, repeats, &|repeat| {
-            splitter.assign(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64))
+        self.run(data, splitter, folds, repeats, &|repeat| {
+            let fold_of_row =
+                splitter.assign(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64));
+            Box::new(move |fold| Split::of(&fold_of_row, fold))
         })
     }
 
@@ -142,6 +184,8 @@ impl Evaluator {
             expected,
         )?;
         let splitter = data.splitter();
-        self.run(data, &splitter, 1, 1, &|_| fold_of_row.clone())
+        self.run(data, &splitter, 1, 1, &|_| {
+            Box::new(|fold| Split::of(&fold_of_row, fold))
+        })
     }
 }

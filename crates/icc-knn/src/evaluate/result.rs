@@ -3,6 +3,7 @@
 use icc_validation::{Answer, Scores, Share};
 use serde::Serialize;
 
+use super::Period;
 use crate::{ClassWeight, Dataset, Prediction, Predictions, ThresholdView, dataset::DataSummary};
 
 /// How a classifier does on rows that it has not seen.
@@ -21,6 +22,9 @@ pub struct Evaluation {
     /// The figures of merit.
     #[serde(flatten)]
     pub scores: Scores,
+    /// The same for each period, from the earliest, if the rows have times.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub periods: Vec<Period>,
     /// The share of rows whose membership in their true class is above 1/k. Only the paper preset
     /// has it, and clusterers, for which the bar is one over the number of clusters.
     pub fuzzy_hits: Option<f64>,

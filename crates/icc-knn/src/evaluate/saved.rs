@@ -5,8 +5,14 @@ use std::{path::Path, sync::Arc};
 use icc_table::{Table, Text, quoted};
 use icc_validation::{Scores, Share};
 
-use super::{Baselines, Evaluation, Fold, estimator::widen};
-use crate::{ClassWeight, DataOptions, Dataset, Model, Preset, Result, Warning};
+use super::{Baselines, Evaluation, Fold, Period, estimator::widen};
+use crate::{
+    ClassWeight, DataOptions, Dataset, Model, Preset, Result, Warning,
+    folds::{Scheme, periods},
+};
+
+/// Rows with times are also judged in this many periods.
+const PERIODS: usize = 5;
 
 impl Dataset {
     /// Reads a labelled file by the columns of `model`, to [evaluate](Model::evaluate) it. The
@@ -93,6 +99,16 @@ impl Model {
         }
         let fuzzy_hits = fold.fuzzy_hits(data, &truth, self.classifier().k()).value();
         let splitter = data.splitter();
+        let period = |rows: &Vec<usize>| {
+            let own = fold
+                .judged(data, &truth)
+                .filter(|it| rows.binary_search(&it.row).is_ok());
+            Period::of(data, &names, own)
+        };
+        let periods = match &data.scheme {
+            Scheme::Forward(times) => periods(times, PERIODS).iter().filter_map(period).collect(),
+            _ => Vec::new(),
+        };
         Ok(Evaluation {
             data: summary,
             subject: match self.threshold() {
@@ -106,6 +122,7 @@ impl Model {
             folds: 1,
             repeats: 1,
             scores: Scores::of(&names, splitter.leaders(), fold.judged(data, &truth)),
+            periods,
             fuzzy_hits: fuzzy_hits.filter(|_| self.parts.preset == Preset::Paper),
             prototypes: self.parts.shares.len() as f64,
             baselines: Baselines {

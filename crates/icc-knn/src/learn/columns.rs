@@ -7,7 +7,7 @@ use icc_kernels::{Cells, Points, Random, Sample, Word, random_stream};
 use icc_table::Column;
 use rayon::prelude::*;
 
-use super::knots::knots;
+use super::knots::{knots, spaced};
 use crate::{
     Result, Scaling,
     dataset::Examples,
@@ -26,7 +26,7 @@ const SAMPLE_ROWS: usize = 8192;
 
 pub(super) struct Columns {
     pub cells: Arc<Cells>,
-    /// Of the dense ones.
+    /// Of the dense ones, the parts of dates last.
     pub kinds: Vec<Kind>,
     /// Per dense column, what curves multiply its numbers by. Columns that share one scale, such as
     /// scores beside a flag, may be far too narrow to be noticed.
@@ -44,10 +44,11 @@ impl Columns {
             .map(|it| it.select(&rows).transposed());
         let mut sample = sample.map_or(Vec::new(), Points::into_values);
         let describe = |((code, cells), column): ((&Code, &mut [f32]), &Column)| match code {
-            Code::Number(_) => {
+            Code::Number(code) => {
                 let numbers = column.values.as_numbers().unwrap_or_default().iter();
                 let last = numbers.filter_map(|number| number.word()).max();
                 let (knots, words) = (knots(cells), last.map_or(0, |it| usize::from(it) + 1));
+                let knots = spaced(knots, code);
                 let is_robust = encoding.scaling() == Scaling::Robust;
                 let scale = if is_robust { scale(cells) } else { 1.0 };
                 (Kind::Number { knots, words }, scale)
@@ -57,7 +58,21 @@ impl Columns {
         let columns = (encoding.codes().par_iter())
             .zip(sample.par_chunks_mut(rows.len()))
             .zip(examples.features.columns());
-        let (kinds, scales) = columns.map(describe).unzip();
+        let (mut kinds, mut scales): (Vec<_>, Vec<_>) = columns.map(describe).unzip();
+        let own = sample.chunks_mut(rows.len()).skip(kinds.len());
+        kinds.extend(
+            encoding
+                .parts()
+                .zip(own)
+                .map(|((_, part), cells)| match part.categories() {
+                    Some(count) => Kind::Category(count),
+                    None => Kind::Number {
+                        knots: knots(cells),
+                        words: 0,
+                    },
+                }),
+        );
+        scales.resize(kinds.len(), 1.0);
         Ok(Self {
             cells: cells.into(),
             kinds,

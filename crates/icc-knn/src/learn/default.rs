@@ -19,6 +19,7 @@ use crate::{
     Dataset, Result,
     dataset::{Examples, FullTable},
     encoding::{Encoding, dense_columns},
+    folds::Scheme,
     model::FoldModel,
 };
 
@@ -69,23 +70,42 @@ fn with_task<T>(
     (table, monitor): (Option<&FullTable<'_>>, &Monitor),
     work: impl FnOnce(&Task<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (mut encoding, dense) = encoding(examples, settings)?;
-    encoding.bound(dense);
+    let hold_out = || settings.hold_out(examples, table.is_some());
+    let (encoding, (splitter, splits)) = rayon::join(|| encoding(examples, settings), hold_out);
+    let (mut encoding, dense) = encoding?;
+    // A descent has one rate and decay for all sparse lines, which a sparse table needs for its own.
+    let can_derive = dense == encoding.codes().len();
+    encoding.add_texts(
+        examples.features,
+        examples.fields,
+        examples.weights,
+        can_derive,
+    );
+    if can_derive {
+        // A cycle that only held-out rows complete could not be judged.
+        let longest = splits.iter().map(|it| &it.train).max_by_key(|it| it.len());
+        let known = longest
+            .filter(|_| *examples.scheme != Scheme::Random)
+            .cloned();
+        encoding.add_dates(
+            examples.features,
+            examples.fields,
+            &known.unwrap_or_else(|| examples.all_rows()),
+        );
+    }
     if let Some(table) = table {
         encoding = table.complete(encoding, monitor)?;
     }
-    let (columns, (splitter, splits)) = rayon::join(
-        || Columns::new(examples, &encoding, dense),
-        || settings.hold_out(examples, table.is_some()),
-    );
+    let columns = &Columns::new(examples, &encoding, dense)?;
     let random = &mut random_stream(settings.seed, 1);
     work(&Task {
         examples,
         encoding: &encoding,
-        columns: &columns?,
+        columns,
         splitter: &splitter,
         folds: &Folds::new(
             examples,
+            columns,
             splits,
             splitter.originals(),
             table.is_some(),
@@ -101,7 +121,7 @@ fn with_task<T>(
 /// sees no label, so all trials share one that is fitted on all rows.
 fn encoding(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, usize)> {
     let (features, weights, scaling) = (examples.features, examples.weights, settings.scaling());
-    Ok(match settings.pca {
+    let (mut encoding, dense) = match settings.pca {
         None => (
             Encoding::keeping_sparse(features, weights, scaling)?,
             dense_columns(features),
@@ -110,7 +130,9 @@ fn encoding(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, u
             Encoding::of(features, weights, scaling)?,
             features.columns().len(),
         ),
-    })
+    };
+    encoding.bound(dense);
+    Ok((encoding, dense))
 }
 
 impl Task<'_> {
@@ -195,7 +217,7 @@ impl Task<'_> {
             self.examples.all_rows(),
             &mut random_stream(self.settings.seed, 2),
         );
-        let fit = self.fit(&self.usual_recipe(), &all, random, monitor)?;
+        let fit = self.fit(&self.usual_recipe(), &all, None, random, monitor)?;
         let (pairs, curves) = (self.pairs(&fit), fit.curves.clone());
         let blend = self.balanced(&fit, pairs[pairs.len() / 2], &all, random)?;
         let choice = Choice {

@@ -30,19 +30,22 @@ pub(super) fn doubts(predictor: &Predictor, sample: &Cells) -> Vec<Doubt> {
     let rows = sample.block().slice(0..count.min(sample.rows()));
     let probe = Probe::new(predictor, &*model, rows);
     let doubt = |&column: &usize| {
-        let lost = probe.temper(
-            column,
-            |_| if is_number(column) { f32::NAN } else { ABSENT },
-        );
+        let (blank, new) = (|_: &[f32]| f32::NAN, |_: &[f32]| ABSENT);
+        let lost = probe.temper(column, if is_number(column) { &blank } else { &new }, true);
+        // A new text still has its words.
+        let if_new = match codes[column].word_cells() {
+            0 => lost.doubt,
+            _ => probe.temper(column, &new, false).doubt,
+        };
         let surrogate = || {
             let line = best_line(sample.block(), column, &numbers)?;
             let estimate = |row: &[f32]| line.intercept + line.slope * row[line.column];
-            let Tempered { doubt, harm } = probe.temper(column, estimate);
+            let Tempered { doubt, harm } = probe.temper(column, &estimate, true);
             (harm < (1.0 - LEAST_REPAIR) * lost.harm).then_some(Surrogate { doubt, ..line })
         };
         Doubt {
             column,
-            if_new: if is_number(column) { 0.0 } else { lost.doubt },
+            if_new: if is_number(column) { 0.0 } else { if_new },
             if_blank: if has_blanks(column) { 0.0 } else { lost.doubt },
             surrogate: (is_number(column) && lost.harm > LEAST_HARM)
                 .then(surrogate)
@@ -82,13 +85,20 @@ impl<'a> Probe<'a> {
     }
 
     /// The doubt that brings the answers nearest to those for whole rows, when each row has another
-    /// `cell` in a `column`.
-    fn temper(&self, column: usize, cell: impl Fn(&[f32]) -> f32) -> Tempered {
+    /// `cell` in a `column`. One that `is_blank` takes the column's derived cells with it.
+    fn temper(&self, column: usize, cell: &dyn Fn(&[f32]) -> f32, is_blank: bool) -> Tempered {
         let (blend, mut sums) = (&self.predictor.blend, self.sums.clone());
         for at in 0..self.rows.rows() {
             let row = self.rows.dense_row(at);
             self.model
                 .replace(column, [row[column], cell(row)], sums.row_mut(at));
+            if is_blank {
+                let (derived, sum) = (self.model.derived(column), sums.row_mut(at));
+                self.model
+                    .add_cells(derived.clone(), (self.rows, at), -1.0, sum);
+                (derived.start..derived.end.min(row.len()))
+                    .for_each(|part| self.model.add(part, f32::NAN, 1.0, sum));
+            }
         }
         let evidence = blend.evidence(sums.block());
         let factor = |step: usize| FACTORS.0.powi(step as i32);

@@ -20,7 +20,7 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
     };
     let (predictor, cells) = (&mut learnt.predictor, &learnt.cells);
     predictor.novelty_limit = novelty::limit(predictor, cells, &learnt.fold_models);
-    predictor.known_blanks = known_blanks(cells.block());
+    predictor.known_blanks = known_blanks(cells.block(), predictor.dense_columns());
     if settings.preset == Preset::Default {
         let random = &mut random_stream(0, 0);
         let mut rows = Sample::choose(&examples.all_rows(), PROBED_ROWS, random);
@@ -36,9 +36,9 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
     Ok(learnt)
 }
 
-/// The dense columns with enough blanks to learn from.
-fn known_blanks(cells: CellBlock<'_>) -> Vec<usize> {
-    let mut blanks = vec![0; cells.dense_columns()];
+/// Those of the first so many `columns` that have enough blanks to learn from.
+fn known_blanks(cells: CellBlock<'_>, columns: usize) -> Vec<usize> {
+    let mut blanks = vec![0; columns];
     for row in (0..cells.rows()).map(|row| cells.dense_row(row)) {
         (blanks.iter_mut().zip(row)).for_each(|(count, cell)| *count += u32::from(is_blank(*cell)));
     }

@@ -14,11 +14,12 @@ use super::{
     prototypes::{Effort, Search},
     recipe::{DenseRecipe, Recipe},
     start::start,
+    words::start_words,
 };
 use crate::{
     Result,
     dataset::{Examples, Weighted},
-    encoding::Encoding,
+    encoding::{Code, Encoding},
     folds::Splitter,
     inputs::Inputs,
 };
@@ -53,17 +54,18 @@ pub(super) struct Fit {
     pub embedding: Embedding,
     pub classifier: Classifier,
     pub curves: Vec<IndexCurve>,
-    /// What a descent on more rows goes on from: the inputs, their curves and the hyperparameters.
+    /// What a descent on more rows goes on from: the inputs, their curves and its settings.
     pub inputs: Inputs,
     pub of_inputs: Embedding,
     pub hyperparameters: Hyperparameters,
+    pub column_rates: Vec<f32>,
 }
 
 impl Fit {
     /// `of_inputs` and `classifier` are what a descent ended with.
     pub fn new(
         inputs: Inputs,
-        hyperparameters: Hyperparameters,
+        (hyperparameters, column_rates): (Hyperparameters, &[f32]),
         curves: Vec<IndexCurve>,
         (of_inputs, classifier): (Embedding, Classifier),
     ) -> Result<Self> {
@@ -90,6 +92,7 @@ impl Fit {
             inputs,
             of_inputs,
             hyperparameters,
+            column_rates: column_rates.to_vec(),
         })
     }
 
@@ -97,7 +100,7 @@ impl Fit {
     pub fn moved_to(&self, learnt: (Embedding, Classifier)) -> Result<Self> {
         Self::new(
             self.inputs.clone(),
-            self.hyperparameters,
+            (self.hyperparameters, &self.column_rates),
             self.curves.clone(),
             learnt,
         )
@@ -105,16 +108,17 @@ impl Fit {
 }
 
 impl Task<'_> {
-    /// Learns from the labels of `rows` alone.
+    /// Learns from the labels of `rows` alone. Words need the `points` alone that those rows gave.
     pub fn fit(
         &self,
         recipe: &Recipe,
         rows: &[usize],
+        points: Option<&Regression>,
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
         match recipe {
-            Recipe::Dense(recipe) => self.fit_dense(recipe, rows, random, monitor),
+            Recipe::Dense(recipe) => self.fit_dense(recipe, rows, points, random, monitor),
             Recipe::Sparse(recipe) => self.fit_sparse(recipe, rows, random, monitor),
         }
     }
@@ -132,17 +136,24 @@ impl Task<'_> {
     pub fn regression(&self) -> Regression {
         let kinds = self.columns.kinds.iter().enumerate();
         let curves = Vec::from_iter(kinds.map(|(column, kind)| kind.zero_curve(column, 1)));
-        Regression::new(
-            &curves,
-            self.columns.cells.block().sparse_columns(),
-            self.log_priors,
-        )
+        let sparse = match self.encoding.has_words() {
+            true => Vec::from_iter(
+                self.encoding
+                    .codes()
+                    .iter()
+                    .map(Code::word_cells)
+                    .filter(|&it| it > 0),
+            ),
+            false => vec![self.columns.cells.block().sparse_columns()],
+        };
+        Regression::new(&curves, &sparse, self.log_priors)
     }
 
     fn fit_dense(
         &self,
         recipe: &DenseRecipe,
         rows: &[usize],
+        points: Option<&Regression>,
         random: &mut Random,
         monitor: &Monitor,
     ) -> Result<Fit> {
@@ -172,16 +183,23 @@ impl Task<'_> {
         let nearest = first.least_distances(fitter.places(&embedding, &sample).block());
         let variance = nearest.iter().sum::<f32>() / nearest.len() as f32;
         let spread = (variance / space.min(embedding.columns()) as f32).sqrt();
-        let descent = Descent {
+        let mut descent = Descent {
             data: self.labelled(cells, rows),
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
             column_rates: &[],
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
         };
+        let (embedding, rates) = start_words(embedding, space, points, &mut descent)?;
+        descent.column_rates = &rates;
         let (embedding, first) = descent.run((embedding, &first), 0.0..RECLUSTER_AT, random)?;
         let (curves, learnt) = fitter.finish(&descent, embedding, first.m(), random)?;
-        Fit::new(inputs.clone(), descent.hyperparameters, curves, learnt)
+        Fit::new(
+            inputs.clone(),
+            (descent.hyperparameters, descent.column_rates),
+            curves,
+            learnt,
+        )
     }
 
     /// Goes on from the curves of a `fit`, with new prototypes for these `rows`. One with sparse columns starts afresh.
@@ -194,13 +212,13 @@ impl Task<'_> {
         monitor: &Monitor,
     ) -> Result<Fit> {
         let Recipe::Dense(recipe) = recipe else {
-            return self.fit(recipe, rows, random, monitor);
+            return self.fit(recipe, rows, None, random, monitor);
         };
         let cells = &*fit.inputs.of(&self.columns.cells)?;
         let descent = Descent {
             data: self.labelled(cells, rows),
             hyperparameters: fit.hyperparameters,
-            column_rates: &[],
+            column_rates: &fit.column_rates,
             steps: recipe.steps(rows.len(), fit.inputs.kinds.len()),
             monitor,
         };
@@ -218,7 +236,12 @@ impl Task<'_> {
         };
         let (curves, learnt) =
             fitter.finish(&descent, fit.of_inputs.clone(), fit.classifier.m(), random)?;
-        Fit::new(fit.inputs.clone(), descent.hyperparameters, curves, learnt)
+        Fit::new(
+            fit.inputs.clone(),
+            (descent.hyperparameters, descent.column_rates),
+            curves,
+            learnt,
+        )
     }
 
     /// A fit to `rows` with its k and m, and with intercepts that balance its classes at those.

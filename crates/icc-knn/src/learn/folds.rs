@@ -6,16 +6,20 @@
 
 use std::ops::Range;
 
-use icc_kernels::{Random, Sample};
+use icc_kernels::{Cells, Random, Sample};
 
-use crate::{dataset::Examples, folds::Split};
+use super::columns::{Columns, by_kind};
+use crate::{
+    dataset::Examples,
+    folds::{Scheme, Split},
+};
 
 /// Rows to learn from, and rows to be judged on.
 pub(super) struct Fold {
     /// Its training rows lack the repeats that were set aside.
     pub split: Split,
-    /// The held-out rows, and then those repeats.
-    pub judged: Vec<usize>,
+    /// The cells of the held-out rows, and then of those repeats.
+    pub judged: Cells,
     /// Where those are among the judged rows of all folds.
     pub places: Range<usize>,
 }
@@ -30,16 +34,18 @@ pub(super) struct Folds {
 
 impl Folds {
     /// Each row's original is the first that it is a copy of. None count if new rows come from new
-    /// groups, or if the examples are a sample of rows that will all be learnt from.
+    /// groups or times, or if the examples are a sample of rows that will all be learnt from.
     pub fn new(
         examples: &Examples<'_>,
+        columns: &Columns,
         splits: Vec<Split>,
         originals: &[usize],
         is_sample: bool,
         random: &mut Random,
     ) -> Self {
-        let is_repeat =
-            |row: usize| originals[row] != row && examples.groups.is_none() && !is_sample;
+        let is_random = *examples.scheme == Scheme::Random;
+        let copies_count = is_random && examples.groups.is_none() && !is_sample;
+        let is_repeat = |row: usize| copies_count && originals[row] != row;
         let mut has_copy = vec![false; originals.len()];
         for row in (0..originals.len()).filter(|&row| is_repeat(row)) {
             (has_copy[row], has_copy[originals[row]]) = (true, true);
@@ -74,6 +80,10 @@ impl Folds {
             weights.extend(repeats.iter().map(|&row| per_repeat * examples.weight(row)));
             let (judged, start) = ([&test[..], &repeats].concat(), labels.len());
             labels.extend(examples.labels_of(&judged));
+            let mut judged = columns.cells.select(&judged);
+            if !is_random {
+                judged = within_range(judged, columns, &train, examples.fields.len());
+            }
             all.push(Fold {
                 split: Split { train, test },
                 judged,
@@ -86,4 +96,28 @@ impl Folds {
             weights,
         }
     }
+}
+
+/// Brings the numbers in the first so many `own` columns of some `cells` within the range of the rows
+/// of `train`, as the saved model will do for later rows.
+fn within_range(cells: Cells, columns: &Columns, train: &[usize], own: usize) -> Cells {
+    let (all, (numbers, _)) = (columns.cells.block(), by_kind(&columns.kinds));
+    let Some(dense) = cells.block().dense() else {
+        return cells;
+    };
+    let mut dense = dense.select(&Vec::from_iter(0..dense.rows()));
+    for column in numbers.into_iter().filter(|&column| column < own) {
+        let known = || train.iter().map(|&row| all.dense_row(row)[column]);
+        let (low, high) = (
+            known().fold(f32::NAN, f32::min),
+            known().fold(f32::NAN, f32::max),
+        );
+        for row in 0..dense.rows() {
+            let cell = &mut dense.row_mut(row)[column];
+            if cell.is_finite() {
+                *cell = cell.max(low).min(high);
+            }
+        }
+    }
+    cells.with_dense(dense)
 }

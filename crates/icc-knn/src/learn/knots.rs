@@ -1,5 +1,7 @@
 //! Where the curve of a number may bend.
 
+use crate::encoding::NumberCode;
+
 /// The most straight pieces of a curve.
 const PIECES: usize = 40;
 
@@ -23,6 +25,21 @@ pub(super) fn knots(cells: &mut [f32]) -> Vec<f32> {
         passed += run.len().min(most);
         if passed * PIECES >= knots.len() * all {
             knots.push(run[0]);
+        }
+    }
+    knots
+}
+
+/// The `knots` of a date lie a whole cycle apart. Its trend could otherwise learn what belongs to that
+/// cycle, and later dates would not have it.
+pub(super) fn spaced(mut knots: Vec<f32>, code: &NumberCode) -> Vec<f32> {
+    let longest = code.parts.iter().map(|part| part.period()).reduce(f64::max);
+    if let (Some(period), Some(&last)) = (longest, knots.last()) {
+        let is_near = |from: f32, to: f32| code.decode(to) - code.decode(from) < period;
+        knots.dedup_by(|&mut next, &mut kept| is_near(kept, next) || is_near(next, last));
+        knots.push(last);
+        if knots.len() <= 2 {
+            knots.clear();
         }
     }
     knots

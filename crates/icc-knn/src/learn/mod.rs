@@ -10,6 +10,7 @@
 //! | … encodes the columns once, and deals the rows into folds | `columns`, `knots`, `folds` |
 //! | … tries points alone and some recipes on each fold | `search`, `trial` |
 //! | … fits a recipe: starts its curves, clusters each class, descends and calibrates | `fit`, `start`, `prototypes`, `calibrate` |
+//! | … with text, has the words start from the points alone | `words` |
 //! | … or, with sparse columns, starts its prototypes on a sphere | `sparse` |
 //! | … goes on from a sample to all rows | `rounds` |
 //! | … weighs the trials, keeps one or two, and estimates the result | `choice`, `stacking`, `held_out` |
@@ -41,6 +42,7 @@ mod stacking;
 mod start;
 mod threshold;
 mod trial;
+mod words;
 
 pub(crate) use self::{
     describe::{background, describe},

@@ -57,7 +57,7 @@ fn distances(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> Vec<f32> {
 /// themselves would make a poor unit for a model that has a prototype on each.
 fn unit(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> f32 {
     // The prototypes of sparse rows stay near the unit sphere, so all fits have one scale.
-    if cells.block().sparse().is_some() {
+    if predictor.is_sparse() {
         return 1.0;
     }
     let places = sample_places(predictor, cells, rows, SAMPLE_ROWS / 2);

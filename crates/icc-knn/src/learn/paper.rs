@@ -65,7 +65,7 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
 
 /// The published algorithm needs dense rows.
 fn encoded(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, Points)> {
-    let encoding = Encoding::of(examples.features, examples.weights, settings.scaling())?;
+    let encoding = examples.plain_encoding(settings.scaling())?;
     let cells = encoding.cells(examples.features)?.points;
     Ok((encoding, cells))
 }

@@ -9,7 +9,7 @@ use super::{
     AllRows,
     choice::Trials,
     fit::{Fit, Task},
-    recipe::{Recipe, for_all_rows},
+    recipe::{Recipe, STEP_ROWS, for_all_rows},
     trial::Trial,
 };
 use crate::{
@@ -20,8 +20,6 @@ use crate::{
     partitions::{Job, Piece, Recorder, SampleEncoding},
 };
 
-/// The rows of one step of descent.
-const STEP_ROWS: usize = 128;
 /// A table is cut into about this many pieces, within the bounds on their rows.
 const PIECES: usize = 32;
 const PIECE_ROWS: (usize, usize) = (2048, 65_536);
@@ -100,6 +98,7 @@ impl Task<'_> {
             inputs: fit.inputs.clone(),
             classes: self.examples.target.classes.to_vec(),
             copies: self.splitter.copies_elsewhere(&split.test),
+            word_slots: self.word_slots(),
             seed: random.random(),
         };
         let held_out = Vec::from_iter(split.test.iter().map(|&row| table.positions[row]));
@@ -136,6 +135,8 @@ impl Task<'_> {
                     },
                     steps: size.div_ceil(STEP_ROWS),
                     hyperparameters,
+                    column_rates: fit.column_rates.clone(),
+                    dense_columns: fit.inputs.kinds.len(),
                     supplement: self.records(&recorder, &supplement)?,
                     shares: shares.clone(),
                     seed: random.random(),
@@ -152,10 +153,18 @@ impl Task<'_> {
     fn records(&self, recorder: &Recorder, rows: &[usize]) -> Result<Points> {
         let cells = self.columns.cells.select(rows);
         let cells = recorder.inputs.of(&cells)?;
-        let cells = (0..rows.len()).map(|row| cells.block().dense_row(row));
-        let records = (cells.zip(self.examples.labels_of(rows)))
-            .flat_map(|(cells, class)| [cells, &[class as f32, 1.0]].concat());
-        Ok(Points::new(records.collect(), recorder.width()))
+        let mut records = Points::zeros(0, recorder.width());
+        for (row, class) in self.examples.labels_of(rows).into_iter().enumerate() {
+            recorder.push(&mut records, (cells.block(), row), class as usize, 1.0);
+        }
+        Ok(records)
+    }
+
+    /// Room for all the words of nearly every row.
+    fn word_slots(&self) -> usize {
+        let cells = self.columns.cells.block();
+        let mut counts = Vec::from_iter((0..cells.rows()).map(|row| cells.sparse_row(row).len()));
+        *counts.select_nth_unstable(cells.rows() * 49 / 50).1
     }
 }
 

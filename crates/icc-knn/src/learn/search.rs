@@ -25,7 +25,7 @@ const MOST_SPARSE_ROWS: usize = 5000;
 
 impl Task<'_> {
     pub fn is_sparse(&self) -> bool {
-        self.columns.cells.block().sparse().is_some()
+        self.columns.cells.block().sparse().is_some() && !self.encoding.has_words()
     }
 
     /// The recipe for a table of which no row could be held out.
@@ -47,13 +47,18 @@ impl Task<'_> {
     }
 
     pub fn search(&self, monitor: &Monitor) -> Result<Trials> {
+        // Words start from their points, so those must then come first.
+        let early = self
+            .encoding
+            .has_words()
+            .then(|| self.try_points_with_words(monitor))
+            .transpose()?;
         let fit = |recipe: &Recipe, fold: usize, random: &mut Random| {
-            self.fit(
-                recipe,
+            let (rows, points) = (
                 &self.folds.all[fold].split.train,
-                random,
-                &monitor.muted(),
-            )
+                early.as_ref().map(|it| &it.fits[fold]),
+            );
+            self.fit(recipe, rows, points, random, &monitor.muted())
         };
         if self.is_sparse() {
             let is_short = self.examples.strata().len() <= MOST_SPARSE_ROWS;
@@ -80,7 +85,11 @@ impl Task<'_> {
             )
         };
         let (points, votes) = rayon::join(
-            || self.try_points(self.design.has_regression, monitor),
+            || {
+                early
+                    .clone()
+                    .map_or_else(|| self.try_points(self.design.has_regression, monitor), Ok)
+            },
             || of_round(&families, 0, 0),
         );
         let (points, mut votes) = (points?, votes?);

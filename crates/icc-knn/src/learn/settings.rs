@@ -123,7 +123,8 @@ impl Settings {
         let sought = self.threshold.as_ref().filter(|it| it.recall().is_some());
         let threshold_class =
             sought.and_then(|it| Some(it.planned(examples.target.classes).ok()?.class as u32));
-        let splitter = Splitter::new(examples.features, examples.strata(), examples.groups);
+        let splitter = Splitter::new(examples.features, examples.strata(), examples.groups)
+            .by(examples.scheme);
         let tuning = Tuning {
             threshold_class,
             is_sample,

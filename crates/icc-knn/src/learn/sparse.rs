@@ -55,7 +55,7 @@ impl Task<'_> {
         };
         Fit::new(
             inputs,
-            descent.hyperparameters,
+            (descent.hyperparameters, descent.column_rates),
             counts.into_iter().map(unscored).collect(),
             learnt,
         )

@@ -72,7 +72,11 @@ pub(super) fn start(
                 .for_each(|(at, count)| draw(curve.value_mut(at), count));
         }
     }
-    Ok((Embedding::new(curves, inputs.kinds.len())?, dimensions))
+    let words = Points::zeros(cells.block().sparse_columns(), all);
+    Ok((
+        Embedding::with_sparse(curves, inputs.kinds.len(), words)?,
+        dimensions,
+    ))
 }
 
 /// A random orthogonal matrix.

@@ -1,6 +1,6 @@
 //! One recipe, or the regression, fitted to every fold, and its evidence on the rows that it did not see.
 
-use fknn::{Blend, GridScore, Regression, posterior};
+use fknn::{Blend, GridScore, Labelled, Regression, posterior};
 use icc_kernels::{Monitor, Points, Random, log_loss, random_stream, winner};
 use rayon::prelude::*;
 
@@ -30,6 +30,7 @@ pub(super) struct Trial {
 }
 
 /// Points alone.
+#[derive(Clone)]
 pub(super) struct PointsTrial {
     /// Per fold.
     pub fits: Vec<Regression>,
@@ -57,24 +58,33 @@ impl Task<'_> {
 
     /// Unless it `is_fitted`, it gives every row the shares of the classes.
     pub fn try_points(&self, is_fitted: bool, monitor: &Monitor) -> Result<PointsTrial> {
-        let run = |fold: &Fold| {
-            let data = self.labelled(&self.columns.cells, &fold.split.train);
-            let mut fit = self.regression();
-            if is_fitted {
-                fit = fit.fit(data, monitor)?;
-            }
-            let mut evidence = fit
-                .scores(self.columns.cells.select(&fold.judged).block())?
-                .into_values();
+        let trial = self.points_trial(|_, data| match is_fitted {
+            true => Ok(self.regression().fit(data, monitor)?),
+            false => Ok(self.regression()),
+        });
+        Ok(PointsTrial {
+            is_fitted,
+            ..trial?
+        })
+    }
+
+    /// `fit` is given each fold's number and training rows.
+    pub fn points_trial(
+        &self,
+        fit: impl Fn(usize, Labelled<'_>) -> Result<Regression> + Sync,
+    ) -> Result<PointsTrial> {
+        let run = |(at, fold): (usize, &Fold)| {
+            let fit = fit(at, self.labelled(&self.columns.cells, &fold.split.train))?;
+            let mut evidence = fit.scores(fold.judged.block())?.into_values();
             (evidence.iter_mut().zip(self.log_priors.iter().cycle()))
                 .for_each(|(it, prior)| *it -= prior);
             Ok((fit, evidence))
         };
-        let done = Vec::from_par_iter(self.folds.all.par_iter().map(run));
+        let done = Vec::from_par_iter(self.folds.all.par_iter().enumerate().map(run));
         let (fits, evidence): (_, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
         Ok(PointsTrial {
             fits,
-            is_fitted,
+            is_fitted: true,
             evidence: Points::new(evidence.concat(), self.log_priors.len()),
         })
     }
@@ -109,9 +119,7 @@ impl Task<'_> {
     fn score(&self, fit: Fit, fold: &Fold, random: &mut Random) -> Result<Tried> {
         let learnt = (usize::MAX, fit.classifier.m());
         let blend = self.balanced(&fit, learnt, &fold.split.train, random)?;
-        let sums = fit
-            .embedding
-            .places(self.columns.cells.select(&fold.judged).block());
+        let sums = fit.embedding.places(fold.judged.block());
         let labels = &self.folds.labels[fold.places.clone()];
         let score = |(k, m): (usize, f64)| {
             let evidence = blend.clone().with_vote(k, m)?.evidence(sums.block());

@@ -34,6 +34,16 @@ impl Predictor {
             columns[doubt.column].estimate =
                 (!row.is_empty()).then(|| doubt.estimate(row)).flatten();
         }
+        let lines = embedding.sparse_lines();
+        for column in 0..codes.len().min(columns.len()) {
+            let is_used = |place: usize| match columns.get(place) {
+                Some(own) => own.curve.is_some(),
+                None => lines.row(place - columns.len()).iter().any(|&it| it != 0.0),
+            };
+            let derived = self.encoding.derived_cells(column);
+            columns[column].has_used_derived = derived.clone().any(is_used);
+            columns[column].derived = derived;
+        }
         Box::new(Terms {
             blend: &self.blend,
             columns,
@@ -56,6 +66,8 @@ struct Column<'a> {
     doubt: Option<&'a Doubt>,
     /// The cell that stands in for a blank, and its doubt.
     estimate: Option<[f32; 2]>,
+    derived: Range<usize>,
+    has_used_derived: bool,
 }
 
 impl Additive for Terms<'_> {
@@ -64,7 +76,15 @@ impl Additive for Terms<'_> {
     }
 
     fn is_used(&self, column: usize) -> bool {
-        self.columns.get(column).is_none_or(|it| it.curve.is_some())
+        self.columns
+            .get(column)
+            .is_none_or(|it| it.curve.is_some() || it.has_used_derived)
+    }
+
+    fn derived(&self, column: usize) -> Range<usize> {
+        self.columns
+            .get(column)
+            .map_or(0..0, |it| it.derived.clone())
     }
 
     fn add(&self, column: usize, cell: f32, factor: f32, sum: &mut [f32]) {

@@ -99,7 +99,10 @@ impl Model {
         let (predictor, length) = (&self.parts.predictor, self.inputs().len());
         let all =
             (self.encoding()).encode_slots(Form::Cells, values, length, &self.slots, first_row)?;
-        Ok(predictor.with_known_blanks(all.split(predictor.dense_columns())))
+        let mut all = all.split(predictor.dense_columns());
+        let days = |row: usize, column: usize| values[row * length + self.slots[column]].into();
+        all.points = self.encoding().with_derived(all.points, days, |_| None);
+        Ok(predictor.with_known_blanks(all))
     }
 
     /// Answers a conformed table among some `classes`, to which `widen` brings the votes.

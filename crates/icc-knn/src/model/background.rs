@@ -22,11 +22,10 @@ impl Background {
 
     /// Whether it fits the predictor, so that no call can panic.
     pub fn is_valid(&self, predictor: &Predictor) -> bool {
-        let (codes, cells) = (predictor.encoding.codes(), self.cells.block());
-        let holds =
-            |(column, cell): (usize, f32)| codes.get(column).is_some_and(|it| it.holds(cell));
-        (cells.rows(), cells.dense_columns()) == (self.weights.len(), predictor.dense_columns())
-            && cells.sparse_columns() == codes.len() - cells.dense_columns()
+        let (encoding, cells) = (&predictor.encoding, self.cells.block());
+        let holds = |(place, cell): (usize, f32)| encoding.holds(place, cell);
+        (cells.rows(), cells.dense_columns()) == (self.weights.len(), predictor.dense_cells())
+            && cells.sparse_columns() == encoding.cell_count() - cells.dense_columns()
             && (0..cells.rows()).all(|row| cells.row(row).all(holds))
             && (self.weights.iter()).all(|weight| (0.0..=1.0).contains(weight))
             && (self.weights.iter().sum::<f32>() - 1.0).abs() < 1e-3

@@ -1,6 +1,6 @@
 //! Whether the columns of new rows are spread as they were in training.
 
-use icc_table::{Table, Text, Values};
+use icc_table::{Kind, Table, Text, Values};
 
 use super::{Model, description::ColumnDescription};
 use crate::{
@@ -105,7 +105,12 @@ impl<'a> Drift<'a> {
                 &self.model.encoding().codes()[column],
                 self.model.parts.rows,
             );
-            let differs = |histogram: &Histogram<'_>| histogram.differs(code, rows, test);
+            let differs =
+                |histogram: &Histogram<'_>| match self.model.schema().features[column].kind {
+                    // New rows are expected to have later dates.
+                    Kind::Date => test.differs(histogram.filled(), [1.0; 2]),
+                    _ => histogram.differs(code, rows, test),
+                };
             self.histograms[column].iter().all(differs)
         };
         let mut moved = Vec::from_iter((0..self.histograms.len()).filter(has_moved));
@@ -153,13 +158,16 @@ impl Histogram<'_> {
         }
     }
 
+    /// The shares of the cells that are not blank.
+    fn filled(&self) -> Shares {
+        let blank = self.counts[self.counts.len() - 1] / self.counts.iter().sum::<f64>();
+        [1.0 - blank, 1.0 - f64::from(self.training.blank)]
+    }
+
     /// `training_rows` counts all rows whose categories the model knows.
     fn differs(&self, code: &Code, training_rows: usize, test: Test) -> bool {
         let (counts, all) = (&self.counts, self.counts.iter().sum::<f64>());
-        let filled = [
-            1.0 - counts[counts.len() - 1] / all,
-            1.0 - f64::from(self.training.blank),
-        ];
+        let filled = self.filled();
         let mut up_to = vec![[0.0; 2]];
         for (count, &at_most) in counts.iter().zip(&self.training.at_most) {
             let before = up_to[up_to.len() - 1][0];

@@ -2,6 +2,7 @@
 
 use fknn::Varied;
 use icc_kernels::Word;
+use icc_table::{Text, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -36,9 +37,7 @@ impl Model {
     /// If there is no such feature.
     pub fn effects(&self, features: &[usize]) -> Vec<Vec<EffectPoint>> {
         let (model, codes) = (self.parts.predictor.additive(), self.encoding().codes());
-        let per_row = 2 * STEPS * self.column_order().1.len() * self.parts.shares.len().max(64);
-        let rows = WORK / per_row;
-        let background = self.background(rows.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1));
+        let background = self.effect_background();
         let varied = Varied::new(&*model, background.block());
         let effect = |&column: &usize| {
             let (code, description) = (&codes[column], self.parts.description.as_ref());
@@ -55,7 +54,7 @@ impl Model {
                     None if self.doubts().iter().any(|it| it.column == column) => {
                         self.if_blank(column, &background)
                     }
-                    _ => varied.mean_memberships(column, code.cell_of(value)),
+                    _ => self.if_value(&varied, column, value),
                 },
                 value: value.map_or(Value::Blank, |value| match code {
                     Code::Number(_) => Value::Number(value),
@@ -64,6 +63,14 @@ impl Model {
             };
             let filled = grid(code, spread).into_iter().map(|it| (Some(it.0), it.1));
             let mut points = Vec::from_iter(filled.chain([(None, 0.0)]).map(point));
+            // The texts that are no category have nothing in common.
+            if let (Code::Category(own), Some(other)) =
+                (code, code.lexicon().and_then(|it| it.other))
+            {
+                points.retain(
+                    |it| !matches!(&it.value, Value::Category(name) if name == own.name(other)),
+                );
+            }
             let words = (0..).zip(&self.schema().features[column].words);
             let words = words.map(|(at, word)| EffectPoint {
                 value: Value::Category(word.clone()),
@@ -77,9 +84,31 @@ impl Model {
         features.par_iter().map(effect).collect()
     }
 
-    /// The mean memberships of some rows with a blank in a dense `column`, for which a surrogate may stand in.
+    pub(super) fn effect_background(&self) -> Background {
+        let per_row = 2 * STEPS * self.column_order().1.len() * self.parts.shares.len().max(64);
+        self.background((WORK / per_row).clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1))
+    }
+
+    /// The mean memberships of some rows with a number, the place of a category or a blank in a `column`.
+    fn if_value(&self, rows: &Varied<'_>, column: usize, value: Option<f64>) -> Vec<f32> {
+        let encoding = self.encoding();
+        let values = match &encoding.codes()[column] {
+            code if encoding.derived_cells(column).is_empty() => {
+                return rows.mean_memberships(column, code.cell_of(value));
+            }
+            Code::Number(_) => Values::Numbers(vec![value.unwrap_or(f64::NAN)]),
+            Code::Category(code) => {
+                Values::Text(Text::from_iter([value.map(|it| code.name(it as usize))]))
+            }
+        };
+        rows.mean_memberships_like(column, encoding.cells_of_column(column, &values).block(), 0)
+    }
+
+    /// The same with a blank in a dense `column`, for which a surrogate may stand in.
     fn if_blank(&self, column: usize, rows: &Background) -> Vec<f32> {
-        let cells = rows.cells.with_cells(column, |_| f32::NAN);
+        let cells = rows
+            .cells
+            .with_blanks([column..column + 1, self.encoding().derived_cells(column)]);
         let answers = self.parts.predictor.votes(cells.block()).memberships;
         let means = answers.block().weighted(Some(&rows.weights)).means();
         means.into_iter().map(|it| it as f32).collect()
@@ -87,7 +116,7 @@ impl Model {
 }
 
 /// The values to try, each with the share of the filled cells that are no greater, if that is known.
-fn grid(code: &Code, spread: Option<&Distribution>) -> Vec<(f64, f32)> {
+pub(super) fn grid(code: &Code, spread: Option<&Distribution>) -> Vec<(f64, f32)> {
     let mut grid = match (spread, code) {
         (Some(it), _) => Vec::from_iter(it.values.iter().copied().zip(it.at_most.clone())),
         (None, Code::Category(code)) => (0..code.categories.len())

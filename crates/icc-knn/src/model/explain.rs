@@ -7,7 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Background, Decision, Model, decision::largest_but};
-use crate::{Result, encoding::Encoded};
+use crate::{
+    Result,
+    encoding::{Derived, Encoded},
+};
 
 /// An explanation names this many voters.
 const VOTERS_NAMED: usize = 8;
@@ -59,6 +62,20 @@ pub struct Contribution<'a> {
     #[serde(skip)]
     pub is_date: bool,
     /// Its Shapley value: what it adds to the membership in the predicted class.
+    pub contribution: f64,
+    /// What of that is owed to each word of a text, or to each part of a date, the largest in size first.
+    /// The rest is owed to the text as a whole, or to the date's trend.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<Term<'a>>,
+}
+
+/// One word's part in an answer, or that of a part of a date.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Term<'a> {
+    /// It serialises as the key `word` or `part`.
+    #[serde(flatten)]
+    pub of: Derived<'a>,
+    /// Its Shapley value.
     pub contribution: f64,
 }
 
@@ -143,8 +160,9 @@ impl Model {
             let values = self.contributions(&shapley, cells.block(), row, answers.row(row));
             let cells = Vec::from_iter(cells.block().row(row));
             let mut all = vec![0.0; self.features().len() * classes];
-            for (&(column, _), own) in cells.iter().zip(values.chunks(classes)) {
-                all[column * classes..][..classes].copy_from_slice(own);
+            for (&(place, _), own) in cells.iter().zip(values.chunks(classes)) {
+                let totals = all[self.encoding().owner(place).0 * classes..].iter_mut();
+                totals.zip(own).for_each(|(total, own)| *total += own);
             }
             all
         };
@@ -177,7 +195,11 @@ impl Model {
             },
             _ => self.background(rows),
         };
-        let cells = cells.without_sparse();
+        let cells = if self.is_sparse() {
+            cells.without_sparse()
+        } else {
+            cells
+        };
         (model, Background { cells, weights })
     }
 
@@ -214,32 +236,44 @@ impl Model {
             .blend()
             .answer(sums.block(), &doubts, f32::MAX)
             .memberships;
-        let explain =
-            |row: usize| {
-                if encoded.is_blank(row) {
-                    return Explanation::default();
-                }
-                let memberships = answers.row(row);
-                let class = Decision::class_of(self.parts.decision, memberships);
-                let values = self.contributions(&shapley, cells, row, memberships);
-                let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
-                let mut columns = Vec::from_iter(cells.row(row).zip(values).map(
-                    |((at, _), own)| Contribution {
+        let explain = |row: usize| {
+            if encoded.is_blank(row) {
+                return Explanation::default();
+            }
+            let memberships = answers.row(row);
+            let class = Decision::class_of(self.parts.decision, memberships);
+            let values = self.contributions(&shapley, cells, row, memberships);
+            let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
+            let mut columns = Vec::<Contribution<'_>>::new();
+            for ((place, _), own) in cells.row(row).zip(values) {
+                let contribution = own[class];
+                match self.encoding().owner(place) {
+                    (at, None) => columns.push(Contribution {
                         column: &fields[at].name,
                         value: value(row, at),
                         is_date: fields[at].kind == Kind::Date,
-                        contribution: own[class],
-                    },
-                ));
-                columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
-                Explanation {
-                    prediction: Some(&self.classes[class]),
-                    runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
-                    prototypes: self.voters(sums.row(row), memberships),
-                    base: Some(base[class]),
-                    columns,
+                        contribution,
+                        terms: Vec::new(),
+                    }),
+                    (at, Some(of)) => {
+                        columns[at].contribution += contribution;
+                        columns[at].terms.push(Term { of, contribution });
+                    }
                 }
-            };
+            }
+            for column in &mut columns {
+                (column.terms)
+                    .sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
+            }
+            columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
+            Explanation {
+                prediction: Some(&self.classes[class]),
+                runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
+                prototypes: self.voters(sums.row(row), memberships),
+                base: Some(base[class]),
+                columns,
+            }
+        };
         (0..cells.rows()).into_par_iter().map(explain).collect()
     }
 

@@ -52,8 +52,12 @@ pub(crate) fn loss_increases(
 ) -> Vec<LossIncrease> {
     let first = &models[0].predictor;
     let all: usize = models.iter().map(|it| it.test.len()).sum();
-    let votes =
-        (VOTES / cells.block().cells_per_row()).clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
+    let votes = (VOTES
+        / cells
+            .block()
+            .cells_per_row()
+            .min(first.encoding.codes().len()))
+    .clamp(VOTES_PER_COLUMN.0, VOTES_PER_COLUMN.1);
     // A vote by distances costs more, and the preset that has it trains more quickly.
     let by_distances = if first.embedding.is_none() { 4 } else { 1 };
     let prototypes = first
@@ -70,7 +74,12 @@ pub(crate) fn loss_increases(
         let weights = weights.map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
         let (model, cells) = (predictor.additive(), cells.select(&rows));
         let varied = Varied::new(&*model, cells.block().weighted(weights.as_deref()));
-        varied.loss_increases(&labels, (votes / all).clamp(1, MOST_SHUFFLES), random)
+        varied.loss_increases(
+            first.encoding.codes().len(),
+            &labels,
+            (votes / all).clamp(1, MOST_SHUFFLES),
+            random,
+        )
     };
     let mut totals = vec![LossIncrease::default(); first.encoding.codes().len()];
     for own in Vec::from_par_iter(models.par_iter().enumerate().map(increases)) {
@@ -122,7 +131,7 @@ impl Model {
         }
         let (predictor, drawn) = (&self.parts.predictor, self.draw(PROTOTYPES_SHUFFLED));
         let labels = Vec::from_iter(drawn.iter().map(|&at| self.classifier().classes()[at]));
-        let cells = Cells::split(self.typical_cells(&drawn), predictor.dense_columns());
+        let cells = predictor.completed(self.typical_cells(&drawn));
         predictor.own_importance(&cells, &labels, None).into()
     }
 

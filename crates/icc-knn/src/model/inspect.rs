@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use fknn::Curve;
 use icc_table::{FrontEnd, Kind, Schema};
 use serde::Serialize;
 
 use super::{
-    BlendView, EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, ThresholdView, by_importance,
+    BlendView, EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, PartEffect, ThresholdView,
+    by_importance,
 };
 use crate::{
     Preset, Scaling,
-    encoding::{Cell, Code, Encoding},
+    encoding::{Cell, Code, Derived, Encoding},
 };
 
 /// The whole of a classifier. It holds all that is needed to predict without this crate.
@@ -92,6 +94,9 @@ pub struct ColumnView {
     /// Its [effect](Model::effects). A clustering has none, and nor has an [outline](Model::outline).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub effect: Vec<EffectPoint>,
+    /// Likewise the [effects of its parts](Model::part_effects), if it is a date or a text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub part_effects: Vec<PartEffect>,
     /// How it is encoded.
     #[serde(flatten)]
     pub code: Code,
@@ -103,6 +108,12 @@ pub struct ColumnView {
 pub struct CurveView {
     /// The column's name.
     pub column: String,
+    /// The part of that column's dates or texts that it takes, unless it takes the column's own cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<&'static str>,
+    /// Likewise the word of that column's texts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub word: Option<String>,
     /// What a scaled number adds for each unit; `None` for categories.
     pub line: Option<Vec<f32>>,
     /// The scaled numbers at which the curve bends; `None` for categories.
@@ -146,35 +157,52 @@ impl Model {
     /// Lays the model out, with its prototypes in the user's units.
     pub fn inspect(&self) -> Inspection {
         let mut view = self.outline();
-        let effects = self.effects(&self.column_order().1);
-        (view.columns.iter_mut().zip(effects)).for_each(|(column, own)| column.effect = own);
+        let (_, leading) = self.column_order();
+        for ((column, own), &at) in view
+            .columns
+            .iter_mut()
+            .zip(self.effects(&leading))
+            .zip(&leading)
+        {
+            (column.effect, column.part_effects) = (own, self.part_effects(at));
+        }
         view
     }
 
     /// The same without the effects, which take most of the time.
     pub fn outline(&self) -> Inspection {
         let (parts, classifier, encoding) = (&self.parts, self.classifier(), self.encoding());
-        let curve = |curve: &fknn::Curve| CurveView {
-            column: self.features()[curve.column].clone(),
-            line: curve.knots().map(|_| curve.line().to_vec()),
-            knots: curve.knots().map(<[f32]>::to_vec),
-            vectors: curve.values().map(<[f32]>::to_vec).collect(),
-            words: (self.schema().features[curve.column].words.iter().cloned())
-                .zip(curve.words().map(<[f32]>::to_vec))
-                .collect(),
-            blank: curve.blank().to_vec(),
+        let curve = |curve: &Curve| {
+            let (column, derived) = encoding.owner(curve.column);
+            CurveView {
+                column: self.features()[column].clone(),
+                part: match derived {
+                    Some(Derived::Part(part)) => Some(part.name()),
+                    Some(Derived::Length) => Some("length"),
+                    _ => None,
+                },
+                word: match derived {
+                    Some(Derived::Word(word)) => Some(word.to_owned()),
+                    _ => None,
+                },
+                line: curve.knots().map(|_| curve.line().to_vec()),
+                knots: curve.knots().map(<[f32]>::to_vec),
+                vectors: curve.values().map(<[f32]>::to_vec).collect(),
+                words: (self.schema().features[column].words.iter().cloned())
+                    .zip(curve.words().map(<[f32]>::to_vec))
+                    .collect(),
+                blank: curve.blank().to_vec(),
+            }
         };
-        let straight = |(name, line): (&String, &[f32])| CurveView {
-            column: name.clone(),
-            line: Some(line.to_vec()),
-            knots: Some(Vec::new()),
-            vectors: Vec::new(),
-            words: BTreeMap::new(),
-            blank: vec![0.0; line.len()],
+        let straight = |(place, line): (usize, &[f32])| {
+            let mut own = Curve::number(place, Vec::new(), line.len());
+            own.line_mut().copy_from_slice(line);
+            curve(&own)
         };
         let curves = |embedding: &fknn::Embedding| {
-            let sparse = self.features()[embedding.dense_columns()..].iter();
-            let lines = sparse.zip(embedding.sparse_lines().iter()).map(straight);
+            let lines = (embedding.dense_columns()..)
+                .zip(embedding.sparse_lines().iter())
+                .map(straight);
             embedding.curves().iter().map(curve).chain(lines).collect()
         };
         let (order, leading) = self.column_order();
@@ -270,6 +298,7 @@ pub(super) fn column_views(
         importance,
         used: true,
         effect: Vec::new(),
+        part_effects: Vec::new(),
         code: code.clone(),
     });
     views.collect()

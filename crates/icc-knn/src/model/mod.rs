@@ -14,6 +14,7 @@ mod explain;
 mod format;
 mod importance;
 mod inspect;
+mod part_effect;
 mod parts;
 mod predictions;
 mod predictor;
@@ -38,9 +39,10 @@ pub use self::{
     doubt::{Doubt, Surrogate},
     drift::Drift,
     effect::EffectPoint,
-    explain::{Contribution, Explanation, Value, Vote},
+    explain::{Contribution, Explanation, Term, Value, Vote},
     importance::ImportanceBasis,
     inspect::{ClassView, ColumnView, CurveView, Inspection, Prototype},
+    part_effect::PartEffect,
     parts::Model,
     predictions::{Flags, Prediction, Predictions},
     preset::Preset,

@@ -185,7 +185,7 @@ impl Model {
     /// Whether some of its columns are sparse. Such a column costs nothing where it is zero, and is
     /// then no part of an explanation.
     pub fn is_sparse(&self) -> bool {
-        self.parts.predictor.dense_columns() < self.features().len()
+        self.parts.predictor.is_sparse()
     }
 
     /// Predicts `class` whenever its membership is at least `threshold`, and otherwise the largest of

@@ -8,7 +8,7 @@ use icc_table::Table;
 use super::doubt::{Doubt, resolve};
 use crate::{
     Result,
-    encoding::{Code, Encoded, Encoding},
+    encoding::{Code, Derived, Encoded, Encoding},
 };
 
 /// Everything that decides a classifier's answers.
@@ -46,7 +46,33 @@ impl Predictor {
 
     /// The number of its first columns, which are not sparse.
     pub fn dense_columns(&self) -> usize {
-        (self.embedding.as_ref()).map_or(self.encoding.codes().len(), Embedding::dense_columns)
+        let columns = self.encoding.codes().len();
+        (self.embedding.as_ref()).map_or(columns, |it| it.dense_columns().min(columns))
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.dense_columns() < self.encoding.codes().len()
+    }
+
+    /// The number of a row's dense cells: those columns' own, and the parts of dates.
+    pub fn dense_cells(&self) -> usize {
+        self.dense_columns() + self.encoding.parts().count()
+    }
+
+    /// Whole rows from the columns' `own` cells. A text has no words in them.
+    pub fn completed(&self, own: Points) -> Cells {
+        let days = |row: usize, column: usize| match (
+            &self.encoding.codes()[column],
+            own.row(row)[column],
+        ) {
+            (Code::Number(code), cell) if cell.is_finite() => code.decode(cell),
+            _ => f64::NAN,
+        };
+        self.encoding.with_derived(
+            Cells::split(own.clone(), self.dense_columns()),
+            days,
+            |_| None,
+        )
     }
 
     /// The cells of a table that has exactly its columns.
@@ -95,11 +121,15 @@ impl Predictor {
     /// Whether the parts fit together, so that no call can panic.
     pub fn is_valid(&self) -> bool {
         let codes = self.encoding.codes();
-        let fits = |curve: &Curve| match (&codes[curve.column], curve.knots()) {
-            (Code::Number(_), knots) => knots.is_some(),
-            (Code::Category(code), knots) => {
-                knots.is_none() && curve.values().len() == code.count()
-            }
+        let fits = |curve: &Curve| {
+            let categories = match self.encoding.owner(curve.column) {
+                (_, Some(Derived::Part(part))) => part.categories(),
+                (column, _) => match &codes[column] {
+                    Code::Number(_) => None,
+                    Code::Category(code) => Some(code.count()),
+                },
+            };
+            categories == curve.knots().is_none().then(|| curve.values().len())
         };
         let is_number = |column: usize| matches!(codes.get(column), Some(Code::Number(_)));
         let dimensions = self.blend.points().end;
@@ -114,11 +144,17 @@ impl Predictor {
             && match &self.embedding {
                 Some(embedding) => {
                     let unused = embedding.dimensions().checked_sub(dimensions);
-                    embedding.columns() == codes.len()
+                    embedding.columns() == self.encoding.cell_count()
+                        && embedding.dense_columns() == self.dense_cells()
+                        && !(self.is_sparse() && self.encoding.has_derived())
                         && unused.is_some_and(|it| it == 0 || !self.blend.is_lone())
                         && embedding.curves().iter().all(fits)
                 }
-                None => self.blend.is_lone() && self.encoding.width() == dimensions,
+                None => {
+                    self.blend.is_lone()
+                        && !self.encoding.has_derived()
+                        && self.encoding.width() == dimensions
+                }
             }
     }
 }

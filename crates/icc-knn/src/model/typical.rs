@@ -1,6 +1,6 @@
 //! The typical rows of prototypes and classes, and the background rows.
 
-use icc_kernels::{Cells, Points, Sample, random_stream, winner};
+use icc_kernels::{Points, Sample, random_stream, winner};
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{Background, ColumnDescription, Model};
@@ -125,7 +125,7 @@ impl Model {
         let all = self.parts.background.clone().unwrap_or_else(|| {
             let rows = (MOST_MADE_UP_CELLS / columns).clamp(1, Background::MOST_ROWS);
             Background {
-                cells: Cells::split(self.rows_like_prototypes(rows), predictor.dense_columns()),
+                cells: predictor.completed(self.rows_like_prototypes(rows)),
                 weights: vec![1.0 / rows as f32; rows],
             }
         });

@@ -59,7 +59,7 @@ impl Predictor {
 impl Examples<'_> {
     /// An encoding that is fitted to these rows, and their points.
     pub(crate) fn encode(&self, scaling: Scaling) -> Result<(Encoding, Points)> {
-        let encoding = Encoding::of(self.features, self.weights, scaling)?;
+        let encoding = self.plain_encoding(scaling)?;
         let points = encoding.encode(self.features)?.points;
         Ok((encoding, points))
     }

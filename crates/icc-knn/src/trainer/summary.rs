@@ -8,7 +8,7 @@ use crate::{
     AllRows, BlendSummary, BlendView, Dataset, Model, Preset, Result, Scaling, ThresholdView,
     Warning,
     dataset::{DataSummary, Examples},
-    folds::Splitter,
+    folds::{Scheme, Splitter},
     learn::{Learnt, Settings},
     model::Decision,
 };
@@ -177,6 +177,12 @@ impl TrainingSummary {
             summary
                 .warnings
                 .extend([Warning::NeverRight(never_right.clone())]);
+        }
+        if data.scheme == Scheme::Random && score.is_some() {
+            summary.warnings.extend(Warning::of_dates(
+                &data.schema.features,
+                &model.importance(),
+            ));
         }
         let per_class = curves
             .into_iter()

@@ -135,7 +135,7 @@ fn counts_as_weights_act_as_repeated_rows() {
         [900.0, 100.0, 120.0, 480.0, 260.0, 140.0],
     );
     let table = Table::new(vec![Column::text("shop", shops)]).unwrap();
-    let data = Dataset::new(table.clone(), &classes, Some(&counts)).unwrap();
+    let data = Dataset::new(table.clone(), classes, Some(&counts)).unwrap();
     let trained = Trainer::new().train(&data).unwrap();
     let answers = trained.model.predict(&table).unwrap();
     for (row, share) in [(0, 0.9), (2, 0.2), (4, 0.65)] {

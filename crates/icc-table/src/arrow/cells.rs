@@ -1,8 +1,11 @@
 //! From Arrow's typed arrays to cells.
 
-use arrow_array::{Array, ArrowPrimitiveType, PrimitiveArray, cast::AsArray, types::*};
+use arrow_array::{
+    Array, ArrowPrimitiveType, PrimitiveArray, cast::AsArray, timezone::Tz, types::*,
+};
 use arrow_schema::{DataType, TimeUnit};
 use arrow_select::take::{TakeOptions, take};
+use chrono::{DateTime, Offset};
 
 use super::{damaged, written};
 use crate::{
@@ -59,12 +62,15 @@ pub(crate) fn push(array: &dyn Array, sink: &mut Sink) -> Result<(), Fault> {
         }};
     }
     macro_rules! moments {
-        ($per_second:expr, $has_zone:expr) => {
+        ($per_second:expr, $zone:expr) => {{
+            let is_local = field.kind == Kind::Date && !sink.spelling.in_utc;
+            let zone = $zone.filter(|_| is_local).map(str::parse::<Tz>);
+            let zone = zone.transpose().map_err(damaged)?;
             each!(ticks::<Int64Type>(array)?, |ticks| match is_verbatim {
-                true => sink.push_text(&written::moment(ticks, $per_second, $has_zone)),
-                false => sink.push_date(days(ticks, $per_second)),
+                true => sink.push_text(&written::moment(ticks, $per_second, $zone.is_some())),
+                false => sink.push_date(days(local(ticks, $per_second, zone), $per_second)),
             })
-        };
+        }};
     }
     macro_rules! clocks {
         ($type:ty, $unit:expr) => {
@@ -115,8 +121,8 @@ pub(crate) fn push(array: &dyn Array, sink: &mut Sink) -> Result<(), Fault> {
         &DataType::Decimal128(_, scale) => decimals!(Decimal128Type, scale),
         &DataType::Decimal256(_, scale) => decimals!(Decimal256Type, scale),
         DataType::Date32 => widened!(Date32Type, push_date),
-        DataType::Date64 => moments!(1000, false),
-        DataType::Timestamp(unit, zone) => moments!(per_second(unit), zone.is_some()),
+        DataType::Date64 => moments!(1000, None::<&str>),
+        DataType::Timestamp(unit, zone) => moments!(per_second(unit), zone.as_deref()),
         DataType::Time32(unit) => clocks!(Int32Type, unit),
         DataType::Time64(unit) | DataType::Duration(unit) => clocks!(Int64Type, unit),
         DataType::Utf8 => each!(array.as_string::<i32>(), |text| sink.push_text(text)),
@@ -174,6 +180,15 @@ fn per_second(unit: &TimeUnit) -> i64 {
         TimeUnit::Microsecond => 1_000_000,
         TimeUnit::Nanosecond => 1_000_000_000,
     }
+}
+
+/// The `ticks` since 1970 in UTC, as the clocks of a `zone` show them.
+fn local(ticks: i64, per_second: i64, zone: Option<Tz>) -> i64 {
+    let offset = |zone: Tz| {
+        let moment = DateTime::from_timestamp(ticks.div_euclid(per_second), 0)?;
+        Some(moment.with_timezone(&zone).offset().fix().local_minus_utc())
+    };
+    ticks.saturating_add(per_second * i64::from(zone.and_then(offset).unwrap_or(0)))
 }
 
 fn days(ticks: i64, per_second: i64) -> f64 {

@@ -70,16 +70,20 @@ impl ArrowColumn {
         self.chunks.iter().map(|chunk| chunk.len()).sum()
     }
 
-    /// Its cells as their [kind](Self::kind), or else as text that has yet to be interpreted.
+    /// Its cells as their [kind](Self::kind), or else as text that has yet to be interpreted. Times in
+    /// a zone are by its clock, or else [`in_utc`](Spelling::in_utc).
     ///
     /// # Errors
     /// If a number is infinite, or the column holds lists or the like.
-    pub fn read(&self) -> Result<Values> {
+    pub fn read(&self, in_utc: bool) -> Result<Values> {
         if let Some(numbers) = self.read_in_bulk() {
             return Ok(Values::Numbers(numbers));
         }
         let field = Field::new(&self.name, self.kind.unwrap_or(Kind::Verbatim), 0);
-        let spelling = Spelling::default();
+        let spelling = Spelling {
+            in_utc,
+            ..Spelling::default()
+        };
         if let Some(text) = self.read_by_level(&field, &spelling) {
             return Ok(Values::Text(text));
         }

@@ -39,18 +39,46 @@ pub(crate) enum Year {
     TwoDigits(u32),
 }
 
-/// Days since 1970 in UTC. While the order is unknown, a date must mean the same under both.
+/// The days of the week.
+pub const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
+
+/// A moment as it is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Moment {
+    /// Since 1970, by the local clock.
+    milliseconds: i64,
+    /// The seconds by which that clock is ahead of UTC.
+    offset: i32,
+}
+
+impl Moment {
+    /// Since 1970, by the local clock or else `in_utc`.
+    pub fn days(self, in_utc: bool) -> f64 {
+        let offset = i64::from(in_utc) * i64::from(self.offset) * 1000;
+        (self.milliseconds - offset) as f64 / (SECONDS_PER_DAY * 1e3)
+    }
+}
+
+/// While the order is unknown, a date must mean the same under both.
 /// Two-digit years stand for the hundred years from `first_year`, or from 1970.
 pub(crate) fn parse_date(
     cell: &str,
     order: Option<DateOrder>,
     first_year: Option<u32>,
-) -> Option<f64> {
+) -> Option<Moment> {
     if !has_date_shape(cell) {
         return None;
     }
     let parse = |formats| Some(parse_as(cell, formats, first_year)?.0);
-    let sure = parse_unambiguous(cell, first_year).map(|(days, _)| days);
+    let sure = parse_unambiguous(cell, first_year).map(|(moment, _)| moment);
     sure.or_else(|| match order {
         Some(DateOrder::DayFirst) => parse(DAY_FIRST),
         Some(DateOrder::MonthFirst) => parse(MONTH_FIRST),
@@ -66,7 +94,7 @@ pub(crate) fn parse_declared_date(
     cell: &str,
     format: &str,
     first_year: Option<u32>,
-) -> Option<f64> {
+) -> Option<Moment> {
     let mut parts = Parsed::new();
     chrono::format::parse(&mut parts, cell, StrftimeItems::new(format)).ok()?;
     // A part that is set already refuses the default.
@@ -82,7 +110,11 @@ pub(crate) fn parse_declared_date(
         parts.set_minute(0),
         parts.set_offset(0),
     );
-    Some(parts.to_datetime().ok()?.timestamp_millis() as f64 / (SECONDS_PER_DAY * 1e3))
+    let moment = parts.to_datetime().ok()?;
+    Some(Moment {
+        milliseconds: moment.naive_local().and_utc().timestamp_millis(),
+        offset: moment.offset().local_minus_utc(),
+    })
 }
 
 /// The year of a cell that is a date under either order.
@@ -159,12 +191,12 @@ fn has_date_shape(cell: &str) -> bool {
 }
 
 /// A date that means the same under both orders.
-fn parse_unambiguous(cell: &str, first_year: Option<u32>) -> Option<(f64, Year)> {
+fn parse_unambiguous(cell: &str, first_year: Option<u32>) -> Option<(Moment, Year)> {
     // The ISO spellings are the commonest, and need no format to be parsed first.
     let iso = |month: usize, day: usize| {
         let part = |start, length| whole_number(cell.get(start..start + length)?);
         let date = NaiveDate::from_ymd_opt(part(0, 4)? as i32, part(month, 2)?, part(day, 2)?)?;
-        Some((days_of(date, &cell[day + 2..])?, Year::Full(date.year())))
+        Some((moment_of(date, &cell[day + 2..])?, Year::Full(date.year())))
     };
     match cell.as_bytes() {
         [b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, b'0'..=b'9', ..] => iso(5, 8),
@@ -182,7 +214,7 @@ fn whole_number(digits: &str) -> Option<u32> {
     digits.try_fold(0, |number, digit| Some(number * 10 + digit.to_digit(10)?))
 }
 
-fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(f64, Year)> {
+fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(Moment, Year)> {
     formats.iter().find_map(|format| {
         let (mut date, rest) = NaiveDate::parse_and_remainder(cell, format).ok()?;
         // `%Y` takes any number of digits, and would read 1/2/24 as antiquity.
@@ -197,15 +229,18 @@ fn parse_as(cell: &str, formats: &[&str], first_year: Option<u32>) -> Option<(f6
                 date = date.with_year(first + (date.year() - first).rem_euclid(100))?;
             }
         }
-        Some((days_of(date, rest)?, year))
+        Some((moment_of(date, rest)?, year))
     })
 }
 
-/// The days since 1970 of a date with the text that follows it.
-fn days_of(date: NaiveDate, rest: &str) -> Option<f64> {
+/// A date with the text that follows it.
+fn moment_of(date: NaiveDate, rest: &str) -> Option<Moment> {
     let (time, offset) = parse_time(rest)?;
-    let moment = date.and_time(time).and_utc().timestamp_millis();
-    Some((moment - i64::from(offset) * 1000) as f64 / (SECONDS_PER_DAY * 1e3))
+    let milliseconds = date.and_time(time).and_utc().timestamp_millis();
+    Some(Moment {
+        milliseconds,
+        offset,
+    })
 }
 
 /// The time of day that follows a date, and its offset from UTC in seconds.

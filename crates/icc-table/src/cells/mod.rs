@@ -14,6 +14,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub use date::WEEKDAYS;
 pub(crate) use date::{
     Year, could_be_date, date_in_digits, format_date, is_compact, parse_date, parse_declared_date,
     proven_order, year_of,

@@ -14,7 +14,7 @@ use crate::{Column, Field, Kind, Text, Values, batch::Stray, error::Fault, limit
 pub(crate) struct Sink<'a> {
     pub field: &'a Field,
     pub clues: Option<&'a Clues>,
-    spelling: &'a Spelling,
+    pub spelling: &'a Spelling,
     markers: Markers<'a>,
     numbers: Vec<f64>,
     text: Text,
@@ -192,11 +192,17 @@ impl<'a> Sink<'a> {
             Notation::YearsFrom(first) => Some(first),
             _ => None,
         };
-        match declared {
+        let moment = match declared {
             Some(format) => parse_declared_date(cell, format, first_year),
-            None => parse_date(cell, self.spelling.date_order, first_year)
-                .or_else(|| date_in_digits(parse_number(cell, self.spelling.decimal)?)),
-        }
+            None => parse_date(cell, self.spelling.date_order, first_year),
+        };
+        let in_digits = || {
+            date_in_digits(parse_number(cell, self.spelling.decimal)?)
+                .filter(|_| declared.is_none())
+        };
+        moment
+            .map(|it| it.days(self.spelling.in_utc))
+            .or_else(in_digits)
     }
 
     fn number(&self, cell: &str) -> Result<Option<f64>, CellProblem> {

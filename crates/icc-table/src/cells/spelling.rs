@@ -25,6 +25,8 @@ pub struct Spelling {
     pub date_order: Option<DateOrder>,
     /// The user's own missing markers.
     pub missing: Vec<String>,
+    /// Whether a time stamp with an offset is moved to UTC, as models of formats 1 and 2 expect.
+    pub in_utc: bool,
 }
 
 impl Spelling {
@@ -35,6 +37,7 @@ impl Spelling {
     ) -> Self {
         let mut spelling = Self {
             missing: remembered.map_or(Vec::new(), |it| it.missing.clone()),
+            in_utc: remembered.is_some_and(|it| it.in_utc),
             ..Self::default()
         };
         let cells = match remembered {

@@ -168,6 +168,7 @@ impl<'a> Hints<'a> {
             decimal: self.options.decimal,
             date_order: self.options.date_order,
             missing: markers.map(|marker| trim(marker).to_owned()).collect(),
+            in_utc: self.trained_on.is_some_and(|it| it.spelling.in_utc),
         }
     }
 }

@@ -44,7 +44,12 @@ pub(super) fn may_be_identifier(name: &str, is_first: bool) -> bool {
     is_first || says.iter().any(|says| says(name))
 }
 
-/// Whether text repeats too seldom to learn from.
+/// Whether a column has words to learn from.
+pub(super) fn is_text(name: &str, census: &Census) -> bool {
+    census.kind() == Kind::Text || (census.holds_phrases() && !says_identifier(name))
+}
+
+/// Whether cells repeat too seldom to be learnt as categories.
 pub(super) fn is_free_text(census: &Census) -> bool {
     let is_varied = census.distinct() > FEW_VALUES && census.distinct() * 2 > census.filled;
     census.kind().is_categorical()

@@ -9,8 +9,8 @@ use crate::{
 };
 
 impl Table {
-    /// Reads its text as a file's would be: as numbers, amounts, times, dates, tick boxes or
-    /// categories. As in a file, identifiers and free text are left out, here with a warning.
+    /// Reads its text as a file's would be: as numbers, amounts, times, dates, tick boxes,
+    /// categories or free text. As in a file, identifiers are left out, here with a warning.
     ///
     /// `declared` has the kind of each column for which the source states one. Numbers stay as they
     /// are, and count days if they are declared to be dates. The table remembers the
@@ -21,7 +21,13 @@ impl Table {
     pub fn interpret(self, declared: &[Option<Kind>]) -> Result<Self> {
         let mut schema = Schema::of(&self);
         let (mut left_out, mut warnings, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-        let declared = |column: usize| self.declared(column).or_else(|| *declared.get(column)?);
+        let declared = |column: usize| {
+            let given = declared.get(column).copied().flatten();
+            given
+                .filter(|&it| it == Kind::Text)
+                .or(self.declared(column))
+                .or(given)
+        };
         let columns = self.columns().iter().enumerate();
         let open = columns.filter_map(|(at, column)| declared(at).is_none().then_some(column));
         let spelling = Spelling::of_columns(open, None);
@@ -38,7 +44,7 @@ impl Table {
                     && identifier::may_be_identifier(&field.name, is_first)
             };
             let (is_text, kind) = (column.values.as_text().is_some(), declared(field.index));
-            let is_number = !is_text && kind != Some(Kind::Date);
+            let is_number = !is_text && !matches!(kind, Some(Kind::Date | Kind::Text));
             if is_number && !may_name_rows() {
                 schema.features.push(field);
                 continue;
@@ -46,6 +52,13 @@ impl Table {
             let kind = if is_number { Some(Kind::Number) } else { kind };
             let mut census = Census::new(kind, false, &spelling);
             census.add(&column.values, &markers, None);
+            if identifier::is_text(&field.name, &census) {
+                schema.features.push(Field {
+                    kind: Kind::Text,
+                    ..field
+                });
+                continue;
+            }
             if let Some(reason) = objection(&field, is_first, is_alone, &census) {
                 left_out.push(LeftOut {
                     name: field.name,
@@ -62,16 +75,12 @@ impl Table {
             warnings.extend(census.warning(&field.name));
             schema.features.push(field);
         }
-        if !left_out.is_empty() {
-            if schema.features.is_empty() {
-                return Err(no_features(memory::NAME, &left_out));
-            }
-            warnings.push(Warning::LeftOut(left_out.clone()));
-        }
+        warnings.extend(left_out_warning(&schema, &left_out)?);
         let has_text = self
             .columns()
             .iter()
-            .any(|column| column.values.as_text().is_some());
+            .any(|column| column.values.as_text().is_some())
+            || schema.features.iter().any(|field| field.kind == Kind::Text);
         let table = match has_text || !left_out.is_empty() {
             true => read_fields(&self, &schema.features, &spelling)?,
             false => self,
@@ -85,7 +94,48 @@ impl Table {
         }))
     }
 
-    /// [Interprets](Self::interpret) all text as categories, unless the table was interpreted.
+    /// The same table for a method that has no use for words. Its text becomes categories, or is
+    /// left out if it seldom repeats. `None` if it has no text.
+    ///
+    /// # Errors
+    /// If no column is left.
+    pub fn without_text(&self) -> Result<Option<Self>> {
+        let has_text =
+            |roles: &&Roles| roles.schema.features.iter().any(|it| it.kind == Kind::Text);
+        let Some(mut roles) = self.roles().filter(has_text).cloned() else {
+            return Ok(None);
+        };
+        let spelling = &roles.schema.spelling.clone();
+        let (markers, mut columns) = (Markers::new(spelling), Vec::new());
+        for (mut field, column) in std::mem::take(&mut roles.schema.features)
+            .into_iter()
+            .zip(self.columns())
+        {
+            if field.kind == Kind::Text {
+                field.kind = Kind::Category;
+                let mut census = Census::new(Some(field.kind), false, spelling);
+                census.add(&column.values, &markers, None);
+                if let Some(reason) = objection(&field, false, false, &census) {
+                    roles.left_out.push(LeftOut {
+                        name: field.name,
+                        reason,
+                    });
+                    continue;
+                }
+            }
+            roles.schema.features.push(field);
+            columns.push(column.clone());
+        }
+        roles
+            .warnings
+            .retain(|it| !matches!(it, Warning::LeftOut(_)));
+        roles
+            .warnings
+            .extend(left_out_warning(&roles.schema, &roles.left_out)?);
+        Ok(Some(Self::new(columns)?.with_roles(roles)))
+    }
+
+    /// [Interprets](Self::interpret) all text as categories or free text, unless the table was interpreted.
     ///
     /// # Errors
     /// If a cell is a spreadsheet's error, or too long.
@@ -95,6 +145,14 @@ impl Table {
         }
         let kinds = vec![Some(Kind::Category); self.columns().len()];
         self.interpret(&kinds)
+    }
+}
+
+fn left_out_warning(schema: &Schema, left_out: &[LeftOut]) -> Result<Option<Warning>> {
+    match (left_out, &schema.features[..]) {
+        ([], _) => Ok(None),
+        (_, []) => Err(no_features(memory::NAME, left_out)),
+        _ => Ok(Some(Warning::LeftOut(left_out.to_vec()))),
     }
 }
 

@@ -51,6 +51,9 @@ pub struct RoleOptions {
     pub ignore: Vec<String>,
     /// Columns whose values are categories, whatever they look like.
     pub categorical: Vec<String>,
+    /// Columns of [text](Kind::Text), beside those that plainly are. With `None` there is no such kind,
+    /// and phrases are categories or left out.
+    pub text: Option<Vec<String>>,
     /// Columns that have another job, such as weights or groups.
     pub reserved: Vec<String>,
     /// Whether to leave out text and dates that `features` and `categorical` do not name.
@@ -87,7 +90,7 @@ pub enum Reason {
     Ignored,
     /// It names rows.
     Identifier,
-    /// It is text that seldom repeats.
+    /// It is text that seldom repeats, and its words are not learnt from.
     FreeText,
     /// It has one value.
     Constant,
@@ -169,6 +172,40 @@ fn revise<'a>(reader: &Reader, plan: &Plan<'a>, survey: &Survey) -> Option<Plan<
     }
 }
 
+impl Reader {
+    /// The column of dates or numbers that puts the rows in order.
+    ///
+    /// # Errors
+    /// If there is no such column, or it holds something else.
+    pub fn time_field(&self, column: &str) -> Result<crate::Field> {
+        let named = self.field(column, Kind::Verbatim)?;
+        let options = RoleOptions {
+            label: LabelChoice::None,
+            features: vec![column.to_owned()],
+            ..RoleOptions::default()
+        };
+        let plan = Plan::new(self, &options)?;
+        self.excuse_rows_without(None);
+        let mut survey = Survey::begin(self, &plan)?;
+        let scan = survey.checking();
+        survey.complete(scan)?;
+        let census = &survey.censuses[named.index];
+        let field = census.field(named);
+        match field.kind.is_numeric() && census.distinct() > 1 {
+            true => Ok(field),
+            false => Err(Error::content(self.name(), no_times(&field.name))),
+        }
+    }
+}
+
+/// What is the matter with a column that cannot put rows in order.
+pub fn no_times(column: &str) -> String {
+    format!(
+        "column {} cannot put the rows in order; name one with several dates or numbers",
+        quoted(column)
+    )
+}
+
 fn assign(reader: &Reader, plan: &Plan, censuses: &[Census]) -> Result<Roles> {
     let header = &reader.opened.header;
     if let [only] = &header.names[..]
@@ -222,12 +259,19 @@ fn assign(reader: &Reader, plan: &Plan, censuses: &[Census]) -> Result<Roles> {
             left_out.push(LeftOut { name, reason });
             continue;
         }
-        if census.kind().is_categorical() {
+        let mut field = census.field(header.field(column, Kind::Number));
+        if plan.is_text(column, census) {
+            field.kind = Kind::Text;
+            // A title has words to learn from, and still names its row.
+            if plan.names_rows(column, census) {
+                identifier.get_or_insert_with(|| header.field(column, Kind::Verbatim));
+            }
+        } else if field.kind.is_categorical() {
             reader.check_categories(name, census.distinct())?;
         }
         warnings.extend(census.warning(name));
         notes.extend(census.notes(name));
-        features.push(census.field(header.field(column, Kind::Number)));
+        features.push(field);
     }
     let spelling = reader.findings().spelling.clone();
     if spelling.decimal == Some(Decimal::Comma) && reader.opened.spelling.decimal.is_none() {

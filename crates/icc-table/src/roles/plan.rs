@@ -1,7 +1,9 @@
 //! What the options and the file's header say about each column, and what rules one out.
 
 use super::{LabelChoice, Reason, RoleOptions, census::Census, identifier};
-use crate::{Field, Kind, Reader, Result, formats::Header, names::is_label_name};
+use crate::{
+    Error, Field, Kind, Reader, Result, error::quoted, formats::Header, names::is_label_name,
+};
 
 /// What is known of a column before its cells are read.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +23,9 @@ pub(super) struct Plan<'a> {
     pub header: &'a Header,
     pub statuses: Vec<Status>,
     pub categorical: Vec<bool>,
+    /// Whether each column was named as text.
+    pub text: Vec<bool>,
+    finds_text: bool,
     pub label: Option<usize>,
     /// Whether the label must be chosen from the candidates.
     pub seeks_label: bool,
@@ -53,9 +58,19 @@ impl<'a> Plan<'a> {
                 statuses[column] = status;
             }
         }
-        let mut categorical = vec![false; width];
-        for column in find(&options.categorical)? {
-            categorical[column] = true;
+        let marks = |columns: &[String]| -> Result<Vec<bool>> {
+            let mut marks = vec![false; width];
+            find(columns)?
+                .into_iter()
+                .for_each(|column| marks[column] = true);
+            Ok(marks)
+        };
+        let categorical = marks(&options.categorical)?;
+        let text = marks(options.text.as_deref().unwrap_or_default())?;
+        if let Some(both) = (0..width).find(|&column| categorical[column] && text[column]) {
+            let name = quoted(&header.names[both]);
+            let problem = format!("column {name} is named as both text and categories; choose one");
+            return Err(Error::content(reader.name(), problem));
         }
 
         let is_free = |&column: &usize| matches!(statuses[column], Status::Open | Status::Passed);
@@ -78,6 +93,8 @@ impl<'a> Plan<'a> {
             header,
             statuses,
             categorical,
+            text,
+            finds_text: options.text.is_some(),
             label,
             seeks_label: label.is_none() && options.label == LabelChoice::Guess,
             wants_label: options.label != LabelChoice::None,
@@ -113,13 +130,22 @@ impl<'a> Plan<'a> {
             && self.label != Some(column)
             && self.header.label != Some(column)
             && !self.categorical[column]
+            && !self.text[column]
+    }
+
+    /// Whether a column is text, by its name among the options or by its cells.
+    pub fn is_text(&self, column: usize, census: &Census) -> bool {
+        let is_open =
+            self.finds_text && !self.categorical[column] && !self.header.index.contains(&column);
+        self.text[column] || (is_open && identifier::is_text(&self.header.names[column], census))
     }
 
     /// Why a column that is not the label would be left out, going by what has been read.
     pub fn objection(&self, column: usize, census: &Census) -> Option<Reason> {
         let status = self.statuses[column];
-        let is_wanted =
-            status == Status::Chosen || (self.categorical[column] && status == Status::Open);
+        let is_wanted = status == Status::Chosen
+            || (status == Status::Open
+                && (self.categorical[column] || self.is_text(column, census)));
         if self.is_sparse(column) {
             (status == Status::Passed).then_some(Reason::Ignored)
         } else if census.distinct() == 0 && status != Status::Passed {

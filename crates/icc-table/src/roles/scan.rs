@@ -30,7 +30,7 @@ pub(super) enum Watch {
     Checking,
     /// One was, so the column must be counted again as text.
     Upset,
-    /// It has so many values that it is left out or refused, whatever follows.
+    /// It has so many values that it is text, left out or refused, whatever follows.
     Crowded,
 }
 
@@ -136,7 +136,12 @@ impl Watched {
         *other == self.field
             || match self.watch {
                 Watch::Counting { may_name_rows } => {
-                    other.kind == self.census.text_kind() || (is_plain && may_name_rows)
+                    let kind = if other.kind == Kind::Text {
+                        Kind::Category
+                    } else {
+                        other.kind
+                    };
+                    kind == self.census.text_kind() || (is_plain && may_name_rows)
                 }
                 _ => false,
             }
@@ -162,7 +167,7 @@ impl Watched {
                 unread.for_each(|stray| census.add_cell(&stray.cell, 1, markers));
                 let may_name_rows = census.rises || says_identifier(&self.field.name);
                 let is_no_feature =
-                    || census.kind().is_categorical() || (may_name_rows && census.holds_integers());
+                    || !census.kind().is_numeric() || (may_name_rows && census.holds_integers());
                 if census.is_crowded() && (census.text_kind() == Kind::Label || is_no_feature()) {
                     self.watch = Watch::Crowded;
                 }

@@ -126,7 +126,7 @@ impl<'a> Survey<'a> {
             decimal: (self.spelling.decimal).or_else(|| numeric.clone().find_map(|it| it.decimal)),
             date_order: (self.spelling.date_order)
                 .or_else(|| numeric.clone().find_map(|it| it.date_order)),
-            missing: self.spelling.missing.clone(),
+            ..self.spelling.clone()
         }
     }
 
@@ -147,6 +147,7 @@ impl<'a> Survey<'a> {
         let (plan, header) = (self.plan, self.plan.header);
         let watched = |column: usize| {
             let declared = match plan.categorical[column] {
+                _ if plan.text[column] => Some(Kind::Text),
                 true if header.kinds[column] != Some(Kind::Nominal) => Some(Kind::Category),
                 _ => header.kinds[column],
             };

@@ -89,6 +89,7 @@ fn options_override_roles() {
         format!("{row},{row}.5,{},1{row},2,{}", row % 3, row % 2)
     }));
     let options = RoleOptions {
+        text: None,
         label: LabelChoice::Named("KIND".into()),
         features: strings(&["1-4"]),
         ignore: strings(&["4"]),

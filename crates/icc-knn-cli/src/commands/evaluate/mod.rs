@@ -22,13 +22,14 @@ use crate::{
 Examples:
   icc-knn evaluate iris.csv --report iris.html
   icc-knn evaluate visits.csv --label outcome --group patient --repeats 3 -o answers.csv
+  icc-knn evaluate orders.csv --time ordered
   icc-knn evaluate test.csv --model trained.model
   icc-knn evaluate iris.csv --clusterer gk")]
 pub struct Args {
     /// A table, a folder with one subfolder of images per class, or - for standard input
     data: PathBuf,
 
-    /// The number of folds [default: 5]
+    /// The number of folds or, with --time, of periods after the first [default: 5]
     #[arg(long, value_name = "N")]
     folds: Option<usize>,
 
@@ -39,7 +40,7 @@ pub struct Args {
     /// Judge this saved model on the rows, and train nothing
     #[arg(
         long,
-        conflicts_with_all = ["folds", "repeats", "clusterer", "no_baselines", "TrainerArgs", "ColumnArgs"]
+        conflicts_with_all = ["folds", "repeats", "clusterer", "no_baselines", "text", "TrainerArgs", "ColumnArgs"]
     )]
     model: Option<PathBuf>,
 

@@ -3,8 +3,8 @@
 use icc_knn::Evaluation;
 use icc_knn_words::{
     evaluation::{
-        THRESHOLD_HEADINGS, chance, class_weights, figure, rarest_first, row_weights, threshold,
-        threshold_rows, top_tenth, verdict,
+        PERIOD_HEADINGS, THRESHOLD_HEADINGS, chance, class_weights, figure, period_rows,
+        rarest_first, row_weights, rows_tested, threshold, threshold_rows, top_tenth, verdict,
     },
     outcomes::Outcomes,
     quoted,
@@ -24,7 +24,8 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
         ..
     } = evaluation;
     let how = match (folds, repeats) {
-        (1, _) => format!("on {}", count(evaluation.truth.len(), "row")),
+        (1, _) => format!("on {}", count(rows_tested(evaluation), "row")),
+        _ if evaluation.data.time.is_some() => format!("forward in time over {folds} periods"),
         (_, 1) => format!("{folds}-fold cross-validation"),
         _ => format!("{folds}-fold cross-validation, {repeats} times"),
     };
@@ -65,7 +66,15 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
             list(baselines.map(|(name, accuracy)| format!("{name} {}", percent(accuracy)))),
         )
         .line("Verdict", verdict(evaluation))
-        .line("Missed", outcomes.missed())
+        .line("Missed", outcomes.missed());
+    if !evaluation.periods.is_empty() {
+        let mut periods = Grid::new(PERIOD_HEADINGS).uncut();
+        for row in period_rows(evaluation) {
+            periods.row(row);
+        }
+        summary.table(periods);
+    }
+    summary
         .table(class_table(evaluation))
         .table(ranking_table(evaluation));
     if let Some(&rarest) = rarest_first(evaluation).first() {

@@ -3,7 +3,12 @@
 use icc_kernels::{CellBlock, Cells, Points, Random, SparsePoints, by_class, random_stream};
 use rand::{RngExt, seq::SliceRandom};
 
-use crate::{dataset::Examples, learn::Learnt, model::Background};
+use crate::{
+    dataset::Examples,
+    encoding::{Encoding, Lexicon},
+    learn::Learnt,
+    model::Background,
+};
 
 /// The rows are made from a sample of about this many,
 const SAMPLE_ROWS: usize = 2048;
@@ -36,7 +41,13 @@ pub(crate) fn background(learnt: &Learnt, examples: &Examples<'_>) -> Option<Bac
             continue;
         }
         rows.shuffle(random);
-        mix(&rows, real, (&mut dense, &mut sparse), random);
+        mix(
+            &rows,
+            real,
+            &predictor.encoding,
+            (&mut dense, &mut sparse),
+            random,
+        );
         let weight = rows.iter().map(|&row| sample.weights[row]).sum::<f32>();
         weights.resize(weights.len() + rows.len(), weight / rows.len() as f32);
     }
@@ -53,9 +64,11 @@ pub(crate) fn background(learnt: &Learnt, examples: &Examples<'_>) -> Option<Bac
 
 /// Appends as many rows as `rows`, in which each dense column is rotated among them by its own number
 /// of places. So are their first sparse cells, their second and so on, which keeps one-hot rows valid.
+/// The parts of a date go with it, and so do the words of a text that is common enough to be a category.
 fn mix(
     rows: &[usize],
     real: CellBlock<'_>,
+    encoding: &Encoding,
     (dense, sparse): (&mut Vec<f32>, &mut SparsePoints),
     random: &mut Random,
 ) {
@@ -63,10 +76,21 @@ fn mix(
     shifts.shuffle(random);
     let mut stored = vec![Vec::new(); rows.len()];
     for (first, &row) in rows.iter().enumerate() {
-        let cell = |at: usize| real.dense_row(rows[(first + shifts[at]) % rows.len()])[at];
+        let cell = |at: usize| {
+            real.dense_row(rows[(first + shifts[encoding.owner(at).0]) % rows.len()])[at]
+        };
         dense.extend((0..real.dense_columns()).map(cell));
         for (at, &cell) in (real.dense_columns()..).zip(real.sparse_row(row)) {
-            stored[(first + shifts[at % shifts.len()]) % rows.len()].push(cell);
+            let (owner, _) = encoding.owner(real.dense_columns() + cell.0 as usize);
+            let is_category = |it: &Lexicon| {
+                it.other
+                    .is_none_or(|other| real.cell(row, owner) != other as f32)
+            };
+            let shift = match encoding.codes()[owner].lexicon().is_some_and(is_category) {
+                true => rows.len() - shifts[owner] % rows.len(),
+                false => shifts[at % shifts.len()],
+            };
+            stored[(first + shift) % rows.len()].push(cell);
         }
     }
     for mut own in stored {

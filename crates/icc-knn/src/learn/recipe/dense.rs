@@ -138,6 +138,7 @@ pub(in crate::learn) fn for_all_rows(sample: Hyperparameters, share: f32) -> Hyp
         // At the full rate, the gain shrinks a column of rare categories faster than they learn.
         gain_rate: sample.gain_rate / 10.0,
         dropout: sample.dropout * share.sqrt(),
+        sparse_decay: sample.sparse_decay * share,
         ..regularised(sample, share)
     }
 }

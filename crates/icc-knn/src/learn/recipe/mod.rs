@@ -7,6 +7,9 @@ mod table;
 pub use self::{dense::DenseRecipe, table::RECIPES};
 pub(super) use self::{dense::for_all_rows, sparse::SparseRecipe};
 
+/// The rows of one step of descent.
+pub(super) const STEP_ROWS: usize = 128;
+
 /// Everything that decides one fit, apart from its rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Recipe {

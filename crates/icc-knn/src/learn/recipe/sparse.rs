@@ -99,7 +99,7 @@ impl SparseRecipe {
         let rows_per_step = rows as f32 / steps as f32;
         Hyperparameters {
             sparse_rate: LINE_DECAY * self.c * rows_per_step / (2.0 * EXPONENT).powi(2),
-            sparse_decay: LINE_DECAY,
+            sparse_decay: LINE_DECAY / steps as f32,
             prototype_rate: (3.0 / steps as f32).min(0.001),
             prototype_decay: 0.0,
             weight_rate: 0.02,

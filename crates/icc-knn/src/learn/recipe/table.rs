@@ -47,6 +47,7 @@ const fn recipe(at: usize) -> DenseRecipe {
             most_exponent: [12.0, 24.0, 3.8, 100.0, 100.0, 100.0][at],
             label_noise: [0.003, 0.0031, 0.0041, 0.0048, 0.0048, 0.0048][at],
             sparse_rate: 0.0,
+            sparse_space_rate: [0.1, 0.001, 0.1, 0.1, 0.001, 0.1][at],
             sparse_decay: 0.0,
         },
     }

@@ -14,6 +14,7 @@ use crate::{
         proven_order, read_text, time_in_digits,
     },
     limits,
+    words::is_phrase,
 };
 
 /// An integer column with more distinct values is no candidate for the label.
@@ -64,6 +65,8 @@ pub(super) struct Census {
     pub has_fractions: bool,
     has_fractional_quantities: bool,
     spaces: usize,
+    /// Different cells of several words.
+    phrases: usize,
     first: Option<f64>,
     last: Option<f64>,
     /// Whether each number is greater than the one before. Only this depends on the order.
@@ -148,6 +151,7 @@ impl Census {
             return self.add_number(number, count, is_code(&cell).then(|| cell.len()));
         }
         self.add_text(&cell, &look, count, true);
+        self.phrases += usize::from(is_phrase(&cell));
         // Words among very many dates or amounts must still be known by name.
         let is_value = matches!(look, Look::Date(_) | Look::Quantity(_));
         if self.texts.len() <= limits::CATEGORIES * if is_value { 1 } else { 2 } {
@@ -296,6 +300,12 @@ impl Census {
             && ends.is_some_and(|(first, last)| {
                 (first == 0.0 || first == 1.0) && last - first + 1.0 == self.numbers.cells as f64
             })
+    }
+
+    /// Whether the cells are many different phrases, whose words may say more than the whole.
+    pub fn holds_phrases(&self) -> bool {
+        let distinct = self.different_cells();
+        self.kind() == Kind::Category && distinct > FEW_VALUES && 2 * self.phrases > distinct
     }
 
     /// Whether cells average more than three words.
