@@ -1,4 +1,4 @@
-//! Points and votes together: from the sum of a row's terms to its memberships.
+//! Points and votes together: from the sum of a row's terms to its memberships or its amount.
 
 use std::ops::Range;
 
@@ -8,11 +8,12 @@ use icc_kernels::{
 };
 
 use crate::{
-    Classifier, Error, Neighbour, Votes,
+    Classifier, Error, Link, Neighbour, Votes,
     classifier::{in_range, require},
+    posterior,
 };
 
-/// A vote, and the power to which its memberships are raised.
+/// A vote, and how much it counts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WeightedVote {
     /// The prototypes.
@@ -27,6 +28,9 @@ pub struct WeightedVote {
 /// if there are any. The *evidence* for a class is its intercept, plus its points, plus the weighted
 /// logarithms of its memberships in the votes. Its membership follows
 /// `exp(log_prior + evidence / √(1 + doubt))`, where the doubt is zero for a row that lacks nothing.
+///
+/// An amount has one number in place of those of the classes. Its evidence adds the votes' own weighted
+/// answers, and a [`Link`] makes that score the amount.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Blend {
     votes: Vec<WeightedVote>,
@@ -34,6 +38,36 @@ pub struct Blend {
     /// Both are empty for a lone vote.
     intercepts: Vec<f32>,
     log_priors: Vec<f32>,
+    link: Option<Link>,
+    spread: Option<Spread>,
+}
+
+/// The size of the error to expect of an amount. Its logarithm is a curve of the score, plus the
+/// coordinate of the row's sum that follows the points. A doubt adds to its square.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread {
+    /// Rising scores, at least one.
+    pub knots: Vec<f32>,
+    /// The curve at those. It runs straight between them, and is level beyond.
+    pub logarithms: Vec<f32>,
+}
+
+impl Spread {
+    /// The logarithm of a spread stays within this of zero.
+    pub const FARTHEST: f32 = 30.0;
+
+    fn at(&self, score: f32) -> f32 {
+        let above = self.knots.partition_point(|&knot| knot <= score);
+        let (before, after) = (above.saturating_sub(1), above.min(self.knots.len() - 1));
+        let (low, high) = (self.logarithms[before], self.logarithms[after]);
+        match before < after {
+            true => {
+                low + (high - low) * (score - self.knots[before])
+                    / (self.knots[after] - self.knots[before])
+            }
+            false => low,
+        }
+    }
 }
 
 impl From<Classifier> for Blend {
@@ -47,6 +81,8 @@ impl From<Classifier> for Blend {
             has_points: false,
             intercepts: Vec::new(),
             log_priors: Vec::new(),
+            link: None,
+            spread: None,
         }
     }
 }
@@ -62,6 +98,7 @@ impl Blend {
         let classes = intercepts.len();
         let fits = |WeightedVote { classifier, weight }: &WeightedVote| {
             classifier.class_count() == classes
+                && classifier.values().is_empty()
                 && classifier.floor().is_normal()
                 && (0.0..1e6).contains(weight)
         };
@@ -78,7 +115,64 @@ impl Blend {
             has_points,
             intercepts,
             log_priors,
+            link: None,
+            spread: None,
         })
+    }
+
+    /// A blend for an amount. It has points, and the prototypes of its `votes` have values.
+    pub fn of_amount(votes: Vec<WeightedVote>, intercept: f32, link: Link) -> Result<Self, Error> {
+        let fits = |it: &WeightedVote| {
+            !it.classifier.values().is_empty() && (0.0..1e6).contains(&it.weight)
+        };
+        require(
+            !votes.is_empty()
+                && votes.iter().all(fits)
+                && in_range(&[intercept])
+                && link.is_valid(),
+            "an amount needs votes that have values and weights, an intercept and bounds",
+        )?;
+        Ok(Self {
+            votes,
+            has_points: true,
+            intercepts: vec![intercept],
+            log_priors: vec![0.0],
+            link: Some(link),
+            spread: None,
+        })
+    }
+
+    /// Gives an amount its spread.
+    pub fn with_spread(self, spread: Spread) -> Result<Self, Error> {
+        let Spread { knots, logarithms } = &spread;
+        require(
+            self.link.is_some()
+                && !knots.is_empty()
+                && knots.len() == logarithms.len()
+                && knots.is_sorted_by(|a, b| a < b)
+                && in_range(knots)
+                && in_range(logarithms),
+            "a spread needs an amount, and a finite value at each of its rising knots",
+        )?;
+        Ok(Self {
+            spread: Some(spread),
+            ..self
+        })
+    }
+
+    /// How the score becomes an amount, if the answer is one.
+    pub fn link(&self) -> Option<Link> {
+        self.link
+    }
+
+    /// The size of that amount's errors.
+    pub fn spread(&self) -> Option<&Spread> {
+        self.spread.as_ref()
+    }
+
+    /// The coordinates that a sum must have.
+    pub fn dimensions(&self) -> usize {
+        self.points().end + usize::from(self.spread.is_some())
     }
 
     /// Sets the leading vote's k and m.
@@ -121,7 +215,7 @@ impl Blend {
         })
     }
 
-    /// The coordinates of a sum that hold points: one for each class, or none. Later ones are unused.
+    /// The coordinates of a sum that hold points: one for each class or for the amount, or none.
     pub fn points(&self) -> Range<usize> {
         let start = self.spaces().map(|it| it.len()).sum();
         start..start + usize::from(self.has_points) * self.intercepts.len()
@@ -147,6 +241,15 @@ impl Blend {
             return self.lead().votes(sums, limit);
         }
         let (mut evidence, unfamiliar) = self.weigh(sums, limit);
+        if let Some(link) = self.link {
+            let spreads = self.spreads(evidence.values(), sums, doubts);
+            link.apply(evidence.values_mut());
+            return Votes {
+                memberships: evidence,
+                unfamiliar,
+                spreads,
+            };
+        }
         for (row, doubt) in doubts.iter().enumerate().filter(|it| *it.1 > 0.0) {
             let factor = (1.0 + doubt).sqrt().recip();
             (evidence.row_mut(row).iter_mut()).for_each(|it| *it *= factor);
@@ -156,16 +259,37 @@ impl Blend {
         Votes {
             memberships,
             unfamiliar,
+            spreads: Vec::new(),
         }
     }
 
-    /// The memberships of sums in which nothing is in doubt.
+    /// The memberships of sums in which nothing is in doubt, or their amounts.
     pub fn memberships(&self, sums: Block<'_>) -> Points {
-        self.answer(sums, &[], f32::MAX).memberships
+        let Some(link) = self.link else {
+            return self.answer(sums, &[], f32::MAX).memberships;
+        };
+        let mut amounts = self.evidence(sums);
+        link.apply(amounts.values_mut());
+        amounts
+    }
+
+    fn spreads(&self, scores: &[f32], sums: Block<'_>, doubts: &[f32]) -> Vec<f32> {
+        let (Some(spread), own) = (&self.spread, self.points().end) else {
+            return Vec::new();
+        };
+        let logarithm = |(&score, sum): (&f32, &[f32])| {
+            (spread.at(score) + sum[own]).clamp(-Spread::FARTHEST, Spread::FARTHEST)
+        };
+        let mut spreads = Vec::from_iter(scores.iter().zip(sums.iter()).map(logarithm));
+        exp_all(&mut spreads);
+        for (spread, doubt) in spreads.iter_mut().zip(doubts).filter(|it| *it.1 > 0.0) {
+            *spread = (*spread * *spread + doubt).sqrt();
+        }
+        spreads
     }
 
     fn weigh(&self, sums: Block<'_>, limit: f32) -> (Points, Vec<bool>) {
-        let (classes, points) = (self.lead().class_count(), self.points());
+        let (classes, points) = (self.lead().outputs(), self.points());
         let (mut evidence, mut unfamiliar) = (Points::zeros(sums.rows(), classes), None);
         for (own, sum) in evidence
             .values_mut()
@@ -177,7 +301,9 @@ impl Blend {
         }
         for (vote, space) in self.votes.iter().zip(self.spaces()) {
             let mut votes = (vote.classifier).votes(coordinates(sums, space).block(), limit);
-            ln_all(votes.memberships.values_mut());
+            if self.link.is_none() {
+                ln_all(votes.memberships.values_mut());
+            }
             let pairs = evidence
                 .values_mut()
                 .iter_mut()
@@ -194,7 +320,7 @@ impl Blend {
         let lead = self.lead();
         let place = &sum[..lead.prototypes().columns()];
         let mut voters = lead.neighbours(place);
-        if self.is_lone() {
+        if self.is_lone() || self.link.is_some() {
             return voters;
         }
         let (class, mut totals) = (
@@ -221,24 +347,6 @@ impl Blend {
         voters.sort_by(|a, b| b.share.total_cmp(&a.share));
         voters
     }
-}
-
-/// Memberships in proportion to `exp(log_prior + evidence)`.
-pub fn posterior(mut evidence: Points, log_priors: &[f32]) -> Points {
-    let values = evidence.values_mut();
-    for row in values.chunks_exact_mut(log_priors.len()) {
-        (row.iter_mut().zip(log_priors)).for_each(|(own, prior)| *own += prior);
-        let largest = row.iter().copied().fold(f32::MIN, f32::max);
-        // The bound keeps products of memberships out of the slow subnormal range.
-        row.iter_mut()
-            .for_each(|own| *own = (*own - largest).max(-40.0));
-    }
-    exp_all(values);
-    for row in values.chunks_exact_mut(log_priors.len()) {
-        let total: f32 = row.iter().sum();
-        row.iter_mut().for_each(|own| *own /= total);
-    }
-    evidence
 }
 
 /// A range of the coordinates of each row.

@@ -40,12 +40,15 @@ pub(crate) fn in_range(values: &[f32]) -> bool {
 /// Each of the `k` prototypes `v` nearest to a point `z` votes for its class with strength
 /// `exp(log_weight) · |z − v|^(−2/(m−1))`. Prototypes that tie for the last places share them, and
 /// prototypes at distance zero share the whole vote.
+///
+/// Prototypes that have [values](Self::with_values) vote for those, and the answer is their mean by strength.
 #[derive(Clone, Debug)]
 pub struct Classifier {
     prototypes: Points,
     classes: Vec<u32>,
     class_count: usize,
     log_weights: Vec<f32>,
+    values: Vec<f32>,
     k: usize,
     m: f64,
     floor: f32,
@@ -57,7 +60,7 @@ impl PartialEq for Classifier {
     fn eq(&self, other: &Self) -> bool {
         let scalars = |it: &Self| (it.class_count, it.k, it.m, it.floor);
         (&self.prototypes, &self.classes) == (&other.prototypes, &other.classes)
-            && self.log_weights == other.log_weights
+            && (&self.log_weights, &self.values) == (&other.log_weights, &other.values)
             && scalars(self) == scalars(other)
     }
 }
@@ -79,6 +82,7 @@ impl Classifier {
         )?;
         Ok(Self {
             log_weights: vec![0.0; classes.len()],
+            values: Vec::new(),
             prototypes,
             classes,
             class_count,
@@ -108,6 +112,24 @@ impl Classifier {
         })
     }
 
+    /// Gives each prototype a value, or none of them.
+    pub fn with_values(self, values: Vec<f32>) -> Result<Self, Error> {
+        require(
+            [0, self.classes.len()].contains(&values.len()) && in_range(&values),
+            "each prototype needs one finite value",
+        )?;
+        Ok(Self { values, ..self })
+    }
+
+    /// The same with all prototypes in one class.
+    pub fn pooled(self) -> Self {
+        Self {
+            classes: vec![0; self.classes.len()],
+            class_count: 1,
+            ..self
+        }
+    }
+
     /// Gives every class this membership before the vote shares out the rest.
     pub fn with_floor(self, floor: f32) -> Result<Self, Error> {
         require(
@@ -124,6 +146,10 @@ impl Classifier {
             prototypes: self.prototypes.select(kept),
             classes: kept.iter().map(|&at| self.classes[at]).collect(),
             log_weights: kept.iter().map(|&at| self.log_weights[at]).collect(),
+            values: kept
+                .iter()
+                .filter_map(|&at| self.values.get(at).copied())
+                .collect(),
             k: self.k.min(kept.len()),
             tiles: OnceLock::new(),
             ..*self
@@ -148,6 +174,20 @@ impl Classifier {
     /// The natural logarithm of each prototype's weight in the vote.
     pub fn log_weights(&self) -> &[f32] {
         &self.log_weights
+    }
+
+    /// The value of each prototype, if they have any.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// The numbers in a row's answer: one for each class, or else the mean of the values.
+    pub fn outputs(&self) -> usize {
+        if self.values.is_empty() {
+            self.class_count
+        } else {
+            1
+        }
     }
 
     /// The number of neighbours that vote.

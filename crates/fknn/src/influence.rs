@@ -3,15 +3,13 @@
 
 use std::ops::Range;
 
-use icc_kernels::{ABSENT, Block, CellBlock, Points, Random, log_loss};
+use icc_kernels::{ABSENT, Block, CellBlock, Points, Random};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::{Blend, Curve, Embedding};
 
-/// Curves may be dropped while no membership moves by more than this,
-const NEGLIGIBLE_CHANGE: f32 = 0.005;
-/// if they reach no farther than this part of the longest. A rare category may be in no row seen.
+/// Curves may be dropped if they reach no farther than this part of the longest. A rare category may be in no row seen.
 const NEGLIGIBLE_REACH: f32 = 0.05;
 
 /// A classifier that votes on a sum of one vector per column.
@@ -91,16 +89,15 @@ impl<'a> Varied<'a> {
     }
 
     /// For each of the first so many `columns`, the harm of so many `shuffles` (Breiman's permutation
-    /// importance).
+    /// importance). `loss` is given a row and its answer.
     pub fn loss_increases(
         &self,
         columns: usize,
-        classes: &[u32],
+        loss: &(dyn Fn(usize, &[f32]) -> f64 + Sync),
         shuffles: usize,
         random: &mut Random,
     ) -> Vec<LossIncrease> {
         let (model, cells) = (self.model, self.cells);
-        let loss = |row: usize, memberships: &[f32]| log_loss(memberships[classes[row] as usize]);
         let before = model.memberships(self.sums.block());
         let before = Vec::from_iter(before.iter().enumerate().map(|(row, it)| loss(row, it)));
         let mut order = Vec::from_iter(0..cells.rows());
@@ -262,8 +259,8 @@ impl Curve {
 }
 
 impl Embedding {
-    /// Drops the shortest curves, as long as that all but keeps the answers on some rows of `cells`.
-    pub fn without_negligible(self, blend: &Blend, cells: CellBlock<'_>) -> Self {
+    /// Drops the shortest curves, as long as no answer for some rows of `cells` moves by more than `tolerance`.
+    pub fn without_negligible(self, blend: &Blend, cells: CellBlock<'_>, tolerance: f32) -> Self {
         let reaches = Vec::from_iter(self.curves.iter().map(|curve| curve.reach(cells)));
         let longest = reaches.iter().copied().fold(0.0, f32::max);
         let mut limits = reaches.clone();
@@ -284,7 +281,7 @@ impl Embedding {
                 .into_iter()
                 .zip(whole.values());
             let change = pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-            (change <= NEGLIGIBLE_CHANGE).then_some(fewer)
+            (change <= tolerance).then_some(fewer)
         };
         let passed = limits.partition_point(|&limit| harmless(limit).is_some());
         let fewer = limits[..passed].last().and_then(|&limit| harmless(limit));

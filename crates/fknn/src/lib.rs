@@ -28,9 +28,10 @@ mod regression;
 mod shapley;
 mod single;
 mod sparse;
+mod truth;
 mod vote;
 
-pub use blend::{Blend, WeightedVote, coordinates, posterior};
+pub use blend::{Blend, Spread, WeightedVote, coordinates};
 pub use classifier::{Classifier, Error};
 pub use curve::Curve;
 pub use descent::{Descent, Hyperparameters, Labelled, Parameters};
@@ -43,4 +44,5 @@ pub use lookup::LANES;
 pub use regression::Regression;
 pub use shapley::Shapley;
 pub use single::Neighbour;
+pub use truth::{Amounts, Link, Truth, posterior};
 pub use vote::Votes;

@@ -83,6 +83,14 @@ impl Classifier {
     /// The same from a row's squared distance to each prototype, which must be positive and finite.
     pub fn vote_by_distances(&self, distances: &[f32], memberships: &mut Vec<f32>) -> f32 {
         let (strengths, nearest) = self.strengths(distances);
+        if !self.values().is_empty() {
+            let pairs = strengths.iter().zip(self.values());
+            let (total, by_value) = pairs.fold((0.0, 0.0), |all, (own, value)| {
+                (all.0 + own, all.1 + own * value)
+            });
+            memberships.push(by_value / total);
+            return nearest;
+        }
         let mut by_class = vec![0.0; self.class_count()];
         for (strength, &class) in strengths.iter().zip(self.classes()) {
             by_class[class as usize] += strength;

@@ -26,10 +26,12 @@ pub(crate) const SILENT: f32 = -1e35;
 /// The classifier's answers for some rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Votes {
-    /// Rows × classes; each row sums to one.
+    /// Rows × classes; each row sums to one. An amount has one column.
     pub memberships: Points,
     /// Which rows lie beyond the given limit from every prototype.
     pub unfamiliar: Vec<bool>,
+    /// The [spread](crate::Spread) of each amount, if they have one.
+    pub spreads: Vec<f32>,
 }
 
 impl Classifier {
@@ -56,8 +58,9 @@ impl Classifier {
         };
         let (memberships, unfamiliar): (Vec<_>, Vec<_>) = pieces.into_iter().unzip();
         Votes {
-            memberships: Points::new(memberships.concat(), self.class_count()),
+            memberships: Points::new(memberships.concat(), self.outputs()),
             unfamiliar: unfamiliar.concat(),
+            spreads: Vec::new(),
         }
     }
 
@@ -141,7 +144,7 @@ impl<'a> Tally<'a> {
             voters: Vec::new(),
             nearest: Stripe::ZERO,
             strengths: Vec::new(),
-            by_class: Tile::new(classifier.class_count()),
+            by_class: Tile::new(classifier.outputs()),
         }
     }
 
@@ -245,8 +248,11 @@ fn add_up<S: Simd>(simd: S, tally: &mut Tally<'_>, cut: Option<&Cut>, exponent: 
     }
 
     tally.by_class.fill(Stripe::ZERO);
+    let mut by_value = Stripe::ZERO;
     for (strengths, (distances, &voter)) in tally.strengths.iter_mut().zip(voters()) {
-        let class = &mut tally.by_class[classifier.classes()[voter as usize] as usize];
+        let value = classifier.values().get(voter as usize);
+        let class = value.map_or(classifier.classes()[voter as usize] as usize, |_| 0);
+        let class = &mut tally.by_class[class];
         for row in (0..TILE_ROWS).step_by(lanes) {
             let mut own = strength(simd, strengths.load(simd, row), strongest.load(simd, row));
             if let Some(Cut { last, tie_share }) = cut {
@@ -255,7 +261,14 @@ fn add_up<S: Simd>(simd: S, tally: &mut Tally<'_>, cut: Option<&Cut>, exponent: 
             }
             strengths.store::<S>(row, own);
             class.store::<S>(row, class.load(simd, row) + own);
+            if let Some(&value) = value {
+                by_value.store::<S>(row, by_value.load(simd, row) + own * value);
+            }
         }
+    }
+    if !classifier.values().is_empty() {
+        let total = &mut tally.by_class[0];
+        return (0..TILE_ROWS).for_each(|row| total[row] = by_value[row] / total[row]);
     }
 
     let mut total = Stripe::ZERO;

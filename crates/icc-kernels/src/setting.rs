@@ -53,6 +53,7 @@ settings! {
     Class = "the class",
     Threshold = "the threshold",
     Recall = "the recall",
+    Level = "the level of the interval",
     Folds = "the number of folds",
     Repeats = "the number of repeats",
     MaxRows = "the most rows to hold",

@@ -5,10 +5,10 @@ use std::{
     io::{self, Write},
 };
 
-use icc_knn::{Column, Explanation, Prediction, Predictions, SimilarCase};
-use icc_knn_words::reasons::reasons;
+use icc_knn::{Amount, Column, Explanation, Flags, Prediction, Predictions, SimilarCase};
+use icc_knn_words::{number, reasons::reasons};
 use icc_table::{
-    CellType::{self, Fraction, Text},
+    CellType::{self, Fraction, Number, Text},
     Output, RowWriter, TableWriter,
 };
 use rayon::prelude::*;
@@ -16,8 +16,14 @@ use serde::{Serializer, ser::SerializeMap};
 
 pub const ANSWER: [(&str, CellType); 3] =
     [("prediction", Text), ("confidence", Fraction), (FLAG, Text)];
+pub const AMOUNT: [(&str, CellType); 4] = [
+    ("prediction", Number),
+    ("low", Number),
+    ("high", Number),
+    (FLAG, Text),
+];
 const FLAG: &str = "flag";
-pub const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
+const EXPLANATION: [&str; 3] = ["runner_up", "prototypes", "columns"];
 /// Only JSON has it.
 pub const BASE: &str = "base";
 pub const SIMILAR: &str = "similar";
@@ -30,6 +36,11 @@ const NEGLIGIBLE_VOTE: f32 = 5e-5;
 const UNREADABLE: &str = "unreadable";
 
 const JSON_PIECE_ROWS: usize = 256;
+
+/// The columns of an explanation among some `classes`. An amount has none, and so no runner-up.
+pub fn explanation_columns(classes: &[String]) -> &'static [&'static str] {
+    &EXPLANATION[usize::from(classes.is_empty())..]
+}
 
 /// The columns of an output: the carried ones, and then our own.
 pub struct Header(Vec<(String, CellType)>);
@@ -112,14 +123,23 @@ impl Header {
         };
         let answer = rows.predictions.get(row);
         let if_answered = |fraction: f32| answer.class.map(|_| fraction);
-        object.serialize_entry(ANSWER[0].0, &answer.class)?;
-        object.serialize_entry(ANSWER[1].0, &if_answered(answer.confidence))?;
+        let has_classes = !rows.predictions.classes().is_empty();
+        if has_classes {
+            object.serialize_entry(ANSWER[0].0, &answer.class)?;
+            object.serialize_entry(ANSWER[1].0, &if_answered(answer.confidence))?;
+        } else {
+            for ((name, _), value) in AMOUNT.iter().zip(values_of(answer.amount)) {
+                object.serialize_entry(name, &value)?;
+            }
+        }
         object.serialize_entry(FLAG, &answer.flags)?;
         for ((name, _), &membership) in ours[ANSWER.len()..].iter().zip(answer.memberships) {
             object.serialize_entry(name, &if_answered(membership))?;
         }
         if let Some(explanations) = rows.explanations {
-            object.serialize_entry(EXPLANATION[0], &explanations[row].runner_up)?;
+            if has_classes {
+                object.serialize_entry(EXPLANATION[0], &explanations[row].runner_up)?;
+            }
             object.serialize_entry(EXPLANATION[1], &explanations[row].prototypes)?;
             object.serialize_entry(BASE, &explanations[row].base)?;
             object.serialize_entry(EXPLANATION[2], &explanations[row].columns)?;
@@ -143,11 +163,18 @@ impl AnswerBatch<'_> {
     }
 
     fn put_unreadable(&self, line: &mut RowWriter) {
-        line.text("");
-        line.fraction(f32::NAN);
+        let classes = self.predictions.classes();
+        if classes.is_empty() {
+            values_of(None).into_iter().for_each(|it| line.number(it));
+        } else {
+            line.text("");
+            line.fraction(f32::NAN);
+        }
         line.text(UNREADABLE);
-        (self.predictions.classes().iter()).for_each(|_| line.fraction(f32::NAN));
-        let explained = self.explanations.map_or(0, |_| EXPLANATION.len());
+        classes.iter().for_each(|_| line.fraction(f32::NAN));
+        let explained = self
+            .explanations
+            .map_or(0, |_| explanation_columns(classes).len());
         (0..explained + self.similar.iter().len()).for_each(|_| line.text(""));
     }
 
@@ -157,8 +184,18 @@ impl AnswerBatch<'_> {
             let Some(row) = self.among_answered(row) else {
                 return self.put_unreadable(line);
             };
-            put_answer(line, self.predictions.get(row));
+            let (answer, has_classes) = (
+                self.predictions.get(row),
+                !self.predictions.classes().is_empty(),
+            );
+            match has_classes {
+                true => put_answer(line, answer),
+                false => put_amount(line, answer.amount, answer.flags),
+            }
             if let Some(explanations) = self.explanations {
+                if has_classes {
+                    line.text(explanations[row].runner_up.unwrap_or_default());
+                }
                 put_explanation(line, &explanations[row]);
             }
             if let Some(similar) = self.similar {
@@ -184,6 +221,16 @@ pub fn put_answer(line: &mut RowWriter, answer: Prediction<'_>) {
     }
 }
 
+/// NaN stands for no answer.
+fn values_of(amount: Option<Amount>) -> [f64; 3] {
+    amount.map_or([f64::NAN; 3], |it| [it.prediction, it.low, it.high])
+}
+
+pub fn put_amount(line: &mut RowWriter, amount: Option<Amount>, flags: Flags) {
+    values_of(amount).into_iter().for_each(|it| line.number(it));
+    line.text(flags.as_str());
+}
+
 /// A case by its identifier or its row, with its class if that is known.
 fn case_name(case: &SimilarCase<'_>) -> String {
     let name = case.id.map_or(format!("row {}", case.row), str::to_owned);
@@ -196,19 +243,22 @@ fn put_explanation(line: &mut RowWriter, explanation: &Explanation<'_>) {
     let (named, others) = votes.split_at(votes.len().min(VOTERS_NAMED));
     let named = named.iter().filter(|vote| vote.share >= NEGLIGIBLE_VOTE);
     let mut parts: Vec<_> = named
-        .filter_map(|vote| Some(format!("#{} {} {:.4}", vote.id?, vote.class, vote.share)))
+        .filter_map(|vote| {
+            let stands_for = vote
+                .amount
+                .map_or(vote.class.to_owned(), |it| format!("({})", number(it)));
+            Some(format!("#{} {stands_for} {:.4}", vote.id?, vote.share))
+        })
         .collect();
     let mut by_class = BTreeMap::<&str, f32>::new();
     for vote in others {
         *by_class.entry(vote.class).or_default() += vote.share;
     }
     by_class.retain(|_, share| *share >= NEGLIGIBLE_VOTE);
-    parts.extend(
-        by_class
-            .iter()
-            .map(|(class, share)| format!("other {class} {share:.4}")),
-    );
-    line.text(explanation.runner_up.unwrap_or_default());
+    parts.extend(by_class.iter().map(|(class, share)| match *class {
+        "" => format!("others {share:.4}"),
+        class => format!("other {class} {share:.4}"),
+    }));
     line.text(&parts.join("; "));
     line.text(&reasons(explanation));
 }

@@ -3,6 +3,9 @@
 use std::{fmt::Display, ops::RangeInclusive};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use icc_knn::{Model, USUAL_LEVEL};
+
+use crate::failure::require;
 
 /// Overrides for the roles of columns.
 #[derive(clap::Args)]
@@ -44,6 +47,20 @@ pub fn parse_class_share(text: &str) -> Result<(String, f64), &'static str> {
         Some((class.trim().to_owned(), share))
     });
     pair.ok_or("give a class and a number from 0 to 1, such as yes=0.3")
+}
+
+/// The level of the intervals, which only a `model` of an amount can be `given`.
+pub fn level(model: Option<&Model>, given: Option<f64>) -> anyhow::Result<f64> {
+    let (scale, level) = (
+        model.and_then(Model::amount_scale),
+        given.unwrap_or(USUAL_LEVEL),
+    );
+    require(
+        given.is_none() || scale.is_some(),
+        "--interval needs a model of an amount, which train --target makes",
+    )?;
+    scale.map(|it| it.ratios(level)).transpose()?;
+    Ok(level)
 }
 
 /// A parser for a library's enum that shows its choices in help, errors and completions.

@@ -44,6 +44,7 @@ fn as_option(remedy: Remedy) -> Option<&'static str> {
         Remedy::Threshold => "set a threshold with --recall CLASS=0.8 or --threshold CLASS=P",
         Remedy::NameTruth => "name their column with --truth",
         Remedy::NameTime => "judge by the latest rows with --time",
+        Remedy::NameTarget => "predict it as an amount with --target",
         Remedy::Shift => "add --shift",
     })
 }

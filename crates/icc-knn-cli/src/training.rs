@@ -22,6 +22,10 @@ pub struct DataArgs {
     #[arg(long, value_name = "COL")]
     label: Option<String>,
 
+    /// A column of amounts to predict, such as a price or a count, in place of classes
+    #[arg(long, value_name = "COL", conflicts_with = "label")]
+    target: Option<String>,
+
     /// A column of row weights: 0 deletes a row and 2 repeats it
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
@@ -55,6 +59,7 @@ impl DataArgs {
         DataOptions {
             read: self.read.options(session.terms),
             label: self.label,
+            target: self.target,
             features: self.columns.features,
             ignore: self.columns.ignore,
             categorical: self.columns.categorical,

@@ -1,9 +1,9 @@
-//! Exports a classifier to ONNX, with standard operators only.
+//! Exports a model to ONNX, with standard operators only.
 //!
 //! The graph has one input per feature, named after it, of shape \[rows, 1\]: doubles for a number
 //! or a date, with NaN for a blank, and strings for a category, with "" for a blank. A text's input
 //! has the shape \[rows, words\], and takes its [words](icc_table::for_each_word), padded with "". Its outputs are
-//! `label` and `probabilities`, in the order of [`Model::classes`].
+//! `label` and `probabilities`, in the order of [`Model::classes`], or for an amount `prediction`, `low` and `high`.
 //!
 //! ```
 //! use icc_knn::Model;
@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod amount;
 mod categories;
 mod dates;
 mod graph;
@@ -28,7 +29,7 @@ mod vote;
 
 use std::{collections::HashSet, io::Write, path::Path};
 
-use icc_knn::Model;
+use icc_knn::{Model, USUAL_LEVEL};
 use icc_table::{Field, Kind, Output};
 use prost::Message;
 
@@ -59,6 +60,9 @@ pub enum Error {
     /// The file cannot be created, or the model holds a category that no file could.
     #[error(transparent)]
     Table(#[from] icc_table::Error),
+    /// The level of the intervals is out of range.
+    #[error(transparent)]
+    Level(#[from] icc_knn::Error),
     /// The file cannot be written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -66,13 +70,23 @@ pub enum Error {
 
 /// Writes `model` as an ONNX file, whole or not at all.
 pub fn export(model: &Model, path: impl AsRef<Path>) -> Result<(), Error> {
+    export_at_level(model, path, USUAL_LEVEL)
+}
+
+/// The same with intervals, if the model has any, that hold this share of the true amounts.
+pub fn export_at_level(model: &Model, path: impl AsRef<Path>, level: f64) -> Result<(), Error> {
     let mut output = Output::create(Some(path.as_ref()), &[])?;
-    output.write_all(&to_bytes(model)?)?;
+    output.write_all(&to_bytes_at_level(model, level)?)?;
     Ok(output.commit()?)
 }
 
 /// The bytes of that file.
 pub fn to_bytes(model: &Model) -> Result<Vec<u8>, Error> {
+    to_bytes_at_level(model, USUAL_LEVEL)
+}
+
+/// The same for [`export_at_level`].
+pub fn to_bytes_at_level(model: &Model, level: f64) -> Result<Vec<u8>, Error> {
     let operator_set = |(domain, version): (&str, i64)| proto::OperatorSet {
         domain: domain.into(),
         version,
@@ -81,7 +95,7 @@ pub fn to_bytes(model: &Model) -> Result<Vec<u8>, Error> {
         ir_version: IR_VERSION,
         producer_name: "icc-knn".into(),
         producer_version: env!("CARGO_PKG_VERSION").into(),
-        graph: Some(build(model)?),
+        graph: Some(build(model, level)?),
         opset_import: OPERATOR_SETS.map(operator_set).into(),
         metadata_props: metadata::entries(model),
     };
@@ -93,7 +107,11 @@ pub fn to_bytes(model: &Model) -> Result<Vec<u8>, Error> {
 /// blank or an output has it.
 pub fn input_names(model: &Model) -> Vec<String> {
     let features: HashSet<&String> = model.features().iter().collect();
-    let mut taken = HashSet::from(["", LABEL, PROBABILITIES].map(str::to_owned));
+    let outputs = model
+        .amount_scale()
+        .map_or(&[LABEL, PROBABILITIES][..], |_| &amount::OUTPUTS);
+    let mut taken =
+        HashSet::<String>::from_iter(outputs.iter().chain(&[""]).map(|&it| it.to_owned()));
     let unique = |own: &String| {
         let mut name = own.clone();
         while (name != *own && features.contains(&name)) || !taken.insert(name.clone()) {
@@ -104,7 +122,7 @@ pub fn input_names(model: &Model) -> Vec<String> {
     model.features().iter().map(unique).collect()
 }
 
-fn build(model: &Model) -> Result<proto::Graph, Error> {
+fn build(model: &Model, level: f64) -> Result<proto::Graph, Error> {
     if model.is_sparse() {
         return Err(Error::Sparse(model.features().len()));
     }
@@ -121,6 +139,18 @@ fn build(model: &Model) -> Result<proto::Graph, Error> {
         )
     }));
 
+    if let Some((embedding, scale)) = model.embedding().zip(model.amount_scale()) {
+        let sums = place::along_curves(&graph, model, embedding, &inputs)?;
+        for (name, value) in amount::OUTPUTS.into_iter().zip(amount::with_interval(
+            sums,
+            model.blend(),
+            scale,
+            scale.ratios(level)?,
+        )) {
+            graph.output(Some(name), value.squeezed(), DataType::Double, &[None]);
+        }
+        return Ok(graph.finish());
+    }
     let memberships = match model.embedding() {
         Some(embedding) => vote::blended(
             place::along_curves(&graph, model, embedding, &inputs)?,

@@ -50,31 +50,44 @@ pub fn distances_by_coordinate<'g>(places: Value<'g>, prototypes: &Points) -> Va
     graph.apply("Scan", &inputs, vec![body(step), int("num_scan_inputs", 2)])
 }
 
-/// Rows × classes, from the rows' sums and doubts.
-pub fn blended<'g>([sums, doubts]: [Value<'g>; 2], blend: &Blend) -> Value<'g> {
-    let (graph, each) = (sums.graph, |values: &[f32]| {
-        sums.graph.vector(values.iter().copied())
-    });
-    let vote = |classifier: &Classifier, space: Range<usize>| {
-        memberships(
-            distances_by_product(sums.columns(space), classifier.prototypes()),
-            classifier,
-        )
-    };
-    if blend.is_lone() {
-        return vote(blend.lead(), 0..blend.points().start);
-    }
-    let mut evidence = each(blend.intercepts());
+fn vote<'g>(sums: Value<'g>, classifier: &Classifier, space: Range<usize>) -> Value<'g> {
+    memberships(
+        distances_by_product(sums.columns(space), classifier.prototypes()),
+        classifier,
+    )
+}
+
+/// Rows × classes, or the scores of an amount in one column.
+pub fn evidence<'g>(sums: Value<'g>, blend: &Blend) -> Value<'g> {
+    let graph = sums.graph;
+    let mut evidence = graph.vector(blend.intercepts().iter().copied());
     if !blend.points().is_empty() {
         evidence = evidence + sums.columns(blend.points());
     }
-    for (own, space) in blend.votes().iter().zip(blend.spaces()) {
-        evidence =
-            evidence + vote(&own.classifier, space).op("Log", &[]) * graph.scalar(own.weight);
+    for (own, space) in blend
+        .votes()
+        .iter()
+        .zip(blend.spaces())
+        .filter(|it| it.0.weight > 0.0 || blend.points().is_empty())
+    {
+        let answers = vote(sums, &own.classifier, space);
+        let answers = blend
+            .link()
+            .map_or_else(|| answers.op("Log", &[]), |_| answers);
+        evidence = evidence + answers * graph.scalar(own.weight);
     }
+    evidence
+}
+
+/// Rows × classes, from the rows' sums and doubts.
+pub fn blended<'g>([sums, doubts]: [Value<'g>; 2], blend: &Blend) -> Value<'g> {
+    if blend.is_lone() {
+        return vote(sums, blend.lead(), 0..blend.points().start);
+    }
+    let (graph, evidence) = (sums.graph, evidence(sums, blend));
     let evidence = evidence / (doubts + graph.scalar(1_f32)).op("Sqrt", &[]);
     with_floor(
-        (evidence + each(blend.log_priors())).op("Softmax", &[]),
+        (evidence + graph.vector(blend.log_priors().iter().copied())).op("Softmax", &[]),
         blend.lead(),
     )
 }
@@ -84,7 +97,7 @@ fn with_floor<'g>(shares: Value<'g>, classifier: &Classifier) -> Value<'g> {
     shares * graph.scalar(1.0 - floor * classifier.class_count() as f32) + graph.scalar(floor)
 }
 
-/// Rows × classes, from the squared distances.
+/// Rows × classes, or the mean of the values, from the squared distances.
 pub fn memberships<'g>(distances: Value<'g>, classifier: &Classifier) -> Value<'g> {
     let (graph, k, classes) = (distances.graph, classifier.k(), classifier.class_count());
     let distances = distances.clip(LEAST_DISTANCE, FARTHEST);
@@ -111,6 +124,9 @@ pub fn memberships<'g>(distances: Value<'g>, classifier: &Classifier) -> Value<'
     let votes = (is_voting.select(strengths, graph.scalar(SILENT))).op("Softmax", &[]);
     let votes = seats.map_or(votes, |seats| votes * seats);
 
+    if !classifier.values().is_empty() {
+        return votes.op("MatMul", &[graph.matrix(classifier.values(), 1)]) / votes.row_sums();
+    }
     let owners = Vec::from_iter(classifier.classes().iter().map(|&it| i64::from(it)));
     let is_own = (graph.matrix(&owners, 1)).op("Equal", &[graph.vector(0..classes as i64)]);
     let totals = votes.op("MatMul", &[is_own.cast(Float)]);

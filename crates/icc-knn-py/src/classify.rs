@@ -1,18 +1,18 @@
-//! Training and evaluating classifiers.
+//! Training and evaluating models of classes and of amounts.
 
 use std::sync::Arc;
 
 use icc_knn::{
-    ClassWeight, Dataset, Error, Evaluator, Index, Result, Saved, Scaling, Split, Table,
-    TimeColumn, Trained, Trainer, TrainingSummary,
+    AmountEvaluation, ClassWeight, Dataset, Error, Evaluation, Evaluator, Index, Result, Saved,
+    Scaling, Split, Table, TimeColumn, Trained, Trainer, TrainingSummary,
 };
-use icc_table::Kind;
+use icc_table::{Kind, Values};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::{
     convert::{json, optional_values, value_error},
-    features::{Coded, Features},
+    features::{Coded, Features, Labels},
     model::Model,
     partitions::OnDask,
     settings::Settings,
@@ -24,7 +24,7 @@ use crate::{
 #[derive(FromPyObject)]
 pub struct Labelled<'py> {
     features: Features<'py>,
-    labels: Coded<'py>,
+    labels: Labels<'py>,
     are_classes: bool,
     weights: Option<PyReadonlyArray1<'py, f64>>,
     groups: Option<Coded<'py>>,
@@ -52,18 +52,30 @@ impl Labelled<'_> {
         } = self;
         let times = times.as_ref().map(Features::rows).transpose()?;
         let classifier = model.map(Model::classifier).transpose()?;
-        let (rows, kind, labels) = (features.rows()?, Some(labels.value_type()), labels.text()?);
+        let kind = if let Labels::Classes(coded) = labels {
+            Some(coded.value_type())
+        } else {
+            None
+        };
+        let (rows, labels) = (features.rows()?, labels.values()?);
         let weights = optional_values(weights)?;
         let groups = groups.as_ref().map(Coded::text).transpose()?;
         Ok(move || {
-            let dataset = match model.zip(classifier) {
-                Some((model, classifier)) => {
-                    Dataset::for_model(classifier, &model.table_of(rows)?, &labels, weights)
+            let table = match model {
+                Some(model) => model.table_of(rows)?,
+                None => rows.interpreted(texts)?,
+            };
+            let amounts = labels.as_numbers().unwrap_or_default();
+            let dataset = match (classifier, &labels) {
+                (Some(model), Values::Text(labels)) => {
+                    Dataset::for_model(model, &table, labels, weights)
                 }
-                None if *are_classes => {
-                    Dataset::with_classes(rows.interpreted(texts)?, &labels, kind, weights)
+                (Some(model), _) => Dataset::amounts_for_model(model, &table, amounts, weights),
+                (None, Values::Text(labels)) if *are_classes => {
+                    Dataset::with_classes(table, labels, kind, weights)
                 }
-                None => Dataset::with_labels(rows.interpreted(texts)?, &labels, kind, weights),
+                (None, Values::Text(labels)) => Dataset::with_labels(table, labels, kind, weights),
+                (None, _) => Dataset::with_amounts(table, amounts, weights),
             };
             let dataset =
                 (groups.iter()).try_fold(dataset?.in_terms(TERMS), Dataset::with_groups)?;
@@ -179,14 +191,28 @@ pub fn evaluate(
     let baselines = settings.or_default("baselines")?;
     settings.threads()?.run(py, |monitor| {
         let dataset = dataset()?;
-        let evaluation = Evaluator::new(trainer.monitor(monitor))
+        let evaluator = Evaluator::new(trainer.monitor(monitor))
             .folds(folds)
             .repeats(repeats)
-            .baselines(baselines)
-            .evaluate(&dataset)?;
-        let page = icc_knn_report::evaluation(&evaluation, &dataset);
-        Ok((page, json(&evaluation)))
+            .baselines(baselines);
+        reported(
+            &dataset,
+            || evaluator.evaluate(&dataset),
+            || evaluator.evaluate_amounts(&dataset),
+        )
     })
+}
+
+/// The page and the summary of whichever evaluation suits the `dataset`.
+fn reported(
+    dataset: &Dataset,
+    of_classes: impl FnOnce() -> Result<Evaluation>,
+    of_amounts: impl FnOnce() -> Result<AmountEvaluation>,
+) -> Result<(String, String)> {
+    match dataset.amounts() {
+        Some(_) => of_amounts().map(|it| (icc_knn_report::amount_evaluation(&it), json(&it))),
+        None => of_classes().map(|it| (icc_knn_report::evaluation(&it, dataset), json(&it))),
+    }
 }
 
 /// The page and the summary of a model's answers to labelled rows.
@@ -200,9 +226,11 @@ pub fn evaluate_model(
     let (classifier, dataset) = (model.classifier()?, data.dataset(Some(model))?);
     Threads::new(n_jobs)?.run(py, |_| {
         let dataset = dataset()?;
-        let evaluation = classifier.evaluate(&dataset)?;
-        let page = icc_knn_report::evaluation(&evaluation, &dataset);
-        Ok((page, json(&evaluation)))
+        reported(
+            &dataset,
+            || classifier.evaluate(&dataset),
+            || classifier.evaluate_amounts(&dataset),
+        )
     })
 }
 

@@ -11,6 +11,8 @@ pub fn facts(saved: &Saved) -> serde_json::Value {
                 "k": classifier.k(),
                 "m": classifier.m(),
                 "held_out_accuracy": model.held_out_accuracy(),
+                "held_out_rmse": model.held_out_rmse(),
+                "prototype_amounts": Vec::from_iter((0..model.shares().len()).map_while(|at| model.typical_amount(at))),
                 "importance": model.importance(),
                 "prototype_classes": classifier.classes(),
                 "prototype_shares": model.shares(),

@@ -25,6 +25,22 @@ pub enum Features<'py> {
 #[derive(FromPyObject)]
 pub struct Coded<'py>(PyReadonlyArray1<'py, i64>, Vec<String>, char);
 
+/// What is to be predicted.
+#[derive(FromPyObject)]
+pub enum Labels<'py> {
+    Classes(Coded<'py>),
+    Amounts(PyReadonlyArray1<'py, f64>),
+}
+
+impl Labels<'_> {
+    pub fn values(&self) -> PyResult<icc_table::Values> {
+        Ok(match self {
+            Self::Classes(labels) => icc_table::Values::Text(labels.text()?),
+            Self::Amounts(amounts) => icc_table::Values::Numbers(values(amounts)?.to_vec()),
+        })
+    }
+}
+
 impl Coded<'_> {
     pub fn value_type(&self) -> ValueType {
         match self.2 {

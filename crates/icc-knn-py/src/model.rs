@@ -57,11 +57,12 @@ impl Model {
         py.detach(|| self.saved.save(path)).map_err(exception)
     }
 
-    fn export(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+    fn export(&self, py: Python<'_>, path: PathBuf, level: f64) -> PyResult<()> {
         let model = self.classifier()?;
-        let exported = py.detach(|| icc_knn_onnx::export(model, path));
+        let exported = py.detach(|| icc_knn_onnx::export_at_level(model, path, level));
         exported.map_err(|error| match error {
             icc_knn_onnx::Error::Table(cause) => exception(cause),
+            icc_knn_onnx::Error::Level(cause) => exception(cause),
             icc_knn_onnx::Error::Io(cause) => cause.into(),
             other => value_error(other),
         })
@@ -193,6 +194,42 @@ impl Model {
         memberships.into_pyarray(py).reshape(shape)
     }
 
+    fn amounts<'py>(
+        &self,
+        py: Python<'py>,
+        features: Features<'py>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let amounts = self.answer(py, &features, n_jobs, 1, |answers, out| {
+            (out.iter_mut().zip(answers.amounts())).for_each(|(out, it)| *out = it.prediction);
+        })?;
+        Ok(amounts.into_pyarray(py))
+    }
+
+    /// Per row, the two ends.
+    fn intervals<'py>(
+        &self,
+        py: Python<'py>,
+        features: Features<'py>,
+        level: f64,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let scale = self.classifier()?.amount_scale();
+        scale
+            .map(|it| it.ratios(level))
+            .transpose()
+            .map_err(exception)?;
+        let ends = self.answer(py, &features, n_jobs, 2, |answers, out| {
+            let answers = answers.clone().at_level(level);
+            let ends = answers
+                .iter()
+                .flat_map(|it| it.amounts())
+                .flat_map(|it| [it.low, it.high]);
+            out.iter_mut().zip(ends).for_each(|(out, end)| *out = end);
+        })?;
+        Ok(ends.into_pyarray(py))
+    }
+
     /// Per row: ambiguous, unfamiliar, incomplete.
     fn flags<'py>(
         &self,
@@ -298,7 +335,7 @@ impl Model {
         let mut fields = saved.schema().features.iter();
         Self {
             has_only_numbers: fields.all(|field| field.kind == Kind::Number),
-            width: saved.classes().len(),
+            width: saved.classes().len().max(1),
             saved,
         }
     }

@@ -1,4 +1,4 @@
-//! Both ends of a classifier's rounds on Dask. Everything but rows travels as bytes.
+//! Both ends of a model's rounds on Dask. Everything but rows travels as bytes.
 
 use icc_kernels::Block;
 use icc_knn::{
@@ -10,7 +10,7 @@ use pyo3::{prelude::*, pybacked::PyBackedBytes};
 
 use crate::{
     convert::{to_numpy, values},
-    features::{Coded, Features},
+    features::{Features, Labels},
     remote::{call, pack, unpack},
     threads::Threads,
 };
@@ -72,10 +72,10 @@ pub fn records<'py>(
     py: Python<'py>,
     recorder: &[u8],
     features: Features<'py>,
-    labels: Coded<'py>,
+    labels: Labels<'py>,
 ) -> PyResult<Bound<'py, PyArray2<f32>>> {
     let (recorder, rows): (Recorder, _) = (unpack(recorder)?, features.rows()?);
-    let labels = labels.text()?;
+    let labels = labels.values()?;
     let records = Threads::ONE.run(py, |_| recorder.records(&rows.table()?, &labels, |_| 1.0))?;
     to_numpy(py, records)
 }

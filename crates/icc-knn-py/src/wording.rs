@@ -47,6 +47,7 @@ fn parameter(setting: Setting) -> Option<&'static str> {
         Setting::Recall => "recall",
         Setting::GridNeighbours => "a value in k_grid",
         Setting::GridFuzzifier => "a value in m_grid",
+        Setting::Level => "level",
         Setting::Folds => "folds",
         Setting::Repeats => "repeats",
         _ => return None,
@@ -65,6 +66,7 @@ fn as_python(remedy: Remedy) -> Option<&'static str> {
         Remedy::Threshold => "set a threshold with recall={label: 0.8} or threshold={label: p}",
         Remedy::NameTruth => "give them as truth",
         Remedy::NameTime => "judge by the latest rows with time=",
+        Remedy::NameTarget => "predict it with ICCKNNRegressor",
         Remedy::Shift => "set shift=True",
         _ => return None,
     })

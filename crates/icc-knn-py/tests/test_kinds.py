@@ -28,8 +28,8 @@ def day(n):
 DATES = {
     "date": lambda n: day(n).date(),
     "datetime": day,
-    "zoned": lambda n: day(n).replace(tzinfo=timezone.utc).astimezone(EAST),
-    "Timestamp": lambda n: pd.Timestamp(day(n), tz="UTC").tz_convert("Asia/Tokyo"),
+    "zoned": lambda n: day(n).replace(tzinfo=EAST),
+    "Timestamp": lambda n: pd.Timestamp(day(n), tz="Asia/Tokyo"),
     "Period": lambda n: pd.Period(day(n), "D"),
     "mixed": lambda n: [np.datetime64(day(n), "ns"), day(n).date(), str(day(n))][n % 3],
 } | {unit: lambda n, unit=unit: np.datetime64(day(n), unit) for unit in ("D", "s", "us", "ns")}

@@ -33,6 +33,6 @@ mod training;
 use icc_knn_words as words;
 
 pub use clustering::clustering;
-pub use evaluation::evaluation;
+pub use evaluation::{amount_evaluation, evaluation};
 pub use fragment::{clustering_fragment, model_fragment};
 pub use training::{explanation_svg, map_svg, training};

@@ -136,7 +136,7 @@ impl Outline<'_> {
             }
             rows.push((place, cells));
         }
-        rows.sort_by_key(|&(place, _)| series[place]);
+        rows.sort_by_key(|&(place, _)| (series[place], place));
 
         let note = only_shown(rows.len(), "largest", series.len(), self.noun)
             + &only_shown(shown.len(), "most important", columns.len(), "column");
@@ -183,7 +183,10 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
     let has_purity = model.prototypes[0].purity.is_some();
     let outline = Outline {
         noun: "prototype",
-        leading: &["prototype", "of its class", "purity"][..2 + usize::from(has_purity)],
+        leading: match model.classes.is_empty() {
+            true => &["prototype", "of all rows", "amount"],
+            false => &["prototype", "of its class", "purity"][..2 + usize::from(has_purity)],
+        },
         rows: rows.iter().map(sized).collect(),
         usual: Usual::Rows(model),
     };
@@ -194,6 +197,15 @@ pub fn prototypes(model: &Inspection, shown: &[Vec<usize>], limits: Limits) -> H
             &model.prototypes[at],
             percent(coverage(model, class, &[at])),
         );
+        if let Some(amount) = prototype.amount {
+            let leading = html!(
+                "<th><span>#{}</span><td>{}<td>{}",
+                prototype.id,
+                share,
+                number(amount)
+            );
+            return (leading, Typical::of_prototype(prototype));
+        }
         let purity = prototype
             .purity
             .map(|it| html!("<td>{}", percent(it.into())));

@@ -1,6 +1,6 @@
 //! What an evaluation means. The terminal and the page both say it in these words and figures.
 
-use icc_knn::{CalibrationBin, ClassScore, ClassWeight, Evaluation, ThresholdView};
+use icc_knn::{CalibrationBin, ClassScore, ClassWeight, DataSummary, Evaluation, ThresholdView};
 
 use super::{count, date, grouped, list, model, number, percent, quoted, shortened, time_stamp};
 
@@ -64,17 +64,18 @@ pub const PERIOD_HEADINGS: [&str; 7] = [
 
 /// The cells of the table of periods.
 pub fn period_rows(evaluation: &Evaluation) -> impl Iterator<Item = [String; 7]> {
-    let is_date = evaluation.data.time.as_ref().is_some_and(|it| it.is_date);
-    let are_brief = evaluation.periods.iter().any(|it| it.to - it.from < 2.0);
-    let time = move |time: f64| match (is_date, are_brief) {
-        (true, true) => time_stamp(time),
-        (true, false) => date(time),
-        (false, _) => time.to_string(),
-    };
-    evaluation.periods.iter().map(move |it| {
+    let ends = period_ends(
+        &evaluation.data,
+        evaluation
+            .periods
+            .iter()
+            .map(|it| [it.from, it.to])
+            .collect(),
+    );
+    evaluation.periods.iter().zip(ends).map(|(it, [from, to])| {
         [
-            time(it.from),
-            time(it.to),
+            from,
+            to,
             grouped(it.rows),
             percent(it.accuracy),
             percent(it.majority),
@@ -82,6 +83,28 @@ pub fn period_rows(evaluation: &Evaluation) -> impl Iterator<Item = [String; 7]>
             figure(it.auc),
         ]
     })
+}
+
+/// The first and the last time of some periods.
+pub(super) fn period_ends(data: &DataSummary, ends: Vec<[f64; 2]>) -> Vec<[String; 2]> {
+    let is_date = data.time.as_ref().is_some_and(|it| it.is_date);
+    let are_brief = ends.iter().any(|[from, to]| to - from < 2.0);
+    let time = |time: f64| match (is_date, are_brief) {
+        (true, true) => time_stamp(time),
+        (true, false) => date(time),
+        (false, _) => time.to_string(),
+    };
+    ends.iter().map(|it| it.map(time)).collect()
+}
+
+/// How so many `rows` were tested, in a few words.
+pub fn method(data: &DataSummary, [folds, repeats]: [usize; 2], rows: usize) -> String {
+    match (folds, repeats) {
+        (1, _) => format!("on {}", count(rows, "row")),
+        _ if data.time.is_some() => format!("forward in time over {folds} periods"),
+        (_, 1) => format!("{folds}-fold cross-validation"),
+        _ => format!("{folds}-fold cross-validation, {repeats} times"),
+    }
 }
 
 /// A lift, in as many digits as it deserves.

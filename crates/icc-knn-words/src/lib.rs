@@ -1,6 +1,7 @@
 //! Numbers, lists and cells as people like to read them, on a page or in a terminal. All is plain
 //! text, yet to be escaped.
 
+pub mod amounts;
 pub mod clustering;
 pub mod evaluation;
 pub mod model;
@@ -32,6 +33,11 @@ pub fn number(value: f64) -> String {
         }
         _ => format!("{value:.3e}"),
     }
+}
+
+/// The same with its sign.
+pub fn signed(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "" } else { "+" }, number(value))
 }
 
 /// A share from 0 to 1 as a percentage. Only all and nothing show as 100.0% and 0.0%.
@@ -143,7 +149,11 @@ pub fn tally(names: &[String], counts: impl IntoIterator<Item = usize>) -> Strin
 /// What was taken, skipped and left out, each under a key. What does not apply has no text.
 pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
     let skipped = [
-        (data.skipped.unlabelled, "with a blank label"),
+        (
+            data.skipped.unlabelled,
+            data.amounts
+                .map_or("with a blank label", |_| "with a blank target"),
+        ),
         (data.skipped.weightless, "with weight 0"),
         (data.skipped.empty, "with no values"),
     ];
@@ -151,6 +161,7 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
     let skipped = skipped.map(|&(rows, why)| format!("{} {why}", count(rows, "row")));
     let sample = data.sampled_rows.map(|rows| {
         let how = "drawn class by class; small classes are whole, and weights restore the shares";
+        let how = data.amounts.map_or(how, |_| "drawn at random");
         format!("{}, {how}", count(rows, "row"))
     });
     let classes = data.classes.iter().zip(&data.class_rows);
@@ -176,7 +187,19 @@ pub fn data_facts(data: &DataSummary) -> Vec<(&'static str, String)> {
         ("Rows", grouped(data.rows)),
         ("Skipped", list(skipped)),
         ("Sample", sample.unwrap_or_default()),
-        ("Label", label),
+        match data.amounts {
+            Some(it) => {
+                let [min, median, mean, max] = [it.min, it.median, it.mean, it.max].map(number);
+                (
+                    "Target",
+                    format!(
+                        "{}, from {min} to {max}, with median {median} and mean {mean}",
+                        data.label
+                    ),
+                )
+            }
+            None => ("Label", label),
+        },
         (
             "Features",
             format!("{}: {}", data.features.len(), list(&data.features)),

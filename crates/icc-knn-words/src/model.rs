@@ -1,5 +1,7 @@
 //! What a model and its explanations mean, in words that the terminal and the page share.
 
+use std::cmp::Ordering;
+
 use icc_kernels::order_by;
 use icc_knn::{
     BlendSummary, ColumnView, EffectPoint, ImportanceBasis, Inspection, PartEffect, ThresholdView,
@@ -33,7 +35,12 @@ pub fn blend(blend: Option<&BlendSummary>) -> String {
             count(prototypes, "prototype")
         ));
     }
-    parts.extend(blend.has_points.then(|| "points for each cell".to_owned()));
+    let points = if blend.multiplies {
+        "points for each cell, which multiply"
+    } else {
+        "points for each cell"
+    };
+    parts.extend(blend.has_points.then(|| points.to_owned()));
     parts.join(", ")
 }
 
@@ -45,9 +52,9 @@ pub fn column_names(columns: &[ColumnView]) -> Vec<String> {
 /// The places of each class's prototypes, the largest first.
 pub fn prototypes_by_class(model: &Inspection) -> Vec<Vec<usize>> {
     let places: std::collections::HashMap<_, usize> = model.classes.iter().zip(0..).collect();
-    let mut classes = vec![Vec::new(); model.classes.len()];
+    let mut classes = vec![Vec::new(); model.per_class.len()];
     for (at, prototype) in model.prototypes.iter().enumerate() {
-        classes[places[&prototype.class]].push(at);
+        classes[places.get(&prototype.class).copied().unwrap_or(0)].push(at);
     }
     let share = |&at: &usize| model.prototypes[at].share;
     (classes.iter_mut()).for_each(|own| own.sort_by(|a, b| share(b).total_cmp(&share(a))));
@@ -57,7 +64,25 @@ pub fn prototypes_by_class(model: &Inspection) -> Vec<Vec<usize>> {
 /// The same, cut to the few that stand for most of their class. A small model keeps all.
 pub fn leading_prototypes(model: &Inspection) -> Vec<Vec<usize>> {
     let mut classes = prototypes_by_class(model);
-    if model.prototypes.len() > LEADING / 2 {
+    if model.classes.is_empty() {
+        // The largest of each run of like amounts, from the lowest to the highest.
+        let (prototypes, all) = (&model.prototypes, &mut classes[0]);
+        all.sort_by(|&a, &b| {
+            prototypes[a]
+                .amount
+                .partial_cmp(&prototypes[b].amount)
+                .unwrap_or(Ordering::Equal)
+        });
+        let largest = |run: &[usize]| {
+            run.iter()
+                .copied()
+                .max_by(|&a, &b| prototypes[a].share.total_cmp(&prototypes[b].share))
+        };
+        *all = all
+            .chunks(all.len().div_ceil(LEADING / 2))
+            .filter_map(largest)
+            .collect();
+    } else if model.prototypes.len() > LEADING / 2 {
         let most = (LEADING / classes.len()).clamp(1, LEADING / 4);
         for (class, own) in classes.iter_mut().enumerate() {
             let covers_most = |&count: &usize| coverage(model, class, &own[..count]) > 0.5;
@@ -82,6 +107,7 @@ pub fn covered(model: &Inspection, shown: &[Vec<usize>]) -> String {
     );
     let classes = all_shortened(&model.classes)
         .into_iter()
+        .chain(["the rows".to_owned()])
         .zip(shown)
         .enumerate();
     let parts = classes
@@ -157,6 +183,13 @@ pub fn class_weights(model: &Inspection) -> String {
     list(weights.map(|(class, &factor)| format!("{class} ×{}", number(factor))))
 }
 
+/// The amount at a point of an effect, or the membership in a class.
+pub fn effect_answer(point: &EffectPoint, class: usize) -> String {
+    point
+        .amount
+        .map_or_else(|| percent(point.answer(class)), number)
+}
+
 /// A sentence, after a space, on the effects of the parts of dates and of words.
 pub const PARTS_MEANING: &str =
     " Each part of a date changes on its own, and a word stands for the whole text.";
@@ -188,10 +221,11 @@ pub fn part_label(part: &PartEffect, point: &EffectPoint) -> String {
 }
 
 /// The class whose membership the effects follow, if one says all: of two, the one with a
-/// threshold, the rarer or the later.
+/// threshold, the rarer or the later. An amount counts as one class.
 pub fn sought_class(model: &Inspection) -> Option<usize> {
     match (&model.per_class[..], &model.threshold) {
         ([_, second], Some(rule)) => Some(usize::from(second.class == rule.class)),
+        ([_], _) => Some(0),
         ([first, second], None) => Some(usize::from(second.share <= 1.01 * first.share)),
         _ => None,
     }

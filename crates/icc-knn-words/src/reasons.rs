@@ -6,7 +6,7 @@ use icc_knn::{
     encoding::{DatePart, Derived},
 };
 
-use super::{model::value, moment, shortened, time_stamp};
+use super::{model::value, moment, number, shortened, time_stamp};
 
 /// An explanation in words names at most this many columns,
 const REASONS: usize = 5;
@@ -14,6 +14,8 @@ const REASONS: usize = 5;
 const WORDS: usize = 3;
 /// and after the first only those that contribute this much.
 const LEAST_CONTRIBUTION: f64 = 0.005;
+/// For an amount that is this share of the largest contribution.
+const LEAST_OF_LARGEST: f64 = 0.03;
 /// A cycle is named if it contributes this share of what the leading one does.
 const LEAST_SHARE: f64 = 0.25;
 
@@ -21,10 +23,23 @@ const LEAST_SHARE: f64 = 0.25;
 pub fn reasons(explanation: &Explanation<'_>) -> String {
     let mut columns = Vec::from_iter(&explanation.columns);
     columns.sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
-    let telling = columns.partition_point(|it| it.contribution.abs() >= LEAST_CONTRIBUTION);
+    let least = match (explanation.amount, columns.first()) {
+        (Some(_), Some(largest)) => {
+            (LEAST_OF_LARGEST * largest.contribution.abs()).max(f64::MIN_POSITIVE)
+        }
+        _ => LEAST_CONTRIBUTION,
+    };
+    let telling = columns.partition_point(|it| it.contribution.abs() >= least);
     columns.truncate(telling.clamp(1, REASONS));
-    let class = explanation.prediction.unwrap_or_default();
-    Vec::from_iter(columns.iter().map(|it| clause(it, class))).join("; ")
+    let bearing = |contribution: f64| match (explanation.prediction, contribution) {
+        (Some(class), 0.0) => format!("has no bearing on {class} (+0.00)"),
+        (Some(class), ..0.0) => format!("points away from {class} ({contribution:+.2})"),
+        (Some(class), _) => format!("points to {class} ({contribution:+.2})"),
+        (None, 0.0) => "makes no difference".to_owned(),
+        (None, ..0.0) => format!("takes off {}", number(-contribution)),
+        (None, _) => format!("adds {}", number(contribution)),
+    };
+    Vec::from_iter(columns.iter().map(|it| clause(it, least, &bearing))).join("; ")
 }
 
 /// A row's cell. A text is cut to fit.
@@ -37,15 +52,8 @@ pub fn cell(column: &Contribution<'_>) -> String {
     }
 }
 
-fn clause(column: &Contribution<'_>, class: &str) -> String {
-    let bearing = |contribution: f64| {
-        let way = match contribution {
-            0.0 => "has no bearing on",
-            ..0.0 => "points away from",
-            _ => "points to",
-        };
-        format!("{way} {class} ({contribution:+.2})")
-    };
+/// `bearing` words a contribution. A word that contributes less than the `least` is not named.
+fn clause(column: &Contribution<'_>, least: f64, bearing: &dyn Fn(f64) -> String) -> String {
     let (name, whole) = (column.column, bearing(column.contribution));
     if let Some((time, contribution)) = telling_time(column) {
         return format!(
@@ -57,7 +65,7 @@ fn clause(column: &Contribution<'_>, class: &str) -> String {
     let terms = column
         .terms
         .iter()
-        .filter(|it| it.contribution.abs() >= LEAST_CONTRIBUTION);
+        .filter(|it| it.contribution.abs() >= least);
     let words = terms.take(WORDS).filter_map(|term| {
         let name = match term.of {
             Derived::Word(pair) if pair.contains(' ') => {

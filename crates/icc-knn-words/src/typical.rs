@@ -97,6 +97,11 @@ pub fn prototype_meaning(model: &Inspection) -> String {
         ImportanceBasis::Prototypes => "This model has no record of its training rows. The values \
              are each prototype's own position, which can lie beyond the data."
             .to_owned(),
+        _ if model.classes.is_empty() => format!(
+            "Values are the median, or the commonest category, of the rows that a prototype stands \
+             for, and its amount is their mean prediction.{}",
+            shares_meaning(model)
+        ),
         _ => format!(
             "Values are the median, or the commonest category, of the rows that a prototype stands \
              for. Its purity is the part of the rows it attracts that are of its class.{}",

@@ -73,13 +73,18 @@ impl Predictions {
                     .into()
             })
         };
+        Setting::Argument("what is predicted").require(
+            !self.classes().is_empty(),
+            "an amount",
+            "a class",
+        )?;
         let labels: Vec<L> = self.classes().iter().map(parse).collect::<Result<_>>()?;
         Ok(self.iter().map(|it| labels[it.index].clone()).collect())
     }
 
     /// The [`memberships`](Self::memberships) as a view of rows × classes.
     pub fn membership_array(&self) -> ArrayView2<'_, f32> {
-        let shape = (self.len(), self.classes().len());
+        let shape = (self.len(), self.memberships().columns());
         ArrayView2::from_shape(shape, self.memberships().values()).expect("one for each class")
     }
 }

@@ -9,6 +9,10 @@ use crate::{cluster::ClusterError, encoding};
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What a setting must be when the target is an amount.
+pub(crate) const ONLY_FOR_CLASSES: &str =
+    "left out, as it applies to classes and the target is an amount";
+
 /// Bad input, bad settings, failed I/O or a cancellation.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -36,7 +40,7 @@ pub enum Error {
     #[error(transparent)]
     BadSetting(#[from] BadSetting),
     /// Every feature has a single value.
-    #[error("every feature column is constant, so nothing tells the classes apart")]
+    #[error("every feature column is constant, so nothing tells the rows apart")]
     AllConstant,
     /// No row is usable.
     #[error("{0}: no row has a label, a feature value and a weight above 0")]
@@ -47,6 +51,14 @@ pub enum Error {
     /// All rows have the same label.
     #[error("{label:?} holds only one class, {class:?}; a classifier needs at least two")]
     OneClass { label: String, class: String },
+    /// All rows have the same amount.
+    #[error("the target {target:?} is {amount} in every row, so there is nothing to predict")]
+    OneAmount { target: String, amount: f64 },
+    /// A row's amount is infinite or absurdly large.
+    #[error(
+        "{place}: the target is {amount:e}, but must be a number from -1e100 to 1e100; correct it, or leave it blank"
+    )]
+    BadAmount { place: String, amount: f64 },
     /// The labels pass [`limits::CLASSES`].
     #[error(
         "there are more than the limit of {} classes; is the label an identifier or a measurement?",

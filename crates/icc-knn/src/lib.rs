@@ -1,4 +1,4 @@
-//! A classifier for tables that is small, fast and able to say why.
+//! A model for tables, of classes or of amounts, that is small, fast and able to say why.
 //!
 //! ICC-KNN (Franco, Vidal and Cruz 2002) sums up each class in a few prototypes, found by fuzzy
 //! c-means and counted by the ICC index, and classifies by a fuzzy k-NN vote among them.
@@ -23,6 +23,7 @@
 //! | Take rows from a file, a [`Table`], a slice, an array, a matrix or a [`SparseMatrix`] | [`Dataset`], [`DataOptions`] | [`DataSummary`] |
 //! | Train | [`Trainer`] | [`Model`], [`TrainingSummary`] |
 //! | Classify | [`Model::predict`], [`Model::predict_rows`], [`Model::predict_array`], [`Model::predict_sparse`] | [`Predictions`] |
+//! | Predict an amount | [`Dataset::with_amounts`], [`DataOptions::target`], [`Evaluator::evaluate_amounts`] | [`Amount`], [`AmountEvaluation`] |
 //! | See why | [`Model::explain`], [`Model::inspect`] | [`Explanation`], [`Inspection`] |
 //! | Find similar cases, and watch for drift | [`Cases`], [`Drift`] | [`SimilarCase`] |
 //! | Save and load | [`Model::save`], [`Model::load`], [`Saved::load`] | |
@@ -51,14 +52,19 @@ mod warning;
 
 use icc_validation::folds;
 
-pub use dataset::{ClassWeight, DataOptions, DataSummary, Dataset, Skipped, TimeColumn};
+pub use dataset::{
+    AmountSummary, ClassWeight, DataOptions, DataSummary, Dataset, Skipped, TimeColumn,
+};
 pub use encoding::{Scaling, pca::Pca};
 pub use error::{Error, Result};
-pub use evaluate::{Baselines, Evaluation, Evaluator, Fold, Period};
+pub use evaluate::{
+    AmountBaseline, AmountEvaluation, AmountFold, AmountPeriod, Baselines, Evaluation, Evaluator,
+    Fold, Period,
+};
 pub use fcm_core::Method;
 pub use fknn::{
-    Blend, Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Neighbour, Votes,
-    WeightedVote,
+    Blend, Classifier, Curve, Embedding, Error as ClassifierError, GridScore, Link, Neighbour,
+    Spread, Votes, WeightedVote,
 };
 pub use folds::Split;
 pub use icc::{Index, UnknownIndex};
@@ -68,17 +74,22 @@ pub use icc_format::{FORMAT_VERSION, FileFault};
 pub use icc_kernels::{BadSetting, Block, Interrupted, Monitor, Points, Progress, Setting};
 pub use icc_table as table;
 pub use icc_table::{Column, SparseMatrix, Table};
-pub use icc_validation::{CalibrationBin, ClassScore, Scores, Threshold};
+pub use icc_validation::{
+    Amount, AmountScores, CalibrationBin, ClassScore, Estimate, Scores, Threshold,
+};
 pub use learn::AllRows;
 #[doc(hidden)]
 pub use learn::{DenseRecipe, Design};
 pub use model::{
-    BlendSummary, BlendView, Cases, ClassView, ClusterInspection, ColumnView, Contribution,
-    CurveView, Doubt, Drift, EffectPoint, Explanation, Flags, ImportanceBasis, Inspection, Model,
-    PartEffect, Prediction, Predictions, Preset, Prototype, Saved, SimilarCase, Surrogate, Term,
-    ThresholdView, Value, Vote, VoteView, VoterView,
+    AmountScale, AmountView, BlendSummary, BlendView, Cases, ClassView, ClusterInspection,
+    ColumnView, Contribution, CurveView, Doubt, Drift, EffectPoint, Explanation, Flags,
+    ImportanceBasis, Inspection, Model, PartEffect, Prediction, Predictions, Preset, Prototype,
+    Saved, SimilarCase, Surrogate, Term, ThresholdView, USUAL_LEVEL, Value, Vote, VoteView,
+    VoterView,
 };
 pub use nalgebra;
 pub use ndarray;
-pub use trainer::{ClassTraining, GridCell, HeldOutScore, Trained, Trainer, TrainingSummary};
+pub use trainer::{
+    ClassTraining, GridCell, HeldOutErrors, HeldOutScore, Trained, Trainer, TrainingSummary,
+};
 pub use warning::{Warning, Warnings};

@@ -2,9 +2,9 @@
 
 use std::{collections::HashSet, fmt::Debug, ops::Range};
 
-use fknn::{Descent, Hyperparameters, Labelled, Parameters};
+use fknn::{Amounts, Descent, Hyperparameters, Labelled, Link, Parameters, Truth};
 use icc_kernels::{Block, CellBlock, Cells, Monitor, Points, SparsePoints, random_stream};
-use icc_table::{Schema, Table, Text, Vocabulary};
+use icc_table::{Schema, Table, Values, Vocabulary};
 use icc_validation::fingerprints;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -56,18 +56,55 @@ impl SampleEncoding {
     }
 }
 
-/// Turns rows into records: the dense cells that a descent takes, the class, the weight, and then
+/// Turns rows into records: the dense cells that a descent takes, the class or the scaled amount, the weight, and then
 /// the place and the cell of each word.
 #[derive(Serialize, Deserialize)]
 pub struct Recorder {
     pub(crate) encoded_as: SampleEncoding,
     pub(crate) inputs: Inputs,
-    pub(crate) classes: Vec<String>,
+    pub(crate) target: RecordedTarget,
     /// The fingerprints of the rows that are copies of held-out ones.
     pub(crate) copies: Vec<u64>,
     /// The words that a record has room for.
     pub(crate) word_slots: usize,
     pub(crate) seed: u64,
+}
+
+/// How a label becomes a number.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum RecordedTarget {
+    Classes(Vec<String>),
+    /// An amount outside the range of the `tame` ones has no record.
+    Amounts {
+        offset: f64,
+        unit: f64,
+        tame: [f64; 2],
+    },
+}
+
+impl RecordedTarget {
+    fn numbers(&self, labels: &Values) -> Vec<Option<f32>> {
+        match (self, labels.as_text(), labels.to_numbers()) {
+            (Self::Classes(classes), Some(labels), _) => {
+                let known = Vocabulary::new(classes);
+                let places = Vec::from_iter(labels.levels().iter().map(|name| known.class(name)));
+                labels
+                    .codes()
+                    .iter()
+                    .map(|&code| Some((*places.get(code as usize)?)? as f32))
+                    .collect()
+            }
+            (&Self::Amounts { offset, unit, tame }, _, Some(amounts)) => {
+                let scaled = |it: &f64| {
+                    (tame[0]..=tame[1])
+                        .contains(it)
+                        .then(|| ((it - offset) / unit) as f32)
+                };
+                amounts.iter().map(scaled).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Recorder {
@@ -81,11 +118,11 @@ impl Recorder {
         &self,
         records: &mut Points,
         (cells, row): (CellBlock<'_>, usize),
-        class: usize,
+        truth: f32,
         weight: f32,
     ) {
         let mut record = Vec::with_capacity(self.width());
-        record.extend(cells.dense_row(row).iter().chain(&[class as f32, weight]));
+        record.extend(cells.dense_row(row).iter().chain(&[truth, weight]));
         // A text's commonest words come first, and say least.
         let words = cells.sparse_row(row);
         let words = &words[words.len().saturating_sub(self.word_slots)..];
@@ -94,7 +131,7 @@ impl Recorder {
         records.push(&record);
     }
 
-    /// The shuffled records of those rows that have a class, a feature and a positive `weight`,
+    /// The shuffled records of those rows that have a class or an amount, a feature and a positive `weight`,
     /// and are no copy of a held-out row. The weights should be about one.
     ///
     /// # Errors
@@ -102,7 +139,7 @@ impl Recorder {
     pub fn records(
         &self,
         table: &Table,
-        labels: &Text,
+        labels: &Values,
         weight: impl Fn(usize) -> f32,
     ) -> Result<Points> {
         let table = self.encoded_as.schema.conform(table)?;
@@ -112,19 +149,18 @@ impl Recorder {
             .split_cells(&table, table.columns().len())?
             .points;
         let cells = self.inputs.of(&cells)?;
-        let known = Vocabulary::new(&self.classes);
-        let classes = Vec::from_iter(labels.levels().iter().map(|name| known.class(name)));
-        let mut rows = Vec::from_iter(0..table.rows().min(labels.len()));
+        let truths = self.target.numbers(labels);
+        let mut rows = Vec::from_iter(0..table.rows().min(truths.len()));
         let (fingerprints, copies) = (fingerprints(&table), HashSet::<_>::from_iter(&self.copies));
         rows.retain(|&row| !copies.contains(&fingerprints[row]));
         rows.shuffle(&mut random_stream(self.seed, 0));
         let mut records = Points::zeros(0, self.width());
         for row in rows {
-            if let Some(&Some(class)) = classes.get(labels.codes()[row] as usize)
+            if let Some(truth) = truths[row]
                 && let weight @ f32::MIN_POSITIVE.. = weight(row)
                 && !table.columns().iter().all(|it| it.values.is_missing(row))
             {
-                self.push(&mut records, (cells.block(), row), class, weight);
+                self.push(&mut records, (cells.block(), row), truth, weight);
             }
         }
         Ok(records)
@@ -155,6 +191,8 @@ pub struct Job {
     pub(crate) supplement: Points,
     /// Each class's share of the weight of the whole table.
     pub(crate) shares: Vec<f64>,
+    /// The link and the dispersion of amounts, which are all of one class.
+    pub(crate) amounts: Option<(Link, f32)>,
     pub(crate) seed: u64,
 }
 
@@ -180,7 +218,7 @@ impl Job {
             SparsePoints::new(self.column_rates.len()),
         );
         let (mut cells, mut classes, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-        let mut totals = vec![0.0; self.shares.len()];
+        let (mut totals, mut values) = (vec![0.0; self.shares.len()], Vec::new());
         for record in piece.iter().chain(self.supplement.iter()) {
             cells.extend_from_slice(&record[..columns]);
             let slots = record[columns + 2..].as_chunks().0.iter();
@@ -189,9 +227,11 @@ impl Job {
                     .map(|&[word, cell]| (word as u32, cell))
                     .filter(|it| it.1 != 0.0),
             );
-            classes.push(record[columns] as u32);
+            let class = self.amounts.map_or(record[columns] as u32, |_| 0);
+            classes.push(class);
+            values.push(record[columns]);
             weights.push(record[columns + 1]);
-            totals[record[columns] as usize] += f64::from(record[columns + 1]);
+            totals[class as usize] += f64::from(record[columns + 1]);
         }
         // This also applies the class weights, which the shares include.
         for (weight, &class) in weights.iter_mut().zip(&classes) {
@@ -203,7 +243,15 @@ impl Job {
         let descent = Descent {
             data: Labelled {
                 cells: cells.block().weighted(Some(&weights)),
-                classes: &classes,
+                truth: self
+                    .amounts
+                    .map_or(Truth::Classes(&classes), |(link, dispersion)| {
+                        Truth::Amounts(Amounts {
+                            values: &values,
+                            link,
+                            dispersion,
+                        })
+                    }),
                 rows: &Vec::from_iter(0..classes.len()),
             },
             hyperparameters: self.hyperparameters,

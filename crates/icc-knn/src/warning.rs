@@ -59,6 +59,13 @@ pub enum Warning {
     },
     /// These columns of dates matter, but rows were held out at random.
     DatesMatter(Vec<String>),
+    /// Some amounts lie far beyond all others, and no column accounts for them. They were not learnt from.
+    WildAmounts {
+        /// The target's name.
+        target: String,
+        /// Each one's place, from 1, among the rows that were given, and its amount.
+        rows: Vec<(usize, f64)>,
+    },
     /// A model is being judged on rows that it was trained on.
     SeenInTraining {
         /// An estimate of their share. It is too low if training took a sample.
@@ -116,6 +123,23 @@ impl Warning {
                 ),
                 &[Remedy::NameTime],
             ),
+            Self::WildAmounts { target, rows } => {
+                let named = rows
+                    .iter()
+                    .take(3)
+                    .map(|(row, amount)| format!("{amount} in row {row}"));
+                let more = (rows.len() > 3).then(|| format!("{} more", rows.len() - 3));
+                Message::new(
+                    format!(
+                        "training left out amounts of {} that lie far beyond all others, and that no column accounts for: {}",
+                        icc_table::quoted(target),
+                        Vec::from_iter(named.chain(more)).join(", ")
+                    ),
+                    &[Remedy::Edit(
+                        "correct them or leave them blank if they are mistakes",
+                    )],
+                )
+            }
             Self::SeenInTraining { share } => Message::new(
                 format!(
                     "the model has seen {} in training, so the scores overstate how it does on \

@@ -56,7 +56,7 @@ pub use pipe::Pipe;
 pub use reader::Reader;
 pub use roles::{
     LabelChoice, LeftOut, Reason, RoleOptions, Roles, Warning, check_labels, label_warnings,
-    no_times,
+    no_times, spelling_warnings,
 };
 pub use schema::{Field, Kind, Schema};
 pub use sparse::{SparseMatrix, SparseNumbers};

@@ -41,6 +41,8 @@ pub enum Remedy {
     Shift,
     /// Name the column that puts the rows in order of time.
     NameTime,
+    /// Name the column as an amount to predict.
+    NameTarget,
 }
 
 /// A front end's words for the remedies that it can apply. The others are not offered.
@@ -93,7 +95,7 @@ impl PartialEq for Terms {
 
 impl Remedy {
     /// Those that one task of a front end may have, and another lack.
-    const OPTIONS: [Self; 18] = [
+    const OPTIONS: [Self; 19] = [
         Self::MarkMissing,
         Self::Ignore,
         Self::Categorical,
@@ -112,6 +114,7 @@ impl Remedy {
         Self::NameTruth,
         Self::Shift,
         Self::NameTime,
+        Self::NameTarget,
     ];
 
     /// Words that suit any front end.
@@ -136,6 +139,7 @@ impl Remedy {
             Self::NameTruth => "give the known classes",
             Self::Shift => "have it shifted",
             Self::NameTime => "give the rows their times",
+            Self::NameTarget => "make it the target, to predict it as an amount",
         }
     }
 }

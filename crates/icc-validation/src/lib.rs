@@ -1,6 +1,7 @@
-//! Validating a classifier without knowing it: [`folds`] hold rows out, and [`Scores`] judge the
-//! [`Answer`]s that those rows get. Every figure honours the rows' weights.
+//! Validating a model without knowing it: [`folds`] hold rows out, and [`Scores`] judge the
+//! [`Answer`]s that those rows get, or [`AmountScores`] their [`Estimate`]s. Every figure honours the rows' weights.
 
+mod amounts;
 mod calibration;
 mod class_scores;
 mod copies;
@@ -11,6 +12,7 @@ mod scheme;
 mod scores;
 mod sketch;
 
+pub use amounts::{Amount, AmountScores, Estimate};
 pub use calibration::CalibrationBin;
 pub use class_scores::ClassScore;
 pub use copies::fingerprints;

@@ -18,6 +18,9 @@ pub struct Args {
     /// Folders of CSV files, each with its label in the last column
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
+    /// The name of their column of amounts, to tune the recipes for amounts
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
     /// How long to search for each recipe's numbers. With 0 they stay as they are
     #[arg(long, default_value_t = 600)]
     seconds: u64,
@@ -27,7 +30,7 @@ pub struct Args {
     /// Start from other numbers, such as dropout=0.5 for all recipes or 2.dropout=0.5 for one
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
-    /// The share of log-loss that half the training time is worth
+    /// The share of the loss that half the training time is worth
     #[arg(long, default_value_t = 0.007)]
     price: f64,
     /// The seeds on which each mechanism is measured. With 0 none is
@@ -36,7 +39,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (tables, mut design) = (Tables::open(&args.folders)?, Design::default());
+    let (tables, mut design) = (
+        Tables::open(&args.folders, &args.target)?,
+        Design::usual(args.target.is_some()),
+    );
     for setting in &args.set {
         numbers::set(&mut design.recipes, setting)?;
     }

@@ -75,7 +75,7 @@ pub fn table(recipes: &[DenseRecipe]) -> Result<String> {
 
 #[test]
 fn a_setting_changes_one_number_of_one_recipe() {
-    let mut recipes = icc_knn::Design::default().recipes;
+    let mut recipes = icc_knn::Design::usual(false).recipes;
     let before = recipes.clone();
     set(&mut recipes, "1.dropout=0.125").unwrap();
     assert_eq!(recipes[1].descent.dropout, 0.125);

@@ -29,7 +29,8 @@ const FIXED: &str = "dimensions";
 fn alone(recipe: DenseRecipe) -> Design {
     Design {
         recipes: vec![recipe],
-        ..Design::default()
+        has_regression: true,
+        most_votes: 1,
     }
 }
 

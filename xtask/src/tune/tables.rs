@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use icc_knn::{DataOptions, Dataset, Design};
 use rayon::{ThreadPoolBuilder, prelude::*};
 
-/// Added to a log-loss, so that a table that is all but solved does not outweigh the others.
+/// Added to a loss, so that a table that is all but solved does not outweigh the others.
 const LEAST_LOSS: f64 = 0.02;
 
 pub struct Tables(pub Vec<Dataset>);
@@ -20,7 +20,7 @@ pub struct Outcome {
 
 impl Tables {
     /// Leaves out, with a note, a file that cannot be trained on.
-    pub fn open(folders: &[PathBuf]) -> Result<Self> {
+    pub fn open(folders: &[PathBuf], target: &Option<String>) -> Result<Self> {
         let mut paths = Vec::new();
         for folder in folders {
             for entry in
@@ -32,7 +32,13 @@ impl Tables {
         paths.retain(|path| path.extension().is_some_and(|it| it == "csv"));
         paths.sort();
         let open = |path: &PathBuf| {
-            let data = Dataset::open(path, &DataOptions::default());
+            let data = Dataset::open(
+                path,
+                &DataOptions {
+                    target: target.clone(),
+                    ..DataOptions::default()
+                },
+            );
             data.inspect_err(|error| eprintln!("Left out {}: {error}", path.display()))
                 .ok()
         };

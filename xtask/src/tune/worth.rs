@@ -9,7 +9,7 @@ use super::{
 };
 
 /// The settings that switch a mechanism of the descent off.
-const SWITCHES: [(&str, &str); 8] = [
+const SWITCHES: [(&str, &str); 9] = [
     ("Points in the descent", "points_scale=0"),
     ("Gains", "gain_rate=0"),
     ("Fine knots", "fine_rate=0"),
@@ -17,6 +17,7 @@ const SWITCHES: [(&str, &str); 8] = [
     ("Dropout of cells", "cell_dropout=0"),
     ("Noise on numbers", "noise=0"),
     ("Label noise", "label_noise=1e-9"),
+    ("A limit on errors", "largest_error=1e9"),
     ("Weaker regularisers for more rows", "relaxation=1"),
 ];
 
@@ -40,7 +41,11 @@ pub fn print(tables: &Tables, design: &Design, seeds: u64) -> Result<()> {
     for (name, setting) in SWITCHES {
         let mut variant = design.clone();
         numbers::set(&mut variant.recipes, setting)?;
-        variants.push((name.to_owned(), variant));
+        // A number that is zero belongs to the other kind of target.
+        let number = setting.split('=').next().unwrap_or_default();
+        if numbers::of(design.recipes[0])?[number] > 0.0 {
+            variants.push((name.to_owned(), variant));
+        }
     }
     for place in 0..design.recipes.len() {
         let mut variant = design.clone();
@@ -53,7 +58,7 @@ pub fn print(tables: &Tables, design: &Design, seeds: u64) -> Result<()> {
         measure(&Vec::from_iter(tables.0.iter().flat_map(of_table)))
     };
     let with = run(design)?;
-    println!("| Without | Log-loss | Median | Worst | Time of the search |\n|---|--:|--:|--:|--:|");
+    println!("| Without | Loss | Median | Worst | Time of the search |\n|---|--:|--:|--:|--:|");
     for (name, variant) in variants {
         let without = run(&variant)?;
         let by_table = |figure: fn(&Outcome) -> f64| {

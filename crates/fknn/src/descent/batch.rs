@@ -1,11 +1,11 @@
 //! One tile of rows in one step: from their cells to their gradient.
 
-use icc_kernels::{Points, Random, SparsePoints, TILE_ROWS, random_stream, with_simd};
+use icc_kernels::{Points, Random, SparsePoints, Stripe, TILE_ROWS, random_stream, with_simd};
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{
     Labelled,
-    loss::{Loss, Voters},
+    loss::{AmountLoss, Loss, Voters},
     prototypes::Prototypes,
     settings::NOISE_POOL,
 };
@@ -17,7 +17,8 @@ pub(super) struct Batch {
     /// The two parts of the rows. One that has no columns holds no rows.
     pub dense: Points,
     pub sparse: SparsePoints,
-    pub classes: [u32; TILE_ROWS],
+    /// Each row's class or amount.
+    pub truths: Stripe,
     pub placer: Placer,
     /// The prototypes that these rows see, in the order of the gradient of `loss`.
     pub visible: Vec<usize>,
@@ -33,16 +34,22 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub fn new(embedding: &Embedding, prototypes: &Prototypes, random: &mut Random) -> Self {
+    /// Without a loss for `amounts`, the rows are of classes.
+    pub fn new(
+        embedding: &Embedding,
+        prototypes: &Prototypes,
+        amounts: Option<AmountLoss>,
+        random: &mut Random,
+    ) -> Self {
         let (visible, dimensions) = (prototypes.visible(), embedding.dimensions());
         let columns = embedding.dense_columns();
         Self {
             dense: Points::zeros(if columns > 0 { TILE_ROWS } else { 0 }, columns.max(1)),
             sparse: SparsePoints::new(0),
-            classes: [0; TILE_ROWS],
+            truths: Stripe::ZERO,
             placer: Placer::new(embedding),
             visible: Vec::new(),
-            loss: Loss::new(visible, dimensions, prototypes.space),
+            loss: Loss::new(visible, dimensions, prototypes.space, amounts),
             line_gradient: Points::zeros(embedding.curves.len(), dimensions),
             places: Points::zeros(TILE_ROWS, dimensions),
             voters: Voters {
@@ -50,6 +57,7 @@ impl Batch {
                 points_scale: prototypes.points_scale,
                 per_class: prototypes.members.iter().map(|it| it.1).collect(),
                 log_weights: vec![0.0; visible],
+                values: vec![0.0; visible],
                 exponent: 1.0,
             },
             shuffled: prototypes.members.iter().map(|it| it.0.clone()).collect(),
@@ -59,7 +67,7 @@ impl Batch {
     }
 
     pub fn fill(&mut self, data: Labelled<'_>, rows: [usize; TILE_ROWS]) {
-        self.classes = rows.map(|row| data.classes[row]);
+        self.truths = Stripe(rows.map(|row| data.truth.number(row)));
         if let Some(cells) = data.cells.dense() {
             for (at, row) in rows.into_iter().enumerate() {
                 self.dense.row_mut(at).copy_from_slice(cells.row(row));
@@ -82,8 +90,12 @@ impl Batch {
             let places = self.places.values_mut();
             sparse::add_places(&embedding.sparse_lines, self.sparse.block(), places);
         }
-        let label_noise = (self.classes).map(|class| prototypes.label_noise[class as usize]);
-        (self.loss).compute(&mut self.places, &self.classes, &label_noise, &self.voters);
+        (self.loss).compute(
+            &mut self.places,
+            &self.truths,
+            &prototypes.label_noise,
+            &self.voters,
+        );
         if has_curves {
             self.line_gradient.values_mut().fill(0.0);
             self.placer.numbers.add_weighted_rows(
@@ -121,6 +133,10 @@ impl Batch {
                 self.voters.log_weights[self.visible.len()] = log_weight;
                 self.visible.push(prototype);
             }
+        }
+        if !prototypes.values.is_empty() {
+            let values = self.voters.values.iter_mut().zip(&self.visible);
+            values.for_each(|(value, &prototype)| *value = prototypes.values[prototype]);
         }
         self.draws += 1;
         let (width, points) = (

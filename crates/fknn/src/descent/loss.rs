@@ -1,4 +1,4 @@
-//! The gradient of the vote's log-loss for one tile of places. Its twin is in `plain.rs`.
+//! The gradient of the vote's loss for one tile of places. Its twin is in `plain.rs`.
 
 use std::{
     f32::consts::{LN_2, LOG2_E},
@@ -14,6 +14,7 @@ use icc_kernels::{
 };
 
 use super::settings::TILES;
+use crate::Link;
 
 /// Added to a squared distance, which keeps its logarithm and its derivative finite.
 pub(super) const DISTANCE_FLOOR: f32 = 1e-4;
@@ -26,7 +27,17 @@ pub(super) struct Voters {
     pub points_scale: f32,
     pub per_class: Vec<usize>,
     pub log_weights: Vec<f32>,
+    /// Unused among classes.
+    pub values: Vec<f32>,
     pub exponent: f32,
+}
+
+/// What the error of an amount costs.
+#[derive(Clone, Copy)]
+pub(super) struct AmountLoss {
+    pub link: Link,
+    pub dispersion: f32,
+    pub largest_error: f32,
 }
 
 impl Voters {
@@ -46,6 +57,7 @@ impl Voters {
 
 /// Scratch space and results.
 pub(super) struct Loss {
+    amounts: Option<AmountLoss>,
     places: Tile,
     /// Per voter: products with the places, then squared distances, then strengths over those, and
     /// at last minus twice the derivatives by the squared distances.
@@ -59,13 +71,20 @@ pub(super) struct Loss {
     pub place_gradient_tile: Tile,
     pub prototype_gradient: Points,
     pub log_weight_gradient: Vec<f32>,
+    pub value_gradient: Vec<f32>,
     pub log_exponent_gradient: f32,
 }
 
 impl Loss {
     /// The coordinates after the first `space` hold points.
-    pub fn new(voters: usize, dimensions: usize, space: usize) -> Self {
+    pub fn new(
+        voters: usize,
+        dimensions: usize,
+        space: usize,
+        amounts: Option<AmountLoss>,
+    ) -> Self {
         Self {
+            amounts,
             places: Tile::new(dimensions),
             terms: Tile::new(voters),
             strengths: Tile::new(voters),
@@ -74,16 +93,17 @@ impl Loss {
             place_gradient_tile: Tile::new(dimensions),
             prototype_gradient: Points::zeros(voters, dimensions),
             log_weight_gradient: vec![0.0; voters],
+            value_gradient: vec![0.0; voters],
             log_exponent_gradient: 0.0,
         }
     }
 
-    /// `label_noise` is, per row, what is added to the membership in its true class.
+    /// `label_noise` is, per class, what is added to the membership of its own rows.
     pub fn compute(
         &mut self,
         places: &mut Points,
-        classes: &[u32; TILE_ROWS],
-        label_noise: &[f32; TILE_ROWS],
+        truths: &Stripe,
+        label_noise: &[f32],
         voters: &Voters,
     ) {
         self.places.load(places.block());
@@ -96,14 +116,20 @@ impl Loss {
             (0..TILE_ROWS).for_each(|row| places.row_mut(row)[space..].fill(0.0));
         }
         self.places.map_into(voters.places.block(), &mut self.terms);
-        let (truths, columns) = (
-            Stripe(classes.map(|class| class as f32)),
-            voters.places.transposed(),
-        );
+        let columns = voters.places.transposed();
         let row_totals = with_simd!(simd => {
             let strongest = log_strengths(simd, self, voters, &columns);
-            let factors = forward(simd, self, voters, &strongest, &truths, label_noise);
-            backward(simd, self, voters, &truths, &factors)
+            match self.amounts {
+                Some(amounts) => {
+                    let factors = forward_amounts(simd, self, voters, &strongest, truths, amounts);
+                    backward::<_, true>(simd, self, voters, truths, &factors)
+                }
+                None => {
+                    let label_noise = truths.map(|class| label_noise[class as usize]);
+                    let factors = forward(simd, self, voters, &strongest, truths, &label_noise);
+                    backward::<_, false>(simd, self, voters, truths, &factors)
+                }
+            }
         });
 
         // A term g between place z and prototype v adds g·(v − z) for z and g·(z − v) for v.
@@ -133,7 +159,11 @@ fn log_strengths<S: Simd>(simd: S, loss: &mut Loss, voters: &Voters, columns: &P
 
     let mut strongest = Stripe([f32::MIN; TILE_ROWS]);
     for (class, places) in voters.classes() {
-        let points = *loss.points.get(class as usize).unwrap_or(&Stripe::ZERO);
+        let points = loss
+            .points
+            .get(class as usize)
+            .filter(|_| loss.amounts.is_none());
+        let points = *points.unwrap_or(&Stripe::ZERO);
         for voter in places {
             let (distances, strengths) = (&mut loss.terms[voter], &mut loss.strengths[voter]);
             let (norm, log_weight) = (voter_norms[voter], voters.log_weights[voter] * LOG2_E);
@@ -210,41 +240,104 @@ fn forward<S: Simd>(
     [own_factors, rival_factors]
 }
 
+/// The same for amounts, where it also sets the gradient of the points. The derivative by a log-strength
+/// is the strength times the first result, times the gap between the voter's value and the second.
+#[simd]
+fn forward_amounts<S: Simd>(
+    simd: S,
+    loss: &mut Loss,
+    voters: &Voters,
+    strongest: &Stripe,
+    truths: &Stripe,
+    amounts: AmountLoss,
+) -> [Stripe; 2] {
+    // Sums of strengths, and of strengths times their log-distance term: plain, and by value.
+    let [mut all, mut votes, mut terms, mut valued_terms] = [Stripe::ZERO; 4];
+    let stripes = loss.terms.iter_mut().zip(loss.strengths.iter_mut());
+    for ((distances, strengths), (log_weight, &value)) in
+        stripes.zip(voters.log_weights.iter().zip(&voters.values))
+    {
+        for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+            let relative = strengths.load(simd, row) - strongest.load(simd, row);
+            let strength = exp2_above(simd, relative, -40.0);
+            let term = strength * (relative - log_weight * LOG2_E);
+            all.store::<S>(row, all.load(simd, row) + strength);
+            votes.store::<S>(row, strength.mul_add(value, votes.load(simd, row)));
+            terms.store::<S>(row, terms.load(simd, row) + term);
+            valued_terms.store::<S>(row, term.mul_add(value, valued_terms.load(simd, row)));
+            strengths.store::<S>(row, strength);
+            distances.store::<S>(row, strength / distances.load(simd, row));
+        }
+    }
+
+    let [mut answers, mut slopes, mut by_exponent] = [Stripe::ZERO; 3];
+    for row in 0..TILE_ROWS {
+        votes[row] /= all[row];
+        answers[row] = votes[row] + LN_2 * loss.points[0][row];
+    }
+    amounts.link.apply(&mut *answers);
+    loss.points.fill(Stripe::ZERO);
+    for row in 0..TILE_ROWS {
+        let largest = amounts.largest_error
+            * (amounts.dispersion * amounts.link.variance(answers[row].max(1.0))).sqrt();
+        let error = (answers[row] - truths[row]).max(-largest).min(largest);
+        let by_score = ROW_WEIGHT * error / amounts.dispersion;
+        loss.points[0][row] = voters.points_scale * by_score;
+        slopes[row] = by_score / all[row];
+        by_exponent[row] = slopes[row] * (valued_terms[row] - votes[row] * terms[row]);
+    }
+    loss.log_exponent_gradient = LN_2 * by_exponent.sum(simd);
+    [slopes, votes]
+}
+
 /// Finishes the terms, sets the gradient of the weights, starts that of the prototypes, and returns
 /// each row's sum of terms.
 #[simd]
-fn backward<S: Simd>(
+fn backward<S: Simd, const AMOUNTS: bool>(
     simd: S,
     loss: &mut Loss,
     voters: &Voters,
     truths: &Stripe,
-    [own_factors, rival_factors]: &[Stripe; 2],
+    found: &[Stripe; 2],
 ) -> Stripe {
     let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
+    let ([own_factors, rival_factors], [slopes, votes]) = (found, found);
     let [mut row_totals, mut factors, mut term_factors] = [Stripe::ZERO; 3];
     for (class, places) in voters.classes() {
         for row in 0..TILE_ROWS {
-            factors[row] = if truths[row] == class {
+            factors[row] = if AMOUNTS {
+                slopes[row]
+            } else if truths[row] == class {
                 own_factors[row]
             } else {
                 rival_factors[row]
             };
             term_factors[row] = 2.0 * voters.exponent * factors[row];
         }
-        if let Some(sums) = loss.points.get_mut(class as usize) {
+        if let Some(sums) = loss.points.get_mut(class as usize).filter(|_| !AMOUNTS) {
             (0..TILE_ROWS).for_each(|row| sums[row] *= voters.points_scale * factors[row]);
         }
         for voter in places {
             let (terms, strengths) = (&mut loss.terms[voter], &loss.strengths[voter]);
-            let (mut by_weight, mut total) = (zero, zero);
+            let (mut by_weight, mut by_value, mut total) = (zero, zero, zero);
+            let value = S::f32s::splat(simd, voters.values[voter]);
             for row in (0..TILE_ROWS).step_by(lanes) {
-                let term = terms.load(simd, row) * term_factors.load(simd, row);
-                by_weight = (strengths.load(simd, row)).mul_add(factors.load(simd, row), by_weight);
+                let mut term = terms.load(simd, row) * term_factors.load(simd, row);
+                let (strength, mut factor) = (strengths.load(simd, row), factors.load(simd, row));
+                if AMOUNTS {
+                    by_value = strength.mul_add(factor, by_value);
+                    let gap = value - votes.load(simd, row);
+                    (term, factor) = (term * gap, factor * gap);
+                }
+                by_weight = strength.mul_add(factor, by_weight);
                 total += term;
                 row_totals.store::<S>(row, row_totals.load(simd, row) + term);
                 terms.store::<S>(row, term);
             }
             loss.log_weight_gradient[voter] = by_weight.reduce_sum();
+            if AMOUNTS {
+                loss.value_gradient[voter] = by_value.reduce_sum();
+            }
             let total = -total.reduce_sum();
             let gradient = loss
                 .prototype_gradient

@@ -1,4 +1,4 @@
-//! Gradient descent on the log-loss of the vote, over the curves, the prototypes, their weights
+//! Gradient descent on the loss of the vote, over the curves, the prototypes, their weights
 //! and the fuzzifier. `plain.rs` writes that loss and its gradient down.
 
 mod adam;
@@ -24,6 +24,7 @@ use self::{
     adam::Step,
     batch::Batch,
     curves::{CurveOptimiser, add_gradients},
+    loss::AmountLoss,
     prototype_optimiser::PrototypeOptimiser,
     prototypes::Prototypes,
     sampler::Sampler,
@@ -34,7 +35,7 @@ pub use self::{
     parameters::Parameters,
     settings::{Hyperparameters, Labelled},
 };
-use crate::{Classifier, Embedding, Error};
+use crate::{Classifier, Embedding, Error, Truth};
 
 /// A task of fewer multiplications is done sooner than another thread could take it.
 const WORTH_A_THREAD: usize = 1 << 18;
@@ -59,7 +60,7 @@ impl Descent<'_> {
     /// Takes a `part` of the steps, given as shares of all. Every prototype of the result votes.
     ///
     /// The embedding may have one coordinate more than the prototypes for each class. Those then learn
-    /// its [points](Hyperparameters::points_scale).
+    /// its [points](Hyperparameters::points_scale). An amount must have one, and values for the prototypes.
     ///
     /// # Errors
     /// If the descent diverges or is cancelled.
@@ -75,7 +76,16 @@ impl Descent<'_> {
         let mut prototype_optimiser = PrototypeOptimiser::new(&prototypes);
         let mut optimisers = Vec::from_iter(embedding.curves.iter().map(CurveOptimiser::new));
         let mut sparse = SparseOptimiser::new(self.column_rates, prototypes.space);
-        let mut batches = [(); TILES].map(|()| Batch::new(&embedding, &prototypes, random));
+        let amounts = match self.data.truth {
+            Truth::Classes(_) => None,
+            Truth::Amounts(amounts) => Some(AmountLoss {
+                link: amounts.link,
+                dispersion: amounts.dispersion,
+                largest_error: settings.largest_error,
+            }),
+        };
+        let mut batches =
+            [(); TILES].map(|()| Batch::new(&embedding, &prototypes, amounts, random));
         let draw = |_| settings.noise * standard_normal(random) as f32;
         let noise: Vec<f32> = (0..NOISE_POOL + TILE_ROWS).map(draw).collect();
         let per_row = embedding.dimensions() * (prototypes.visible() + embedding.curves.len());

@@ -15,6 +15,7 @@ pub struct Parameters {
     classes: Vec<u32>,
     class_count: usize,
     log_weights: Vec<f32>,
+    values: Vec<f32>,
     m: f32,
 }
 
@@ -31,6 +32,7 @@ impl Parameters {
             classes: classifier.classes().to_vec(),
             class_count: classifier.class_count(),
             log_weights: classifier.log_weights().to_vec(),
+            values: classifier.values().to_vec(),
             m: classifier.m() as f32,
         }
     }
@@ -42,6 +44,7 @@ impl Parameters {
     pub fn open(self) -> Result<(Embedding, Classifier), Error> {
         let classifier = Classifier::new(self.prototypes, self.classes, self.class_count)?
             .with_log_weights(self.log_weights)?
+            .with_values(self.values)?
             .with_vote(usize::MAX, self.m.into())?;
         let embedding = Embedding::with_sparse(self.curves, self.columns, self.sparse_lines)?;
         Ok((embedding, classifier))
@@ -72,7 +75,9 @@ impl Parameters {
         let curves = self.curves.iter_mut().map(|curve| curve.table.values_mut());
         let m = std::slice::from_mut(&mut self.m);
         let points = [&mut self.sparse_lines, &mut self.prototypes].map(Points::values_mut);
-        curves.chain(points).chain([&mut self.log_weights, m])
+        curves
+            .chain(points)
+            .chain([&mut self.log_weights, &mut self.values, m])
     }
 }
 

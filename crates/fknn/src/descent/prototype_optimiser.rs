@@ -1,4 +1,4 @@
-//! The update of the prototypes, their weights and the fuzzifier.
+//! The update of the prototypes, their weights and values, and the fuzzifier.
 
 use icc_kernels::{Points, with_simd};
 
@@ -15,6 +15,7 @@ const EXPONENT_RATE: f32 = 0.014;
 pub(super) struct PrototypeOptimiser {
     points: (Adam, Points),
     log_weights: (Adam, Vec<f32>),
+    values: (Adam, Vec<f32>),
     log_exponent: Adam,
 }
 
@@ -27,6 +28,10 @@ impl PrototypeOptimiser {
                 Points::zeros(count, dimensions),
             ),
             log_weights: (Adam::new(count), vec![0.0; count]),
+            values: (
+                Adam::new(prototypes.values.len()),
+                vec![0.0; prototypes.values.len()],
+            ),
             log_exponent: Adam::new(1),
         }
     }
@@ -56,6 +61,17 @@ impl PrototypeOptimiser {
             points.step(0..values.len(), values, point_gradient.values(), by);
             let (values, by) = (&mut prototypes.log_weights, step.update(settings.weight_rate, 1.0));
             weights.step(0..values.len(), values, weight_gradient, by);
+
+            let (moments, gradient) = &mut self.values;
+            if !gradient.is_empty() {
+                gradient.fill(0.0);
+                for batch in batches {
+                    let own = batch.visible.iter().zip(&batch.loss.value_gradient);
+                    own.for_each(|(&prototype, derivative)| gradient[prototype] += derivative);
+                }
+                let by = step.update(settings.value_rate, 1.0);
+                moments.step(0..gradient.len(), &mut prototypes.values, gradient, by);
+            }
         });
         let derivative = batches.iter().map(|it| it.loss.log_exponent_gradient).sum();
         let change = (self.log_exponent).change(derivative, step.update(EXPONENT_RATE, 1.0));

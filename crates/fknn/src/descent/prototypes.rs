@@ -17,6 +17,8 @@ pub(super) struct Prototypes {
     pub classes: Vec<u32>,
     /// For the classes as often as they are drawn.
     pub log_weights: Vec<f32>,
+    /// Empty unless they answer with an amount.
+    pub values: Vec<f32>,
     /// The logarithm of `1 / (m − 1)`.
     pub log_exponent: f32,
     /// Per class, its prototypes and how many of them one tile of rows sees.
@@ -49,6 +51,7 @@ impl Prototypes {
             points_scale: settings.points_scale,
             classes: start.classes().to_vec(),
             log_weights: (weights.map(|(own, &class)| own + sampler.log_excess(class))).collect(),
+            values: start.values().to_vec(),
             log_exponent: exponent(start.m()).ln(),
             members: members.map(with_visible).collect(),
             label_noise: (sampler.shares.iter().map(|it| it * settings.label_noise)).collect(),
@@ -67,6 +70,7 @@ impl Prototypes {
         let places = coordinates(self.places.block(), 0..self.space);
         Classifier::new(places, self.classes, self.members.len())?
             .with_log_weights(log_weights)?
+            .with_values(self.values)?
             .with_vote(usize::MAX, 1.0 + f64::from(-self.log_exponent).exp())
     }
 }

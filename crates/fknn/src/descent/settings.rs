@@ -3,6 +3,8 @@
 use icc_kernels::CellBlock;
 use serde::{Deserialize, Serialize};
 
+use crate::Truth;
+
 /// The tiles of rows behind each step.
 pub(super) const TILES: usize = 2;
 /// Normal draws are read from a pool this long, at a random offset for each column of a tile.
@@ -28,6 +30,8 @@ pub struct Hyperparameters {
     pub prototype_rate: f32,
     /// The rate of the logarithms of their weights.
     pub weight_rate: f32,
+    /// The rate of their values, if they have any.
+    pub value_rate: f32,
     /// The decay of the lines and the vectors of blanks.
     pub line_decay: f32,
     /// The decay of the coarse knots.
@@ -59,6 +63,8 @@ pub struct Hyperparameters {
     /// The share of labels that the loss takes to be drawn at random, so that a hopeless row counts
     /// for little.
     pub label_noise: f32,
+    /// Likewise, the most deviations that the error of an amount counts for.
+    pub largest_error: f32,
 }
 
 /// Rows to learn from.
@@ -66,8 +72,8 @@ pub struct Hyperparameters {
 pub struct Labelled<'a> {
     /// Weighted rows of cells, as an [`Embedding`](crate::Embedding) takes them.
     pub cells: CellBlock<'a>,
-    /// The class of each.
-    pub classes: &'a [u32],
+    /// The class or the amount of each.
+    pub truth: Truth<'a>,
     /// Those of the rows that may be used. Every class with a prototype has one.
     pub rows: &'a [usize],
 }

@@ -10,9 +10,7 @@ use rayon::prelude::*;
 
 use super::pass::Derivatives;
 
-/// The penalties that are tried rise from the first of these by steps of the second,
-const PENALTIES: (f32, f32) = (1.0 / 32.0, 2.5);
-/// so many times.
+/// So many penalties are tried.
 const STEPS: usize = 14;
 /// A group is dropped if its points would be shrunk to less than this share,
 const LEAST_SHARE: f32 = 0.05;
@@ -24,8 +22,31 @@ const POOLING_STEPS: usize = 8;
 /// One number for each penalty, and a last one for dropping the group.
 type ByPenalty = [f32; STEPS + 1];
 
-fn penalty_at(step: usize) -> f32 {
-    PENALTIES.0 * PENALTIES.1.powi(step as i32)
+/// The penalties that are tried.
+#[derive(Clone, Copy)]
+pub(super) struct Penalties {
+    least: f32,
+    ratio: f32,
+}
+
+impl Penalties {
+    pub const OF_CLASSES: Self = Self {
+        least: 1.0 / 32.0,
+        ratio: 2.5,
+    };
+
+    /// An amount's points can be far larger than its errors, as those of a class cannot.
+    pub fn of_amounts(dispersion: f32) -> Self {
+        let (least, most) = (0.25_f32.min(0.01 / dispersion), 2e4 / dispersion);
+        Self {
+            least,
+            ratio: (most / least).powf(1.0 / (STEPS - 1) as f32),
+        }
+    }
+
+    fn at(self, step: usize) -> f32 {
+        self.least * self.ratio.powi(step as i32)
+    }
 }
 
 /// Gives each of some like groups a penalty, given the points of all others. The groups share a prior
@@ -33,6 +54,7 @@ fn penalty_at(step: usize) -> f32 {
 /// rest. Returns whether any points were dropped.
 pub(super) fn choose_penalties<'a>(
     groups: impl Iterator<Item = &'a mut Group>,
+    penalties: Penalties,
     points: &mut Points,
     at: &Derivatives,
 ) -> bool {
@@ -42,7 +64,7 @@ pub(super) fn choose_penalties<'a>(
         groups
             .par_iter()
             .with_min_len(32)
-            .map(|it| it.evidence(points, at)),
+            .map(|it| it.evidence(penalties, points, at)),
     );
     let best = |own: &ByPenalty| own.iter().copied().fold(0.0, f32::max);
     let likelihoods = Vec::from_iter(
@@ -76,7 +98,9 @@ pub(super) fn choose_penalties<'a>(
         let (typical, chances) = (group.typical_curvature(at), posterior(likelihood, &prior));
         let mean = |part: &dyn Fn(f32) -> f32| -> f32 {
             (0..STEPS)
-                .map(|step| chances[step] * part(penalty_at(step)) / (typical + penalty_at(step)))
+                .map(|step| {
+                    chances[step] * part(penalties.at(step)) / (typical + penalties.at(step))
+                })
                 .sum()
         };
         let (kept, lost) = (
@@ -190,7 +214,7 @@ impl Group {
     }
 
     /// The logarithm of the marginal likelihood under each penalty, over that without the group.
-    fn evidence(&self, points: &Points, at: &Derivatives) -> ByPenalty {
+    fn evidence(&self, penalties: Penalties, points: &Points, at: &Derivatives) -> ByPenalty {
         let (curvature, gradient) = (self.of(&at.curvature), self.of(&at.gradient));
         // How the loss would fall with each term's points, if the group had none.
         let pulls = curvature.iter().zip(self.of(points)).zip(gradient);
@@ -212,7 +236,7 @@ impl Group {
         };
         std::array::from_fn(|step| {
             if step < STEPS {
-                evidence(penalty_at(step))
+                evidence(penalties.at(step))
             } else {
                 0.0
             }

@@ -1,8 +1,9 @@
-//! Points alone: penalised logistic regression on the same terms as an embedding has.
+//! Points alone: penalised logistic, linear or Poisson regression on the same terms as an embedding has.
 //!
 //! Each column has penalties of its own, which the marginal likelihood chooses under the Laplace
 //! approximation (MacKay 1992). Rounds that choose them alternate with L-BFGS on the points, which
-//! the same approximation preconditions. The loss is convex, and nothing is drawn at random.
+//! the same approximation preconditions. The loss is convex, and nothing is drawn at random. The
+//! dispersion of amounts is found in the same rounds.
 //!
 //! | Part | File |
 //! |---|---|
@@ -19,12 +20,12 @@ mod pass;
 use icc_kernels::{CellBlock, Monitor, Points};
 
 use self::{
-    group::Group,
+    group::{Group, Penalties},
     lines::Lines,
     pass::{Derivatives, Pass},
 };
 use crate::{
-    Curve, Embedding, Error, LANES, Labelled,
+    Curve, Embedding, Error, LANES, Labelled, Truth,
     curve::{BLANK, FIRST_VALUE, LINE},
 };
 
@@ -32,6 +33,8 @@ use crate::{
 const ROUNDS: usize = 4;
 /// each followed by at most so many passes, and the last by twice as many.
 const PASSES: usize = 6;
+/// The dispersion of amounts that are fitted exactly, over that of their mean. It is near the rounding of a score.
+const LEAST_DISPERSION: f32 = 1e-7;
 
 /// Points for each term and class.
 #[derive(Clone)]
@@ -40,6 +43,7 @@ pub struct Regression {
     columns: Vec<Column>,
     sparse_columns: usize,
     class_count: usize,
+    dispersion: f32,
     /// Terms × outputs. The first row holds the intercepts, and the last ones the sparse columns.
     /// Of two classes only the second has an output.
     points: Points,
@@ -58,6 +62,7 @@ struct Column {
 impl Regression {
     /// No points yet, for terms like those of these curves, one for each dense column, and for groups of
     /// so many `sparse` columns, each with one penalty. The intercepts give the classes these `log_priors`.
+    /// An amount has one, which is the score of its mean.
     pub fn new(curves: &[Curve], sparse: &[usize], log_priors: &[f32]) -> Self {
         let (mut columns, mut lines, mut groups, mut end) = (Vec::new(), Vec::new(), Vec::new(), 1);
         for curve in curves {
@@ -94,6 +99,7 @@ impl Regression {
             columns,
             sparse_columns: sparse.iter().sum(),
             class_count: log_priors.len(),
+            dispersion: 1.0,
             points,
             lines: Lines::new(&lines),
             groups,
@@ -112,7 +118,10 @@ impl Regression {
     ///
     /// # Errors
     /// If the points overflow, or the monitor cancels.
-    pub fn fit(self, data: Labelled<'_>, monitor: &Monitor) -> Result<Self, Error> {
+    pub fn fit(mut self, data: Labelled<'_>, monitor: &Monitor) -> Result<Self, Error> {
+        if let Truth::Amounts(amounts) = data.truth {
+            self.dispersion = amounts.dispersion;
+        }
         self.run(data, 0, monitor)
     }
 
@@ -122,11 +131,21 @@ impl Regression {
     }
 
     fn run(mut self, data: Labelled<'_>, first: usize, monitor: &Monitor) -> Result<Self, Error> {
-        let (pass, mut scale) = (Pass::new(data, self.class_count), 0.5);
+        let (mut pass, mut scale) = (Pass::new(data, self.class_count, self.dispersion), 0.5);
         for round in first..ROUNDS {
             // Until the lines have been fitted, every curve would seem to be needed.
-            let at = self.derivatives(&pass, &self.points, round > 0, true)?;
-            let has_moved = first == 0 && self.choose_penalties(&at, round > 0);
+            let mut at = self.derivatives(&pass, &self.points, round > 0, true)?;
+            let mut penalties = Penalties::OF_CLASSES;
+            if let (Truth::Amounts(amounts), 0) = (data.truth, first) {
+                if round > 0 {
+                    let found = self.likeliest_dispersion(&at, pass.rows);
+                    self.dispersion = found.max(LEAST_DISPERSION * amounts.dispersion);
+                }
+                at.scale(pass.dispersion / self.dispersion);
+                (pass.dispersion, penalties) =
+                    (self.dispersion, Penalties::of_amounts(self.dispersion));
+            }
+            let has_moved = first == 0 && self.choose_penalties(&at, penalties, round > 0);
             let passes = PASSES * if round + 1 == ROUNDS { 2 } else { 1 };
             let loss = |points: &Points| {
                 monitor.check()?;
@@ -148,8 +167,20 @@ impl Regression {
         Ok(self)
     }
 
+    /// Pearson's estimate on so many `rows`. Twice the penalty stands for the degrees of freedom that were spent.
+    fn likeliest_dispersion(&self, at: &Derivatives, rows: f64) -> f32 {
+        let (penalty, _) = self.penalised(&self.points, 0.0, at.gradient.clone());
+        (at.squares / at.mean_curvature() + f64::from(self.dispersion) * 2.0 * penalty / rows)
+            as f32
+    }
+
     /// Returns whether any points were dropped.
-    fn choose_penalties(&mut self, at: &Derivatives, with_knots: bool) -> bool {
+    fn choose_penalties(
+        &mut self,
+        at: &Derivatives,
+        penalties: Penalties,
+        with_knots: bool,
+    ) -> bool {
         self.lines.choose_penalties(&self.points, at);
         let mut has_dropped = false;
         for is_smooth in [false, true].into_iter().filter(|&it| with_knots || !it) {
@@ -157,7 +188,7 @@ impl Regression {
                 .groups
                 .iter_mut()
                 .filter(|it| it.is_smooth == is_smooth && !it.is_given);
-            has_dropped |= group::choose_penalties(alike, &mut self.points, at);
+            has_dropped |= group::choose_penalties(alike, penalties, &mut self.points, at);
         }
         has_dropped
     }

@@ -1,4 +1,4 @@
-//! The log-loss of points alone and its derivatives, a tile of rows at a time.
+//! The loss of points alone and its derivatives, a tile of rows at a time.
 
 use std::f32::consts::{LN_2, LOG2_E};
 
@@ -11,7 +11,9 @@ use icc_kernels::{
 };
 use rayon::prelude::*;
 
-use crate::{Embedding, Labelled, curve::LINE, embedding::Placer, lookup::scatter, sparse};
+use crate::{
+    Embedding, Labelled, Link, Truth, curve::LINE, embedding::Placer, lookup::scatter, sparse,
+};
 
 /// The rows are cut into at most this many pieces, whose sums are added in order,
 const MOST_PIECES: usize = 8;
@@ -21,6 +23,8 @@ const PIECE_ROWS: usize = 2048;
 /// Sums over the weighted rows.
 pub(super) struct Derivatives {
     pub loss: f64,
+    /// The squared errors of amounts.
+    pub squares: f64,
     /// Terms × outputs, as the points are.
     pub gradient: Points,
     /// Likewise the second derivatives, if they were wanted. A row between two knots is shared out.
@@ -30,6 +34,20 @@ pub(super) struct Derivatives {
 }
 
 impl Derivatives {
+    /// The same for weights that are so many `times` as large.
+    pub fn scale(&mut self, times: f32) {
+        (self.loss, self.squares) = (
+            self.loss * f64::from(times),
+            self.squares * f64::from(times),
+        );
+        for sums in [&mut self.gradient, &mut self.curvature]
+            .into_iter()
+            .chain(&mut self.grams)
+        {
+            sums.values_mut().iter_mut().for_each(|it| *it *= times);
+        }
+    }
+
     /// Of the intercepts.
     pub fn mean_curvature(&self) -> f64 {
         let all = self.curvature.row(0);
@@ -40,8 +58,12 @@ impl Derivatives {
 pub(super) struct Pass<'a> {
     data: Labelled<'a>,
     class_count: usize,
-    /// What makes the weights add up to Kish's effective number of rows.
+    /// Kish's effective number of rows.
+    pub rows: f64,
+    /// What makes the weights add up to that.
     per_weight: f32,
+    /// What the loss is divided by. It is one for classes.
+    pub dispersion: f32,
 }
 
 /// One derivative's sums, laid out as an embedding's tables are.
@@ -55,7 +77,7 @@ struct Sums {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(data: Labelled<'a>, class_count: usize) -> Self {
+    pub fn new(data: Labelled<'a>, class_count: usize, dispersion: f32) -> Self {
         let weights = || {
             data.rows
                 .iter()
@@ -65,7 +87,9 @@ impl<'a> Pass<'a> {
         Self {
             data,
             class_count,
+            rows: per_weight * weights().sum::<f64>(),
             per_weight: per_weight as f32,
+            dispersion,
         }
     }
 
@@ -90,12 +114,13 @@ impl<'a> Pass<'a> {
         let zeros = |rows| Points::zeros(rows, points.columns());
         let mut all = Derivatives {
             loss: 0.0,
+            squares: 0.0,
             gradient: zeros(points.rows()),
             curvature: zeros(lines.map_or(0, |_| points.rows())),
             grams: Vec::new(),
         };
-        for (loss, sums, grams) in pieces {
-            all.loss += loss;
+        for ([loss, squares], sums, grams) in pieces {
+            (all.loss, all.squares) = (all.loss + loss, all.squares + squares);
             for (sums, total) in sums
                 .into_iter()
                 .zip([&mut all.gradient, &mut all.curvature])
@@ -112,16 +137,17 @@ impl<'a> Pass<'a> {
         all
     }
 
-    /// The loss of some rows, the sums of each derivative, and the Gram matrices.
+    /// The loss and the squared errors of some rows, the sums of each derivative, and the Gram matrices.
     fn piece(
         &self,
         rows: &[usize],
         embedding: &Embedding,
         intercepts: &[f32],
         lines: Option<&[&[usize]]>,
-    ) -> (f64, Vec<Sums>, Vec<Points>) {
+    ) -> ([f64; 2], Vec<Sums>, Vec<Points>) {
         let (data, dimensions, outputs) = (self.data, embedding.dimensions(), intercepts.len());
-        let (mut placer, mut loss) = (Placer::new(embedding), 0.0);
+        let (mut placer, mut loss) = (Placer::new(embedding), [0.0; 2]);
+        let per_weight = self.per_weight / self.dispersion;
         let (mut places, mut scores) =
             (Points::zeros(TILE_ROWS, dimensions), Tile::new(dimensions));
         let mut dense = Points::zeros(TILE_ROWS, embedding.dense_columns().max(1));
@@ -134,10 +160,10 @@ impl<'a> Pass<'a> {
         for own in rows.chunks(TILE_ROWS) {
             // The last row fills the tile, with no weight.
             let rows: [usize; TILE_ROWS] = std::array::from_fn(|at| own[at.min(own.len() - 1)]);
-            let mut weights = Stripe(rows.map(|row| self.per_weight * data.cells.weight(row)));
+            let mut weights = Stripe(rows.map(|row| per_weight * data.cells.weight(row)));
             weights[own.len()..].fill(0.0);
             let first = (self.class_count - outputs) as f32;
-            let truths = Stripe(rows.map(|row| data.classes[row] as f32 - first));
+            let truths = Stripe(rows.map(|row| data.truth.number(row) - first));
             match data.cells.dense() {
                 Some(cells) => {
                     for (at, row) in rows.into_iter().enumerate() {
@@ -154,9 +180,11 @@ impl<'a> Pass<'a> {
             }
             scores.load(places.block());
             let (scores, facts) = (&mut scores[..outputs], [&truths, &weights]);
-            loss += f64::from(
-                with_simd!(simd => differentiate(simd, scores, intercepts, facts, &mut sums)),
-            );
+            let own = with_simd!(simd => match data.truth {
+                Truth::Classes(_) => [differentiate(simd, scores, intercepts, facts, &mut sums), 0.0],
+                Truth::Amounts(it) => differentiate_amounts(simd, (&scores[0], intercepts[0]), it.link, facts, &mut sums),
+            });
+            loss = [0, 1].map(|at| loss[at] + f64::from(own[at]));
 
             for sums in &mut sums {
                 sums.add_tile(&placer);
@@ -276,4 +304,46 @@ fn differentiate<S: Simd>(
         }
     }
     LN_2 * loss.reduce_sum()
+}
+
+/// The same for amounts, with the sum of their squared errors. The link's bounds play no part, which
+/// keeps the loss convex.
+#[simd]
+fn differentiate_amounts<S: Simd>(
+    simd: S,
+    (scores, intercept): (&Stripe, f32),
+    link: Link,
+    [truths, weights]: [&Stripe; 2],
+    sums: &mut [Sums],
+) -> [f32; 2] {
+    let [mut loss, mut squares] = [S::f32s::splat(simd, 0.0); 2];
+    for row in (0..TILE_ROWS).step_by(S::f32s::LEN) {
+        let (truth, weight) = (truths.load(simd, row), weights.load(simd, row));
+        let score = scores.load(simd, row) + intercept;
+        let (error, deviance, curvature) = if link.multiplies {
+            let score = score.max(Link::LEAST_LOGARITHM).min(20.0);
+            let (amount, wanted) = (
+                exp2(simd, score * LOG2_E),
+                log2(simd, truth.max(1e-30)) * LN_2,
+            );
+            (
+                amount - truth,
+                truth.mul_add(wanted - score, amount - truth),
+                weight * amount,
+            )
+        } else {
+            (
+                score - truth,
+                (score - truth) * (score - truth) * 0.5,
+                weight,
+            )
+        };
+        loss = deviance.mul_add(weight, loss);
+        squares = (error * error).mul_add(weight, squares);
+        sums[0].tile[0].store::<S>(row, weight * error);
+        if let Some(second) = sums.get_mut(1) {
+            second.tile[0].store::<S>(row, curvature);
+        }
+    }
+    [loss.reduce_sum(), squares.reduce_sum()]
 }

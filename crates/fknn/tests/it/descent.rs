@@ -27,6 +27,8 @@ const SETTINGS: Hyperparameters = Hyperparameters {
     noise: 0.02,
     cell_dropout: 0.01,
     most_exponent: 8.0,
+    value_rate: 0.0,
+    largest_error: 0.0,
     label_noise: 0.01,
 };
 
@@ -60,7 +62,7 @@ fn descend(hyperparameters: Hyperparameters) -> Result<(Embedding, Classifier), 
     let descent = Descent {
         data: Labelled {
             cells: cells.block().into(),
-            classes: &classes,
+            truth: fknn::Truth::Classes(&classes),
             rows: &Vec::from_iter(0..1500),
         },
         hyperparameters,

@@ -144,7 +144,12 @@ fn varying_a_column_is_like_answering_changed_rows() {
             .sum()
     };
     let varied = Varied::new(&model, cells.block().into());
-    let increases = varied.loss_increases(cells.columns(), &classes, 200, &mut random_stream(0, 0));
+    let increases = varied.loss_increases(
+        cells.columns(),
+        &|row, own| fknn::log_loss(own[classes[row] as usize]),
+        200,
+        &mut random_stream(0, 0),
+    );
     for (column, increase) in increases.iter().map(|it| it.sum).enumerate() {
         let mut expected = 0.0;
         for donor in cells.iter() {
@@ -198,7 +203,7 @@ fn sparse_columns_are_varied_as_their_dense_twins_are() {
         let varied = Varied::new(&model, cells.block());
         let increases = varied.loss_increases(
             cells.block().dense_columns() + cells.block().sparse_columns(),
-            &classes,
+            &|row, own| fknn::log_loss(own[classes[row] as usize]),
             400,
             &mut random_stream(0, 0),
         );

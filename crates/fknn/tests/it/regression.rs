@@ -56,7 +56,7 @@ fn it_recovers_the_chances_and_drops_a_column_of_noise() {
         let cells = Cells::split(rows, 4);
         let data = Labelled {
             cells: cells.block(),
-            classes: &labels,
+            truth: fknn::Truth::Classes(&labels),
             rows: &Vec::from_iter(0..ROWS),
         };
         let fit = Regression::new(&curves, &[1], &priors)

@@ -1,4 +1,4 @@
-//! `icc-knn classify`.
+//! `icc-knn classify`, which is also called `predict`.
 
 use std::{io::Write, path::PathBuf};
 
@@ -8,8 +8,8 @@ use icc_knn_words::model::threshold;
 use icc_table::{Output, Pipe, Reader, Unreadable, carried_fields};
 
 use crate::{
-    answers::{ANSWER, AnswerBatch, BASE, EXPLANATION, Header, SIMILAR},
-    args::parse_class_share,
+    answers::{AMOUNT, ANSWER, AnswerBatch, BASE, Header, SIMILAR, explanation_columns},
+    args::{level, parse_class_share},
     failure::require,
     parts::{Part, Parts},
     reading::ReadArgs,
@@ -28,13 +28,15 @@ const STAGE: &str = "classifying";
 #[derive(clap::Args)]
 #[command(after_help = "\
 Writes one row per input row: the identifier, the kept columns, prediction, confidence, flag and
-membership_<class>. Flags: ambiguous (a close call), unfamiliar (unlike the training rows),
+membership_<class>. An amount has prediction, low, high and flag.
+Flags: ambiguous (a close call), unfamiliar (unlike the training rows),
 incomplete (a cell was missing, or held a new category), unreadable (the row has a fault, and no
 prediction). From a pipe, each row of CSV or JSON Lines is answered as it arrives.
 
 Examples:
   icc-knn classify iris.model new.csv -o answers.csv
   icc-knn classify risk.model today.csv --keep name,ward --explain --similar last-year.csv
+  icc-knn predict prices.model houses.csv --interval 0.8
   icc-knn classify digits.model scans/*.png")]
 pub struct Args {
     /// A file from train or from cluster --save
@@ -64,6 +66,10 @@ pub struct Args {
     #[arg(long, value_name = "CLASS=P", value_parser = parse_class_share, allow_hyphen_values = true)]
     threshold: Option<(String, f64)>,
 
+    /// The share of the true amounts that should lie between low and high [default: 0.9]
+    #[arg(long, value_name = "P")]
+    interval: Option<f64>,
+
     /// Fail on a missing cell, a new category or an unreadable row, instead of going on
     #[arg(long)]
     strict: bool,
@@ -91,6 +97,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         let complaint = format!("{option} needs a classifier, and this is a saved clustering");
         require(!is_given || model.is_some(), &complaint)?;
     }
+    level(model, args.interval)?;
     let explainer = model.filter(|_| args.explain);
     let inputs: Vec<_> = args
         .data
@@ -117,11 +124,21 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let classes = saved.classes();
     let cases = model.zip(args.similar.as_ref());
     let cases = (cases.map(|(model, path)| Cases::open(model, path, &read))).transpose()?;
-    let mut trailing = Vec::from_iter(EXPLANATION.into_iter().filter(|_| args.explain));
+    let mut trailing = Vec::from_iter(
+        explanation_columns(&classes)
+            .iter()
+            .copied()
+            .filter(|_| args.explain),
+    );
     trailing.extend((args.explain && session.json).then_some(BASE));
     trailing.extend(cases.as_ref().map(|_| SIMILAR));
     let names = carried.iter().map(|field| &field.name);
-    let header = Header::new(names, &ANSWER, &classes, &trailing);
+    let header = Header::new(
+        names,
+        if classes.is_empty() { &AMOUNT } else { &ANSWER },
+        &classes,
+        &trailing,
+    );
 
     let stored = (reader.cells_per_sparse_row()).filter(|_| model.is_some_and(Model::is_sparse));
     let reasons = explainer.map_or(0, |model| {
@@ -140,7 +157,10 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         if args.strict {
             saved.encoding().require_complete(features)?;
         }
-        let predictions = saved.predict(features)?;
+        let predictions = match args.interval {
+            Some(level) => saved.predict(features)?.at_level(level)?,
+            None => saved.predict(features)?,
+        };
         let explanations = explainer.map(|model| model.explain(features)).transpose()?;
         let similar = (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
         drift.iter_mut().try_for_each(|drift| drift.add(features))?;

@@ -6,13 +6,13 @@ use anyhow::{Result, bail};
 use icc_knn::Saved;
 use icc_table::{Kind, listed};
 
-use crate::{failure::Usage, print::Summary, session::Session, stdin};
+use crate::{args::level, failure::Usage, print::Summary, session::Session, stdin};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 The graph has one input per feature, of shape [rows, 1]: doubles for a number or a date (days since
 1970), with NaN for a blank, and strings for a category, with \"\" for a blank. Its outputs are label
-and probabilities.
+and probabilities or, for an amount, prediction, low and high.
 
 Examples:
   icc-knn export iris.model -o iris.onnx")]
@@ -23,6 +23,10 @@ pub struct Args {
     /// The ONNX file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+
+    /// The share of the true amounts that should lie between low and high [default: 0.9]
+    #[arg(long, value_name = "P")]
+    interval: Option<f64>,
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
@@ -32,7 +36,10 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         ));
     };
     let mut output = session.output(&args.output, &[&args.model])?;
-    output.write_all(&icc_knn_onnx::to_bytes(&model)?)?;
+    output.write_all(&icc_knn_onnx::to_bytes_at_level(
+        &model,
+        level(Some(&model), args.interval)?,
+    )?)?;
     output.commit()?;
 
     let names = icc_knn_onnx::input_names(&model);

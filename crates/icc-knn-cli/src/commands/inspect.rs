@@ -12,8 +12,8 @@ use icc_knn_words::{
     all_shortened,
     clustering::with_m,
     model::{
-        PARTS_MEANING, by_importance, class_weights, coverage, covered, effect_label,
-        importance_meaning, is_discrete, leading_prototypes, part_label, part_name,
+        PARTS_MEANING, by_importance, class_weights, coverage, covered, effect_answer,
+        effect_label, importance_meaning, is_discrete, leading_prototypes, part_label, part_name,
         prototypes_by_class, sought_class, threshold,
     },
     quantity, shortened,
@@ -62,6 +62,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     let saved = stdin::load_model(&args.model)?;
     if session.json {
         let kind = match saved {
+            Saved::Classifier(ref model) if model.classes().is_empty() => "regressor",
             Saved::Classifier(_) => "classifier",
             Saved::Clustering(_) => "clustering",
         };
@@ -83,7 +84,13 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     if let Some(accuracy) = model.held_out_accuracy {
         training += &format!(", held-out accuracy {}", percent(accuracy));
     }
-    let classes = format!("{}: {}", model.classes.len(), list(&model.classes));
+    training.extend(
+        model
+            .held_out_rmse
+            .map(|it| format!(", held-out RMSE {}", number(it))),
+    );
+    let has_classes = !model.classes.is_empty();
+    let classes = has_classes.then(|| format!("{}: {}", model.classes.len(), list(&model.classes)));
     let images = (model.front_end).map(|name| format!("{name:?} front end").to_lowercase());
     let mut scaling = model.scaling.to_string();
     if let Some(curves) = &model.curves {
@@ -98,20 +105,34 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     }
     let mut summary = Summary::default();
     summary
-        .line("Classifier", size)
+        .line(
+            if has_classes {
+                "Classifier"
+            } else {
+                "Regressor"
+            },
+            size,
+        )
         .line(
             "Blend",
             icc_knn_words::model::blend(model.blend.as_ref().map(BlendView::summary).as_ref()),
         )
         .line("Trained on", training)
-        .line("Label", model.label.as_deref().unwrap_or_default())
-        .line("Classes", classes)
+        .line(
+            if has_classes { "Label" } else { "Target" },
+            model.label.as_deref().unwrap_or_default(),
+        )
+        .line("Classes", classes.unwrap_or_default())
         .line("Class weights", class_weights(model))
         .line("Threshold", threshold(model.threshold.as_ref()))
         .line("Images", images.unwrap_or_default())
         .line("Scaling", scaling);
-    let mut effect =
-        "An estimate of each class's mean membership if every row had that value.".to_owned();
+    let answer = if has_classes {
+        "each class's mean membership"
+    } else {
+        "the mean prediction"
+    };
+    let mut effect = format!("An estimate of {answer} if every row had that value.");
     if model.per_class[0].profile.is_some() && model.columns.iter().any(is_discrete) {
         effect += " In brackets is the value's share of the training rows.";
     }
@@ -131,20 +152,34 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     };
     let mut rows = Vec::new();
     for (at, (class, own)) in model.per_class.iter().zip(&shown).enumerate() {
-        let facts = |id: String, share: f64, purity: Option<f32>| {
+        let facts = |id: String, share: f64, purity: Option<f32>, amount: Option<f64>| {
             let purity = purity.map(|it| percent(it.into())).unwrap_or_default();
-            [class.class.clone(), id, percent(share), purity]
+            match amount {
+                Some(amount) => vec![id, percent(share), number(amount)],
+                None => vec![class.class.clone(), id, percent(share), purity],
+            }
         };
-        rows.extend(Typical::of_class(class).map(|it| (facts("all".into(), 1.0, None), it)));
+        rows.extend(
+            Typical::of_class(class).map(|it| (facts("all".into(), 1.0, None, class.amount), it)),
+        );
         rows.extend(own.iter().map(|&place| {
             let it = &model.prototypes[place];
             (
-                facts(it.id.to_string(), coverage(model, at, &[place]), it.purity),
+                facts(
+                    it.id.to_string(),
+                    coverage(model, at, &[place]),
+                    it.purity,
+                    it.amount,
+                ),
                 Typical::of_prototype(it),
             )
         }));
     }
-    let header = ["class", "prototype", "of class", "purity"];
+    let header: &[_] = if has_classes {
+        &["class", "prototype", "of class", "purity"]
+    } else {
+        &["prototype", "of rows", "amount"]
+    };
     let mut meaning = format!("{} {}", prototype_meaning(model), covered(model, &shown));
     if !covered(model, &shown).is_empty() {
         meaning += " --all shows the others.";
@@ -160,7 +195,11 @@ fn effect_table(model: &Inspection, all: bool) -> Grid {
     let classes = sought_class(model).map_or(0..model.classes.len(), |class| class..class + 1);
     let names = all_shortened(&model.classes);
     let mut grid = limited(Grid::new(["effect of", "at"]), usize::MAX, all);
-    grid.extend(&names[classes.clone()]);
+    grid.extend(
+        names
+            .get(classes.clone())
+            .unwrap_or(&["prediction".to_owned()]),
+    );
     let columns = by_importance(&model.columns, usize::MAX)
         .into_iter()
         .map(|place| &model.columns[place])
@@ -169,9 +208,7 @@ fn effect_table(model: &Inspection, all: bool) -> Grid {
         let mut show =
             |name: &str, points: Vec<&EffectPoint>, label: &dyn Fn(&EffectPoint) -> String| {
                 for (line, point) in points.into_iter().enumerate() {
-                    let shares = point.memberships[classes.clone()]
-                        .iter()
-                        .map(|&it| percent(it.into()));
+                    let shares = classes.clone().map(|class| effect_answer(point, class));
                     grid.row([if line == 0 { name } else { "" }, &label(point)])
                         .extend(shares);
                 }
@@ -229,12 +266,12 @@ fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
         summary.line("Noise", format!("{} rows", number(model.noise)));
     }
     let facts = (1..).zip(&model.sizes);
-    let facts = facts.map(|(cluster, &size)| [format!("{cluster}"), number(size)]);
+    let facts = facts.map(|(cluster, &size)| vec![format!("{cluster}"), number(size)]);
     let points = facts.zip(model.centers.iter().map(|it| Typical::of_centre(it)));
     let columns = &model.columns;
     summary.table(column_table(columns, all)).table(point_table(
         columns,
-        ["cluster", "rows"],
+        &["cluster", "rows"],
         points,
         all,
     ));
@@ -242,10 +279,10 @@ fn describe_clustering(model: &ClusterInspection, all: bool) -> Summary {
 }
 
 /// Each point's facts under `header`, and its cells by importance.
-fn point_table<'a, const FACTS: usize>(
+fn point_table<'a>(
     columns: &[ColumnView],
-    header: [&str; FACTS],
-    points: impl Iterator<Item = ([String; FACTS], Typical<'a>)>,
+    header: &[&str],
+    points: impl Iterator<Item = (Vec<String>, Typical<'a>)>,
     all: bool,
 ) -> Grid {
     let mut points = points.peekable();

@@ -16,15 +16,16 @@ use crate::session::Session;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Learn a classifier from labelled rows and save it
+    /// Learn to predict a class or an amount, and save the model
     Train(train::Args),
-    /// Label new rows with a saved model
+    /// Answer new rows with a saved model
+    #[command(visible_alias = "predict")]
     Classify(classify::Args),
-    /// Measure accuracy on unseen rows, beside simpler classifiers
+    /// Measure how it does on unseen rows, beside simpler models
     Evaluate(evaluate::Args),
     /// Show a saved model's columns and prototypes
     Inspect(inspect::Args),
-    /// Write a classifier as ONNX, for other languages and runtimes
+    /// Write a model as ONNX, for other languages and runtimes
     #[cfg(feature = "onnx")]
     Export(export::Args),
     /// Divide unlabelled rows into clusters, and choose how many

@@ -5,12 +5,13 @@ use std::{io::Write, path::PathBuf};
 use anyhow::Result;
 use icc_knn::{Dataset, Trained, TrainingSummary};
 use icc_knn_words::{
+    evaluation::figure,
     model::{blend, threshold},
     outcomes::Outcomes,
 };
 
 use crate::{
-    print::{Summary, classifier, count, percent},
+    print::{Summary, classifier, count, number, percent},
     report::ReportArgs,
     session::Session,
     training::{DataArgs, TrainerArgs, describe_data},
@@ -21,6 +22,7 @@ use crate::{
 Examples:
   icc-knn train iris.csv -o iris.model --report iris.html
   icc-knn train patients.xlsx -o risk.model --label outcome --time admitted --recall sick=0.9
+  icc-knn train houses.csv -o prices.model --target price
   icc-knn train scans/ -o digits.model")]
 pub struct Args {
     /// A table, a folder with one subfolder of images per class, or - for standard input
@@ -72,7 +74,8 @@ fn describe(training: &TrainingSummary) -> Summary {
     if let Some(all) = training.all_rows {
         let (before, after) = (all.sample_log_loss, all.log_loss);
         let kept = if all.helped { "all rows" } else { "the sample" };
-        let change = format!("held-out log-loss went from {before:.3} to {after:.3}");
+        let loss = training.data.amounts.map_or("log-loss", |_| "loss");
+        let change = format!("held-out {loss} went from {before:.3} to {after:.3}");
         summary.line("All rows", format!("{change}; kept the model of {kept}"));
     }
     summary
@@ -80,26 +83,52 @@ fn describe(training: &TrainingSummary) -> Summary {
         .line("Blend", blend(training.blend.as_ref()))
         .line("Threshold", rule)
         .line("Found", outcomes.finding().unwrap_or_default());
-    let Some(held_out) = training.held_out else {
-        summary.line(
-            "Accuracy",
-            "unknown: there are too few rows to hold any out",
+    let basis = |rows: usize, folds: usize, weighted: bool| {
+        let rows = count(
+            rows,
+            if weighted {
+                "weighted held-out row"
+            } else {
+                "held-out row"
+            },
         );
+        let latest = training.data.time.as_ref().map_or("", |_| "the latest ");
+        match folds {
+            1 => format!("{latest}{rows}"),
+            folds => format!("{latest}{rows} in {folds} folds"),
+        }
+    };
+    if let Some(errors) = training.errors {
+        let (scores, basis) = (
+            errors.scores,
+            basis(errors.rows, errors.folds, errors.weighted),
+        );
+        let [rmse, mae, width, guess] =
+            [scores.rmse, scores.mae, scores.width, errors.rmse_of_mean].map(number);
+        summary
+            .line(
+                "Error",
+                format!(
+                    "RMSE {rmse}, MAE {mae} and R² {} on {basis}",
+                    figure(scores.r2)
+                ),
+            )
+            .line(
+                "Baseline",
+                format!("RMSE {guess} by always answering the mean"),
+            )
+            .line(
+                "Intervals",
+                format!("{width} wide on average, set to hold 90% of those rows"),
+            );
+        return summary;
+    }
+    let Some(held_out) = training.held_out else {
+        let key = training.data.amounts.map_or("Accuracy", |_| "Error");
+        summary.line(key, "unknown: there are too few rows to hold any out");
         return summary;
     };
-    let kind = if held_out.weighted {
-        "weighted held-out row"
-    } else {
-        "held-out row"
-    };
-    let rows = match training.data.time {
-        Some(_) => format!("the latest {}", count(held_out.rows, kind)),
-        None => count(held_out.rows, kind),
-    };
-    let basis = match held_out.folds {
-        1 => rows,
-        folds => format!("{rows} in {folds} folds"),
-    };
+    let basis = basis(held_out.rows, held_out.folds, held_out.weighted);
     let (accuracy, log_loss) = (percent(held_out.accuracy), held_out.log_loss);
     summary.line(
         "Accuracy",

@@ -37,6 +37,15 @@ impl Grid {
         grid
     }
 
+    pub fn of<const COLUMNS: usize>(
+        header: [&str; COLUMNS],
+        rows: impl IntoIterator<Item = [String; COLUMNS]>,
+    ) -> Self {
+        let mut grid = Self::new(header);
+        rows.into_iter().for_each(|row| _ = grid.row(row));
+        grid
+    }
+
     pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
         match self.rows.len() > self.most_rows {
             true => self.hidden_rows += 1,

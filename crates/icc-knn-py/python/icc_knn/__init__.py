@@ -1,4 +1,4 @@
-"""A small, fast classifier for tables that can say why, with fuzzy clustering and validity indices.
+"""A small, fast model for tables that can say why, with fuzzy clustering and validity indices.
 
 The estimators follow scikit-learn's conventions. `icc_knn.metrics` rates partitions, and
 `icc_knn.dask` fits to arrays that are spread over several machines.

@@ -1,7 +1,7 @@
 """The public names."""
 
 from . import metrics
-from ._classifiers import FuzzyKNeighborsClassifier, ICCKNNClassifier, evaluate
+from ._classifiers import FuzzyKNeighborsClassifier, ICCKNNClassifier
 from ._clusterers import (
     AgglomerativeClustering,
     DensityPeaks,
@@ -18,7 +18,9 @@ from ._clusterers import (
     NoiseClustering,
     PossibilisticCMeans,
 )
+from ._learner import evaluate
 from ._load import load
+from ._regressor import ICCKNNRegressor
 from ._report import Report
 from ._sweep import ClusterSweep
 from ._words import split_words
@@ -36,6 +38,7 @@ __all__ = [
     "GeneralizedNoiseClustering",
     "GustafsonKessel",
     "ICCKNNClassifier",
+    "ICCKNNRegressor",
     "JeffreysFuzzyCMeans",
     "KMeans",
     "MahalanobisFuzzyCMeans",

@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from sklearn.base import TransformerMixin
-from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, TransformerTags
 
 from . import _core, _frames, _inputs, _labels
-from ._base_classifier import Classifier, evaluation_report
-from ._base_clusterer import distance_names
-from ._report import Report
+from ._base_classifier import Classifier
+from ._learner import Learner
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -37,7 +30,7 @@ class _Threshold(dict[Any, float]):
 
 
 @dataclass(eq=False, repr=False)
-class ICCKNNClassifier(TransformerMixin, Classifier):
+class ICCKNNClassifier(Classifier, Learner):
     """Sums each class up in a few prototypes, and classifies by a fuzzy k-NN vote among them.
 
     It scales its own columns and takes categories, text, dates and missing values, so it needs no
@@ -131,17 +124,6 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
     random_state: _inputs.RandomState = 0
     n_jobs: int | None = None
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
-    ) -> Self:
-        """Trains on an array, a sparse matrix or a frame, every column of which is a feature.
-
-        Rows with the same value in `groups`, such as a patient's, are held out together. `time` is
-        a column's name, or a date or number for each row. With it, held-out rows are later than
-        those that they are judged by.
-        """
-        return self._train(X, y, sample_weight, None, groups, time)
-
     @property
     def threshold_(self) -> dict[Any, float] | None:
         """The class that has a threshold, with that threshold."""
@@ -157,67 +139,10 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
         self.threshold, self.recall = None if wanted is None else dict(wanted), None
         if self._model.threshold() != model.threshold():
             # Its held-out figures were those of the old threshold's predictions.
-            self.summary_: dict[str, Any] | None = None
-
-    def transform(self, X: Any) -> NDArray[np.float32]:
-        """Each row's place in the learnt space, where near rows are alike for this task."""
-        return self._fitted().transform(self._rows(X), self.n_jobs)
-
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The names of the columns of `transform`, such as `iccknnclassifier0`."""
-        return distance_names(self, self._fitted().dimensions(), input_features)
-
-    def drift(self, X: Any) -> list[str]:
-        """The columns whose values in `X` are spread differently from those of training."""
-        return self._fitted().drift(self._rows(X), self.n_jobs)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
-        return tags
-
-    def report(self, X: Any = None, y: Any = None) -> Report:
-        """A page about the model. Given labelled rows, its map shows a sample of them."""
-        model, data = self._fitted(), None
-        if X is not None:
-            _, data = _inputs.labelled(self._rows(X), y)
-        settings = {"n_jobs": self.n_jobs}
-        page = _core.training_report(model, json.dumps(self.summary_), data, settings)
-        return Report(page, self.summary_ or self.inspect())
-
-    def _train(
-        self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any, time: Any
-    ) -> Self:
-        classes, data = self._labelled(X, opened := _frames.opened(X), y, sample_weight, groups, time, self.cv)
-        model, summary = _core.train(data, self._training_settings(classes), others)
-        self._adopt_classifier(model, _inputs.column_names(opened), classes)
-        self.summary_ = json.loads(summary)
-        for warning in json.loads(summary)["warnings"]:
-            warnings.warn(warning, stacklevel=3)
-        return self
-
-    def _labelled(
-        self, X: Any, opened: Any, y: Any, sample_weight: Any, groups: Any, time: Any, cv: Any
-    ) -> tuple[NDArray[Any], _inputs.Labelled]:
-        rows, texts = _inputs.features(opened, sparse=True), self.text_features
-        classes, data = _inputs.labelled(rows, y, sample_weight, groups)
-        texts = [texts] if isinstance(texts, str) else [] if texts is None else texts
-        data.texts = [_inputs.place("text_features", column, rows) for column in texts]
-        data.times = _inputs.times(time, rows)
-        if cv is not None:
-            if time is not None:
-                raise ValueError("give time or cv, not both")
-            labels = data.labels[0]
-            given = X if hasattr(X, "shape") else labels
-            splits = check_cv(cv, labels, classifier=True).split(given, labels, groups)
-            every = np.arange(len(labels))
-            data.splits = [(every[train].tolist(), every[test].tolist()) for train, test in splits]
-        return classes, data
+            self.summary_ = None
 
     def _training_settings(self, classes: NDArray[Any]) -> dict[str, Any]:
-        settings = self._settings()
-        if self.pca is not None:
-            settings["pca"] = str(self.pca)
+        settings = super()._training_settings(classes)
         for name in ("threshold", "recall"):
             settings[name] = _class_share(name, settings[name], classes)
         if isinstance(self.class_weight, Mapping):
@@ -229,27 +154,12 @@ class ICCKNNClassifier(TransformerMixin, Classifier):
             settings["class_factors"] = list(zip(names, factors.values(), strict=True))
         return settings
 
-    def _adopt_classifier(
-        self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]
-    ) -> None:
-        super()._adopt_classifier(model, names, classes)
-        facts = json.loads(model.facts())
-        self.prototypes_ = self._prototypes(len(facts["prototype_shares"]))
+    def _adopt_trained(self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]) -> dict[str, Any]:
+        facts = super()._adopt_trained(model, names, classes)
+        self._adopt_classes(classes)
         self.prototype_classes_ = self._labels.take(facts["prototype_classes"])
-        self.prototype_shares_ = np.array(facts["prototype_shares"])
-        self.feature_importances_ = np.array(self._per_input(facts["importance"], 0.0))
-        self.k_: int = facts["k"]
-        self.m_: float = facts["m"]
         self.held_out_accuracy_: float | None = facts["held_out_accuracy"]
-        self.summary_ = None
-
-    def _prototypes(self, count: int) -> Any:
-        cells = self._model.sparse_centres()
-        if cells is None:
-            return self._centres()
-        rows, columns, values = np.reshape(cells, (-1, 3)).T
-        places = rows.astype(np.intp), columns.astype(np.intp)
-        return csr_array((values, places), shape=(count, self.n_features_in_))
+        return facts
 
 
 @dataclass(eq=False, repr=False)
@@ -283,50 +193,13 @@ class FuzzyKNeighborsClassifier(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows of an array or a frame."""
         X = _frames.opened(X)
-        classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y)
+        classes, data = _inputs.labelled(_inputs.features(X, sparse=True), y, False)
         model, cautions = _core.keep_all_rows(data, self._settings())
-        self._adopt_classifier(model, _inputs.column_names(X), classes)
+        self._adopt(model, _inputs.column_names(X))
+        self._adopt_classes(classes)
         for warning in cautions:
             warnings.warn(warning, stacklevel=2)
         return self
-
-
-def evaluate(
-    classifier: ICCKNNClassifier,
-    X: Any,
-    y: Any,
-    *,
-    sample_weight: Any = None,
-    groups: Any = None,
-    time: Any = None,
-    cv: Any = None,
-    folds: int | None = None,
-    repeats: int = 1,
-    baselines: bool = True,
-) -> Report:
-    """Cross-validates a classifier's settings, as `icc-knn evaluate` does.
-
-    The report has the accuracy with an interval, the confusion matrix, the calibration and, on the
-    same stratified folds (five by default), simpler `baselines`. Rows with the same value in
-    `groups` share a fold. With `time`, as in `fit`, each of so many periods is judged by the rows
-    before it. `cv` gives the splits, and is the classifier's own by default. To judge a fitted
-    model on test rows, call its own `evaluate`.
-    """
-    if not isinstance(classifier, ICCKNNClassifier):
-        raise TypeError("evaluate takes an ICCKNNClassifier; use cross_validate for other models")
-    if classifier.__sklearn_is_fitted__():
-        warnings.warn(
-            "icc_knn.evaluate fits new models to these rows, and uses only the settings of the "
-            "fitted one; to judge that model itself, call its method evaluate(X, y)",
-            stacklevel=2,
-        )
-    cv = classifier.cv if cv is None else cv
-    if cv is not None and folds is not None:
-        raise ValueError("give folds or cv, not both")
-    classes, data = classifier._labelled(X, X, y, sample_weight, groups, time, cv)
-    settings = classifier._training_settings(classes)
-    settings.update(folds=folds, repeats=repeats, baselines=baselines)
-    return evaluation_report(*_core.evaluate(data, settings))
 
 
 def _class_names(labels: Iterable[Any], classes: NDArray[Any]) -> list[str]:

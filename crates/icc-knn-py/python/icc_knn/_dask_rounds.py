@@ -1,4 +1,4 @@
-"""The partitions from which the classifier draws its sample, and on which it then descends."""
+"""The partitions from which the learner draws its sample, and on which it then descends."""
 
 import uuid
 from typing import Any
@@ -21,12 +21,12 @@ _Block = tuple[Any, Any, Any]
 class Partitions:
     """Labelled rows on Dask. The core calls `new_categories`, `record` and then `descend`."""
 
-    def __init__(self, X: Any, y: Any, times: Any) -> None:
+    def __init__(self, X: Any, y: Any, times: Any, has_amounts: bool) -> None:
         if y is None:
             raise ValueError("this requires y to be passed, but the target y is None")
-        self._X = X
+        self._X, self._has_amounts = X, has_amounts
         labelled = blocks_with(X, y, times)
-        found = dask.compute(*map(dask.delayed(_count), labelled))
+        found = dask.compute(*(dask.delayed(_count)(block, has_amounts) for block in labelled))
         self._blocks = [block for block, own in zip(labelled, found, strict=True) if own]
         if not self._blocks:
             raise ValueError("X has no rows")
@@ -42,13 +42,15 @@ class Partitions:
         sizes = self._counts.sum(axis=0)
         rates, draw = _class_rates(sizes, max_rows), dask.delayed(_draw)
         draws = [
-            draw(block, self._classes, rates, [seed, at]) for at, block in enumerate(self._blocks)
+            draw(block, None if self._has_amounts else self._classes, rates, [seed, at]) for at, block in enumerate(self._blocks)
         ]
-        parts, codes, self._drawn = zip(*dask.compute(*draws), strict=True)
+        parts, labels, self._drawn = zip(*dask.compute(*draws), strict=True)
         rows = _joined(parts, self._X) if is_frame(self._X) else np.concatenate(parts)
-        code = np.concatenate(codes)
+        drawn = np.concatenate(labels)
+        code = np.zeros(len(drawn), np.intp) if self._has_amounts else drawn
         weights = None if len(code) == sizes.sum() else sizes[code] / np.bincount(code)[code]
-        return rows, self._classes[code], weights
+        self._is_sorted = _differ(labels) if self._has_amounts else self._is_sorted_by_class()
+        return rows, drawn if self._has_amounts else self._classes[code], weights
 
     def sampled_times(self) -> NDArray[Any]:
         task, drawn = dask.delayed(_times), zip(self._blocks, self._drawn, strict=True)
@@ -68,10 +70,10 @@ class Partitions:
         masks = np.split(is_held_out, np.cumsum([len(drawn) for drawn in self._drawn])[:-1])
         shared, task = _shared(recorder), dask.delayed(_records)
         records = [
-            task(shared, block, drawn[mask])
+            task(shared, block, drawn[mask], self._has_amounts)
             for block, drawn, mask in zip(self._blocks, self._drawn, masks, strict=True)
         ]
-        if self._is_sorted_by_class():
+        if self._is_sorted:
             count = len(records)
             dealt = [dask.delayed(_deal, nout=count)(own, count) for own in records]
             records = [dask.delayed(_gather)(*hands) for hands in zip(*dealt, strict=True)]
@@ -90,6 +92,14 @@ class Partitions:
         counts = self._counts
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         return bool(((expected >= _TELLING_ROWS) & (counts < expected / 2)).any())
+
+
+def _differ(amounts: tuple[NDArray[np.float64], ...]) -> bool:
+    """Whether the samples of the partitions differ in their means, by far more than chance."""
+    every = np.concatenate(amounts)
+    margins = (every.std() * (0.1 + 4 / np.sqrt(len(own))) for own in amounts if len(own))
+    gaps = (abs(own.mean() - every.mean()) for own in amounts if len(own))
+    return any(gap > margin for gap, margin in zip(gaps, margins, strict=True))
 
 
 def _shared(message: bytes) -> Any:
@@ -118,21 +128,29 @@ def _joined(parts: tuple[Any, ...], X: Any) -> Any:
 # The rest runs on the workers.
 
 
-def _count(block: _Block) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
+def _count(block: _Block, has_amounts: bool) -> tuple[NDArray[Any], NDArray[np.intp]] | None:
     _, labels, _ = block
     if not len(labels):
         return None
+    if has_amounts:
+        return np.zeros(1), np.array([len(labels)])
     classes, (codes, *_) = _labels.encode(labels)
     return classes, np.bincount(codes)
 
 
 def _draw(
-    block: _Block, classes: NDArray[Any], rates: NDArray[np.float64], seed: list[int]
-) -> tuple[Any, NDArray[np.intp], NDArray[np.intp]]:
+    block: _Block, classes: NDArray[Any] | None, rates: NDArray[np.float64], seed: list[int]
+) -> tuple[Any, NDArray[Any], NDArray[np.intp]]:
+    """Some rows, their places among the classes or else their amounts, and their positions."""
     rows, labels, _ = block
-    own, (places, *_) = _labels.encode(labels)
-    codes = np.searchsorted(classes, own)[places]
-    drawn = np.flatnonzero(np.random.default_rng(seed).random(len(codes)) < rates[codes])
+    codes: NDArray[Any]
+    if classes is None:
+        codes = _labels.amounts(labels)
+    else:
+        own, (places, *_) = _labels.encode(labels)
+        codes = np.searchsorted(classes, own)[places]
+        rates = rates[codes]
+    drawn = np.flatnonzero(np.random.default_rng(seed).random(len(codes)) < rates)
     return rows.take(drawn, axis=0), codes[drawn], drawn
 
 
@@ -144,8 +162,12 @@ def _new_categories(layout: bytes, block: _Block) -> list[tuple[int, str]]:
     return _core.new_categories(layout, _inputs.features(block[0]))
 
 
-def _records(recorder: bytes, block: _Block, held_out: NDArray[np.intp]) -> NDArray[np.float32]:
+def _records(recorder: bytes, block: _Block, held_out: NDArray[np.intp], has_amounts: bool) -> NDArray[np.float32]:
     rows, labels, _ = block
+    if has_amounts:
+        amounts = _labels.amounts(labels).copy()
+        amounts[held_out] = np.nan
+        return _core.records(recorder, _inputs.features(rows), amounts)
     codes, names, kind = _labels.encode(labels)[1]
     codes[held_out] = -1
     return _core.records(recorder, _inputs.features(rows), (codes, names, kind))

@@ -30,7 +30,8 @@ class Labelled:
     """Rows, with all that belongs to them."""
 
     features: Features
-    labels: _labels.Coded
+    # Classes, or amounts.
+    labels: _labels.Coded | NDArray[np.float64]
     # Whether the labels are declared to be classes.
     are_classes: bool
     weights: NDArray[np.float64] | None
@@ -163,10 +164,10 @@ def weights(sample_weight: Any, dtype: type[Float]) -> NDArray[Float] | None:
 
 
 def labelled(
-    rows: Features, y: Any, sample_weight: Any = None, groups: Any = None
+    rows: Features, y: Any, has_amounts: bool, sample_weight: Any = None, groups: Any = None
 ) -> tuple[NDArray[Any], Labelled]:
-    """The sorted classes, and the rows with all that belongs to them."""
-    classes, coded = _labels.encode(y)
+    """The sorted classes, if there are any, and the rows with all that belongs to them."""
+    classes, coded = (np.empty(0), _labels.amounts(y)) if has_amounts else _labels.encode(y)
     row_weights, row_groups = weights(sample_weight, np.float64), _labels.optional_groups(groups)
     return classes, Labelled(rows, coded, _labels.is_categorical(y), row_weights, row_groups)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import LabelEncoder
 from sklearn.utils import assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
 from . import _core
 from ._arrays import packed
@@ -18,18 +18,41 @@ Coded: TypeAlias = tuple[NDArray[np.int64], list[str], str]
 
 def encode(y: Any) -> tuple[NDArray[Any], Coded]:
     """The sorted classes, and each row's place among them."""
-    if y is None:
-        raise ValueError("this requires y to be passed, but the target y is None")
-    y = column_or_1d(y, warn=True)
+    y = _column(y)
     if y.dtype == object and any(isinstance(label, str) for label in y):
         if others := [label for label in set(y) if not isinstance(label, str)]:
             raise ValueError(f"y holds {others[0]!r} among text labels; drop or relabel those rows")
     else:
         assert_all_finite(y, input_name="y")
+        if type_of_target(y) == "continuous":
+            raise ValueError(
+                "Unknown label type: continuous. A classifier needs classes; predict an amount "
+                "with ICCKNNRegressor"
+            )
         check_classification_targets(y)
     encoder = LabelEncoder()
     codes = packed(encoder.fit_transform(y), np.int64)
     return encoder.classes_, (codes, names(encoder.classes_), encoder.classes_.dtype.kind)
+
+
+def amounts(y: Any) -> NDArray[np.float64]:
+    """Finite numbers."""
+    column = _column(y)
+    if column.dtype.kind in "mMc":
+        raise ValueError(f"y has the type {column.dtype}; give plain numbers, such as days")
+    try:
+        numbers = packed(column, np.float64)
+    except (TypeError, ValueError) as error:
+        message = f"y must hold only numbers ({error}); predict classes with ICCKNNClassifier"
+        raise ValueError(message) from None
+    assert_all_finite(numbers, input_name="y")
+    return numbers
+
+
+def _column(y: Any) -> NDArray[Any]:
+    if y is None:
+        raise ValueError("this requires y to be passed, but the target y is None")
+    return np.asarray(column_or_1d(y, warn=True))
 
 
 def is_categorical(y: Any) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from . import _clusterers, _core, _inputs, _labels
 from ._base_clusterer import Clusterer
 from ._classifiers import ICCKNNClassifier
+from ._regressor import ICCKNNRegressor
 
 _CLUSTERERS = {
     member._method: member
@@ -20,16 +21,20 @@ _CLUSTERERS = {
 def load(path: str | PathLike[str]) -> Any:
     """Reads a file from `save`, `icc-knn train` or `icc-knn cluster --save`.
 
-    The result is a fitted `ICCKNNClassifier` or clusterer. Unlike a pickle, the file holds no code
-    and outlasts upgrades. Labels keep their type and order. Parameters that only steered the fit
-    come back as their defaults, but a threshold comes back as `threshold`.
+    The result is a fitted `ICCKNNClassifier`, `ICCKNNRegressor` or clusterer. Unlike a pickle, the
+    file holds no code and outlasts upgrades. Labels keep their type and order. Parameters that only
+    steered the fit come back as their defaults, but a threshold comes back as `threshold`.
     """
     model = _core.Model.load(path)
     facts, inputs = json.loads(model.facts()), model.inputs()
     names = None if inputs == _inputs.positional_names(len(inputs)) else inputs
+    if not model.classes():
+        regressor = ICCKNNRegressor(facts["preset"])
+        regressor._adopt_trained(model, names, np.empty(0))
+        return regressor
     if "method" not in facts:
         classifier = ICCKNNClassifier(facts["preset"])
-        classifier._adopt_classifier(model, names, np.sort(_labels.of_model(model)))
+        classifier._adopt_trained(model, names, np.sort(_labels.of_model(model)))
         classifier.threshold = classifier.threshold_ and dict(classifier.threshold_)
         return classifier
     clusterer: Clusterer = _CLUSTERERS[facts["method"]](len(model.classes()))

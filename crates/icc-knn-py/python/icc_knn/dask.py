@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import accuracy_score
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
-from . import _classifiers, _clusterers, _core, _inputs, _labels
+from . import _classifiers, _clusterers, _core, _inputs, _labels, _regressor
 from ._arrays import floats, packed
 
 try:
@@ -32,7 +32,7 @@ from ._dask_rounds import Partitions
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-__all__ = ["FuzzyCMeans", "ICCKNNClassifier"]
+__all__ = ["FuzzyCMeans", "ICCKNNClassifier", "ICCKNNRegressor"]
 
 # A block and its weights.
 _Weighed = tuple[NDArray[Any], NDArray[Any] | None]
@@ -44,12 +44,8 @@ class _ByPartition:
     """Answers a Dask array or frame with a lazy array, and anything else at once."""
 
     def predict(self, X: Any) -> Any:
-        """The class or cluster of each row."""
+        """The class, amount or cluster of each row."""
         return self._answer("predict", X)
-
-    def predict_proba(self, X: Any) -> Any:
-        """The memberships of each row."""
-        return self._answer("predict_proba", X)
 
     def _shared(self) -> Any:
         """This estimator, once in a graph however many tasks take it."""
@@ -59,25 +55,52 @@ class _ByPartition:
         vars(snapshot).pop("labels_", None)
         return dask.delayed(snapshot, name=f"icc-knn-{uuid.uuid4().hex}", traverse=False)
 
-    def _answer(self: Any, method: str, X: Any) -> Any:
+    def _answer(self: Any, method: str, X: Any, *more: Any) -> Any:
         if not dask.is_dask_collection(X):
-            return getattr(super(), method)(X)
+            return getattr(super(), method)(X, *more)
         shared = self._shared()
         if is_frame(X):
-            empty, task = getattr(self, method)(X._meta), dask.delayed(_answer_block)
-            parts = [task(block, shared, method) for block in blocks(X)]
+            empty, task = getattr(self, method)(X._meta, *more), dask.delayed(_answer_block)
+            parts = [task(block, shared, method, *more) for block in blocks(X)]
             shape = (np.nan, *empty.shape[1:])
             return da.concatenate([da.from_delayed(part, shape, meta=empty) for part in parts])
         X = whole_rows(X)
-        empty = getattr(self, method)(np.empty((0, X.shape[1])))
+        empty = getattr(self, method)(np.empty((0, X.shape[1])), *more)
         chunks = (X.chunks[0], *((length,) for length in empty.shape[1:]))
         dropped = [1] if empty.ndim == 1 else []
         return X.map_blocks(
-            _answer_block, shared, method, chunks=chunks, drop_axis=dropped, meta=empty
+            _answer_block, shared, method, *more, chunks=chunks, drop_axis=dropped, meta=empty
         )
 
 
-class FuzzyCMeans(_ByPartition, _clusterers.FuzzyCMeans):
+class _WithMemberships(_ByPartition):
+    def predict_proba(self, X: Any) -> Any:
+        """The memberships of each row."""
+        return self._answer("predict_proba", X)
+
+
+class _InRounds(_ByPartition):
+    """Learns from a sample, and goes on with all rows."""
+
+    def fit(self: Any, X: Any, y: Any, max_rows: int = 200_000, time: Any = None) -> Any:
+        """Trains on `X` and `y`, gathering a sample of about `max_rows` rows.
+
+        With `time` or `cv`, it learns from the sample alone.
+        """
+        times = None if isinstance(time, str | int) else time
+        partitions = Partitions(X if is_frame(X) else whole_rows(X), y, times, self._has_amounts)
+        rows, labels, weights = partitions.sample(max_rows, self._settings()["random_state"])
+        time = time if times is None else partitions.sampled_times()
+        if _labels.is_categorical(y):
+            import pandas as pd
+
+            labels = pd.Categorical(labels)
+        self._train(rows, labels, weights, None if weights is None else partitions, None, time)
+        self.bytes_per_round_ = partitions.bytes_per_round
+        return self
+
+
+class FuzzyCMeans(_WithMemberships, _clusterers.FuzzyCMeans):
     """`icc_knn.FuzzyCMeans` on a Dask array. `labels_` is a lazy array.
 
     Scaling and every iteration use all rows. Starts and the automatic m come from a sample.
@@ -104,7 +127,7 @@ class FuzzyCMeans(_ByPartition, _clusterers.FuzzyCMeans):
         return self
 
 
-class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
+class ICCKNNClassifier(_WithMemberships, _InRounds, _classifiers.ICCKNNClassifier):  # type: ignore[misc]
     """`icc_knn.ICCKNNClassifier` on a Dask array, or a Dask frame with categories and blanks.
 
     A sample, in which rare classes stay whole, gives a first model. The workers then go on from it
@@ -117,23 +140,6 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
         For each round, the size of what its tasks were sent and what they sent back.
     """
 
-    def fit(self, X: Any, y: Any, max_rows: int = 200_000, time: Any = None) -> Self:  # type: ignore[override]
-        """Trains on `X` and `y`, gathering a sample of about `max_rows` rows.
-
-        With `time` or `cv`, it learns from the sample alone.
-        """
-        times = None if isinstance(time, str | int) else time
-        partitions = Partitions(X if is_frame(X) else whole_rows(X), y, times)
-        rows, labels, weights = partitions.sample(max_rows, self._settings()["random_state"])
-        time = time if times is None else partitions.sampled_times()
-        if _labels.is_categorical(y):
-            import pandas as pd
-
-            labels = pd.Categorical(labels)
-        self._train(rows, labels, weights, None if weights is None else partitions, None, time)
-        self.bytes_per_round_ = partitions.bytes_per_round
-        return self
-
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are classified correctly."""
         if not dask.is_dask_collection(X):
@@ -143,6 +149,19 @@ class ICCKNNClassifier(_ByPartition, _classifiers.ICCKNNClassifier):
         parts = dask.compute(*(task(shared, own) for own in blocks_with(X, y, sample_weight)))
         hits, total = np.sum(parts, axis=0)
         return float(hits / total)
+
+
+class ICCKNNRegressor(_InRounds, _regressor.ICCKNNRegressor):  # type: ignore[misc]
+    """`icc_knn.ICCKNNRegressor` on a Dask array or frame. It learns as the classifier here does."""
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> Any:
+        """The low and high ends that hold this share of the true amounts."""
+        return self._answer("predict_interval", X, level)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R², for which the amounts and their predictions are gathered."""
+        y, predictions, weights = dask.compute(y, self.predict(X), sample_weight)
+        return float(r2_score(y, predictions, sample_weight=weights))
 
 
 def _summer(encodings: list[Any]) -> Callable[..., NDArray[np.float64]]:
@@ -169,8 +188,9 @@ def _weights(block: NDArray[Any] | None) -> NDArray[np.float32] | None:
     return weights
 
 
-def _answer_block(block: Any, estimator: Any, method: str) -> Any:
-    return getattr(estimator, method)(floats(block) if isinstance(block, np.ndarray) else block)
+def _answer_block(block: Any, estimator: Any, method: str, *more: Any) -> Any:
+    rows = floats(block) if isinstance(block, np.ndarray) else block
+    return getattr(estimator, method)(rows, *more)
 
 
 def _hits(estimator: Any, parts: tuple[Any, Any, Any]) -> tuple[float, float]:

@@ -1,12 +1,14 @@
 //! The page on an evaluation.
 
+mod amounts;
 mod classes;
 mod confidence;
 mod opening;
 mod ranking;
 
-use icc_knn::{Dataset, Evaluation};
+use icc_knn::{DataSummary, Dataset, Evaluation};
 
+pub use self::amounts::amount_evaluation;
 use self::ranking::Drawn;
 use crate::{
     html::Html,
@@ -35,7 +37,7 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
         opening.reverse();
     }
     let mut body = Html::from_iter(opening);
-    body += periods(evaluation);
+    body += period_table(PERIOD_HEADINGS, period_rows(evaluation));
     body += classes::confusion(evaluation, &mistakes, data.weights().is_some());
     body += sought.map(|_| ranking::sections(&drawn));
     let calibration = sought.map(|_| confidence::calibration(evaluation, &drawn));
@@ -77,25 +79,26 @@ fn against_baselines(evaluation: &Evaluation) -> Html {
     section("Against baselines", &caption, bars(all, 1.0))
 }
 
-fn periods(evaluation: &Evaluation) -> Option<Html> {
-    let caption = "The rows were put in order of time. The latest period says most about the next. \
-                   The commonest class is each period's own.";
-    let rows = period_rows(evaluation).map(cells);
-    (!evaluation.periods.is_empty()).then(|| {
+fn period_table<const COLUMNS: usize>(
+    header: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> Option<Html> {
+    let caption = "The rows were put in order of time. The latest period says most about the next.";
+    let rows = Vec::from_iter(rows.map(cells));
+    (!rows.is_empty()).then(|| {
         section(
             "Period by period",
             caption,
-            table("", headings(PERIOD_HEADINGS), rows),
+            table("", headings(header), rows),
         )
     })
 }
 
-/// How the test was run, and the figures that are for specialists.
-fn method(evaluation: &Evaluation) -> [(&'static str, String); 8] {
-    let (folds, scores) = (evaluation.folds, &evaluation.scores);
+/// How the rows were tested.
+fn test(data: &DataSummary, folds: usize, repeats: usize) -> String {
     let mut test = match folds {
         1 => "One given set of rows.".to_owned(),
-        _ if evaluation.data.time.is_some() => format!(
+        _ if data.time.is_some() => format!(
             "Forward in time: each of {folds} periods was answered by a model trained on the rows before it."
         ),
         _ => format!(
@@ -103,9 +106,18 @@ fn method(evaluation: &Evaluation) -> [(&'static str, String); 8] {
              each part was answered by a model trained on the others."
         ),
     };
-    if evaluation.repeats > 1 {
-        test += &format!(" This was done {} times.", evaluation.repeats);
+    if repeats > 1 {
+        test += &format!(" This was done {repeats} times.");
     }
+    test
+}
+
+/// How the test was run, and the figures that are for specialists.
+fn method(evaluation: &Evaluation) -> [(&'static str, String); 8] {
+    let (scores, test) = (
+        &evaluation.scores,
+        test(&evaluation.data, evaluation.folds, evaluation.repeats),
+    );
     let subject = (evaluation.subject).replace(" preset", " preset (a set of training settings)");
     let prototypes = count(evaluation.prototypes.round() as usize, "prototype");
     let model = format!(

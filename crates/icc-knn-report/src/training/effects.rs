@@ -13,10 +13,10 @@ use crate::{
     words::{
         all_shortened, count,
         model::{
-            PARTS_MEANING, by_importance, column_names, effect_label, is_discrete, part_label,
-            part_name, sought_class,
+            PARTS_MEANING, by_importance, column_names, effect_answer, effect_label, is_discrete,
+            part_label, part_name, sought_class,
         },
-        percent, whole_percent,
+        number, percent, whole_percent,
     },
 };
 
@@ -113,7 +113,9 @@ pub(super) struct Frame {
     pub effects: Vec<Effect>,
     pub classes: Vec<usize>,
     pub names: Vec<String>,
-    top: f64,
+    /// The ends of the scale.
+    range: [f64; 2],
+    is_amount: bool,
 }
 
 pub fn effects(model: &Model, view: &Inspection) -> Html {
@@ -148,9 +150,11 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
     let all = Vec::from_iter(frame.effects.iter().map(panel));
     let panels = panels("effects", all, OPEN_COLUMNS, |it| count(it, "more chart"));
 
-    let mut caption =
-        "An estimate of the mean score if every row had this value in the column, \
-                       and was otherwise unchanged. This is how the model behaves, and no sign of cause.".to_owned();
+    let mut caption = format!(
+        "An estimate of the mean {} if every row had this value in the column, and was otherwise \
+         unchanged. This is how the model behaves, and no sign of cause.",
+        frame.answer()
+    );
     if frame.effects.iter().any(|it| it.part.is_some()) {
         caption += PARTS_MEANING;
     }
@@ -167,7 +171,8 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
     caption += &only_shown(MOST_COLUMNS, "most important", used, "column");
     caption += &only_shown(symbol::COLOURS, "largest", view.classes.len(), "class");
     let entry = |&at: &usize| (at, format!("score for {}", frame.names[at]));
-    let content = html!("{}{}", legend(frame.classes.iter().map(entry)), panels);
+    let legend = (!frame.is_amount).then(|| legend(frame.classes.iter().map(entry)));
+    let content = html!("{}{}", legend, panels);
     section("What each column does", &caption, content)
 }
 
@@ -194,15 +199,30 @@ impl Frame {
         let effects = Vec::from_iter(wholes.flat_map(|((&at, &feature), whole)| {
             Effect::of(view, at, whole, model.part_effects(feature))
         }));
-        let scores = |point: &EffectPoint| {
-            Vec::from_iter(classes.iter().map(|&at| point.memberships[at].into()))
-        };
-        let [_, highest] = extent(effects.iter().flat_map(|it| &it.points).flat_map(scores));
+        let scores =
+            |point: &EffectPoint| Vec::from_iter(classes.iter().map(|&at| point.answer(at)));
+        let is_amount = view.classes.is_empty();
+        let [lowest, highest] = extent(effects.iter().flat_map(|it| &it.points).flat_map(scores));
         Self {
             effects,
             classes,
             names: all_shortened(&view.classes),
-            top: (highest * 10.0).ceil().clamp(1.0, 10.0) / 10.0,
+            range: match is_amount {
+                true => {
+                    let axis = Axis::new("", [lowest, highest], Ticks::Numbers).padded(0.04);
+                    [axis.low, axis.high]
+                }
+                false => [0.0, (highest * 10.0).ceil().clamp(1.0, 10.0) / 10.0],
+            },
+            is_amount,
+        }
+    }
+
+    fn answer(&self) -> &'static str {
+        if self.is_amount {
+            "prediction"
+        } else {
+            "score"
         }
     }
 
@@ -248,9 +268,15 @@ impl Frame {
                 .chain(x.ticks(TICK_ROOM, true));
             (x.ticks, x.high) = (Ticks::Named(ticks.collect()), x.value(1.2));
         }
-        let ticks = [0.0, self.top / 2.0, self.top].map(|at| (at, format!("{:.0}%", 100.0 * at)));
-        let floor = -1.2 * RUG * self.top;
-        let y = Axis::new("score", [floor, self.top], Ticks::Named(ticks.to_vec()));
+        let [bottom, top] = self.range;
+        let ticks = match self.is_amount {
+            true => Axis::new("", self.range, Ticks::Numbers).ticks(130.0, false),
+            false => [0.0, top / 2.0, top]
+                .map(|at| (at, format!("{:.0}%", 100.0 * at)))
+                .to_vec(),
+        };
+        let floor = bottom - 1.2 * RUG * (top - bottom);
+        let y = Axis::new(self.answer(), [floor, top], Ticks::Named(ticks));
         x.title = title;
         let mut chart = Chart::new(Size::tall(130.0, 130.0), x, y);
 
@@ -259,11 +285,11 @@ impl Frame {
         };
         let [_, tallest] = extent(shares().map(|(_, share)| share));
         for (x, share) in shares().filter(|&(_, share)| share > 0.0) {
-            let height = RUG * self.top * (share / tallest).max(0.06);
+            let height = RUG * (top - bottom) * (share / tallest).max(0.06);
             chart.path("line grey", [[x, floor], [x, floor + height]]);
         }
         for &class in &self.classes {
-            let at = |&(x, (point, _)): &(f64, Labelled<'_>)| [x, point.memberships[class].into()];
+            let at = |&(x, (point, _)): &(f64, Labelled<'_>)| [x, point.answer(class)];
             chart.trace("line", class, points.iter().map(at));
             // The symbol at its peak tells apart the lines that share a colour.
             let peak = points.iter().max_by(|a, b| at(a)[1].total_cmp(&at(b)[1]));
@@ -284,17 +310,31 @@ impl Frame {
         let mut points = Vec::from_iter(filled.take(most).chain(effect.seen_blank()));
         if effect.part.is_some() && points[0].0.share.is_some() {
             // Words come class by class in turn, which is hard to read.
-            let score =
-                |it: &Labelled<'_>| (winner(&it.0.memberships), it.0.memberships[self.classes[0]]);
+            let score = |it: &Labelled<'_>| {
+                (
+                    it.0.amount.map_or_else(|| winner(&it.0.memberships), |_| 0),
+                    it.0.answer(self.classes[0]),
+                )
+            };
             points.sort_by(|a, b| score(b).partial_cmp(&score(a)).unwrap_or(Ordering::Equal));
         }
         let names = points.iter().map(|it| it.1.clone()).collect();
-        let x = Axis::new("score", [0.0, self.top], Ticks::Percent);
+        let x = Axis::new(
+            self.answer(),
+            self.range,
+            if self.is_amount {
+                Ticks::Numbers
+            } else {
+                Ticks::Percent
+            },
+        );
         let mut chart = Chart::of_rows(x, title, names, 130.0);
         for (line, &point) in points.iter().enumerate() {
             for &class in &self.classes {
-                let at = [point.0.memberships[class].into(), -(line as f64)];
-                if self.classes.len() == 1 {
+                let at = [point.0.answer(class), -(line as f64)];
+                if self.is_amount {
+                    chart.beside(at, &number(at[0]));
+                } else if self.classes.len() == 1 {
                     chart.trace("line bar", class, [[0.0, at[1]], at]);
                     chart.beside(at, &whole_percent(at[0]));
                 }
@@ -305,10 +345,10 @@ impl Frame {
     }
 
     fn tip(&self, class: usize, (point, label): Labelled<'_>) -> String {
-        format!(
-            "{label}: {} {}",
-            self.names[class],
-            percent(point.memberships[class].into())
-        )
+        let name = self
+            .names
+            .get(class)
+            .map_or(String::new(), |it| format!("{it} "));
+        format!("{label}: {name}{}", effect_answer(point, class))
     }
 }

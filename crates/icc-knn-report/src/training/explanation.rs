@@ -11,7 +11,7 @@ use crate::{
     },
     html::Html,
     page::svg_file,
-    words::{among, percent, reasons::cell},
+    words::{among, number, percent, reasons::cell, signed},
 };
 
 const PANELS: usize = 3;
@@ -22,7 +22,7 @@ const MOST_BARS: usize = 5;
 const LINE: f64 = 22.0;
 /// The room for the column and value before each bar, and for the figure at either end of one.
 const NAME_WIDTH: f64 = 220.0;
-const FIGURE_WIDTH: f64 = 48.0;
+const FIGURE_WIDTH: f64 = 60.0;
 
 /// An SVG file of the effects of the three most important columns, above the largest contributions
 /// to the prediction for one `row` of `table`, counted from 0.
@@ -41,6 +41,11 @@ pub fn explanation_svg(model: &Model, table: &Table, row: usize) -> Result<Strin
             percent(answer.confidence.into()),
             among(class, &view.classes),
             percent(base)
+        ),
+        (None, Some(base)) => format!(
+            "Why this row is predicted {}, against {} for an average row",
+            number(explanation.amount.unwrap_or(base)),
+            number(base)
         ),
         _ => "This row has no values to explain".to_owned(),
     };
@@ -65,7 +70,7 @@ fn effects(model: &Model, view: &Inspection) -> (Html, f64) {
     let (mut picture, mut right) = (Html::default(), WIDTH);
     let room = 2.0 * PANEL / frame.classes.len() as f64;
     let (names, mut tallest) = (all_fitted(&frame.names, room - 26.0), 0.0);
-    for &class in frame.classes.iter().rev() {
+    for &class in frame.classes.iter().rev().filter(|_| !names.is_empty()) {
         let name = &names[class];
         right -= text_width(name) + 26.0;
         picture += symbol::entry([right, 10.0], "dot", Some(class), 5.0, name);
@@ -89,7 +94,12 @@ fn bars(explanation: &Explanation<'_>, class: usize) -> Html {
     columns.truncate(MOST_BARS);
     let amounts = || columns.iter().map(|it| it.contribution);
     let (low, high) = (amounts().fold(0.0, f64::min), amounts().fold(0.0, f64::max));
-    let scale = (WIDTH - NAME_WIDTH - 2.0 * FIGURE_WIDTH) / (high - low).max(0.01);
+    let scale = (WIDTH - NAME_WIDTH - 2.0 * FIGURE_WIDTH)
+        / (high - low).max(
+            explanation
+                .amount
+                .map_or(0.01, |_| f64::MIN_POSITIVE.sqrt()),
+        );
     let zero = NAME_WIDTH + FIGURE_WIDTH - low * scale;
     let name = |it: &&Contribution<'_>| format!("{} is {}", it.column, cell(it));
     let names = all_fitted(&Vec::from_iter(columns.iter().map(name)), NAME_WIDTH);
@@ -109,7 +119,12 @@ fn bars(explanation: &Explanation<'_>, class: usize) -> Html {
             (end - zero).abs().max(1.0),
             figure,
             anchor,
-            format!("{:+.2}", column.contribution).replace('-', "−")
+            explanation
+                .amount
+                .map_or(format!("{:+.2}", column.contribution), |_| signed(
+                    column.contribution
+                ))
+                .replace('-', "−")
         )
     };
     columns.iter().enumerate().map(bar).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use icc_kernels::Points;
+use icc_kernels::{Points, Setting};
 use icc_knn::{
     Column, ColumnView, Dataset, Inspection, Model, Preset, Result, Table,
     encoding::{Cell, Code},
@@ -30,7 +30,7 @@ const PICTURE_ROWS: usize = 800;
 /// The map of a [`training`](crate::training) page alone, as an SVG file.
 ///
 /// # Errors
-/// If `data` lacks one of the model's columns.
+/// If `data` lacks one of the model's columns, or the model predicts an amount.
 pub fn map_svg(model: &Model, data: Option<&Dataset>) -> Result<String> {
     let (map, caption) = draw(model, &model.outline(), data, PICTURE_ROWS)?;
     let (content, size) = map.picture();
@@ -45,6 +45,11 @@ pub(super) fn draw(
     most_rows: usize,
 ) -> Result<(Map, String)> {
     let classifier = model.classifier();
+    Setting::Argument("what the model predicts").require(
+        !view.classes.is_empty(),
+        "an amount",
+        "a class",
+    )?;
     let columns = &view.columns[..view.prototypes[0].values.len()];
     let typical = |row: usize, column: usize| match view.prototypes[row].values[column] {
         Some(Cell::Number(number)) => number,

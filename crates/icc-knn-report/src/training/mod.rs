@@ -1,4 +1,4 @@
-//! The page on a trained classifier.
+//! The page on a trained model.
 
 mod effects;
 mod explanation;
@@ -42,27 +42,33 @@ pub fn training(
     data: Option<&Dataset>,
 ) -> Result<String> {
     let view = model.outline();
+    let has_classes = !view.classes.is_empty();
     let mut body = pair(
-        summary
+        (summary.filter(|_| has_classes))
             .map(tuning::classes)
             .into_iter()
             .chain([columns(&view)]),
     );
     body += effects::effects(model, &view);
-    body += prototype_table::profiles(&view, Limits::PAGE).map(|table| {
-        let caption = format!(
-            "The median, or the commonest category, of all rows of each class.{} The important \
+    body += has_classes
+        .then(|| prototype_table::profiles(&view, Limits::PAGE))
+        .flatten()
+        .map(|table| {
+            let caption = format!(
+                "The median, or the commonest category, of all rows of each class.{} The important \
              columns come first. Orange is high for the column and blue is low.",
-            shares_meaning(&view)
-        );
-        section("What each class is like", &caption, table)
-    });
+                shares_meaning(&view)
+            );
+            section("What each class is like", &caption, table)
+        });
     body += prototypes(&view);
-    let (map, caption) = map::draw(model, &view, data, MOST_ROWS)?;
-    body += section("Map of the model", &caption, map.finish());
+    if has_classes {
+        let (map, caption) = map::draw(model, &view, data, MOST_ROWS)?;
+        body += section("Map of the model", &caption, map.finish());
+    }
     let own = [
         (
-            "Label",
+            if has_classes { "Label" } else { "Target" },
             view.label.as_deref().map(shortened).unwrap_or_default(),
         ),
         ("Features", list(model.features())),
@@ -126,8 +132,13 @@ fn prototypes(model: &Inspection) -> Html {
         )
     });
     let caption = format!(
-        "A prototype stands for a group of like rows of one class, and a new row is scored by how \
+        "A prototype stands for a group of like rows{}, and a new row is scored by how \
          near it lies to each. {}",
+        if model.classes.is_empty() {
+            ""
+        } else {
+            " of one class"
+        },
         prototype_meaning(model)
     );
     let table = prototype_table::prototypes(model, &leading, Limits::PAGE);
@@ -146,6 +157,10 @@ fn method(model: &Inspection, summary: Option<&TrainingSummary>) -> [(&'static s
             score.log_loss
         )
     });
+    let held_out = held_out.or(summary.and_then(|it| it.errors).map(|it| {
+        let rows = count(it.rows, if it.weighted { "weighted row" } else { "row" });
+        format!("{rows}, each answered by a trial model that had not seen it. Their errors also set the intervals.")
+    }));
     let space = match model.preset {
         Preset::Default => {
             "Training learns how each column moves a row, and where the prototypes lie."
@@ -154,7 +169,12 @@ fn method(model: &Inspection, summary: Option<&TrainingSummary>) -> [(&'static s
     };
     let score = match &model.blend {
         Some(blend) => format!(
-            "A class's score, or membership, blends {}. Points add up, and a vote covers what a sum cannot.",
+            "{} blends {}. A vote covers what points alone cannot.",
+            if model.classes.is_empty() {
+                "A prediction"
+            } else {
+                "A class's score, or membership,"
+            },
             crate::words::model::blend(Some(&blend.summary()))
         ),
         None => "A class's share of the vote is its score, or membership.".to_owned(),

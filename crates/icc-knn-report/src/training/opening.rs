@@ -6,8 +6,11 @@ use icc_knn::{Inspection, TrainingSummary};
 use crate::{
     opening::{Accuracy, GUESS, paragraph, random_pick, threshold_figures},
     words::{
-        choice, count, grouped,
+        choice, count,
+        evaluation::figure,
+        grouped,
         model::{by_importance, class_weights, column_names, threshold},
+        number,
         outcomes::Outcomes,
         percent, shortened,
     },
@@ -25,8 +28,19 @@ pub fn headline(model: &Inspection, summary: Option<&TrainingSummary>) -> String
     if let Some(finding) = summary.and_then(|it| Outcomes::of_training(it).finding()) {
         return finding;
     }
+    let unnamed = if model.classes.is_empty() {
+        "the amount"
+    } else {
+        "the class"
+    };
     let label =
-        (model.label.as_ref()).map_or("the class".to_owned(), |it| format!("“{}”", shortened(it)));
+        (model.label.as_ref()).map_or(unnamed.to_owned(), |it| format!("“{}”", shortened(it)));
+    if let Some(rmse) = model.held_out_rmse {
+        return format!(
+            "The model predicts {label} with a root mean square error of {} on held-out rows.",
+            number(rmse)
+        );
+    }
     let Some(share) = model.held_out_accuracy else {
         return format!("The model predicts {label}. Its accuracy on new rows is unknown.");
     };
@@ -55,11 +69,17 @@ pub fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {
             class_weights(model)
         ));
     }
-    sentences.push(format!(
-        "The model reads {}, gives each class a score from 0 to 1 (100%), and answers {}",
-        count(model.columns.len(), "column"),
-        choice(&model.classes)
-    ));
+    let columns = count(model.columns.len(), "column");
+    sentences.push(match &model.classes[..] {
+        [] => format!("The model reads {columns}, and answers with the mean amount of such rows and an interval"),
+        classes => format!("The model reads {columns}, gives each class a score from 0 to 1 (100%), and answers {}", choice(classes)),
+    });
+    sentences.extend(summary.and_then(|it| it.errors).map(|it| {
+        format!(
+            "Always answering the mean would have an error of {}",
+            number(it.rmse_of_mean)
+        )
+    }));
     if let Some(accuracy) = summary.and_then(accuracy).filter(|_| found.is_none()) {
         let standing = match accuracy.beats_guessing() {
             true => format!("it beats {GUESS}, which gets"),
@@ -95,6 +115,13 @@ pub fn figures(
             .and_then(accuracy)
             .map(|it| (GUESS, percent(it.guess))),
     );
+    figures.extend((model.held_out_rmse).map(|it| ("RMSE: root mean square error", number(it))));
+    if let Some(errors) = summary.and_then(|it| it.errors) {
+        figures.push((
+            "R²: share of the variance explained",
+            figure(errors.scores.r2),
+        ));
+    }
     figures.push(("training rows", grouped(model.rows)));
     if found.is_none() {
         let prototypes = grouped(model.prototypes.len());

@@ -7,6 +7,9 @@ use super::Dataset;
 impl Dataset {
     /// Renames each class that is one of `known` in another spelling, and notes it.
     pub(crate) fn spell_classes_as(&mut self, known: &[String]) {
+        if self.amounts.is_some() {
+            return;
+        }
         let (vocabulary, summary) = (Vocabulary::new(known), &mut self.summary);
         let spell = |own: &String| {
             let name = vocabulary.class(own).map_or(own, |place| &known[place]);

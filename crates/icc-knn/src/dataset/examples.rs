@@ -5,15 +5,20 @@ use icc_table::{Field, Table};
 
 use crate::{Result, Scaling, encoding::Encoding, folds::Scheme};
 
-/// What is to be predicted. Every class has a row.
+/// What is to be predicted, and the strata by which rows are dealt into folds, sampled and clustered.
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'a> {
-    /// Places among the `classes`.
+    /// Each row's stratum: its place among the `classes`, or the band of its amount.
     pub labels: &'a [u32],
+    /// The number of strata. Each has a row.
+    pub strata: usize,
+    /// An amount has none.
     pub classes: &'a [String],
+    pub amounts: Option<&'a [f64]>,
 }
 
 /// Every weight is positive.
+#[derive(Clone, Copy)]
 pub(crate) struct Examples<'a> {
     pub features: &'a Table,
     /// What each of them holds.
@@ -39,7 +44,7 @@ impl<'a> Examples<'a> {
     }
 
     pub fn class_count(&self) -> usize {
-        self.target.classes.len()
+        self.target.strata
     }
 
     pub fn all_rows(&self) -> Vec<usize> {

@@ -1,4 +1,5 @@
-//! Collects the usable rows of a stream of batches, or a seeded sample of each class.
+//! Collects the usable rows of a stream of batches, or a seeded sample of each class. Amounts are
+//! sampled as one class.
 
 use std::collections::HashMap;
 
@@ -13,11 +14,15 @@ use crate::{Error, Result, folds::Scheme};
 /// Keeps the sample's random numbers apart from those of training.
 const SAMPLE_STREAM: u64 = u64::from_be_bytes(*b"sampling");
 
+/// The squares of larger amounts would overflow.
+const LARGEST_AMOUNT: f64 = 1e100;
+
 /// What is known of a row beside its cells.
 #[derive(Clone, Copy)]
 struct Row {
     position: usize,
     class: u32,
+    amount: f64,
     weight: f64,
     /// A class's sample is its rows of lowest lot.
     lot: u64,
@@ -39,6 +44,7 @@ pub(super) struct Reservoir {
     classes: Vec<Class>,
     skipped: Skipped,
     class_numbers: HashMap<String, u32>,
+    has_amounts: bool,
     seen: usize,
     budget: usize,
     random: Random,
@@ -52,27 +58,36 @@ impl Reservoir {
             classes: Vec::new(),
             skipped: Skipped::default(),
             class_numbers: HashMap::new(),
+            has_amounts: false,
             seen: 0,
             budget,
             random: random_stream(seed, SAMPLE_STREAM),
         }
     }
 
-    /// Takes a batch whose first `features` columns are the features.
+    /// Takes a batch whose first `features` columns are the features. Numbers as `labels` are amounts.
     pub fn add(
         &mut self,
         batch: Table,
         features: usize,
-        labels: &Text,
+        labels: &Values,
         weights: Option<&[f64]>,
     ) -> Result<()> {
         let features = &batch.columns()[..features];
-        let mut numbers = vec![None; labels.levels().len()];
+        let (amounts, unnamed) = (labels.to_numbers(), [String::new()]);
+        let levels = labels.as_text().map_or(&unnamed[..], Text::levels);
+        let mut numbers = vec![None; levels.len()];
+        self.has_amounts = amounts.is_some();
         let mut taken = Vec::with_capacity(batch.rows());
-        for (row, &code) in labels.codes().iter().enumerate() {
+        for row in 0..labels.len() {
+            let code = labels.as_text().map_or(0, |it| it.codes()[row]);
+            let amount = amounts.as_ref().map_or(0.0, |it| it[row]);
             let weight = weights.map_or(1.0, |weights| weights[row]);
-            if code == Text::MISSING {
+            if code == Text::MISSING || amount.is_nan() {
                 self.skipped.unlabelled += 1;
+            } else if amount.abs() > LARGEST_AMOUNT {
+                let place = batch.place(row);
+                return Err(Error::BadAmount { place, amount });
             } else if !(0.0..=1e200).contains(&weight) {
                 let place = batch.place(row);
                 return Err(Error::BadWeight { place, weight });
@@ -83,7 +98,7 @@ impl Reservoir {
             } else {
                 let number = match &mut numbers[code as usize] {
                     Some(number) => *number,
-                    unknown => *unknown.insert(self.number(&labels.levels()[code as usize])?),
+                    unknown => *unknown.insert(self.number(&levels[code as usize])?),
                 };
                 let (class, lot) = (&mut self.classes[number as usize], self.random.random());
                 class.rows += 1;
@@ -93,6 +108,7 @@ impl Reservoir {
                     self.rows.push(Row {
                         position: self.seen + row,
                         class: number,
+                        amount: amount + 0.0,
                         weight,
                         lot,
                     });
@@ -134,22 +150,29 @@ impl Reservoir {
 
     /// Columns after the schema's features are carried.
     pub fn into_dataset(mut self, mut schema: Schema, source: &str) -> Result<Dataset> {
-        schema.label_type = Some(self.finish(schema.label_type));
+        schema.label_type = Some(self.finish(schema.label_type)).filter(|_| !self.has_amounts);
         schema.restore_markers(&self.cells);
         let Self {
             mut cells,
             rows,
             classes,
             skipped,
+            has_amounts,
             ..
         } = self;
         if rows.is_empty() {
             return Err(Error::NoRows(source.to_owned()));
         }
         let usable = classes.iter().map(|class| class.rows).sum();
-        let label = schema.label.as_ref().map_or("class", |label| &label.name);
+        let label = schema
+            .label
+            .as_ref()
+            .map_or(if has_amounts { "target" } else { "class" }, |label| {
+                &label.name
+            });
         let is_weighted = rows.par_iter().any(|row| row.weight != 1.0);
-        Ok(Dataset {
+        let mut dataset = Dataset {
+            amounts: None,
             inputs: schema
                 .features
                 .iter()
@@ -174,7 +197,11 @@ impl Reservoir {
                 ..DataSummary::default()
             },
             schema,
-        })
+        };
+        if has_amounts {
+            dataset.set_amounts(rows.iter().map(|row| row.amount).collect());
+        }
+        Ok(dataset)
     }
 
     /// Cuts the sample to its budget, gives each class its full weight back, and orders the classes
@@ -256,16 +283,17 @@ impl Reservoir {
 }
 
 /// Takes the label and any weights off the end of a batch that has so many other `columns`.
-pub(super) fn split_labels(batch: &mut Table, columns: usize) -> (Text, Option<Vec<f64>>) {
-    let (mut labels, mut weights) = (Text::default(), None);
-    for column in batch.split_off(columns) {
-        match column.values {
-            Values::Text(text) => labels = text,
-            Values::Numbers(numbers) => weights = Some(numbers),
-            Values::Sparse(numbers) => weights = Some(numbers.to_dense()),
-        }
-    }
-    (labels, weights)
+pub(super) fn split_labels(batch: &mut Table, columns: usize) -> (Values, Option<Vec<f64>>) {
+    let mut last = batch
+        .split_off(columns)
+        .into_iter()
+        .map(|column| column.values);
+    let labels = last.next().unwrap_or(Values::Numbers(Vec::new()));
+    (
+        labels,
+        last.next()
+            .and_then(|it| Some(it.to_numbers()?.into_owned())),
+    )
 }
 
 /// The largest size, at least one, to which classes can be cut so that all fit in `budget`.
@@ -299,7 +327,9 @@ mod tests {
             let numbers: Vec<f64> = rows.clone().map(|row| row as f64).collect();
             let batch = Table::new(vec![Column::numbers("x", numbers)]).unwrap();
             let labels: Text = rows.map(|row| Some(class(row))).collect();
-            reservoir.add(batch, 1, &labels, None).unwrap();
+            reservoir
+                .add(batch, 1, &Values::Text(labels), None)
+                .unwrap();
         }
         reservoir.finish(None);
         reservoir

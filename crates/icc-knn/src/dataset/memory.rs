@@ -3,7 +3,7 @@
 use std::{collections::HashSet, fmt::Display};
 
 use icc_kernels::Setting;
-use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType, check_labels};
+use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType, Values, check_labels};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir};
@@ -54,6 +54,16 @@ impl Dataset {
         label_type: Option<ValueType>,
         weights: Option<&[f64]>,
     ) -> Result<Self> {
+        Self::of_table(features, &Values::Text(labels.clone()), label_type, weights)
+    }
+
+    /// Numbers as `labels` are amounts.
+    pub(super) fn of_table(
+        features: Table,
+        labels: &Values,
+        label_type: Option<ValueType>,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
         let rows = features.rows();
         if features.columns().is_empty() {
             return Err(icc_encoding::Error::NoFeatures.into());
@@ -85,7 +95,7 @@ impl Dataset {
         schema: &Schema,
         known: &[String],
         table: &Table,
-        labels: &Text,
+        labels: &Values,
         weights: Option<&[f64]>,
     ) -> Result<Self> {
         require_one_per_row(table.rows(), labels, weights)?;
@@ -170,7 +180,7 @@ impl Dataset {
     }
 }
 
-fn require_one_per_row(rows: usize, labels: &Text, weights: Option<&[f64]>) -> Result<()> {
+fn require_one_per_row(rows: usize, labels: &Values, weights: Option<&[f64]>) -> Result<()> {
     one_per_row("the number of labels", labels.len(), rows)?;
     weights.map_or(Ok(()), |it| {
         one_per_row("the number of weights", it.len(), rows)

@@ -1,5 +1,6 @@
 //! Labelled rows, checked and ready to learn from.
 
+mod amounts;
 mod classes;
 mod examples;
 mod gather;
@@ -14,7 +15,7 @@ mod whole_file;
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
 use icc_kernels::Word;
-use icc_table::{Column, Reason, Schema, Table, Text, Values, label_warnings};
+use icc_table::{Column, Reason, Schema, Table, Text, Values, label_warnings, spelling_warnings};
 use rayon::prelude::*;
 
 pub(crate) use self::{
@@ -23,7 +24,7 @@ pub(crate) use self::{
 };
 pub use self::{
     read::DataOptions,
-    summary::{DataSummary, Skipped, TimeColumn},
+    summary::{AmountSummary, DataSummary, Skipped, TimeColumn},
     weights::ClassWeight,
 };
 use crate::{
@@ -33,7 +34,7 @@ use crate::{
     partitions::Partitions,
 };
 
-/// Rows of features, each with a class.
+/// Rows of features, each with a class or an amount.
 ///
 /// Rows without a label, without any feature or with weight 0 are skipped, and constant columns
 /// are left out; the [summary](Self::summary) counts both.
@@ -44,6 +45,7 @@ pub struct Dataset {
     pub(crate) inputs: Vec<String>,
     features: Table,
     labels: Vec<u32>,
+    amounts: Option<Vec<f64>>,
     weights: Option<Vec<f64>>,
     groups: Option<Vec<u32>>,
     pub(crate) scheme: Scheme,
@@ -74,12 +76,12 @@ impl Dataset {
         &self.features
     }
 
-    /// The class names: by value if all are numbers or truth values, otherwise by their characters.
+    /// The class names: by value if all are numbers or truth values, otherwise by their characters. An amount has none.
     pub fn classes(&self) -> &[String] {
         &self.summary.classes
     }
 
-    /// Each row's place in [`classes`](Self::classes).
+    /// Each row's place in [`classes`](Self::classes), or the band of its amount, from the lowest.
     pub fn labels(&self) -> &[u32] {
         &self.labels
     }
@@ -113,8 +115,9 @@ impl Dataset {
     /// weights of each class must add up to its number of rows there.
     pub fn sample_of(mut self, partitions: Arc<dyn Partitions>) -> Self {
         let totals = self.class_weights(&Vec::from_iter(0..self.rows()));
-        self.summary.class_rows = totals.iter().map(|it| it.round() as usize).collect();
-        self.summary.rows = self.summary.class_rows.iter().sum();
+        self.summary.rows = totals.iter().sum::<f64>().round() as usize;
+        (self.summary.class_rows.iter_mut().zip(totals))
+            .for_each(|(rows, it)| *rows = it.round() as usize);
         self.summary.sampled_rows = Some(self.rows());
         self.partitions = Some(partitions);
         self
@@ -128,7 +131,9 @@ impl Dataset {
             scheme: &self.scheme,
             target: Target {
                 labels: &self.labels,
+                strata: self.strata(),
                 classes: self.classes(),
+                amounts: self.amounts(),
             },
             weights,
             groups: self.groups(),
@@ -176,9 +181,22 @@ impl Dataset {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
+    /// The number of classes, or of bands.
+    pub(crate) fn strata(&self) -> usize {
+        let bands = || {
+            self.labels
+                .iter()
+                .max()
+                .map_or(0, |&last| last as usize + 1)
+        };
+        self.amounts
+            .as_ref()
+            .map_or(self.classes().len(), |_| bands())
+    }
+
     /// The summed weight of the given rows in each class.
     pub(crate) fn class_weights(&self, rows: &[usize]) -> Vec<f64> {
-        let mut totals = vec![0.0; self.classes().len()];
+        let mut totals = vec![0.0; self.strata()];
         for &row in rows {
             totals[self.labels[row] as usize] += self.weight(row);
         }
@@ -194,6 +212,10 @@ impl Dataset {
                 class: only.clone(),
             });
         }
+        if let Some(amounts) = self.summary.amounts.filter(|it| it.min == it.max) {
+            let (target, amount) = (self.summary.label.clone(), amounts.min);
+            return Err(Error::OneAmount { target, amount });
+        }
         self.drop_constant_columns()?;
         if self.features.is_worth_keeping_sparse() {
             self.put_filled_columns_first()?;
@@ -202,11 +224,20 @@ impl Dataset {
         }
         self.summary.describe(&self.features, &self.schema);
         self.summary.warn_of_rare_classes();
-        let mut labels = Column::text(&self.summary.label, self.classes());
+        let (mut labels, bands) = (
+            Column::text(&self.summary.label, self.classes()),
+            self.strata(),
+        );
+        if self.amounts.is_some() {
+            labels = Column::text(&self.summary.label, (0..bands).map(|it| it.to_string()));
+        }
         let classes = self.labels.iter().map(|&class| class as usize);
         labels.values = labels.values.select(&Vec::from_iter(classes));
-        let warnings = label_warnings(&self.features, &labels);
-        self.summary.warnings.extend(warnings);
+        // A column that puts the rows in the order of their amounts all but holds them.
+        let warnings = label_warnings(&self.features, &labels).into_iter();
+        let warnings = warnings.filter(|_| self.amounts.is_none() || bands > 3);
+        (self.summary.warnings)
+            .extend(warnings.chain(spelling_warnings(&self.features, &self.schema.features)));
         Ok(self)
     }
 

@@ -26,6 +26,8 @@ pub struct DataOptions {
     pub read: ReadOptions,
     /// The column of classes. By default it is [guessed](LabelChoice::Guess).
     pub label: Option<String>,
+    /// A column of amounts to predict, in place of a label.
+    pub target: Option<String>,
     /// The only features. By default, all columns but identifiers and constants.
     pub features: Vec<String>,
     /// Columns to leave out.
@@ -53,6 +55,19 @@ pub struct DataOptions {
 }
 
 impl DataOptions {
+    fn label_choice(&self) -> Result<LabelChoice> {
+        Ok(match (self.label.clone(), self.target.clone()) {
+            (Some(label), Some(_)) => {
+                return Err(Setting::Argument("the label")
+                    .refuse(label, "left out, as there is a target")
+                    .into());
+            }
+            (Some(label), None) => LabelChoice::Named(label),
+            (None, Some(target)) => LabelChoice::Amounts(target),
+            (None, None) => LabelChoice::Guess,
+        })
+    }
+
     fn time_field(&self, reader: &Reader) -> Result<Option<Field>> {
         Ok(self
             .time
@@ -79,7 +94,7 @@ impl Dataset {
         Self::from_reader(Reader::from_table(table), options)
     }
 
-    /// Reads a file by the columns of a `schema`, and spells its classes as the `known` ones.
+    /// Reads a file by the columns of a `schema`, and spells its classes as the `known` ones. With none, it has amounts.
     pub(crate) fn open_by(
         schema: &Schema,
         known: &[String],
@@ -88,11 +103,27 @@ impl Dataset {
     ) -> Result<Self> {
         let (reader, mut schema) =
             Reader::open_for(schema, &[path], &options.read.keeping_sparse())?;
-        if let Some(label) = &options.label {
-            schema.label = Some(reader.field(label, Kind::Label)?);
+        if let LabelChoice::Named(name) | LabelChoice::Amounts(name) = options.label_choice()? {
+            let notation = schema.label.map(|it| it.notation).unwrap_or_default();
+            let kind = if known.is_empty() {
+                Kind::Number
+            } else {
+                Kind::Label
+            };
+            schema.label = Some(Field {
+                notation,
+                ..reader.field(&name, kind)?
+            });
         }
         let time = options.time_field(&reader)?;
-        reader.excuse_rows_without(schema.label.clone());
+        let as_text = |it: Field| {
+            if it.kind.is_numeric() {
+                Field::new(it.name, Kind::Category, it.index)
+            } else {
+                it
+            }
+        };
+        reader.excuse_rows_without(schema.label.clone().map(as_text));
         let mut dataset = Self::read(&reader, schema, time, options)?;
         dataset.summary.warnings.extend(reader.warnings());
         dataset.spell_classes_as(known);
@@ -102,7 +133,7 @@ impl Dataset {
 
     fn from_reader(reader: Reader, options: &DataOptions) -> Result<Self> {
         let role_options = RoleOptions {
-            label: (options.label.clone()).map_or(LabelChoice::Guess, LabelChoice::Named),
+            label: options.label_choice()?,
             features: options.features.clone(),
             ignore: options.ignore.clone(),
             categorical: options.categorical.clone(),

@@ -39,6 +39,9 @@ impl Dataset {
             data: Self {
                 features: self.features.select(&sources),
                 labels: sources.iter().map(|&row| self.labels[row]).collect(),
+                amounts: self
+                    .amounts()
+                    .map(|all| sources.iter().map(|&row| all[row]).collect()),
                 weights: Some(sources.chunk_by(usize::eq).flat_map(shared).collect()),
                 positions: sources.iter().map(|&row| self.positions[row]).collect(),
                 carried: Vec::new(),

@@ -20,8 +20,11 @@ pub struct DataSummary {
     pub sampled_rows: Option<usize>,
     /// The rows that were not usable.
     pub skipped: Skipped,
-    /// The column that holds the classes.
+    /// The column that holds the classes or the amounts.
     pub label: String,
+    /// What those amounts are like, among the rows held.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amounts: Option<AmountSummary>,
     /// The column of row weights.
     pub weight: Option<String>,
     /// The column whose equal rows share a fold.
@@ -29,7 +32,7 @@ pub struct DataSummary {
     /// The column by which held-out rows are later than those that they are judged by.
     #[serde(default)]
     pub time: Option<TimeColumn>,
-    /// The class names.
+    /// The class names. An amount has none.
     pub classes: Vec<String>,
     /// The number of usable rows in each class.
     pub class_rows: Vec<usize>,
@@ -48,6 +51,16 @@ pub struct DataSummary {
     pub ignored_because: Vec<String>,
     /// What the user should check.
     pub warnings: Warnings,
+}
+
+/// How the amounts of a target are spread.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say all")]
+pub struct AmountSummary {
+    pub min: f64,
+    pub median: f64,
+    pub mean: f64,
+    pub max: f64,
 }
 
 /// What puts rows in order of time.

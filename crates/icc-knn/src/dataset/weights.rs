@@ -47,6 +47,11 @@ impl FromStr for ClassWeight {
 
 impl ClassWeight {
     pub(crate) fn factors(&self, data: &Dataset, rows: &[usize]) -> Result<Vec<f64>> {
+        Setting::ClassWeight.require(
+            data.amounts().is_none(),
+            "set",
+            crate::error::ONLY_FOR_CLASSES,
+        )?;
         let Self::Given(given) = self else {
             let totals = data.class_weights(rows);
             let mean = totals.iter().sum::<f64>() / totals.len() as f64;
@@ -78,7 +83,7 @@ impl Dataset {
     ) -> Result<Option<Vec<f32>>> {
         let factors = match class_weight {
             Some(class_weight) => class_weight.factors(self, rows)?,
-            None => vec![1.0; self.classes().len()],
+            None => vec![1.0; self.strata()],
         };
         let weight = |&row: &usize| self.weight(row) * factors[self.labels()[row] as usize];
         if rows.iter().all(|row| weight(row) == weight(&rows[0])) {

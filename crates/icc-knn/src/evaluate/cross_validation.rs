@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use icc_validation::{Duplicates, Scores, Share};
-use rayon::prelude::*;
 
 use super::{
     Baselines, Evaluation, Evaluator, Fold, Period,
     estimator::{Estimator, TrainingSet},
+    plan::Plan,
 };
 use crate::{
     Dataset, Preset, Result, Warning,
@@ -23,9 +23,6 @@ const BASELINES: [Estimator; 3] = [
     Estimator::RandomPrototypes,
     Estimator::Paper,
 ];
-
-/// Gives a split by its number, so that the many of leave-one-out need not be held at once.
-pub(super) type Splits<'a> = Box<dyn Fn(usize) -> Split + Sync + 'a>;
 
 /// The outcome of one split.
 struct FoldOutcome {
@@ -44,52 +41,38 @@ impl Evaluator {
         self.baselines && !data.is_sparse()
     }
 
-    /// `splits` gives those of one repeat, of which there are so many `folds`.
-    pub(super) fn run<'a>(
+    /// A function to call after each of so many `fits`.
+    pub(super) fn reporter(&self, fits: usize) -> Result<impl Fn() -> Result<()>> {
+        let (done, monitor) = (AtomicU64::new(0), &self.trainer.monitor);
+        monitor.report("evaluating", 0, fits as u64)?;
+        Ok(move || {
+            Ok(monitor.report(
+                "evaluating",
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                fits as u64,
+            )?)
+        })
+    }
+
+    pub(super) fn run(
         &self,
         data: &Dataset,
         splitter: &Splitter<'_>,
-        folds: usize,
-        repeats: usize,
-        splits: &dyn Fn(usize) -> Splits<'a>,
+        plan: &Plan,
     ) -> Result<Evaluation> {
-        let fits = folds
-            * repeats
-            * (1 + if self.trains_baselines(data) {
-                BASELINES.len()
-            } else {
-                0
-            });
-        let done = AtomicU64::new(0);
-        let report = |more| {
-            let done = done.fetch_add(more, Ordering::Relaxed) + more;
-            Ok(self
-                .trainer
-                .monitor
-                .report("evaluating", done, fits as u64)?)
+        let per_split = 1 + usize::from(self.trains_baselines(data)) * BASELINES.len();
+        let report = self.reporter(plan.folds() * plan.repeats() * per_split)?;
+        let (mut duplicates, mut outcomes) = (Duplicates::new(splitter), Vec::new());
+        let run_fold = |split: &Split, [repeat, fold]: [usize; 2]| {
+            let mut outcome = self.run_fold(data, split, &report)?;
+            (outcome.fold.repeat, outcome.fold.fold) = (repeat, fold);
+            Ok(outcome)
         };
-        report(0)?;
-        let mut duplicates = Duplicates::new(splitter);
-        let mut outcomes = Vec::new();
-        for repeat in 0..repeats {
-            let split_at = splits(repeat);
-            let run_fold = |fold| {
-                let split = split_at(fold);
-                let mut outcome = self.run_fold(data, &split, &|| report(1))?;
-                (outcome.fold.repeat, outcome.fold.fold) = (repeat, fold);
-                Ok(outcome)
-            };
-            // Collecting every result first makes the error reported that of the earliest fold.
-            let results: Vec<Result<FoldOutcome>> =
-                (0..folds).into_par_iter().map(run_fold).collect();
-            for outcome in results {
-                let outcome = outcome?;
-                let split = split_at(outcome.fold.fold);
-                duplicates.add(&split, outcome.fold.judged(data, data.labels()));
-                outcomes.push(outcome);
-            }
-        }
-        Ok(self.summarise(data, splitter, folds, outcomes, &duplicates))
+        plan.run(splitter, run_fold, |split, outcome| {
+            duplicates.add(split, outcome.fold.judged(data, data.labels()));
+            outcomes.push(outcome);
+        })?;
+        Ok(self.summarise(data, splitter, plan.folds(), outcomes, &duplicates))
     }
 
     fn run_fold(

@@ -13,7 +13,7 @@ use crate::{
     dataset::{Examples, Target},
     encoding::Encoded,
     folds::{Scheme, Split},
-    learn::{Run, Settings, learn, published_alone, with_random_prototypes},
+    learn::{Learnt, Run, Settings, learn, published_alone, with_random_prototypes},
     model::{Decision, Predictor, Voter},
 };
 
@@ -49,6 +49,7 @@ pub(super) struct TrainingSet<'a> {
     /// Their names.
     classes: Vec<String>,
     labels: Vec<u32>,
+    amounts: Option<Vec<f64>>,
     weights: Option<Vec<f32>>,
     groups: Option<Vec<u32>>,
 }
@@ -83,8 +84,9 @@ impl<'a> TrainingSet<'a> {
             classes: Vec::from_iter(
                 present
                     .iter()
-                    .map(|&at| data.classes()[at as usize].clone()),
+                    .filter_map(|&at| data.classes().get(at as usize).cloned()),
             ),
+            amounts: (data.amounts()).map(|all| split.train.iter().map(|&row| all[row]).collect()),
             present,
             weights: data.training_weights(&split.train, trainer.settings.class_weight.as_ref())?,
             groups: (data.groups())
@@ -115,13 +117,7 @@ impl<'a> TrainingSet<'a> {
             Estimator::Knn => knn()?,
             Estimator::Clusterer(method) => return self.by_clusters(method, test),
             Estimator::Trainer => {
-                let run = Run {
-                    full_table: None,
-                    wants_importance: self.scheme == Scheme::Random
-                        && self.fields.iter().any(|it| it.kind == Kind::Date),
-                    monitor,
-                };
-                let learnt = learn(&examples, &own, &run)?;
+                let learnt = self.learn(&own)?;
                 decision = learnt.decision.map(|it| Decision {
                     class: self.present[it.class] as usize,
                     ..it
@@ -147,14 +143,27 @@ impl<'a> TrainingSet<'a> {
         })
     }
 
-    fn examples(&self) -> Examples<'_> {
+    /// The columns' importance is measured only if a date among them may make random folds mislead.
+    pub fn learn(&self, settings: &Settings) -> Result<Learnt> {
+        let run = Run {
+            full_table: None,
+            wants_importance: self.scheme == Scheme::Random
+                && self.fields.iter().any(|it| it.kind == Kind::Date),
+            monitor: &self.trainer.monitor.muted(),
+        };
+        learn(&self.examples(), settings, &run)
+    }
+
+    pub fn examples(&self) -> Examples<'_> {
         Examples {
             features: &self.features,
             fields: self.fields,
             scheme: &self.scheme,
             target: Target {
                 labels: &self.labels,
+                strata: self.present.len(),
                 classes: &self.classes,
+                amounts: self.amounts.as_deref(),
             },
             weights: self.weights.as_deref(),
             groups: self.groups.as_deref(),
@@ -185,6 +194,7 @@ impl<'a> TrainingSet<'a> {
         let vote = |rows: Range<usize>| Votes {
             unfamiliar: vec![false; rows.len()],
             memberships: clusters.memberships(test.points.block().slice(rows)),
+            spreads: Vec::new(),
         };
         Ok(Answers {
             predictions: self.predict(&test, &vote),

@@ -1,26 +1,27 @@
 //! Cross-validation of the whole pipeline, beside baselines on the same folds.
 
+mod amounts;
 mod cross_validation;
 mod estimator;
 mod period;
+mod plan;
 mod result;
 mod saved;
 
 use fcm_core::Method;
-use icc_kernels::{Setting, random_stream};
+use icc_kernels::Setting;
 
-use self::estimator::Estimator;
 pub use self::{
+    amounts::{AmountBaseline, AmountEvaluation, AmountFold, AmountPeriod},
     period::Period,
     result::{Baselines, Evaluation, Fold},
 };
+use self::{estimator::Estimator, plan::Plan};
 use crate::{
     Dataset, Result, Trainer,
     folds::{Scheme, Split, Splitter},
 };
 
-/// Keeps the folds' random numbers apart from those of training.
-const FOLD_STREAM: u64 = u64::from_be_bytes(*b"folds\0\0\0");
 const DEFAULT_FOLDS: usize = 5;
 const MOST_REPEATS: usize = 1000;
 
@@ -89,8 +90,10 @@ impl Evaluator {
     /// Cross-validates, with the folds in parallel.
     ///
     /// # Errors
-    /// If there are more folds than rows or groups, or training fails.
+    /// If there are more folds than rows or groups, training fails, or the target is an
+    /// [amount](Self::evaluate_amounts).
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
+        data.require_amounts(false)?;
         let Some(repeated) = data.repeated() else {
             return self.cross_validate(data);
         };
@@ -107,8 +110,12 @@ impl Evaluator {
 
     fn cross_validate(&self, data: &Dataset) -> Result<Evaluation> {
         let splitter = data.splitter();
+        self.run(data, &splitter, &self.plan(data, &splitter)?)
+    }
+
+    fn plan(&self, data: &Dataset, splitter: &Splitter<'_>) -> Result<Plan> {
         let splits = match &data.scheme {
-            Scheme::Random => return self.at_random(data, &splitter),
+            Scheme::Random => return self.at_random(data, splitter),
             Scheme::Given(splits) => splits.clone(),
             Scheme::Forward(times) => {
                 let (folds, most) = (
@@ -133,12 +140,10 @@ impl Evaluator {
             0,
             "at least 1",
         )?;
-        self.run(data, &splitter, splits.len(), 1, &|_| {
-            Box::new(|fold| splits[fold].clone())
-        })
+        Ok(Plan::Listed(splits))
     }
 
-    fn at_random(&self, data: &Dataset, splitter: &Splitter<'_>) -> Result<Evaluation> {
+    fn at_random(&self, data: &Dataset, splitter: &Splitter<'_>) -> Result<Plan> {
         let units = splitter.units();
         let (unit, most) = match data.groups() {
             Some(_) => ("groups", units),
@@ -155,12 +160,10 @@ impl Evaluator {
         let (repeats, expected) = (self.repeats, format!("from 1 to {MOST_REPEATS}"));
         Setting::Repeats.require((1..=MOST_REPEATS).contains(&repeats), repeats, expected)?;
         // Leaving one row out means leaving its copies out too.
-        let folds = folds.min(units);
-        let seed = self.trainer.settings.seed;
-        self.run(data, splitter, folds, repeats, &|repeat| {
-            let fold_of_row =
-                splitter.assign(folds, &mut random_stream(seed, FOLD_STREAM + repeat as u64));
-            Box::new(move |fold| Split::of(&fold_of_row, fold))
+        Ok(Plan::Random {
+            folds: folds.min(units),
+            repeats,
+            seed: self.trainer.settings.seed,
         })
     }
 
@@ -183,9 +186,11 @@ impl Evaluator {
             tested,
             expected,
         )?;
-        let splitter = data.splitter();
-        self.run(data, &splitter, 1, 1, &|_| {
-            Box::new(|fold| Split::of(&fold_of_row, fold))
-        })
+        data.require_amounts(false)?;
+        self.run(
+            data,
+            &data.splitter(),
+            &Plan::Listed(vec![Split::of(&fold_of_row, 0)]),
+        )
     }
 }

@@ -2,7 +2,8 @@
 
 use std::{path::Path, sync::Arc};
 
-use icc_table::{Table, Text, quoted};
+use icc_kernels::Setting;
+use icc_table::{Table, Text, Values, quoted};
 use icc_validation::{Scores, Share};
 
 use super::{Baselines, Evaluation, Fold, Period, estimator::widen};
@@ -12,7 +13,7 @@ use crate::{
 };
 
 /// Rows with times are also judged in this many periods.
-const PERIODS: usize = 5;
+pub(super) const PERIODS: usize = 5;
 
 impl Dataset {
     /// Reads a labelled file by the columns of `model`, to [evaluate](Model::evaluate) it. The
@@ -35,18 +36,51 @@ impl Dataset {
         labels: &Text,
         weights: Option<&[f64]>,
     ) -> Result<Self> {
-        Self::conformed(model.schema(), model.classes(), table, labels, weights)
+        Self::conformed(
+            model.schema(),
+            model.classes(),
+            table,
+            &Values::Text(labels.clone()),
+            weights,
+        )
+    }
+
+    /// The same for rows with `amounts`, to [evaluate](Model::evaluate_amounts) a model of those.
+    ///
+    /// # Errors
+    /// As for [`for_model`](Self::for_model), or if an amount is infinite.
+    pub fn amounts_for_model(
+        model: &Model,
+        table: &Table,
+        amounts: &[f64],
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        Self::conformed(
+            model.schema(),
+            &[],
+            table,
+            &Values::Numbers(amounts.to_vec()),
+            weights,
+        )
     }
 }
 
 impl Model {
+    /// A warning if training had some of these conformed rows.
+    pub(super) fn warning_of_seen(&self, features: &Table) -> Option<Warning> {
+        let share = self.parts.sketch.as_ref()?.shared(features)?;
+        Some(Warning::SeenInTraining { share })
+    }
+
     /// Judges the model on labelled rows, which [`Dataset::open_for`] reads from a file. Rows of a
     /// class that the model does not know count as wrong.
     ///
     /// # Errors
-    /// If the rows lack one of the model's features.
+    /// If the rows lack one of the model's features, or it predicts an [amount](Self::evaluate_amounts).
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation> {
         let known = self.classes().len();
+        data.require_amounts(false)?;
+        Setting::Argument("what the model predicts").require(known > 0, "an amount", "a class")?;
         let mut classes = self.classes().to_vec();
         let places: Vec<usize> = (data.classes().iter())
             .map(|name| {
@@ -85,8 +119,7 @@ impl Model {
                 known: self.classes().to_vec(),
             }]);
         }
-        let seen = (self.parts.sketch.as_ref()).and_then(|sketch| sketch.shared(&features));
-        (summary.warnings).extend(seen.map(|share| Warning::SeenInTraining { share }));
+        summary.warnings.extend(self.warning_of_seen(&features));
         summary.class_rows = vec![0; classes.len()];
         for (&place, &rows) in places.iter().zip(&data.summary().class_rows) {
             summary.class_rows[place] = rows;

@@ -26,7 +26,7 @@ pub(super) struct Choice {
     pub points: f32,
     /// Each trial's place and weight, the heaviest first. There is at least one.
     pub votes: Vec<(usize, f32)>,
-    /// The mean log-loss that new rows can expect, copies of known ones included.
+    /// The mean loss that new rows can expect, copies of known ones included.
     pub loss: f64,
 }
 
@@ -40,7 +40,7 @@ impl Trials {
 impl Task<'_> {
     fn stack<'a>(&'a self, weights: &'a [f32]) -> Stack<'a> {
         Stack {
-            labels: &self.folds.labels,
+            truth: self.judged(),
             weights,
             log_priors: self.log_priors,
         }
@@ -83,7 +83,7 @@ impl Task<'_> {
         }
     }
 
-    /// The mean log-loss of the best blend of some `evidence`.
+    /// The mean loss of the best blend of some `evidence`.
     pub fn loss_of(&self, evidence: &[&Points]) -> f64 {
         let weights = &self.folds.weights;
         self.stack(weights).fit(evidence).loss
@@ -110,7 +110,7 @@ impl Task<'_> {
             let memberships = memberships.select(&own[..rows.len()]);
             answers.push((rows, memberships));
         }
-        HeldOut::new(self.examples, answers, folds.len())
+        HeldOut::new(answers, folds.len())
     }
 
     /// Joins a `regression` and the `fits` of the chosen votes, in their order.
@@ -141,7 +141,11 @@ impl Task<'_> {
                 factor: weight,
             });
             votes.push(WeightedVote {
-                classifier: blend.lead().clone(),
+                // Bands only place the prototypes of an amount.
+                classifier: match self.scaled {
+                    Some(_) => blend.lead().clone().pooled(),
+                    None => blend.lead().clone(),
+                },
                 weight,
             });
             (intercepts.iter_mut().zip(blend.intercepts()))
@@ -162,11 +166,15 @@ impl Task<'_> {
             .any(|it| it.to >= first_point && !it.from.is_empty());
         Ok(Predictor {
             embedding: Some(Embedding::sum(&summands)?),
-            blend: Blend::new(votes, has_points, intercepts, self.log_priors.to_vec())?,
+            blend: match self.scaled {
+                Some(scaled) => Blend::of_amount(votes, intercepts[0], scaled.link)?,
+                None => Blend::new(votes, has_points, intercepts, self.log_priors.to_vec())?,
+            },
             encoding: self.encoding.clone(),
             novelty_limit: f32::MAX,
             known_blanks: Vec::new(),
             doubts: Vec::new(),
+            scale: None,
         })
     }
 }

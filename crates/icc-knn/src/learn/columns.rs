@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fknn::Regression;
 use icc_encoding::pca::{Pca, mean, principal_axes};
 use icc_kernels::{Cells, Points, Random, Sample, Word, random_stream};
 use icc_table::Column;
@@ -78,6 +79,27 @@ impl Columns {
             kinds,
             scales,
         })
+    }
+
+    /// Points alone for these columns, before they have learnt anything.
+    pub fn regression(&self, encoding: &Encoding, log_priors: &[f32]) -> Regression {
+        let curves = Vec::from_iter(
+            self.kinds
+                .iter()
+                .enumerate()
+                .map(|(column, kind)| kind.zero_curve(column, 1)),
+        );
+        let sparse = match encoding.has_words() {
+            true => Vec::from_iter(
+                encoding
+                    .codes()
+                    .iter()
+                    .map(Code::word_cells)
+                    .filter(|&it| it > 0),
+            ),
+            false => vec![self.cells.block().sparse_columns()],
+        };
+        Regression::new(&curves, &sparse, log_priors)
     }
 
     /// The inputs of a fit that `has_curves` or only lines, chosen by the labels of the `members` of

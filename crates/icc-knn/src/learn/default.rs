@@ -4,41 +4,46 @@
 use std::sync::Arc;
 
 use fknn::{Blend, Regression};
-use icc_kernels::{Monitor, random_stream};
+use icc_kernels::{Monitor, Points, random_stream};
 use rayon::prelude::*;
 
 use super::{
-    Design, Learnt, Run, Settings,
+    Design, HeldOut, Learnt, Run, Settings,
+    calibrate::balance_amounts,
     choice::{Choice, Trials},
     columns::Columns,
     fit::{Fit, Task},
     folds::{Fold, Folds},
-    trial::Trial,
+    trial::{PointsTrial, Trial},
+    wild::Tamed,
 };
 use crate::{
-    Dataset, Result,
-    dataset::{Examples, FullTable},
+    Dataset, Error, Result,
+    dataset::{Examples, FullTable, Target},
     encoding::{Encoding, dense_columns},
     folds::Scheme,
-    model::FoldModel,
+    model::{FoldModel, Predictor},
 };
 
 pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
-    let circumstances = (run.full_table.as_ref(), run.monitor);
+    let (design, circumstances) = (
+        Design::usual(examples.target.amounts.is_some()),
+        (run.full_table.as_ref(), run.monitor),
+    );
     with_task(
         examples,
         settings,
-        &Design::default(),
+        &design,
         circumstances,
-        |task| match task.folds.all.is_empty() {
-            true => task.untuned(run.monitor),
-            false => task.tuned(run),
+        |task, points| match task.folds.all.is_empty() {
+            true => task.untuned(run),
+            false => task.tuned(points, run),
         },
     )
 }
 
 impl Design {
-    /// The log-loss on held-out rows of the blend that this design chooses, or `None` if no row can be
+    /// The mean loss on held-out rows of the blend that this design chooses, or `None` if no row can be
     /// held out.
     ///
     /// # Errors
@@ -50,25 +55,32 @@ impl Design {
             seed,
             ..Settings::default()
         };
-        with_task(&examples, &settings, self, (None, &monitor), |task| {
-            if task.folds.all.is_empty() {
-                return Ok(None);
-            }
-            Ok(Some(
-                task.choose(&task.search(&monitor)?, &task.folds.weights)
-                    .loss,
-            ))
-        })
+        with_task(
+            &examples,
+            &settings,
+            self,
+            (None, &monitor),
+            |task, points| {
+                if task.folds.all.is_empty() {
+                    return Ok(None);
+                }
+                Ok(Some(
+                    task.choose(&task.search(points, &monitor)?, &task.folds.weights)
+                        .loss,
+                ))
+            },
+        )
     }
 }
 
 /// Encodes the examples and deals them into folds, for some `work` on them. They may be a sample of a `table`.
+/// For an amount, the work is also given the points alone that chose its link.
 fn with_task<T>(
     examples: &Examples<'_>,
     settings: &Settings,
     design: &Design,
     (table, monitor): (Option<&FullTable<'_>>, &Monitor),
-    work: impl FnOnce(&Task<'_>) -> Result<T>,
+    work: impl FnOnce(&Task<'_>, Option<PointsTrial>) -> Result<T>,
 ) -> Result<T> {
     let hold_out = || settings.hold_out(examples, table.is_some());
     let (encoding, (splitter, splits)) = rayon::join(|| encoding(examples, settings), hold_out);
@@ -97,8 +109,23 @@ fn with_task<T>(
         encoding = table.complete(encoding, monitor)?;
     }
     let columns = &Columns::new(examples, &encoding, dense)?;
+    let tamed = Tamed::of(examples, &encoding, columns, monitor)?;
+    let examples = &tamed.as_ref().map_or(*examples, |it| Examples {
+        target: Target {
+            amounts: Some(&it.amounts),
+            ..examples.target
+        },
+        weights: Some(&it.weights),
+        ..*examples
+    });
+    let log_priors = match examples.target.amounts {
+        Some(_) => vec![0.0],
+        None => Vec::from_iter(examples.class_shares().iter().map(|it| it.ln() as f32)),
+    };
     let random = &mut random_stream(settings.seed, 1);
-    work(&Task {
+    let task = Task {
+        wild: tamed.as_ref().map_or(&[], |it| &it.rows),
+        scaled: None,
         examples,
         encoding: &encoding,
         columns,
@@ -111,10 +138,18 @@ fn with_task<T>(
             table.is_some(),
             random,
         ),
-        log_priors: &Vec::from_iter(examples.class_shares().iter().map(|it| it.ln() as f32)),
+        log_priors: &log_priors,
         settings,
         design,
-    })
+    };
+    let (scaled, points) = task.choose_link(monitor)?.unzip();
+    work(
+        &Task {
+            scaled: scaled.as_ref(),
+            ..task
+        },
+        points,
+    )
 }
 
 /// The encoding, and the number of its dense columns. Principal components need all to be dense. It
@@ -136,9 +171,9 @@ fn encoding(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, u
 }
 
 impl Task<'_> {
-    fn tuned(&self, run: &Run<'_>) -> Result<Learnt> {
+    fn tuned(&self, points: Option<PointsTrial>, run: &Run<'_>) -> Result<Learnt> {
         let (cells, monitor) = (&self.columns.cells, run.monitor);
-        let mut trials = self.search(monitor)?;
+        let mut trials = self.search(points, monitor)?;
         let all_rows = self.try_all_rows(&mut trials, run.full_table.as_ref(), monitor)?;
         let choice = self.choose(&trials, &self.folds.weights);
         let chosen = Vec::from_iter(choice.votes.iter().map(|it| &trials.votes[it.0]));
@@ -159,17 +194,34 @@ impl Task<'_> {
             .collect::<Result<_>>()?;
         let refit = |(at, trial): (usize, &&Trial)| self.refit(trial, at, monitor);
         let fits = || Vec::from_par_iter(chosen.par_iter().enumerate().map(refit));
-        let increases = || run.loss_increases(&fold_models, cells, self.examples);
-        let ((fits, regression), (held_out, increases)) = rayon::join(
+        let truth = (self.truth(), self.examples.weights);
+        let increases =
+            || run.loss_increases(&fold_models, &fold_models[0].predictor, cells, truth);
+        let estimate = || {
+            let held_out = self.estimate(&trials);
+            let intervals = self
+                .scaled
+                .zip(held_out.as_ref())
+                .map(|(scaled, own)| self.intervals(scaled, own, monitor));
+            (held_out, intervals)
+        };
+        let ((fits, regression), ((mut held_out, intervals), increases)) = rayon::join(
             || rayon::join(fits, || self.refit_points(&trials, &choice, monitor)),
-            || rayon::join(|| self.estimate(&trials), increases),
+            || rayon::join(estimate, increases),
         );
         let fits: Vec<_> = fits.into_iter().collect::<Result<_>>()?;
         // Each fit learnt its own m, so the scores take the values of the one that is kept.
         let mut grid = chosen[0].grid.clone();
         (grid.iter_mut().zip(self.pairs(&fits[0].0))).for_each(|(it, pair)| (it.k, it.m) = pair);
+        let mut predictor =
+            self.with_total(self.predictor(&choice, &regression?, &Vec::from_iter(&fits))?)?;
+        if let Some((intervals, held_out)) = intervals.transpose()?.zip(held_out.as_mut()) {
+            intervals.join(&mut predictor)?;
+            held_out.spreads = intervals.spreads;
+        }
         Ok(Learnt {
-            predictor: self.predictor(&choice, &regression?, &Vec::from_iter(&fits))?,
+            predictor,
+            wild: self.wild.to_vec(),
             decision: None,
             grid,
             curves: fits[0].0.curves.clone(),
@@ -179,6 +231,34 @@ impl Task<'_> {
             increases,
             cells: Arc::clone(cells),
         })
+    }
+
+    /// Shifts the scores of an amount, so that the predictions for all examples add up to their amounts.
+    fn with_total(&self, mut predictor: Predictor) -> Result<Predictor> {
+        const PIECE_ROWS: usize = 4096;
+        let Some(scaled) = self.scaled else {
+            return Ok(predictor);
+        };
+        let (all, cells, blend) = (
+            self.examples.all_rows(),
+            self.columns.cells.block(),
+            &predictor.blend,
+        );
+        let scores = |rows: &[usize]| {
+            let (sums, _) = predictor.sums(cells.slice(rows[0]..rows[0] + rows.len()));
+            blend.evidence(sums.block()).into_values()
+        };
+        let scores = Points::new(
+            all.par_chunks(PIECE_ROWS).flat_map_iter(scores).collect(),
+            1,
+        );
+        let shift = balance_amounts(scores.block().weighted(self.examples.weights), scaled, &all);
+        predictor.blend = Blend::of_amount(
+            blend.votes().to_vec(),
+            blend.intercepts()[0] + shift,
+            scaled.link,
+        )?;
+        Ok(predictor)
     }
 
     /// Carries a trial's best fit on to all examples. A fresh fit might miss what that one found.
@@ -212,7 +292,8 @@ impl Task<'_> {
     }
 
     /// A middling recipe alone, for a table of which no row could be held out.
-    fn untuned(&self, monitor: &Monitor) -> Result<Learnt> {
+    fn untuned(&self, run: &Run<'_>) -> Result<Learnt> {
+        let (cells, monitor) = (&self.columns.cells, run.monitor);
         let (all, random) = (
             self.examples.all_rows(),
             &mut random_stream(self.settings.seed, 2),
@@ -225,16 +306,32 @@ impl Task<'_> {
             votes: vec![(0, 1.0)],
             loss: f64::NAN,
         };
+        let mut predictor = self.predictor(&choice, &self.regression(), &[&(fit, blend)])?;
+        if let Some(scaled) = self.scaled {
+            // With no error to go by, the intervals are as wide as those of the mean.
+            let means = self
+                .truth()
+                .answers(Points::zeros(all.len(), 1), self.log_priors);
+            let by_mean = HeldOut::new(vec![(all, means)], 1).ok_or(Error::Unusable)?;
+            self.intervals(scaled, &by_mean, monitor)?
+                .join(&mut predictor)?;
+        }
         Ok(Learnt {
-            predictor: self.predictor(&choice, &self.regression(), &[&(fit, blend)])?,
+            increases: run.loss_increases(
+                &[],
+                &predictor,
+                cells,
+                (self.truth(), self.examples.weights),
+            ),
+            predictor,
+            wild: self.wild.to_vec(),
             decision: None,
             grid: Vec::new(),
             curves,
             held_out: None,
             all_rows: None,
             fold_models: Vec::new(),
-            increases: None,
-            cells: Arc::clone(&self.columns.cells),
+            cells: Arc::clone(cells),
         })
     }
 }

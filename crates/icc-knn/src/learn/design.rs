@@ -1,6 +1,6 @@
 //! What no user chooses about the default preset, open to the tool that tunes it.
 
-use super::recipe::{DenseRecipe, RECIPES};
+use super::recipe::{AMOUNT_RECIPES, DenseRecipe, RECIPES};
 
 /// A third vote would gain little, and each slows every prediction.
 const MOST_VOTES: usize = 2;
@@ -16,10 +16,15 @@ pub struct Design {
     pub most_votes: usize,
 }
 
-impl Default for Design {
-    fn default() -> Self {
+impl Design {
+    /// The default preset's, for amounts or else for classes.
+    pub fn usual(has_amounts: bool) -> Self {
         Self {
-            recipes: RECIPES.to_vec(),
+            recipes: if has_amounts {
+                AMOUNT_RECIPES.to_vec()
+            } else {
+                RECIPES.to_vec()
+            },
             has_regression: true,
             most_votes: MOST_VOTES,
         }

@@ -1,6 +1,8 @@
 //! Measures what the lack of a cell does to the answers, in columns where training never lacked one.
 
-use fknn::{Additive, posterior};
+use std::f32::consts::FRAC_2_PI;
+
+use fknn::{Additive, Votes, posterior};
 use icc_kernels::{ABSENT, CellBlock, Cells, Points, log_loss};
 use rayon::prelude::*;
 
@@ -63,6 +65,8 @@ struct Probe<'a> {
     rows: CellBlock<'a>,
     sums: Points,
     memberships: Points,
+    /// The mean square of the spreads of amounts.
+    squared_spread: f32,
 }
 
 struct Tempered {
@@ -74,13 +78,18 @@ struct Tempered {
 impl<'a> Probe<'a> {
     fn new(predictor: &'a Predictor, model: &'a dyn Additive, rows: CellBlock<'a>) -> Self {
         let sums = model.sums(rows);
-        let memberships = model.memberships(sums.block());
+        let Votes {
+            memberships,
+            spreads,
+            ..
+        } = predictor.blend.answer(sums.block(), &[], f32::MAX);
         Self {
             predictor,
             model,
             rows,
             sums,
             memberships,
+            squared_spread: spreads.iter().map(|it| it * it).sum::<f32>() / rows.rows() as f32,
         }
     }
 
@@ -99,6 +108,17 @@ impl<'a> Probe<'a> {
                 (derived.start..derived.end.min(row.len()))
                     .for_each(|part| self.model.add(part, f32::NAN, 1.0, sum));
             }
+        }
+        if blend.link().is_some() {
+            let answers = blend.memberships(sums.block());
+            let gaps = answers.values().iter().zip(self.memberships.values());
+            let squares = gaps.map(|(a, b)| (a - b).powi(2)).sum::<f32>() / self.rows.rows() as f32;
+            // A spread is a mean absolute error, which this gives if the gaps are normal.
+            let doubt = FRAC_2_PI * squares;
+            return Tempered {
+                doubt,
+                harm: f64::from(0.5 * (doubt / self.squared_spread).ln_1p()),
+            };
         }
         let evidence = blend.evidence(sums.block());
         let factor = |step: usize| FACTORS.0.powi(step as i32);

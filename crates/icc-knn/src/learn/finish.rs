@@ -8,12 +8,16 @@ use crate::{Preset, Result, dataset::Examples};
 
 /// Negligible curves and doubts are found on this many rows.
 const PROBED_ROWS: usize = 1024;
+/// A curve is negligible if it moves no membership by more than this,
+const NEGLIGIBLE_CHANGE: f32 = 0.005;
+/// and no amount by more than this share of the least spread.
+const NEGLIGIBLE_SPREADS: f32 = 0.03;
 /// A column's blanks count as learnt if it has this many.
 const FEWEST_BLANKS: u32 = 5;
 
 /// Its predictor and its decision are those that training saves, and that evaluation scores.
 pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>) -> Result<Learnt> {
-    settings.check(examples.target.classes)?;
+    settings.check(examples.target)?;
     let mut learnt = match settings.preset {
         Preset::Default => default::learn(examples, settings, run)?,
         Preset::Paper => paper::learn(examples, settings, run)?,
@@ -26,8 +30,14 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
         let mut rows = Sample::choose(&examples.all_rows(), PROBED_ROWS, random);
         rows.shuffle(random);
         let sample = cells.select(&rows);
+        let spreads = predictor.votes(sample.block()).spreads;
+        let tolerance = spreads
+            .iter()
+            .copied()
+            .reduce(f32::min)
+            .map_or(NEGLIGIBLE_CHANGE, |it| NEGLIGIBLE_SPREADS * it);
         predictor.embedding = (predictor.embedding.take())
-            .map(|it| it.without_negligible(&predictor.blend, sample.block()));
+            .map(|it| it.without_negligible(&predictor.blend, sample.block(), tolerance));
         predictor.doubts = doubts(predictor, &sample);
     }
     if let Some(threshold) = &settings.threshold {

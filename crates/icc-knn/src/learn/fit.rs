@@ -1,25 +1,26 @@
 //! One fit of the default preset: one recipe on one set of rows.
 
 use fknn::{
-    Blend, Classifier, Descent, Embedding, Hyperparameters, Labelled, Regression, Summand,
+    Blend, Classifier, Descent, Embedding, Hyperparameters, Labelled, Regression, Summand, Truth,
     WeightedVote, coordinates,
 };
 use icc_kernels::{Cells, Monitor, Points, Random, by_class};
 
 use super::{
     Design, IndexCurve, Settings,
-    calibrate::{balance, without_idle},
+    calibrate::{balance, balance_amounts, valued, without_idle},
     columns::Columns,
     folds::Folds,
     prototypes::{Effort, Search},
     recipe::{DenseRecipe, Recipe},
+    scaled::Scaled,
     start::start,
-    words::start_words,
+    word_lines::start_words,
 };
 use crate::{
     Result,
     dataset::{Examples, Weighted},
-    encoding::{Code, Encoding},
+    encoding::Encoding,
     folds::Splitter,
     inputs::Inputs,
 };
@@ -42,7 +43,11 @@ pub(super) struct Task<'a> {
     pub columns: &'a Columns,
     pub splitter: &'a Splitter<'a>,
     pub folds: &'a Folds,
-    /// The logarithm of each class's share of the weight.
+    /// The examples whose amounts count for nothing.
+    pub wild: &'a [usize],
+    /// The amounts, once their link is chosen.
+    pub scaled: Option<&'a Scaled>,
+    /// The logarithm of each class's share of the weight, or the score of the mean amount.
     pub log_priors: &'a [f32],
     pub settings: &'a Settings,
     pub design: &'a Design,
@@ -127,26 +132,30 @@ impl Task<'_> {
     pub fn labelled<'a>(&'a self, cells: &'a Cells, rows: &'a [usize]) -> Labelled<'a> {
         Labelled {
             cells: cells.block().weighted(self.examples.weights),
-            classes: self.examples.target.labels,
+            truth: self.truth(),
             rows,
         }
     }
 
+    /// Of all examples.
+    pub fn truth(&self) -> Truth<'_> {
+        self.scaled
+            .map_or(Truth::Classes(self.examples.target.labels), |it| {
+                it.truth(&it.values)
+            })
+    }
+
+    /// Of the judged rows of all folds.
+    pub fn judged(&self) -> Truth<'_> {
+        self.scaled
+            .map_or(Truth::Classes(&self.folds.labels), |it| {
+                it.truth(&it.judged)
+            })
+    }
+
     /// Points alone, before they have learnt anything.
     pub fn regression(&self) -> Regression {
-        let kinds = self.columns.kinds.iter().enumerate();
-        let curves = Vec::from_iter(kinds.map(|(column, kind)| kind.zero_curve(column, 1)));
-        let sparse = match self.encoding.has_words() {
-            true => Vec::from_iter(
-                self.encoding
-                    .codes()
-                    .iter()
-                    .map(Code::word_cells)
-                    .filter(|&it| it > 0),
-            ),
-            false => vec![self.columns.cells.block().sparse_columns()],
-        };
-        Regression::new(&curves, &sparse, self.log_priors)
+        self.columns.regression(self.encoding, self.log_priors)
     }
 
     fn fit_dense(
@@ -166,6 +175,7 @@ impl Task<'_> {
             random,
         )?;
         let cells = &*inputs.of(&self.columns.cells)?;
+        let deviation = self.scaled.map_or(1.0, |it| it.deviation);
         let (embedding, space) = start(examples, &inputs, cells, members, recipe, random)?;
         let fitter = Fitter {
             task: self,
@@ -173,6 +183,7 @@ impl Task<'_> {
             cells,
             members,
             space,
+            points_scale: recipe.descent.points_scale * deviation,
             monitor,
         };
         let first = fitter
@@ -185,7 +196,7 @@ impl Task<'_> {
         let spread = (variance / space.min(embedding.columns()) as f32).sqrt();
         let mut descent = Descent {
             data: self.labelled(cells, rows),
-            hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread),
+            hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread, deviation),
             column_rates: &[],
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
@@ -232,6 +243,7 @@ impl Task<'_> {
             cells,
             members,
             space,
+            points_scale: fit.hyperparameters.points_scale,
             monitor,
         };
         let (curves, learnt) =
@@ -244,7 +256,7 @@ impl Task<'_> {
         )
     }
 
-    /// A fit to `rows` with its k and m, and with intercepts that balance its classes at those.
+    /// A fit to `rows` with its k and m, and with intercepts that balance its classes or its total at those.
     pub fn balanced(
         &self,
         fit: &Fit,
@@ -262,6 +274,11 @@ impl Task<'_> {
             classifier,
             weight: 1.0,
         }];
+        if let Some(scaled) = self.scaled {
+            let scores = Blend::of_amount(votes.clone(), 0.0, scaled.link)?.evidence(sums.block());
+            let shift = balance_amounts(scores.block().weighted(Some(&weights)), scaled, &rows);
+            return Ok(Blend::of_amount(votes, shift, scaled.link)?);
+        }
         let blend = |shifts: Vec<f32>| {
             let intercepts = shifts
                 .iter()
@@ -289,6 +306,7 @@ struct Fitter<'a> {
     members: &'a [Vec<usize>],
     /// The coordinates that are not points.
     space: usize,
+    points_scale: f32,
     monitor: &'a Monitor,
 }
 
@@ -319,7 +337,18 @@ impl Fitter<'_> {
         };
         let (counts, budget) = self.recipe.counts(self.members, with_choice, settings);
         let (centres, curves) = search.run(self.members, counts, budget, random)?;
-        Ok((with_priors(centres, examples, self.members)?, curves))
+        let mut prototypes = with_priors(centres, examples, self.members)?;
+        if let Some(scaled) = self.task.scaled {
+            let rows = examples.sample(self.members, SAMPLE_ROWS, random).rows;
+            let sums = embedding.places(self.cells.select(&rows).block());
+            prototypes = valued(
+                prototypes,
+                (&sums, self.points_scale),
+                (examples, &rows),
+                scaled,
+            )?;
+        }
+        Ok((prototypes, curves))
     }
 
     /// Finds the prototypes afresh in the space learnt so far, and takes the remaining steps.

@@ -26,7 +26,9 @@ pub(super) struct Fold {
 
 pub(super) struct Folds {
     pub all: Vec<Fold>,
-    /// Of the judged rows of all folds.
+    /// The judged rows of all folds.
+    pub rows: Vec<usize>,
+    /// Of those.
     pub labels: Vec<u32>,
     /// Likewise. They add up to about the number of rows.
     pub weights: Vec<f32>,
@@ -58,7 +60,7 @@ impl Folds {
         let members = examples.members(&examples.all_rows());
         let chance = members.iter().map(by_chance).sum::<usize>() as f32 / originals.len() as f32;
 
-        let (mut all, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut all, mut rows, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         for Split { mut train, test } in splits {
             let (mut is_known, mut repeats) = (vec![false; examples.class_count()], train.clone());
             repeats.retain(|&row| {
@@ -78,8 +80,8 @@ impl Folds {
                     .map(|&row| (1.0 - chance) * examples.weight(row)),
             );
             weights.extend(repeats.iter().map(|&row| per_repeat * examples.weight(row)));
-            let (judged, start) = ([&test[..], &repeats].concat(), labels.len());
-            labels.extend(examples.labels_of(&judged));
+            let (judged, start) = ([&test[..], &repeats].concat(), rows.len());
+            rows.extend(&judged);
             let mut judged = columns.cells.select(&judged);
             if !is_random {
                 judged = within_range(judged, columns, &train, examples.fields.len());
@@ -87,12 +89,13 @@ impl Folds {
             all.push(Fold {
                 split: Split { train, test },
                 judged,
-                places: start..labels.len(),
+                places: start..rows.len(),
             });
         }
         Self {
             all,
-            labels,
+            labels: examples.labels_of(&rows),
+            rows,
             weights,
         }
     }

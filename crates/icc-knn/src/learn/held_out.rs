@@ -1,54 +1,33 @@
 //! The estimate that the answers for held-out rows give.
 
-use icc_kernels::{Points, log_loss, winner};
+use icc_kernels::Points;
 use icc_validation::{Ranking, Scored};
-
-use crate::dataset::Examples;
 
 /// Answers for rows that took no part in the model, or in the choices, that made them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeldOut {
     /// The rows that were answered.
     pub rows: Vec<usize>,
-    /// Their memberships.
+    /// Their memberships, or their scaled amounts.
     pub memberships: Points,
-    /// The weighted share that was right.
-    pub accuracy: f64,
-    /// The weighted mean log-loss.
-    pub log_loss: f64,
+    /// The spreads of those amounts.
+    pub spreads: Vec<f32>,
     /// The number of folds that were held out; 1 is a single split.
     pub folds: usize,
 }
 
 impl HeldOut {
     /// Joins parts, each of some rows and their memberships. `None` if there are no rows.
-    pub(super) fn new(
-        examples: &Examples<'_>,
-        parts: Vec<(Vec<usize>, Points)>,
-        folds: usize,
-    ) -> Option<Self> {
+    pub(super) fn new(parts: Vec<(Vec<usize>, Points)>, folds: usize) -> Option<Self> {
+        let outputs = parts.first()?.1.columns();
         let (rows, values): (Vec<_>, Vec<_>) = (parts.into_iter())
             .map(|(rows, memberships)| (rows, memberships.into_values()))
             .unzip();
-        let (rows, memberships) = (
-            rows.concat(),
-            Points::new(values.concat(), examples.class_count()),
-        );
-        let (mut hits, mut loss, mut total) = (0.0, 0.0, 0.0);
-        for (&row, memberships) in rows.iter().zip(memberships.iter()) {
-            let (class, weight) = (
-                examples.target.labels[row] as usize,
-                f64::from(examples.weight(row)),
-            );
-            hits += weight * f64::from(winner(memberships) == class);
-            loss += weight * log_loss(memberships[class]);
-            total += weight;
-        }
-        (total > 0.0).then(|| Self {
-            rows,
+        let memberships = Points::new(values.concat(), outputs);
+        (memberships.rows() > 0).then(|| Self {
+            rows: rows.concat(),
             memberships,
-            accuracy: hits / total,
-            log_loss: loss / total,
+            spreads: Vec::new(),
             folds,
         })
     }

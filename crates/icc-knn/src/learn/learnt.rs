@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{HeldOut, IndexCurve};
 use crate::model::{Decision, FoldModel, Predictor};
 
-/// A classifier, and how it came about.
+/// A predictor, and how it came about.
 pub(crate) struct Learnt {
     pub predictor: Predictor,
     pub decision: Option<Decision>,
@@ -21,13 +21,16 @@ pub(crate) struct Learnt {
     pub all_rows: Option<AllRows>,
     /// The same kind of classifier fitted to part of the examples, for each split.
     pub fold_models: Vec<FoldModel>,
-    /// What shuffling each column does to those, if there are any and the run wants importance.
+    /// What shuffling each column does to those or, without any, to the predictor itself, if the run wants importance.
     pub increases: Option<Vec<LossIncrease>>,
+    /// The examples whose amounts were too wild to learn from, in rising order.
+    pub wild: Vec<usize>,
     /// Of all examples.
     pub cells: Arc<Cells>,
 }
 
-/// Whether the rows beyond a sample helped, by the log-loss on the sample's held-out rows.
+/// Whether the rows beyond a sample helped, by the loss on the sample's held-out rows. For an
+/// amount that is half the deviance, in units of the dispersion that points alone leave.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AllRows {
     /// The log-loss of the sample's model.

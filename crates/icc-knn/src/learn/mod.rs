@@ -8,12 +8,15 @@
 //! | The published algorithm | `paper` |
 //! | The default preset | `default` |
 //! | … encodes the columns once, and deals the rows into folds | `columns`, `knots`, `folds` |
+//! | … for an amount, sets wild values aside, and has points add or multiply | `wild`, `scaled`, `link` |
 //! | … tries points alone and some recipes on each fold | `search`, `trial` |
 //! | … fits a recipe: starts its curves, clusters each class, descends and calibrates | `fit`, `start`, `prototypes`, `calibrate` |
-//! | … with text, has the words start from the points alone | `words` |
+//! | … with text, gives the words a prior, and starts them from their points | `words`, `word_lines` |
 //! | … or, with sparse columns, starts its prototypes on a sphere | `sparse` |
 //! | … goes on from a sample to all rows | `rounds` |
 //! | … weighs the trials, keeps one or two, and estimates the result | `choice`, `stacking`, `held_out` |
+//! | … gives an amount its intervals | `interval` |
+//! | A baseline for amounts | `linear` |
 //! | What comes back | `learnt` |
 //! | Notes what a saved model needs to explain itself | `describe` |
 
@@ -28,13 +31,17 @@ mod finish;
 mod fit;
 mod folds;
 mod held_out;
+mod interval;
 mod knots;
 mod learnt;
+mod linear;
+mod link;
 mod novelty;
 mod paper;
 mod prototypes;
 mod recipe;
 mod rounds;
+mod scaled;
 mod search;
 mod settings;
 mod sparse;
@@ -42,6 +49,8 @@ mod stacking;
 mod start;
 mod threshold;
 mod trial;
+mod wild;
+mod word_lines;
 mod words;
 
 pub(crate) use self::{
@@ -49,6 +58,7 @@ pub(crate) use self::{
     finish::learn,
     held_out::HeldOut,
     learnt::Learnt,
+    linear::linear_predictions,
     paper::{published_alone, with_random_prototypes},
     prototypes::IndexCurve,
     settings::{Run, Settings},

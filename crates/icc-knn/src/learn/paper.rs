@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use fknn::{Classifier, GridScore, padded};
+use fknn::{Classifier, GridScore, Truth, padded};
 use icc_kernels::{Monitor, Points, Random, Sample, random_stream};
 use rayon::prelude::*;
 
@@ -50,14 +50,16 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
     );
     let (fit, cells) = (fit?, Arc::new(cells.into()));
     let (answers, fold_models): (Vec<_>, Vec<_>) = trials.into_iter().collect::<Result<_>>()?;
+    let truth = (Truth::Classes(examples.target.labels), examples.weights);
     Ok(Learnt {
+        increases: run.loss_increases(&fold_models, &fit.predictor, &cells, truth),
+        wild: Vec::new(),
         predictor: fit.predictor,
         decision: None,
         curves: fit.curves,
         grid: fit.grid,
-        held_out: HeldOut::new(examples, answers, splits.len()),
+        held_out: HeldOut::new(answers, splits.len()),
         all_rows: None,
-        increases: run.loss_increases(&fold_models, &cells, examples),
         fold_models,
         cells,
     })

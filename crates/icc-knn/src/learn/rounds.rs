@@ -17,7 +17,7 @@ use crate::{
     dataset::FullTable,
     encoding::Encoding,
     folds::Split,
-    partitions::{Job, Piece, Recorder, SampleEncoding},
+    partitions::{Job, Piece, RecordedTarget, Recorder, SampleEncoding},
 };
 
 /// A table is cut into about this many pieces, within the bounds on their rows.
@@ -96,7 +96,14 @@ impl Task<'_> {
         let recorder = Recorder {
             encoded_as: SampleEncoding { schema, encoding },
             inputs: fit.inputs.clone(),
-            classes: self.examples.target.classes.to_vec(),
+            target: match self.scaled {
+                Some(it) => RecordedTarget::Amounts {
+                    offset: it.scale.offset,
+                    unit: it.scale.unit,
+                    tame: it.tame,
+                },
+                None => RecordedTarget::Classes(self.examples.target.classes.to_vec()),
+            },
             copies: self.splitter.copies_elsewhere(&split.test),
             word_slots: self.word_slots(),
             seed: random.random(),
@@ -113,7 +120,9 @@ impl Task<'_> {
         let hyperparameters =
             for_all_rows(fit.hyperparameters, split.train.len() as f32 / rows as f32);
         let members = self.examples.members(&split.train);
-        let shares = self.examples.class_shares();
+        let shares = self
+            .scaled
+            .map_or_else(|| self.examples.class_shares(), |_| vec![1.0]);
         let mut parameters = Parameters::new(fit.of_inputs.clone(), &fit.classifier);
         let count = rounds.len();
         for (round, pieces) in rounds.enumerate() {
@@ -124,8 +133,14 @@ impl Task<'_> {
                     let lacking = FEWEST_OF_A_CLASS.saturating_sub(all * size / rows);
                     Sample::choose(own, lacking.max(1), random)
                 };
-                let supplement =
+                let mut supplement =
                     Vec::from_iter(members.iter().zip(table.class_rows).flat_map(of_class));
+                // A piece may be empty.
+                supplement.extend(
+                    supplement
+                        .is_empty()
+                        .then_some(members[members.len() / 2][0]),
+                );
                 Ok(Job {
                     partition,
                     piece,
@@ -139,6 +154,7 @@ impl Task<'_> {
                     dense_columns: fit.inputs.kinds.len(),
                     supplement: self.records(&recorder, &supplement)?,
                     shares: shares.clone(),
+                    amounts: self.scaled.map(|it| (it.link, it.dispersion)),
                     seed: random.random(),
                 })
             };
@@ -154,8 +170,13 @@ impl Task<'_> {
         let cells = self.columns.cells.select(rows);
         let cells = recorder.inputs.of(&cells)?;
         let mut records = Points::zeros(0, recorder.width());
-        for (row, class) in self.examples.labels_of(rows).into_iter().enumerate() {
-            recorder.push(&mut records, (cells.block(), row), class as usize, 1.0);
+        for (at, &row) in rows.iter().enumerate() {
+            recorder.push(
+                &mut records,
+                (cells.block(), at),
+                self.truth().number(row),
+                1.0,
+            );
         }
         Ok(records)
     }

@@ -8,6 +8,7 @@ use super::{
     columns::by_kind,
     fit::Task,
     recipe::{DenseRecipe, Recipe, SparseRecipe},
+    trial::PointsTrial,
 };
 use crate::Result;
 
@@ -17,7 +18,7 @@ const NUMBERS_PER_CATEGORY: usize = 5;
 const LEVEL: f64 = 1.005;
 /// After the first, it must also have at most this many times the least loss of all.
 const WITHIN_REACH: f64 = 1.15;
-/// While this share of the labels' entropy is left, a fine pattern may be all that there is to learn, so all go on.
+/// While this share of the loss of knowing nothing is left, a fine pattern may be all that there is to learn, so all go on.
 const UNEXPLAINED: f64 = 0.985;
 /// On more sparse rows than this, the fit of points alone would cost as much as all recipes together,
 /// and a recipe of one prototype for each class is as good a linear rule.
@@ -46,13 +47,13 @@ impl Task<'_> {
             .collect()
     }
 
-    pub fn search(&self, monitor: &Monitor) -> Result<Trials> {
+    /// An amount comes with the points alone that chose its link.
+    pub fn search(&self, mut early: Option<PointsTrial>, monitor: &Monitor) -> Result<Trials> {
         // Words start from their points, so those must then come first.
-        let early = self
-            .encoding
-            .has_words()
-            .then(|| self.try_points_with_words(monitor))
-            .transpose()?;
+        if self.encoding.has_words() {
+            let first = early.map_or_else(|| self.try_points(true, monitor), Ok)?;
+            early = Some(self.choose_word_priors(first, monitor)?);
+        }
         let fit = |recipe: &Recipe, fold: usize, random: &mut Random| {
             let (rows, points) = (
                 &self.folds.all[fold].split.train,
@@ -62,7 +63,12 @@ impl Task<'_> {
         };
         if self.is_sparse() {
             let is_short = self.examples.strata().len() <= MOST_SPARSE_ROWS;
-            let (points, mut votes) = (self.try_points(is_short, monitor)?, Vec::new());
+            let (points, mut votes) = (
+                early
+                    .clone()
+                    .map_or_else(|| self.try_points(is_short, monitor), Ok)?,
+                Vec::new(),
+            );
             SparseRecipe::search(&mut |recipes| {
                 let (done, all) = (votes.len(), SparseRecipe::MOST_TRIED);
                 monitor.report("trying recipes", done as u64, all as u64)?;

@@ -3,16 +3,17 @@
 use std::ops::RangeInclusive;
 
 use fcm_core::Method;
-use fknn::LossIncrease;
+use fknn::{LossIncrease, Truth};
 use icc::{Index, Kind};
 use icc_kernels::{Cells, Monitor, Setting, random_stream};
 
 use super::Threshold;
 use crate::{
     ClassWeight, Pca, Preset, Result, Scaling,
-    dataset::{Examples, FullTable},
+    dataset::{Examples, FullTable, Target},
+    error::ONLY_FOR_CLASSES,
     folds::{Split, Splitter, Tuning},
-    model::{FoldModel, loss_increases},
+    model::{FoldModel, Predictor, loss_increases},
 };
 
 /// The most pairs of k and m, and the most counts per class, that may be tried.
@@ -50,15 +51,19 @@ pub(crate) struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// What shuffling each column of `cells` does to the `models`, if there are any and that is wanted.
+    /// What shuffling each column of `cells` does to the `models` or, if there are none, to a
+    /// predictor of `all` rows. `None` unless that is wanted.
     pub(super) fn loss_increases(
         &self,
         models: &[FoldModel],
+        all: &Predictor,
         cells: &Cells,
-        examples: &Examples<'_>,
+        (truth, weights): (Truth<'_>, Option<&[f32]>),
     ) -> Option<Vec<LossIncrease>> {
-        (self.wants_importance && !models.is_empty())
-            .then(|| loss_increases(models, cells, examples.target.labels, examples.weights))
+        self.wants_importance.then(|| match models {
+            [] => loss_increases(&[FoldModel::own(all, cells.rows())], cells, truth, weights),
+            _ => loss_increases(models, cells, truth, weights),
+        })
     }
 }
 
@@ -133,8 +138,12 @@ impl Settings {
         (splitter, splits)
     }
 
-    pub(super) fn check(&self, classes: &[String]) -> Result<()> {
-        let class_count = classes.len();
+    pub(super) fn check(&self, target: Target<'_>) -> Result<()> {
+        let (classes, class_count) = (target.classes, target.strata);
+        if target.amounts.is_some() {
+            Setting::Preset.require(self.preset != Preset::Paper, self.preset, ONLY_FOR_CLASSES)?;
+            Setting::Recall.require(self.recall().is_none(), "set", ONLY_FOR_CLASSES)?;
+        }
         (self.threshold.iter()).try_for_each(|it| it.planned(classes).map(drop))?;
         let selects = self.index.kind() != Kind::External && !self.index.is_diagnostic();
         Setting::Index.require(
@@ -151,7 +160,14 @@ impl Settings {
             )?;
         }
         if let Some(most) = self.max_prototypes {
-            let expected = format!("at least the number of classes, {class_count}");
+            let expected = format!(
+                "at least the number of {}, {class_count}",
+                if classes.is_empty() {
+                    "bands of amounts"
+                } else {
+                    "classes"
+                }
+            );
             Setting::MaxPrototypes.require(most >= class_count, most, expected)?;
         }
         self.pca.map(Pca::check).transpose()?;

@@ -10,8 +10,10 @@ use icc_kernels::{Monitor, Points, Random, SparseBlock, standard_normal};
 
 use super::{
     IndexCurve,
+    calibrate::valued,
     fit::{Fit, Task, with_priors},
     recipe::SparseRecipe,
+    start::AMOUNT_COORDINATES,
 };
 use crate::Result;
 
@@ -35,15 +37,28 @@ impl Task<'_> {
             inputs.of(&self.columns.cells)?,
             recipe.counts(members, self.settings),
         );
-        let prototypes = with_priors(on_the_sphere(&counts, random)?, examples, members)?
-            .with_vote(1, SparseRecipe::M)?;
-        let (dimensions, sparse) = (prototypes.prototypes().columns(), cells.block().sparse());
+        let (dimensions, sparse) = (
+            counts.len().min(MOST_DIMENSIONS).next_multiple_of(LANES),
+            cells.block().sparse(),
+        );
+        let space = dimensions - self.scaled.map_or(0, |_| AMOUNT_COORDINATES);
+        let mut prototypes =
+            with_priors(on_the_sphere(&counts, space, random)?, examples, members)?
+                .with_vote(1, SparseRecipe::M)?;
+        if let Some(scaled) = self.scaled {
+            prototypes = valued(
+                prototypes,
+                (&Points::zeros(rows.len(), dimensions), 0.0),
+                (examples, rows),
+                scaled,
+            )?;
+        }
         let lines = Points::zeros(cells.block().sparse_columns(), dimensions);
         let start =
             Embedding::with_sparse(inputs.zero_curves(dimensions), inputs.kinds.len(), lines)?;
         let descent = Descent {
             data: self.labelled(&cells, rows),
-            hyperparameters: recipe.descent(rows.len(), inputs.kinds.len()),
+            hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), self.scaled),
             column_rates: &sparse.map_or(Vec::new(), |it| column_rates(it, recipe.idf_power)),
             steps: SparseRecipe::steps(rows.len()),
             monitor,
@@ -63,8 +78,7 @@ impl Task<'_> {
 }
 
 /// So many prototypes for each class, in random directions around a corner of its own.
-fn on_the_sphere(counts: &[usize], random: &mut Random) -> Result<Classifier> {
-    let dimensions = counts.len().min(MOST_DIMENSIONS).next_multiple_of(LANES);
+fn on_the_sphere(counts: &[usize], dimensions: usize, random: &mut Random) -> Result<Classifier> {
     let unit = |vector: Vec<f32>| {
         let length = vector.iter().map(|it| it * it).sum::<f32>().sqrt();
         Vec::from_iter(vector.iter().map(|it| it / length))

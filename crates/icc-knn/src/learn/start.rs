@@ -14,6 +14,8 @@ use crate::{Result, dataset::Examples, inputs::Inputs};
 const SAMPLE_ROWS: usize = 4096;
 /// Each class takes a coordinate for its points, unless there are more classes than this.
 const MOST_CLASSES_WITH_POINTS: usize = 16;
+/// An amount takes one for its points, and leaves one free, so that its spread needs no further register.
+pub(super) const AMOUNT_COORDINATES: usize = 2;
 /// A category or blank with a smaller share of the rows starts nearer to zero.
 const COMMON_SHARE: f32 = 1.0 / 32.0;
 
@@ -29,7 +31,10 @@ pub(super) fn start(
     random: &mut Random,
 ) -> Result<(Embedding, usize)> {
     let has_points = recipe.descent.points_scale > 0.0 && members.len() <= MOST_CLASSES_WITH_POINTS;
-    let points = usize::from(has_points) * members.len();
+    let points = match examples.target.amounts {
+        Some(_) => AMOUNT_COORDINATES,
+        None => usize::from(has_points) * members.len(),
+    };
     let all = (inputs.kinds.len().min(recipe.dimensions as usize))
         .max(2 * points)
         .next_multiple_of(LANES);

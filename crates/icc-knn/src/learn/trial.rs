@@ -1,7 +1,7 @@
 //! One recipe, or the regression, fitted to every fold, and its evidence on the rows that it did not see.
 
-use fknn::{Blend, GridScore, Labelled, Regression, posterior};
-use icc_kernels::{Monitor, Points, Random, log_loss, random_stream, winner};
+use fknn::{Blend, GridScore, Labelled, Regression, Truth};
+use icc_kernels::{Monitor, Points, Random, random_stream, winner};
 use rayon::prelude::*;
 
 use super::{
@@ -59,7 +59,9 @@ impl Task<'_> {
     /// Unless it `is_fitted`, it gives every row the shares of the classes.
     pub fn try_points(&self, is_fitted: bool, monitor: &Monitor) -> Result<PointsTrial> {
         let trial = self.points_trial(|_, data| match is_fitted {
-            true => Ok(self.regression().fit(data, monitor)?),
+            true => Ok(self
+                .with_word_priors(self.regression(), &self.first_word_priors())
+                .fit(data, monitor)?),
             false => Ok(self.regression()),
         });
         Ok(PointsTrial {
@@ -120,7 +122,7 @@ impl Task<'_> {
         let learnt = (usize::MAX, fit.classifier.m());
         let blend = self.balanced(&fit, learnt, &fold.split.train, random)?;
         let sums = fit.embedding.places(fold.judged.block());
-        let labels = &self.folds.labels[fold.places.clone()];
+        let truth = self.judged();
         let score = |(k, m): (usize, f64)| {
             let evidence = blend.clone().with_vote(k, m)?.evidence(sums.block());
             let mut score = GridScore {
@@ -130,11 +132,15 @@ impl Task<'_> {
                 loss: 0.0,
                 rows: 0.0,
             };
-            let answers = posterior(evidence, self.log_priors);
-            for ((own, &class), row) in answers.iter().zip(labels).zip(fold.places.clone()) {
-                let (class, weight) = (class as usize, f64::from(self.folds.weights[row]));
-                score.hits += weight * f64::from(winner(own) == class);
-                score.loss += weight * log_loss(own[class]);
+            for (own, row) in truth
+                .answers(evidence, self.log_priors)
+                .iter()
+                .zip(fold.places.clone())
+            {
+                let weight = f64::from(self.folds.weights[row]);
+                let is_hit = matches!(truth, Truth::Classes(classes) if winner(own) == classes[row] as usize);
+                score.hits += weight * f64::from(is_hit);
+                score.loss += weight * truth.loss(row, own);
                 score.rows += weight;
             }
             Ok(score)

@@ -105,6 +105,10 @@ impl Additive for Terms<'_> {
     }
 
     fn memberships(&self, sums: Block<'_>) -> Points {
+        // A doubt leaves an amount as it is, and only widens its interval.
+        if self.blend.link().is_some() {
+            return self.blend.memberships(sums);
+        }
         let doubts = Vec::from_iter(sums.iter().map(|sum| sum[sum.len() - 1]));
         self.blend.answer(sums, &doubts, f32::MAX).memberships
     }

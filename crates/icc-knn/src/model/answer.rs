@@ -1,4 +1,4 @@
-//! How a classifier answers rows in each form.
+//! How a model answers rows in each form.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::{
 };
 
 impl Model {
-    /// Classifies a table. Columns are found by name, as in a file; others are ignored.
+    /// Answers each row of a table. Columns are found by name, as in a file; others are ignored.
     ///
     /// # Errors
     /// If a feature is absent, or a numeric one holds other text.
@@ -42,7 +42,7 @@ impl Model {
             piece.fill(&encoded, 0, &|_| self.vote(encoded.points.block()));
             Ok(encoded.columns)
         });
-        Ok(answers?.decided(self.parts.decision))
+        Ok(self.finished(answers?))
     }
 
     /// Classifies the rows of a matrix, whose columns are the [`inputs`](Self::inputs).
@@ -79,7 +79,7 @@ impl Model {
                 .sparse_cells(matrix.rows(), predictor.dense_columns(), numbers);
         let encoded = predictor.with_known_blanks(encoded);
         let vote = |rows| self.vote(encoded.points.block().slice(rows));
-        Ok(Predictions::of_encoded(&self.classes, &encoded, &vote).decided(self.parts.decision))
+        Ok(self.finished(Predictions::of_encoded(&self.classes, &encoded, &vote)))
     }
 
     /// The place of each row among the prototypes.
@@ -124,7 +124,13 @@ impl Model {
             let vote = |rows| widen(self.vote(encoded.points.block().slice(rows)));
             Predictions::of_encoded(classes, &encoded, &vote)
         };
-        Ok(answers.decided(self.parts.decision))
+        Ok(self.finished(answers))
+    }
+
+    fn finished(&self, answers: Predictions) -> Predictions {
+        answers
+            .decided(self.parts.decision)
+            .scaled(self.amount_scale())
     }
 
     /// The place of each row, and whether it has no value at all.

@@ -1,6 +1,6 @@
 //! Made-up rows that are spread like training's, over which effects and contributions are means.
 
-use icc_kernels::{Block, CellBlock, Cells, Points, Sample, winner};
+use icc_kernels::{Block, CellBlock, Cells, Points, Sample, order_by, weighted_mean, winner};
 
 use super::Predictor;
 
@@ -35,27 +35,36 @@ impl Background {
     /// memberships. Their mean memberships are those of the `wanted` ones, or else of all rows.
     pub fn thinned(&self, predictor: &Predictor, count: usize, wanted: Option<Block<'_>>) -> Self {
         let answers = predictor.votes(self.cells.block()).memberships;
-        let own = mean(answers.block().weighted(Some(&self.weights)));
+        let all = answers.block().weighted(Some(&self.weights));
+        let own = mean(all);
+        let is_amount = predictor.scale.is_some();
         let count = count.max(2 * own.len()).min(Self::MOST_ROWS);
         // Half of the draws are shared equally among the classes, so that a rare one has some.
         let favour = |row: usize| {
             let parts = answers.row(row).iter().zip(&own);
             let rarity: f64 = parts.map(|(&it, own)| f64::from(it) / own).sum();
-            1.0 + rarity / own.len() as f64
+            1.0 + if is_amount {
+                0.0
+            } else {
+                rarity / own.len() as f64
+            }
         };
-        let mut order = Vec::from_iter(0..answers.rows());
-        order.sort_by_cached_key(|&row| {
-            let class = winner(answers.row(row));
-            (class, answers.row(row)[class].to_bits())
+        let mut order = order_by(answers.rows(), |row| {
+            answers.row(row)[winner(answers.row(row))].into()
         });
+        order.sort_by_key(|&row| winner(answers.row(row)));
         let mass = |&row: &usize| f64::from(self.weights[row]) * favour(row);
         let drawn = Sample::by_weight(order.iter().map(mass), count);
         let drawn = drawn.chunk_by(usize::eq);
         let (rows, weights): (Vec<_>, _) = (drawn.map(|it| (order[it[0]], it.len())))
             .map(|(row, times)| (row, (times as f64 / favour(row)) as f32))
             .unzip();
+        let answers = answers.select(&rows);
         Self {
-            weights: raked(weights, &answers.select(&rows), &wanted.map_or(own, mean)),
+            weights: match is_amount {
+                true => tilted(weights, &answers, wanted.unwrap_or(all).means()[0]),
+                false => raked(weights, &answers, &wanted.map_or(own, mean)),
+            },
             cells: self.cells.select(&rows),
         }
     }
@@ -74,6 +83,26 @@ fn raked(mut weights: Vec<f32>, memberships: &Points, wanted: &[f64]) -> Vec<f32
         for (weight, row) in weights.iter_mut().zip(memberships.iter()) {
             *weight *= (row.iter().zip(&factors).map(|(a, b)| a * b).sum::<f32>()).exp();
         }
+        let total: f32 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+    }
+    weights
+}
+
+/// The same for the mean of some `amounts`, by exponential tilting. No weight changes more than a few times over.
+fn tilted(mut weights: Vec<f32>, amounts: &Points, wanted: f64) -> Vec<f32> {
+    const ROUNDS: usize = 4;
+    for _ in 0..ROUNDS {
+        let mean = amounts.block().weighted(Some(&weights)).means()[0];
+        let gaps = Vec::from_iter(amounts.values().iter().map(|&it| f64::from(it) - mean));
+        let variance = weighted_mean(
+            gaps.iter()
+                .zip(&weights)
+                .map(|(gap, &it)| (gap * gap, it.into())),
+        );
+        let slope = (wanted - mean) / variance.unwrap_or(0.0).max(1e-20);
+        (weights.iter_mut().zip(gaps))
+            .for_each(|(it, gap)| *it *= (slope * gap).clamp(-0.4, 0.4).exp() as f32);
         let total: f32 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doubt, Model};
+use super::{AmountScale, Doubt, Model};
 
 /// How a model's votes and points make its memberships. See [`Blend`](crate::Blend).
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,6 +20,25 @@ pub struct BlendView {
     pub log_priors: Vec<f32>,
     /// What the model does about cells that training never had.
     pub doubts: Vec<Doubt<String>>,
+    /// What follows the score, if that is an amount's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<AmountView>,
+}
+
+/// From a score to an amount and its interval.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AmountView {
+    /// From the score to the scaled amount.
+    #[serde(flatten)]
+    pub link: fknn::Link,
+    /// From that to the user's units.
+    #[serde(flatten)]
+    pub scale: AmountScale,
+    /// The scores at which the curve of the [spread](crate::Spread) bends.
+    pub spread_knots: Vec<f32>,
+    /// That curve's values there.
+    pub spread_logarithms: Vec<f32>,
 }
 
 /// A vote among all of some prototypes.
@@ -40,8 +59,12 @@ pub struct VoteView {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct VoterView {
-    /// Its class.
+    /// Its class. An amount has none.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub class: String,
+    /// What it votes for in place of a class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<f32>,
     /// Its place.
     pub point: Vec<f32>,
     /// The natural logarithm of its weight in the vote.
@@ -54,6 +77,9 @@ pub struct VoterView {
 pub struct BlendSummary {
     /// Whether each cell also gives the classes points.
     pub has_points: bool,
+    /// Whether they multiply an amount.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub multiplies: bool,
     /// The weight of each vote, the leading one first.
     pub weights: Vec<f32>,
     /// The number of prototypes in each vote but that one.
@@ -66,6 +92,7 @@ impl BlendView {
         let others = || self.other_votes.iter();
         BlendSummary {
             has_points: self.has_points,
+            multiplies: self.amount.as_ref().is_some_and(|it| it.link.multiplies),
             weights: [self.weight]
                 .into_iter()
                 .chain(others().map(|it| it.weight))
@@ -79,7 +106,8 @@ impl BlendView {
         let blend = Some(model.blend()).filter(|it| !it.is_lone())?;
         let vote = |fknn::WeightedVote { classifier, weight }: &_| {
             let voter = |(at, point): (usize, &[f32])| VoterView {
-                class: model.classes()[classifier.classes()[at] as usize].clone(),
+                class: model.class_name(classifier.classes()[at]).to_owned(),
+                value: classifier.values().get(at).copied(),
                 point: point.to_vec(),
                 log_weight: classifier.log_weights()[at],
             };
@@ -106,6 +134,14 @@ impl BlendView {
                 .iter()
                 .map(|it| it.named(model.features()))
                 .collect(),
+            amount: (blend.link().zip(blend.spread()).zip(model.amount_scale())).map(
+                |((link, spread), scale)| AmountView {
+                    link,
+                    scale: scale.clone(),
+                    spread_knots: spread.knots.clone(),
+                    spread_logarithms: spread.logarithms.clone(),
+                },
+            ),
         })
     }
 }

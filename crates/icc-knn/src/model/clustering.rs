@@ -76,6 +76,7 @@ pub(super) fn predict_encoded(model: &ClusterModel, encoded: &Encoded) -> Predic
     let vote = |rows: Range<usize>| Votes {
         unfamiliar: vec![false; rows.len()],
         memberships: model.memberships(encoded, rows),
+        spreads: Vec::new(),
     };
     let mut predictions = Predictions::of_encoded(&names(model).into(), encoded, &vote);
     if model.clustering().method().marks_noise() {

@@ -28,6 +28,7 @@ pub(crate) struct Decision {
 
 impl Decision {
     pub fn new(classes: &[String], class: &str, threshold: f64) -> Result<Self> {
+        Setting::Threshold.require(!classes.is_empty(), "set", crate::error::ONLY_FOR_CLASSES)?;
         let found = Vocabulary::new(classes).class(class);
         let class = found.ok_or_else(|| {
             Setting::Class.refuse(format!("{class:?}"), format!("one of {}", listed(classes)))

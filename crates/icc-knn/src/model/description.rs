@@ -14,6 +14,8 @@ pub(crate) struct Description {
     pub is_held_out: bool,
     /// Per prototype.
     pub purities: Vec<f32>,
+    /// The mean amount that is predicted for each prototype's rows, and then for all. Empty for classes.
+    pub amounts: Vec<f64>,
     pub columns: Vec<ColumnDescription>,
 }
 
@@ -65,6 +67,8 @@ impl Description {
         let mut shares = self.importance.iter().chain(&self.purities);
         [self.importance.len(), self.columns.len()] == [codes.len(); 2]
             && self.purities.len() == prototypes
+            && self.amounts.len() == predictor.scale.as_ref().map_or(0, |_| prototypes + 1)
+            && self.amounts.iter().all(|it| it.is_finite())
             && self.rows > 0
             && shares.all(|share| (0.0..=1.0).contains(share))
             && self.columns.iter().zip(codes).enumerate().all(fits)

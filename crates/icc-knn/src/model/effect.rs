@@ -1,4 +1,4 @@
-//! How the memberships follow one column's values.
+//! How the answers follow one column's values.
 
 use fknn::Varied;
 use icc_kernels::Word;
@@ -26,7 +26,19 @@ pub struct EffectPoint {
     /// and this. `None` if the model has no record of them. A word among numbers counts with the blanks.
     pub share: Option<f32>,
     /// Each class's mean membership if every row had this value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub memberships: Vec<f32>,
+    /// In place of those, the mean amount that would be predicted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<f64>,
+}
+
+impl EffectPoint {
+    /// The amount, or else the membership in the class at this place.
+    pub fn answer(&self, class: usize) -> f64 {
+        self.amount
+            .unwrap_or_else(|| self.memberships[class].into())
+    }
 }
 
 impl Model {
@@ -43,23 +55,24 @@ impl Model {
             let (code, description) = (&codes[column], self.parts.description.as_ref());
             let spread = description.map(|it| &it.columns[column].distribution);
             let mut before = 0.0;
-            let point = |(value, at_most): (Option<f64>, f32)| EffectPoint {
-                share: spread.map(|spread| match value {
+            let point = |(value, at_most): (Option<f64>, f32)| {
+                let share = spread.map(|spread| match value {
                     Some(_) => {
                         (at_most - std::mem::replace(&mut before, at_most)) * (1.0 - spread.blank)
                     }
                     None => spread.blank,
-                }),
-                memberships: match value {
+                });
+                let means = match value {
                     None if self.doubts().iter().any(|it| it.column == column) => {
                         self.if_blank(column, &background)
                     }
                     _ => self.if_value(&varied, column, value),
-                },
-                value: value.map_or(Value::Blank, |value| match code {
+                };
+                let value = value.map_or(Value::Blank, |value| match code {
                     Code::Number(_) => Value::Number(value),
                     Code::Category(code) => Value::Category(code.name(value as usize).to_owned()),
-                }),
+                });
+                self.effect_point(value, share, means)
             };
             let filled = grid(code, spread).into_iter().map(|it| (Some(it.0), it.1));
             let mut points = Vec::from_iter(filled.chain([(None, 0.0)]).map(point));
@@ -72,16 +85,36 @@ impl Model {
                 );
             }
             let words = (0..).zip(&self.schema().features[column].words);
-            let words = words.map(|(at, word)| EffectPoint {
-                value: Value::Category(word.clone()),
-                share: None,
-                memberships: varied.mean_memberships(column, f32::of_word(at)),
+            let words = words.map(|(at, word)| {
+                self.effect_point(
+                    Value::Category(word.clone()),
+                    None,
+                    varied.mean_memberships(column, f32::of_word(at)),
+                )
             });
             let blank = points.len() - 1;
             points.splice(blank..blank, words);
             points
         };
         features.par_iter().map(effect).collect()
+    }
+
+    /// `means` are memberships, or a scaled amount.
+    pub(super) fn effect_point(
+        &self,
+        value: Value,
+        share: Option<f32>,
+        mut means: Vec<f32>,
+    ) -> EffectPoint {
+        let amount = self
+            .amount_scale()
+            .and_then(|it| Some(it.in_units(means.pop()?)));
+        EffectPoint {
+            value,
+            share,
+            memberships: means,
+            amount,
+        }
     }
 
     pub(super) fn effect_background(&self) -> Background {

@@ -26,14 +26,17 @@ const BACKGROUND_ROWS: (usize, usize) = (16, 64);
 pub struct Explanation<'a> {
     /// The predicted class.
     pub prediction: Option<&'a str>,
+    /// In place of that, the predicted amount.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<f64>,
     /// The other class of largest membership.
     pub runner_up: Option<&'a str>,
     /// The eight strongest voters by falling share, and then the others added up by class. A
-    /// class's shares add up to its membership.
+    /// class's shares add up to its membership, and those of an amount to one.
     pub prototypes: Vec<Vote<'a>>,
-    /// The mean membership in the predicted class, before anything is known of the row.
+    /// The mean membership in the predicted class, or the mean amount, before anything is known of the row.
     pub base: Option<f64>,
-    /// Every feature, by falling contribution. With `base` they add up to the row's confidence. A
+    /// Every feature, by falling contribution. With `base` they add up to the row's confidence or amount. A
     /// [sparse](Model::is_sparse) model leaves out the zeros of its sparse columns, which contribute nothing.
     pub columns: Vec<Contribution<'a>>,
 }
@@ -43,8 +46,12 @@ pub struct Explanation<'a> {
 pub struct Vote<'a> {
     /// The prototype's [id](super::Prototype::id); `None` for the rest of a class's.
     pub id: Option<usize>,
-    /// Its class.
+    /// Its class. An amount has none.
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub class: &'a str,
+    /// Its [typical amount](super::Prototype::amount).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<f64>,
     /// Its part of the answer, from 0 to 1.
     pub share: f32,
     /// Its distance from the row, in the learnt space.
@@ -61,7 +68,7 @@ pub struct Contribution<'a> {
     /// Whether its numbers are days since 1970.
     #[serde(skip)]
     pub is_date: bool,
-    /// Its Shapley value: what it adds to the membership in the predicted class.
+    /// Its Shapley value: what it adds to the membership in the predicted class, or to the amount.
     pub contribution: f64,
     /// What of that is owed to each word of a text, or to each part of a date, the largest in size first.
     /// The rest is owed to the text as a whole, or to the date's trend.
@@ -142,7 +149,7 @@ impl Model {
         Ok(self.explain_encoded(&encoded, &value))
     }
 
-    /// The Shapley values of every class's membership: for each row, features × classes. Over the
+    /// The Shapley values of every class's membership: for each row, features × classes, or one for each feature of an amount. Over the
     /// features they add up to the row's memberships less the [base](Self::shapley_base).
     ///
     /// # Errors
@@ -152,7 +159,7 @@ impl Model {
         let cells = predictor.cells(&*self.schema().conform(table)?)?.points;
         let (answers, classes) = (
             predictor.votes(cells.block()).memberships,
-            self.classes.len(),
+            self.classifier().outputs(),
         );
         let (model, background) = self.shapley_background();
         let shapley = self.shapley(&*model, &background);
@@ -173,7 +180,12 @@ impl Model {
     /// They are zero in every [sparse](Self::is_sparse) column.
     pub fn shapley_base(&self) -> Vec<f64> {
         let (model, background) = self.shapley_background();
-        self.shapley(&*model, &background).base()
+        self.base(&self.shapley(&*model, &background))
+    }
+
+    fn base(&self, shapley: &Shapley<'_>) -> Vec<f64> {
+        let in_units = |mean: f64| self.amount_scale().map_or(mean, |it| it.in_units(mean));
+        shapley.base().into_iter().map(in_units).collect()
     }
 
     fn shapley_background(&self) -> (Box<dyn Additive + '_>, Background) {
@@ -217,11 +229,16 @@ impl Model {
         memberships: &[f32],
     ) -> Vec<f64> {
         let (dense, all) = (cells.dense_row(row), Vec::from_iter(cells.row(row)));
-        if self.doubts().iter().all(|it| it.estimate(dense).is_none()) {
-            return shapley.values(&all, memberships);
+        let mut values = match self.doubts().iter().all(|it| it.estimate(dense).is_none()) {
+            true => shapley.values(&all, memberships),
+            false => shapley
+                .of(&*self.parts.predictor.additive_like(dense))
+                .values(&all, memberships),
+        };
+        if let Some(scale) = self.amount_scale() {
+            values.iter_mut().for_each(|it| *it *= scale.unit);
         }
-        let model = self.parts.predictor.additive_like(dense);
-        shapley.of(&*model).values(&all, memberships)
+        values
     }
 
     fn explain_encoded(
@@ -231,7 +248,7 @@ impl Model {
     ) -> Vec<Explanation<'_>> {
         let (cells, (model, background)) = (encoded.points.block(), self.shapley_background());
         let shapley = self.shapley(&*model, &background);
-        let (base, (sums, doubts)) = (shapley.base(), self.parts.predictor.sums(cells));
+        let (base, (sums, doubts)) = (self.base(&shapley), self.parts.predictor.sums(cells));
         let answers = self
             .blend()
             .answer(sums.block(), &doubts, f32::MAX)
@@ -267,7 +284,8 @@ impl Model {
             }
             columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
             Explanation {
-                prediction: Some(&self.classes[class]),
+                prediction: self.classes.get(class).map(String::as_str),
+                amount: self.amount_scale().map(|it| it.in_units(memberships[0])),
                 runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
                 prototypes: self.voters(sums.row(row), memberships),
                 base: Some(base[class]),
@@ -282,19 +300,21 @@ impl Model {
             self.blend().neighbours(sum, memberships),
             self.classifier().classes(),
         );
-        let mut rest = vec![0.0; self.classes.len()];
+        let mut rest = vec![0.0; self.classifier().class_count()];
         for voter in voters.iter().skip(VOTERS_NAMED) {
             rest[owners[voter.prototype] as usize] += voter.share;
         }
         let named = voters.iter().take(VOTERS_NAMED).map(|voter| Vote {
             id: Some(voter.prototype + 1),
-            class: &self.classes[owners[voter.prototype] as usize],
+            class: self.class_name(owners[voter.prototype]),
+            amount: self.typical_amount(voter.prototype),
             share: voter.share,
             distance: Some(voter.distance),
         });
-        let rest = self.classes.iter().zip(rest).map(|(class, share)| Vote {
+        let rest = (0..).zip(rest).map(|(class, share)| Vote {
             id: None,
-            class,
+            class: self.class_name(class),
+            amount: None,
             share,
             distance: None,
         });

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use fknn::{LossIncrease, Varied};
+use fknn::{LossIncrease, Truth, Varied};
 use icc_kernels::{Cells, Sample, random_stream};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -42,12 +42,22 @@ pub(crate) struct FoldModel {
     pub test: Vec<usize>,
 }
 
+impl FoldModel {
+    /// For want of held-out rows, one that is tested on all the `rows` that it knows.
+    pub fn own(predictor: &Predictor, rows: usize) -> Self {
+        Self {
+            predictor: predictor.clone(),
+            test: (0..rows).collect(),
+        }
+    }
+}
+
 /// Per column, the harm of shuffling it, as each of the `models` answers its rows of `cells`. There
 /// is at least one model.
 pub(crate) fn loss_increases(
     models: &[FoldModel],
     cells: &Cells,
-    labels: &[u32],
+    truth: Truth<'_>,
     weights: Option<&[f32]>,
 ) -> Vec<LossIncrease> {
     let first = &models[0].predictor;
@@ -70,13 +80,12 @@ pub(crate) fn loss_increases(
     let increases = |(at, FoldModel { predictor, test }): (usize, &FoldModel)| {
         let random = &mut random_stream(0, at as u64);
         let rows = Sample::choose(test, (test.len() * votes).div_ceil(all), random);
-        let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
         let weights = weights.map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
         let (model, cells) = (predictor.additive(), cells.select(&rows));
         let varied = Varied::new(&*model, cells.block().weighted(weights.as_deref()));
         varied.loss_increases(
             first.encoding.codes().len(),
-            &labels,
+            &|at, answer| truth.loss(rows[at], answer),
             (votes / all).clamp(1, MOST_SHUFFLES),
             random,
         )
@@ -104,26 +113,10 @@ impl Predictor {
         let sum = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         totals.iter().map(|total| (total / sum) as f32).collect()
     }
-
-    /// The same for want of held-out rows, by shuffling all of `cells`.
-    pub(crate) fn own_importance(
-        &self,
-        cells: &Cells,
-        labels: &[u32],
-        weights: Option<&[f32]>,
-    ) -> Vec<f32> {
-        let (predictor, test) = (self.clone(), (0..cells.rows()).collect());
-        self.importance(&loss_increases(
-            &[FoldModel { predictor, test }],
-            cells,
-            labels,
-            weights,
-        ))
-    }
 }
 
 impl Model {
-    /// Each feature's share of the rise in log-loss when each in turn is shuffled. The shares add up
+    /// Each feature's share of the rise in loss when each in turn is shuffled. The shares add up
     /// to one, unless no shuffle does more harm than chance explains.
     pub fn importance(&self) -> Cow<'_, [f32]> {
         if let Some(description) = &self.parts.description {
@@ -132,7 +125,10 @@ impl Model {
         let (predictor, drawn) = (&self.parts.predictor, self.draw(PROTOTYPES_SHUFFLED));
         let labels = Vec::from_iter(drawn.iter().map(|&at| self.classifier().classes()[at]));
         let cells = predictor.completed(self.typical_cells(&drawn));
-        predictor.own_importance(&cells, &labels, None).into()
+        let own = [FoldModel::own(predictor, cells.rows())];
+        predictor
+            .importance(&loss_increases(&own, &cells, Truth::Classes(&labels), None))
+            .into()
     }
 
     /// What the importance was measured on.

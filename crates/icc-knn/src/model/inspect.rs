@@ -23,7 +23,7 @@ pub struct Inspection {
     pub label: Option<String>,
     /// The class names, in the order of the memberships.
     pub classes: Vec<String>,
-    /// One entry per class.
+    /// One entry per class. An amount has one for all rows.
     pub per_class: Vec<ClassView>,
     /// The threshold, if a class has one.
     pub threshold: Option<ThresholdView>,
@@ -36,6 +36,9 @@ pub struct Inspection {
     pub class_weights: Option<Vec<f64>>,
     /// The accuracy, from 0 to 1, that training estimated on held-out rows.
     pub held_out_accuracy: Option<f64>,
+    /// Likewise the root mean square error of an amount.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out_rmse: Option<f64>,
     /// How images become the columns, if the model takes images.
     pub front_end: Option<FrontEnd>,
     /// How numbers are scaled.
@@ -66,7 +69,11 @@ pub struct Inspection {
 #[non_exhaustive]
 pub struct ClassView {
     /// Its name.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub class: String,
+    /// In place of that, the mean amount that is predicted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<f64>,
     /// The part of the training rows that its prototypes stand for.
     pub share: f32,
     /// Its [typical values](Model::typical_values), if the model has a record of its training rows.
@@ -133,8 +140,15 @@ pub struct CurveView {
 pub struct Prototype {
     /// Its place among the prototypes, from 1.
     pub id: usize,
-    /// Its class.
+    /// Its class. An amount has none.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub class: String,
+    /// The mean amount that is predicted for the rows that it stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<f64>,
+    /// What it votes for, as a part of that amount's score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<f32>,
     /// The part of the training rows that it stands for: those of its class on which it has the
     /// strongest vote of that class.
     pub share: f32,
@@ -210,9 +224,13 @@ impl Model {
         let prototypes = classifier.prototypes().iter().enumerate();
         let prototypes = prototypes.map(|(at, point)| Prototype {
             id: at + 1,
-            class: self.classes[classifier.classes()[at] as usize].clone(),
+            class: self.class_name(classifier.classes()[at]).to_owned(),
+            amount: self.typical_amount(at),
+            value: classifier.values().get(at).copied(),
             share: parts.shares[at],
-            purity: parts.description.as_ref().map(|it| it.purities[at]),
+            purity: (parts.description.as_ref())
+                .filter(|it| it.amounts.is_empty())
+                .map(|it| it.purities[at]),
             values: described(at).unwrap_or_else(|| self.typical_values(at)),
             above_min: self.above_min(at, &leading),
             point: point.to_vec(),
@@ -230,13 +248,17 @@ impl Model {
                 matches!(&column.code, Code::Number(code) if own.distribution.is_two_valued(code));
         }
         let columns = order.iter().map(|&at| columns[at].clone()).collect();
-        let classes = parts.classes.iter().zip(self.class_shares()).enumerate();
-        let per_class = classes.map(|(at, (class, share))| ClassView {
-            class: class.clone(),
-            share,
-            profile: described(parts.shares.len() + at),
-            above_min: self.above_min(parts.shares.len() + at, &leading),
-        });
+        let per_class = self
+            .class_shares()
+            .into_iter()
+            .enumerate()
+            .map(|(at, share)| ClassView {
+                class: self.class_name(at as u32).to_owned(),
+                amount: self.typical_amount(parts.shares.len() + at),
+                share,
+                profile: described(parts.shares.len() + at),
+                above_min: self.above_min(parts.shares.len() + at, &leading),
+            });
         Inspection {
             label: self.schema().label.as_ref().map(|label| label.name.clone()),
             classes: parts.classes.clone(),
@@ -246,6 +268,7 @@ impl Model {
             preset: parts.preset,
             class_weights: parts.class_weights.clone(),
             held_out_accuracy: parts.held_out_accuracy,
+            held_out_rmse: parts.held_out_rmse,
             front_end: self.schema().front_end,
             scaling: encoding.scaling(),
             columns,
@@ -272,7 +295,7 @@ impl Model {
     }
 
     pub(crate) fn class_shares(&self) -> Vec<f32> {
-        let mut totals = vec![0.0; self.classes().len()];
+        let mut totals = vec![0.0; self.classifier().class_count()];
         for (&class, share) in self.classifier().classes().iter().zip(self.shares()) {
             totals[class as usize] += share;
         }

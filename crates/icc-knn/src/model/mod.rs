@@ -1,6 +1,7 @@
-//! A trained classifier: what it holds, and how it answers and explains. Nothing here trains.
+//! A trained model: what it holds, and how it answers and explains. Nothing here trains.
 
 mod additive;
+mod amount;
 mod answer;
 mod background;
 mod blend_view;
@@ -23,17 +24,9 @@ mod saved;
 mod similar;
 mod typical;
 
-pub(crate) use self::{
-    background::Background,
-    decision::Decision,
-    description::{ColumnDescription, Description, LEADING_COLUMNS, by_importance},
-    importance::{FoldModel, loss_increases},
-    parts::{EncodedPrototypes, Parts},
-    predictions::Voter,
-    predictor::{Predictor, linear_embedding},
-};
 pub use self::{
-    blend_view::{BlendSummary, BlendView, VoteView, VoterView},
+    amount::{AmountScale, USUAL_LEVEL},
+    blend_view::{AmountView, BlendSummary, BlendView, VoteView, VoterView},
     clustering::ClusterInspection,
     decision::ThresholdView,
     doubt::{Doubt, Surrogate},
@@ -48,4 +41,13 @@ pub use self::{
     preset::Preset,
     saved::Saved,
     similar::{Cases, SimilarCase},
+};
+pub(crate) use self::{
+    background::Background,
+    decision::Decision,
+    description::{ColumnDescription, Description, LEADING_COLUMNS, by_importance},
+    importance::{FoldModel, loss_increases},
+    parts::{EncodedPrototypes, Parts},
+    predictions::Voter,
+    predictor::{Predictor, linear_embedding},
 };

@@ -59,10 +59,8 @@ impl Model {
                 effect,
             }));
         }
-        let point = |place: usize, value: Value, cell: f32| EffectPoint {
-            value,
-            share: None,
-            memberships: rows.mean_memberships(place, cell),
+        let point = |place: usize, value: Value, cell: f32| {
+            self.effect_point(value, None, rows.mean_memberships(place, cell))
         };
         let of_curve = |curve: &Curve| {
             if curve.column == column {
@@ -89,7 +87,7 @@ impl Model {
         embedding.curves().iter().filter_map(of_curve).collect()
     }
 
-    /// The classes take turns to pick the word that gives them most. The words' lines have these squared `lengths`.
+    /// The classes take turns to pick the word that gives them most, or high and low amounts do. The words' lines have these squared `lengths`.
     fn strongest_words(
         &self,
         rows: &Varied<'_>,
@@ -104,23 +102,23 @@ impl Model {
             words.iter().map(|&word| Some(&lexicon.words[word])),
         ));
         let cells = self.encoding().cells_of_column(column, &texts);
-        let mut tried =
-            Vec::from_par_iter(
-                words
-                    .par_iter()
-                    .enumerate()
-                    .map(|(row, &word)| EffectPoint {
-                        value: Value::Category(lexicon.words[word].clone()),
-                        share: Some(lexicon.shares[word]),
-                        memberships: rows.mean_memberships_like(column, cells.block(), row),
-                    }),
-            );
+        let mut tried = Vec::from_par_iter(words.par_iter().enumerate().map(|(row, &word)| {
+            let means = rows.mean_memberships_like(column, cells.block(), row);
+            self.effect_point(
+                Value::Category(lexicon.words[word].clone()),
+                Some(lexicon.shares[word]),
+                means,
+            )
+        }));
         let pick = |class: usize| {
-            let score = |at: &usize| tried[*at].memberships[class];
+            let score = |at: &usize| match tried[*at].amount {
+                Some(amount) if class == 1 => -amount,
+                _ => tried[*at].answer(class),
+            };
             let best = (0..tried.len()).max_by(|a, b| score(a).total_cmp(&score(b)))?;
             Some(tried.remove(best))
         };
-        (0..self.classes().len())
+        (0..self.classes().len().max(2))
             .cycle()
             .take(WORDS_SHOWN)
             .map_while(pick)

@@ -7,7 +7,9 @@ use icc_kernels::Points;
 use icc_table::{Schema, ValueType, limits};
 use icc_validation::Sketch;
 
-use super::{Background, Decision, Description, Doubt, Predictor, Preset, ThresholdView};
+use super::{
+    AmountScale, Background, Decision, Description, Doubt, Predictor, Preset, ThresholdView,
+};
 use crate::{Result, encoding::Encoding};
 
 /// What a classifier is made of.
@@ -15,6 +17,7 @@ use crate::{Result, encoding::Encoding};
 pub(crate) struct Parts {
     pub schema: Schema,
     pub inputs: Vec<String>,
+    /// An amount has none, and its prototypes count as one class.
     pub classes: Vec<String>,
     pub predictor: Predictor,
     pub decision: Option<Decision>,
@@ -33,6 +36,8 @@ pub(crate) struct Parts {
     pub class_weights: Option<Vec<f64>>,
     pub rows: usize,
     pub held_out_accuracy: Option<f64>,
+    /// Of an amount.
+    pub held_out_rmse: Option<f64>,
 }
 
 /// The prototypes as encoded points.
@@ -43,7 +48,7 @@ pub(crate) struct EncodedPrototypes {
     pub novelty_limit: f32,
 }
 
-/// A trained classifier. [`Trainer`](crate::Trainer) makes one and [`load`](Self::load) reads one.
+/// A trained model of classes or of an amount. [`Trainer`](crate::Trainer) makes one and [`load`](Self::load) reads one.
 ///
 /// A row gets the same answer alone or in any batch, at any number of threads.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,8 +89,11 @@ impl Model {
         let positions = parts.encoded.as_ref().map(|it| &it.points).or(undescribed);
         let fits = predictor.is_valid()
             && encoding.matches(schema)
-            && (1..=limits::CLASSES).contains(&classes.len())
-            && classifier.class_count() == classes.len()
+            && classes.len() <= limits::CLASSES
+            && (parts.description.is_some() || predictor.scale.is_none())
+            && classes.is_empty() == predictor.scale.is_some()
+            && classifier.class_count() == classes.len().max(1)
+            && parts.held_out_rmse.is_none_or(f64::is_finite)
             && (parts.description.iter()).all(|it| it.is_valid(predictor))
             && parts.background.iter().all(|it| it.is_valid(predictor))
             && parts.sketch.iter().all(Sketch::is_valid)
@@ -110,9 +118,24 @@ impl Model {
         })
     }
 
-    /// The class names, in the order of the memberships.
+    /// The class names, in the order of the memberships. An amount has none.
     pub fn classes(&self) -> &[String] {
         &self.classes
+    }
+
+    /// How its answers come into the user's units, if it predicts an amount.
+    pub fn amount_scale(&self) -> Option<&AmountScale> {
+        self.parts.predictor.scale.as_ref()
+    }
+
+    /// The root mean square error of an amount, as training estimated it on held-out rows.
+    pub fn held_out_rmse(&self) -> Option<f64> {
+        self.parts.held_out_rmse
+    }
+
+    /// The name of a prototype's class, which is empty for an amount.
+    pub(super) fn class_name(&self, class: u32) -> &str {
+        self.classes.get(class as usize).map_or("", String::as_str)
     }
 
     /// What the class names stand for.

@@ -3,11 +3,12 @@
 use std::{convert::Infallible, fmt, ops::Range, sync::Arc};
 
 use fknn::{Votes, winner};
-use icc_kernels::Points;
+use icc_kernels::{Points, Setting};
+use icc_validation::Amount;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::Decision;
+use super::{AmountScale, Decision, USUAL_LEVEL};
 use crate::{
     Error, Result,
     encoding::{CellCounts, Encoded},
@@ -63,7 +64,7 @@ impl Serialize for Flags {
 pub struct Prediction<'a> {
     /// The class of largest membership unless a [threshold](crate::Model::with_threshold) decides,
     /// or `None` for a row with no values at all. A clustering answers with a cluster's number from
-    /// 1, or with `noise`.
+    /// 1, or with `noise`. An amount has none, and no memberships.
     pub class: Option<&'a str>,
     /// The place of that class or cluster, even for noise and for a row with no values.
     pub index: usize,
@@ -73,11 +74,15 @@ pub struct Prediction<'a> {
     pub flags: Flags,
     /// The membership in each class. A row with no values has those of a typical row.
     pub memberships: &'a [f32],
+    /// The answer of a model of an amount, unless the row has no values at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<Amount>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Outcome {
     class: u32,
+    spread: f32,
     is_blank: bool,
     is_noise: bool,
     flags: Flags,
@@ -90,6 +95,8 @@ pub struct Predictions {
     memberships: Points,
     outcomes: Vec<Outcome>,
     cells: Vec<CellCounts>,
+    /// Of amounts, with the ratios at the ends of their intervals.
+    scale: Option<(AmountScale, [f64; 2])>,
 }
 
 impl Predictions {
@@ -119,7 +126,19 @@ impl Predictions {
             is_blank,
             is_noise,
             flags,
+            ..
         } = self.outcomes[row];
+        if self.classes.is_empty() {
+            let amount = self.amount(row).filter(|_| !is_blank);
+            return Prediction {
+                class: None,
+                index: 0,
+                confidence: 0.0,
+                flags,
+                memberships: &[],
+                amount,
+            };
+        }
         let (index, memberships) = (class as usize, self.memberships.row(row));
         let (class, confidence) = match is_noise {
             true => ("noise", 1.0 - memberships.iter().sum::<f32>()),
@@ -131,7 +150,41 @@ impl Predictions {
             confidence,
             flags,
             memberships,
+            amount: None,
         }
+    }
+
+    #[inline]
+    fn amount(&self, row: usize) -> Option<Amount> {
+        let (scale, ratios) = self.scale.as_ref()?;
+        Some(scale.amount(
+            self.memberships.values()[row],
+            self.outcomes[row].spread,
+            *ratios,
+        ))
+    }
+
+    /// Each row's amount, or none if the answers are classes. A row with no values has that of a typical row.
+    pub fn amounts(&self) -> impl Iterator<Item = Amount> {
+        (0..self.len()).map_while(|row| self.amount(row))
+    }
+
+    /// The same amounts, with intervals that hold this share of the true ones. The default is 0.9.
+    ///
+    /// # Errors
+    /// If the level is not between 0 and 1, or the answers are classes.
+    pub fn at_level(mut self, level: f64) -> Result<Self> {
+        let refusal =
+            || Setting::Level.refuse(level, "left out, as only an amount has an interval");
+        let (scale, ratios) = self.scale.as_mut().ok_or_else(refusal)?;
+        *ratios = scale.ratios(level)?;
+        Ok(self)
+    }
+
+    /// The same in the units of a `scale`, if they are amounts.
+    pub(crate) fn scaled(mut self, scale: Option<&AmountScale>) -> Self {
+        self.scale = scale.and_then(|it| Some((it.clone(), it.ratios(USUAL_LEVEL).ok()?)));
+        self
     }
 
     /// The answers in order.
@@ -139,7 +192,7 @@ impl Predictions {
         (0..self.len()).map(|row| self.get(row))
     }
 
-    /// The rows × classes matrix of memberships.
+    /// The rows × classes matrix of memberships. Amounts fill one column, in their [scaled](AmountScale) form.
     pub fn memberships(&self) -> &Points {
         &self.memberships
     }
@@ -202,7 +255,7 @@ impl Predictions {
         rows: usize,
         answer: Answerer<'_, E>,
     ) -> Result<Self, E> {
-        let mut memberships = Points::zeros(rows, classes.len());
+        let mut memberships = Points::zeros(rows, classes.len().max(1));
         let mut outcomes = vec![Outcome::default(); rows];
         let answer_piece = |(piece, (memberships, outcomes)): (usize, (_, &mut [Outcome]))| {
             let first = piece * PIECE_ROWS;
@@ -219,7 +272,7 @@ impl Predictions {
         } else {
             let pieces = memberships
                 .values_mut()
-                .par_chunks_mut(PIECE_ROWS * classes.len());
+                .par_chunks_mut(PIECE_ROWS * classes.len().max(1));
             let pieces = pieces.zip(outcomes.par_chunks_mut(PIECE_ROWS)).enumerate();
             let merged = pieces.map(answer_piece).reduce_with(|earlier, later| {
                 let mut totals = earlier?;
@@ -233,6 +286,7 @@ impl Predictions {
             memberships,
             outcomes,
             cells,
+            scale: None,
         })
     }
 }
@@ -262,6 +316,7 @@ impl Piece<'_> {
             let is_blank = encoded.is_blank(row);
             *outcome = Outcome {
                 class: best as u32,
+                spread: votes.spreads.get(row - first).copied().unwrap_or(0.0),
                 is_blank,
                 is_noise: false,
                 flags: Flags {

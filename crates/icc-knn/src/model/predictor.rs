@@ -5,7 +5,10 @@ use fknn::{Blend, Classifier, Curve, Embedding, Votes, padded};
 use icc_kernels::{CellBlock, Cells, Points, is_blank};
 use icc_table::Table;
 
-use super::doubt::{Doubt, resolve};
+use super::{
+    AmountScale,
+    doubt::{Doubt, resolve},
+};
 use crate::{
     Result,
     encoding::{Code, Derived, Encoded, Encoding},
@@ -24,6 +27,8 @@ pub(crate) struct Predictor {
     pub known_blanks: Vec<usize>,
     /// In the order of their columns.
     pub doubts: Vec<Doubt>,
+    /// Exactly if the blend answers with an amount.
+    pub scale: Option<AmountScale>,
 }
 
 impl Predictor {
@@ -36,6 +41,7 @@ impl Predictor {
             novelty_limit: f32::MAX,
             known_blanks: Vec::new(),
             doubts: Vec::new(),
+            scale: None,
         }
     }
 
@@ -132,9 +138,13 @@ impl Predictor {
             categories == curve.knots().is_none().then(|| curve.values().len())
         };
         let is_number = |column: usize| matches!(codes.get(column), Some(Code::Number(_)));
-        let dimensions = self.blend.points().end;
+        let dimensions = self.blend.dimensions();
         self.encoding.is_valid()
             && self.novelty_limit >= 0.0
+            && self.scale.iter().all(AmountScale::is_valid)
+            && [self.blend.link().is_some(), self.blend.spread().is_some()]
+                == [self.scale.is_some(); 2]
+            && self.classifier().values().is_empty() == self.scale.is_none()
             && self.known_blanks.is_sorted_by(|a, b| a < b)
             && self.known_blanks.iter().all(|&at| at < codes.len())
             && self.doubts.is_sorted_by(|a, b| a.column < b.column)

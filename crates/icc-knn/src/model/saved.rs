@@ -132,12 +132,12 @@ impl Saved {
         #[derive(Serialize)]
         #[serde(untagged)]
         enum Either {
-            Classifier(Inspection),
-            Clustering(ClusterInspection),
+            Classifier(Box<Inspection>),
+            Clustering(Box<ClusterInspection>),
         }
         match self {
-            Self::Classifier(model) => Either::Classifier(model.inspect()),
-            Self::Clustering(model) => Either::Clustering(ClusterInspection::of(model)),
+            Self::Classifier(model) => Either::Classifier(model.inspect().into()),
+            Self::Clustering(model) => Either::Clustering(ClusterInspection::of(model).into()),
         }
     }
 

@@ -27,7 +27,7 @@ pub struct SimilarCase<'a> {
     pub row: usize,
     /// Its identifier, if the file has the model's.
     pub id: Option<&'a str>,
-    /// Its class, if the file has the model's label.
+    /// Its class or its amount as written, if the file has the model's label.
     pub label: Option<&'a str>,
     /// Its distance from the new row.
     pub distance: f32,

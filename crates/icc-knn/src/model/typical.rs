@@ -24,7 +24,13 @@ impl Model {
             })
     }
 
-    /// The same for all prototypes, as encoded points.
+    /// The mean amount that is predicted for the rows of a prototype or, counting on past those, for all rows.
+    /// `None` for classes.
+    pub fn typical_amount(&self, group: usize) -> Option<f64> {
+        self.parts.description.as_ref()?.amounts.get(group).copied()
+    }
+
+    /// The [typical values](Self::typical_values) of all prototypes, as encoded points.
     pub fn typical_points(&self) -> Points {
         if self.parts.description.is_none() {
             return self.positions().clone();

@@ -1,5 +1,6 @@
 //! The settings of training, and the step from a dataset to a model.
 
+mod errors;
 mod neighbours;
 mod summary;
 
@@ -10,7 +11,10 @@ use icc::Index;
 use icc_kernels::Monitor;
 use icc_validation::Sketch;
 
-pub use self::summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary};
+pub use self::{
+    errors::HeldOutErrors,
+    summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
+};
 use crate::{
     ClassWeight, Dataset, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Goal, Run, Settings, Threshold, background, describe, learn},
@@ -37,7 +41,7 @@ pub struct Trainer {
 /// A model, and how it came about.
 #[derive(Clone, Debug)]
 pub struct Trained {
-    /// The classifier.
+    /// What predicts.
     pub model: Model,
     /// What was read, tried and chosen.
     pub summary: TrainingSummary,
@@ -166,19 +170,29 @@ impl Trainer {
         };
         let learnt = learn(&examples, settings, &run)?;
 
-        let importance = match &learnt.increases {
-            Some(increases) => learnt.predictor.importance(increases),
-            None => {
-                (learnt.predictor).own_importance(&learnt.cells, data.labels(), examples.weights)
-            }
-        };
-        let own_weights = data.training_weights(&rows, None)?;
-        let own = data.examples(own_weights.as_deref());
+        let importance = learnt
+            .predictor
+            .importance(learnt.increases.as_deref().unwrap_or_default());
+        let (own_weights, one_class) = (
+            data.training_weights(&rows, None)?,
+            vec![0; data.amounts().map_or(0, <[f64]>::len)],
+        );
+        let (mut own, mut class_rows) = (
+            data.examples(own_weights.as_deref()),
+            data.summary().class_rows.clone(),
+        );
+        if data.amounts().is_some() {
+            (own.target.labels, own.target.strata, class_rows) =
+                (&one_class, 1, vec![data.summary().rows]);
+        }
         let ((description, shares), (background, sketch)) = rayon::join(
-            || describe(&learnt, &own, &data.summary().class_rows, importance),
+            || describe(&learnt, &own, &class_rows, importance),
             || (background(&learnt, &own), Sketch::of(given)),
         );
-        let score = HeldOutScore::of(&learnt, &examples);
+        let (score, errors) = (
+            HeldOutScore::of(&learnt, &examples),
+            HeldOutErrors::of(&learnt, &examples),
+        );
         let model = Model::new(Parts {
             schema: data.schema.clone(),
             inputs: data.inputs.clone(),
@@ -194,9 +208,10 @@ impl Trainer {
             class_weights: class_weight.map(|it| it.factors(data, &rows)).transpose()?,
             rows: data.summary().rows,
             held_out_accuracy: score.map(|score| score.accuracy),
+            held_out_rmse: errors.map(|it| it.scores.rmse),
         });
         let model = model.ok_or(Error::Unusable)?;
-        let summary = TrainingSummary::new(data, settings, &model, learnt, score)?;
+        let summary = TrainingSummary::new(data, settings, &model, learnt, (score, errors))?;
         Ok(Trained { model, summary })
     }
 }

@@ -18,6 +18,7 @@ impl Model {
     /// # Errors
     /// If `k` is zero or `m` is not above 1.
     pub fn of_all_rows(data: &Dataset, k: usize, m: f64, scaling: Scaling) -> Result<Self> {
+        data.require_amounts(false)?;
         let (rows, examples) = (data.rows(), data.examples(None));
         let model = Self::new(Parts {
             schema: data.schema.clone(),
@@ -34,6 +35,7 @@ impl Model {
             class_weights: None,
             rows,
             held_out_accuracy: None,
+            held_out_rmse: None,
         });
         model.ok_or(Error::Unusable)
     }

@@ -1,9 +1,11 @@
 //! What training tried and chose, and how well the result should do.
 
 use icc::Index;
+use icc_kernels::{log_loss, weighted_mean};
 use icc_validation::accuracy_interval;
 use serde::{Deserialize, Serialize};
 
+use super::errors::HeldOutErrors;
 use crate::{
     AllRows, BlendSummary, BlendView, Dataset, Model, Preset, Result, Scaling, ThresholdView,
     Warning,
@@ -45,6 +47,9 @@ pub struct TrainingSummary {
     pub refined: bool,
     /// The score on rows that the prototypes were not fitted to, if any could be spared.
     pub held_out: Option<HeldOutScore>,
+    /// The same for an amount, which has none of the figures of classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub errors: Option<HeldOutErrors>,
     /// What came of going on from a sample to all rows, if that was tried.
     pub all_rows: Option<AllRows>,
     /// The threshold, if a class has one. The held-out figures are those of its predictions.
@@ -119,7 +124,10 @@ fn predictions(learnt: &Learnt) -> Vec<u32> {
 
 impl HeldOutScore {
     pub(super) fn of(learnt: &Learnt, examples: &Examples<'_>) -> Option<Self> {
-        let held_out = learnt.held_out.as_ref()?;
+        let held_out = learnt
+            .held_out
+            .as_ref()
+            .filter(|_| examples.target.amounts.is_none())?;
         let rows = &held_out.rows;
         let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row]));
         let (labels, groups) = (
@@ -134,12 +142,17 @@ impl HeldOutScore {
             sizes[label as usize] += weight;
             hits.push((label == predicted, weight));
         }
+        let losses = held_out
+            .memberships
+            .iter()
+            .zip(&labels)
+            .map(|(own, &label)| log_loss(own[label as usize]));
         let (accuracy, accuracy_interval) = accuracy_interval(&hits, splitter.leaders());
         Some(Self {
             accuracy,
             accuracy_interval,
             majority: sizes.iter().copied().fold(0.0, f64::max) / sizes.iter().sum::<f64>(),
-            log_loss: held_out.log_loss,
+            log_loss: weighted_mean(losses.zip(hits.iter().map(|it| it.1)))?,
             rows: rows.len(),
             folds: held_out.folds,
             weighted: examples.weights.is_some(),
@@ -153,17 +166,21 @@ impl TrainingSummary {
         settings: &Settings,
         model: &Model,
         learnt: Learnt,
-        score: Option<HeldOutScore>,
+        (score, errors): (Option<HeldOutScore>, Option<HeldOutErrors>),
     ) -> Result<Self> {
         let predictions = predictions(&learnt);
         let Learnt {
-            curves,
-            grid,
-            held_out,
+            mut curves,
+            mut grid,
+            mut held_out,
             decision,
             all_rows,
+            wild,
             ..
         } = learnt;
+        if data.amounts().is_some() {
+            (curves, grid, held_out) = Default::default();
+        }
         let classifier = model.classifier();
         let rows = held_out.as_ref().map_or(&[][..], |it| &it.rows);
         let [recalls, precisions] = recalls_and_precisions(data, rows, &predictions);
@@ -178,7 +195,8 @@ impl TrainingSummary {
                 .warnings
                 .extend([Warning::NeverRight(never_right.clone())]);
         }
-        if data.scheme == Scheme::Random && score.is_some() {
+        summary.warnings.extend(data.warning_of_wild(&wild));
+        if data.scheme == Scheme::Random && (score.is_some() || errors.is_some()) {
             summary.warnings.extend(Warning::of_dates(
                 &data.schema.features,
                 &model.importance(),
@@ -224,6 +242,7 @@ impl TrainingSummary {
             blend: BlendView::of(model).map(|it| it.summary()),
             refined: settings.preset == Preset::Default,
             held_out: score,
+            errors,
             all_rows,
             threshold: decision.map(|it| it.view(data.classes(), settings.recall())),
             never_right,
@@ -259,7 +278,7 @@ fn never_right(data: &Dataset, model: &Model, held_out: &[Option<f64>]) -> Resul
     let mut wanted: Vec<usize> = held_out.iter().map(wanted).collect();
     let mut rows = Vec::new();
     for (row, &class) in data.labels().iter().enumerate() {
-        if let Some(fewer) = wanted[class as usize].checked_sub(1) {
+        if let Some(fewer) = wanted.get(class as usize).and_then(|it| it.checked_sub(1)) {
             wanted[class as usize] = fewer;
             rows.push(row);
         }

@@ -35,7 +35,11 @@ fn mail(random: &mut Random) -> (String, f64, bool) {
     let (has_word, size) = (random.random_bool(0.25), random.random::<f64>());
     let word = if has_word { "Refund," } else { "" };
     (
-        format!("{} {word} {}", filler(4, random), filler(4, random)),
+        format!(
+            "{} {word} {}",
+            filler(random.random_range(1..6), random),
+            filler(random.random_range(1..6), random)
+        ),
         size,
         has_word || size > 0.8,
     )

@@ -93,9 +93,17 @@ impl CsvLine {
     /// Adds a count or a position.
     #[inline]
     pub fn integer(&mut self, integer: usize) {
-        let mut buffer = zmij::Buffer::new();
-        let digits = format_number(integer as f64, &mut buffer);
-        self.bytes.extend_from_slice(digits.as_bytes());
+        self.number(integer as f64);
+    }
+
+    /// Adds a finite number in full, or an empty cell for NaN.
+    #[inline]
+    pub fn number(&mut self, number: f64) {
+        if !number.is_nan() {
+            let mut buffer = zmij::Buffer::new();
+            self.bytes
+                .extend_from_slice(format_number(number, &mut buffer).as_bytes());
+        }
         self.bytes.push(b',');
     }
 

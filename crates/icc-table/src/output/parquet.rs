@@ -8,7 +8,7 @@ use std::{
 
 use arrow_array::{
     ArrayRef, RecordBatch,
-    builder::{Float32Builder, Int64Builder, LargeStringBuilder},
+    builder::{Float32Builder, Float64Builder, Int64Builder, LargeStringBuilder},
 };
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use parquet::{
@@ -42,6 +42,7 @@ enum Builder {
     Text(LargeStringBuilder),
     Fraction(Float32Builder),
     Integer(Int64Builder),
+    Number(Float64Builder),
     /// Cells of a Parquet input, each given by its chunk and its place there.
     Stored {
         field: FieldRef,
@@ -56,6 +57,7 @@ impl ParquetWriter {
             CellType::Text => Builder::Text(Default::default()),
             CellType::Fraction => Builder::Fraction(Default::default()),
             CellType::Integer => Builder::Integer(Default::default()),
+            CellType::Number => Builder::Number(Default::default()),
         };
         Self {
             names: columns.iter().map(|(name, _)| name.clone()).collect(),
@@ -131,6 +133,7 @@ impl Builder {
             Self::Text(_) => Field::new("", DataType::Utf8, true),
             Self::Fraction(_) => Field::new("", DataType::Float32, true),
             Self::Integer(_) => Field::new("", DataType::Int64, true),
+            Self::Number(_) => Field::new("", DataType::Float64, true),
             Self::Stored { field, .. } => field.as_ref().clone(),
         }
     }
@@ -150,6 +153,7 @@ impl Builder {
             Self::Text(cells) => Arc::new(cells.finish()),
             Self::Fraction(cells) => Arc::new(cells.finish()),
             Self::Integer(cells) => Arc::new(cells.finish()),
+            Self::Number(cells) => Arc::new(cells.finish()),
             Self::Stored {
                 chunks, positions, ..
             } => gather(&take(chunks), &take(positions)).map_err(io::Error::other)?,
@@ -198,6 +202,13 @@ impl ParquetRow {
             panic!("the column does not hold integers");
         };
         cells.append_value(integer as i64);
+    }
+
+    pub fn number(&mut self, number: f64) {
+        let Builder::Number(cells) = self.next_column() else {
+            panic!("the column does not hold numbers");
+        };
+        cells.append_option((!number.is_nan()).then_some(number));
     }
 
     fn next_column(&mut self) -> &mut Builder {

@@ -16,6 +16,8 @@ pub enum CellType {
     Fraction,
     /// See [`RowWriter::integer`].
     Integer,
+    /// See [`RowWriter::number`].
+    Number,
 }
 
 /// Writes Parquet to an output that [is named so](Output::is_parquet), and CSV to any other.
@@ -115,6 +117,16 @@ impl RowWriter<'_> {
             Row::Csv(line) => line.fraction(fraction),
             #[cfg(feature = "parquet")]
             Row::Parquet(row) => row.fraction(fraction),
+        }
+    }
+
+    /// Adds a finite number in full, or a missing cell for NaN.
+    #[inline]
+    pub fn number(&mut self, number: f64) {
+        match &mut self.0 {
+            Row::Csv(line) => line.number(number),
+            #[cfg(feature = "parquet")]
+            Row::Parquet(row) => row.number(number),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Chooses the label, and refuses one that holds no classes.
+//! Chooses the label, and refuses one that holds no classes or no amounts.
 
 use super::{
     census::{Census, FEW_VALUES},
@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Error, Kind, Message, Notation, Reader,
-    Remedy::{Categorical, Edit, NameLabel},
+    Remedy::{Categorical, Edit, NameLabel, NameTarget},
     Result, Spelling, Text, Values,
     cells::Markers,
     formats::memory,
@@ -83,6 +83,7 @@ pub(super) fn check(source: &str, label: &str, census: &Census, insisted: bool) 
         (
             problem,
             &[
+                NameTarget,
                 Edit("group the values into classes"),
                 NameLabel,
                 Categorical,
@@ -103,4 +104,25 @@ pub(super) fn check(source: &str, label: &str, census: &Census, insisted: bool) 
     };
     let problem = Message::new(format!("{label} {problem}"), remedies);
     Err(Error::content(source, problem))
+}
+
+/// A stray word among numbers passes, since reading it gives an error that names its line.
+pub(super) fn check_amounts(source: &str, name: &str, census: &Census) -> Result<()> {
+    let (problem, remedies): (_, &[_]) = match census.kind() {
+        _ if census.filled == 0 => ("has no values", &[]),
+        Kind::Date => (
+            "holds dates",
+            &[Edit("give the days since some start in their place")],
+        ),
+        Kind::Number => return Ok(()),
+        _ if census.is_mostly_numbers() => return Ok(()),
+        _ => (
+            "holds words or codes, and not amounts; if they are classes,",
+            &[NameLabel],
+        ),
+    };
+    Err(Error::content(
+        source,
+        Message::new(format!("the target {name} {problem}"), remedies),
+    ))
 }

@@ -19,7 +19,7 @@ use plan::{Plan, Status};
 pub(crate) use scan::Scan;
 use scan::Watch;
 use survey::Survey;
-pub use warnings::{Warning, label_warnings};
+pub use warnings::{Warning, label_warnings, spelling_warnings};
 
 use crate::{
     Decimal, Error, Kind, Message, Reader, Remedy, Result, Schema,
@@ -36,6 +36,8 @@ pub enum LabelChoice {
     Guess,
     /// This column, by name or by position from 1.
     Named(String),
+    /// This column, which holds amounts and not classes.
+    Amounts(String),
     /// None is wanted. A column that is plainly a label is still no feature.
     None,
 }
@@ -231,13 +233,16 @@ fn assign(reader: &Reader, plan: &Plan, censuses: &[Census]) -> Result<Roles> {
     }
     let label = plan.needed_label().map(|label| label.index);
     if let Some(label) = label {
-        let name = format!("the label {}", quoted(&header.names[label]));
-        label::check(
-            reader.name(),
-            &name,
-            &censuses[label],
-            plan.categorical[label],
-        )?;
+        let (name, census) = (quoted(&header.names[label]), &censuses[label]);
+        match plan.has_amounts {
+            true => label::check_amounts(reader.name(), &name, census),
+            false => label::check(
+                reader.name(),
+                &format!("the label {name}"),
+                census,
+                plan.categorical[label],
+            ),
+        }?;
     }
 
     let (mut features, mut left_out, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
@@ -282,7 +287,13 @@ fn assign(reader: &Reader, plan: &Plan, censuses: &[Census]) -> Result<Roles> {
     }
     let schema = Schema {
         features,
-        label: label.map(|label| header.field(label, Kind::Label)),
+        label: label.map(|label| match plan.has_amounts {
+            true => crate::Field {
+                notation: censuses[label].notation(),
+                ..header.field(label, Kind::Number)
+            },
+            false => header.field(label, Kind::Label),
+        }),
         label_type: label.and_then(|label| header.label_type(label)),
         identifier,
         front_end: header.front_end,

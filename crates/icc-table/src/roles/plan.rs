@@ -27,6 +27,8 @@ pub(super) struct Plan<'a> {
     pub text: Vec<bool>,
     finds_text: bool,
     pub label: Option<usize>,
+    /// Whether the label holds amounts, and not classes.
+    pub has_amounts: bool,
     /// Whether the label must be chosen from the candidates.
     pub seeks_label: bool,
     numbers_only: bool,
@@ -83,7 +85,9 @@ impl<'a> Plan<'a> {
             .filter(is_free)
             .filter(|&last| is_label_name(&header.names[last])));
         let label = match &options.label {
-            LabelChoice::Named(name) => Some(reader.field(name, Kind::Label)?.index),
+            LabelChoice::Named(name) | LabelChoice::Amounts(name) => {
+                Some(reader.field(name, Kind::Label)?.index)
+            }
             _ => plain_label,
         };
         if let Some(label) = label {
@@ -96,6 +100,7 @@ impl<'a> Plan<'a> {
             text,
             finds_text: options.text.is_some(),
             label,
+            has_amounts: matches!(options.label, LabelChoice::Amounts(_)),
             seeks_label: label.is_none() && options.label == LabelChoice::Guess,
             wants_label: options.label != LabelChoice::None,
             numbers_only: options.numbers_only,
@@ -113,7 +118,21 @@ impl<'a> Plan<'a> {
     /// The label without which a row is skipped.
     pub fn needed_label(&self) -> Option<Field> {
         let label = self.label.filter(|_| self.wants_label);
-        label.map(|label| self.header.field(label, Kind::Label))
+        label.map(|label| {
+            self.header.field(
+                label,
+                if self.has_amounts {
+                    Kind::Category
+                } else {
+                    Kind::Label
+                },
+            )
+        })
+    }
+
+    /// Whether a column is read as the names of classes.
+    pub fn holds_classes(&self, column: usize) -> bool {
+        self.label == Some(column) && !self.has_amounts
     }
 
     pub fn names_rows(&self, column: usize, census: &Census) -> bool {

@@ -85,7 +85,7 @@ impl<'a> Survey<'a> {
                 == Watch::Counting {
                     may_name_rows: true,
                 };
-            if !is_open && self.plan.label != Some(index) && self.censuses[index].is_uniform() {
+            if !is_open && !self.plan.holds_classes(index) && self.censuses[index].is_uniform() {
                 column.census = std::mem::take(&mut self.censuses[index]);
                 column.field = column.census.field(column.field.clone());
                 column.watch = Watch::Checking;
@@ -151,9 +151,9 @@ impl<'a> Survey<'a> {
                 true if header.kinds[column] != Some(Kind::Nominal) => Some(Kind::Category),
                 _ => header.kinds[column],
             };
-            let is_label = plan.label == Some(column);
+            let is_label = plan.holds_classes(column);
             let numeric = declared.filter(|kind| kind.is_numeric() && !is_label);
-            let may_name_rows = !is_label
+            let may_name_rows = plan.label != Some(column)
                 && (says_identifier(&header.names[column])
                     || plan.names_rows(column, &self.censuses[column]));
             Watched {
@@ -172,7 +172,7 @@ fn is_likely(plan: &Plan, watched: &Watched) -> bool {
     let (filled, distinct) = (census.filled, census.distinct());
     let is_ample = filled >= ENOUGH_CELLS || (filled >= ENOUGH_REPEATS && distinct * 10 <= filled);
     if plan.statuses[column] == Status::Label {
-        return is_ample;
+        return is_ample || (plan.has_amounts && filled >= ENOUGH_NUMBERS && distinct > 1);
     }
     let may_be_label = plan.seeks_label
         && census.kind() == Kind::Number

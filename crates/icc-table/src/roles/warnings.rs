@@ -5,7 +5,7 @@ use icc_kernels::Sample;
 use rayon::prelude::*;
 
 use crate::{
-    Column, LeftOut, Message, Remedy, SparseNumbers, Table, Text, Values,
+    Column, Field, Kind, LeftOut, Message, Remedy, SparseNumbers, Table, Text, Values,
     cells::{is_missing_number, parse_number},
     error::{listed, quoted},
     names::fold,
@@ -104,7 +104,7 @@ impl Warning {
 }
 
 /// What a user should check before trusting a model of `labels`: a feature that alone gives them
-/// away, a label that looks like a missing marker, and values that differ only in spelling.
+/// away, and a label that looks like a missing marker.
 pub fn label_warnings(features: &Table, labels: &Column) -> Vec<Warning> {
     let Values::Text(classes) = &labels.values else {
         return Vec::new();
@@ -122,9 +122,20 @@ pub fn label_warnings(features: &Table, labels: &Column) -> Vec<Warning> {
         .iter()
         .filter(|level| is_missing_number(level));
     warnings.extend(markers.cloned().map(Warning::MarkerAsClass));
-    let columns = [labels].into_iter().chain(features.columns());
-    warnings.extend(columns.filter_map(look_alikes));
+    warnings.extend(look_alikes(labels));
     warnings
+}
+
+/// The categories among some `features` that differ only in spelling. In a text that does no harm.
+pub fn spelling_warnings(features: &Table, fields: &[Field]) -> Vec<Warning> {
+    let columns = features
+        .columns()
+        .iter()
+        .zip(fields)
+        .filter(|it| it.1.kind != Kind::Text);
+    columns
+        .filter_map(|(column, _)| look_alikes(column))
+        .collect()
 }
 
 fn look_alikes(column: &Column) -> Option<Warning> {

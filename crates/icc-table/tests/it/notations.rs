@@ -277,7 +277,7 @@ fn repeated_words_and_symbols_among_values_are_kept_and_named_by_the_field() {
         let table = Table::new(vec![Column::text("x", cells)]).unwrap();
         trained.schema.conform(&table).map(|table| shown(&table))
     };
-    assert_eq!(conformed(["T", "-"]).unwrap(), "_ / _");
+    assert_eq!(conformed(["T", "-"]).unwrap(), "word / _");
     assert!(conformed(["T", "U"]).is_err());
 }
 

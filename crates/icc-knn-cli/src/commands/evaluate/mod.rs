@@ -1,5 +1,6 @@
 //! `icc-knn evaluate`.
 
+mod amounts;
 mod rows;
 mod summary;
 
@@ -7,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use icc_knn::{DataOptions, Dataset, Evaluator, Method};
+use icc_table::Output;
+use serde_json::value::to_raw_value;
 
 use self::summary::describe;
 use crate::{
@@ -22,7 +25,7 @@ use crate::{
 Examples:
   icc-knn evaluate iris.csv --report iris.html
   icc-knn evaluate visits.csv --label outcome --group patient --repeats 3 -o answers.csv
-  icc-knn evaluate orders.csv --time ordered
+  icc-knn evaluate orders.csv --target value --time ordered
   icc-knn evaluate test.csv --model trained.model
   icc-knn evaluate iris.csv --clusterer gk")]
 pub struct Args {
@@ -82,40 +85,59 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .chain([&args.data])
         .map(PathBuf::as_path)
         .collect();
-    let output = session.optional_output(&args.output, &inputs)?;
+    let mut output = session.optional_output(&args.output, &inputs)?;
     let report = args.report.open(session, &inputs, &args.output)?;
     let options = DataOptions {
         keep: args.keep,
         ..args.reading.options(session)
     };
-    let (evaluation, data) = if let Some(model) = &args.model {
-        let model = stdin::load_model(model)?.into_classifier(Some(model))?;
-        let data = Dataset::open_for(&model, &args.data, &options)?;
-        (model.evaluate(&data)?, data)
-    } else {
-        let evaluator = Evaluator::new(args.training.trainer(session))
-            .folds(args.folds)
-            .repeats(args.repeats)
-            .baselines(!args.no_baselines)
-            .clusterer(args.clusterer);
-        let data = Dataset::open(&args.data, &options)?;
-        (evaluator.evaluate(&data)?, data)
+    let model = args
+        .model
+        .as_ref()
+        .map(|path| stdin::load_model(path)?.into_classifier(Some(path)))
+        .transpose()?;
+    let data = match &model {
+        Some(model) => Dataset::open_for(model, &args.data, &options)?,
+        None => Dataset::open(&args.data, &options)?,
     };
-    if let Some(mut output) = output {
-        rows::write(&mut output, &evaluation, &data)?;
-        output.commit()?;
-    }
-    report.write(|| Ok(icc_knn_report::evaluation(&evaluation, &data)))?;
+    let evaluator = Evaluator::new(args.training.trainer(session))
+        .folds(args.folds)
+        .repeats(args.repeats)
+        .baselines(!args.no_baselines)
+        .clusterer(args.clusterer);
+    let (read, json, summary) = if data.amounts().is_some() {
+        let found = model.map_or_else(
+            || evaluator.evaluate_amounts(&data),
+            |it| it.evaluate_amounts(&data),
+        )?;
+        output
+            .iter_mut()
+            .try_for_each(|it| amounts::write_rows(it, &found, &data))?;
+        report.write(|| Ok(icc_knn_report::amount_evaluation(&found)))?;
+        (
+            found.data.clone(),
+            to_raw_value(&found)?,
+            amounts::describe(&found),
+        )
+    } else {
+        let found = model.map_or_else(|| evaluator.evaluate(&data), |it| it.evaluate(&data))?;
+        output
+            .iter_mut()
+            .try_for_each(|it| rows::write(it, &found, &data))?;
+        report.write(|| Ok(icc_knn_report::evaluation(&found, &data)))?;
+        (found.data.clone(), to_raw_value(&found)?, describe(&found))
+    };
+    output.map(Output::commit).transpose()?;
 
     if session.json {
-        session.print_json(&evaluation)?;
+        session.print_json(&json)?;
     } else {
-        session.summary(describe_data(&evaluation.data).line("Report", args.report.name()));
+        session.summary(describe_data(&read).line("Report", args.report.name()));
         match args.output {
-            Some(path) if path == Path::new("-") => session.summary(&describe(&evaluation)),
-            _ => session.print(&describe(&evaluation))?,
+            Some(path) if path == Path::new("-") => session.summary(&summary),
+            _ => session.print(&summary)?,
         }
     }
-    session.warn(&evaluation.data.warnings);
+    session.warn(&read.warnings);
     Ok(())
 }

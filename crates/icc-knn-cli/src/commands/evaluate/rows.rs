@@ -4,23 +4,33 @@ use std::io;
 
 use icc_knn::{Dataset, Evaluation};
 use icc_table::{
-    CellType::{Integer, Text},
-    Output,
+    CellType::{self, Integer, Text},
+    Output, RowWriter,
 };
 
 use crate::answers::{ANSWER, Header, put_answer, put_carried};
+
+pub const POSITIONS: [(&str, CellType); 3] =
+    [("row", Integer), ("repeat", Integer), ("fold", Integer)];
+
+/// A row's carried cells, and then those.
+pub fn put_positions(line: &mut RowWriter, data: &Dataset, [row, repeat, fold]: [usize; 3]) {
+    put_carried(line, data.carried(), row);
+    for position in [data.positions()[row], repeat, fold] {
+        line.integer(position + 1);
+    }
+}
 
 /// Repeat after repeat, each in the order of the input.
 pub fn write(output: &mut Output, evaluation: &Evaluation, data: &Dataset) -> io::Result<()> {
     let (classes, carried) = (&evaluation.data.classes, data.carried());
     let names = carried.iter().map(|column| &column.name);
-    let leading = [
-        ("row", Integer),
-        ("repeat", Integer),
-        ("fold", Integer),
-        ("actual", Text),
-    ];
-    let header = Header::new(names, &[&leading[..], &ANSWER].concat(), classes, &[]);
+    let header = Header::new(
+        names,
+        &[&POSITIONS[..], &[("actual", Text)], &ANSWER].concat(),
+        classes,
+        &[],
+    );
     let mut table = header.writer(output)?;
     for folds in evaluation.out_of_fold.chunks(evaluation.folds) {
         let mut answers = Vec::new();
@@ -32,10 +42,7 @@ pub fn write(output: &mut Output, evaluation: &Evaluation, data: &Dataset) -> io
         answers.dedup_by_key(|(row, fold, _)| (*row, fold.fold));
         table.write(output, answers.len(), |at, line| {
             let (row, fold, place) = answers[at];
-            put_carried(line, carried, row);
-            for position in [data.positions()[row], fold.repeat, fold.fold] {
-                line.integer(position + 1);
-            }
+            put_positions(line, data, [row, fold.repeat, fold.fold]);
             line.text(&classes[evaluation.truth[row] as usize]);
             put_answer(line, fold.predictions.get(place));
         })?;

@@ -3,7 +3,7 @@
 use icc_knn::Evaluation;
 use icc_knn_words::{
     evaluation::{
-        PERIOD_HEADINGS, THRESHOLD_HEADINGS, chance, class_weights, figure, period_rows,
+        PERIOD_HEADINGS, THRESHOLD_HEADINGS, chance, class_weights, figure, method, period_rows,
         rarest_first, row_weights, rows_tested, threshold, threshold_rows, top_tenth, verdict,
     },
     outcomes::Outcomes,
@@ -23,12 +23,11 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
         scores,
         ..
     } = evaluation;
-    let how = match (folds, repeats) {
-        (1, _) => format!("on {}", count(rows_tested(evaluation), "row")),
-        _ if evaluation.data.time.is_some() => format!("forward in time over {folds} periods"),
-        (_, 1) => format!("{folds}-fold cross-validation"),
-        _ => format!("{folds}-fold cross-validation, {repeats} times"),
-    };
+    let how = method(
+        &evaluation.data,
+        [*folds, *repeats],
+        rows_tested(evaluation),
+    );
     let prototypes = count(evaluation.prototypes.round() as usize, "prototype");
     let [low, high] = scores.accuracy_interval.map(percent);
     let baselines = evaluation.baselines.named();
@@ -68,21 +67,13 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
         .line("Verdict", verdict(evaluation))
         .line("Missed", outcomes.missed());
     if !evaluation.periods.is_empty() {
-        let mut periods = Grid::new(PERIOD_HEADINGS).uncut();
-        for row in period_rows(evaluation) {
-            periods.row(row);
-        }
-        summary.table(periods);
+        summary.table(Grid::of(PERIOD_HEADINGS, period_rows(evaluation)).uncut());
     }
     summary
         .table(class_table(evaluation))
         .table(ranking_table(evaluation));
     if let Some(&rarest) = rarest_first(evaluation).first() {
         let class = &scores.per_class[rarest];
-        let mut thresholds = Grid::new(THRESHOLD_HEADINGS);
-        for row in threshold_rows(class) {
-            thresholds.row(row);
-        }
         summary
             .line(
                 "Calibration",
@@ -96,7 +87,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
                     quoted(&class.class, &evaluation.data.classes)
                 ),
             )
-            .table(thresholds);
+            .table(Grid::of(THRESHOLD_HEADINGS, threshold_rows(class)));
     }
     summary
 }

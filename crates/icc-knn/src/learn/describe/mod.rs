@@ -4,7 +4,7 @@ mod background;
 mod groups;
 mod sparse;
 
-use icc_kernels::{by_class, random_stream, winner};
+use icc_kernels::{by_class, random_stream, weighted_mean, winner};
 use icc_table::Column;
 use rayon::prelude::*;
 
@@ -42,13 +42,13 @@ pub(crate) fn describe(
     let (rows, weights) = (&sample.rows, &sample.weights);
     let (sums, _) = predictor.sums(cells.select(rows).block());
     let answers = predictor.blend.memberships(sums.block());
-    let answers = Vec::from_iter(answers.iter().map(|it| winner(it) as u32));
+    let classes = Vec::from_iter(answers.iter().map(|it| winner(it) as u32));
     let places = predictor.blend.places(sums);
     let labels = Vec::from_iter(rows.iter().map(|&row| examples.target.labels[row]));
     let groups = Groups::of(
         predictor.classifier(),
         &places,
-        [&labels, &answers],
+        [&labels, &classes],
         weights,
     );
     let unweighted = unweighted(&groups.classes, class_rows, weights);
@@ -107,7 +107,21 @@ pub(crate) fn describe(
         };
         columns.par_extend(table.columns().par_iter().enumerate().filter_map(describe));
     }
+    let amount = |rows: &Vec<usize>| {
+        let (scale, own) = (
+            predictor.scale.as_ref()?,
+            rows.iter()
+                .map(|&at| (answers.row(at)[0].into(), weights[at].into())),
+        );
+        Some(scale.in_units(weighted_mean(own)?))
+    };
     let description = Description {
+        amounts: groups
+            .prototypes
+            .iter()
+            .chain(&groups.classes)
+            .filter_map(amount)
+            .collect(),
         rows: effective_rows(weights),
         importance,
         is_held_out: !learnt.fold_models.is_empty(),

@@ -53,16 +53,19 @@ impl DenseRecipe {
     }
 
     /// The hyperparameters for so many rows and columns, whose deviation from their first
-    /// prototypes is `spread`.
+    /// prototypes is `spread`. The scores of an amount have this `deviation`.
     pub(in crate::learn) fn descent(
         &self,
         rows: usize,
         columns: usize,
         spread: f32,
+        deviation: f32,
     ) -> Hyperparameters {
         let strength = self.relaxation.powf((USUAL_ROWS / rows as f32).log10());
         let mut descent = regularised(self.descent, strength);
         descent.noise *= spread;
+        descent.points_scale *= deviation;
+        descent.value_rate *= deviation;
         descent.line_rate *= (USUAL_COLUMNS / columns as f32).sqrt().min(1.0);
         // A long table's rare categories are drawn so seldom that a quick gain would shrink their
         // column faster than they learn.

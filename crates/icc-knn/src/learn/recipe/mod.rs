@@ -4,7 +4,10 @@ mod dense;
 mod sparse;
 mod table;
 
-pub use self::{dense::DenseRecipe, table::RECIPES};
+pub use self::{
+    dense::DenseRecipe,
+    table::{AMOUNT_RECIPES, RECIPES},
+};
 pub(super) use self::{dense::for_all_rows, sparse::SparseRecipe};
 
 /// The rows of one step of descent.

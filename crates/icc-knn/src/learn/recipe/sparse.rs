@@ -2,8 +2,11 @@
 
 use fknn::Hyperparameters;
 
-use super::RECIPES;
-use crate::{Result, learn::Settings};
+use super::{AMOUNT_RECIPES, RECIPES};
+use crate::{
+    Result,
+    learn::{Settings, scaled::Scaled},
+};
 
 /// The vote's exponent, `1 / (m − 1)`. Near the origin, a class's logit is twice this times the
 /// place's coordinate towards its prototype.
@@ -94,11 +97,22 @@ impl SparseRecipe {
     }
 
     /// The curves of any dense columns learn as in the medium recipe.
-    pub fn descent(&self, rows: usize, dense_columns: usize) -> Hyperparameters {
+    pub fn descent(
+        &self,
+        rows: usize,
+        dense_columns: usize,
+        amounts: Option<&Scaled>,
+    ) -> Hyperparameters {
         let steps = Self::steps(rows);
         let rows_per_step = rows as f32 / steps as f32;
+        let (medium, deviation) =
+            amounts.map_or((RECIPES[1], 1.0), |it| (AMOUNT_RECIPES[1], it.deviation));
+        // The loss of an amount bends more sharply, the smaller its errors are.
+        let softness = amounts.map_or(1.0, |it| 0.5 * it.dispersion / (deviation * deviation));
         Hyperparameters {
-            sparse_rate: LINE_DECAY * self.c * rows_per_step / (2.0 * EXPONENT).powi(2),
+            points_scale: amounts.map_or(0.0, |_| EXPONENT * deviation),
+            sparse_space_rate: 1.0,
+            sparse_rate: softness * LINE_DECAY * self.c * rows_per_step / (2.0 * EXPONENT).powi(2),
             sparse_decay: LINE_DECAY / steps as f32,
             prototype_rate: (3.0 / steps as f32).min(0.001),
             prototype_decay: 0.0,
@@ -106,7 +120,7 @@ impl SparseRecipe {
             dropout: 0.0,
             most_exponent: EXPONENT,
             label_noise: 0.003,
-            ..RECIPES[1].descent(rows, dense_columns, 0.0)
+            ..medium.descent(rows, dense_columns, 0.0, deviation)
         }
     }
 }

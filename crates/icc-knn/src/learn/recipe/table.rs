@@ -46,8 +46,53 @@ const fn recipe(at: usize) -> DenseRecipe {
             cell_dropout: [0.038, 0.012, 0.014, 0.03, 0.0063, 0.0063][at],
             most_exponent: [12.0, 24.0, 3.8, 100.0, 100.0, 100.0][at],
             label_noise: [0.003, 0.0031, 0.0041, 0.0048, 0.0048, 0.0048][at],
+            value_rate: 0.0,
+            largest_error: 0.0,
             sparse_rate: 0.0,
             sparse_space_rate: [0.1, 0.001, 0.1, 0.1, 0.001, 0.1][at],
+            sparse_decay: 0.0,
+        },
+    }
+}
+
+/// The same for amounts, all with curves.
+pub const AMOUNT_RECIPES: [DenseRecipe; 3] = [for_amounts(0), for_amounts(1), for_amounts(2)];
+
+#[rustfmt::skip]
+const fn for_amounts(at: usize) -> DenseRecipe {
+    DenseRecipe {
+        has_curves: true,
+        dimensions: [16.0, 32.0, 32.0][at],
+        steps: [10.0, 22.0, 40.0][at],
+        fewest_steps: [280.0, 500.0, 900.0][at],
+        density: [0.5, 0.7, 1.5][at],
+        most_prototypes: [780.0, 780.0, 830.0][at],
+        category_length: [0.88, 0.78, 0.72][at],
+        relaxation: [1.5, 1.6, 1.4][at],
+        descent: Hyperparameters {
+            line_rate: [0.0054, 0.004, 0.007][at],
+            coarse_rate: [0.89, 0.67, 1.3][at],
+            fine_rate: [0.069, 0.25, 0.23][at],
+            category_rate: [3.6, 5.3, 2.0][at],
+            gain_rate: [0.096, 0.04, 0.076][at],
+            prototype_rate: [0.017, 0.038, 0.016][at],
+            weight_rate: [0.078, 0.029, 0.089][at],
+            value_rate: [0.01, 0.01, 0.01][at],
+            line_decay: [5.1, 2.3, 2.9][at],
+            coarse_decay: [16.0, 5.2, 12.0][at],
+            fine_decay: [160.0, 47.0, 13.0][at],
+            category_decay: [32.0, 46.0, 13.0][at],
+            prototype_decay: [5.0, 4.1, 4.5][at],
+            points_scale: [0.5, 0.5, 0.5][at],
+            gain_penalty: [0.0033, 0.0031, 0.0019][at],
+            dropout: [0.2, 0.2, 0.15][at],
+            noise: [0.2, 0.08, 0.02][at],
+            cell_dropout: [0.01, 0.004, 0.002][at],
+            most_exponent: [12.0, 24.0, 6.0][at],
+            largest_error: [6.0, 6.0, 6.0][at],
+            label_noise: 0.0,
+            sparse_rate: 0.0,
+            sparse_space_rate: [0.1, 0.001, 0.1][at],
             sparse_decay: 0.0,
         },
     }

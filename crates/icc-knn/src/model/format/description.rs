@@ -12,6 +12,7 @@ record!(struct Description for crate::model::description::Description {
     importance: Vec<f32>,
     is_held_out: bool,
     purities: Vec<f32>,
+    amounts: Numbers,
     columns: Vec<Column>,
 });
 record!(struct Column for crate::model::description::ColumnDescription {

@@ -85,6 +85,7 @@ impl Open<Parts> for Classifier {
             class_weights: None,
             rows: self.rows,
             held_out_accuracy: self.held_out_accuracy,
+            held_out_rmse: None,
         })
     }
 }

@@ -44,6 +44,7 @@ impl Open<Parts> for Classifier {
             class_weights: self.class_weights,
             rows: self.rows,
             held_out_accuracy: self.held_out_accuracy,
+            held_out_rmse: None,
         })
     }
 }
@@ -89,6 +90,7 @@ impl Open<model::Description> for Description {
             importance: self.importance,
             is_held_out: self.is_held_out,
             purities: self.purities,
+            amounts: Vec::new(),
             columns: self.columns.open()?,
         })
     }

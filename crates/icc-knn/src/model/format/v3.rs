@@ -29,6 +29,7 @@ record!(struct Classifier for crate::model::Parts {
     class_weights: Option<Vec<f64>>,
     rows: usize,
     held_out_accuracy: Option<f64>,
+    held_out_rmse: Option<f64>,
 });
 record!(struct Predictor for crate::model::Predictor {
     encoding: Encoding,
@@ -37,7 +38,17 @@ record!(struct Predictor for crate::model::Predictor {
     novelty_limit: f32,
     known_blanks: Vec<usize>,
     doubts: Vec<Doubt>,
+    scale: Option<AmountScale>,
 });
+record!(struct AmountScale for crate::AmountScale {
+    offset: f64,
+    unit: f64,
+    is_never_negative: bool,
+    shares: Vec<f32>,
+    quantiles: Vec<f32>,
+});
+record!(struct Link for fknn::Link { multiplies: bool, least: f32, most: f32 });
+record!(struct Spread for fknn::Spread { knots: Vec<f32>, logarithms: Vec<f32> });
 record!(struct Doubt for crate::Doubt { column: usize, if_new: f32, if_blank: f32, surrogate: Option<Surrogate> });
 record!(struct Surrogate for crate::Surrogate { column: usize, intercept: f32, slope: f32, doubt: f32 });
 record!(struct WeightedVote for fknn::WeightedVote { classifier: Vote, weight: f32 });
@@ -53,6 +64,13 @@ pub enum Blend {
         intercepts: Vec<f32>,
         log_priors: Vec<f32>,
     },
+    Amount {
+        /// Each with the values of its prototypes.
+        votes: Vec<(WeightedVote, Vec<f32>)>,
+        intercept: f32,
+        link: Link,
+        spread: Spread,
+    },
 }
 
 impl Open<fknn::Blend> for Blend {
@@ -65,12 +83,42 @@ impl Open<fknn::Blend> for Blend {
                 intercepts,
                 log_priors,
             } => fknn::Blend::new(votes.open()?, has_points, intercepts, log_priors).ok(),
+            Self::Amount {
+                votes,
+                intercept,
+                link,
+                spread,
+            } => {
+                let valued = |(vote, values): (WeightedVote, Vec<f32>)| {
+                    let fknn::WeightedVote { classifier, weight } = vote.open()?;
+                    Some(fknn::WeightedVote {
+                        classifier: classifier.with_values(values).ok()?,
+                        weight,
+                    })
+                };
+                let votes = votes.into_iter().map(valued).collect::<Option<_>>()?;
+                fknn::Blend::of_amount(votes, intercept, link.open()?)
+                    .ok()?
+                    .with_spread(spread.open()?)
+                    .ok()
+            }
         }
     }
 }
 
 impl Store<fknn::Blend> for Blend {
     fn store(blend: &fknn::Blend) -> Self {
+        if let Some((link, spread)) = blend.link().zip(blend.spread()) {
+            let valued = |it: &fknn::WeightedVote| {
+                (WeightedVote::store(it), it.classifier.values().to_vec())
+            };
+            return Self::Amount {
+                votes: blend.votes().iter().map(valued).collect(),
+                intercept: blend.intercepts()[0],
+                link: Link::store(&link),
+                spread: Spread::store(spread),
+            };
+        }
         match blend.is_lone() {
             true => Self::Lone(Vote::store(blend.lead())),
             false => Self::Weighted {

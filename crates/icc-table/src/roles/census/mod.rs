@@ -274,6 +274,11 @@ impl Census {
         self.different_cells() * 10 >= self.filled * 9
     }
 
+    /// Whether most cells are numbers, whatever the column's [kind](Self::kind).
+    pub fn is_mostly_numbers(&self) -> bool {
+        2 * self.numbers.cells > self.filled
+    }
+
     fn is_only_numbers(&self) -> bool {
         self.numbers.cells + self.gaps.cells == self.filled
     }
