@@ -1,6 +1,6 @@
 //! A row's place in the learnt space: the sum of its columns' curves.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -8,7 +8,7 @@ use icc_kernels::{Block, CellBlock, Points, TILE_ROWS, Tile, with_simd};
 use rayon::prelude::*;
 
 use crate::{
-    Curve, Error, LANES,
+    Curve, Error, LANES, Monotone,
     classifier::{in_range, require},
     lookup::{Lookup, gather},
     sparse,
@@ -124,6 +124,23 @@ impl Embedding {
             (pieces.enumerate()).for_each_init(|| Placer::new(self), piece);
         }
         places
+    }
+
+    /// Has the columns with `directions` keep them, by [`Monotone::project`] or by [`Monotone::finish`].
+    pub fn constrain(
+        &mut self,
+        directions: &[Monotone],
+        points: Range<usize>,
+        how: fn(&Monotone, &mut Curve, Range<usize>),
+    ) {
+        for direction in directions {
+            let own = self
+                .curves
+                .iter_mut()
+                .filter(|it| it.column == direction.column);
+            own.for_each(|curve| how(direction, curve, points.clone()));
+        }
+        self.collect_lines();
     }
 
     /// Brings `lines` up to date with the curves.

@@ -219,21 +219,25 @@ fn sparse_swaps(stored: &[(u32, f32)], receivers: &[usize]) -> Vec<Swap> {
 
 impl Curve {
     /// Adds a multiple of one cell's vector to a place.
+    #[inline]
     pub fn add(&self, cell: f32, factor: f32, place: &mut [f32]) {
-        let mut add = |vector: &[f32], weight: f32| {
-            (place.iter_mut().zip(vector)).for_each(|(sum, part)| *sum += factor * weight * part);
-        };
-        let value = |at: usize| self.table.row(crate::curve::FIRST_VALUE + at);
+        self.terms(cell, |row, weight| {
+            (place.iter_mut().zip(self.table.row(row)))
+                .for_each(|(sum, part)| *sum += factor * weight * part);
+        });
+    }
+
+    /// Has `add` take each row of the [table](Self::table) that a cell adds, in order, with its weight.
+    #[inline]
+    pub fn terms(&self, cell: f32, mut add: impl FnMut(usize, f32)) {
+        let value = |at: usize| crate::curve::FIRST_VALUE + at;
         match self.knots() {
             _ if cell == ABSENT => {}
-            _ if cell.is_nan() => add(self.table.row(self.row_of_nan(cell)), 1.0),
-            None => self
-                .values()
-                .nth(cell as usize)
-                .into_iter()
-                .for_each(|it| add(it, 1.0)),
+            _ if cell.is_nan() => add(self.row_of_nan(cell), 1.0),
+            None if (cell as usize) < self.values().len() => add(value(cell as usize), 1.0),
+            None => {}
             Some(knots) => {
-                add(self.line(), cell);
+                add(crate::curve::LINE, cell);
                 match knots.partition_point(|&knot| knot <= cell) {
                     _ if knots.is_empty() => {}
                     0 => add(value(0), 1.0),

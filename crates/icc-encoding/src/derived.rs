@@ -93,13 +93,28 @@ impl Encoding {
         self.derived = layout(&self.codes);
     }
 
-    /// Gives each [bounded](Self::bound) date among the `features` the parts that these `rows` cover.
-    pub fn add_dates(&mut self, features: &Table, fields: &[Field], rows: &[usize]) {
-        for ((code, column), field) in self.codes.iter_mut().zip(features.columns()).zip(fields) {
+    /// Gives each [bounded](Self::bound) date among the `features` the parts that these `rows` cover, unless it `is_plain`.
+    pub fn add_dates(
+        &mut self,
+        features: &Table,
+        fields: &[Field],
+        rows: &[usize],
+        is_plain: impl Fn(usize) -> bool,
+    ) {
+        for (at, ((code, column), field)) in self
+            .codes
+            .iter_mut()
+            .zip(features.columns())
+            .zip(fields)
+            .enumerate()
+        {
             if let (Code::Number(code), Kind::Date, Some(days)) =
                 (code, field.kind, column.values.as_numbers())
             {
-                code.parts = DatePart::covered(&Vec::from_iter(rows.iter().map(|&row| days[row])));
+                if !is_plain(at) {
+                    code.parts =
+                        DatePart::covered(&Vec::from_iter(rows.iter().map(|&row| days[row])));
+                }
                 code.far_above = code.max + FAR_LATER;
             }
         }

@@ -238,6 +238,17 @@ impl Encoding {
         }
     }
 
+    /// The same with no tail pulled in, so that each cell of a number is in proportion to its distance from the median.
+    pub fn straightened(mut self) -> Self {
+        for code in &mut self.codes {
+            if let Code::Number(code) = code {
+                (code.factor, code.centre) =
+                    (code.factor / code.tail.take().unwrap_or(1.0), code.median);
+            }
+        }
+        self
+    }
+
     /// Takes the columns at these positions out of all distances.
     pub fn mute(&mut self, columns: &[usize]) {
         for &column in columns {

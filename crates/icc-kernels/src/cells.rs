@@ -57,6 +57,11 @@ impl Cells {
         Self::new(dense, columns, sparse)
     }
 
+    /// The dense cells of one row, to be set.
+    pub fn dense_row_mut(&mut self, row: usize) -> &mut [f32] {
+        self.dense.as_mut().map_or(&mut [], |it| it.row_mut(row))
+    }
+
     /// The same rows with other dense cells.
     pub fn with_dense(&self, dense: Points) -> Self {
         Self {

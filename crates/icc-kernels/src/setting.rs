@@ -53,6 +53,8 @@ settings! {
     Class = "the class",
     Threshold = "the threshold",
     Recall = "the recall",
+    Direction = "a column with a direction",
+    Positive = "the positive class",
     Level = "the level of the interval",
     Folds = "the number of folds",
     Repeats = "the number of repeats",

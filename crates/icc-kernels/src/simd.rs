@@ -124,15 +124,24 @@ pub fn exp2_above<S: Simd>(simd: S, x: S::f32s, least: f32) -> S::f32s {
 
 /// [`exp2`] of several vectors step by step, for powers from −125.
 #[inline(always)]
-pub(crate) fn exp2_each<S: Simd, const N: usize>(simd: S, mut x: [S::f32s; N]) -> [S::f32s; N] {
+pub(crate) fn exp2_each<S: Simd, const N: usize>(simd: S, x: [S::f32s; N]) -> [S::f32s; N] {
     // A minimax fit of 2^f on [−½, ½], exact at zero.
     const SERIES: [f32; 5] = [0.009_582_853, 0.055_906_422, 0.240_240_99, 0.693_124_2, 1.0];
+    exp2_by(simd, SERIES, x)
+}
+
+#[inline(always)]
+fn exp2_by<S: Simd, const TERMS: usize, const N: usize>(
+    simd: S,
+    series: [f32; TERMS],
+    mut x: [S::f32s; N],
+) -> [S::f32s; N] {
     let mut shifted = x;
     for index in 0..N {
         shifted[index] += ROUNDER;
         x[index] -= shifted[index] - ROUNDER;
     }
-    let mut powers = polynomial(simd, SERIES, x);
+    let mut powers = polynomial(simd, series, x);
     for index in 0..N {
         let exponent = shifted[index].bitcast::<S::i32s>() << 23;
         powers[index] = (powers[index].bitcast::<S::i32s>() + exponent).bitcast();
@@ -145,9 +154,19 @@ pub fn ln_all(values: &mut [f32]) {
     crate::with_simd!(simd => map_all(simd, values, #[inline(always)] |x| log2(simd, x) * LN_2));
 }
 
-/// Raises e to each of these powers, as precisely as [`exp2`].
+/// Raises e to each of these powers, nearly as precisely as `f32` allows. The bounds are those of [`exp2`].
 pub fn exp_all(values: &mut [f32]) {
-    crate::with_simd!(simd => map_all(simd, values, #[inline(always)] |x| exp2(simd, x * LOG2_E)));
+    // A least-squares fit of 2^f on [−½, ½], exact at zero.
+    const SERIES: [f32; 7] = [
+        0.000_153_707_59,
+        0.001_339_989_6,
+        0.009_618_374,
+        0.055_503_29,
+        0.240_226_48,
+        LN_2,
+        1.0,
+    ];
+    crate::with_simd!(simd => map_all(simd, values, #[inline(always)] |x| exp2_by(simd, SERIES, [(x * LOG2_E).max(-125.0)])[0]));
 }
 
 #[inline(always)]

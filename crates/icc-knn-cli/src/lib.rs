@@ -19,6 +19,8 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
+#[cfg(feature = "onnx")]
+pub use crate::commands::export::exported;
 use crate::{
     commands::Command,
     session::{Session, SessionArgs},

@@ -26,6 +26,10 @@ pub struct DataArgs {
     #[arg(long, value_name = "COL", conflicts_with = "label")]
     target: Option<String>,
 
+    /// The class that directions, a scorecard's points and --by are for [default: the second of two]
+    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
+    pub positive: Option<String>,
+
     /// A column of row weights: 0 deletes a row and 2 repeats it
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
@@ -79,9 +83,17 @@ impl DataArgs {
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Training (the preset decides what is left open)")]
 pub struct TrainerArgs {
-    /// Learnt curves and prototypes, or the algorithm as published in 2002
-    #[arg(long, value_name = "NAME", value_parser = one_of(&[Preset::Default, Preset::Paper]))]
+    /// Points and prototypes, a scorecard of points alone, or the algorithm as published in 2002
+    #[arg(long, value_name = "NAME", value_parser = one_of(&[Preset::Default, Preset::Scorecard, Preset::Paper]))]
     preset: Option<Preset>,
+
+    /// Never let the answer fall as one of these columns rises
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    increasing: Vec<String>,
+
+    /// Never let it rise as one of these rises
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    decreasing: Vec<String>,
 
     /// The most prototypes in all
     #[arg(long, value_name = "N")]
@@ -157,6 +169,8 @@ impl TrainerArgs {
         };
         trainer
             .preset(self.preset.unwrap_or_default())
+            .increasing(self.increasing)
+            .decreasing(self.decreasing)
             .max_prototypes(self.max_prototypes)
             .class_weight(self.class_weight)
             .scaling(self.scale)

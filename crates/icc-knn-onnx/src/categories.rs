@@ -1,9 +1,6 @@
 //! From a category's text to its row in a table.
 
-use std::collections::BTreeSet;
-
-use icc_knn::{Column, Model, Table, encoding::CategoryCode};
-use icc_table::{Schema, Vocabulary};
+use icc_knn::{Model, encoding::CategoryCode};
 
 use crate::{
     Error,
@@ -37,29 +34,10 @@ pub fn look_up<'g>(
             .cast(Int64);
         return Ok(input.graph.matrix(table, width).rows_at(rows.squeezed()));
     }
-    let (schema, names) = (model.schema(), code.categories.iter().chain(&code.rare));
-    let field = &schema.features[column];
-    let mut spellings = BTreeSet::from_iter(schema.spelling.missing_texts().flat_map(variants));
-    spellings.extend(["true", "false", "0", "1"].into_iter().flat_map(variants));
-    spellings.extend(names.clone().flat_map(|name| variants(name)));
-
-    let alone = Schema {
-        spelling: schema.spelling.clone(),
-        ..Schema::of_kinds([(field.name.as_str(), field.kind)].into_iter())
-    };
-    let cells = Table::new(vec![Column::text(&field.name, &spellings)])?;
-    let cells = alone.conform(&cells)?;
-    let cells = cells.columns()[0].values.as_text().expect("categories");
-    let (known, last) = (Vocabulary::new(names), table.len() / width - 1);
-    let row = |cell: Option<&str>| match cell {
-        Some(name) => (known.category(name)).map_or(NEW, |at| last.min(FIRST_CATEGORY + at)),
-        None => BLANK,
-    };
-    // The blank is always listed, since an encoder needs at least one key.
-    let listed = spellings.into_iter().zip(cells.iter().map(row));
-    let (keys, rows): (Vec<_>, Vec<_>) =
-        (listed.filter(|(key, row)| *row != NEW || key.is_empty())).unzip();
-
+    let last = table.len() / width - 1;
+    let row = |place: Option<usize>| place.map_or(BLANK, |at| last.min(FIRST_CATEGORY + at));
+    let listed = model.spellings(column)?.into_iter();
+    let (keys, rows): (Vec<_>, Vec<_>) = listed.map(|(key, place)| (key, row(place))).unzip();
     let encoder = vec![
         strings("keys_strings", keys),
         ints("values_int64s", rows),
@@ -67,18 +45,4 @@ pub fn look_up<'g>(
     ];
     let rows = input.with("LabelEncoder", encoder).squeezed();
     Ok(input.graph.matrix(table, width).rows_at(rows))
-}
-
-/// A name in each usual letter case, and a whole number as a column of numbers prints it.
-fn variants(name: &str) -> Vec<String> {
-    let mut variants = vec![name.to_owned()];
-    if let Ok(whole) = name.parse::<i64>() {
-        variants.extend([format!("{name}.0"), whole.to_string(), format!("{whole}.0")]);
-    } else if !name.starts_with('#') {
-        // In capitals, `#ref!` would be a spreadsheet's error.
-        let (first, rest) = name.split_at(name.chars().next().map_or(0, char::len_utf8));
-        let capitalised = first.to_uppercase() + &rest.to_lowercase();
-        variants.extend([name.to_lowercase(), name.to_uppercase(), capitalised]);
-    }
-    variants
 }

@@ -57,12 +57,12 @@ pub enum Error {
          its {0} columns; classify with the model file, or read its lines from its JSON form"
     )]
     Sparse(usize),
-    /// The file cannot be created, or the model holds a category that no file could.
+    /// The file cannot be created.
     #[error(transparent)]
     Table(#[from] icc_table::Error),
-    /// The level of the intervals is out of range.
+    /// The level of the intervals is out of range, or the model holds a category that no file could.
     #[error(transparent)]
-    Level(#[from] icc_knn::Error),
+    Model(#[from] icc_knn::Error),
     /// The file cannot be written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -70,13 +70,8 @@ pub enum Error {
 
 /// Writes `model` as an ONNX file, whole or not at all.
 pub fn export(model: &Model, path: impl AsRef<Path>) -> Result<(), Error> {
-    export_at_level(model, path, USUAL_LEVEL)
-}
-
-/// The same with intervals, if the model has any, that hold this share of the true amounts.
-pub fn export_at_level(model: &Model, path: impl AsRef<Path>, level: f64) -> Result<(), Error> {
     let mut output = Output::create(Some(path.as_ref()), &[])?;
-    output.write_all(&to_bytes_at_level(model, level)?)?;
+    output.write_all(&to_bytes(model)?)?;
     Ok(output.commit()?)
 }
 
@@ -85,7 +80,7 @@ pub fn to_bytes(model: &Model) -> Result<Vec<u8>, Error> {
     to_bytes_at_level(model, USUAL_LEVEL)
 }
 
-/// The same for [`export_at_level`].
+/// The same with intervals, if the model has any, that hold this share of the true amounts.
 pub fn to_bytes_at_level(model: &Model, level: f64) -> Result<Vec<u8>, Error> {
     let operator_set = |(domain, version): (&str, i64)| proto::OperatorSet {
         domain: domain.into(),

@@ -28,6 +28,7 @@ pub struct Labelled<'py> {
     are_classes: bool,
     weights: Option<PyReadonlyArray1<'py, f64>>,
     groups: Option<Coded<'py>>,
+    by: Option<(String, Coded<'py>)>,
     texts: Vec<usize>,
     times: Option<Features<'py>>,
     splits: Option<Vec<(Vec<usize>, Vec<usize>)>>,
@@ -46,6 +47,7 @@ impl Labelled<'_> {
             are_classes,
             weights,
             groups,
+            by,
             texts,
             times,
             splits,
@@ -60,6 +62,10 @@ impl Labelled<'_> {
         let (rows, labels) = (features.rows()?, labels.values()?);
         let weights = optional_values(weights)?;
         let groups = groups.as_ref().map(Coded::text).transpose()?;
+        let by = by
+            .as_ref()
+            .map(|(name, cells)| cells.text().map(|it| (name, it)))
+            .transpose()?;
         Ok(move || {
             let table = match model {
                 Some(model) => model.table_of(rows)?,
@@ -79,6 +85,9 @@ impl Labelled<'_> {
             };
             let dataset =
                 (groups.iter()).try_fold(dataset?.in_terms(TERMS), Dataset::with_groups)?;
+            let dataset = by.iter().try_fold(dataset, |all, (name, cells)| {
+                all.with_subgroups(name, cells)
+            })?;
             match (times, splits) {
                 (Some(times), _) => with_times(dataset, times.table()?),
                 (_, Some(splits)) => dataset.with_splits(
@@ -123,6 +132,9 @@ fn trainer(settings: &Settings<'_>) -> PyResult<Trainer> {
     };
     Ok(trainer
         .preset(settings.named("preset")?.unwrap_or_default())
+        .increasing(settings.or_default::<Vec<String>>("increasing")?)
+        .decreasing(settings.or_default::<Vec<String>>("decreasing")?)
+        .positive(settings.get::<String>("positive")?)
         .method(settings.named("method")?.unwrap_or_default())
         .index(settings.named("index")?.unwrap_or(Index::Icc))
         .clusters(settings.counts("n_clusters")?)
@@ -188,7 +200,10 @@ pub fn evaluate(
 ) -> PyResult<(String, String)> {
     let (dataset, trainer) = (data.dataset(None)?, trainer(&settings)?);
     let (folds, repeats) = (settings.get("folds")?, settings.or_default("repeats")?);
-    let baselines = settings.or_default("baselines")?;
+    let (baselines, positive) = (
+        settings.or_default("baselines")?,
+        settings.get::<String>("positive")?,
+    );
     settings.threads()?.run(py, |monitor| {
         let dataset = dataset()?;
         let evaluator = Evaluator::new(trainer.monitor(monitor))
@@ -197,7 +212,11 @@ pub fn evaluate(
             .baselines(baselines);
         reported(
             &dataset,
-            || evaluator.evaluate(&dataset),
+            || {
+                evaluator
+                    .evaluate(&dataset)?
+                    .by(&dataset, positive.as_deref())
+            },
             || evaluator.evaluate_amounts(&dataset),
         )
     })
@@ -210,7 +229,9 @@ fn reported(
     of_amounts: impl FnOnce() -> Result<AmountEvaluation>,
 ) -> Result<(String, String)> {
     match dataset.amounts() {
-        Some(_) => of_amounts().map(|it| (icc_knn_report::amount_evaluation(&it), json(&it))),
+        Some(_) => of_amounts()
+            .map(|it| it.by(dataset))
+            .map(|it| (icc_knn_report::amount_evaluation(&it), json(&it))),
         None => of_classes().map(|it| (icc_knn_report::evaluation(&it, dataset), json(&it))),
     }
 }
@@ -221,6 +242,7 @@ pub fn evaluate_model(
     py: Python<'_>,
     model: &Model,
     data: Labelled<'_>,
+    positive: Option<String>,
     n_jobs: Option<isize>,
 ) -> PyResult<(String, String)> {
     let (classifier, dataset) = (model.classifier()?, data.dataset(Some(model))?);
@@ -228,7 +250,11 @@ pub fn evaluate_model(
         let dataset = dataset()?;
         reported(
             &dataset,
-            || classifier.evaluate(&dataset),
+            || {
+                classifier
+                    .evaluate(&dataset)?
+                    .by(&dataset, positive.as_deref())
+            },
             || classifier.evaluate_amounts(&dataset),
         )
     })

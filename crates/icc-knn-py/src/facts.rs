@@ -13,6 +13,8 @@ pub fn facts(saved: &Saved) -> serde_json::Value {
                 "held_out_accuracy": model.held_out_accuracy(),
                 "held_out_rmse": model.held_out_rmse(),
                 "prototype_amounts": Vec::from_iter((0..model.shares().len()).map_while(|at| model.typical_amount(at))),
+                "positive": model.positive_class(),
+                "directions": Vec::from_iter(model.directions()),
                 "importance": model.importance(),
                 "prototype_classes": classifier.classes(),
                 "prototype_shares": model.shares(),

@@ -1,12 +1,13 @@
 //! A fitted classifier or clustering.
 
-use std::path::PathBuf;
+use std::{io::Write, path::PathBuf};
 
 use icc_knn::{
-    Drift, Saved,
+    Drift, Saved, Setting,
     encoding::{Cell, Code},
 };
-use icc_table::{Column, Kind, Reader, Table, limits::DENSE_CELLS};
+use icc_knn_words::reasons::reasons;
+use icc_table::{Column, Kind, Output, Reader, Table, limits::DENSE_CELLS};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyType};
 
@@ -57,15 +58,34 @@ impl Model {
         py.detach(|| self.saved.save(path)).map_err(exception)
     }
 
+    /// As `icc-knn export` does, by the ending of the name.
     fn export(&self, py: Python<'_>, path: PathBuf, level: f64) -> PyResult<()> {
         let model = self.classifier()?;
-        let exported = py.detach(|| icc_knn_onnx::export_at_level(model, path, level));
-        exported.map_err(|error| match error {
-            icc_knn_onnx::Error::Table(cause) => exception(cause),
-            icc_knn_onnx::Error::Level(cause) => exception(cause),
-            icc_knn_onnx::Error::Io(cause) => cause.into(),
-            other => value_error(other),
-        })
+        let bytes = py
+            .detach(|| icc_knn_cli::exported(model, &path, level))
+            .map_err(|error| match error.downcast::<icc_knn::Error>() {
+                Ok(error) => exception(error),
+                Err(other) => value_error(other),
+            })?;
+        let mut output = Output::create(Some(&path), &[]).map_err(exception)?;
+        output.write_all(&bytes)?;
+        output.commit().map_err(exception)
+    }
+
+    fn influence(&self, py: Python<'_>) -> PyResult<Vec<f32>> {
+        let model = self.classifier()?;
+        Ok(py.detach(|| model.influence()))
+    }
+
+    fn effects_svg(&self, py: Python<'_>, columns: Vec<String>) -> PyResult<String> {
+        let model = self.classifier()?;
+        py.detach(|| icc_knn_report::effects_svg(model, &columns))
+            .map_err(exception)
+    }
+
+    fn importance_svg(&self, py: Python<'_>) -> PyResult<String> {
+        let model = self.classifier()?;
+        Ok(py.detach(|| icc_knn_report::importance_svg(model)))
     }
 
     fn classes(&self) -> Vec<String> {
@@ -246,14 +266,42 @@ impl Model {
         Ok(flags.into_pyarray(py))
     }
 
+    /// The explanations as JSON, each with its `reasons` in words, or else a picture of one `row`'s.
     fn explain(
         &self,
         py: Python<'_>,
         features: Features<'_>,
+        class: Option<String>,
+        background: Option<Features<'_>>,
+        row: Option<usize>,
         n_jobs: Option<isize>,
     ) -> PyResult<String> {
         let (model, rows) = (self.classifier()?, features.rows()?);
-        Threads::new(n_jobs)?.run(py, |_| Ok(json(&model.explain(&self.table_of(rows)?)?)))
+        let background = background.as_ref().map(Features::rows).transpose()?;
+        Threads::new(n_jobs)?.run(py, |_| {
+            let explainer = class
+                .iter()
+                .try_fold(model.explainer(), |all, class| all.for_class(class))?;
+            let explainer = background
+                .into_iter()
+                .try_fold(explainer, |all, rows| all.against(&self.table_of(rows)?))?;
+            let table = self.table_of(rows)?;
+            if let Some(row) = row {
+                Setting::Argument("row").require(
+                    row < table.rows(),
+                    row,
+                    format_args!("below {}", table.rows()),
+                )?;
+                return Ok(icc_knn_report::contributions_svg(
+                    model,
+                    &explainer.explain(&table.select(&[row]))?[0],
+                ));
+            }
+            let explanations = explainer.explain(&table)?;
+            Ok(json(&Vec::from_iter(
+                explanations.iter().map(|it| (it, reasons(it))),
+            )))
+        })
     }
 
     /// Rows × features × classes, flat.

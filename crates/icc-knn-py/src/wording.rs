@@ -47,6 +47,8 @@ fn parameter(setting: Setting) -> Option<&'static str> {
         Setting::Recall => "recall",
         Setting::GridNeighbours => "a value in k_grid",
         Setting::GridFuzzifier => "a value in m_grid",
+        Setting::Direction => "a column in monotonic_cst",
+        Setting::Positive => "positive",
         Setting::Level => "level",
         Setting::Folds => "folds",
         Setting::Repeats => "repeats",

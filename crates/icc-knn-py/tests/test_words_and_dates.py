@@ -4,20 +4,21 @@ import io
 import json
 
 import dask.dataframe as dd
+import icc_knn
+import icc_knn.dask
 import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
+from icc_knn import ICCKNNClassifier
 from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 from test_docs import python_blocks
 
-import icc_knn
-import icc_knn.dask
-from icc_knn import ICCKNNClassifier
-
 pytestmark = pytest.mark.filterwarnings("ignore:the dates in")
 
-WORDS = [a + b for a in ("ka", "lo", "mi", "nu", "pe", "ré") for b in ("ba", "do", "fi", "gu", "退")]
+WORDS = [
+    a + b for a in ("ka", "lo", "mi", "nu", "pe", "ré") for b in ("ba", "do", "fi", "gu", "退")
+]
 
 
 def tickets(rows, year=2022, seed=0):
@@ -63,7 +64,9 @@ def test_words_and_hours_are_learnt_for_later_rows(model):
     assert parts["weekday"]["memberships"][:, 2].argmax() == 5
     assert parts["time_of_day"]["values"][parts["time_of_day"]["memberships"][:, 2].argmax()] > 15
     values = model.shap_values(X[:5])
-    np.testing.assert_allclose(values.sum(1) + model.expected_value_, model.predict_proba(X[:5]), atol=1e-5)
+    np.testing.assert_allclose(
+        values.sum(1) + model.expected_value_, model.predict_proba(X[:5]), atol=1e-5
+    )
     page = model.report().html
     assert all(it in page for it in ("strongest words", "refund", "Saturday", "time of day"))
 
@@ -72,7 +75,9 @@ def test_explanations_name_words_and_times(model, command, tmp_path):
     model.save(tmp_path / "the.model")
     rows = "sent,note,product\n2024-06-03 10:00,kaba refund!,kaba kado\n2024-06-08T19:30+09:00,kaba kado,kaba kado\n"
     (tmp_path / "new.csv").write_text(rows)
-    reasons = pd.read_csv(io.StringIO(command("classify", "the.model", "new.csv", "--explain")))["columns"]
+    reasons = pd.read_csv(io.StringIO(command("classify", "the.model", "new.csv", "--explain")))[
+        "columns"
+    ]
     assert "the word 'refund' points to complaint" in reasons[0]
     assert "Saturday evening points to late" in reasons[1]
     assert "day of the week" in command("inspect", "the.model")
@@ -106,11 +111,15 @@ def test_the_graph_and_the_json_give_the_same_answers(preset, awkward, root, tmp
     recipe, view = {}, model.inspect()
     exec(python_blocks(root / "docs/model-format.md"), recipe)
     rows = json.loads(awkward.assign(sent=days(awkward)).to_json(orient="records"))
-    np.testing.assert_allclose([recipe["classify"](view, row)[1] for row in rows], expected, atol=1e-3)
+    np.testing.assert_allclose(
+        [recipe["classify"](view, row)[1] for row in rows], expected, atol=1e-3
+    )
 
 
 def test_text_features_names_columns_that_look_like_categories():
-    X = pd.DataFrame({"tags": ["red big", "blue big", "red small", "blue small"] * 50, "x": range(200, 0, -1)})
+    X = pd.DataFrame(
+        {"tags": ["red big", "blue big", "red small", "blue small"] * 50, "x": range(200, 0, -1)}
+    )
     y = X["tags"].str.startswith("red")
     for named in (["tags"], [0], "tags"):
         with pytest.warns(UserWarning, match="tags"):
@@ -122,18 +131,25 @@ def test_text_features_names_columns_that_look_like_categories():
 
 def test_time_and_cv_choose_the_held_out_rows(command, tmp_path):
     X, y = tickets(600)
-    fits = [ICCKNNClassifier().fit(X, y, time=it) for it in ("sent", X["sent"], X["sent"].astype(str), np.arange(600))]
+    fits = [
+        ICCKNNClassifier().fit(X, y, time=it)
+        for it in ("sent", X["sent"], X["sent"].astype(str), np.arange(600))
+    ]
     assert all(it.summary_["held_out"] == fits[0].summary_["held_out"] for it in fits)
     held_out = ICCKNNClassifier(cv=TimeSeriesSplit(2, test_size=70)).fit(X, y).summary_["held_out"]
     assert (held_out["rows"], held_out["folds"]) == (140, 2)
-    grouped = icc_knn.evaluate(ICCKNNClassifier(), X, y, cv=GroupKFold(3), groups=np.arange(600) // 20, baselines=False)
+    grouped = icc_knn.evaluate(
+        ICCKNNClassifier(), X, y, cv=GroupKFold(3), groups=np.arange(600) // 20, baselines=False
+    )
     assert grouped.summary["folds"] == 3
 
     report = icc_knn.evaluate(ICCKNNClassifier(), X, y, time="sent", folds=3)
     X.assign(label=y).to_csv(tmp_path / "all.csv", index=False)
     printed = json.loads(command("evaluate", "all.csv", "--time", "sent", "--folds", "3", "--json"))
     assert [it["rows"] for it in printed["periods"]] == [150] * 3
-    assert [it["accuracy"] for it in report.summary["periods"]] == [it["accuracy"] for it in printed["periods"]]
+    assert [it["accuracy"] for it in report.summary["periods"]] == [
+        it["accuracy"] for it in printed["periods"]
+    ]
     assert "Period by period" in report.html
     assert len(fits[0].evaluate(*tickets(100, 2024, 1), time="sent").summary["periods"]) == 5
     with pytest.raises(ValueError, match="cannot put the rows in order"):
@@ -150,4 +166,8 @@ def test_dask_learns_words_and_dates_from_all_rows():
     assert model.bytes_per_round_
     assert model.score(*tickets(1000, 2024, 1)) > 0.98
     for time in ("sent", frame["sent"]):
-        assert icc_knn.dask.ICCKNNClassifier().fit(rows, labels, 2000, time).summary_["time"]["is_date"]
+        assert (
+            icc_knn.dask.ICCKNNClassifier()
+            .fit(rows, labels, 2000, time)
+            .summary_["time"]["is_date"]
+        )

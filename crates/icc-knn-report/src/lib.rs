@@ -35,4 +35,6 @@ use icc_knn_words as words;
 pub use clustering::clustering;
 pub use evaluation::{amount_evaluation, evaluation};
 pub use fragment::{clustering_fragment, model_fragment};
-pub use training::{explanation_svg, map_svg, training};
+pub use training::{
+    contributions_svg, effects_svg, explanation_svg, importance_svg, map_svg, training,
+};

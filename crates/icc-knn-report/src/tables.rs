@@ -153,19 +153,47 @@ pub fn weakest_classes(
     (table, format!("The weakest come first.{note}"))
 }
 
-/// Bars for the `most` important columns, and the sum of the rest.
+/// The `most` important columns, with any influence, and the sum of the rest.
 pub fn importance(columns: &[ColumnView], most: usize) -> Html {
     let order = by_importance(columns, usize::MAX);
     let (shown, rest) = order.split_at(most.min(order.len()));
     let share = |&column: &usize| f64::from(columns[column].importance);
     let names = column_names(columns);
+    let both = |&at: &usize| {
+        let column = &columns[at];
+        let gauge = |share: f32| gauge(Some(share.into()).filter(|&it| it > 0.0));
+        html!(
+            "<th>{}{}{}",
+            breakable(&names[at]),
+            gauge(column.importance),
+            gauge(column.influence.unwrap_or(0.0))
+        )
+    };
     let named = shown.iter().map(|at| (names[*at].clone(), share(at), true));
     let rest = (!rest.is_empty()).then(|| {
-        let together = percent(rest.iter().map(share).sum());
+        let mut together = percent(rest.iter().map(share).sum());
+        if let Some(influence) = rest
+            .iter()
+            .map(|&at| columns[at].influence)
+            .sum::<Option<f32>>()
+        {
+            together += &format!(
+                " of the importance and {} of the influence",
+                percent(influence.into())
+            );
+        }
         let others = count(rest.len(), "other column");
         html!("<p class=\"note\">{}: {} in all.</p>", others, together)
     });
-    html!("{}{}", bars(named, share(&shown[0])), rest)
+    let shown = match columns[0].influence {
+        Some(_) => table(
+            "pairs",
+            headings(["column", "importance", "influence"]),
+            shown.iter().map(both),
+        ),
+        None => bars(named, share(&shown[0])),
+    };
+    html!("{}{}", shown, rest)
 }
 
 /// Counts of `rows` against `columns`, tinted by their share of the row: blue where `is_expected`

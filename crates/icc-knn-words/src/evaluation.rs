@@ -123,6 +123,7 @@ pub fn baselines(evaluation: &Evaluation) -> impl Iterator<Item = (&'static str,
             baselines.random_prototypes,
         ),
         ("the method as published in 2002", baselines.paper),
+        ("a scorecard of points alone", baselines.scorecard),
     ];
     (all.into_iter()).filter_map(|(name, accuracy)| Some((name, accuracy?)))
 }
@@ -161,6 +162,13 @@ pub fn verdict(evaluation: &Evaluation) -> String {
         }
         _ => format!("In accuracy, it {}.", standing(best)),
     }
+}
+
+/// What the vote adds to points alone; empty if no scorecard was tried.
+pub fn beside_scorecard(evaluation: &Evaluation) -> String {
+    evaluation.baselines.scorecard_log_loss.map_or(String::new(), |theirs| {
+        format!("A scorecard, which can be read exactly, has a log-loss of {} against this model's {}.", figure(theirs), figure(evaluation.scores.log_loss))
+    })
 }
 
 /// What the rows with most membership in a class are worth.

@@ -8,6 +8,8 @@ pub mod model;
 mod names;
 pub mod outcomes;
 pub mod reasons;
+pub mod scorecard;
+pub mod subgroups;
 pub mod typical;
 
 use std::fmt::Display;

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use icc_kernels::order_by;
 use icc_knn::{
-    BlendSummary, ColumnView, EffectPoint, ImportanceBasis, Inspection, PartEffect, ThresholdView,
-    Value, encoding::Code,
+    BlendSummary, ColumnView, Direction, EffectPoint, ImportanceBasis, Inspection, PartEffect,
+    ThresholdView, Value, encoding::Code,
 };
 
 use super::{
@@ -16,9 +16,12 @@ use super::{
 /// About this many prototypes lead a description, and at most a quarter of them in one class.
 const LEADING: usize = 24;
 
-/// The places of the `most` important columns, the most important first.
+/// The places of the `most` important columns, the most important first, and then by influence.
 pub fn by_importance(columns: &[ColumnView], most: usize) -> Vec<usize> {
-    let mut order = order_by(columns.len(), |at| -f64::from(columns[at].importance));
+    let mut order = order_by(columns.len(), |at| {
+        -f64::from(columns[at].influence.unwrap_or(0.0))
+    });
+    order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
     order.truncate(most);
     order
 }
@@ -28,6 +31,9 @@ pub fn blend(blend: Option<&BlendSummary>) -> String {
     let Some(blend) = blend else {
         return String::new();
     };
+    if blend.has_points && blend.weights.iter().all(|&it| it == 0.0) {
+        return "points alone, so the prototypes only describe rows".to_owned();
+    }
     let mut parts = vec![format!("this vote (weight {:.2})", blend.weights[0])];
     for (&prototypes, weight) in blend.other_prototypes.iter().zip(&blend.weights[1..]) {
         parts.push(format!(
@@ -130,8 +136,61 @@ pub fn importance_meaning(model: &Inspection) -> String {
         ImportanceBasis::Prototypes => "the prototypes, as the model has no record of its rows",
     };
     format!(
-        "Each column's share of the harm done to the answers by shuffling it among {rows}. Harm that chance could explain counts as none."
+        "Each column's share of the harm done to the answers by shuffling it among {rows}. Harm that chance could explain counts as none, and shows as a dash."
     )
+}
+
+/// What influence is.
+pub const INFLUENCE_MEANING: &str = "Each column's share of the mean absolute contribution: how much it moves the answers, \
+    whether or not that helps. Columns that say the same thing can each have influence and no importance.";
+
+/// A column's importance. A column that is used, but whose harm chance could explain, has a dash.
+pub fn importance(column: &ColumnView) -> String {
+    match (column.used, column.importance) {
+        (false, _) => "unused".to_owned(),
+        (true, 0.0) if column.influence.is_some() => "-".to_owned(),
+        (true, share) => percent(share.into()),
+    }
+}
+
+/// A class that is only 0 or 1 says nothing without the name of its `label`.
+pub fn class_name(class: &str, label: Option<&str>) -> String {
+    match (label, class.trim_end_matches(".0")) {
+        (Some(label), digit @ ("0" | "1")) => format!("{label} = {digit}"),
+        _ => class.to_owned(),
+    }
+}
+
+/// The directions that a model keeps; empty if it has none.
+pub fn directions(model: &Inspection) -> String {
+    let answer = model
+        .positive
+        .as_ref()
+        .map_or("The prediction".to_owned(), |class| {
+            format!(
+                "The membership in {}",
+                class_name(class, model.label.as_deref())
+            )
+        });
+    let clause = |(direction, never): (Direction, &str)| {
+        let own = model
+            .columns
+            .iter()
+            .filter(|it| it.direction == Some(direction));
+        let names = Vec::from_iter(own.map(|it| shortened(&it.name)));
+        (!names.is_empty())
+            .then(|| format!("never {never} with a rise in {}", names.join(" or in ")))
+    };
+    let clauses = [
+        (Direction::Increasing, "falls"),
+        (Direction::Decreasing, "rises"),
+    ]
+    .into_iter()
+    .filter_map(clause);
+    match Vec::from_iter(clauses).join(", and ") {
+        none if none.is_empty() => none,
+        clauses => format!("{answer} {clauses}. That holds for every row."),
+    }
 }
 
 /// A cell's content, with a number in about four digits.

@@ -6,7 +6,12 @@ use icc_knn::{
     encoding::{DatePart, Derived},
 };
 
-use super::{model::value, moment, number, shortened, time_stamp};
+use super::{
+    model::{class_name, value},
+    moment, number,
+    scorecard::rounded,
+    shortened, time_stamp,
+};
 
 /// An explanation in words names at most this many columns,
 const REASONS: usize = 5;
@@ -31,7 +36,10 @@ pub fn reasons(explanation: &Explanation<'_>) -> String {
     };
     let telling = columns.partition_point(|it| it.contribution.abs() >= least);
     columns.truncate(telling.clamp(1, REASONS));
-    let bearing = |contribution: f64| match (explanation.prediction, contribution) {
+    let class = explanation
+        .class
+        .map(|it| class_name(it, explanation.label));
+    let bearing = |contribution: f64| match (&class, contribution) {
         (Some(class), 0.0) => format!("has no bearing on {class} (+0.00)"),
         (Some(class), ..0.0) => format!("points away from {class} ({contribution:+.2})"),
         (Some(class), _) => format!("points to {class} ({contribution:+.2})"),
@@ -78,7 +86,12 @@ fn clause(column: &Contribution<'_>, least: f64, bearing: &dyn Fn(f64) -> String
         Some(format!("{name} {}", bearing(term.contribution)))
     });
     match &Vec::from_iter(words)[..] {
-        [] => format!("{name} is {}, which {whole}", cell(column)),
+        [] => {
+            let points = column
+                .points
+                .map_or(String::new(), |it| format!(" ({} points)", rounded(it)));
+            format!("{name} is {}{points}, which {whole}", cell(column))
+        }
         words => format!("{name} {whole}, in which {}", words.join(" and ")),
     }
 }

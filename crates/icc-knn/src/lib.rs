@@ -25,6 +25,7 @@
 //! | Classify | [`Model::predict`], [`Model::predict_rows`], [`Model::predict_array`], [`Model::predict_sparse`] | [`Predictions`] |
 //! | Predict an amount | [`Dataset::with_amounts`], [`DataOptions::target`], [`Evaluator::evaluate_amounts`] | [`Amount`], [`AmountEvaluation`] |
 //! | See why | [`Model::explain`], [`Model::inspect`] | [`Explanation`], [`Inspection`] |
+//! | Make a model that passes review | [`Trainer::increasing`], [`Preset::Scorecard`], [`Model::explainer`], [`Evaluation::by`] | [`Scorecard`], [`Subgroups`] |
 //! | Find similar cases, and watch for drift | [`Cases`], [`Drift`] | [`SimilarCase`] |
 //! | Save and load | [`Model::save`], [`Model::load`], [`Saved::load`] | |
 //! | Measure accuracy | [`Evaluator`], [`Model::evaluate`] | [`Evaluation`] |
@@ -75,17 +76,18 @@ pub use icc_kernels::{BadSetting, Block, Interrupted, Monitor, Points, Progress,
 pub use icc_table as table;
 pub use icc_table::{Column, SparseMatrix, Table};
 pub use icc_validation::{
-    Amount, AmountScores, CalibrationBin, ClassScore, Estimate, Scores, Threshold,
+    Amount, AmountScores, CalibrationBin, ClassScore, Estimate, Figure, Gap, Measure, Scores,
+    Subgroup, Subgroups, Threshold,
 };
 pub use learn::AllRows;
 #[doc(hidden)]
 pub use learn::{DenseRecipe, Design};
 pub use model::{
     AmountScale, AmountView, BlendSummary, BlendView, Cases, ClassView, ClusterInspection,
-    ColumnView, Contribution, CurveView, Doubt, Drift, EffectPoint, Explanation, Flags,
-    ImportanceBasis, Inspection, Model, PartEffect, Prediction, Predictions, Preset, Prototype,
-    Saved, SimilarCase, Surrogate, Term, ThresholdView, USUAL_LEVEL, Value, Vote, VoteView,
-    VoterView,
+    ColumnPoints, ColumnView, Contribution, CurveView, Direction, Doubt, Drift, EffectPoint,
+    Explainer, Explanation, Flags, ImportanceBasis, Inspection, Model, PartEffect, Prediction,
+    Predictions, Preset, Prototype, Saved, Scorecard, SimilarCase, Surrogate, Term, ThresholdView,
+    USUAL_LEVEL, Value, ValuePoints, Vote, VoteView, VoterView,
 };
 pub use nalgebra;
 pub use ndarray;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fmt::Debug, ops::Range};
 
-use fknn::{Amounts, Descent, Hyperparameters, Labelled, Link, Parameters, Truth};
+use fknn::{Amounts, Descent, Hyperparameters, Labelled, Link, Monotone, Parameters, Truth};
 use icc_kernels::{Block, CellBlock, Cells, Monitor, Points, SparsePoints, random_stream};
 use icc_table::{Schema, Table, Values, Vocabulary};
 use icc_validation::fingerprints;
@@ -186,6 +186,7 @@ pub struct Job {
     pub(crate) steps: usize,
     pub(crate) hyperparameters: Hyperparameters,
     pub(crate) column_rates: Vec<f32>,
+    pub(crate) directions: Vec<Monotone>,
     pub(crate) dense_columns: usize,
     /// Records from the sample, so that no class is missing.
     pub(crate) supplement: Points,
@@ -256,6 +257,7 @@ impl Job {
             },
             hyperparameters: self.hyperparameters,
             column_rates: &self.column_rates,
+            directions: &self.directions,
             steps: self.steps * rounds,
             monitor: &monitor.muted(),
         };

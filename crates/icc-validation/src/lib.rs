@@ -11,6 +11,7 @@ mod ranking;
 mod scheme;
 mod scores;
 mod sketch;
+mod subgroups;
 
 pub use amounts::{Amount, AmountScores, Estimate};
 pub use calibration::CalibrationBin;
@@ -20,6 +21,7 @@ pub use duplicates::Duplicates;
 pub use ranking::{Ranking, Scored, Threshold};
 pub use scores::{Scores, Share, accuracy_interval};
 pub use sketch::Sketch;
+pub use subgroups::{Figure, Gap, Measure, Observation, Subgroup, Subgroups};
 
 /// What a classifier said of one held-out row.
 #[derive(Clone, Copy, Debug)]

@@ -35,7 +35,7 @@ pub use self::{
     parameters::Parameters,
     settings::{Hyperparameters, Labelled},
 };
-use crate::{Classifier, Embedding, Error, Truth};
+use crate::{Classifier, Embedding, Error, Monotone, Truth};
 
 /// A task of fewer multiplications is done sooner than another thread could take it.
 const WORTH_A_THREAD: usize = 1 << 18;
@@ -50,6 +50,8 @@ pub struct Descent<'a> {
     pub hyperparameters: Hyperparameters,
     /// A factor on the rate of each sparse column's line.
     pub column_rates: &'a [f32],
+    /// The columns that must keep a direction.
+    pub directions: &'a [Monotone],
     /// The number of updates, of 128 rows each.
     pub steps: usize,
     /// Hears of progress, and may cancel.
@@ -92,6 +94,10 @@ impl Descent<'_> {
         let in_parallel = 3 * per_row * TILE_ROWS > WORTH_A_THREAD;
         let per_task = if in_parallel { 1 } else { usize::MAX };
 
+        let points = prototypes.space
+            ..embedding
+                .dimensions()
+                .min(prototypes.space + start.outputs());
         let step_at = |share: f32| (share * self.steps as f32) as usize;
         for (taken, number) in (step_at(part.start)..step_at(part.end)).enumerate() {
             if taken % 16 == 0 {
@@ -132,7 +138,7 @@ impl Descent<'_> {
                 true => rayon::join(move_curves, move_prototypes),
                 false => (move_curves(), move_prototypes()),
             };
-            embedding.collect_lines();
+            embedding.constrain(self.directions, points.clone(), Monotone::project);
             sparse.step(&mut embedding.sparse_lines, &mut batches, settings, &step);
         }
 

@@ -25,7 +25,7 @@ use self::{
     pass::{Derivatives, Pass},
 };
 use crate::{
-    Curve, Embedding, Error, LANES, Labelled, Truth,
+    Curve, Embedding, Error, LANES, Labelled, Monotone, Truth,
     curve::{BLANK, FIRST_VALUE, LINE},
 };
 
@@ -49,6 +49,7 @@ pub struct Regression {
     points: Points,
     lines: Lines,
     groups: Vec<Group>,
+    directions: Vec<Monotone>,
 }
 
 #[derive(Clone)]
@@ -103,6 +104,16 @@ impl Regression {
             points,
             lines: Lines::new(&lines),
             groups,
+            directions: Vec::new(),
+        }
+    }
+
+    /// Has some columns keep a direction. Their points are first fitted freely, then made monotone, and then
+    /// held while all others are fitted again.
+    pub fn with_directions(self, directions: &[Monotone]) -> Self {
+        Self {
+            directions: directions.to_vec(),
+            ..self
         }
     }
 
@@ -132,11 +143,20 @@ impl Regression {
 
     fn run(mut self, data: Labelled<'_>, first: usize, monitor: &Monitor) -> Result<Self, Error> {
         let (mut pass, mut scale) = (Pass::new(data, self.class_count, self.dispersion), 0.5);
-        for round in first..ROUNDS {
+        let mut held = Vec::new();
+        for round in first..ROUNDS + usize::from(!self.directions.is_empty()) {
+            let chooses = first == 0 && round < ROUNDS;
+            if round == ROUNDS {
+                held = self.make_monotone()?;
+            }
+            let holding = |mut values: Points| {
+                held.iter().for_each(|&row| values.row_mut(row).fill(0.0));
+                values
+            };
             // Until the lines have been fitted, every curve would seem to be needed.
             let mut at = self.derivatives(&pass, &self.points, round > 0, true)?;
             let mut penalties = Penalties::OF_CLASSES;
-            if let (Truth::Amounts(amounts), 0) = (data.truth, first) {
+            if let (Truth::Amounts(amounts), true) = (data.truth, chooses) {
                 if round > 0 {
                     let found = self.likeliest_dispersion(&at, pass.rows);
                     self.dispersion = found.max(LEAST_DISPERSION * amounts.dispersion);
@@ -145,8 +165,8 @@ impl Regression {
                 (pass.dispersion, penalties) =
                     (self.dispersion, Penalties::of_amounts(self.dispersion));
             }
-            let has_moved = first == 0 && self.choose_penalties(&at, penalties, round > 0);
-            let passes = PASSES * if round + 1 == ROUNDS { 2 } else { 1 };
+            let has_moved = chooses && self.choose_penalties(&at, penalties, round > 0);
+            let passes = PASSES * if round + 1 >= ROUNDS { 2 } else { 1 };
             let loss = |points: &Points| {
                 monitor.check()?;
                 let found = self.derivatives(&pass, points, false, false)?;
@@ -156,7 +176,8 @@ impl Regression {
                 true => loss(&self.points)?,
                 false => self.penalised(&self.points, at.loss, at.gradient.clone()),
             };
-            let precondition = |gradient: &Points| self.precondition(gradient, &at);
+            let precondition =
+                |gradient: &Points| holding(self.precondition(&holding(gradient.clone()), &at));
             let search = lbfgs::Search {
                 loss: &loss,
                 precondition: &precondition,
@@ -165,6 +186,36 @@ impl Regression {
             self.points = search.run(self.points.clone(), start, &mut scale)?;
         }
         Ok(self)
+    }
+
+    /// Returns the rows of the points that a direction binds.
+    fn make_monotone(&mut self) -> Result<Vec<usize>, Error> {
+        let (curves, mut bound) = (self.embedding()?.into_parts().0, Vec::new());
+        for direction in &self.directions {
+            // Points for the first of two classes are points against the second.
+            let is_reversed = direction.class < self.classes().start;
+            let class = direction.class.saturating_sub(self.classes().start);
+            let (mut curve, column) = (
+                curves[direction.column].clone(),
+                &self.columns[direction.column],
+            );
+            Monotone {
+                rises: direction.rises != is_reversed,
+                class,
+                ..direction.clone()
+            }
+            .project(&mut curve, 0..self.points.columns());
+            let rows = self
+                .rows_of(column, false)
+                .zip(curve.table.iter())
+                .take(curve.first_word());
+            for (row, points) in rows.filter(|it| it.0 != column.rows.start + BLANK) {
+                (self.points.row_mut(row).iter_mut().zip(points))
+                    .for_each(|(old, new)| *old = *new);
+                bound.push(row);
+            }
+        }
+        Ok(bound)
     }
 
     /// Pearson's estimate on so many `rows`. Twice the penalty stands for the degrees of freedom that were spent.

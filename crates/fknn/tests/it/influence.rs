@@ -225,7 +225,8 @@ fn sparse_columns_are_varied_as_their_dense_twins_are() {
 fn only_a_curve_that_moves_no_answer_is_dropped() {
     for (scale, kept) in [(1e-4, 3), (0.04, 4), (1.0, 4)] {
         let Model(embedding, classifier) = Model::new(scale);
-        let fewer = embedding.without_negligible(&classifier.into(), rows(200, 1).block().into());
+        let fewer =
+            embedding.without_negligible(&classifier.into(), rows(200, 1).block().into(), 0.005);
         assert_eq!(fewer.curves().len(), kept, "{scale}");
     }
 }

@@ -58,6 +58,14 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
 
+    /// Explain every row's membership in this class, whichever is predicted; implies --explain
+    #[arg(long = "for", value_name = "CLASS", allow_hyphen_values = true)]
+    class: Option<String>,
+
+    /// Measure explanations against the rows of this file, such as approved applicants; implies --explain
+    #[arg(long, value_name = "FILE")]
+    background: Option<PathBuf>,
+
     /// Name the three rows of this file of past cases that the model takes to be most alike
     #[arg(long, value_name = "CASES")]
     similar: Option<PathBuf>,
@@ -78,7 +86,8 @@ pub struct Args {
     read: ReadArgs,
 }
 
-pub fn run(args: Args, session: &Session) -> Result<()> {
+pub fn run(mut args: Args, session: &Session) -> Result<()> {
+    args.explain |= args.class.is_some() || args.background.is_some();
     let saved = match (stdin::load_model(&args.model)?, &args.threshold) {
         (Saved::Classifier(model), Some((class, least))) => {
             Saved::Classifier(model.with_threshold(class, *least)?)
@@ -98,12 +107,12 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         require(!is_given || model.is_some(), &complaint)?;
     }
     level(model, args.interval)?;
-    let explainer = model.filter(|_| args.explain);
     let inputs: Vec<_> = args
         .data
         .iter()
         .chain([&args.model])
         .chain(&args.similar)
+        .chain(&args.background)
         .map(PathBuf::as_path)
         .collect();
     let mut output = Output::create(args.output.as_deref(), &inputs)?;
@@ -120,6 +129,15 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         Some(pipe) => pipe.reader(saved.schema(), &read)?,
         None => Reader::open_for(saved.schema(), &args.data, &read)?,
     };
+    let mut explainer = model.filter(|_| args.explain).map(Model::explainer);
+    if let Some(class) = &args.class {
+        explainer = explainer.map(|it| it.for_class(class)).transpose()?;
+    }
+    if let Some(path) = &args.background {
+        explainer = explainer
+            .map(|it| it.against_file(path, &read))
+            .transpose()?;
+    }
     let carried = carried_fields(&reader, &schema, &args.keep)?;
     let classes = saved.classes();
     let cases = model.zip(args.similar.as_ref());
@@ -141,7 +159,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     );
 
     let stored = (reader.cells_per_sparse_row()).filter(|_| model.is_some_and(Model::is_sparse));
-    let reasons = explainer.map_or(0, |model| {
+    let reasons = model.filter(|_| args.explain).map_or(0, |model| {
         2 * stored.unwrap_or(model.features().len()) + classes.len() + 16
     });
     let text = TEXT_COST * (reasons + if session.json { classes.len() + 4 } else { 0 });
@@ -161,7 +179,10 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             Some(level) => saved.predict(features)?.at_level(level)?,
             None => saved.predict(features)?,
         };
-        let explanations = explainer.map(|model| model.explain(features)).transpose()?;
+        let explanations = explainer
+            .as_ref()
+            .map(|it| it.explain(features))
+            .transpose()?;
         let similar = (cases.as_ref().map(|it| it.nearest(features, SIMILAR_CASES))).transpose()?;
         drift.iter_mut().try_for_each(|drift| drift.add(features))?;
         let rows = AnswerBatch {

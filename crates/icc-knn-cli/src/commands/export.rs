@@ -1,32 +1,58 @@
 //! `icc-knn export`.
 
-use std::{io::Write, path::PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail};
-use icc_knn::Saved;
+use icc_knn::{Model, Saved};
+use icc_knn_words::scorecard::write_table;
 use icc_table::{Kind, listed};
 
 use crate::{args::level, failure::Usage, print::Summary, session::Session, stdin};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
+A scorecard can also be written as a table of points (.csv), or as one SQL query (.sql) on a table
+named data. Any other name gets an ONNX graph.
+
 The graph has one input per feature, of shape [rows, 1]: doubles for a number or a date (days since
 1970), with NaN for a blank, and strings for a category, with \"\" for a blank. Its outputs are label
 and probabilities or, for an amount, prediction, low and high.
 
 Examples:
-  icc-knn export iris.model -o iris.onnx")]
+  icc-knn export iris.model -o iris.onnx
+  icc-knn export card.model -o card.sql")]
 pub struct Args {
     /// A file from train
     model: PathBuf,
 
-    /// The ONNX file to write
+    /// The file to write, whose ending chooses its kind
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
     /// The share of the true amounts that should lie between low and high [default: 0.9]
     #[arg(long, value_name = "P")]
     interval: Option<f64>,
+}
+
+/// The bytes of a `model` in the form that the ending of a `path` asks for. Any intervals hold this `level`.
+///
+/// # Errors
+/// If the model has no such form.
+pub fn exported(model: &Model, path: &Path, level: f64) -> Result<Vec<u8>> {
+    let (ending, mut table) = (
+        path.extension().map(|it| it.to_ascii_lowercase()),
+        Vec::new(),
+    );
+    Ok(match ending.as_ref().and_then(|it| it.to_str()) {
+        Some("sql") => model.sql(level)?.into_bytes(),
+        Some("csv") => {
+            write_table(&mut table, model, &model.require_scorecard()?).map(|()| table)?
+        }
+        _ => icc_knn_onnx::to_bytes_at_level(model, level)?,
+    })
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
@@ -36,8 +62,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         ));
     };
     let mut output = session.output(&args.output, &[&args.model])?;
-    output.write_all(&icc_knn_onnx::to_bytes_at_level(
+    output.write_all(&exported(
         &model,
+        &args.output,
         level(Some(&model), args.interval)?,
     )?)?;
     output.commit()?;

@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use icc_knn::{
     BlendView, ClusterInspection, ColumnView, CurveView, EffectPoint, FORMAT_VERSION, Inspection,
-    Saved, Value,
+    Saved, Scorecard, Value,
     encoding::{CategoryCode, Code},
 };
 use icc_knn_words::{
     all_shortened,
     clustering::with_m,
     model::{
-        PARTS_MEANING, by_importance, class_weights, coverage, covered, effect_answer,
-        effect_label, importance_meaning, is_discrete, leading_prototypes, part_label, part_name,
-        prototypes_by_class, sought_class, threshold,
+        INFLUENCE_MEANING, PARTS_MEANING, by_importance, class_weights, coverage, covered,
+        directions, effect_answer, effect_label, importance, importance_meaning, is_discrete,
+        leading_prototypes, part_label, part_name, prototypes_by_class, sought_class, threshold,
     },
-    quantity, shortened,
+    quantity, scorecard, shortened,
     typical::{Typical, category_of, prototype_meaning},
 };
 use serde::Serialize;
@@ -125,6 +125,7 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .line("Classes", classes.unwrap_or_default())
         .line("Class weights", class_weights(model))
         .line("Threshold", threshold(model.threshold.as_ref()))
+        .line("Directions", directions(model))
         .line("Images", images.unwrap_or_default())
         .line("Scaling", scaling);
     let answer = if has_classes {
@@ -142,6 +143,13 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
     summary
         .table(column_table(&model.columns, all))
         .line("Importance", importance_meaning(model))
+        .line("Influence", INFLUENCE_MEANING);
+    if let Some(card) = &model.scorecard {
+        summary
+            .table(points_table(model, card, all))
+            .line("Points", scorecard::meaning(model, card));
+    }
+    summary
         .table(effect_table(model, all))
         .line("Effect", effect);
 
@@ -188,6 +196,31 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         .table(point_table(&model.columns, header, rows.into_iter(), all))
         .line("Prototypes", meaning.trim_end());
     summary
+}
+
+/// The base, and the points of the most important columns first.
+fn points_table(model: &Inspection, card: &Scorecard, all: bool) -> Grid {
+    let mut grid = limited(Grid::new(["points of", "at"]), POINTS_SHOWN, all);
+    match card.base.len() {
+        1 => grid.extend(["points", "95% band"]),
+        _ => grid.extend(all_shortened(&model.classes)),
+    };
+    grid.row(["base", ""])
+        .extend(card.base.iter().map(|&it| scorecard::rounded(it)));
+    let order = by_importance(&model.columns, usize::MAX).into_iter();
+    for column in order.filter_map(|at| card.columns.iter().find(|it| it.feature == at)) {
+        let listed = column
+            .values
+            .iter()
+            .filter(|it| it.value != Value::Blank || it.points.iter().any(|&it| it != 0.0));
+        for (line, own) in listed.enumerate() {
+            let value =
+                icc_knn_words::model::value(&own.value, model.columns[column.feature].is_date);
+            grid.row([if line == 0 { &column.column } else { "" }, &value])
+                .extend(scorecard::cells(own));
+        }
+    }
+    grid
 }
 
 /// The memberships at some values of the columns in use. Of two classes, one says all.
@@ -299,7 +332,17 @@ fn point_table<'a>(
 }
 
 fn column_table(columns: &[ColumnView], all: bool) -> Grid {
-    let header = ["column", "importance", "encoding", "in training"];
+    let has_influence = columns[0].influence.is_some();
+    let header = [
+        "column",
+        "importance",
+        "influence",
+        "encoding",
+        "in training",
+    ];
+    let header = header
+        .into_iter()
+        .filter(|&it| has_influence || it != "influence");
     let mut grid = limited(Grid::new(header), COLUMNS_SHOWN, all);
     for place in by_importance(columns, usize::MAX) {
         let column = &columns[place];
@@ -346,16 +389,16 @@ fn column_table(columns: &[ColumnView], all: bool) -> Grid {
                 (format!("{} categories", code.count()), names.join(", "))
             }
         };
-        grid.row([
-            column.name.clone(),
+        let influence = column.influence.map(|it| {
             if column.used {
-                percent(column.importance.into())
+                percent(it.into())
             } else {
-                "unused".to_owned()
-            },
-            encoding,
-            range,
-        ]);
+                String::new()
+            }
+        });
+        grid.row([column.name.clone(), importance(column)])
+            .extend(influence)
+            .extend([encoding, range]);
     }
     grid
 }

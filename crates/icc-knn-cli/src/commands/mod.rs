@@ -5,7 +5,7 @@ mod cluster;
 mod completions;
 mod evaluate;
 #[cfg(feature = "onnx")]
-mod export;
+pub mod export;
 mod inspect;
 mod score;
 mod train;
@@ -25,7 +25,7 @@ pub enum Command {
     Evaluate(evaluate::Args),
     /// Show a saved model's columns and prototypes
     Inspect(inspect::Args),
-    /// Write a model as ONNX, for other languages and runtimes
+    /// Write a model as ONNX, or a scorecard as SQL or a table of points
     #[cfg(feature = "onnx")]
     Export(export::Args),
     /// Divide unlabelled rows into clusters, and choose how many

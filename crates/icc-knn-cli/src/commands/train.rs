@@ -45,8 +45,12 @@ pub struct Args {
 pub fn run(args: Args, session: &Session) -> Result<()> {
     let mut output = session.output(&args.output, &[&args.data])?;
     let report = args.report.open(session, &[&args.data], [&args.output])?;
+    let trainer = args
+        .training
+        .trainer(session)
+        .positive(args.reading.positive.clone());
     let data = Dataset::open(&args.data, &args.reading.options(session))?;
-    let Trained { model, summary } = args.training.trainer(session).train(&data)?;
+    let Trained { model, summary } = trainer.train(&data)?;
     let bytes = model.to_bytes()?;
     output.write_all(&bytes)?;
     output.commit()?;

@@ -141,5 +141,5 @@ fn is_figure(cell: &str) -> bool {
     ["unused", "blank", "all"].contains(&cell)
         || cell
             .chars()
-            .all(|letter| letter.is_ascii_digit() || "+-.,%e *".contains(letter))
+            .all(|letter| letter.is_ascii_digit() || "+-±.,%e *".contains(letter))
 }

@@ -21,7 +21,7 @@ from ._clusterers import (
 from ._learner import evaluate
 from ._load import load
 from ._regressor import ICCKNNRegressor
-from ._report import Report
+from ._report import Picture, Report
 from ._sweep import ClusterSweep
 from ._words import split_words
 
@@ -43,6 +43,7 @@ __all__ = [
     "KMeans",
     "MahalanobisFuzzyCMeans",
     "NoiseClustering",
+    "Picture",
     "PossibilisticCMeans",
     "Report",
     "evaluate",

@@ -28,7 +28,9 @@ class Classifier(ClassifierMixin, Supervised):
         """Memberships of shape (n_samples, n_classes), in the order of `classes_`."""
         return self._per_class(self._fitted().memberships(self._rows(X), self.n_jobs))
 
-    def explain(self, X: Any) -> list[dict[str, Any]]:
+    def explain(
+        self, X: Any, *, for_class: Any = None, background: Any = None
+    ) -> list[dict[str, Any]]:
         """Why each row gets its answer.
 
         Each dict has the `prediction`, the `runner_up` and the eight strongest `prototypes` in the
@@ -39,12 +41,17 @@ class Classifier(ClassifierMixin, Supervised):
         `columns` has each feature's `value` and its `contribution`, the largest first. These are
         Shapley values: with `base` they add up to the membership in the predicted class. A model
         of sparse rows leaves out the zeros of the columns that are mostly empty. A text or a date
-        also has `terms`: what of its contribution is owed to each `word` or `part`.
+        also has `terms`: what of its contribution is owed to each `word` or `part`. In a scorecard,
+        each column has its `points`. `reasons` says the same in words.
+
+        With `for_class`, every row's membership in that class is explained. With `background`, the
+        contributions are measured against those rows, such as approved applicants.
         """
-        explanations = self._explanations(X)
+        explanations = self._explanations(X, for_class, background)
         label = dict(zip(self._model.classes(), self._labels.tolist(), strict=True)).get
         for why in explanations:
             why.update(prediction=label(why["prediction"]), runner_up=label(why["runner_up"]))
+            why["for"] = label(why.get("for", ""))
             for vote in why["prototypes"]:
                 vote["class"] = label(vote["class"])
         return explanations
@@ -67,13 +74,17 @@ class Classifier(ClassifierMixin, Supervised):
         return super()._effect(points) | {"memberships": memberships}
 
     def export(self, path: str | PathLike[str]) -> None:
-        """Writes the model as ONNX, as `icc-knn export` does.
+        """Writes the model as ONNX, or a scorecard as `.sql` or `.csv`, as `icc-knn export` does.
 
         The graph has one input per feature, and the outputs `label` and `probabilities`. Its
         metadata lists the `classes`, as text, in the order of the probabilities. A text's input
         takes what `icc_knn.split_words` gives.
         """
         self._fitted().export(path, 0.9)
+
+    def _class_name(self, label: Any) -> str | None:
+        names = dict(zip(self._labels.tolist(), self._model.classes(), strict=True))
+        return names.get(label, super()._class_name(label))
 
     def _per_class(self, values: NDArray[Any]) -> NDArray[Any]:
         """Brings the last axis from the model's order of classes to that of `classes_`."""

@@ -38,8 +38,13 @@ class ICCKNNClassifier(Classifier, Learner):
 
     Parameters
     ----------
-    preset : {"default", "paper"}
-        A learnt curve per column, tuned on held-out rows, or the published algorithm.
+    preset : {"default", "scorecard", "paper"}
+        Points and prototypes, tuned on held-out rows; points alone; or the published algorithm.
+    monotonic_cst : array of int or dict, optional
+        For each column, or by name, 1 if the membership in the `positive` class must never fall as
+        the column rises, -1 if it must never rise, and 0 if it is free.
+    positive : label, optional
+        The class that directions and a scorecard's points are for; by default the second of two.
     text_features : list of str or int, optional
         Columns whose words are to be learnt from, beside those that plainly hold text.
     cv : scikit-learn splitter, int or iterable of splits, optional
@@ -89,6 +94,8 @@ class ICCKNNClassifier(Classifier, Learner):
         The part of the training rows that each stands for.
     feature_importances_ : ndarray of shape (n_features,)
         Each column's share of the rise in held-out log-loss when it is shuffled.
+    feature_influences_ : ndarray of shape (n_features,)
+        Each column's share of the mean absolute Shapley value.
     expected_value_ : ndarray of shape (n_classes,)
         The base of `shap_values`.
     threshold_ : dict or None
@@ -106,6 +113,8 @@ class ICCKNNClassifier(Classifier, Learner):
 
     preset: str = "default"
     _: KW_ONLY
+    monotonic_cst: Any = None
+    positive: Any = None
     text_features: Sequence[str | int] | None = None
     cv: Any = None
     max_prototypes: int | None = None
@@ -141,8 +150,15 @@ class ICCKNNClassifier(Classifier, Learner):
             # Its held-out figures were those of the old threshold's predictions.
             self.summary_ = None
 
-    def _training_settings(self, classes: NDArray[Any]) -> dict[str, Any]:
-        settings = super()._training_settings(classes)
+    def _training_settings(self, classes: NDArray[Any], data: _inputs.Labelled) -> dict[str, Any]:
+        settings = super()._training_settings(classes, data)
+        is_second = (
+            self.positive is None
+            and len(classes) == 2
+            and (self.monotonic_cst is not None or self.preset == "scorecard")
+        )
+        if (positive := classes[1] if is_second else self.positive) is not None:
+            settings["positive"] = _class_names([positive], classes)[0]
         for name in ("threshold", "recall"):
             settings[name] = _class_share(name, settings[name], classes)
         if isinstance(self.class_weight, Mapping):
@@ -154,7 +170,9 @@ class ICCKNNClassifier(Classifier, Learner):
             settings["class_factors"] = list(zip(names, factors.values(), strict=True))
         return settings
 
-    def _adopt_trained(self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]) -> dict[str, Any]:
+    def _adopt_trained(
+        self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]
+    ) -> dict[str, Any]:
         facts = super()._adopt_trained(model, names, classes)
         self._adopt_classes(classes)
         self.prototype_classes_ = self._labels.take(facts["prototype_classes"])

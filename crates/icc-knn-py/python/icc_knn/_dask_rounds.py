@@ -42,7 +42,8 @@ class Partitions:
         sizes = self._counts.sum(axis=0)
         rates, draw = _class_rates(sizes, max_rows), dask.delayed(_draw)
         draws = [
-            draw(block, None if self._has_amounts else self._classes, rates, [seed, at]) for at, block in enumerate(self._blocks)
+            draw(block, None if self._has_amounts else self._classes, rates, [seed, at])
+            for at, block in enumerate(self._blocks)
         ]
         parts, labels, self._drawn = zip(*dask.compute(*draws), strict=True)
         rows = _joined(parts, self._X) if is_frame(self._X) else np.concatenate(parts)
@@ -162,7 +163,9 @@ def _new_categories(layout: bytes, block: _Block) -> list[tuple[int, str]]:
     return _core.new_categories(layout, _inputs.features(block[0]))
 
 
-def _records(recorder: bytes, block: _Block, held_out: NDArray[np.intp], has_amounts: bool) -> NDArray[np.float32]:
+def _records(
+    recorder: bytes, block: _Block, held_out: NDArray[np.intp], has_amounts: bool
+) -> NDArray[np.float32]:
     rows, labels, _ = block
     if has_amounts:
         amounts = _labels.amounts(labels).copy()

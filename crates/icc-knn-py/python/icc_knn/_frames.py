@@ -113,7 +113,10 @@ def _pandas_arrays(frame: Any) -> Iterable[Any]:
     """Each column's array. Making a `Series` of each takes longer than answering a row."""
     if hasattr(type(frame), "_iter_column_arrays"):
         return frame._iter_column_arrays()  # type: ignore[no-any-return]
-    return (series.array if hasattr(series.dtype, "tz") else series.values for _, series in frame.items())
+    return (
+        series.array if hasattr(series.dtype, "tz") else series.values
+        for _, series in frame.items()
+    )
 
 
 def _is_plain(cells: Any) -> bool:

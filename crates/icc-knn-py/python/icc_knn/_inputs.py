@@ -36,6 +36,8 @@ class Labelled:
     are_classes: bool
     weights: NDArray[np.float64] | None
     groups: _labels.Coded | None
+    # The name and the cells of a column for each of whose values an evaluation is given.
+    by: tuple[str, _labels.Coded] | None = None
     # The places of the columns that are declared to be text.
     texts: list[int] = field(default_factory=list)
     # One column.
@@ -201,6 +203,36 @@ def times(time: Any, rows: Features) -> Features | None:
         return floats((rows[0] if isinstance(rows, tuple) else rows)[:, [at]]), [_names(rows)[at]]
     own = features(time.to_frame() if hasattr(time, "to_frame") else np.reshape(time, (-1, 1)))
     return renamed(own, [str(getattr(time, "name", None) or "time")])
+
+
+def subgroups(by: Any, X: Any) -> tuple[str, _labels.Coded] | None:
+    """A column of `X` by its name or position, or else a value for each row."""
+    if by is None:
+        return None
+    name = str(getattr(by, "name", None) or "by")
+    if isinstance(by, str | Integral):
+        rows = features(X)
+        at = place("by", by, rows)
+        name, own = _names(rows)[at], column_names(X)
+        by = np.asarray(X[own[at]]) if own else np.asarray(X)[:, at]
+    return name, _labels.encode_groups(by)
+
+
+def directions(wanted: Any, rows: Features) -> dict[str, list[str]]:
+    """The names of the increasing and the decreasing columns, from scikit-learn's `monotonic_cst`."""
+    names = (rows.names if isinstance(rows, _sparse.Sparse) else None) or _names(rows)
+    if isinstance(wanted, Mapping):
+        signs = {names[place("monotonic_cst", key, rows)]: sign for key, sign in wanted.items()}
+    elif wanted is not None and np.shape(wanted) != (len(names),):
+        raise ValueError(
+            f"monotonic_cst has the shape {np.shape(wanted)}; give one value per column"
+        )
+    else:
+        signs = {} if wanted is None else dict(zip(names, wanted, strict=True))
+    if others := [sign for sign in signs.values() if sign not in (-1, 0, 1)]:
+        raise ValueError(f"monotonic_cst holds {others[0]!r}, but each value must be -1, 0 or 1")
+    ways = {"increasing": 1, "decreasing": -1}
+    return {way: [name for name in signs if signs[name] == sign] for way, sign in ways.items()}
 
 
 def memberships(partition: Any) -> NDArray[np.float32]:

@@ -27,6 +27,7 @@ class Learner(TransformerMixin, Supervised):
     """Learns curves, points and prototypes."""
 
     text_features: Sequence[str | int] | None
+    monotonic_cst: Any
     cv: Any
     pca: int | float | None
     summary_: dict[str, Any] | None
@@ -71,8 +72,10 @@ class Learner(TransformerMixin, Supervised):
     def _train(
         self, X: Any, y: Any, sample_weight: Any, others: object, groups: Any, time: Any
     ) -> Self:
-        classes, data = self._labelled(X, opened := _frames.opened(X), y, sample_weight, groups, time, self.cv)
-        model, summary = _core.train(data, self._training_settings(classes), others)
+        classes, data = self._labelled(
+            X, opened := _frames.opened(X), y, sample_weight, groups, time, self.cv
+        )
+        model, summary = _core.train(data, self._training_settings(classes, data), others)
         self._adopt_trained(model, _inputs.column_names(opened), classes)
         self.summary_ = json.loads(summary)
         for warning in json.loads(summary)["warnings"]:
@@ -92,15 +95,20 @@ class Learner(TransformerMixin, Supervised):
                 raise ValueError("give time or cv, not both")
             labels = data.labels[0] if isinstance(data.labels, tuple) else data.labels
             given = X if hasattr(X, "shape") else labels
-            splits = check_cv(cv, labels, classifier=not self._has_amounts).split(given, labels, groups)
+            splits = check_cv(cv, labels, classifier=not self._has_amounts).split(
+                given, labels, groups
+            )
             every = np.arange(len(labels))
             data.splits = [(every[train].tolist(), every[test].tolist()) for train, test in splits]
         return classes, data
 
-    def _training_settings(self, classes: NDArray[Any]) -> dict[str, Any]:
-        return self._settings() | {"pca": None if self.pca is None else str(self.pca)}
+    def _training_settings(self, classes: NDArray[Any], data: _inputs.Labelled) -> dict[str, Any]:
+        directions = _inputs.directions(self.monotonic_cst, data.features)
+        return self._settings() | directions | {"pca": None if self.pca is None else str(self.pca)}
 
-    def _adopt_trained(self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]) -> dict[str, Any]:
+    def _adopt_trained(
+        self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]
+    ) -> dict[str, Any]:
         """Becomes fitted, and returns the model's facts."""
         self._adopt(model, names)
         facts: dict[str, Any] = json.loads(model.facts())
@@ -129,6 +137,7 @@ def evaluate(
     sample_weight: Any = None,
     groups: Any = None,
     time: Any = None,
+    by: Any = None,
     cv: Any = None,
     folds: int | None = None,
     repeats: int = 1,
@@ -140,10 +149,13 @@ def evaluate(
     coverage of an amount. Simpler `baselines` run on the same stratified folds, five by default.
     Rows with the same value in `groups` share a fold. With `time`, as in `fit`, each of so many
     periods is judged by the rows before it. `cv` gives the splits, and is the estimator's own by
-    default. To judge a fitted model on test rows, call its own `evaluate`.
+    default. `by` is a column of `X`, or a value for each row, for whose groups the figures are also
+    given. To judge a fitted model on test rows, call its own `evaluate`.
     """
     if not isinstance(classifier, Learner):
-        raise TypeError("evaluate takes an ICCKNNClassifier or an ICCKNNRegressor; use cross_validate for others")
+        raise TypeError(
+            "evaluate takes an ICCKNNClassifier or an ICCKNNRegressor; use cross_validate for others"
+        )
     if classifier.__sklearn_is_fitted__():
         warnings.warn(
             "icc_knn.evaluate fits new models to these rows, and uses only the settings of the "
@@ -154,6 +166,6 @@ def evaluate(
     if cv is not None and folds is not None:
         raise ValueError("give folds or cv, not both")
     classes, data = classifier._labelled(X, X, y, sample_weight, groups, time, cv)
-    settings = classifier._training_settings(classes)
+    settings, data.by = classifier._training_settings(classes, data), _inputs.subgroups(by, X)
     settings.update(folds=folds, repeats=repeats, baselines=baselines)
     return evaluation_report(*_core.evaluate(data, settings))

@@ -23,17 +23,23 @@ def load(path: str | PathLike[str]) -> Any:
 
     The result is a fitted `ICCKNNClassifier`, `ICCKNNRegressor` or clusterer. Unlike a pickle, the
     file holds no code and outlasts upgrades. Labels keep their type and order. Parameters that only
-    steered the fit come back as their defaults, but a threshold comes back as `threshold`.
+    steered the fit come back as their defaults, but directions and a threshold are kept.
     """
     model = _core.Model.load(path)
     facts, inputs = json.loads(model.facts()), model.inputs()
     names = None if inputs == _inputs.positional_names(len(inputs)) else inputs
+    signs = {
+        model.features()[at]: 1 if way == "increasing" else -1
+        for at, way in facts.get("directions", [])
+    }
     if not model.classes():
-        regressor = ICCKNNRegressor(facts["preset"])
+        regressor = ICCKNNRegressor(facts["preset"], monotonic_cst=signs or None)
         regressor._adopt_trained(model, names, np.empty(0))
         return regressor
     if "method" not in facts:
-        classifier = ICCKNNClassifier(facts["preset"])
+        classifier = ICCKNNClassifier(facts["preset"], monotonic_cst=signs or None)
+        if facts["positive"] is not None and (signs or facts["preset"] == "scorecard"):
+            classifier.positive = _labels.of_model(model).tolist()[facts["positive"]]
         classifier._adopt_trained(model, names, np.sort(_labels.of_model(model)))
         classifier.threshold = classifier.threshold_ and dict(classifier.threshold_)
         return classifier

@@ -22,7 +22,7 @@ class ICCKNNRegressor(RegressorMixin, Learner):
 
     Parameters
     ----------
-    preset, text_features, cv, max_prototypes, scale, pca, method, index, n_clusters, cluster_m, \
+    preset, monotonic_cst, text_features, cv, max_prototypes, scale, pca, method, index, n_clusters, cluster_m, \
 n_init, k_grid, m_grid, random_state, n_jobs
         As for `ICCKNNClassifier`, with bands of the amount in place of classes. There is no paper
         preset.
@@ -42,6 +42,7 @@ feature_names_in_
 
     preset: str = "default"
     _: KW_ONLY
+    monotonic_cst: Any = None
     text_features: Sequence[str | int] | None = None
     cv: Any = None
     max_prototypes: int | None = None
@@ -67,13 +68,13 @@ feature_names_in_
         """Low and high ends of shape (n_samples, 2), which hold this share of the true amounts."""
         return self._fitted().intervals(self._rows(X), level, self.n_jobs).reshape(-1, 2)
 
-    def explain(self, X: Any) -> list[dict[str, Any]]:
+    def explain(self, X: Any, *, background: Any = None) -> list[dict[str, Any]]:
         """Why each row gets its `prediction`.
 
         The keys are those of `ICCKNNClassifier.explain`, without classes. Each prototype has its
         typical `amount`, and with `base` the contributions add up to the prediction.
         """
-        explanations = self._explanations(X)
+        explanations = self._explanations(X, None, background)
         for why in explanations:
             why["prediction"] = why.pop("amount", None)
             del why["runner_up"]
@@ -92,13 +93,18 @@ feature_names_in_
         return self._fitted().shapley_base()[0]
 
     def export(self, path: str | PathLike[str], level: float = 0.9) -> None:
-        """Writes the model as ONNX, with the outputs `prediction`, `low` and `high`."""
+        """Writes the model as ONNX, with the outputs `prediction`, `low` and `high`.
+
+        A scorecard can also be written as `.sql` or `.csv`.
+        """
         self._fitted().export(path, level)
 
     def _effect(self, points: list[dict[str, Any]]) -> dict[str, Any]:
         return super()._effect(points) | {"amounts": np.array([it["amount"] for it in points])}
 
-    def _adopt_trained(self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]) -> dict[str, Any]:
+    def _adopt_trained(
+        self, model: _core.Model, names: list[str] | None, classes: NDArray[Any]
+    ) -> dict[str, Any]:
         facts = super()._adopt_trained(model, names, classes)
         self.prototype_amounts_ = np.array(facts["prototype_amounts"])
         self.held_out_rmse_: float | None = facts["held_out_rmse"]

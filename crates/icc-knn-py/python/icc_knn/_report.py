@@ -1,4 +1,4 @@
-"""A page about a model, an evaluation or a clustering."""
+"""A page about a model, an evaluation or a clustering, and a picture from one."""
 
 import html
 from dataclasses import dataclass
@@ -35,3 +35,20 @@ class Report:
             f'<iframe sandbox title="icc-knn report" srcdoc="{html.escape(self.html)}" '
             'style="width:100%;height:48rem;border:0"></iframe>'
         )
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """One chart of a page as SVG, which a notebook shows in place."""
+
+    svg: str
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the SVG file."""
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return "<icc_knn.Picture: .save(path) writes it as SVG>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg

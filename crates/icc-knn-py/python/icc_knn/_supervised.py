@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import _core, _frames, _inputs
 from ._base import Estimator
-from ._report import Report
+from ._report import Picture, Report
 
 _FLAGS = np.dtype([("ambiguous", bool), ("unfamiliar", bool), ("incomplete", bool)])
 
@@ -28,18 +28,51 @@ class Supervised(Estimator):
         """
         return self._fitted().flags(self._rows(X), self.n_jobs).view(_FLAGS)
 
-    def evaluate(self, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Report:
+    def evaluate(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        by: Any = None,
+    ) -> Report:
         """Judges this model on labelled rows, as `icc-knn evaluate --model` does.
 
         Nothing is fitted. Rows of a class that the model does not know count as wrong. Rows with
         the same value in `groups` are not taken for independent in the intervals. With `time`, as
-        in `fit`, the report also has the figures of each period.
+        in `fit`, the report also has the figures of each period. With `by`, a column of `X` or a value
+        for each row, it has those of each group, and the gaps that chance does not explain.
         """
-        model, X = self._fitted(), _frames.opened(X)
+        model, groups_by, X = self._fitted(), _inputs.subgroups(by, X), _frames.opened(X)
         _, data = _inputs.labelled(self._rows(X), y, self._has_amounts, sample_weight, groups)
         is_column = isinstance(time, str | int)
         data.times = _inputs.times(time, _inputs.features(X, True) if is_column else data.features)
-        return evaluation_report(*_core.evaluate_model(model, data, self.n_jobs))
+        data.by, positive = groups_by, self._class_name(getattr(self, "positive", None))
+        return evaluation_report(*_core.evaluate_model(model, data, positive, self.n_jobs))
+
+    @property
+    def feature_influences_(self) -> NDArray[np.float64]:
+        """Each column's share of the mean absolute Shapley value. Only an unused one has none."""
+        return np.array(self._per_input(self._fitted().influence(), 0.0))
+
+    def plot_importance(self) -> Picture:
+        """A picture of the importance and the influence of the leading columns."""
+        return Picture(self._fitted().importance_svg())
+
+    def plot_effects(self, *columns: str | int) -> Picture:
+        """A picture of the effects of some columns, by default the six most important."""
+        model = self._fitted()
+        return Picture(
+            model.effects_svg([it if isinstance(it, str) else model.inputs()[it] for it in columns])
+        )
+
+    def plot_explanation(
+        self, X: Any, row: int = 0, *, for_class: Any = None, background: Any = None
+    ) -> Picture:
+        """A picture of what `explain` says of one row of `X`, counted from 0."""
+        return Picture(self._explained(X, for_class, background, row))
 
     def effect(self, column: str | int) -> dict[str, Any]:
         """How the answers follow one column, given by name or position (partial dependence).
@@ -66,11 +99,21 @@ class Supervised(Estimator):
             "shares": np.array([point["share"] for point in points], float),
         }
 
-    def _explanations(self, X: Any) -> list[dict[str, Any]]:
-        explanations = json.loads(self._fitted().explain(self._rows(X), self.n_jobs))
+    def _class_name(self, label: Any) -> str | None:
+        """A label as the model spells it."""
+        return None if label is None else str(label)
+
+    def _explained(self, X: Any, label: Any, background: Any, row: int | None) -> str:
+        model = self._fitted()
+        how = self._class_name(label), None if background is None else self._rows(background)
+        return model.explain(self._rows(X), *how, row, self.n_jobs)
+
+    def _explanations(self, X: Any, label: Any, background: Any) -> list[dict[str, Any]]:
+        found = json.loads(self._explained(X, label, background, None))
+        explanations = [why | {"reasons": reasons} for why, reasons in found]
         for vote in (vote for why in explanations for vote in why["prototypes"]):
             vote["index"] = vote["id"] and vote["id"] - 1
-        return list(explanations)
+        return explanations
 
     def _shapley_values(self, X: Any, outputs: int) -> NDArray[np.float64]:
         model, X = self._fitted(), _frames.opened(X)

@@ -3,7 +3,7 @@
 use icc_kernels::{Interpolation, Sample, quantiles};
 use icc_knn::{AmountEvaluation, Estimate};
 
-use super::{period_table, test};
+use super::{by_group, period_table, test};
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent},
     html::Html,
@@ -43,6 +43,7 @@ pub fn amount_evaluation(evaluation: &AmountEvaluation) -> String {
         ),
     );
     body += period_table(PERIOD_HEADINGS, period_rows(evaluation));
+    body += evaluation.by.as_ref().map(by_group);
     body += pair([against_actual(evaluation), errors(evaluation)]);
     let caption =
         "The rows were put in order of their predictions, and cut into bins of equal size.";

@@ -6,7 +6,7 @@ mod confidence;
 mod opening;
 mod ranking;
 
-use icc_knn::{DataSummary, Dataset, Evaluation};
+use icc_knn::{DataSummary, Dataset, Evaluation, Subgroups};
 
 pub use self::amounts::amount_evaluation;
 use self::ranking::Drawn;
@@ -16,8 +16,11 @@ use crate::{
     tables::{bars, cells, headings, table},
     words::{
         count,
-        evaluation::{PERIOD_HEADINGS, baselines, class_weights, figure, period_rows, threshold},
-        percent,
+        evaluation::{
+            PERIOD_HEADINGS, baselines, beside_scorecard, class_weights, figure, period_rows,
+            threshold,
+        },
+        percent, subgroups,
     },
 };
 
@@ -38,6 +41,7 @@ pub fn evaluation(evaluation: &Evaluation, data: &Dataset) -> String {
     }
     let mut body = Html::from_iter(opening);
     body += period_table(PERIOD_HEADINGS, period_rows(evaluation));
+    body += evaluation.by.as_ref().map(by_group);
     body += classes::confusion(evaluation, &mistakes, data.weights().is_some());
     body += sought.map(|_| ranking::sections(&drawn));
     let calibration = sought.map(|_| confidence::calibration(evaluation, &drawn));
@@ -76,6 +80,7 @@ fn against_baselines(evaluation: &Evaluation) -> Html {
     if trades_accuracy(evaluation) {
         caption += " This model was set to favour a class, which usually costs accuracy.";
     }
+    caption = format!("{caption} {}", beside_scorecard(evaluation));
     section("Against baselines", &caption, bars(all, 1.0))
 }
 
@@ -92,6 +97,24 @@ fn period_table<const COLUMNS: usize>(
             table("", headings(header), rows),
         )
     })
+}
+
+fn by_group(by: &Subgroups) -> Html {
+    let header = headings(
+        [by.column.clone()]
+            .into_iter()
+            .chain(by.groups.iter().map(subgroups::label)),
+    );
+    let caption = format!("{} {}", subgroups::finding(by), subgroups::meaning(by));
+    section(
+        "Group by group",
+        &caption,
+        table(
+            "",
+            header,
+            subgroups::rows(&by.groups).into_iter().map(cells),
+        ),
+    )
 }
 
 /// How the rows were tested.

@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 
 use icc_kernels::{order_by, winner};
-use icc_knn::{ColumnView, EffectPoint, Inspection, Model, PartEffect, Value, encoding::Code};
+use icc_knn::{
+    ColumnView, Direction, EffectPoint, Inspection, Model, PartEffect, Value, encoding::Code,
+};
 
 use crate::{
     chart::{Axis, Chart, Size, Ticks, extent, panel::panels, symbol},
@@ -119,12 +121,20 @@ pub(super) struct Frame {
 }
 
 pub fn effects(model: &Model, view: &Inspection) -> Html {
-    let frame = Frame::new(model, view, MOST_COLUMNS);
+    let frame = Frame::new(model, view, Frame::leading(view, MOST_COLUMNS));
     let used = view.columns.iter().filter(|column| column.used).count();
     let titles = column_names(&view.columns);
     let panel = |effect: &Effect| {
         let column = &view.columns[effect.column];
-        let mut note = format!("importance {}", percent(column.importance.into()));
+        let mut note = format!(
+            "influence {}",
+            percent(column.influence.unwrap_or(0.0).into())
+        );
+        note += match column.direction {
+            Some(Direction::Increasing) => ", increasing for every row",
+            Some(Direction::Decreasing) => ", decreasing for every row",
+            None => "",
+        };
         if let Some(part) = &effect.part {
             note = format!("{part}; the column has {note}");
         } else if let Code::Category(code) = &column.code
@@ -177,10 +187,16 @@ pub fn effects(model: &Model, view: &Inspection) -> Html {
 }
 
 impl Frame {
-    pub fn new(model: &Model, view: &Inspection, most_columns: usize) -> Self {
-        let mut columns = by_importance(&view.columns, usize::MAX);
-        columns.retain(|&at| view.columns[at].used);
-        columns.truncate(most_columns);
+    /// The places of the `most` important columns in use.
+    pub fn leading(view: &Inspection, most: usize) -> Vec<usize> {
+        let order = by_importance(&view.columns, usize::MAX).into_iter();
+        order
+            .filter(|&at| view.columns[at].used)
+            .take(most)
+            .collect()
+    }
+
+    pub fn new(model: &Model, view: &Inspection, columns: Vec<usize>) -> Self {
         let share = |at: usize| f64::from(view.per_class[at].share);
         let mut classes = order_by(view.classes.len(), |at| -share(at));
         classes.truncate(symbol::COLOURS);

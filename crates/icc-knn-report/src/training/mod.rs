@@ -4,12 +4,16 @@ mod effects;
 mod explanation;
 mod map;
 mod opening;
+mod scorecard;
 mod tuning;
 
 use icc_knn::{Dataset, Inspection, Model, Preset, Result, TrainingSummary};
 
 pub(crate) use self::opening::headline;
-pub use self::{explanation::explanation_svg, map::map_svg};
+pub use self::{
+    explanation::{contributions_svg, effects_svg, explanation_svg, importance_svg},
+    map::map_svg,
+};
 use crate::{
     html::Html,
     page::{Page, facts, folded, pair, read_facts, section},
@@ -19,8 +23,8 @@ use crate::{
     words::{
         count, list,
         model::{
-            class_weights, covered, importance_meaning, leading_prototypes, prototypes_by_class,
-            threshold,
+            INFLUENCE_MEANING, class_weights, covered, importance_meaning, leading_prototypes,
+            prototypes_by_class, threshold,
         },
         number, percent, shortened,
         typical::{prototype_meaning, shares_meaning},
@@ -49,6 +53,10 @@ pub fn training(
             .into_iter()
             .chain([columns(&view)]),
     );
+    body += view
+        .scorecard
+        .as_ref()
+        .map(|card| scorecard::points(&view, card));
     body += effects::effects(model, &view);
     body += has_classes
         .then(|| prototype_table::profiles(&view, Limits::PAGE))
@@ -109,8 +117,10 @@ fn columns(model: &Inspection) -> Html {
     );
     let unused = (!unused.is_empty())
         .then(|| html!("<p class=\"note\">Not used at all: {}.</p>", list(unused)));
-    let caption =
-        importance_meaning(model) + " Columns that say the same thing divide their share.";
+    let caption = format!(
+        "Importance: {} Influence: {INFLUENCE_MEANING}",
+        importance_meaning(model)
+    );
     let bars = importance(&model.columns, IMPORTANT_COLUMNS);
     section(
         "Which columns matter",
@@ -132,13 +142,16 @@ fn prototypes(model: &Inspection) -> Html {
         )
     });
     let caption = format!(
-        "A prototype stands for a group of like rows{}, and a new row is scored by how \
-         near it lies to each. {}",
+        "A prototype stands for a group of like rows{}{}. {}",
         if model.classes.is_empty() {
             ""
         } else {
             " of one class"
         },
+        model.scorecard.as_ref().map_or(
+            ", and a new row is scored by how near it lies to each",
+            |_| ""
+        ),
         prototype_meaning(model)
     );
     let table = prototype_table::prototypes(model, &leading, Limits::PAGE);
@@ -165,6 +178,7 @@ fn method(model: &Inspection, summary: Option<&TrainingSummary>) -> [(&'static s
         Preset::Default => {
             "Training learns how each column moves a row, and where the prototypes lie."
         }
+        Preset::Scorecard => "Each cell has points, which add up.",
         Preset::Paper => "The method as published in 2002: prototypes are the centres of clusters.",
     };
     let score = match &model.blend {
@@ -194,7 +208,14 @@ fn method(model: &Inspection, summary: Option<&TrainingSummary>) -> [(&'static s
         ("Threshold", threshold(model.threshold.as_ref())),
         ("Held out", held_out.unwrap_or_default()),
         ("Model", space.to_owned()),
-        ("Vote", vote),
+        (
+            "Vote",
+            if model.scorecard.is_some() {
+                String::new()
+            } else {
+                vote
+            },
+        ),
         ("Settings", settings),
     ]
 }

@@ -9,7 +9,7 @@ use crate::{
         choice, count,
         evaluation::figure,
         grouped,
-        model::{by_importance, class_weights, column_names, threshold},
+        model::{by_importance, class_weights, column_names, directions, threshold},
         number,
         outcomes::Outcomes,
         percent, shortened,
@@ -91,6 +91,7 @@ pub fn detail(model: &Inspection, summary: Option<&TrainingSummary>) -> String {
         ));
     }
     sentences.extend(outcomes.as_ref().map(Outcomes::missed));
+    sentences.push(directions(model));
     let names = column_names(&model.columns);
     if let [first, second, _, ..] = by_importance(&model.columns, 3)[..]
         && model.columns[second].importance > 0.0

@@ -94,7 +94,7 @@ pub fn grid(summary: &TrainingSummary) -> Option<Html> {
         .find(is_chosen)
         .filter(|_| summary.grid.len() > 1)?;
     let measure = match summary.preset {
-        Preset::Default => "log-loss on held-out rows, where lower is better",
+        Preset::Default | Preset::Scorecard => "log-loss on held-out rows, where lower is better",
         Preset::Paper => "accuracy on the training rows",
     };
     let caption = format!(
@@ -110,11 +110,11 @@ pub fn grid(summary: &TrainingSummary) -> Option<Html> {
 
 fn scores(summary: &TrainingSummary, chosen: &GridCell) -> Html {
     let merit = |cell: &GridCell| match summary.preset {
-        Preset::Default => -cell.log_loss,
+        Preset::Default | Preset::Scorecard => -cell.log_loss,
         Preset::Paper => cell.accuracy,
     };
     let text = |cell: &GridCell| match summary.preset {
-        Preset::Default => format!("{:+.3}", cell.log_loss - chosen.log_loss),
+        Preset::Default | Preset::Scorecard => format!("{:+.3}", cell.log_loss - chosen.log_loss),
         Preset::Paper => format!("{:+.1}%", 100.0 * (cell.accuracy - chosen.accuracy)),
     };
     let around = |of: fn(&GridCell) -> f64| around(summary.grid.iter().map(of), of(chosen));

@@ -23,6 +23,8 @@ pub(crate) struct Examples<'a> {
     pub features: &'a Table,
     /// What each of them holds.
     pub fields: &'a [Field],
+    /// Every column of the table that they came from.
+    pub names: &'a [String],
     pub target: Target<'a>,
     pub weights: Option<&'a [f32]>,
     /// Rows of one group are held out together.

@@ -183,6 +183,7 @@ impl Reservoir {
             labels: rows.par_iter().map(|row| row.class).collect(),
             weights: is_weighted.then(|| rows.par_iter().map(|row| row.weight).collect()),
             groups: None,
+            subgroups: None,
             scheme: Scheme::Random,
             partitions: None,
             positions: rows.par_iter().map(|row| row.position).collect(),

@@ -3,7 +3,9 @@
 use std::{collections::HashSet, fmt::Display};
 
 use icc_kernels::Setting;
-use icc_table::{Schema, SparseMatrix, Table, Terms, Text, ValueType, Values, check_labels};
+use icc_table::{
+    Column, Schema, SparseMatrix, Table, Terms, Text, ValueType, Values, check_labels,
+};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 use super::{Dataset, gather::Reservoir};
@@ -119,6 +121,24 @@ impl Dataset {
             self.summary.rows_given(),
         )?;
         self.set_groups(&groups.select(&self.positions));
+        Ok(self)
+    }
+
+    /// Lets an evaluation be [given](crate::Evaluation::by) for each value of a `column`, which has one of the `cells` for each
+    /// row that was given.
+    ///
+    /// # Errors
+    /// If it has another number of cells.
+    pub fn with_subgroups(mut self, column: &str, cells: &Text) -> Result<Self> {
+        one_per_row(
+            "the length of the column to judge by",
+            cells.len(),
+            self.summary.rows_given(),
+        )?;
+        self.subgroups = Some(Column {
+            name: column.to_owned(),
+            values: Values::Text(cells.select(&self.positions)),
+        });
         Ok(self)
     }
 

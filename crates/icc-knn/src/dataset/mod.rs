@@ -50,6 +50,8 @@ pub struct Dataset {
     groups: Option<Vec<u32>>,
     pub(crate) scheme: Scheme,
     carried: Vec<Column>,
+    /// Text, by which an evaluation can be given.
+    pub(crate) subgroups: Option<Column>,
     positions: Vec<usize>,
     partitions: Option<Arc<dyn Partitions>>,
     summary: DataSummary,
@@ -128,6 +130,7 @@ impl Dataset {
         Examples {
             features: &self.features,
             fields: &self.schema.features,
+            names: &self.schema.names,
             scheme: &self.scheme,
             target: Target {
                 labels: &self.labels,

@@ -44,6 +44,8 @@ pub struct DataOptions {
     pub group: Option<String>,
     /// Columns to [carry](Dataset::carried) along as text.
     pub keep: Vec<String>,
+    /// A column, which may also be a feature, for each of whose values an evaluation can be [given](crate::Evaluation::by).
+    pub by: Option<String>,
     /// The most rows to hold; a longer file is sampled class by class, and weights restore the
     /// classes' shares. By default, 30 million cells, but from 100,000 to 1,000,000 rows.
     /// Training goes on from that sample to the file's other rows.
@@ -193,6 +195,7 @@ impl Dataset {
 
         let mut fields = schema.features.clone();
         fields.extend(carried_fields(reader, &schema, &options.keep)?);
+        fields.extend(field(&options.by, Kind::Category).transpose()?);
         fields.extend(group);
         fields.extend(time.clone());
         let held = fields.len();
@@ -250,6 +253,7 @@ impl Dataset {
         if let Some(Values::Text(groups)) = group.map(|column| column.values) {
             dataset.set_groups(&groups);
         }
+        dataset.subgroups = dataset.carried.pop_if(|_| options.by.is_some());
         Ok(dataset)
     }
 }

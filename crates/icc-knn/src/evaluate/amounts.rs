@@ -1,7 +1,7 @@
 //! Judging a model of an amount, by cross-validation or as it was saved.
 
 use icc_kernels::{Setting, weighted_mean};
-use icc_validation::{AmountScores, Estimate};
+use icc_validation::{AmountScores, Estimate, Subgroups};
 use serde::Serialize;
 
 use super::{
@@ -10,10 +10,11 @@ use super::{
     saved::PERIODS,
 };
 use crate::{
-    DataSummary, Dataset, Flags, Model, Predictions, Result, USUAL_LEVEL, Warning,
+    DataSummary, Dataset, Flags, Model, Predictions, Preset, Result, USUAL_LEVEL, Warning,
     error::ONLY_FOR_CLASSES,
     folds::{Scheme, Split, periods},
     learn::linear_predictions,
+    model::Predictor,
 };
 
 /// How a model of an amount does on rows that it has not seen.
@@ -43,6 +44,9 @@ pub struct AmountEvaluation {
     pub prototypes: f64,
     /// Simpler models on the same folds, the simplest first.
     pub baselines: Vec<AmountBaseline>,
+    /// The figures for each value of a column, if they were [asked for](Self::by).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<Subgroups>,
     /// Every answer, fold by fold.
     #[serde(skip)]
     pub out_of_fold: Vec<AmountFold>,
@@ -52,7 +56,8 @@ pub struct AmountEvaluation {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct AmountBaseline {
-    /// `mean` always answers the mean of training, and `linear` is ridge regression.
+    /// `mean` always answers the mean of training, `linear` is ridge regression, and `scorecard` is
+    /// points alone with the same directions.
     pub name: &'static str,
     /// As in [`AmountScores`].
     pub rmse: f64,
@@ -180,12 +185,15 @@ impl Evaluator {
             TrainingSet::new(&self.trainer, data, split)?,
             data.features().select(&split.test),
         );
-        let learnt = training.learn(&self.trainer.settings)?;
+        let learnt = training.learn(&self.trainer.settings, true)?;
         let (predictor, examples) = (&learnt.predictor, training.examples());
-        let cells = predictor.cells(&test)?;
-        let answers = Predictions::of_encoded(&[].into(), &cells, &|rows| {
-            predictor.votes(cells.points.block().slice(rows))
-        });
+        let answers = |predictor: &Predictor| -> Result<_> {
+            let cells = predictor.cells(&test)?;
+            let answers = Predictions::of_encoded(&[].into(), &cells, &|rows| {
+                predictor.votes(cells.points.block().slice(rows))
+            });
+            Ok(answers.scaled(predictor.scale.as_ref()))
+        };
         let amounts = data.amounts().unwrap_or_default();
         let mean = weighted_mean(
             split
@@ -200,13 +208,20 @@ impl Evaluator {
                 linear_predictions(&examples, &test, &self.trainer.monitor.muted())?,
             ));
         }
+        if self.baselines && !data.is_sparse() && self.trainer.settings.preset != Preset::Scorecard
+        {
+            let answers = answers(
+                &training
+                    .learn(&self.trainer.settings.scorecard(), false)?
+                    .predictor,
+            )?;
+            baselines.push((
+                "scorecard",
+                answers.amounts().map(|it| it.prediction).collect(),
+            ));
+        }
         Ok(Outcome {
-            fold: AmountFold::new(
-                data,
-                &split.test,
-                &answers.scaled(predictor.scale.as_ref()),
-                numbers,
-            ),
+            fold: AmountFold::new(data, &split.test, &answers(predictor)?, numbers),
             prototypes: predictor.classifier().classes().len(),
             baselines,
             importance: (learnt.increases.as_ref())
@@ -292,6 +307,7 @@ impl AmountEvaluation {
                 .enumerate()
                 .filter_map(baseline)
                 .collect(),
+            by: None,
             out_of_fold: outcomes.into_iter().map(|it| it.fold).collect(),
         })
     }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use icc_kernels::{log_loss, weighted_mean};
 use icc_validation::{Duplicates, Scores, Share};
 
 use super::{
@@ -18,10 +19,11 @@ use crate::{
 /// The k-NN baseline takes quadratic time, so it measures about this many distances at most.
 const KNN_PAIRS: usize = 10_000_000_000;
 
-const BASELINES: [Estimator; 3] = [
+const BASELINES: [Estimator; 4] = [
     Estimator::Knn,
     Estimator::RandomPrototypes,
     Estimator::Paper,
+    Estimator::Scorecard,
 ];
 
 /// The outcome of one split.
@@ -33,6 +35,8 @@ struct FoldOutcome {
     fuzzy_hits: Share,
     majority: Share,
     baselines: [Option<Share>; BASELINES.len()],
+    /// The scorecard's mean log-loss, and the weight of those rows.
+    scorecard_loss: Option<(f64, f64)>,
 }
 
 impl Evaluator {
@@ -89,7 +93,7 @@ impl Evaluator {
         let own = answer(self.subject, &split.test, &[])?;
         report()?;
 
-        let mut baselines = [None; BASELINES.len()];
+        let (mut baselines, mut scorecard_loss) = ([None; BASELINES.len()], None);
         for (hits, estimator) in baselines
             .iter_mut()
             .zip(BASELINES)
@@ -101,7 +105,25 @@ impl Evaluator {
             };
             let rows: Vec<usize> = split.test.iter().copied().step_by(step).collect();
             // A baseline that cannot take these rows is left out, and costs the subject nothing.
-            let answers = answer(estimator, &rows, &own.prototypes).ok();
+            let is_subject = estimator == Estimator::Scorecard
+                && self.trainer.settings.preset == Preset::Scorecard;
+            let answers = (!is_subject)
+                .then(|| answer(estimator, &rows, &own.prototypes).ok())
+                .flatten();
+            if let Some(answers) = answers
+                .as_ref()
+                .filter(|_| estimator == Estimator::Scorecard)
+            {
+                let losses = answers.predictions.iter().zip(&rows);
+                let losses = losses.map(|(it, &row)| {
+                    (
+                        log_loss(it.memberships[data.labels()[row] as usize]),
+                        data.weight(row),
+                    )
+                });
+                scorecard_loss =
+                    weighted_mean(losses).zip(Some(rows.iter().map(|&row| data.weight(row)).sum()));
+            }
             *hits = answers
                 .map(|answers| accuracy(data, &rows, |at| answers.predictions.get(at).index));
             report()?;
@@ -125,6 +147,7 @@ impl Evaluator {
             importance: own.importance,
             majority: accuracy(data, &split.test, |_| largest),
             baselines,
+            scorecard_loss,
         })
     }
 
@@ -143,7 +166,8 @@ impl Evaluator {
             }
             total.value()
         };
-        let [knn, random_prototypes, paper] =
+        let scorecard_log_loss = weighted_mean(outcomes.iter().filter_map(|it| it.scorecard_loss));
+        let [knn, random_prototypes, paper, scorecard] =
             std::array::from_fn(|at| total(&|outcome| outcome.baselines[at]));
         let majority = total(&|outcome| Some(outcome.majority));
         let preset = self.trainer.settings.preset;
@@ -209,10 +233,13 @@ impl Evaluator {
                 knn,
                 random_prototypes,
                 paper,
+                scorecard,
+                scorecard_log_loss: scorecard.and(scorecard_log_loss),
             },
             duplicates: Some(duplicates.share()),
             threshold,
             class_weight: self.trainer.settings.class_weight.clone(),
+            by: None,
             out_of_fold,
             truth: data.labels().to_vec(),
         }

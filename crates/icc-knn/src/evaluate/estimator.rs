@@ -6,7 +6,7 @@ use fcm_core::Method;
 use fknn::{Votes, by_class};
 use icc_cluster::{LabelledClusters, scaling_for};
 use icc_kernels::Points;
-use icc_table::{Field, Kind, Table};
+use icc_table::{Kind, Schema, Table};
 
 use crate::{
     Dataset, Predictions, Preset, Result, Scaling, Trainer,
@@ -31,6 +31,8 @@ pub(super) enum Estimator {
     RandomPrototypes,
     /// The published algorithm.
     Paper,
+    /// Points alone.
+    Scorecard,
     /// A k-NN over every training row.
     Knn,
     /// Clusters of the unlabelled rows, each given to a class.
@@ -42,7 +44,7 @@ pub(super) struct TrainingSet<'a> {
     trainer: &'a Trainer,
     all_classes: Arc<[String]>,
     features: Table,
-    fields: &'a [Field],
+    schema: &'a Schema,
     scheme: Scheme,
     /// The classes that have a row. `labels` are places in this list.
     present: Vec<u32>,
@@ -76,7 +78,7 @@ impl<'a> TrainingSet<'a> {
             trainer,
             all_classes: data.classes().into(),
             features: data.features().select(&split.train),
-            fields: &data.schema.features,
+            schema: &data.schema,
             scheme: data.scheme.within(split),
             labels: own()
                 .map(|class| present.partition_point(|&other| other < class) as u32)
@@ -104,6 +106,12 @@ impl<'a> TrainingSet<'a> {
             let class = threshold.planned(&self.all_classes)?.class as u32;
             own.threshold.take_if(|_| !self.present.contains(&class));
         }
+        if own
+            .positive_class(&self.all_classes)?
+            .is_some_and(|it| !self.present.contains(&(it as u32)))
+        {
+            (own.positive, own.directions) = Default::default();
+        }
         let paper = Settings {
             preset: Preset::Paper,
             seed: own.seed,
@@ -116,8 +124,10 @@ impl<'a> TrainingSet<'a> {
             _ if self.present.len() == 1 => knn()?,
             Estimator::Knn => knn()?,
             Estimator::Clusterer(method) => return self.by_clusters(method, test),
-            Estimator::Trainer => {
-                let learnt = self.learn(&own)?;
+            Estimator::Trainer | Estimator::Scorecard => {
+                let is_subject = estimator == Estimator::Trainer;
+                let learnt =
+                    self.learn(&if is_subject { own } else { own.scorecard() }, is_subject)?;
                 decision = learnt.decision.map(|it| Decision {
                     class: self.present[it.class] as usize,
                     ..it
@@ -143,12 +153,14 @@ impl<'a> TrainingSet<'a> {
         })
     }
 
-    /// The columns' importance is measured only if a date among them may make random folds mislead.
-    pub fn learn(&self, settings: &Settings) -> Result<Learnt> {
+    /// The columns' importance is measured only for the subject, and only if a date among them may make random folds mislead.
+    pub fn learn(&self, settings: &Settings, is_subject: bool) -> Result<Learnt> {
         let run = Run {
             full_table: None,
-            wants_importance: self.scheme == Scheme::Random
-                && self.fields.iter().any(|it| it.kind == Kind::Date),
+            is_saved: false,
+            wants_importance: is_subject
+                && self.scheme == Scheme::Random
+                && self.schema.features.iter().any(|it| it.kind == Kind::Date),
             monitor: &self.trainer.monitor.muted(),
         };
         learn(&self.examples(), settings, &run)
@@ -157,7 +169,8 @@ impl<'a> TrainingSet<'a> {
     pub fn examples(&self) -> Examples<'_> {
         Examples {
             features: &self.features,
-            fields: self.fields,
+            fields: &self.schema.features,
+            names: &self.schema.names,
             scheme: &self.scheme,
             target: Target {
                 labels: &self.labels,
@@ -174,7 +187,7 @@ impl<'a> TrainingSet<'a> {
         let settings = &self.trainer.settings;
         let usual = match settings.preset {
             Preset::Paper => Scaling::Centred,
-            Preset::Default => Scaling::Standard,
+            Preset::Default | Preset::Scorecard => Scaling::Standard,
         };
         let (encoding, points) =
             self.examples()

@@ -7,6 +7,7 @@ mod period;
 mod plan;
 mod result;
 mod saved;
+mod subgroups;
 
 use fcm_core::Method;
 use icc_kernels::Setting;

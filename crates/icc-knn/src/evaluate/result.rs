@@ -1,6 +1,6 @@
 //! What an evaluation found.
 
-use icc_validation::{Answer, Scores, Share};
+use icc_validation::{Answer, Scores, Share, Subgroups};
 use serde::Serialize;
 
 use super::Period;
@@ -38,6 +38,9 @@ pub struct Evaluation {
     pub threshold: Option<ThresholdView>,
     /// The class weights of training, where they are known.
     pub class_weight: Option<ClassWeight>,
+    /// The figures for each value of a column, if they were [asked for](Self::by).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<Subgroups>,
     /// Every answer, fold by fold.
     #[serde(skip)]
     pub out_of_fold: Vec<Fold>,
@@ -59,6 +62,10 @@ pub struct Baselines {
     pub random_prototypes: Option<f64>,
     /// The published algorithm.
     pub paper: Option<f64>,
+    /// Points alone, with the same directions, weights and threshold.
+    pub scorecard: Option<f64>,
+    /// Its log-loss, which shows what the vote adds more clearly than accuracy does.
+    pub scorecard_log_loss: Option<f64>,
 }
 
 impl Baselines {
@@ -69,6 +76,7 @@ impl Baselines {
             ("k-NN on all rows", self.knn),
             ("random prototypes", self.random_prototypes),
             ("paper preset", self.paper),
+            ("scorecard", self.scorecard),
         ];
         all.into_iter()
             .filter_map(|(name, accuracy)| Some((name, accuracy?)))

@@ -167,6 +167,7 @@ impl Model {
             class_weight: (self.parts.class_weights.clone()).map(|factors| {
                 ClassWeight::Given(self.classes().iter().cloned().zip(factors).collect())
             }),
+            by: None,
             out_of_fold: vec![fold],
             truth,
         })

@@ -1,6 +1,6 @@
 //! Which votes are kept beside the points, and the predictor that they make together.
 
-use fknn::{Blend, Embedding, Regression, Summand, WeightedVote};
+use fknn::{Blend, Embedding, Monotone, Regression, Summand, WeightedVote};
 use icc_kernels::Points;
 
 use super::{
@@ -164,8 +164,17 @@ impl Task<'_> {
         let has_points = summands
             .iter()
             .any(|it| it.to >= first_point && !it.from.is_empty());
+        let (mut embedding, outputs) = (
+            Embedding::sum(&summands)?,
+            usize::from(has_points) * intercepts.len(),
+        );
+        embedding.constrain(
+            &self.columns.directions,
+            first_point..first_point + outputs,
+            Monotone::finish,
+        );
         Ok(Predictor {
-            embedding: Some(Embedding::sum(&summands)?),
+            embedding: Some(embedding),
             blend: match self.scaled {
                 Some(scaled) => Blend::of_amount(votes, intercepts[0], scaled.link)?,
                 None => Blend::new(votes, has_points, intercepts, self.log_priors.to_vec())?,

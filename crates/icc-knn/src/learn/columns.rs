@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use fknn::Regression;
+use fknn::{Monotone, Regression};
 use icc_encoding::pca::{Pca, mean, principal_axes};
-use icc_kernels::{Cells, Points, Random, Sample, Word, random_stream};
+use icc_kernels::{ABSENT, Cells, Points, Random, Sample, Thinning, Word, random_stream};
 use icc_table::Column;
 use rayon::prelude::*;
 
@@ -12,8 +12,9 @@ use super::knots::{knots, spaced};
 use crate::{
     Result, Scaling,
     dataset::Examples,
-    encoding::{Code, Encoding},
+    encoding::{Code, DatePart, Encoding},
     inputs::{Inputs, Kind},
+    model::Directed,
 };
 
 /// Curves are learnt for as many numbers as there are rows, within these bounds.
@@ -24,6 +25,9 @@ const WIDEST_UNPROJECTED: usize = 192;
 const COMPONENTS: (usize, usize) = (64, 128);
 /// Knots, columns and axes are judged on about this many rows.
 const SAMPLE_ROWS: usize = 8192;
+/// This share of the rows is learnt as if its day were a new one. A day's own term could otherwise take over
+/// what belongs to the week or the year, and later rows have no such term.
+const NEW_DAYS: f64 = 0.15;
 
 pub(super) struct Columns {
     pub cells: Arc<Cells>,
@@ -32,12 +36,25 @@ pub(super) struct Columns {
     /// Per dense column, what curves multiply its numbers by. Columns that share one scale, such as
     /// scores beside a flag, may be far too narrow to be noticed.
     scales: Vec<f32>,
+    pub directions: Vec<Monotone>,
 }
 
 impl Columns {
-    /// The first so many columns are `dense`.
-    pub fn new(examples: &Examples<'_>, encoding: &Encoding, dense: usize) -> Result<Self> {
-        let cells = encoding.split_cells(examples.features, dense)?.points;
+    /// The first so many columns are `dense`. Some are `directed`, for one class.
+    pub fn new(
+        examples: &Examples<'_>,
+        encoding: &Encoding,
+        dense: usize,
+        (directed, class): (&[Directed], usize),
+    ) -> Result<Self> {
+        let mut cells = encoding.split_cells(examples.features, dense)?.points;
+        for (column, _) in (dense..)
+            .zip(encoding.parts())
+            .filter(|(_, it)| matches!(it.1, DatePart::Day { .. }))
+        {
+            let rows = (0..cells.rows()).filter(|&row| Thinning::to(NEW_DAYS).contains(row));
+            rows.for_each(|row| cells.dense_row_mut(row)[column] = ABSENT);
+        }
         let rows = Sample::choose(&examples.all_rows(), SAMPLE_ROWS, &mut random_stream(0, 0));
         let sample = cells
             .block()
@@ -60,6 +77,14 @@ impl Columns {
             .zip(sample.par_chunks_mut(rows.len()))
             .zip(examples.features.columns());
         let (mut kinds, mut scales): (Vec<_>, Vec<_>) = columns.map(describe).unzip();
+        let monotone = |it: &Directed| {
+            let cells = &sample[it.column * rows.len()..][..rows.len()];
+            match &kinds[it.column] {
+                Kind::Number { knots, .. } => it.monotone(class, knots, cells),
+                Kind::Category(_) => it.monotone(class, &[], cells),
+            }
+        };
+        let directions = directed.iter().map(monotone).collect();
         let own = sample.chunks_mut(rows.len()).skip(kinds.len());
         kinds.extend(
             encoding
@@ -78,7 +103,20 @@ impl Columns {
             cells: cells.into(),
             kinds,
             scales,
+            directions,
         })
+    }
+
+    /// Those among some `inputs`.
+    pub fn directions_of(&self, inputs: &Inputs) -> Vec<Monotone> {
+        let first = inputs.kinds.len() - inputs.sources.len();
+        let own = |it: &Monotone| {
+            Some(Monotone {
+                column: first + inputs.sources.binary_search(&it.column).ok()?,
+                ..it.clone()
+            })
+        };
+        self.directions.iter().filter_map(own).collect()
     }
 
     /// Points alone for these columns, before they have learnt anything.
@@ -99,7 +137,7 @@ impl Columns {
             ),
             false => vec![self.cells.block().sparse_columns()],
         };
-        Regression::new(&curves, &sparse, log_priors)
+        Regression::new(&curves, &sparse, log_priors).with_directions(&self.directions)
     }
 
     /// The inputs of a fit that `has_curves` or only lines, chosen by the labels of the `members` of
@@ -113,7 +151,11 @@ impl Columns {
         random: &mut Random,
     ) -> Result<Inputs> {
         let rows: usize = members.iter().map(Vec::len).sum();
-        let (numbers, categories) = by_kind(&self.kinds);
+        // A column with a direction stays one of its own, as a category does.
+        let is_free = |column: &usize| self.directions.iter().all(|it| it.column != *column);
+        let is_number = |column: &usize| matches!(self.kinds[*column], Kind::Number { .. });
+        let (numbers, categories): (Vec<_>, Vec<_>) =
+            (0..self.kinds.len()).partition(|it| is_number(it) && is_free(it));
         let mut sample = || Numbers::draw(examples, &self.cells, &numbers, members, random);
         let (mut sources, mut projection) = (Vec::from_iter(0..self.kinds.len()), None);
         let most_curves = rows.clamp(MOST_CURVES.0, MOST_CURVES.1);

@@ -4,24 +4,21 @@
 use std::sync::Arc;
 
 use fknn::{Blend, Regression};
-use icc_kernels::{Monitor, Points, random_stream};
+use icc_kernels::{Cells, Monitor, Points, random_stream};
 use rayon::prelude::*;
 
 use super::{
-    Design, HeldOut, Learnt, Run, Settings,
+    Design, Learnt, Run, Settings,
     calibrate::balance_amounts,
     choice::{Choice, Trials},
-    columns::Columns,
     fit::{Fit, Task},
-    folds::{Fold, Folds},
+    folds::Fold,
+    prepare::with_task,
     trial::{PointsTrial, Trial},
-    wild::Tamed,
 };
 use crate::{
-    Dataset, Error, Result,
-    dataset::{Examples, FullTable, Target},
-    encoding::{Encoding, dense_columns},
-    folds::Scheme,
+    Dataset, Result,
+    dataset::Examples,
     model::{FoldModel, Predictor},
 };
 
@@ -73,103 +70,6 @@ impl Design {
     }
 }
 
-/// Encodes the examples and deals them into folds, for some `work` on them. They may be a sample of a `table`.
-/// For an amount, the work is also given the points alone that chose its link.
-fn with_task<T>(
-    examples: &Examples<'_>,
-    settings: &Settings,
-    design: &Design,
-    (table, monitor): (Option<&FullTable<'_>>, &Monitor),
-    work: impl FnOnce(&Task<'_>, Option<PointsTrial>) -> Result<T>,
-) -> Result<T> {
-    let hold_out = || settings.hold_out(examples, table.is_some());
-    let (encoding, (splitter, splits)) = rayon::join(|| encoding(examples, settings), hold_out);
-    let (mut encoding, dense) = encoding?;
-    // A descent has one rate and decay for all sparse lines, which a sparse table needs for its own.
-    let can_derive = dense == encoding.codes().len();
-    encoding.add_texts(
-        examples.features,
-        examples.fields,
-        examples.weights,
-        can_derive,
-    );
-    if can_derive {
-        // A cycle that only held-out rows complete could not be judged.
-        let longest = splits.iter().map(|it| &it.train).max_by_key(|it| it.len());
-        let known = longest
-            .filter(|_| *examples.scheme != Scheme::Random)
-            .cloned();
-        encoding.add_dates(
-            examples.features,
-            examples.fields,
-            &known.unwrap_or_else(|| examples.all_rows()),
-        );
-    }
-    if let Some(table) = table {
-        encoding = table.complete(encoding, monitor)?;
-    }
-    let columns = &Columns::new(examples, &encoding, dense)?;
-    let tamed = Tamed::of(examples, &encoding, columns, monitor)?;
-    let examples = &tamed.as_ref().map_or(*examples, |it| Examples {
-        target: Target {
-            amounts: Some(&it.amounts),
-            ..examples.target
-        },
-        weights: Some(&it.weights),
-        ..*examples
-    });
-    let log_priors = match examples.target.amounts {
-        Some(_) => vec![0.0],
-        None => Vec::from_iter(examples.class_shares().iter().map(|it| it.ln() as f32)),
-    };
-    let random = &mut random_stream(settings.seed, 1);
-    let task = Task {
-        wild: tamed.as_ref().map_or(&[], |it| &it.rows),
-        scaled: None,
-        examples,
-        encoding: &encoding,
-        columns,
-        splitter: &splitter,
-        folds: &Folds::new(
-            examples,
-            columns,
-            splits,
-            splitter.originals(),
-            table.is_some(),
-            random,
-        ),
-        log_priors: &log_priors,
-        settings,
-        design,
-    };
-    let (scaled, points) = task.choose_link(monitor)?.unzip();
-    work(
-        &Task {
-            scaled: scaled.as_ref(),
-            ..task
-        },
-        points,
-    )
-}
-
-/// The encoding, and the number of its dense columns. Principal components need all to be dense. It
-/// sees no label, so all trials share one that is fitted on all rows.
-fn encoding(examples: &Examples<'_>, settings: &Settings) -> Result<(Encoding, usize)> {
-    let (features, weights, scaling) = (examples.features, examples.weights, settings.scaling());
-    let (mut encoding, dense) = match settings.pca {
-        None => (
-            Encoding::keeping_sparse(features, weights, scaling)?,
-            dense_columns(features),
-        ),
-        Some(_) => (
-            Encoding::of(features, weights, scaling)?,
-            features.columns().len(),
-        ),
-    };
-    encoding.bound(dense);
-    Ok((encoding, dense))
-}
-
 impl Task<'_> {
     fn tuned(&self, points: Option<PointsTrial>, run: &Run<'_>) -> Result<Learnt> {
         let (cells, monitor) = (&self.columns.cells, run.monitor);
@@ -199,10 +99,9 @@ impl Task<'_> {
             || run.loss_increases(&fold_models, &fold_models[0].predictor, cells, truth);
         let estimate = || {
             let held_out = self.estimate(&trials);
-            let intervals = self
-                .scaled
-                .zip(held_out.as_ref())
-                .map(|(scaled, own)| self.intervals(scaled, own, monitor));
+            let intervals = self.scaled.zip(held_out.as_ref()).map(|(scaled, own)| {
+                self.intervals(scaled, Some(own), &self.columns.kinds, monitor)
+            });
             (held_out, intervals)
         };
         let ((fits, regression), ((mut held_out, intervals), increases)) = rayon::join(
@@ -213,8 +112,10 @@ impl Task<'_> {
         // Each fit learnt its own m, so the scores take the values of the one that is kept.
         let mut grid = chosen[0].grid.clone();
         (grid.iter_mut().zip(self.pairs(&fits[0].0))).for_each(|(it, pair)| (it.k, it.m) = pair);
-        let mut predictor =
-            self.with_total(self.predictor(&choice, &regression?, &Vec::from_iter(&fits))?)?;
+        let mut predictor = self.with_total(
+            self.predictor(&choice, &regression?, &Vec::from_iter(&fits))?,
+            cells,
+        )?;
         if let Some((intervals, held_out)) = intervals.transpose()?.zip(held_out.as_mut()) {
             intervals.join(&mut predictor)?;
             held_out.spreads = intervals.spreads;
@@ -222,6 +123,7 @@ impl Task<'_> {
         Ok(Learnt {
             predictor,
             wild: self.wild.to_vec(),
+            margins: Vec::new(),
             decision: None,
             grid,
             curves: fits[0].0.curves.clone(),
@@ -234,16 +136,12 @@ impl Task<'_> {
     }
 
     /// Shifts the scores of an amount, so that the predictions for all examples add up to their amounts.
-    fn with_total(&self, mut predictor: Predictor) -> Result<Predictor> {
+    pub(super) fn with_total(&self, mut predictor: Predictor, cells: &Cells) -> Result<Predictor> {
         const PIECE_ROWS: usize = 4096;
         let Some(scaled) = self.scaled else {
             return Ok(predictor);
         };
-        let (all, cells, blend) = (
-            self.examples.all_rows(),
-            self.columns.cells.block(),
-            &predictor.blend,
-        );
+        let (all, cells, blend) = (self.examples.all_rows(), cells.block(), &predictor.blend);
         let scores = |rows: &[usize]| {
             let (sums, _) = predictor.sums(cells.slice(rows[0]..rows[0] + rows.len()));
             blend.evidence(sums.block()).into_values()
@@ -308,12 +206,7 @@ impl Task<'_> {
         };
         let mut predictor = self.predictor(&choice, &self.regression(), &[&(fit, blend)])?;
         if let Some(scaled) = self.scaled {
-            // With no error to go by, the intervals are as wide as those of the mean.
-            let means = self
-                .truth()
-                .answers(Points::zeros(all.len(), 1), self.log_priors);
-            let by_mean = HeldOut::new(vec![(all, means)], 1).ok_or(Error::Unusable)?;
-            self.intervals(scaled, &by_mean, monitor)?
+            self.intervals(scaled, None, &[], monitor)?
                 .join(&mut predictor)?;
         }
         Ok(Learnt {
@@ -325,6 +218,7 @@ impl Task<'_> {
             ),
             predictor,
             wild: self.wild.to_vec(),
+            margins: Vec::new(),
             decision: None,
             grid: Vec::new(),
             curves,

@@ -6,7 +6,11 @@ use fknn::{Additive, Votes, posterior};
 use icc_kernels::{ABSENT, CellBlock, Cells, Points, log_loss};
 use rayon::prelude::*;
 
-use crate::{Doubt, Surrogate, encoding::Code, model::Predictor};
+use crate::{
+    Doubt, Surrogate,
+    encoding::Code,
+    model::{Directed, Predictor},
+};
 
 /// All columns together take about this many answers,
 const ANSWERS: usize = 4096;
@@ -19,13 +23,20 @@ const LEAST_REPAIR: f64 = 0.2;
 /// The factors on the evidence that are tried fall from one by this ratio, so many times.
 const FACTORS: (f32, usize) = (0.93, 80);
 
-/// The doubts of a `predictor` that has none yet, from a shuffled sample of its training rows.
-pub(super) fn doubts(predictor: &Predictor, sample: &Cells) -> Vec<Doubt> {
+/// The doubts of a `predictor` that has none yet, from a shuffled sample of its training rows. A `directed` column
+/// is no surrogate, as it would then move the answer through another.
+pub(super) fn doubts(predictor: &Predictor, sample: &Cells, directed: &[Directed]) -> Vec<Doubt> {
     let (codes, model) = (predictor.encoding.codes(), predictor.additive());
     let is_number = |column: usize| matches!(codes[column], Code::Number(_));
     let has_blanks = |column: usize| predictor.known_blanks.binary_search(&column).is_ok();
     let mut columns = Vec::from_iter(0..predictor.dense_columns());
-    let numbers = Vec::from_iter(columns.iter().copied().filter(|&it| is_number(it)));
+    let is_free = |column: usize| directed.iter().all(|it| it.column != column);
+    let numbers = Vec::from_iter(
+        columns
+            .iter()
+            .copied()
+            .filter(|&it| is_number(it) && is_free(it)),
+    );
     columns.retain(|&column| model.is_used(column) && !(is_number(column) && has_blanks(column)));
 
     let count = (ANSWERS / columns.len().max(1)).clamp(ROWS.0, ROWS.1);

@@ -3,7 +3,7 @@
 use icc_kernels::{CellBlock, Sample, is_blank, random_stream};
 use rand::seq::SliceRandom;
 
-use super::{Learnt, Run, Settings, default, doubts::doubts, novelty, paper};
+use super::{Learnt, Run, Settings, default, doubts::doubts, novelty, paper, scorecard};
 use crate::{Preset, Result, dataset::Examples};
 
 /// Negligible curves and doubts are found on this many rows.
@@ -20,6 +20,7 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
     settings.check(examples.target)?;
     let mut learnt = match settings.preset {
         Preset::Default => default::learn(examples, settings, run)?,
+        Preset::Scorecard => scorecard::learn(examples, settings, run)?,
         Preset::Paper => paper::learn(examples, settings, run)?,
     };
     let (predictor, cells) = (&mut learnt.predictor, &learnt.cells);
@@ -38,7 +39,7 @@ pub(crate) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
             .map_or(NEGLIGIBLE_CHANGE, |it| NEGLIGIBLE_SPREADS * it);
         predictor.embedding = (predictor.embedding.take())
             .map(|it| it.without_negligible(&predictor.blend, sample.block(), tolerance));
-        predictor.doubts = doubts(predictor, &sample);
+        predictor.doubts = doubts(predictor, &sample, &settings.directed(examples)?);
     }
     if let Some(threshold) = &settings.threshold {
         learnt.decision = Some(threshold.decision(examples, learnt.held_out.as_ref())?);

@@ -1,8 +1,8 @@
 //! One fit of the default preset: one recipe on one set of rows.
 
 use fknn::{
-    Blend, Classifier, Descent, Embedding, Hyperparameters, Labelled, Regression, Summand, Truth,
-    WeightedVote, coordinates,
+    Blend, Classifier, Descent, Embedding, Hyperparameters, Labelled, Monotone, Regression,
+    Summand, Truth, WeightedVote, coordinates,
 };
 use icc_kernels::{Cells, Monitor, Points, Random, by_class};
 
@@ -176,7 +176,9 @@ impl Task<'_> {
         )?;
         let cells = &*inputs.of(&self.columns.cells)?;
         let deviation = self.scaled.map_or(1.0, |it| it.deviation);
-        let (embedding, space) = start(examples, &inputs, cells, members, recipe, random)?;
+        let (mut embedding, space) = start(examples, &inputs, cells, members, recipe, random)?;
+        let directions = &self.columns.directions_of(&inputs);
+        embedding.constrain(directions, 0..0, Monotone::project);
         let fitter = Fitter {
             task: self,
             recipe,
@@ -198,6 +200,7 @@ impl Task<'_> {
             data: self.labelled(cells, rows),
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), spread, deviation),
             column_rates: &[],
+            directions,
             steps: recipe.steps(rows.len(), inputs.kinds.len()),
             monitor,
         };
@@ -230,6 +233,7 @@ impl Task<'_> {
             data: self.labelled(cells, rows),
             hyperparameters: fit.hyperparameters,
             column_rates: &fit.column_rates,
+            directions: &self.columns.directions_of(&fit.inputs),
             steps: recipe.steps(rows.len(), fit.inputs.kinds.len()),
             monitor,
         };

@@ -7,7 +7,7 @@ use fknn::{Amounts, Curve, Embedding, Labelled, Link, Regression, Spread, Summan
 use icc_kernels::{Cells, Monitor, Points, order_by, weighted_mean};
 
 use super::{HeldOut, fit::Task, knots::knots, scaled::Scaled};
-use crate::{AmountScale, Result, model::Predictor};
+use crate::{AmountScale, Result, inputs::Kind, model::Predictor};
 
 /// A model keeps at most this many quantiles of the errors, evenly spaced in the log-odds of their shares.
 const QUANTILES: usize = 200;
@@ -24,14 +24,22 @@ pub(super) struct Intervals {
 }
 
 impl Task<'_> {
-    /// From the errors of the `held_out` answers.
+    /// From the errors of the `held_out` answers or, with none to go by, from those of the mean. The spread follows the
+    /// score and the first dense columns, which are of these `kinds`.
     pub fn intervals(
         &self,
         scaled: &Scaled,
-        held_out: &HeldOut,
+        held_out: Option<&HeldOut>,
+        kinds: &[Kind],
         monitor: &Monitor,
     ) -> Result<Intervals> {
-        let (rows, answers) = (&held_out.rows, held_out.memberships.values());
+        let by_mean = || {
+            let all = self.examples.all_rows();
+            (vec![f32::from(scaled.link.multiplies); all.len()], all)
+        };
+        let (answers, rows) = &held_out.map_or_else(by_mean, |it| {
+            (it.memberships.values().to_vec(), it.rows.clone())
+        });
         let weights = self.examples.weights_of(rows);
         let errors = Vec::from_iter(
             rows.iter()
@@ -61,8 +69,8 @@ impl Task<'_> {
         let scores = Vec::from_iter(answers.iter().map(|&it| score_of(it)));
         let centre = mean_of(&scores, |it| it);
         let centred = Vec::from_iter(scores.iter().map(|it| (it - centre) / scaled.deviation));
-        let (all, kinds) = (self.columns.cells.block(), &self.columns.kinds);
-        let with_score = |(&row, score)| all.dense_row(row).iter().chain([score]);
+        let all = self.columns.cells.block();
+        let with_score = |(&row, score)| all.dense_row(row)[..kinds.len()].iter().chain([score]);
         let cells = Cells::from(Points::new(
             rows.iter()
                 .zip(&centred)

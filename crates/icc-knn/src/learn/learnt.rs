@@ -25,6 +25,8 @@ pub(crate) struct Learnt {
     pub increases: Option<Vec<LossIncrease>>,
     /// The examples whose amounts were too wild to learn from, in rising order.
     pub wild: Vec<usize>,
+    /// Those of a scorecard's error bands.
+    pub margins: Vec<Vec<f32>>,
     /// Of all examples.
     pub cells: Arc<Cells>,
 }

@@ -24,7 +24,7 @@ pub(crate) fn linear_predictions(
     let (features, dense) = (examples.features, dense_columns(examples.features));
     let mut encoding = Encoding::keeping_sparse(features, examples.weights, Scaling::Standard)?;
     encoding.add_texts(features, examples.fields, examples.weights, false);
-    let columns = Columns::new(examples, &encoding, dense)?;
+    let columns = Columns::new(examples, &encoding, dense, (&[], 0))?;
     let straight = |(column, kind): (usize, &Kind)| match *kind {
         Kind::Number { words, .. } => Kind::Number {
             knots: Vec::new(),

@@ -1,13 +1,13 @@
-//! From labelled rows to a finished predictor, by either preset.
+//! From labelled rows to a finished predictor, by any preset.
 //!
 //! | Step | File |
 //! |---|---|
-//! | What the user chose | `settings`, `threshold` |
+//! | What the user chose | `settings`, `threshold`, `directions` |
 //! | What no user chooses | `design`, `recipe` |
 //! | Runs a preset, and finishes its predictor | `finish`, `novelty`, `doubts` |
 //! | The published algorithm | `paper` |
 //! | The default preset | `default` |
-//! | … encodes the columns once, and deals the rows into folds | `columns`, `knots`, `folds` |
+//! | … encodes the columns once, and deals the rows into folds | `prepare`, `columns`, `knots`, `folds` |
 //! | … for an amount, sets wild values aside, and has points add or multiply | `wild`, `scaled`, `link` |
 //! | … tries points alone and some recipes on each fold | `search`, `trial` |
 //! | … fits a recipe: starts its curves, clusters each class, descends and calibrates | `fit`, `start`, `prototypes`, `calibrate` |
@@ -16,6 +16,7 @@
 //! | … goes on from a sample to all rows | `rounds` |
 //! | … weighs the trials, keeps one or two, and estimates the result | `choice`, `stacking`, `held_out` |
 //! | … gives an amount its intervals | `interval` |
+//! | Points alone, with few knots and with error bands | `scorecard` |
 //! | A baseline for amounts | `linear` |
 //! | What comes back | `learnt` |
 //! | Notes what a saved model needs to explain itself | `describe` |
@@ -26,6 +27,7 @@ mod columns;
 mod default;
 mod describe;
 mod design;
+mod directions;
 mod doubts;
 mod finish;
 mod fit;
@@ -38,10 +40,12 @@ mod linear;
 mod link;
 mod novelty;
 mod paper;
+mod prepare;
 mod prototypes;
 mod recipe;
 mod rounds;
 mod scaled;
+mod scorecard;
 mod search;
 mod settings;
 mod sparse;

@@ -54,6 +54,7 @@ pub(super) fn learn(examples: &Examples<'_>, settings: &Settings, run: &Run<'_>)
     Ok(Learnt {
         increases: run.loss_increases(&fold_models, &fit.predictor, &cells, truth),
         wild: Vec::new(),
+        margins: Vec::new(),
         predictor: fit.predictor,
         decision: None,
         curves: fit.curves,

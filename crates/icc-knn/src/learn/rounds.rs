@@ -151,6 +151,7 @@ impl Task<'_> {
                     steps: size.div_ceil(STEP_ROWS),
                     hyperparameters,
                     column_rates: fit.column_rates.clone(),
+                    directions: self.columns.directions_of(&fit.inputs),
                     dense_columns: fit.inputs.kinds.len(),
                     supplement: self.records(&recorder, &supplement)?,
                     shares: shares.clone(),

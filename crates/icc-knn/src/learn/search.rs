@@ -62,7 +62,8 @@ impl Task<'_> {
             self.fit(recipe, rows, points, random, &monitor.muted())
         };
         if self.is_sparse() {
-            let is_short = self.examples.strata().len() <= MOST_SPARSE_ROWS;
+            let is_short = self.examples.strata().len() <= MOST_SPARSE_ROWS
+                || !self.columns.directions.is_empty();
             let (points, mut votes) = (
                 early
                     .clone()

@@ -9,7 +9,7 @@ use icc_kernels::{Cells, Monitor, Setting, random_stream};
 
 use super::Threshold;
 use crate::{
-    ClassWeight, Pca, Preset, Result, Scaling,
+    ClassWeight, Direction, Pca, Preset, Result, Scaling,
     dataset::{Examples, FullTable, Target},
     error::ONLY_FOR_CLASSES,
     folds::{Split, Splitter, Tuning},
@@ -38,6 +38,9 @@ pub(crate) struct Settings {
     pub max_prototypes: Option<usize>,
     pub class_weight: Option<ClassWeight>,
     pub threshold: Option<Threshold>,
+    /// Each with the name or position of its column.
+    pub directions: Vec<(String, Direction)>,
+    pub positive: Option<String>,
     pub seed: u64,
 }
 
@@ -47,6 +50,8 @@ pub(crate) struct Run<'a> {
     pub full_table: Option<FullTable<'a>>,
     /// Whether the importance of the columns will be wanted. It costs a thread that is otherwise idle.
     pub wants_importance: bool,
+    /// Whether the model will be kept, and not only judged.
+    pub is_saved: bool,
     pub monitor: &'a Monitor,
 }
 
@@ -83,6 +88,8 @@ impl Default for Settings {
             max_prototypes: None,
             class_weight: None,
             threshold: None,
+            directions: Vec::new(),
+            positive: None,
             seed: 0,
         }
     }
@@ -94,6 +101,16 @@ impl Settings {
         self.threshold.as_ref()?.recall()
     }
 
+    /// Those of the scorecard that a model with these is compared with.
+    pub fn scorecard(&self) -> Self {
+        Self {
+            preset: Preset::Scorecard,
+            pca: None,
+            clusters: None,
+            ..self.clone()
+        }
+    }
+
     /// A user who sets the prototypes or their vote gets one vote, to which those settings apply.
     pub(super) fn most_votes(&self) -> Option<usize> {
         let counts = self.clusters.is_some() || self.max_prototypes.is_some();
@@ -103,7 +120,7 @@ impl Settings {
     pub(super) fn scaling(&self) -> Scaling {
         match self.preset {
             // Its clusterer works in the learnt space.
-            Preset::Default => self.scaling.unwrap_or(Scaling::Robust),
+            Preset::Default | Preset::Scorecard => self.scaling.unwrap_or(Scaling::Robust),
             Preset::Paper => icc_cluster::scaling_for(self.method, self.scaling, Scaling::Centred),
         }
     }
@@ -144,6 +161,19 @@ impl Settings {
             Setting::Preset.require(self.preset != Preset::Paper, self.preset, ONLY_FOR_CLASSES)?;
             Setting::Recall.require(self.recall().is_none(), "set", ONLY_FOR_CLASSES)?;
         }
+        self.positive_class(classes)?;
+        let can_constrain = self.preset != Preset::Paper || self.directions.is_empty();
+        Setting::Preset.require(
+            can_constrain,
+            self.preset,
+            "default or scorecard, as some columns have directions",
+        )?;
+        let has_vote = self.preset != Preset::Scorecard;
+        Setting::Pca.require(
+            has_vote || self.pca.is_none(),
+            "set",
+            "left out, as a scorecard has points for each column",
+        )?;
         (self.threshold.iter()).try_for_each(|it| it.planned(classes).map(drop))?;
         let selects = self.index.kind() != Kind::External && !self.index.is_diagnostic();
         Setting::Index.require(

@@ -60,6 +60,7 @@ impl Task<'_> {
             data: self.labelled(&cells, rows),
             hyperparameters: recipe.descent(rows.len(), inputs.kinds.len(), self.scaled),
             column_rates: &sparse.map_or(Vec::new(), |it| column_rates(it, recipe.idf_power)),
+            directions: &self.columns.directions_of(&inputs),
             steps: SparseRecipe::steps(rows.len()),
             monitor,
         };

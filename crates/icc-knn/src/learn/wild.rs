@@ -58,6 +58,7 @@ impl Tamed {
             };
             let fit = columns
                 .regression(encoding, &[(1.0 - share).ln(), share.ln()])
+                .with_directions(&[])
                 .fit(data, monitor)?;
             let chances = posterior(fit.scores(columns.cells.select(&rows).block())?, &[0.0; 2]);
             if chances.block().means()[1] > ACCOUNTED_FOR.into() {

@@ -4,7 +4,7 @@ use icc_kernels::Setting;
 use icc_table::{Vocabulary, listed};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Result, error::ONLY_FOR_CLASSES};
 
 /// A class that is predicted from a given membership on. See [`Model::with_threshold`](crate::Model::with_threshold).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,11 +28,15 @@ pub(crate) struct Decision {
 
 impl Decision {
     pub fn new(classes: &[String], class: &str, threshold: f64) -> Result<Self> {
-        Setting::Threshold.require(!classes.is_empty(), "set", crate::error::ONLY_FOR_CLASSES)?;
-        let found = Vocabulary::new(classes).class(class);
-        let class = found.ok_or_else(|| {
-            Setting::Class.refuse(format!("{class:?}"), format!("one of {}", listed(classes)))
-        })?;
+        let class = class_named(
+            if classes.is_empty() {
+                Setting::Threshold
+            } else {
+                Setting::Class
+            },
+            class,
+            classes,
+        )?;
         let is_share = (0.0..=1.0).contains(&threshold);
         Setting::Threshold.require(is_share, threshold, "from 0 to 1")?;
         Ok(Self { class, threshold })
@@ -55,6 +59,18 @@ impl Decision {
             Some(it) => largest_but(it.class, memberships).unwrap_or(it.class),
         }
     }
+}
+
+/// The place among some `classes` of the one that a `setting` names.
+pub(crate) fn class_named(setting: Setting, name: &str, classes: &[String]) -> Result<usize> {
+    let expected = if classes.is_empty() {
+        ONLY_FOR_CLASSES.to_owned()
+    } else {
+        format!("one of {}", listed(classes))
+    };
+    Ok(Vocabulary::new(classes)
+        .class(name)
+        .ok_or_else(|| setting.refuse(format!("{name:?}"), expected))?)
 }
 
 /// The place of the largest membership in another class; the first in a tie.

@@ -1,12 +1,11 @@
 //! Why a row got its answer, in the user's names.
 
-use fknn::{Additive, Shapley};
-use icc_kernels::{CellBlock, Cells, SparsePoints, Word};
+use icc_kernels::{Cells, Word};
 use icc_table::{Field, Kind, Table, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Background, Decision, Model, decision::largest_but};
+use super::{Decision, Explainer, Model, Preset, decision::largest_but};
 use crate::{
     Result,
     encoding::{Derived, Encoded},
@@ -16,27 +15,29 @@ use crate::{
 const VOTERS_NAMED: usize = 8;
 /// Of the others, it leaves out a class with less of the vote than this.
 const NEGLIGIBLE_VOTE: f32 = 1e-6;
-/// The background of Shapley values has about this many cells,
-const BACKGROUND_CELLS: usize = 1024;
-/// in a number of rows within these bounds.
-const BACKGROUND_ROWS: (usize, usize) = (16, 64);
 
 /// The arithmetic behind one answer. A row with no values has an empty one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Explanation<'a> {
     /// The predicted class.
     pub prediction: Option<&'a str>,
-    /// In place of that, the predicted amount.
+    /// The class whose membership is explained. It is the predicted one, unless the [`Explainer`] has its own.
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
+    pub class: Option<&'a str>,
+    /// The name of the column that is predicted, if it had one.
+    #[serde(skip)]
+    pub label: Option<&'a str>,
+    /// In place of a class, the predicted amount.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub amount: Option<f64>,
     /// The other class of largest membership.
     pub runner_up: Option<&'a str>,
     /// The eight strongest voters by falling share, and then the others added up by class. A
-    /// class's shares add up to its membership, and those of an amount to one.
+    /// class's shares add up to its membership, and those of an amount to one. A scorecard has none.
     pub prototypes: Vec<Vote<'a>>,
-    /// The mean membership in the predicted class, or the mean amount, before anything is known of the row.
+    /// The mean membership in the explained class, or the mean amount, before anything is known of the row.
     pub base: Option<f64>,
-    /// Every feature, by falling contribution. With `base` they add up to the row's confidence or amount. A
+    /// Every feature, by falling contribution. With `base` they add up to the row's membership or amount. A
     /// [sparse](Model::is_sparse) model leaves out the zeros of its sparse columns, which contribute nothing.
     pub columns: Vec<Contribution<'a>>,
 }
@@ -68,8 +69,11 @@ pub struct Contribution<'a> {
     /// Whether its numbers are days since 1970.
     #[serde(skip)]
     pub is_date: bool,
-    /// Its Shapley value: what it adds to the membership in the predicted class, or to the amount.
+    /// Its Shapley value: what it adds to the membership in the explained class, or to the amount.
     pub contribution: f64,
+    /// What the cell adds to the total of a [scorecard](Model::scorecard), or to the explained class's among several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
     /// What of that is owed to each word of a text, or to each part of a date, the largest in size first.
     /// The rest is owed to the text as a whole, or to the date's trend.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -118,15 +122,7 @@ impl Model {
     /// # Errors
     /// As for that.
     pub fn explain(&self, table: &Table) -> Result<Vec<Explanation<'_>>> {
-        let (table, fields) = (self.schema().conform(table)?, &self.schema().features);
-        let value = |row: usize, column: usize| match &table.columns()[column].values {
-            Values::Numbers(numbers) => Value::of_number(numbers[row], &fields[column]),
-            Values::Sparse(numbers) => Value::of_number(numbers.get(row), &fields[column]),
-            Values::Text(text) => {
-                (text.get(row)).map_or(Value::Blank, |it| Value::Category(it.into()))
-            }
-        };
-        Ok(self.explain_encoded(&self.parts.predictor.cells(&table)?, &value))
+        self.explainer().explain(table)
     }
 
     /// Explains what [`predict_rows`](Self::predict_rows) answers for each row.
@@ -146,7 +142,7 @@ impl Model {
             let field = &self.schema().features[column];
             Value::of_number(values[row * length + slots[column]].into(), field)
         };
-        Ok(self.explain_encoded(&encoded, &value))
+        Ok(self.explainer().explain_encoded(&encoded, &value))
     }
 
     /// The Shapley values of every class's membership: for each row, features × classes, or one for each feature of an amount. Over the
@@ -157,142 +153,19 @@ impl Model {
     pub fn shapley_values(&self, table: &Table) -> Result<Vec<Vec<f64>>> {
         let predictor = &self.parts.predictor;
         let cells = predictor.cells(&*self.schema().conform(table)?)?.points;
-        let (answers, classes) = (
-            predictor.votes(cells.block()).memberships,
-            self.classifier().outputs(),
-        );
-        let (model, background) = self.shapley_background();
-        let shapley = self.shapley(&*model, &background);
-        let values = |row: usize| {
-            let values = self.contributions(&shapley, cells.block(), row, answers.row(row));
-            let cells = Vec::from_iter(cells.block().row(row));
-            let mut all = vec![0.0; self.features().len() * classes];
-            for (&(place, _), own) in cells.iter().zip(values.chunks(classes)) {
-                let totals = all[self.encoding().owner(place).0 * classes..].iter_mut();
-                totals.zip(own).for_each(|(total, own)| *total += own);
-            }
-            all
-        };
-        Ok((0..cells.rows()).into_par_iter().map(values).collect())
+        let answers = predictor.votes(cells.block()).memberships;
+        Ok(self.explainer().with_contributions(|all| {
+            (0..cells.rows())
+                .into_par_iter()
+                .map(|row| all.per_feature(cells.block(), row, answers.row(row)))
+                .collect()
+        }))
     }
 
-    /// Each class's mean membership over the made-up rows that Shapley values are measured against.
-    /// They are zero in every [sparse](Self::is_sparse) column.
+    /// Each class's mean membership, or the mean amount, over the made-up rows that Shapley values are measured against.
+    /// They are zero in every [sparse](Self::is_sparse) column. A scorecard has one row, which gets no points.
     pub fn shapley_base(&self) -> Vec<f64> {
-        let (model, background) = self.shapley_background();
-        self.base(&self.shapley(&*model, &background))
-    }
-
-    fn base(&self, shapley: &Shapley<'_>) -> Vec<f64> {
-        let in_units = |mean: f64| self.amount_scale().map_or(mean, |it| it.in_units(mean));
-        shapley.base().into_iter().map(in_units).collect()
-    }
-
-    fn shapley_background(&self) -> (Box<dyn Additive + '_>, Background) {
-        let (model, dense) = (
-            self.parts.predictor.additive(),
-            self.parts.predictor.dense_columns(),
-        );
-        let used = (0..self.features().len()).filter(|&column| model.is_used(column));
-        let rows =
-            (BACKGROUND_CELLS / used.count().max(1)).clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1);
-        let Background { cells, weights } = match dense {
-            0 => Background {
-                cells: Cells::new(
-                    Vec::new(),
-                    0,
-                    SparsePoints::collect(&vec![0; rows], 0, [].into_iter()),
-                ),
-                weights: vec![1.0 / rows as f32; rows],
-            },
-            _ => self.background(rows),
-        };
-        let cells = if self.is_sparse() {
-            cells.without_sparse()
-        } else {
-            cells
-        };
-        (model, Background { cells, weights })
-    }
-
-    fn shapley<'a>(&self, model: &'a dyn Additive, background: &'a Background) -> Shapley<'a> {
-        let memberships = self.parts.predictor.votes(background.block()).memberships;
-        Shapley::new(model, background.block(), memberships)
-    }
-
-    /// The Shapley values of one `row` of `cells`, which has these `memberships`.
-    fn contributions(
-        &self,
-        shapley: &Shapley<'_>,
-        cells: CellBlock<'_>,
-        row: usize,
-        memberships: &[f32],
-    ) -> Vec<f64> {
-        let (dense, all) = (cells.dense_row(row), Vec::from_iter(cells.row(row)));
-        let mut values = match self.doubts().iter().all(|it| it.estimate(dense).is_none()) {
-            true => shapley.values(&all, memberships),
-            false => shapley
-                .of(&*self.parts.predictor.additive_like(dense))
-                .values(&all, memberships),
-        };
-        if let Some(scale) = self.amount_scale() {
-            values.iter_mut().for_each(|it| *it *= scale.unit);
-        }
-        values
-    }
-
-    fn explain_encoded(
-        &self,
-        encoded: &Encoded<Cells>,
-        value: &(dyn Fn(usize, usize) -> Value + Sync),
-    ) -> Vec<Explanation<'_>> {
-        let (cells, (model, background)) = (encoded.points.block(), self.shapley_background());
-        let shapley = self.shapley(&*model, &background);
-        let (base, (sums, doubts)) = (self.base(&shapley), self.parts.predictor.sums(cells));
-        let answers = self
-            .blend()
-            .answer(sums.block(), &doubts, f32::MAX)
-            .memberships;
-        let explain = |row: usize| {
-            if encoded.is_blank(row) {
-                return Explanation::default();
-            }
-            let memberships = answers.row(row);
-            let class = Decision::class_of(self.parts.decision, memberships);
-            let values = self.contributions(&shapley, cells, row, memberships);
-            let (fields, values) = (&self.schema().features, values.chunks(memberships.len()));
-            let mut columns = Vec::<Contribution<'_>>::new();
-            for ((place, _), own) in cells.row(row).zip(values) {
-                let contribution = own[class];
-                match self.encoding().owner(place) {
-                    (at, None) => columns.push(Contribution {
-                        column: &fields[at].name,
-                        value: value(row, at),
-                        is_date: fields[at].kind == Kind::Date,
-                        contribution,
-                        terms: Vec::new(),
-                    }),
-                    (at, Some(of)) => {
-                        columns[at].contribution += contribution;
-                        columns[at].terms.push(Term { of, contribution });
-                    }
-                }
-            }
-            for column in &mut columns {
-                (column.terms)
-                    .sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
-            }
-            columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
-            Explanation {
-                prediction: self.classes.get(class).map(String::as_str),
-                amount: self.amount_scale().map(|it| it.in_units(memberships[0])),
-                runner_up: largest_but(class, memberships).map(|it| self.classes[it].as_str()),
-                prototypes: self.voters(sums.row(row), memberships),
-                base: Some(base[class]),
-                columns,
-            }
-        };
-        (0..cells.rows()).into_par_iter().map(explain).collect()
+        self.explainer().with_contributions(|it| it.base())
     }
 
     fn voters(&self, sum: &[f32], memberships: &[f32]) -> Vec<Vote<'_>> {
@@ -319,5 +192,103 @@ impl Model {
             distance: None,
         });
         (named.chain(rest.filter(|vote| vote.share >= NEGLIGIBLE_VOTE))).collect()
+    }
+}
+
+impl<'a> Explainer<'a> {
+    /// Explains what the model [predicts](Model::predict) for each row.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn explain(&self, table: &Table) -> Result<Vec<Explanation<'a>>> {
+        let (table, fields) = (
+            self.model.schema().conform(table)?,
+            &self.model.schema().features,
+        );
+        let value = |row: usize, column: usize| match &table.columns()[column].values {
+            Values::Numbers(numbers) => Value::of_number(numbers[row], &fields[column]),
+            Values::Sparse(numbers) => Value::of_number(numbers.get(row), &fields[column]),
+            Values::Text(text) => {
+                (text.get(row)).map_or(Value::Blank, |it| Value::Category(it.into()))
+            }
+        };
+        Ok(self.explain_encoded(&self.model.parts.predictor.cells(&table)?, &value))
+    }
+
+    fn explain_encoded(
+        &self,
+        encoded: &Encoded<Cells>,
+        value: &(dyn Fn(usize, usize) -> Value + Sync),
+    ) -> Vec<Explanation<'a>> {
+        let (model, cells, fields) = (
+            self.model,
+            encoded.points.block(),
+            &self.model.schema().features,
+        );
+        let (sums, doubts) = model.parts.predictor.sums(cells);
+        let answers = model
+            .blend()
+            .answer(sums.block(), &doubts, f32::MAX)
+            .memberships;
+        let (name, is_scorecard) = (
+            |class: usize| model.classes.get(class).map(String::as_str),
+            model.preset() == Preset::Scorecard,
+        );
+        self.with_contributions(|contributions| {
+            let base = contributions.base();
+            let explain = |row: usize| {
+                if encoded.is_blank(row) {
+                    return Explanation::default();
+                }
+                let memberships = answers.row(row);
+                let predicted = Decision::class_of(model.parts.decision, memberships);
+                let (class, values) = (
+                    self.class.unwrap_or(predicted),
+                    contributions.per_cell(cells, row, memberships),
+                );
+                let points = is_scorecard.then(|| contributions.points(cells.dense_row(row)));
+                let mut columns = Vec::<Contribution<'_>>::new();
+                for ((place, _), own) in cells.row(row).zip(values.chunks(memberships.len())) {
+                    let contribution = own[class];
+                    match model.encoding().owner(place) {
+                        (at, None) => columns.push(Contribution {
+                            column: &fields[at].name,
+                            value: value(row, at),
+                            is_date: fields[at].kind == Kind::Date,
+                            contribution,
+                            points: points
+                                .as_ref()
+                                .map(|it| model.totals(it.row(at)))
+                                .map(|it| it[class.min(it.len() - 1)]),
+                            terms: Vec::new(),
+                        }),
+                        (at, Some(of)) => {
+                            columns[at].contribution += contribution;
+                            columns[at].terms.push(Term { of, contribution });
+                        }
+                    }
+                }
+                for column in &mut columns {
+                    (column.terms)
+                        .sort_by(|a, b| b.contribution.abs().total_cmp(&a.contribution.abs()));
+                }
+                columns.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
+                Explanation {
+                    prediction: name(predicted),
+                    class: name(class),
+                    label: model.schema().label.as_ref().map(|it| it.name.as_str()),
+                    amount: model.amount_scale().map(|it| it.in_units(memberships[0])),
+                    runner_up: largest_but(predicted, memberships).and_then(name),
+                    prototypes: if is_scorecard {
+                        Vec::new()
+                    } else {
+                        model.voters(sums.row(row), memberships)
+                    },
+                    base: Some(base[class]),
+                    columns,
+                }
+            };
+            (0..cells.rows()).into_par_iter().map(explain).collect()
+        })
     }
 }

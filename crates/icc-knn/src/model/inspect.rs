@@ -7,8 +7,8 @@ use icc_table::{FrontEnd, Kind, Schema};
 use serde::Serialize;
 
 use super::{
-    BlendView, EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, PartEffect, ThresholdView,
-    by_importance,
+    BlendView, Direction, EffectPoint, ImportanceBasis, LEADING_COLUMNS, Model, PartEffect,
+    Scorecard, ThresholdView, by_importance,
 };
 use crate::{
     Preset, Scaling,
@@ -25,6 +25,11 @@ pub struct Inspection {
     pub classes: Vec<String>,
     /// One entry per class. An amount has one for all rows.
     pub per_class: Vec<ClassView>,
+    /// The [class](Model::positive_class) that directions and a scorecard's points are for.
+    pub positive: Option<String>,
+    /// The table of points, if the model is a scorecard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scorecard: Option<Scorecard>,
     /// The threshold, if a class has one.
     pub threshold: Option<ThresholdView>,
     /// The number of training rows.
@@ -96,6 +101,12 @@ pub struct ColumnView {
     pub is_two_valued: bool,
     /// Its share of a classifier's [importance](Model::importance), or of the scatter between clusters.
     pub importance: f32,
+    /// Its share of the [influence](Model::influence). A clustering has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub influence: Option<f32>,
+    /// The direction that the answer keeps in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub direction: Option<Direction>,
     /// False only if none of its values can change a membership.
     pub used: bool,
     /// Its [effect](Model::effects). A clustering has none, and nor has an [outline](Model::outline).
@@ -237,11 +248,12 @@ impl Model {
             log_weight: classifier.log_weights()[at],
         });
         let mut columns = column_views(self.schema(), encoding, &self.importance());
-        let model = parts.predictor.additive();
-        (columns.iter_mut().zip(0..)).for_each(|(column, at)| column.used = model.is_used(at));
-        for surrogate in self.doubts().iter().filter_map(|it| it.surrogate) {
-            columns[surrogate.column].used = true;
+        for ((column, used), influence) in columns.iter_mut().zip(self.used()).zip(self.influence())
+        {
+            (column.used, column.influence) = (used, Some(influence));
         }
+        self.directions()
+            .for_each(|(at, direction)| columns[at].direction = Some(direction));
         let descriptions = parts.description.iter().flat_map(|it| &it.columns);
         for (column, own) in columns.iter_mut().zip(descriptions) {
             column.is_two_valued =
@@ -263,6 +275,8 @@ impl Model {
             label: self.schema().label.as_ref().map(|label| label.name.clone()),
             classes: parts.classes.clone(),
             per_class: per_class.collect(),
+            positive: self.positive_class().map(|it| self.classes[it].clone()),
+            scorecard: self.scorecard(),
             threshold: self.threshold(),
             rows: parts.rows,
             preset: parts.preset,
@@ -319,6 +333,8 @@ pub(super) fn column_views(
         is_date: field.kind == Kind::Date,
         is_two_valued: false,
         importance,
+        influence: None,
+        direction: None,
         used: true,
         effect: Vec::new(),
         part_effects: Vec::new(),

@@ -8,12 +8,15 @@ mod blend_view;
 mod clustering;
 mod decision;
 mod description;
+mod direction;
 mod doubt;
 mod drift;
 mod effect;
 mod explain;
+mod explainer;
 mod format;
 mod importance;
+mod influence;
 mod inspect;
 mod part_effect;
 mod parts;
@@ -21,7 +24,10 @@ mod predictions;
 mod predictor;
 mod preset;
 mod saved;
+mod scorecard;
 mod similar;
+mod spellings;
+mod sql;
 mod typical;
 
 pub use self::{
@@ -29,10 +35,12 @@ pub use self::{
     blend_view::{AmountView, BlendSummary, BlendView, VoteView, VoterView},
     clustering::ClusterInspection,
     decision::ThresholdView,
+    direction::Direction,
     doubt::{Doubt, Surrogate},
     drift::Drift,
     effect::EffectPoint,
     explain::{Contribution, Explanation, Term, Value, Vote},
+    explainer::Explainer,
     importance::ImportanceBasis,
     inspect::{ClassView, ColumnView, CurveView, Inspection, Prototype},
     part_effect::PartEffect,
@@ -40,12 +48,14 @@ pub use self::{
     predictions::{Flags, Prediction, Predictions},
     preset::Preset,
     saved::Saved,
+    scorecard::{ColumnPoints, Scorecard, ValuePoints},
     similar::{Cases, SimilarCase},
 };
 pub(crate) use self::{
     background::Background,
-    decision::Decision,
+    decision::{Decision, class_named},
     description::{ColumnDescription, Description, LEADING_COLUMNS, by_importance},
+    direction::Directed,
     importance::{FoldModel, loss_increases},
     parts::{EncodedPrototypes, Parts},
     predictions::Voter,

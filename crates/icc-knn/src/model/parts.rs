@@ -8,7 +8,8 @@ use icc_table::{Schema, ValueType, limits};
 use icc_validation::Sketch;
 
 use super::{
-    AmountScale, Background, Decision, Description, Doubt, Predictor, Preset, ThresholdView,
+    AmountScale, Background, Decision, Description, Directed, Doubt, Predictor, Preset,
+    ThresholdView,
 };
 use crate::{Result, encoding::Encoding};
 
@@ -38,6 +39,11 @@ pub(crate) struct Parts {
     pub held_out_accuracy: Option<f64>,
     /// Of an amount.
     pub held_out_rmse: Option<f64>,
+    pub directions: Vec<Directed>,
+    /// The class that training was told is positive.
+    pub positive: Option<usize>,
+    /// For each curve of a scorecard that has bands, half the width of the band at each row of its table.
+    pub margins: Vec<Vec<f32>>,
 }
 
 /// The prototypes as encoded points.
@@ -93,6 +99,12 @@ impl Model {
             && (parts.description.is_some() || predictor.scale.is_none())
             && classes.is_empty() == predictor.scale.is_some()
             && classifier.class_count() == classes.len().max(1)
+            && parts
+                .directions
+                .iter()
+                .all(|it| it.column < encoding.codes().len())
+            && parts.positive.is_none_or(|it| it < classes.len())
+            && (parts.preset != Preset::Scorecard || predictor.is_scorecard())
             && parts.held_out_rmse.is_none_or(f64::is_finite)
             && (parts.description.iter()).all(|it| it.is_valid(predictor))
             && parts.background.iter().all(|it| it.is_valid(predictor))

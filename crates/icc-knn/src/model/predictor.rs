@@ -60,6 +60,21 @@ impl Predictor {
         self.dense_columns() < self.encoding.codes().len()
     }
 
+    /// Whether it is points alone, with one straight piece after another for each number.
+    pub fn is_scorecard(&self) -> bool {
+        let is_straight = |code: &Code| !matches!(code, Code::Number(it) if it.tail.is_some());
+        let is_level = |curve: &Curve| curve.line().iter().all(|&it| it == 0.0);
+        self.blend.votes().iter().all(|it| it.weight == 0.0)
+            && !self.blend.points().is_empty()
+            && self.doubts.is_empty()
+            && !(self.is_sparse() || self.encoding.has_derived())
+            && self.encoding.codes().iter().all(is_straight)
+            && self
+                .embedding
+                .as_ref()
+                .is_some_and(|it| it.curves().iter().all(is_level))
+    }
+
     /// The number of a row's dense cells: those columns' own, and the parts of dates.
     pub fn dense_cells(&self) -> usize {
         self.dense_columns() + self.encoding.parts().count()

@@ -1,4 +1,4 @@
-//! The two ways to train a model.
+//! The ways to train a model.
 
 use std::{fmt, str::FromStr};
 
@@ -17,6 +17,8 @@ pub enum Preset {
     Default,
     /// The algorithm as Franco, Vidal and Cruz (2002) published it.
     Paper,
+    /// Points alone, with few knots, which can be [read exactly](crate::Model::scorecard).
+    Scorecard,
 }
 
 impl fmt::Display for Preset {
@@ -24,6 +26,7 @@ impl fmt::Display for Preset {
         formatter.pad(match self {
             Self::Default => "default",
             Self::Paper => "paper",
+            Self::Scorecard => "scorecard",
         })
     }
 }
@@ -33,12 +36,12 @@ impl FromStr for Preset {
 
     fn from_str(name: &str) -> Result<Self> {
         let named = |preset: &Self| name.eq_ignore_ascii_case(&preset.to_string());
-        [Self::Default, Self::Paper]
+        [Self::Default, Self::Paper, Self::Scorecard]
             .into_iter()
             .find(named)
             .ok_or_else(|| {
                 Setting::Preset
-                    .refuse(format!("{name:?}"), "default or paper")
+                    .refuse(format!("{name:?}"), "default, paper or scorecard")
                     .into()
             })
     }

@@ -16,7 +16,7 @@ pub use self::{
     summary::{ClassTraining, GridCell, HeldOutScore, TrainingSummary},
 };
 use crate::{
-    ClassWeight, Dataset, Error, Model, Pca, Preset, Result, Scaling,
+    ClassWeight, Dataset, Direction, Error, Model, Pca, Preset, Result, Scaling,
     learn::{Goal, Run, Settings, Threshold, background, describe, learn},
     model::Parts,
 };
@@ -53,7 +53,7 @@ impl Trainer {
         Self::default()
     }
 
-    /// Learnt curves and prototypes, or the published algorithm. The other settings override its choices.
+    /// Learnt curves and prototypes, a scorecard, or the published algorithm. The other settings override its choices.
     pub fn preset(mut self, preset: Preset) -> Self {
         self.settings.preset = preset;
         self
@@ -140,6 +140,32 @@ impl Trainer {
         self
     }
 
+    /// Has the answer never fall as one of these columns rises, whichever row it is. The answer is the amount, or the
+    /// membership in the [positive](Self::positive) class. Columns go by name or by position from 1.
+    pub fn increasing(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.directed(columns, Direction::Increasing)
+    }
+
+    /// Likewise has it never rise.
+    pub fn decreasing(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.directed(columns, Direction::Decreasing)
+    }
+
+    fn directed(
+        mut self,
+        columns: impl IntoIterator<Item: Into<String>>,
+        direction: Direction,
+    ) -> Self {
+        (self.settings.directions).extend(columns.into_iter().map(|it| (it.into(), direction)));
+        self
+    }
+
+    /// The class that directions and a scorecard's points are for. The default is the second of two.
+    pub fn positive(mut self, class: impl Into<Option<String>>) -> Self {
+        self.settings.positive = class.into();
+        self
+    }
+
     /// The same seed and data give the same model, at any number of threads.
     pub fn seed(mut self, seed: u64) -> Self {
         self.settings.seed = seed;
@@ -166,6 +192,7 @@ impl Trainer {
         let run = Run {
             full_table: data.full_table(),
             wants_importance: true,
+            is_saved: true,
             monitor: &self.monitor,
         };
         let learnt = learn(&examples, settings, &run)?;
@@ -209,6 +236,9 @@ impl Trainer {
             rows: data.summary().rows,
             held_out_accuracy: score.map(|score| score.accuracy),
             held_out_rmse: errors.map(|it| it.scores.rmse),
+            directions: settings.directed(&examples)?,
+            positive: settings.positive_class(data.classes())?,
+            margins: learnt.margins.clone(),
         });
         let model = model.ok_or(Error::Unusable)?;
         let summary = TrainingSummary::new(data, settings, &model, learnt, (score, errors))?;

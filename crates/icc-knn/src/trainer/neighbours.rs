@@ -36,6 +36,9 @@ impl Model {
             rows,
             held_out_accuracy: None,
             held_out_rmse: None,
+            directions: Vec::new(),
+            positive: None,
+            margins: Vec::new(),
         });
         model.ok_or(Error::Unusable)
     }

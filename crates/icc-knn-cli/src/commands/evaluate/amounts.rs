@@ -39,6 +39,7 @@ pub fn describe(evaluation: &AmountEvaluation) -> Summary {
     if !evaluation.periods.is_empty() {
         summary.table(Grid::of(PERIOD_HEADINGS, period_rows(evaluation)).uncut());
     }
+    super::subgroups::describe(&mut summary, evaluation.by.as_ref());
     summary
 }
 

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod rows;
+mod subgroups;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -56,6 +57,10 @@ pub struct Args {
     )]
     clusterer: Option<Method>,
 
+    /// Also give the figures for each value of this column, which need not be a feature
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
+
     /// Skip the baselines that need training
     #[arg(long)]
     no_baselines: bool,
@@ -87,8 +92,10 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .collect();
     let mut output = session.optional_output(&args.output, &inputs)?;
     let report = args.report.open(session, &inputs, &args.output)?;
+    let positive = args.reading.positive.clone();
     let options = DataOptions {
         keep: args.keep,
+        by: args.by,
         ..args.reading.options(session)
     };
     let model = args
@@ -100,16 +107,18 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         Some(model) => Dataset::open_for(model, &args.data, &options)?,
         None => Dataset::open(&args.data, &options)?,
     };
-    let evaluator = Evaluator::new(args.training.trainer(session))
+    let evaluator = Evaluator::new(args.training.trainer(session).positive(positive.clone()))
         .folds(args.folds)
         .repeats(args.repeats)
         .baselines(!args.no_baselines)
         .clusterer(args.clusterer);
     let (read, json, summary) = if data.amounts().is_some() {
-        let found = model.map_or_else(
-            || evaluator.evaluate_amounts(&data),
-            |it| it.evaluate_amounts(&data),
-        )?;
+        let found = model
+            .map_or_else(
+                || evaluator.evaluate_amounts(&data),
+                |it| it.evaluate_amounts(&data),
+            )?
+            .by(&data);
         output
             .iter_mut()
             .try_for_each(|it| amounts::write_rows(it, &found, &data))?;
@@ -120,7 +129,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             amounts::describe(&found),
         )
     } else {
-        let found = model.map_or_else(|| evaluator.evaluate(&data), |it| it.evaluate(&data))?;
+        let found = model
+            .map_or_else(|| evaluator.evaluate(&data), |it| it.evaluate(&data))?
+            .by(&data, positive.as_deref())?;
         output
             .iter_mut()
             .try_for_each(|it| rows::write(it, &found, &data))?;

@@ -3,8 +3,9 @@
 use icc_knn::Evaluation;
 use icc_knn_words::{
     evaluation::{
-        PERIOD_HEADINGS, THRESHOLD_HEADINGS, chance, class_weights, figure, method, period_rows,
-        rarest_first, row_weights, rows_tested, threshold, threshold_rows, top_tenth, verdict,
+        PERIOD_HEADINGS, THRESHOLD_HEADINGS, beside_scorecard, chance, class_weights, figure,
+        method, period_rows, rarest_first, row_weights, rows_tested, threshold, threshold_rows,
+        top_tenth, verdict,
     },
     outcomes::Outcomes,
     quoted,
@@ -65,6 +66,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
             list(baselines.map(|(name, accuracy)| format!("{name} {}", percent(accuracy)))),
         )
         .line("Verdict", verdict(evaluation))
+        .line("Scorecard", beside_scorecard(evaluation))
         .line("Missed", outcomes.missed());
     if !evaluation.periods.is_empty() {
         summary.table(Grid::of(PERIOD_HEADINGS, period_rows(evaluation)).uncut());
@@ -89,6 +91,7 @@ pub fn describe(evaluation: &Evaluation) -> Summary {
             )
             .table(Grid::of(THRESHOLD_HEADINGS, threshold_rows(class)));
     }
+    super::subgroups::describe(&mut summary, evaluation.by.as_ref());
     summary
 }
 

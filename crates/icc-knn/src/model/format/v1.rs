@@ -86,6 +86,9 @@ impl Open<Parts> for Classifier {
             rows: self.rows,
             held_out_accuracy: self.held_out_accuracy,
             held_out_rmse: None,
+            directions: Vec::new(),
+            positive: None,
+            margins: Vec::new(),
         })
     }
 }

@@ -45,6 +45,9 @@ impl Open<Parts> for Classifier {
             rows: self.rows,
             held_out_accuracy: self.held_out_accuracy,
             held_out_rmse: None,
+            directions: Vec::new(),
+            positive: None,
+            margins: Vec::new(),
         })
     }
 }
@@ -54,7 +57,7 @@ record!(struct EncodedPrototypes for crate::model::EncodedPrototypes {
     points: Points,
     novelty_limit: f32,
 });
-record!(enum Preset for crate::Preset { Default, Paper });
+record!(enum Preset for crate::Preset { Default, Paper, Scorecard });
 
 #[derive(Deserialize)]
 struct Predictor {

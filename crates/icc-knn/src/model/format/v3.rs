@@ -30,7 +30,12 @@ record!(struct Classifier for crate::model::Parts {
     rows: usize,
     held_out_accuracy: Option<f64>,
     held_out_rmse: Option<f64>,
+    directions: Vec<Directed>,
+    positive: Option<usize>,
+    margins: Vec<Vec<f32>>,
 });
+record!(struct Directed for crate::model::Directed { column: usize, direction: Direction });
+record!(enum Direction for crate::Direction { Increasing, Decreasing });
 record!(struct Predictor for crate::model::Predictor {
     encoding: Encoding,
     embedding: Option<Embedding>,
