@@ -15,6 +15,7 @@ use crate::{
 pub const PYTHON_SOURCE: &str = "crates/icc-knn-py/python";
 const TEST_REQUIREMENTS: &[&str] = &[
     "dask[array,distributed]",
+    "duckdb",
     "onnx",
     "onnxruntime",
     "openpyxl",

@@ -20,7 +20,7 @@ WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
 
 def expected_failures(estimator):
     reasons = {}
-    if isinstance(estimator, ICCKNNClassifier):
+    if isinstance(estimator, ICCKNNClassifier | icc_knn.ICCKNNRegressor):
         reasons[WEIGHTS] = "validation folds and random batches are drawn by row, not by weight"
     elif "m" in estimator.get_params() or isinstance(estimator, icc_knn.ClusterSweep):
         reasons[WEIGHTS] = "it asks for 1e-7, but memberships are 32-bit and converged to 1e-5"

@@ -12,7 +12,7 @@ from icc_knn import FuzzyCMeans, ICCKNNClassifier
 @pytest.mark.parametrize(
     ("estimator", "message"),
     [
-        (ICCKNNClassifier("best"), "default or paper"),
+        (ICCKNNClassifier("best"), "default, paper or scorecard"),
         (ICCKNNClassifier(max_prototypes=-1), "max_prototypes cannot be -1"),
         (ICCKNNClassifier(max_prototypes=2), "max_prototypes is 2, but must be at least"),
         (ICCKNNClassifier(n_clusters=0), "n_clusters is 0"),

@@ -73,7 +73,8 @@ def test_words_and_hours_are_learnt_for_later_rows(model):
 
 def test_explanations_name_words_and_times(model, command, tmp_path):
     model.save(tmp_path / "the.model")
-    rows = "sent,note,product\n2024-06-03 10:00,kaba refund!,kaba kado\n2024-06-08T19:30+09:00,kaba kado,kaba kado\n"
+    rows = "sent,note,product\n2024-06-03 10:00,kaba refund!,kaba kado\n"
+    rows += "2024-06-08T19:30+09:00,kaba kado,kaba kado\n"
     (tmp_path / "new.csv").write_text(rows)
     reasons = pd.read_csv(io.StringIO(command("classify", "the.model", "new.csv", "--explain")))[
         "columns"

@@ -107,13 +107,12 @@ pub fn verdict(evaluation: &AmountEvaluation) -> String {
     let standing = |it: &AmountBaseline| {
         let (name, saved) = (meaning(it), 1.0 - evaluation.scores.rmse / it.rmse);
         match (it.is_beaten, saved > 0.0) {
-            (true, _) => format!("{} below that of {name}", whole_percent(saved)),
-            (false, true) => format!("below that of {name}, but within the margin of error"),
-            (false, false) => format!("not below that of {name}"),
+            (true, _) => format!("Its RMSE is {} below that of {name}.", whole_percent(saved)),
+            (false, true) => format!("It is ahead of {name}, but within the margin of error."),
+            (false, false) => format!("It does not beat {name}."),
         }
     };
-    let all = Vec::from_iter(evaluation.baselines.iter().map(standing));
-    format!("Its RMSE is {}.", all.join("; and "))
+    Vec::from_iter(evaluation.baselines.iter().map(standing)).join(" ")
 }
 
 /// Whether the intervals hold what they should.

@@ -18,8 +18,10 @@ const LEADING: usize = 24;
 
 /// The places of the `most` important columns, the most important first, and then by influence.
 pub fn by_importance(columns: &[ColumnView], most: usize) -> Vec<usize> {
+    // Those that a sparse model describes must stay first.
+    let influence = |it: &ColumnView| it.influence.filter(|_| !it.effect.is_empty());
     let mut order = order_by(columns.len(), |at| {
-        -f64::from(columns[at].influence.unwrap_or(0.0))
+        -f64::from(influence(&columns[at]).unwrap_or(0.0))
     });
     order.sort_by(|&a, &b| columns[b].importance.total_cmp(&columns[a].importance));
     order.truncate(most);

@@ -14,7 +14,6 @@ const MOST_VALUES: usize = 20;
 const FALSE_ALARMS: f64 = 0.05;
 /// A group, or the rest, with fewer rows is too small to be tested.
 const FEWEST_ROWS: f64 = 10.0;
-const Z_95: f64 = 1.96;
 
 /// Something that is averaged over rows. The first seven are of one class against all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -75,7 +74,7 @@ pub struct Subgroup {
     pub value: Option<String>,
     /// Their number.
     pub rows: usize,
-    /// Those of the measures that have any row.
+    /// Those of the measures that have enough rows for an interval.
     #[serde(flatten)]
     pub figures: BTreeMap<Measure, Figure>,
 }
@@ -174,7 +173,9 @@ impl Subgroups {
                     )
                 };
                 let Some(own) = among(true) else { continue };
-                subgroup.figures.insert(measure, own.figure(measure));
+                subgroup
+                    .figures
+                    .extend(own.figure(measure).map(|it| (measure, it)));
                 if let Some(rest) = among(false).filter(|_| measure.is_tested())
                     && own.deviations_from(rest) > clearest.0 * (1.0 + 1e-9)
                 {
@@ -310,16 +311,20 @@ impl Mean {
         })
     }
 
-    fn figure(self, measure: Measure) -> Figure {
-        let margin = Z_95 * (self.variance / (self.rows - 1.0).max(1.0)).sqrt();
-        let interval = match measure.is_share() {
-            true => wilson(self.value, self.rows),
-            false => [self.value - margin, self.value + margin],
+    fn figure(self, measure: Measure) -> Option<Figure> {
+        let freedom = self.rows - 1.0;
+        let interval = if measure.is_share() {
+            wilson(self.value, self.rows)
+        } else if freedom > 0.999 {
+            let margin = t_95(freedom) * (self.variance / freedom).sqrt();
+            [self.value - margin, self.value + margin]
+        } else {
+            return None;
         };
-        Figure {
+        Some(Figure {
             value: self.value,
             interval,
-        }
+        })
     }
 
     /// In standard errors. Each side counts with the larger of its own variance and the pooled one, as that of a small
@@ -349,6 +354,13 @@ fn z_for(chance: f64) -> f64 {
     let t = (-2.0 * (chance / 2.0).ln()).sqrt();
     t - (2.515_517 + t * (0.802_853 + t * 0.010_328))
         / (1.0 + t * (1.432_788 + t * (0.189_269 + t * 0.001_308)))
+}
+
+/// Student's t for a 95% interval, by its expansion in the degrees of `freedom` (Abramowitz and Stegun 26.7.5).
+fn t_95(freedom: f64) -> f64 {
+    [1.590, 2.556, 2.823, 2.372, 1.96]
+        .iter()
+        .fold(0.0, |sum, term| sum / freedom + term)
 }
 
 #[cfg(test)]
@@ -384,5 +396,7 @@ mod tests {
         );
         // SciPy: `norm.isf(0.0005)`.
         assert!((z_for(0.001) - 3.2905).abs() < 1e-3);
+        // And `t.isf(0.025, 4)`.
+        assert!((t_95(4.0) - 2.7764).abs() < 2e-3);
     }
 }

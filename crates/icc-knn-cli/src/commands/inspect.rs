@@ -103,6 +103,9 @@ fn describe_classifier(model: &Inspection, all: bool) -> Summary {
         let dimensions = count(model.prototypes[0].point.len(), "dimension");
         scaling += &format!(", then {map} {dimensions}");
     }
+    if model.scorecard.is_some() {
+        scaling.clear();
+    }
     let mut summary = Summary::default();
     summary
         .line(

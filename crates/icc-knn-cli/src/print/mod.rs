@@ -52,7 +52,10 @@ impl Display for Summary {
 /// A classifier in one line.
 pub fn classifier(prototypes: usize, k: usize, m: f64, preset: Preset) -> String {
     let (prototypes, m) = (count(prototypes, "prototype"), number(m));
-    format!("{prototypes}, k = {k}, m = {m} ({preset} preset)")
+    match preset {
+        Preset::Scorecard => format!("a scorecard, and {prototypes}"),
+        _ => format!("{prototypes}, k = {k}, m = {m} ({preset} preset)"),
+    }
 }
 
 /// `text` after `start`, in lines with a hanging indent. A short item of a list stays in one piece.

@@ -81,7 +81,7 @@ def _sort(kind: type) -> str:
 
 
 def _days(cell: Any) -> float:
-    """Days since 1970 by its clock, since midnight, or of a duration. A period counts as its start."""
+    """Days since 1970 by its clock, since midnight, or of a duration. A period is its start."""
     if isinstance(cell, np.generic):
         return float(_numpy_days(cell))
     if isinstance(cell, datetime):

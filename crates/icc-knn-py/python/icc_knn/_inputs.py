@@ -219,7 +219,7 @@ def subgroups(by: Any, X: Any) -> tuple[str, _labels.Coded] | None:
 
 
 def directions(wanted: Any, rows: Features) -> dict[str, list[str]]:
-    """The names of the increasing and the decreasing columns, from scikit-learn's `monotonic_cst`."""
+    """The names of the increasing and the decreasing columns, from `monotonic_cst`."""
     names = (rows.names if isinstance(rows, _sparse.Sparse) else None) or _names(rows)
     if isinstance(wanted, Mapping):
         signs = {names[place("monotonic_cst", key, rows)]: sign for key, sign in wanted.items()}

@@ -61,7 +61,7 @@ class Learner(TransformerMixin, Supervised):
         return tags
 
     def report(self, X: Any = None, y: Any = None) -> Report:
-        """A page about the model. Given labelled rows, a classifier's map shows a sample of them."""
+        """A page about the model. Given labelled rows, a classifier's map shows some of them."""
         model, data = self._fitted(), None
         if X is not None:
             _, data = _inputs.labelled(self._rows(X), y, self._has_amounts)
@@ -154,7 +154,7 @@ def evaluate(
     """
     if not isinstance(classifier, Learner):
         raise TypeError(
-            "evaluate takes an ICCKNNClassifier or an ICCKNNRegressor; use cross_validate for others"
+            "evaluate takes an ICCKNNClassifier or ICCKNNRegressor; use cross_validate for others"
         )
     if classifier.__sklearn_is_fitted__():
         warnings.warn(

@@ -22,8 +22,8 @@ class ICCKNNRegressor(RegressorMixin, Learner):
 
     Parameters
     ----------
-    preset, monotonic_cst, text_features, cv, max_prototypes, scale, pca, method, index, n_clusters, cluster_m, \
-n_init, k_grid, m_grid, random_state, n_jobs
+    preset, monotonic_cst, text_features, cv, max_prototypes, scale, pca, method, index, \
+n_clusters, cluster_m, n_init, k_grid, m_grid, random_state, n_jobs
         As for `ICCKNNClassifier`, with bands of the amount in place of classes. There is no paper
         preset.
 

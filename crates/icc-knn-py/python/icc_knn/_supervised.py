@@ -42,8 +42,8 @@ class Supervised(Estimator):
 
         Nothing is fitted. Rows of a class that the model does not know count as wrong. Rows with
         the same value in `groups` are not taken for independent in the intervals. With `time`, as
-        in `fit`, the report also has the figures of each period. With `by`, a column of `X` or a value
-        for each row, it has those of each group, and the gaps that chance does not explain.
+        in `fit`, the report also has the figures of each period. With `by`, a column of `X` or a
+        value for each row, it has those of each group, and the gaps that chance does not explain.
         """
         model, groups_by, X = self._fitted(), _inputs.subgroups(by, X), _frames.opened(X)
         _, data = _inputs.labelled(self._rows(X), y, self._has_amounts, sample_weight, groups)

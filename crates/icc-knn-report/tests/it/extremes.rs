@@ -10,7 +10,7 @@ use crate::data::*;
 #[track_caller]
 fn assert_sound(page: &str) {
     assert!(page.len() < 2_000_000, "{} bytes", page.len());
-    for broken in ["NaN", "inf%", "inf,", ">inf", "\"inf"] {
+    for broken in ["NaN", "inf%", "inf,", ">inf<", ">inf ", "\"inf"] {
         let context = page
             .find(broken)
             .map(|at| &page.as_bytes()[at - 80..at + 10]);

@@ -28,6 +28,8 @@ const SAMPLE_ROWS: usize = 8192;
 /// This share of the rows is learnt as if its day were a new one. A day's own term could otherwise take over
 /// what belongs to the week or the year, and later rows have no such term.
 const NEW_DAYS: f64 = 0.15;
+/// Over fewer of its longest cycles than this, a date's trend cannot be told from that cycle.
+const CYCLES_FOR_TREND: f64 = 1.5;
 
 pub(super) struct Columns {
     pub cells: Arc<Cells>,
@@ -37,6 +39,8 @@ pub(super) struct Columns {
     /// scores beside a flag, may be far too narrow to be noticed.
     scales: Vec<f32>,
     pub directions: Vec<Monotone>,
+    /// The dates whose trends only get points. A vote would mix them with the cycle, and fail on later rows.
+    short_trends: Vec<usize>,
 }
 
 impl Columns {
@@ -99,7 +103,14 @@ impl Columns {
                 }),
         );
         scales.resize(kinds.len(), 1.0);
+        let is_short = |&column: &usize| match &encoding.codes()[column] {
+            Code::Number(code) => {
+                (code.parts.iter()).any(|it| code.max - code.min < CYCLES_FOR_TREND * it.period())
+            }
+            Code::Category(_) => false,
+        };
         Ok(Self {
+            short_trends: (0..dense).filter(is_short).collect(),
             cells: cells.into(),
             kinds,
             scales,
@@ -154,10 +165,12 @@ impl Columns {
         // A column with a direction stays one of its own, as a category does.
         let is_free = |column: &usize| self.directions.iter().all(|it| it.column != *column);
         let is_number = |column: &usize| matches!(self.kinds[*column], Kind::Number { .. });
+        let all =
+            Vec::from_iter((0..self.kinds.len()).filter(|it| !self.short_trends.contains(it)));
         let (numbers, categories): (Vec<_>, Vec<_>) =
-            (0..self.kinds.len()).partition(|it| is_number(it) && is_free(it));
+            all.iter().partition(|it| is_number(it) && is_free(it));
         let mut sample = || Numbers::draw(examples, &self.cells, &numbers, members, random);
-        let (mut sources, mut projection) = (Vec::from_iter(0..self.kinds.len()), None);
+        let (mut sources, mut projection) = (all, None);
         let most_curves = rows.clamp(MOST_CURVES.0, MOST_CURVES.1);
         if let Some(size) = pca.filter(|_| !numbers.is_empty()) {
             let axes = principal_axes(sample().values.block(), size, random)?;

@@ -168,7 +168,7 @@ fn with_times_the_printed_accuracy_is_that_of_the_next_period() {
 
 #[test]
 fn each_period_is_judged_by_those_before_it() {
-    let known = Rows::new(900, 0.0..300.0, |day, [a, _]| (a > 0.0) != (day > 250.0));
+    let known = Rows::new(900, 0.0..300.0, |day, [a, _]| (a > 0.0) != (day > 258.0));
     let evaluator = Evaluator::new(Trainer::new()).baselines(false);
     let evaluation = evaluator.evaluate(&known.in_time()).unwrap();
     let periods = &evaluation.periods;

@@ -33,7 +33,11 @@ fn table(rows: usize, seed: u64, make: impl Fn(&mut Random) -> (String, f64, boo
 
 fn mail(random: &mut Random) -> (String, f64, bool) {
     let (has_word, size) = (random.random_bool(0.25), random.random::<f64>());
-    let word = if has_word { "Refund," } else { "" };
+    let word = if has_word {
+        ["Refund,", "refund"][random.random_range(..2_usize)]
+    } else {
+        ""
+    };
     (
         format!(
             "{} {word} {}",
