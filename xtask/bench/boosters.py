@@ -34,6 +34,14 @@ UNSEEN = [
     ("stevedata", "TV16", "votetrump", ["uid"]),
     ("survival", "flchain", "death", ["chapter"]),
     ("wooldridge", "loanapp", "approve", ["reject", "action"]),
+    # These, like the last, have numbers alone.
+    ("causaldata", "nhefs_complete", "death", ["seqn", "id", "yrdth", "modth", "dadth"]),
+    ("DAAG", "spam7", "yesno", []),
+    ("dslabs", "olive", "area", ["region"]),
+    ("modeldata", "pd_speech", "class", []),
+    ("wooldridge", "alcohol", "employ", ["status"]),
+    ("wooldridge", "k401ksubs", "pira", []),
+    ("wooldridge", "labsup", "morekids", ["kids"]),
 ]
 
 

@@ -131,7 +131,9 @@ impl Encoding {
             let rows = piece.rows.clone();
             match &inputs[column] {
                 Input::Numbers(code, numbers) => {
-                    piece.put_numbers(code, coordinates.start, numbers[rows].iter().copied())
+                    piece.put_numbers(code, coordinates.start, |row| {
+                        numbers[rows.start + row..].iter().copied()
+                    })
                 }
                 Input::Categories(code, text, places) => {
                     piece.put_categories(code, coordinates, &text.codes()[rows], places)
@@ -208,18 +210,17 @@ impl Encoding {
         if let Some(column) = self.codes.iter().position(is_category) {
             return Err(self.wrong_kind(column));
         }
+        let rows = values.len() / length;
         let numbers = |column: usize, from_row: usize| {
-            let (rows, slot) = (
-                values[from_row * length..].chunks_exact(length),
-                slots[column],
-            );
-            rows.map(move |row| row[slot].into())
+            let slot = slots[column];
+            (from_row..rows).map(move |row| values[row * length + slot].into())
         };
-        let encoded = self.fill(form, values.len() / length, |piece, column, _| {
+        let encoded = self.fill(form, rows, |piece, column, _| {
             let Code::Number(code) = &self.codes[column] else {
                 unreachable!("categories were refused");
             };
-            piece.put_numbers(code, column, numbers(column, piece.rows.start))
+            let first = piece.rows.start;
+            piece.put_numbers(code, column, |row| numbers(column, first + row))
         });
         // Infinity is always far, so ordinary columns are not searched for it.
         for column in (0..slots.len()).filter(|&column| encoded.columns[column].far > 0) {
@@ -322,29 +323,34 @@ impl Encoding {
 }
 
 impl Piece<'_> {
-    fn put_numbers(
+    /// `numbers` gives those from a row of the piece on.
+    fn put_numbers<I: Iterator<Item = f64>>(
         &mut self,
         code: &NumberCode,
         coordinate: usize,
-        mut numbers: impl Iterator<Item = f64>,
+        numbers: impl Fn(usize) -> I,
     ) -> CellCounts {
         let mut counts = CellCounts::default();
-        let (mut values, mut encoded) = ([0.0; RUN], [0.0; RUN]);
+        let (mut values, mut encoded) = ([code.median; RUN], [0.0; RUN]);
         for (run, points) in self.points.chunks_mut(RUN * self.width).enumerate() {
             let rows = RUN.min(self.gaps.len() - run * RUN);
-            let values = &mut values[..rows];
-            values
-                .iter_mut()
-                .zip(&mut numbers)
-                .for_each(|(slot, number)| *slot = number);
-            let ordinary = with_simd!(_ => code.encode_all(values, &mut encoded));
+            for (slot, number) in values[..rows].iter_mut().zip(numbers(run * RUN)) {
+                *slot = number;
+            }
+            let ordinary = match rows {
+                1 => {
+                    encoded[0] = code.encode(values[0]);
+                    false
+                }
+                _ => with_simd!(_ => code.encode_all(&values, &mut encoded)),
+            };
             for (row, &value) in encoded[..rows].iter().enumerate() {
                 points[row * self.width + coordinate] = value;
             }
             if ordinary {
                 continue;
             }
-            for (row, &number) in (run * RUN..).zip(&*values) {
+            for (row, &number) in (run * RUN..).zip(&values[..rows]) {
                 if let (Some(word), Form::Cells) = (number.word(), self.form) {
                     points[row % RUN * self.width + coordinate] = f32::of_word(word);
                 } else if number.is_nan() {

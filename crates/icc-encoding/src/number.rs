@@ -139,13 +139,15 @@ impl NumberCode {
     /// The encoded value; NaN stands for a missing cell.
     #[inline(always)]
     pub fn encode(&self, value: f64) -> f32 {
+        rescale(self.bent(self.clipped(value)), self.centre, self.factor)
+    }
+
+    #[inline(always)]
+    fn clipped(&self, value: f64) -> f64 {
         let value = if value.is_nan() { self.median } else { value };
         let [low, high] = self.bounds();
-        rescale(
-            self.bent(value.max(low).min(high)),
-            self.centre,
-            self.factor,
-        )
+        let value = if value < low { low } else { value };
+        if value > high { high } else { value }
     }
 
     /// What values are clipped to before they are encoded.
@@ -183,15 +185,25 @@ impl NumberCode {
         if self.logarithmic { 0.0 } else { self.median }
     }
 
-    /// Encodes each value, and tells whether all were present and none was far.
+    /// Encodes each value, and tells whether all were present and none was far. Each step has its
+    /// own loop without branches, which is what lets it run in vectors.
     #[inline(always)]
-    pub(super) fn encode_all(&self, values: &[f64], out: &mut [f32]) -> bool {
-        let mut ordinary = true;
-        for (out, &value) in out.iter_mut().zip(values) {
-            *out = self.encode(value);
-            ordinary &= (value >= self.far_below) & (value <= self.far_above);
+    pub(super) fn encode_all<const N: usize>(&self, values: &[f64; N], out: &mut [f32; N]) -> bool {
+        let (mut own, mut ordinary) = ([0.0; N], 0);
+        for (own, &value) in own.iter_mut().zip(values) {
+            *own = self.clipped(value);
+            ordinary += usize::from((value >= self.far_below) & (value <= self.far_above));
         }
-        ordinary
+        if let Some(tail) = self.tail {
+            let origin = self.origin();
+            for own in &mut own {
+                *own = bend(*own, origin, tail);
+            }
+        }
+        for (out, own) in out.iter_mut().zip(own) {
+            *out = rescale(own, self.centre, self.factor);
+        }
+        ordinary == N
     }
 
     /// The value in the user's units that encodes as `encoded`.
@@ -257,7 +269,8 @@ fn tail_width(sample: &ColumnValues<'_>, median: f64, raw: &Moments) -> f64 {
 #[inline(always)]
 fn bend(value: f64, median: f64, tail: f64) -> f64 {
     let offset = value - median;
-    let size = (offset.abs() / tail).min(1e150);
+    let size = offset.abs() / tail;
+    let size = if size < 1e150 { size } else { 1e150 };
     logarithm(size + (size * size + 1.0).sqrt()).copysign(offset)
 }
 

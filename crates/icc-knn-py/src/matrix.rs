@@ -79,11 +79,16 @@ fn with_rows<T: Copy + Default, R>(
     if let Some(values) = view.as_slice() {
         return visit(values);
     }
-    // A frame lies column by column, and is read fastest in that order.
-    let mut values = vec![T::default(); view.len()];
-    for (first, cells) in view.columns().into_iter().enumerate() {
-        for (row, at) in (0..cells.len()).zip((first..).step_by(view.ncols())) {
-            values[at] = cells[row];
+    // A frame lies column by column. A few of them are read side by side, so that each store fills a line.
+    let (mut values, width) = (vec![T::default(); view.len()], view.ncols());
+    for (first, band) in (0..)
+        .step_by(BAND_COLUMNS)
+        .zip(view.axis_chunks_iter(Axis(1), BAND_COLUMNS))
+    {
+        for (row, own) in values.chunks_exact_mut(width).enumerate() {
+            for (column, value) in own[first..][..band.ncols()].iter_mut().enumerate() {
+                *value = band[(row, column)];
+            }
         }
     }
     visit(&values)

@@ -95,6 +95,7 @@ fn powers<S: Simd, const POWERED: bool>(
         2.0 => whole_powers::<S, POWERED, 0>(simd, stripes, &nearest),
         1.5 => whole_powers::<S, POWERED, 1>(simd, stripes, &nearest),
         1.25 => whole_powers::<S, POWERED, 2>(simd, stripes, &nearest),
+        1.125 => whole_powers::<S, POWERED, 3>(simd, stripes, &nearest),
         _ => any_powers::<S, POWERED>(simd, stripes, &nearest, m),
     };
     let mut objective = S::f32s::splat(simd, 0.0);

@@ -73,7 +73,7 @@ fn find_clear_winners<S: Simd>(
         _ => 1.0,
     };
     let centres = (pass.screen(simd), pass.centres.points());
-    let mut lists = Shortlists::new::<S>(clusters, columns);
+    let mut lists = Shortlists::new(pass.screen(simd), columns);
     for (rows, labels) in piece.chunks(TILE_ROWS).zip(labels.chunks_mut(TILE_ROWS)) {
         if !lists.fill(simd, centres, rows, (ratio, &[]), clusters / 4) {
             return;

@@ -247,7 +247,13 @@ impl<'a> Pass<'a> {
 
     #[inline(always)]
     fn screen<S: Simd>(&self, simd: S) -> &Screen {
-        (self.screen).get_or_init(|| Box::new(Screen::new(simd, self.centres.points())))
+        (self.screen).get_or_init(|| {
+            Box::new(Screen::new(
+                simd,
+                self.centres.points(),
+                self.rule == Rule::Crisp,
+            ))
+        })
     }
 
     fn shape(&self) -> (usize, usize) {

@@ -25,9 +25,14 @@ pub(super) struct Screen {
 }
 
 impl Screen {
+    /// Seven bits single out the nearest centre well enough, but would lengthen fuzzy shortlists too much.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, centres: Block<'_>) -> Self {
-        let centres = QuantisedCentres::new(simd, centres, Integer::quickest::<S>());
+    pub(super) fn new<S: Simd>(simd: S, centres: Block<'_>, is_crisp: bool) -> Self {
+        let integer = match Integer::quickest::<S>() {
+            Integer::I7 if !is_crisp => Integer::I16,
+            quickest => quickest,
+        };
+        let centres = QuantisedCentres::new(simd, centres, integer);
         let roundings = centres.rows.roundings.iter();
         // The floor stands for norms whose squares underflow.
         let norms = roundings
@@ -64,11 +69,10 @@ pub(super) struct Shortlists {
 }
 
 impl Shortlists {
-    #[inline(always)]
-    pub(super) fn new<S: Simd>(clusters: usize, columns: usize) -> Self {
+    pub(super) fn new(screen: &Screen, columns: usize) -> Self {
         Self {
-            tile: QuantisedTile::new(Integer::quickest::<S>(), columns),
-            bounds: vec![Stripe::ZERO; clusters],
+            tile: QuantisedTile::new(screen.centres.rows.integer, columns),
+            bounds: vec![Stripe::ZERO; screen.norms.len()],
             candidates: Vec::new(),
             distances: Vec::new(),
         }

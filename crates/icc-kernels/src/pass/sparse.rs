@@ -49,7 +49,7 @@ pub(super) fn add<S: Simd>(
         _ => 1.0,
     };
     let centres = (pass.screen(simd), pass.centres.points());
-    let mut lists = Shortlists::new::<S>(clusters, columns);
+    let mut lists = Shortlists::new(pass.screen(simd), columns);
     let (mut moments, mut added) = (None, 0);
     for rows in piece.chunks(TILE_ROWS) {
         if !lists.fill(simd, centres, rows, (ratio, &pass.starved), most) {

@@ -4,6 +4,8 @@
 //! an `f32`, so that blocks, tiles and their transposition serve for them too.
 
 mod product;
+#[cfg(target_arch = "x86_64")]
+mod seven_bits;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -19,31 +21,40 @@ use crate::{
 const LONGEST_ROW: f32 = 46_000.0;
 /// The squares of smaller steps would underflow.
 const LEAST_STEP: f32 = 1e-22;
-/// What the bytes of a tile exceed their values by, since one factor of a product must be unsigned.
-const BYTE_OFFSET: i32 = 128;
 
 /// The integers that values are rounded to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Integer {
+    /// Bytes of which four products fit in 16 bits.
+    I7,
     I8,
     I16,
 }
 
 impl Integer {
-    /// The quickest to multiply. Only AVX-512 multiplies bytes without saturating.
+    /// The quickest to multiply. Only AVX-512 multiplies whole bytes without saturating.
     #[inline(always)]
     pub(crate) fn quickest<S: Simd>() -> Self {
-        if S::f32s::LEN == 16 {
-            Self::I8
-        } else {
-            Self::I16
+        match S::f32s::LEN {
+            16 => Self::I8,
+            8 => Self::I7,
+            _ => Self::I16,
+        }
+    }
+
+    /// What the integers of a tile exceed their values by, since one factor of bytes must be unsigned.
+    #[inline(always)]
+    fn offset(self) -> i32 {
+        match self {
+            Self::I16 => 0,
+            bytes => bytes.largest() as i32 + 1,
         }
     }
 
     #[inline(always)]
     fn per_word(self) -> usize {
         match self {
-            Self::I8 => 4,
+            Self::I7 | Self::I8 => 4,
             Self::I16 => 2,
         }
     }
@@ -51,6 +62,7 @@ impl Integer {
     #[inline(always)]
     fn largest(self) -> f32 {
         match self {
+            Self::I7 => 63.0,
             Self::I8 => i8::MAX.into(),
             Self::I16 => i16::MAX.into(),
         }
@@ -73,7 +85,7 @@ pub(crate) struct Rounding {
 /// Rounded rows, each with a step of its own.
 #[derive(Clone, Debug)]
 pub(crate) struct Quantised {
-    integer: Integer,
+    pub integer: Integer,
     /// Row after row, and then room for the last vector and for a last whole [`GROUP`].
     words: Vec<f32>,
     row_words: usize,
@@ -82,7 +94,9 @@ pub(crate) struct Quantised {
 
 impl Quantised {
     fn with_room(integer: Integer, rows: usize, columns: usize) -> Self {
-        let row_words = columns.div_ceil(integer.per_word());
+        let words = columns.div_ceil(integer.per_word());
+        // Those of seven bits are multiplied two at a time.
+        let row_words = words.next_multiple_of(1 + usize::from(integer == Integer::I7));
         Self {
             integer,
             words: vec![0.0; rows.next_multiple_of(GROUP) * row_words + 4 * MOST_LANES],
@@ -100,8 +114,8 @@ impl Quantised {
     #[inline(always)]
     fn load<S: Simd>(&mut self, simd: S, rows: Block<'_>, offset: i32) {
         match self.integer {
-            Integer::I8 => round_rows::<S, true>(simd, self, rows, offset),
-            Integer::I16 => round_rows::<S, false>(simd, self, rows, 0),
+            Integer::I16 => round_rows::<S, false>(simd, self, rows, offset),
+            _ => round_rows::<S, true>(simd, self, rows, offset),
         }
     }
 }
@@ -110,7 +124,7 @@ impl Quantised {
 #[derive(Clone, Debug)]
 pub(crate) struct QuantisedCentres {
     pub rows: Quantised,
-    /// What [`BYTE_OFFSET`] adds to each centre's products.
+    /// What a tile's [offset](Integer::offset) adds to each centre's products.
     excesses: Vec<i32>,
 }
 
@@ -121,8 +135,8 @@ impl QuantisedCentres {
         rows.load(simd, centres, 0);
         let byte_sum = |word: &f32| word.to_le_bytes().map(|it| i32::from(it as i8)).into_iter();
         let excess = |words: &[f32]| match integer {
-            Integer::I8 => BYTE_OFFSET.wrapping_mul(words.iter().flat_map(byte_sum).sum()),
             Integer::I16 => 0,
+            _ => (integer.offset()).wrapping_mul(words.iter().flat_map(byte_sum).sum()),
         };
         let excesses = rows.words.chunks(rows.row_words).map(excess).collect();
         Self { rows, excesses }
@@ -145,7 +159,7 @@ impl QuantisedTile {
     /// Replaces the contents by `rows`.
     #[inline(always)]
     pub(crate) fn load<S: Simd>(&mut self, simd: S, rows: Block<'_>) {
-        self.rows.load(simd, rows, BYTE_OFFSET);
+        self.rows.load(simd, rows, self.rows.integer.offset());
         let row_words = self.rows.row_words;
         let words = Block::new(&self.rows.words[..rows.rows() * row_words], row_words);
         self.transposed.load_last_columns(simd, words);
@@ -173,7 +187,7 @@ impl QuantisedTile {
     ) {
         let (words, tile) = (centres.rows.words_from(first), &self.transposed[..]);
         match self.rows.integer {
-            Integer::I8 if Integer::quickest::<S>() == Integer::I8 => {
+            Integer::I7 | Integer::I8 if Integer::quickest::<S>() != Integer::I16 => {
                 let excesses = centres.excesses[first..][..GROUP].try_into().unwrap();
                 multiply::<S, true>(
                     simd,
@@ -210,7 +224,11 @@ fn round_rows<S: Simd, const BYTES: bool>(
     rows: Block<'_>,
     offset: i32,
 ) {
-    let integer = if BYTES { Integer::I8 } else { Integer::I16 };
+    let integer = if BYTES {
+        Integer::quickest::<S>()
+    } else {
+        Integer::I16
+    };
     let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
     // Rounding lengthens a row by at most half a step in each column.
     let longest = LONGEST_ROW - 0.5 * (rows.columns() as f32).sqrt();

@@ -2,6 +2,8 @@
 
 use fearless_simd::prelude::*;
 
+#[cfg(target_arch = "x86_64")]
+use super::seven_bits;
 use crate::{Stripe, TILE_ROWS, prefetch::Prefetcher};
 
 /// The rows of the left factor that are multiplied at once.
@@ -24,6 +26,10 @@ pub(crate) fn multiply<S: Simd, const BYTES: bool>(
     let mut rows = [&left[..right.len()]; GROUP];
     for (index, row) in rows.iter_mut().enumerate() {
         *row = &left[index * stride..][..right.len()];
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let (true, 8, Some(avx2)) = (BYTES, S::f32s::LEN, simd.level().as_avx2()) {
+        return seven_bits::multiply(simd, avx2, rows, right, excesses, ahead, take);
     }
     // AVX-512 has 32 registers, and the others 16.
     if S::f32s::LEN == 16 {
@@ -92,7 +98,7 @@ fn add_dot<S: Simd, const BYTES: bool>(
             vnni::add_dot::<BYTES>(avx512, sums.as_slice(), right.as_slice(), left.as_slice());
         return S::i32s::from_slice(simd, sums.as_slice());
     }
-    assert!(!BYTES, "only AVX-512 multiplies bytes");
+    assert!(!BYTES, "only AVX-512 multiplies whole bytes");
     sums + (right.bitcast::<S::i16s>()).pairwise_dot_product(left.bitcast::<S::i16s>())
 }
 

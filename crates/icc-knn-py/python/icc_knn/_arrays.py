@@ -12,7 +12,8 @@ _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 def packed(values: Any, dtype: type[Scalar]) -> NDArray[Scalar]:
     """Aligned and in C order. Copies only if it must."""
-    return np.require(values, dtype, ("C", "A", "E"))
+    array = np.asarray(values, dtype, "C")
+    return array if array.flags.aligned else array.copy()
 
 
 def floats(numbers: NDArray[Any]) -> NDArray[Any]:

@@ -13,6 +13,8 @@ from ._labels import is_missing
 
 # How the name of an unnamed index begins, once pandas has stored it as a column.
 _INDEX = "__index_level_"
+# Converting so many categories is quicker than picking out the ones that a few rows have.
+_FEW_CATEGORIES = 100
 
 
 class Frame(ABC):
@@ -97,7 +99,8 @@ def _with_arrow_type(series: Any) -> Any:
 class _Pandas(Frame):
     def __init__(self, frame: Any) -> None:
         self._frame = frame
-        super().__init__(np.asarray(frame.columns, object).tolist())
+        self._labels = np.asarray(frame.columns, object)
+        super().__init__(self._labels.tolist())
 
     def cells(self, places: list[int] | None) -> NDArray[Any] | list[_columns.Column]:
         frame = self._frame if places is None else self._frame.iloc[:, places]
@@ -105,7 +108,7 @@ class _Pandas(Frame):
         if arrays and all(map(_is_plain, arrays)):
             # pandas can turn integers to floats as it copies.
             return floats(frame.to_numpy(None if arrays[0].dtype.kind == "f" else np.float64))
-        names = np.asarray(frame.columns, object)
+        names = self._labels if places is None else self._labels[places]
         return [_of_pandas(name, cells) for name, cells in zip(names, arrays, strict=True)]
 
 
@@ -127,11 +130,11 @@ def _of_pandas(name: Any, cells: Any) -> _columns.Column:
     if _is_plain(cells):
         return "number", _columns.numbers(cells)
     if cells.dtype.name == "category":
-        codes, levels = cells.codes, cells.categories
-        if len(codes) < len(levels):
+        codes, levels = cells.codes, cells.categories.array
+        if len(codes) + _FEW_CATEGORIES < len(levels):
             # A few rows do not pay for every category.
-            codes, levels = np.where(codes < 0, -1, np.arange(len(codes))), levels.array[codes]
-        return "category", _columns.coded(codes, np.asarray(levels, object))
+            codes, levels = np.where(codes < 0, -1, np.arange(len(codes))), levels[codes]
+        return "category", _columns.coded(codes, np.asarray(levels, object).tolist())
     if str(getattr(cells.dtype, "storage", "")).startswith("pyarrow"):
         return "arrow", _core.ArrowColumn(str(name), cells.__arrow_array__())
 

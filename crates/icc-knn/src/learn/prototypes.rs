@@ -13,8 +13,9 @@ use super::Settings;
 use crate::{Result, dataset::Examples, encoding::pca::mean};
 
 const PUBLISHED_M: f64 = 1.25;
-/// Centres stay apart at this m in any number of dimensions that the default preset uses.
-const ROUGH_M: f64 = 1.1;
+/// Centres stay apart at this m in any number of dimensions that the default preset uses, and its powers are
+/// only squares.
+const ROUGH_M: f64 = 1.125;
 const ROUGH_ROWS_PER_CENTRE: usize = 12;
 const ROUGH_ITERATIONS: usize = 3;
 /// Pairwise indices judge a larger class on this many of its rows.

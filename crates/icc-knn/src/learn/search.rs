@@ -14,10 +14,15 @@ use crate::Result;
 
 /// The recipes without curves are tried on tables with this many numbers for each category.
 const NUMBERS_PER_CATEGORY: usize = 5;
-/// A recipe leads on to the next if it has at most this many times the loss of the one before.
-const LEVEL: f64 = 1.005;
-/// After the first, it must also have at most this many times the least loss of all.
-const WITHIN_REACH: f64 = 1.15;
+/// The first round has so many recipes with curves, and one without.
+const FIRST_WITH_CURVES: usize = 2;
+/// A sharper recipe costs several times as much, and helps only where a sum is not enough. So one leads on
+/// to the next if the logarithm of its loss is this far below that of points alone,
+const LEAST_GAIN: f64 = 0.015;
+/// if that is at least this share of the gain of the best recipe,
+const SHARE_OF_BEST: f64 = 0.4;
+/// and this share of the gain of the one before it.
+const SHARE_OF_BEFORE: f64 = 0.8;
 /// While this share of the loss of knowing nothing is left, a fine pattern may be all that there is to learn, so all go on.
 const UNEXPLAINED: f64 = 0.985;
 /// On more sparse rows than this, the fit of points alone would cost as much as all recipes together,
@@ -81,49 +86,58 @@ impl Task<'_> {
             })?;
             return Ok(Trials { points, votes });
         }
-        let mut families = self.families();
-        let rounds = families.iter().map(Vec::len).max().unwrap_or(0);
-        let of_round = |families: &[Vec<Recipe>], round: usize, tried: usize| {
-            monitor.report("trying recipes", round as u64, rounds as u64)?;
+        let families = self.families();
+        let recipes = families.concat();
+        let mut lasts = Vec::new();
+        for family in &families {
+            lasts.push(
+                lasts
+                    .last()
+                    .map_or(family.len() - 1, |it| it + family.len()),
+            );
+        }
+        let of_round = |places: &[usize], tried: usize| {
+            monitor.report("trying recipes", tried as u64, recipes.len() as u64)?;
             self.try_recipes(
-                &Vec::from_iter(families.iter().map(|it| it[round])),
+                &Vec::from_iter(places.iter().map(|&at| recipes[at])),
                 tried,
                 fit,
             )
         };
-        let (points, votes) = rayon::join(
+        // The longest fits start first.
+        let mut round = Vec::from_iter((families.len() > 1).then(|| families[0].len()));
+        round.extend((0..FIRST_WITH_CURVES.min(families[0].len())).rev());
+        let (votes, points) = rayon::join(
+            || of_round(&round, 0),
             || {
-                early
-                    .clone()
+                (early.clone())
                     .map_or_else(|| self.try_points(self.design.has_regression, monitor), Ok)
             },
-            || of_round(&families, 0, 0),
         );
         let (points, mut votes) = (points?, votes?);
 
-        let entropy = self.loss_of(&[]);
-        let (mut before, mut least) = (
-            vec![self.loss_of(&[&points.evidence]); families.len()],
-            entropy,
-        );
-        for round in 1..rounds {
-            let latest = &votes[votes.len() - families.len()..];
-            let losses = Vec::from_iter(
-                latest
-                    .iter()
-                    .map(|it| self.loss_of(&[&it.evidence, &points.evidence])),
-            );
-            least = losses.iter().copied().fold(least, f64::min);
+        let (entropy, of_points) = (self.loss_of(&[]), self.loss_of(&[&points.evidence]));
+        let mut gains = vec![None; recipes.len()];
+        while !round.is_empty() {
+            for (&at, trial) in round.iter().zip(&votes[votes.len() - round.len()..]) {
+                gains[at] =
+                    Some((of_points / self.loss_of(&[&trial.evidence, &points.evidence])).ln());
+            }
+            let best = gains.iter().flatten().copied().fold(0.0, f64::max);
+            let is_unexplained = of_points * (-best).exp() > UNEXPLAINED * entropy;
             let pays = |at: usize| {
-                losses[at] <= LEVEL * before[at]
-                    && (round == 1 || losses[at] <= WITHIN_REACH * least)
+                let before = at
+                    .checked_sub(1)
+                    .filter(|it| !lasts.contains(it))
+                    .and_then(|it| gains[it]);
+                let needed = LEAST_GAIN.max(SHARE_OF_BEST * best);
+                gains[at] >= Some(needed.max(SHARE_OF_BEFORE * before.unwrap_or(0.0)))
             };
-            let goes_on = |&at: &usize| {
-                round < families[at].len() && (pays(at) || least > UNEXPLAINED * entropy)
-            };
-            let kept = (0..families.len()).filter(goes_on);
-            (families, before) = kept.map(|at| (families[at].clone(), losses[at])).unzip();
-            votes.extend(of_round(&families, round, votes.len())?);
+            round.retain(|&at| {
+                !lasts.contains(&at) && gains[at + 1].is_none() && (is_unexplained || pays(at))
+            });
+            round.iter_mut().for_each(|at| *at += 1);
+            votes.extend(of_round(&round, votes.len())?);
         }
         Ok(Trials { points, votes })
     }
