@@ -168,7 +168,7 @@ impl Clusterer {
         Ok((clusterer, rows))
     }
 
-    /// Indicators make a table many times as wide, and ten starts at every count as much slower.
+    /// Ten starts at every count are slow in a wide table, and indicators make one many times as wide.
     fn is_worth_screening(&self, rows: &EncodedRows) -> bool {
         const MANY_INDICATORS: usize = 32;
         let indicators = rows.encoding.width() - rows.encoding.codes().len();
@@ -176,7 +176,7 @@ impl Clusterer {
             && matches!(self.method, Method::Fcm | Method::KMeans)
             && !self.has_restarts
             && self.null_sets == 0
-            && indicators >= MANY_INDICATORS
+            && (indicators >= MANY_INDICATORS || rows.encoding.width() >= crate::selection::WIDE)
             && rows.points.rows() > SAMPLE_ROWS
     }
 

@@ -14,6 +14,8 @@ use crate::{
 const SAMPLE_STREAM: u64 = u64::MAX - 1;
 /// The starts after which counts are compared, where they are screened.
 const SCREENING_STARTS: usize = 2;
+/// From this many columns, a sweep spares itself what it need not repeat at each count.
+pub(crate) const WIDE: usize = 128;
 
 /// A clusterer's sweep over every count that the rows allow.
 pub(crate) struct Selection<'a> {
@@ -28,7 +30,9 @@ impl<'a> Selection<'a> {
         let sample = draw_sample(rows, SAMPLE_ROWS, clusterer.seed)?;
         let counts = possible_counts(&clusterer, rows, &sample)?;
         let settings = first_settings(&clusterer);
+        let keeps = rows.columns() >= WIDE && counts.len() > 1 && !clusterer.exact;
         let sweep = Sweep {
+            distances: keeps.then(Default::default),
             exact: clusterer.exact,
             skips_noise: true,
             ..Sweep::fit(&settings, rows, &counts, sample, &clusterer.monitor)?

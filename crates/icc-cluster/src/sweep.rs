@@ -1,7 +1,7 @@
 //! Fitting one method at several counts, and scoring the fits.
 
 use fcm_core::{Clustering, Method, Settings};
-use icc::{Contingency, Index, Kind, Partition};
+use icc::{Contingency, Index, KeptDistances, Kind, Partition};
 use icc_kernels::{Block, Monitor, Points, Sample, Source, map_in_order};
 use rayon::prelude::*;
 
@@ -19,6 +19,8 @@ pub struct Sweep<'a> {
     /// The same with NaN for the blanks, if `rows` had any filled.
     pub(crate) observed: Option<&'a dyn Source>,
     pub(crate) sample: Sample,
+    /// Among the rows of that sample, if they are worth keeping.
+    pub(crate) distances: Option<KeptDistances>,
     /// Whether pairwise indices take all rows, and not the sample.
     pub(crate) exact: bool,
     pub(crate) truth: Option<&'a [u32]>,
@@ -40,6 +42,7 @@ impl<'a> Sweep<'a> {
             fits: settings.fit_each(rows, counts)?,
             rows,
             observed: None,
+            distances: None,
             sample,
             exact: false,
             truth: None,
@@ -132,6 +135,9 @@ impl<'a> Sweep<'a> {
                 .monitor(&self.monitor.muted())
                 .pairs_within(&self.sample)
         };
+        if let Some(distances) = &self.distances {
+            partition = partition.sharing(distances);
+        }
         score(&partition)
     }
 

@@ -79,19 +79,20 @@ fn with_rows<T: Copy + Default, R>(
     if let Some(values) = view.as_slice() {
         return visit(values);
     }
-    // A frame lies column by column. A few of them are read side by side, so that each store fills a line.
-    let (mut values, width) = (vec![T::default(); view.len()], view.ncols());
-    for (first, band) in (0..)
-        .step_by(BAND_COLUMNS)
-        .zip(view.axis_chunks_iter(Axis(1), BAND_COLUMNS))
-    {
+    visit(&row_after_row(view.dim(), |row, column| view[(row, column)]))
+}
+
+/// The cells of what lies column by column. A few columns are read side by side, so that stores fill their lines.
+pub fn row_after_row<T: Copy + Default>((rows, width): (usize, usize), cell: impl Fn(usize, usize) -> T) -> Vec<T> {
+    let mut values = vec![T::default(); rows * width];
+    for first in (0..width).step_by(BAND_COLUMNS) {
         for (row, own) in values.chunks_exact_mut(width).enumerate() {
-            for (column, value) in own[first..][..band.ncols()].iter_mut().enumerate() {
-                *value = band[(row, column)];
+            for (value, column) in own[first..].iter_mut().zip(first..first + BAND_COLUMNS) {
+                *value = cell(row, column);
             }
         }
     }
-    visit(&values)
+    values
 }
 
 fn columns<T: Copy + Into<f64> + Sync>(view: ArrayView2<'_, T>) -> Vec<Vec<f64>> {

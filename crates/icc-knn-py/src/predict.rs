@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{
     convert::{exception, value_error},
     features::{FeatureView, Features},
-    matrix::Matrix,
+    matrix::{Matrix, row_after_row},
     model::Model,
     threads::Threads,
 };
@@ -27,6 +27,8 @@ const SPARSE_PIECE_ROWS: usize = 8192;
 /// Rows in a form that the model takes.
 enum Input<'a> {
     Matrix(Matrix<'a>),
+    /// Plain numbers, one column for each input.
+    Columns(Vec<&'a [f64]>),
     Sparse(SparseMatrix<'a>, &'a icc_knn::Model),
     /// With exactly the model's features.
     Table(Table),
@@ -82,6 +84,11 @@ impl Model {
         let is_plain = |names: Option<&[String]>| {
             self.has_only_numbers && names.is_none_or(|names| names == self.inputs())
         };
+        if let FeatureView::Frame(frame) = &rows
+            && let Some(columns) = frame.numbers(self.inputs()).filter(|_| self.has_only_numbers)
+        {
+            return Ok(Input::Columns(columns));
+        }
         Ok(match (rows, &self.saved) {
             (FeatureView::Matrix(matrix, names), _) if is_plain(names) => Input::Matrix(matrix),
             (FeatureView::Sparse(matrix, names), Saved::Classifier(model)) if is_plain(names) => {
@@ -127,6 +134,10 @@ impl Input<'_> {
         let first = rows.start;
         let mut outcome = match self {
             Self::Matrix(matrix) => matrix.predict(model, rows),
+            Self::Columns(columns) => {
+                let cell = |row: usize, column: usize| columns[column][first + row];
+                model.predict_rows(&row_after_row((rows.len(), columns.len()), cell))
+            }
             Self::Sparse(matrix, model) => model.predict_sparse(&matrix.slice(rows)),
             Self::Table(table) if rows.len() == table.rows() => model.predict_conformed(table),
             Self::Table(table) => model.predict_conformed(&table.slice(rows)),

@@ -41,6 +41,7 @@ pub use index::{Direction, Index, Kind};
 pub use null_test::NullTest;
 pub use pairwise::Silhouette;
 pub use partition::{LEFT_OUT, Partition};
+pub use row_distances::KeptDistances;
 pub use scores::Scores;
 
 /// A quotient, or `None` where it is undefined.

@@ -7,7 +7,7 @@ use crate::{
     Index, LEFT_OUT,
     assignment::{Assigned, Reads},
     own_share, ratio,
-    row_distances::{RowDistances, row_distances},
+    row_distances::{KeptDistances, RowDistances, row_distances},
     scatter::Scatter,
 };
 
@@ -45,6 +45,7 @@ impl Pairwise {
     pub fn measure(
         sample: &Sample,
         partition: &Assigned<'_>,
+        kept: Option<&KeptDistances>,
         monitor: &Monitor,
     ) -> Result<Self, Interrupted> {
         let mut ranked: Vec<(u32, f32)> = Vec::new();
@@ -79,8 +80,12 @@ impl Pairwise {
         }
         let scatter = Scatter::of(&sums);
         let labels: Vec<usize> = members.iter().map(|member| member.label).collect();
-        let distances = match scatter.groups.len() {
-            0 | 1 => Vec::new(),
+        let distances = match (scatter.groups.len(), kept) {
+            (0 | 1, _) => Vec::new(),
+            (_, Some(kept)) if order.len() == ranked.len() => {
+                let labels = Vec::from_iter(ranked.iter().map(|it| it.0 as usize));
+                kept.row_distances(sample.block(), (&labels, &order), &scatter.groups, monitor)?
+            }
             _ => row_distances(block, &labels, &scatter.groups, monitor)?,
         };
         Ok(Self {

@@ -10,6 +10,7 @@ use crate::{
     external::count_groups,
     linear::linear_scores,
     pairwise::Pairwise,
+    row_distances::KeptDistances,
     scatter::Scatter,
 };
 
@@ -25,6 +26,7 @@ pub struct Partition<'a> {
     fuzzifier: f64,
     truth: Option<(&'a [u32], usize)>,
     sample: Option<&'a Sample>,
+    kept: Option<&'a KeptDistances>,
     monitor: Monitor,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Partition<'a> {
             fuzzifier: 2.0,
             truth: None,
             sample: None,
+            kept: None,
             monitor: Monitor::default(),
         }
     }
@@ -89,6 +92,9 @@ impl<'a> Partition<'a> {
 
         /// Computes pairwise indices on this sample of the points. Default: on all of them.
         pub fn pairs_within(sample: &'a Sample);
+
+        /// Shares the distances of the pairs with other partitions of the same points and sample.
+        pub fn sharing(kept: &'a KeptDistances);
     }
 
     /// Each row's true class or [`LEFT_OUT`]. Without it, external indices are undefined.
@@ -199,6 +205,6 @@ impl<'a> Partition<'a> {
             clusters: self.rows.clusters,
             assignment,
         };
-        Pairwise::measure(sample, &sampled, &self.monitor)
+        Pairwise::measure(sample, &sampled, self.kept, &self.monitor)
     }
 }

@@ -1,5 +1,7 @@
 //! The pass over all pairs of rows, which keeps a few figures for each row.
 
+use std::sync::OnceLock;
+
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use icc_kernels::{Block, Centres, Interrupted, Monitor, Stripe, TILE_ROWS, Tile, with_simd};
@@ -26,6 +28,54 @@ pub(crate) struct RowDistances {
     pub agreement: f64,
 }
 
+/// The squared distances among the rows of one sample, kept from one partition for the next. That
+/// repays its four bytes a pair when the rows are long.
+#[derive(Debug, Default)]
+pub struct KeptDistances(OnceLock<Vec<Vec<Stripe>>>);
+
+impl KeptDistances {
+    /// For each tile of `rows`, a stripe for every row.
+    fn of(&self, rows: Block<'_>, monitor: &Monitor) -> Result<&[Vec<Stripe>], Interrupted> {
+        if let Some(kept) = self.0.get() {
+            return Ok(kept);
+        }
+        let runs = Vec::from_iter(rows.chunks(RUN_ROWS).map(Centres::new));
+        let measure = |_, tile: &Tile| {
+            let (mut all, mut scratch) = (Vec::with_capacity(rows.rows()), Tile::new(0));
+            runs.iter().for_each(|run| all.extend(squared_distances(tile, run, &mut scratch)));
+            vec![all]
+        };
+        let measured = per_row(rows, |_| monitor.check(), measure)?;
+        Ok(self.0.get_or_init(|| measured))
+    }
+
+    /// [`row_distances`] for all `rows` as they lie. `order` is the one that sorts their `labels`.
+    pub(crate) fn row_distances(
+        &self,
+        rows: Block<'_>,
+        (labels, order): (&[usize], &[usize]),
+        groups: &[Group],
+        monitor: &Monitor,
+    ) -> Result<Vec<RowDistances>, Interrupted> {
+        let members = Vec::from_iter(order.chunk_by(|&a, &b| labels[a] == labels[b]));
+        let of_tile = |(kept, labels): (&Vec<Stripe>, &[usize])| {
+            let (mut squared, mut weights) = (Vec::new(), Vec::new());
+            measure_tile(labels, groups, |at, cluster| {
+                for run in members[at].chunks(RUN_ROWS) {
+                    run.iter().for_each(|&row| squared.push(kept[row]));
+                    run.iter().for_each(|&row| weights.push(rows.weight(row)));
+                    with_simd!(simd => add_distances(simd, cluster, &squared, &weights));
+                    squared.clear();
+                    weights.clear();
+                }
+            })
+        };
+        let tiles = (self.of(rows, monitor)?.par_iter()).zip(labels.par_chunks(TILE_ROWS));
+        let all: Vec<_> = tiles.flat_map_iter(of_tile).collect();
+        Ok(order.iter().map(|&row| all[row]).collect())
+    }
+}
+
 /// The figures of each row. The rows are ordered by their `labels`, and `groups` are their clusters.
 pub(crate) fn row_distances(
     rows: Block<'_>,
@@ -33,17 +83,24 @@ pub(crate) fn row_distances(
     groups: &[Group],
     monitor: &Monitor,
 ) -> Result<Vec<RowDistances>, Interrupted> {
-    let (mut runs, mut start) = (Vec::new(), 0);
+    let (mut runs, mut start) = (Vec::<Vec<_>>::new(), 0);
     for cluster in labels.chunk_by(usize::eq) {
         let members = rows.slice(start..start + cluster.len());
         runs.push(members.chunks(RUN_ROWS).map(Centres::new).collect());
         start += cluster.len();
     }
-    per_row(
-        rows,
-        |done| monitor.report("comparing pairs", done as u64, rows.rows() as u64),
-        |first, tile| measure_tile(tile, &labels[first..][..tile.rows()], groups, &runs),
-    )
+    let of_tile = |first: usize, tile: &Tile| {
+        let mut scratch = Tile::new(0);
+        measure_tile(&labels[first..][..tile.rows()], groups, |at, cluster| {
+            for run in &runs[at] {
+                let squared = squared_distances(tile, run, &mut scratch);
+                let weights = run.points().weights().unwrap_or_default();
+                with_simd!(simd => add_distances(simd, cluster, squared, weights));
+            }
+        })
+    };
+    let report = |done: usize| monitor.report("comparing pairs", done as u64, rows.rows() as u64);
+    per_row(rows, report, of_tile)
 }
 
 /// Has `of_tile` give a value for each row of each tile, whose first row's number it also gets.
@@ -79,12 +136,11 @@ pub(crate) fn squared_distances<'a>(
     scratch
 }
 
-/// Measures from one tile of rows to every cluster, given as runs of its rows.
+/// The figures of one tile of rows. `measure` adds up their distances to the members of a numbered group.
 fn measure_tile(
-    tile: &Tile,
     labels: &[usize],
     groups: &[Group],
-    runs: &[Vec<Centres<'_>>],
+    mut measure: impl FnMut(usize, &mut ClusterDistances),
 ) -> Vec<RowDistances> {
     let start = RowDistances {
         own: 0.0,
@@ -94,19 +150,15 @@ fn measure_tile(
         total: 0.0,
         agreement: 0.0,
     };
-    let (mut distances, mut scratch) = (vec![start; labels.len()], Tile::new(0));
+    let mut distances = vec![start; labels.len()];
     let with_gaps = |cluster: &[usize]| {
         let own = groups.partition_point(|group| group.cluster < cluster[0]);
         (own, cluster.len(), Vec::from_iter(groups[own].gaps(groups)))
     };
     let clusters_in_tile: Vec<_> = labels.chunk_by(usize::eq).map(with_gaps).collect();
-    for (at, (group, runs)) in groups.iter().zip(runs).enumerate() {
+    for (at, group) in groups.iter().enumerate() {
         let mut cluster = ClusterDistances::EMPTY;
-        for run in runs {
-            let squared = squared_distances(tile, run, &mut scratch);
-            let weights = run.points().weights().unwrap_or_default();
-            with_simd!(simd => add_distances(simd, &mut cluster, squared, weights));
-        }
+        measure(at, &mut cluster);
         let mut row = 0;
         for (own, size, gaps) in &clusters_in_tile {
             for sums in &mut distances[row..row + size] {

@@ -15,6 +15,8 @@ from ._labels import is_missing
 _INDEX = "__index_level_"
 # Converting so many categories is quicker than picking out the ones that a few rows have.
 _FEW_CATEGORIES = 100
+# Up to this many rows, one matrix is handed over sooner than each column.
+_SHORT = 256
 
 
 class Frame(ABC):
@@ -105,7 +107,9 @@ class _Pandas(Frame):
     def cells(self, places: list[int] | None) -> NDArray[Any] | list[_columns.Column]:
         frame = self._frame if places is None else self._frame.iloc[:, places]
         arrays = list(_pandas_arrays(frame))
-        if arrays and all(map(_is_plain, arrays)):
+        is_matrix = bool(arrays) and all(map(_is_plain, arrays))
+        # Joining long columns of several types would copy them all, and on one thread.
+        if is_matrix and (len(arrays[0]) <= _SHORT or len({it.dtype for it in arrays}) == 1):
             # pandas can turn integers to floats as it copies.
             return floats(frame.to_numpy(None if arrays[0].dtype.kind == "f" else np.float64))
         names = self._labels if places is None else self._labels[places]
