@@ -14,6 +14,7 @@ use crate::{
     remote::{Encoder, Remote},
     rows::{EncodedRows, LabelSink, Plan, number},
     scaling_for,
+    selection::WIDE,
     selection::{Selection, draw_sample},
 };
 
@@ -176,7 +177,7 @@ impl Clusterer {
             && matches!(self.method, Method::Fcm | Method::KMeans)
             && !self.has_restarts
             && self.null_sets == 0
-            && (indicators >= MANY_INDICATORS || rows.encoding.width() >= crate::selection::WIDE)
+            && (indicators >= MANY_INDICATORS || rows.encoding.width() >= WIDE)
             && rows.points.rows() > SAMPLE_ROWS
     }
 

@@ -185,22 +185,6 @@ mod tests {
     }
 
     #[test]
-    fn iris_has_its_known_eigenvalues() {
-        let lines = include_str!("../../../fixtures/iris.csv").lines().skip(1);
-        let values = lines
-            .flat_map(|line| line.split(',').take(4))
-            .map(|cell| cell.parse().unwrap());
-        let iris = Points::new(values.collect(), 4);
-        for (found, expected) in variances(&iris, Pca::Components(9))
-            .iter()
-            .zip([4.2282, 0.2427, 0.0782, 0.0238])
-        {
-            assert!((found - expected).abs() < 1e-4);
-        }
-        assert_eq!(variances(&iris, Pca::Variance(0.95)).len(), 2);
-    }
-
-    #[test]
     fn the_few_strong_directions_of_a_wide_table_are_found() {
         let mut random = random_stream(1, 0);
         let deviation = |column| if column % 100 == 7 { 10.0 } else { 0.1 };

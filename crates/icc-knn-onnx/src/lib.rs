@@ -6,11 +6,14 @@
 //! `label` and `probabilities`, in the order of [`Model::classes`], or for an amount `prediction`, `low` and `high`.
 //!
 //! ```
-//! use icc_knn::Model;
+//! use icc_knn::{Dataset, Trainer};
 //!
 //! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("shops.onnx");
-//! let model = Model::load("../../fixtures/format-1/shops.model")?;
+//! # let path = folder.path().join("heights.onnx");
+//! let heights = Vec::from_iter((0..30).chain(50..80).map(f64::from));
+//! let labels = heights.iter().map(|&it| if it < 40.0 { "low" } else { "high" });
+//! let data = Dataset::from_rows(&heights, 1, labels)?;
+//! let model = Trainer::new().train(&data)?.model;
 //! icc_knn_onnx::export(&model, &path)?;
 //! assert_eq!(std::fs::read(path)?, icc_knn_onnx::to_bytes(&model)?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -91,10 +91,15 @@ impl<'a> Frame<'a> {
     /// Its columns, if they are plain numbers under exactly these `names`.
     pub fn numbers(&self, names: &[String]) -> Option<Vec<&'a [f64]>> {
         let rows = self.shape().0;
-        let numbers = |(column, name): (&ColumnView<'a>, &String)| match (column.kind, &column.cells) {
-            (Some(Kind::Number), &DataView::Numbers(numbers)) if column.name == name && numbers.len() == rows => Some(numbers),
-            _ => None,
-        };
+        let numbers =
+            |(column, name): (&ColumnView<'a>, &String)| match (column.kind, &column.cells) {
+                (Some(Kind::Number), &DataView::Numbers(numbers))
+                    if column.name == name && numbers.len() == rows =>
+                {
+                    Some(numbers)
+                }
+                _ => None,
+            };
         (self.0.len() == names.len()).then(|| self.0.iter().zip(names).map(numbers).collect())?
     }
 

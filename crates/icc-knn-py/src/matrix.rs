@@ -79,11 +79,16 @@ fn with_rows<T: Copy + Default, R>(
     if let Some(values) = view.as_slice() {
         return visit(values);
     }
-    visit(&row_after_row(view.dim(), |row, column| view[(row, column)]))
+    visit(&row_after_row(view.dim(), |row, column| {
+        view[(row, column)]
+    }))
 }
 
 /// The cells of what lies column by column. A few columns are read side by side, so that stores fill their lines.
-pub fn row_after_row<T: Copy + Default>((rows, width): (usize, usize), cell: impl Fn(usize, usize) -> T) -> Vec<T> {
+pub fn row_after_row<T: Copy + Default>(
+    (rows, width): (usize, usize),
+    cell: impl Fn(usize, usize) -> T,
+) -> Vec<T> {
     let mut values = vec![T::default(); rows * width];
     for first in (0..width).step_by(BAND_COLUMNS) {
         for (row, own) in values.chunks_exact_mut(width).enumerate() {

@@ -85,7 +85,9 @@ impl Model {
             self.has_only_numbers && names.is_none_or(|names| names == self.inputs())
         };
         if let FeatureView::Frame(frame) = &rows
-            && let Some(columns) = frame.numbers(self.inputs()).filter(|_| self.has_only_numbers)
+            && let Some(columns) = frame
+                .numbers(self.inputs())
+                .filter(|_| self.has_only_numbers)
         {
             return Ok(Input::Columns(columns));
         }

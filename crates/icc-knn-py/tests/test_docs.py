@@ -16,6 +16,15 @@ def python_blocks(page):
     return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
 
 
+def test_the_packages_description_stands_alone(root, python):
+    page = root / "crates/icc-knn-py/README.md"
+    links = re.findall(r"\]\((.*?)\)", page.read_text("utf-8"))
+    assert links
+    assert all(link.startswith("https://") for link in links)
+    outcome = python("-c", python_blocks(page))
+    assert outcome.returncode == 0, outcome.stderr
+
+
 def test_the_guides_examples_run(root, tmp_path, python, monkeypatch):
     (tmp_path / "penguins.csv").write_bytes((root / "fixtures/penguins.csv").read_bytes())
     monkeypatch.chdir(tmp_path)
@@ -29,18 +38,20 @@ def test_the_worked_example_runs(root, tmp_path, python, monkeypatch):
     (tmp_path / "fixtures").symlink_to(root / "fixtures")
     monkeypatch.chdir(tmp_path)
     page = root / "docs/example.md"
-    printed = {}
+    printed, variables = {}, ""
     for line in re.findall(r"^\$ (.*)", page.read_text("utf-8"), re.M):
         words = re.sub("^icc-knn", f"{shlex.quote(sys.executable)} -m icc_knn", line)
-        printed[line] = subprocess.check_output(words, shell=True, text=True)
-    answer = pd.read_csv(io.StringIO(printed["icc-knn classify survey.model bird.csv --quiet"]))
-    assert list(answer["flag"].astype(str).str.contains("incomplete")) == [False]
+        printed[line] = subprocess.check_output(variables + words, shell=True, text=True)
+        if re.match(r"\w+=", line):
+            variables += f"{line}\n"
+    answer = pd.read_csv(io.StringIO(printed["icc-knn classify card.model applicant.csv --quiet"]))
+    assert list(answer["prediction"]) == ["bad"]
 
     outcome = python("-c", python_blocks(page))
     label, *shares = re.findall(r"[^][\s]+", outcome.stdout)
     assert label == answer["prediction"][0], outcome.stderr
     expected = answer.filter(like="membership_").iloc[0]
-    np.testing.assert_allclose([float(share) for share in shares], expected, atol=1e-4)
+    np.testing.assert_allclose([float(share) for share in shares], expected, atol=2e-6)
 
 
 @pytest.mark.parametrize(

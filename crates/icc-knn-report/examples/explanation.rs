@@ -1,5 +1,5 @@
 //! Prints an SVG picture of a model's main columns, and of why it answers one row as it does.
-//! `docs/reports.md` has the commands that draw the README's.
+//! The README's is row 38 of `fixtures/penguins.csv`, by a model that was trained on it with `--label species`.
 
 use icc_knn::{
     Model,

@@ -4,12 +4,14 @@
 //! light or dark theme, and stays under 2 MB whatever the size of the data.
 //!
 //! ```
-//! use icc_knn::{DataOptions, Dataset, Trainer};
+//! use icc_knn::{Dataset, Trainer};
 //!
-//! let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
-//! let trained = Trainer::new().train(&iris)?;
-//! let page = icc_knn_report::training(&trained.model, Some(&trained.summary), Some(&iris))?;
-//! assert!(page.contains("versicolor"));
+//! let heights = Vec::from_iter((0..30).chain(50..80).map(f64::from));
+//! let labels = heights.iter().map(|&it| if it < 40.0 { "low" } else { "high" });
+//! let data = Dataset::from_rows(&heights, 1, labels)?;
+//! let trained = Trainer::new().train(&data)?;
+//! let page = icc_knn_report::training(&trained.model, Some(&trained.summary), Some(&data))?;
+//! assert!(page.contains("Which columns matter"));
 //! # Ok::<(), icc_knn::Error>(())
 //! ```
 //!

@@ -12,7 +12,9 @@ pub const THRESHOLD_HEADINGS: [&str; 5] = ["threshold", "recall", "precision", "
 
 /// A figure that is no share, such as an AUC, or a dash if it is undefined.
 pub fn figure(value: impl Into<Option<f64>>) -> String {
-    (value.into()).map_or("-".to_owned(), |value| format!("{value:.3}"))
+    (value.into()).map_or("-".to_owned(), |value| {
+        format!("{value:.3}").replace("-0.000", "0.000")
+    })
 }
 
 /// The rows that were tested, each counted once.

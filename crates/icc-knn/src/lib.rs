@@ -6,15 +6,16 @@
 //! ```
 //! use icc_knn::{DataOptions, Dataset, Model, Trainer};
 //!
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("iris.model");
-//! let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
-//! Trainer::new().train(&iris)?.model.save(&path)?;
+//! let folder = tempfile::tempdir()?;
+//! let (table, saved) = (folder.path().join("trees.csv"), folder.path().join("trees.model"));
+//! let rows = "2,0.2,hazel\n3,0.3,hazel\n4,0.2,hazel\n21,3.1,oak\n25,4.0,oak\n19,2.7,oak\n";
+//! std::fs::write(&table, format!("height,girth,class\n{rows}"))?;
 //!
-//! let model = Model::load(&path)?;
-//! let answers = model.predict_rows(&[5.0, 3.4, 1.5, 0.2])?;
-//! assert_eq!(answers.get(0).class, Some("setosa"));
-//! assert!(answers.get(0).confidence > 0.9);
+//! let trees = Dataset::open(&table, &DataOptions::default())?;
+//! Trainer::new().train(&trees)?.model.save(&saved)?;
+//!
+//! let answers = Model::load(&saved)?.predict_rows(&[22.0, 3.5])?;
+//! assert_eq!(answers.get(0).class, Some("oak"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

@@ -8,12 +8,15 @@
 //! ```
 //! use icc_table::{ReadOptions, Reader, RoleOptions};
 //!
-//! let reader = Reader::open("../../fixtures/iris.csv", &ReadOptions::default())?;
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("trees.csv");
+//! std::fs::write(&path, "height;girth;class\n2;0,2;hazel\n3;0,3;hazel\n21;3,1;oak\n25;4;oak\n")?;
+//! let reader = Reader::open(&path, &ReadOptions::default())?;
 //! let (_, features) = reader.with_roles(&RoleOptions::default(), |roles| {
 //!     reader.read(&roles.schema.features)
 //! })?;
-//! assert_eq!((features.rows(), features.columns().len()), (150, 4));
-//! # Ok::<(), icc_table::Error>(())
+//! assert_eq!((features.rows(), features.columns().len()), (4, 2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 #[cfg(feature = "parquet")]

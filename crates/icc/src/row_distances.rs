@@ -42,7 +42,8 @@ impl KeptDistances {
         let runs = Vec::from_iter(rows.chunks(RUN_ROWS).map(Centres::new));
         let measure = |_, tile: &Tile| {
             let (mut all, mut scratch) = (Vec::with_capacity(rows.rows()), Tile::new(0));
-            runs.iter().for_each(|run| all.extend(squared_distances(tile, run, &mut scratch)));
+            runs.iter()
+                .for_each(|run| all.extend(squared_distances(tile, run, &mut scratch)));
             vec![all]
         };
         let measured = per_row(rows, |_| monitor.check(), measure)?;

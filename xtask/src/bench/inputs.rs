@@ -68,11 +68,17 @@ pub struct Inputs {
     folder: PathBuf,
     data: Option<PathBuf>,
     mixed: Option<PathBuf>,
+    amounts: Option<PathBuf>,
     pub quick: bool,
 }
 
 impl Inputs {
-    pub fn new(data: Option<PathBuf>, mixed: Option<PathBuf>, quick: bool) -> Result<Self> {
+    pub fn new(
+        data: Option<PathBuf>,
+        mixed: Option<PathBuf>,
+        amounts: Option<PathBuf>,
+        quick: bool,
+    ) -> Result<Self> {
         let folder = target().join("bench");
         fs::create_dir_all(&folder)?;
         let found = |data: PathBuf| fs::canonicalize(&data).context(data.display().to_string());
@@ -80,6 +86,7 @@ impl Inputs {
             folder,
             data: data.map(found).transpose()?,
             mixed: mixed.map(found).transpose()?,
+            amounts: amounts.map(found).transpose()?,
             quick,
         })
     }
@@ -165,9 +172,14 @@ impl Inputs {
     /// The tables with categories and blanks. Unless a folder is given, `write` makes them.
     pub fn mixed_tables(
         &self,
+        has_amounts: bool,
         write: impl Fn(&Path) -> Result<Vec<PathBuf>>,
     ) -> Result<Vec<PathBuf>> {
-        let mut paths = match &self.mixed {
+        let mut paths = match if has_amounts {
+            &self.amounts
+        } else {
+            &self.mixed
+        } {
             Some(folder) => csv_files(folder)?,
             None => write(&self.folder)?,
         };

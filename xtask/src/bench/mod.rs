@@ -30,6 +30,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     mixed: Option<PathBuf>,
 
+    /// The same for tables whose last column is an amount [default: R data sets, from PyPI]
+    #[arg(long, value_name = "DIR")]
+    amounts: Option<PathBuf>,
+
     /// Skip the peers, as for profiling
     #[arg(long)]
     ours: bool,
@@ -55,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
         return Probe::answer(&probe, timer);
     }
     let bench = Bench {
-        inputs: Inputs::new(args.data, args.mixed, args.quick)?,
+        inputs: Inputs::new(args.data, args.mixed, args.amounts, args.quick)?,
         programs: Programs::new(!args.ours, timer),
         timer,
     };

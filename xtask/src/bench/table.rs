@@ -101,6 +101,13 @@ pub fn geometric_mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f
     mean(values.into_iter().map(|value| value.map(f64::ln))).map(f64::exp)
 }
 
+/// Of the values that are there: the least, the median or the greatest, for a `share` of 0, ½ or 1.
+pub fn quantile(values: impl IntoIterator<Item = Option<f64>>, share: f64) -> Option<f64> {
+    let mut values: Vec<f64> = values.into_iter().flatten().collect();
+    let how = icc_kernels::Interpolation::Midpoint;
+    (!values.is_empty()).then(|| icc_kernels::quantiles(&mut values, None, [share], how)[0])
+}
+
 /// Closes a table of seven columns with the geometric mean of the ratios in its last.
 pub fn geometric_mean_row(ratios: &[Option<f64>], target: impl RangeBounds<f64>) {
     let mean = geometric_mean(ratios.iter().copied());

@@ -31,10 +31,12 @@ const MOST_REPEATS: usize = 1000;
 /// are cut into one period more than there are folds, and each but the first is judged by those before it.
 ///
 /// ```
-/// use icc_knn::{DataOptions, Dataset, Evaluator, Trainer};
+/// use icc_knn::{Dataset, Evaluator, Trainer};
 ///
-/// let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
-/// let evaluation = Evaluator::new(Trainer::new()).folds(3).evaluate(&iris)?;
+/// let heights = Vec::from_iter((0..30).chain(50..80).map(f64::from));
+/// let labels = heights.iter().map(|&it| if it < 40.0 { "low" } else { "high" });
+/// let data = Dataset::from_rows(&heights, 1, labels)?;
+/// let evaluation = Evaluator::new(Trainer::new()).folds(3).evaluate(&data)?;
 /// assert!(evaluation.scores.accuracy > 0.9);
 /// # Ok::<(), icc_knn::Error>(())
 /// ```

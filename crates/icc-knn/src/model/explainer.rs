@@ -19,13 +19,15 @@ const GIVEN_ROWS: usize = 32_768;
 /// Explains a model's answers. By default it explains each row's predicted class, against rows like those of training.
 ///
 /// ```
-/// use icc_knn::{DataOptions, Dataset, Trainer};
+/// use icc_knn::{Dataset, Trainer};
 ///
-/// let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
-/// let model = Trainer::new().train(&iris)?.model;
-/// let (setosas, last) = (iris.features().slice(0..50), iris.features().slice(149..150));
-/// let why = model.explainer().for_class("setosa")?.against(&setosas)?.explain(&last)?.remove(0);
-/// assert!(why.base > Some(0.9) && why.columns.last().is_some_and(|it| it.contribution < -0.2));
+/// let heights = Vec::from_iter((0..30).chain(50..80).map(f64::from));
+/// let labels = heights.iter().map(|&it| if it < 40.0 { "low" } else { "high" });
+/// let data = Dataset::from_rows(&heights, 1, labels)?;
+/// let model = Trainer::new().train(&data)?.model;
+/// let (low, last) = (data.features().slice(0..30), data.features().slice(59..60));
+/// let why = model.explainer().for_class("low")?.against(&low)?.explain(&last)?.remove(0);
+/// assert!(why.base > Some(0.9) && why.columns[0].contribution < -0.8);
 /// # Ok::<(), icc_knn::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -24,11 +24,13 @@ use crate::{
 /// Settings for training. Each has a default that suits most tables, and takes a value or `None`.
 ///
 /// ```
-/// use icc_knn::{DataOptions, Dataset, Preset, Trainer};
+/// use icc_knn::{Dataset, Preset, Trainer};
 ///
-/// let iris = Dataset::open("../../fixtures/iris.csv", &DataOptions::default())?;
-/// let trained = Trainer::new().preset(Preset::Paper).clusters(2..=4).train(&iris)?;
-/// assert!(trained.summary.prototypes <= 12);
+/// let heights = Vec::from_iter((0..30).chain(50..80).map(f64::from));
+/// let labels = heights.iter().map(|&it| if it < 40.0 { "low" } else { "high" });
+/// let data = Dataset::from_rows(&heights, 1, labels)?;
+/// let trained = Trainer::new().preset(Preset::Paper).clusters(2..=4).train(&data)?;
+/// assert!(trained.summary.prototypes <= 8);
 /// # Ok::<(), icc_knn::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]

@@ -209,3 +209,27 @@ fn whatever_loads_is_safe_to_use() {
         "{loaded} loaded and {refused} refused"
     );
 }
+
+#[test]
+fn the_principal_axes_of_iris_have_its_known_eigenvalues() {
+    use icc_kernels::{Points, random_stream};
+    use icc_knn::encoding::pca::{Pca, principal_axes};
+
+    let lines = include_str!("../../../../fixtures/iris.csv")
+        .lines()
+        .skip(1);
+    let cells = lines.flat_map(|line| line.split(',').take(4));
+    let iris = Points::new(cells.map(|cell| cell.parse().unwrap()).collect(), 4);
+    let axes = |size| principal_axes(iris.block(), size, &mut random_stream(0, 0)).unwrap();
+    let scores = iris
+        .block()
+        .mapped(axes(Pca::Components(9)).block())
+        .transposed();
+    assert_eq!(scores.rows(), 4);
+    for (scores, expected) in scores.iter().zip([4.2282, 0.2427, 0.0782, 0.0238]) {
+        let mean = scores.iter().sum::<f32>() / 150.0;
+        let variance = scores.iter().map(|it| (it - mean).powi(2)).sum::<f32>() / 149.0;
+        assert!((variance - expected).abs() < 1e-4);
+    }
+    assert_eq!(axes(Pca::Variance(0.95)).rows(), 2);
+}

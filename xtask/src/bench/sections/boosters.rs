@@ -1,5 +1,7 @@
 //! Quality and speed beside the boosted forests, on tables with categories and blanks.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
@@ -7,17 +9,45 @@ use serde_json::json;
 use crate::bench::{
     Bench,
     inputs::name,
-    table::{cells, fastest, figure, geometric_mean, heading, mean, percent, row, time},
+    table::{cells, fastest, figure, geometric_mean, heading, mean, percent, quantile, row, time},
 };
 
 /// As `xtask/bench/boosters.py` names them. Ratios are against the first.
 const BOOSTERS: [&str; 3] = ["CatBoost", "XGBoost", "LightGBM"];
 
+/// What is predicted, and the targets for it.
+pub struct Goal {
+    has_amounts: bool,
+    title: &'static str,
+    figures: &'static str,
+    /// The most loss over CatBoost's: in geometric mean, in the median and on any table.
+    loss: [f64; 3],
+    /// The least leads in training, in a batch and on one row: in geometric mean and on any table.
+    leads: [[f64; 2]; 3],
+}
+
+pub const CLASSES: Goal = Goal {
+    has_amounts: false,
+    title: "mixed tables",
+    figures: "Log-loss, in which a membership counts as at least 0.0001, and accuracy",
+    loss: [0.95, 0.98, 1.1],
+    leads: [[15.0, 4.0], [4.0, 1.0], [3.0, 1.0]],
+};
+
+pub const AMOUNTS: Goal = Goal {
+    has_amounts: true,
+    title: "amounts",
+    figures: "Root mean square error, and the coverage of our 90% intervals",
+    loss: [0.95, 0.98, 1.06],
+    leads: [[5.0, 1.0], [3.0, 1.0], [3.0, 1.0]],
+};
+
 #[derive(Clone, Copy, Deserialize)]
-struct Figures {
-    log_loss: f64,
-    accuracy: f64,
-    training: f64,
+pub struct Figures {
+    pub loss: f64,
+    /// The accuracy, or the coverage if there are intervals.
+    hits: Option<f64>,
+    pub training: f64,
     /// Seconds per row.
     batch: f64,
     one_row: f64,
@@ -26,47 +56,77 @@ struct Figures {
 /// Our figures on one table, and then each booster's.
 type Results = Vec<Option<Figures>>;
 
-pub fn run(bench: &Bench) -> Result<()> {
-    let programs = &bench.programs;
-    let tables = (bench.inputs)
-        .mixed_tables(|folder| programs.package("boosters.write_unseen", json!([folder])))?;
+pub fn tables(bench: &Bench, has_amounts: bool) -> Result<Vec<PathBuf>> {
+    let write =
+        |folder: &_| (bench.programs).package("r_tables.write", json!([folder, has_amounts]));
+    bench.inputs.mixed_tables(has_amounts, write)
+}
+
+pub fn run(bench: &Bench, goal: &Goal) -> Result<()> {
+    let (programs, tables) = (&bench.programs, tables(bench, goal.has_amounts)?);
     let names = format!("icc-knn | {}", BOOSTERS.join(" | "));
     heading(
-        "Mixed tables",
-        "Log-loss and accuracy through Python, with no option set, on five stratified folds or on \
-         the first of them above 3,000 rows. A membership counts as at least 0.0001.",
-        &format!("Table | {names} | Log-loss over CatBoost's"),
+        &format!("Quality on {}", goal.title),
+        &format!(
+            "{}, through Python with no option set, on five folds or on the first of them above \
+             3,000 rows or 500 columns.",
+            goal.figures
+        ),
+        &format!("Table | {names} | Loss over CatBoost's"),
     );
     let mut all: Vec<Results> = Vec::new();
     for path in &tables {
-        let mut results = vec![programs.package("boosters.measure", json!([path, "icc-knn"]))?];
+        let asked = |name: &str| json!([path, name, goal.has_amounts]);
+        let mut results = vec![programs.package("boosters.measure", asked("icc-knn"))?];
         for booster in BOOSTERS {
-            results.push(programs.peer("boosters.measure", json!([path, booster]))?);
+            results.push(programs.peer("boosters.measure", asked(booster))?);
         }
-        let cell = |it: &Option<Figures>| match it {
-            Some(it) => format!("{:.3}, {}", it.log_loss, percent(it.accuracy, ..)),
-            None => figure(None, "", ..),
+        let cell = |it: &Option<Figures>| {
+            let (loss, hits) = (it.map(|it| it.loss), it.and_then(|it| it.hits));
+            format!("{}, {}", figure(loss, "", ..), percent(hits, ..))
         };
-        let ratio = figure(loss_ratio(&results, 0), "×", ..=1.2);
-        row!(name(path), cells(&results, cell), ratio);
+        row!(
+            name(path),
+            cells(&results, cell),
+            figure(loss_ratio(&results, 0), "×", ..)
+        );
         all.push(results);
     }
-    let ratio = |at: usize| geometric_mean(all.iter().map(|results| loss_ratio(results, at)));
+    let ratios = |at: usize| all.iter().map(move |results| loss_ratio(results, at));
     let overall = |at: usize| {
-        let accuracy = mean(all.iter().map(|results| Some(results[at]?.accuracy)));
-        format!("{}, {}", figure(ratio(at), "×", ..), percent(accuracy, ..))
+        let hits = mean(all.iter().map(|results| results[at]?.hits));
+        format!(
+            "{}, {}",
+            figure(geometric_mean(ratios(at)), "×", ..),
+            percent(hits, ..)
+        )
     };
-    let ours = figure(ratio(0), "×", ..=0.98);
-    row!("all", cells(0..=BOOSTERS.len(), overall), ours);
+    let ours = figure(geometric_mean(ratios(0)), "×", ..=goal.loss[0]);
+    row!("geometric mean", cells(0..=BOOSTERS.len(), overall), ours);
+    for (title, share, most) in [("median", 0.5, goal.loss[1]), ("worst", 1.0, goal.loss[2])] {
+        let each = cells(0..=BOOSTERS.len(), |at| {
+            figure(quantile(ratios(at), share), "×", ..)
+        });
+        row!(
+            title,
+            each,
+            figure(quantile(ratios(0), share), "×", ..=most)
+        );
+    }
 
     let speed =
-        |title, note, seconds: fn(Figures) -> f64, rivals: usize, [each, all_of]: [f64; 2]| {
+        |work, note, seconds: fn(Figures) -> f64, rivals: usize, [all_of, each]: [f64; 2]| {
             let against = if rivals == 1 {
                 BOOSTERS[0]
             } else {
                 "the fastest"
             };
-            heading(title, note, &format!("Table | {names} | Against {against}"));
+            let title = format!("{work} on {}", goal.title);
+            heading(
+                &title,
+                note,
+                &format!("Table | {names} | Against {against}"),
+            );
             let times = Vec::from_iter(
                 all.iter()
                     .map(|it| Vec::from_iter(it.iter().map(|it| it.map(seconds)))),
@@ -76,38 +136,39 @@ pub fn run(bench: &Bench) -> Result<()> {
                 row!(
                     name(path),
                     cells(times.clone(), time),
-                    figure(lead(times), "×", each..)
+                    figure(lead(times), "×", ..)
                 );
             }
             let means =
                 (0..=BOOSTERS.len()).map(|at| geometric_mean(times.iter().map(|it| it[at])));
-            let lead = figure(geometric_mean(times.iter().map(lead)), "×", all_of..);
-            row!("geometric mean", cells(means, time), lead);
+            let leads = || times.iter().map(lead);
+            row!(
+                "geometric mean",
+                cells(means, time),
+                figure(geometric_mean(leads()), "×", all_of..)
+            );
+            row!("median | | | |", figure(quantile(leads(), 0.5), "×", ..));
+            row!("worst | | | |", figure(quantile(leads(), 0.0), "×", each..));
         };
+    let [training, batch, one_row] = goal.leads;
     speed(
-        "Training on mixed tables",
+        "Training",
         "On four fifths of the rows.",
         |it| it.training,
         1,
-        [1.0, 20.0],
+        training,
     );
     speed(
-        "Batch prediction on mixed tables",
+        "Batch prediction",
         "Per row of a data frame of 20,000 rows.",
         |it| it.batch,
         3,
-        [1.0, 4.0],
+        batch,
     );
-    speed(
-        "One row of a mixed table",
-        "As a data frame.",
-        |it| it.one_row,
-        3,
-        [1.0, 2.0],
-    );
+    speed("One row", "As a data frame.", |it| it.one_row, 3, one_row);
     Ok(())
 }
 
 fn loss_ratio(results: &Results, at: usize) -> Option<f64> {
-    Some(results[at]?.log_loss / results[1]?.log_loss)
+    Some(results[at]?.loss / results[1]?.loss)
 }

@@ -14,6 +14,7 @@ mod large;
 mod prediction;
 mod quality;
 mod reading;
+mod scorecard;
 mod sparse;
 mod sweep;
 mod threads;
@@ -69,6 +70,10 @@ pub enum Section {
     Quality,
     /// Quality and speed beside CatBoost, XGBoost and LightGBM on mixed tables
     Boosters,
+    /// The same for amounts, with the coverage of their intervals
+    Amounts,
+    /// The scorecard beside explainable boosting, on mixed tables of two classes
+    Scorecard,
 }
 
 impl Section {
@@ -90,7 +95,9 @@ impl Section {
             Self::Training => training::run(bench),
             Self::Prediction => prediction::run(bench),
             Self::Fashion => fashion::run(bench),
-            Self::Boosters => boosters::run(bench),
+            Self::Boosters => boosters::run(bench, &boosters::CLASSES),
+            Self::Amounts => boosters::run(bench, &boosters::AMOUNTS),
+            Self::Scorecard => scorecard::run(bench),
             Self::Quality => quality::run(bench),
         }
     }
