@@ -81,7 +81,8 @@ def test_counts_are_never_negative_and_add_up():
     model = ICCKNNRegressor().fit(X[:3000], y[:3000])
     assert model.predict(X[:3000]).sum() / y[:3000].sum() == pytest.approx(1, abs=0.01)
     assert r2_score(mean[3000:], model.predict(X[3000:])) > 0.8
-    assert model.predict(X * 100).min() >= 0 and model.predict_interval(X * 100, 0.99).min() >= 0
+    assert model.predict(X * 100).min() >= 0
+    assert model.predict_interval(X * 100, 0.99).min() >= 0
     assert covered(model.predict_interval(X[3000:]), y[3000:]).mean() > 0.88
 
 
@@ -180,7 +181,8 @@ def test_words_dates_and_later_rows():
     y = 10 + 5 * (words == "urgent").any(axis=1) + 8 * (sent.weekday > 4) + random.normal(size=3000)
     model = ICCKNNRegressor().fit(X[:2400], y[:2400], time="sent")
     error = root_mean_squared_error(y[2400:], model.predict(X[2400:]))
-    assert error < 1.25 and model.held_out_rmse_ == pytest.approx(error, rel=0.15)
+    assert error < 1.25
+    assert model.held_out_rmse_ == pytest.approx(error, rel=0.15)
     assert len(model.evaluate(X[2400:], y[2400:], time="sent").summary["periods"]) == 5
 
 

@@ -223,7 +223,8 @@ def test_bands_hold_the_true_curve():
             if it["value"] is not None:
                 inside.append(abs(it["points"][0] - truth(it["value"])) <= it["margin"])
                 margins.append(it["margin"])
-    assert np.mean(inside) > 0.85 and np.median(margins) < 0.4
+    assert np.mean(inside) > 0.85
+    assert np.median(margins) < 0.4
 
 
 def test_evaluate_shows_what_the_vote_adds_to_a_scorecard():
@@ -273,10 +274,8 @@ def test_reasons_are_for_one_class_and_against_chosen_rows(command, preset):
         "classify", "the.model", "new.csv", "--for", 1, "--background", "approved.csv"
     )
     sentences = pd.read_csv(io.StringIO(printed))["columns"]
-    assert (
-        sentences.str.contains("default = 1").all()
-        and not sentences.str.contains("default = 0").any()
-    )
+    assert sentences.str.contains("default = 1").all()
+    assert not sentences.str.contains("default = 0").any()
 
 
 def test_figures_by_group_are_those_of_its_rows():

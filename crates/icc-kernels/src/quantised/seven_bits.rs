@@ -37,12 +37,11 @@ pub(super) fn multiply<S: Simd>(
                 if first == 0 {
                     ahead.step();
                 }
-                for row in 0..ROWS {
-                    for vector in 0..VECTORS {
+                for (sums, left) in sums.iter_mut().zip(left) {
+                    for (vector, sum) in sums.iter_mut().enumerate() {
                         let at = first + vector * lanes;
                         let right = [&stripes[0][at..][..lanes], &stripes[1][at..][..lanes]];
-                        sums[row][vector] =
-                            add_dots(avx2, sums[row][vector], right, left[row][step]);
+                        *sum = add_dots(avx2, *sum, right, left[step]);
                     }
                 }
             }

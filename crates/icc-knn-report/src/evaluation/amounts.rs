@@ -39,7 +39,8 @@ pub fn amount_evaluation(evaluation: &AmountEvaluation) -> String {
         table(
             "",
             headings(MODEL_HEADINGS),
-            model_rows(evaluation).map(cells),
+            model_rows(evaluation)
+                .map(|[name, figures @ ..]| html!("{}{}", headings([name]), cells(figures))),
         ),
     );
     body += period_table(PERIOD_HEADINGS, period_rows(evaluation));

@@ -35,7 +35,7 @@ const GIVEN_ROWS: usize = 32_768;
 pub struct Explainer<'a> {
     pub(super) model: &'a Model,
     pub(super) class: Option<usize>,
-    rows: usize,
+    pub(super) rows: usize,
     given: Option<Background>,
 }
 
@@ -131,10 +131,6 @@ impl Explainer<'_> {
                 .refuse(reader.name(), "a file with at least one row of values")
         };
         self.against(&all.ok_or_else(empty)?)
-    }
-
-    pub(super) fn with_background_rows(self, rows: usize) -> Self {
-        Self { rows, ..self }
     }
 
     /// Has some `work` done with what finds contributions.

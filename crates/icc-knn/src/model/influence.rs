@@ -6,8 +6,6 @@ use super::Model;
 
 /// The contributions of all rows weigh about this many coordinates of prototypes,
 const WORK: usize = 1 << 32;
-/// against this many background rows each,
-const BACKGROUND_ROWS: usize = 16;
 /// and the rows are at least this many.
 const FEWEST_ROWS: usize = 16;
 /// The share of a column that is used, but only by rows too rare to be among those.
@@ -23,12 +21,10 @@ impl Model {
             .votes()
             .iter()
             .map(|it| it.classifier.prototypes().values().len());
-        let per_cell = 2 * BACKGROUND_ROWS * votes.sum::<usize>();
+        let explainer = self.explainer();
+        let per_cell = 2 * explainer.rows * votes.sum::<usize>();
         let rows = self.background((WORK / per_cell / features.min(1024)).max(FEWEST_ROWS));
-        let (cells, explainer) = (
-            rows.block(),
-            self.explainer().with_background_rows(BACKGROUND_ROWS),
-        );
+        let cells = rows.block();
         let answers = predictor.votes(cells).memberships;
         let sizes = explainer.with_contributions(|contributions| {
             let of_row = |row: usize| {
