@@ -15,7 +15,7 @@ const SAMPLE_ROWS: usize = 8192;
 /// A knot is dropped while that costs less than this much log-likelihood,
 const KNOT_COST: f64 = 0.25;
 /// or while a number has more knots than this.
-const MOST_KNOTS: usize = 12;
+const MOST_KNOTS: usize = 24;
 /// Knots that are nearer than this share of their size would be blurred by rounding.
 const LEAST_GAP: f32 = 1e-4;
 
