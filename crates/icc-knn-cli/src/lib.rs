@@ -26,7 +26,7 @@ use crate::{
     session::{Session, SessionArgs},
 };
 
-/// A small, fast classifier for tables that can say why, with fuzzy clustering and validity indices
+/// A small, fast model for tables that can say why, with fuzzy clustering and validity indices
 #[derive(Parser)]
 #[command(name = "icc-knn", bin_name = "icc-knn", version, after_help = AFTER_HELP, disable_help_flag = true)]
 struct Cli {

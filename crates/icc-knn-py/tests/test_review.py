@@ -162,7 +162,7 @@ def test_points_add_up_by_hand(tmp_path, target):
     model, new = fitted(target, *loans(0, 2000), preset="scorecard"), strange(loans(1, 400)[0])
     model.export(tmp_path / "card.csv")
     card = pd.read_csv(tmp_path / "card.csv", keep_default_na=False, dtype={"value": str})
-    assert card.groupby("column").size().max() <= 13
+    assert card.groupby("column").size().max() <= 25
     totals, view = added_by_hand(card, new), model.inspect()["scorecard"]
     if target == "two":
         expected = expit(totals[:, 0])

@@ -43,6 +43,12 @@ pub(super) struct Columns {
     short_trends: Vec<usize>,
 }
 
+/// The places of the cells that name a date's own day. They follow so many `dense` columns.
+pub(super) fn day_cells(encoding: &Encoding, dense: usize) -> impl Iterator<Item = usize> {
+    let parts = (dense..).zip(encoding.parts());
+    parts.filter_map(|(at, (_, part))| matches!(part, DatePart::Day { .. }).then_some(at))
+}
+
 impl Columns {
     /// The first so many columns are `dense`. Some are `directed`, for one class.
     pub fn new(
@@ -52,10 +58,7 @@ impl Columns {
         (directed, class): (&[Directed], usize),
     ) -> Result<Self> {
         let mut cells = encoding.split_cells(examples.features, dense)?.points;
-        for (column, _) in (dense..)
-            .zip(encoding.parts())
-            .filter(|(_, it)| matches!(it.1, DatePart::Day { .. }))
-        {
+        for column in day_cells(encoding, dense) {
             let rows = (0..cells.rows()).filter(|&row| Thinning::to(NEW_DAYS).contains(row));
             rows.for_each(|row| cells.dense_row_mut(row)[column] = ABSENT);
         }

@@ -1,8 +1,9 @@
 //! How far from the prototypes a row may lie before it is unfamiliar.
 
-use icc_kernels::{Cells, Points, Sample, random_stream};
+use icc_kernels::{ABSENT, Cells, Points, Sample, random_stream};
 use rayon::prelude::*;
 
+use super::columns::day_cells;
 use crate::model::{FoldModel, Predictor};
 
 /// The share of new rows that should lie beyond the limit.
@@ -42,15 +43,29 @@ pub(super) fn limit(predictor: &Predictor, cells: &Cells, fold_models: &[FoldMod
     (1.01 * own.max(unit * held_out)).min(f32::MAX)
 }
 
-fn sample_places(predictor: &Predictor, cells: &Cells, rows: &[usize], count: usize) -> Points {
-    let rows = Sample::choose(rows, count, &mut random_stream(0, 0));
-    predictor.places(cells.select(&rows).block())
+fn sample(cells: &Cells, rows: &[usize], count: usize) -> Cells {
+    cells.select(&Sample::choose(rows, count, &mut random_stream(0, 0)))
 }
 
-/// The squared distances of a sample of `rows` to their nearest prototypes.
+/// The squared distances of a sample of `rows` to their nearest prototypes. A later date has no term for its
+/// own day, so each row is also measured without that, and the farther place counts.
 fn distances(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> Vec<f32> {
-    let places = sample_places(predictor, cells, rows, SAMPLE_ROWS);
-    predictor.classifier().least_distances(places.block())
+    let measure = |cells: &Cells| {
+        (predictor.classifier()).least_distances(predictor.places(cells.block()).block())
+    };
+    let sample = sample(cells, rows, SAMPLE_ROWS);
+    let days = Vec::from_iter(day_cells(&predictor.encoding, predictor.dense_columns()));
+    let (mut distances, dense) = (measure(&sample), sample.block().dense());
+    if let Some(dense) = dense.filter(|_| !days.is_empty()) {
+        let mut later = dense.select(&Vec::from_iter(0..dense.rows()));
+        for row in 0..later.rows() {
+            days.iter()
+                .for_each(|&day| later.row_mut(row)[day] = ABSENT);
+        }
+        let later = measure(&sample.clone().with_dense(later));
+        (distances.iter_mut().zip(later)).for_each(|(own, later)| *own = own.max(later));
+    }
+    distances
 }
 
 /// The square of the mean distance to the prototypes from the midpoints of pairs of `rows`. The rows
@@ -60,7 +75,7 @@ fn unit(predictor: &Predictor, cells: &Cells, rows: &[usize]) -> f32 {
     if predictor.is_sparse() {
         return 1.0;
     }
-    let places = sample_places(predictor, cells, rows, SAMPLE_ROWS / 2);
+    let places = predictor.places(sample(cells, rows, SAMPLE_ROWS / 2).block());
     let voters = predictor.classifier().strongest(places.block());
     let class = |row: usize| predictor.classifier().classes()[voters[row]];
     let mut order = Vec::from_iter(0..places.rows());

@@ -82,8 +82,8 @@ fn a_rare_class_in_a_long_noisy_table_gets_its_true_chances() {
         numbers[0] += 1.5 * f64::from(class);
         (numbers, Vec::new(), class.into())
     };
-    let model = Generated::new(60_000, 0, make).train(&Trainer::new());
-    // 600 rows of the class cannot pin a chance down at one point, so compare over ranges.
+    let model = Generated::new(150_000, 0, make).train(&Trainer::new());
+    // 1,500 rows of the class cannot pin a chance down at one point, so compare over ranges.
     let new = Generated::new(20_000, 1, make);
     let (answers, xs) = (
         new.answers(&model),
