@@ -121,6 +121,17 @@ impl Encoding {
         self.derived = layout(&self.codes);
     }
 
+    /// Whether these `rows` of the `features` cover every cycle that its dates have.
+    pub fn cycles_are_covered(&self, features: &Table, rows: &[usize]) -> bool {
+        let mut cycles = self.parts().filter(|it| DatePart::CYCLES.contains(&it.1));
+        let is_covered = |(column, cycle): (usize, DatePart)| {
+            let days = features.columns()[column].values.as_numbers();
+            let days = Vec::from_iter(rows.iter().filter_map(|&row| Some(days?[row])));
+            DatePart::covered(&days).contains(&cycle)
+        };
+        cycles.all(is_covered)
+    }
+
     /// Whether any column has derived cells.
     pub fn has_derived(&self) -> bool {
         !self.derived.is_empty()

@@ -183,6 +183,8 @@ def test_words_dates_and_later_rows():
     error = root_mean_squared_error(y[2400:], model.predict(X[2400:]))
     assert error < 1.25
     assert model.held_out_rmse_ == pytest.approx(error, rel=0.15)
+    low, high = model.predict_interval(X[2400:]).T
+    assert np.mean((low <= y[2400:]) & (y[2400:] <= high)) > 0.84
     assert len(model.evaluate(X[2400:], y[2400:], time="sent").summary["periods"]) == 5
 
 

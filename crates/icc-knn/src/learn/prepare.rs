@@ -22,7 +22,7 @@ pub(super) fn with_task<T>(
     work: impl FnOnce(&Task<'_>, Option<PointsTrial>) -> Result<T>,
 ) -> Result<T> {
     let hold_out = || settings.hold_out(examples, table.is_some());
-    let (encoding, (splitter, splits)) = rayon::join(|| encoding(examples, settings), hold_out);
+    let (encoding, (splitter, mut splits)) = rayon::join(|| encoding(examples, settings), hold_out);
     let (mut encoding, dense) = encoding?;
     // A descent has one rate and decay for all sparse lines, which a sparse table needs for its own.
     let can_derive = dense == encoding.codes().len();
@@ -53,6 +53,10 @@ pub(super) fn with_task<T>(
             &known.unwrap_or_else(|| examples.all_rows()),
             |column| is_scorecard || directed.iter().any(|it| it.column == column),
         );
+        // A fit that saw only part of a cycle would make errors that the saved model does not.
+        if *examples.scheme != Scheme::Random {
+            splits.retain(|it| encoding.cycles_are_covered(examples.features, &it.train));
+        }
     }
     if let Some(table) = table {
         encoding = table.complete(encoding, monitor)?;
