@@ -59,5 +59,7 @@ def write(folder: str, has_amounts: bool) -> list[str]:
         is_common = answers.map(answers.value_counts()) >= FEWEST_OF_A_CLASS
         frame = frame[answers.notna() if has_amounts else is_common]
         paths.append(str(Path(folder, f"{name}.csv")))
-        frame.sample(min(len(frame), MOST_ROWS), random_state=0).to_csv(paths[-1], index=False)
+        # Unstratified folds with the same seed would undo this shuffle.
+        frame = frame.sample(min(len(frame), MOST_ROWS), random_state=int(has_amounts))
+        frame.to_csv(paths[-1], index=False)
     return paths
