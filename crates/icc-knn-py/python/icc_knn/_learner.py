@@ -75,7 +75,7 @@ class Learner(TransformerMixin, Supervised):
         classes, data = self._labelled(
             X, opened := _frames.opened(X), y, sample_weight, groups, time, self.cv
         )
-        if self._has_amounts and np.size(y) == 1:
+        if self._has_amounts and np.asarray(y).size == 1:
             raise ValueError("y has only one sample; a model needs at least two different amounts")
         model, summary = _core.train(data, self._training_settings(classes, data), others)
         self._adopt_trained(model, _inputs.column_names(opened), classes)

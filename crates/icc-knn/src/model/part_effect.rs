@@ -1,7 +1,5 @@
 //! How the memberships follow the trend and the cycles of a date, and the words of a text.
 
-use std::collections::HashSet;
-
 use fknn::{Curve, Varied};
 use icc_kernels::order_by;
 use icc_table::{Text, Values, WEEKDAYS};
@@ -98,14 +96,6 @@ impl Model {
         lengths: &[f32],
     ) -> Vec<EffectPoint> {
         let mut words = order_by(lengths.len(), |word| -f64::from(lengths[word]));
-        // Every pair that holds a strong word would otherwise be listed beside it.
-        let mut stronger = HashSet::new();
-        words.retain(|&word| {
-            let word = lexicon.words[word].as_str();
-            stronger.insert(word);
-            (word.split_once(' '))
-                .is_none_or(|(a, b)| !stronger.contains(a) && !stronger.contains(b))
-        });
         words.truncate(WORDS_TRIED);
         words.retain(|&word| lengths[word] > 0.0);
         let texts = Values::Text(Text::from_iter(
