@@ -96,6 +96,8 @@ fn try_crates(dist: &Path, outside: &Path) -> Result<()> {
         }
     }
     fs::write(outside.join("Cargo.toml"), manifest)?;
+    // Only the versions that the project has locked are built. The first command drops the unused ones.
+    fs::copy(root().join("Cargo.lock"), outside.join("Cargo.lock"))?;
     run(unoptimised("test", outside).args(["--doc", "--workspace"]))?;
     install_and_train(&["--path".into(), format!("{COMMAND}-{VERSION}")], outside)
 }
@@ -103,11 +105,13 @@ fn try_crates(dist: &Path, outside: &Path) -> Result<()> {
 /// Installs the command from the last commit.
 fn try_git(_: &Path, outside: &Path) -> Result<()> {
     let url = format!("--git=file://{}", root().display());
-    install_and_train(&[url, "--locked".into(), COMMAND.into()], outside)
+    install_and_train(&[url, COMMAND.into()], outside)
 }
 
 fn install_and_train(source: &[String], outside: &Path) -> Result<()> {
-    run((unoptimised("install", outside).args(["--debug", "--root", "."])).args(source))?;
+    run(
+        (unoptimised("install", outside).args(["--locked", "--debug", "--root", "."])).args(source),
+    )?;
     train(command(outside.join("bin/icc-knn")), outside)
 }
 
